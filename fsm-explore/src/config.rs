@@ -3,7 +3,7 @@
 //! The macro runs this in a debug build, so the hot paths use plain loops over plain numbers.
 
 use crate::graph::{Graph, Times, Trigger};
-use crate::{Kind, MACHINE, Scope};
+use crate::{Kind, MACHINE, Reset, Scope};
 use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
@@ -17,7 +17,23 @@ pub struct Config {
     pub is_settled: bool,
     /// Whether this call has yet to run the `update` blocks.
     pub owes_updates: bool,
+    /// No `always` is tried again in a call in which one has failed.
     pub always_failed: bool,
+    /// Matters only once an `always` has failed, and is `Over` wherever none can.
+    pub call: Call,
+    /// Whether the state that a `before` claim waits for has been entered in this run.
+    pub has_entered_awaited: bool,
+}
+
+/// How far the current call has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Call {
+    New,
+    /// It has only settled, so its event, its timers or its update are still to come.
+    Opened,
+    /// It has fired a timer, so more timers or its update may come.
+    Advancing,
+    Over,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +45,11 @@ pub enum Signal {
 }
 
 impl Config {
+    /// Whether `new` has failed, so that there is no machine.
+    pub fn is_stillborn(&self) -> bool {
+        self.always_failed && self.call == Call::New
+    }
+
     pub fn has(&self, bit: usize) -> bool {
         self.bits[bit / 64] >> (bit % 64) & 1 == 1
     }
@@ -98,11 +119,13 @@ pub struct Rules<'g> {
     pub with_polled: Vec<usize>,
     pub in_bursts: Vec<usize>,
     pub updates_raise: bool,
-    bits: usize,
+    pub always_may_fail: bool,
+    pub reset: Reset,
+    pub bits: usize,
 }
 
 impl<'g> Rules<'g> {
-    pub fn new(graph: &'g Graph<'g>) -> Self {
+    pub fn new(graph: &'g Graph<'g>, reset: Reset) -> Self {
         let tree = graph.tree;
         let states = tree.states().len();
         let mut rules = Rules {
@@ -117,6 +140,8 @@ impl<'g> Rules<'g> {
             with_polled: Vec::new(),
             in_bursts: bursts(graph),
             updates_raise: graph.states.iter().any(|state| !state.update.is_empty()),
+            always_may_fail: graph.always_may_fail(),
+            reset,
             bits: states,
         };
         for (index, transition) in graph.transitions.iter().enumerate() {
@@ -176,6 +201,8 @@ impl<'g> Rules<'g> {
             is_settled: false,
             owes_updates: false,
             always_failed: false,
+            call: Call::Over,
+            has_entered_awaited: false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! A chart with users' code boiled down to what it may do.
 
-use crate::Tree;
+use crate::{MACHINE, Tree};
 use alloc::{boxed::Box, vec::Vec};
 
 pub struct Graph<'t> {
@@ -63,7 +63,7 @@ pub struct Raise {
 }
 
 /// How often something in a block runs when the block does.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Times {
     Once,
     AtMostOnce,
@@ -97,6 +97,22 @@ impl Logic {
             }
         }
         result
+    }
+}
+
+impl Graph<'_> {
+    pub fn always_may_fail(&self) -> bool {
+        let may_fail = |t: &Transition| t.guard_may_fail || t.choice_may_fail;
+        self.transitions.iter().any(|t| t.trigger == Trigger::Always && may_fail(t))
+    }
+
+    /// Whether `reset` can lead anywhere that `new` can't. It runs `exit`s but not the machine's
+    /// `enter`, keeps the machine's timers as they are, and leaves a machine after an error.
+    pub fn reset_differs(&self) -> bool {
+        !self.states[MACHINE].enter.is_empty()
+            || self.states[MACHINE + 1..].iter().any(|state| !state.exit.is_empty())
+            || self.transitions.iter().any(|t| t.source == MACHINE && t.trigger == Trigger::After)
+            || self.always_may_fail()
     }
 }
 

@@ -16,5 +16,5 @@ mod select;
 mod tree;
 
 pub use path::{Assumption, Stage, Stimulus};
-pub use search::{Before, Exploration};
+pub use search::{Before, Exploration, Reset};
 pub use tree::{Kind, MACHINE, Node, Scope, Tree};

@@ -1,5 +1,6 @@
 //! A run through the chart, told as what to do and what to assume.
 
+use crate::config::Call;
 use crate::{Exploration, MACHINE};
 use alloc::{collections::BTreeMap, collections::VecDeque, format, string::String, vec::Vec};
 
@@ -14,6 +15,7 @@ pub enum Stimulus {
     UpdateBlocks,
     /// Any call, which settles first and may find a guard changed.
     Recheck,
+    Reset,
 }
 
 /// An answer that the chart doesn't give. The numbers are transitions unless named otherwise.
@@ -79,12 +81,18 @@ impl Exploration<'_> {
                 edge.stimulus.filter(|&stimulus| stimulus != Stimulus::UpdateBlocks)
             {
                 let has_rivals = self.running_timers(&self.nodes[edge.from].config).count() > 1;
-                let assumptions = match stimulus {
+                let mut assumptions = match stimulus {
                     Stimulus::Timer(timer) if has_rivals => {
                         Vec::from([Assumption::DueFirst(timer)])
                     }
                     _ => Vec::new(),
                 };
+                // The settling in which an `always` failed again was the start of this very call.
+                let from = &self.nodes[edge.from].config;
+                let is_new_call = matches!(stimulus, Stimulus::Recheck | Stimulus::Reset);
+                if from.always_failed && from.call == Call::Opened && !is_new_call {
+                    assumptions.splice(..0, stages.pop().into_iter().flat_map(|s| s.assumptions));
+                }
                 stages.push(Stage { stimulus, assumptions, active: Vec::new() });
             }
             let mut tape = edge.tape.clone();

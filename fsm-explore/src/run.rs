@@ -1,9 +1,9 @@
 //! One move of the search: a stimulus or a round of settling, with its unknowns read from a tape.
 
-use crate::config::{Config, Rules, Signal};
+use crate::config::{Call, Config, Rules, Signal};
 use crate::graph::{Raise, Times, Trigger};
 use crate::select::{Offer, Offered};
-use crate::{Assumption, Before, Kind, MACHINE, Stimulus};
+use crate::{Assumption, Before, Kind, MACHINE, Reset, Stimulus};
 use alloc::vec::Vec;
 
 /// Why a step stopped early.
@@ -53,6 +53,14 @@ impl Run<'_> {
 
     pub fn apply(&mut self, stimulus: Option<Stimulus>) -> Result<(), Cut> {
         self.config.is_settled = false;
+        match stimulus {
+            _ if !self.rules.always_may_fail => {}
+            None => {}
+            Some(Stimulus::Start) => self.config.call = Call::New,
+            Some(Stimulus::Recheck) => self.config.call = Call::Opened,
+            Some(Stimulus::Timer(_)) => self.config.call = Call::Advancing,
+            Some(_) => self.config.call = Call::Over,
+        }
         let result = match stimulus {
             None => self.settle_once(),
             Some(Stimulus::Start) => self.start(),
@@ -63,6 +71,7 @@ impl Run<'_> {
                 self.offer(Offer::Update).map(drop)
             }
             Some(Stimulus::UpdateBlocks) => self.run_update_blocks(),
+            Some(Stimulus::Reset) => self.reset(),
             Some(Stimulus::Recheck) => {
                 self.config.always_failed = false;
                 self.settle_once()
@@ -79,11 +88,33 @@ impl Run<'_> {
         } else if config.raised.is_empty() && config.deferred.is_empty() && !config.is_settled {
             config.is_settled = !rules.with_always.iter().any(|&state| config.has(state));
         }
+        if config.is_settled && !config.always_failed {
+            config.call = Call::Over;
+        }
         Ok(())
     }
 
     fn start(&mut self) -> Result<(), Cut> {
         let mut entering = Vec::from([MACHINE]);
+        self.entry_set(MACHINE, &[], &mut entering);
+        self.enter(&entering)
+    }
+
+    fn reset(&mut self) -> Result<(), Cut> {
+        let (rules, tree) = (self.rules, self.rules.graph.tree);
+        // Finishing stopped the machine's own timers, and `reset` doesn't start them.
+        if rules.is_finished(&self.config) {
+            let own = rules.transitions[MACHINE].iter().filter_map(|&timer| rules.spent[timer]);
+            own.for_each(|spent| self.config.set(spent, true));
+        }
+        let mut left = Vec::new();
+        self.config.collect(&tree.below(MACHINE), &mut left);
+        self.leave(&left)?;
+        let memories = tree.states().len() + rules.timers.len()..rules.bits;
+        memories.for_each(|bit| self.config.set(bit, false));
+        self.config.deferred.clear();
+        (self.config.always_failed, self.config.has_entered_awaited) = (false, false);
+        let mut entering = Vec::new();
         self.entry_set(MACHINE, &[], &mut entering);
         self.enter(&entering)
     }
@@ -331,8 +362,10 @@ impl Run<'_> {
     }
 
     /// In the step that enters the awaited state, only the states entered before it count.
-    fn check_before(&self, entered: &[usize]) -> Result<(), Cut> {
-        let Some(before) = self.before else { return Ok(()) };
+    fn check_before(&mut self, entered: &[usize]) -> Result<(), Cut> {
+        let Some(before) = self.before.filter(|_| !self.config.has_entered_awaited) else {
+            return Ok(());
+        };
         let holds =
             |is_active: &dyn Fn(usize) -> bool| before.condition.value(is_active) == Some(true);
         let is_true = holds(&|state| self.config.has(state));
@@ -344,7 +377,12 @@ impl Run<'_> {
             {
                 Err(Cut::ClaimBroken)
             }
-            Some(_) => Err(Cut::RunEnds),
+            // What follows matters only for where a `reset` may start from.
+            Some(_) if self.rules.reset == Reset::Never => Err(Cut::RunEnds),
+            Some(_) => {
+                self.config.has_entered_awaited = true;
+                Ok(())
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Visits every configuration that a chart can reach, those with the fewest stimuli first.
 
-use crate::config::{Config, Rules};
+use crate::config::{Call, Config, Rules};
 use crate::graph::{Graph, Logic};
 use crate::run::{Cut, Run, Tape};
 use crate::{MACHINE, Stage, Stimulus};
@@ -15,6 +15,13 @@ const UNSETTLED_PER_CONFIGURATION: usize = 8;
 pub struct Before {
     pub condition: Logic,
     pub state: usize,
+}
+
+/// Whether the runs that are searched call `reset`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reset {
+    Never,
+    AnyTime,
 }
 
 pub struct Exploration<'g> {
@@ -50,8 +57,13 @@ pub(crate) struct Edge {
 
 impl<'g> Exploration<'g> {
     /// Stops early once it has seen more than `limit` settled configurations.
-    pub fn new(graph: &'g Graph<'g>, limit: usize, before: Option<&'g Before>) -> Self {
-        let rules = Rules::new(graph);
+    pub fn new(
+        graph: &'g Graph<'g>,
+        limit: usize,
+        before: Option<&'g Before>,
+        reset: Reset,
+    ) -> Self {
+        let rules = Rules::new(graph, reset);
         let mut search = Exploration {
             nodes: vec![Visited { config: rules.unstarted(), way_in: None, ways_out: 0..0 }],
             edges: Vec::new(),
@@ -110,19 +122,26 @@ impl<'g> Exploration<'g> {
     fn stimuli(&self, node: usize) -> Vec<Option<Stimulus>> {
         let (rules, config) = (&self.rules, &self.nodes[node].config);
         let mut stimuli = Vec::new();
+        if config.is_stillborn() {
+            return stimuli;
+        }
+        stimuli.extend((rules.reset == Reset::AnyTime).then_some(Some(Stimulus::Reset)));
         if rules.is_finished(config) {
             return stimuli;
         }
         let any_active = |states: &[usize]| states.iter().any(|&state| config.has(state));
-        // A new call tries `always` again before it looks at its event.
+        // A new call tries `always` again first. If none has failed, that may change nothing.
+        let call = if config.always_failed { config.call } else { Call::Opened };
         for (event, concerned) in rules.concerned.iter().enumerate() {
-            if !config.always_failed && any_active(concerned) {
+            if call == Call::Opened && any_active(concerned) {
                 stimuli.push(Some(Stimulus::Event(event)));
             }
         }
-        stimuli.extend(self.running_timers(config).map(|timer| Some(Stimulus::Timer(timer))));
-        if rules.updates_raise || any_active(&rules.with_polled) {
-            stimuli.push(Some(Stimulus::Update));
+        if call != Call::Over {
+            stimuli.extend(self.running_timers(config).map(|timer| Some(Stimulus::Timer(timer))));
+            if rules.updates_raise || any_active(&rules.with_polled) {
+                stimuli.push(Some(Stimulus::Update));
+            }
         }
         if config.always_failed || any_active(&rules.with_always) {
             stimuli.push(Some(Stimulus::Recheck));
@@ -224,7 +243,8 @@ impl<'g> Exploration<'g> {
     /// The shortest run after which nothing leads to `state`. The search must be complete.
     pub fn cut_off_from(&self, state: usize) -> Option<Vec<Stage>> {
         let mut ways_in = vec![Vec::new(); self.nodes.len()];
-        self.edges.iter().for_each(|edge| ways_in[edge.to].push(edge.from));
+        let in_chart = self.edges.iter().filter(|edge| edge.stimulus != Some(Stimulus::Reset));
+        in_chart.for_each(|edge| ways_in[edge.to].push(edge.from));
         let mut leads_there: Vec<bool> =
             self.nodes.iter().map(|node| node.config.has(state)).collect();
         let mut open: Vec<usize> =
@@ -236,8 +256,10 @@ impl<'g> Exploration<'g> {
                     .filter(|&&from| !core::mem::replace(&mut leads_there[from], true)),
             );
         }
-        self.first_node(|node, config| config.is_settled && !leads_there[node])
-            .map(|edge| self.path(edge, false))
+        self.first_node(|node, config| {
+            config.is_settled && !config.is_stillborn() && !leads_there[node]
+        })
+        .map(|edge| self.path(edge, false))
     }
 
     /// The shortest run that enters `state`, to the end of its last call.

@@ -34,6 +34,16 @@ pub struct Diagnostic {
     pub message: String,
     /// The lint's name, if this is only a warning.
     pub warning: Option<&'static str>,
+    pub applies: Applies,
+}
+
+/// Whether a bare word in a pattern binds or is a constant, only rustc can tell. An error that
+/// depends on it is left for rustc to raise.
+#[derive(Clone)]
+pub enum Applies {
+    Always,
+    IfAllBind(Vec<Ident>),
+    IfAnyIsConstant(Vec<Ident>),
 }
 
 #[derive(Clone, Default)]
@@ -41,21 +51,32 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
     pub fn error(&mut self, site: impl Into<Site>, message: impl Into<String>) {
-        self.0.push(Diagnostic { site: site.into(), message: message.into(), warning: None });
+        self.error_if(Applies::Always, site.into(), message.into());
+    }
+
+    pub fn error_if(&mut self, applies: Applies, site: Site, message: String) {
+        let applies = match applies {
+            Applies::IfAllBind(words) if words.is_empty() => Applies::Always,
+            Applies::IfAnyIsConstant(words) if words.is_empty() => return,
+            applies => applies,
+        };
+        self.0.push(Diagnostic { site, message, warning: None, applies });
     }
 
     pub fn warn(&mut self, lint: &'static str, site: Site, message: String) {
-        self.0.push(Diagnostic { site, message, warning: Some(lint) });
+        self.0.push(Diagnostic { site, message, warning: Some(lint), applies: Applies::Always });
     }
 
     /// Marks the other side of the conflict just reported.
     pub fn other_side(&mut self, site: impl Into<Site>, note: &str) {
-        let warning = self.0.last().and_then(|last| last.warning);
-        self.0.push(Diagnostic { site: site.into(), message: format!("note: {note}"), warning });
+        let Some(last) = self.0.last() else { return };
+        let (site, message) = (site.into(), format!("note: {note}"));
+        self.0.push(Diagnostic { site, message, ..last.clone() });
     }
 
+    /// Whether there is an error for sure.
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|found| found.warning.is_none())
+        self.0.iter().any(Diagnostic::is_sure_error)
     }
 
     pub fn to_tokens(&self) -> TokenStream {
@@ -64,6 +85,10 @@ impl Diagnostics {
 }
 
 impl Diagnostic {
+    pub fn is_sure_error(&self) -> bool {
+        self.warning.is_none() && matches!(self.applies, Applies::Always)
+    }
+
     /// The `compile_error!` call, which may stand for an item or an expression.
     pub fn to_error(&self) -> TokenStream {
         let mut message = Literal::string(&self.message);
@@ -74,13 +99,43 @@ impl Diagnostic {
     }
 
     fn to_item(&self) -> TokenStream {
-        let Some(lint) = self.warning else { return self.to_error() };
+        let lint = match (&self.applies, self.warning) {
+            (Applies::IfAllBind(words), _) => return self.to_test(words, false),
+            (Applies::IfAnyIsConstant(words), _) => return self.to_test(words, true),
+            (Applies::Always, None) => return self.to_error(),
+            (Applies::Always, Some(lint)) => lint,
+        };
         // Using something deprecated is the only way for a macro to warn on stable Rust.
         let message = &self.message;
         let name = lint.to_uppercase();
         let declared = Ident::new(&name, Span::call_site());
         let used = Ident::new(&name, self.site.start);
         quote! { const _: () = { #[deprecated(note = #message)] const #declared: () = (); #used }; }
+    }
+
+    /// A constant gives its type to what it is matched against. Against a binding, the type falls
+    /// back to one of no size.
+    fn to_test(&self, words: &[Ident], if_constant: bool) -> TokenStream {
+        let mut any_is_constant = quote!(false);
+        for word in words {
+            let mut word = word.clone();
+            word.set_span(Span::call_site());
+            any_is_constant.extend(quote! {
+                || __has_size(|__value| match if true { __value } else { loop {} } {
+                    #word => {}
+                    _ => {}
+                })
+            });
+        }
+        let message = &self.message;
+        let mut panic = quote_spanned!(self.site.start=> ::core::panic!);
+        panic.extend(quote_spanned!(self.site.end=> ("{}", #message)));
+        quote! {
+            const _: () = {
+                const fn __has_size<T>(_: fn(T)) -> bool { ::core::mem::size_of::<T>() > 0 }
+                if (#any_is_constant) == #if_constant { #panic }
+            };
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod diagnostics;
 mod emit;
 mod model;
 mod plan;
+mod rust;
 mod syntax;
 #[cfg(test)]
 mod tests;

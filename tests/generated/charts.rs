@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use fsm_explore::{Kind, MACHINE, Tree};
 
+/// The last carries a `u8`.
 const EVENTS: usize = 4;
 
 pub struct Chart {
@@ -11,12 +12,16 @@ pub struct Chart {
     pub states: Vec<String>,
     /// Whether the chart alone decides every step.
     pub is_certain: bool,
+    /// Whether it has `events: Type;`.
+    pub has_foreign_events: bool,
 }
 
 struct Maker {
     rng: Rng,
     tree: Tree,
     is_certain: bool,
+    /// In a large chart nearly anything can happen, which would hide a run that the prover misses.
+    is_small: bool,
     has_timer: bool,
 }
 
@@ -24,7 +29,8 @@ pub fn chart(seed: u64) -> Chart {
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
         tree: Tree::default(),
-        is_certain: seed.is_multiple_of(2),
+        is_certain: seed.is_multiple_of(3),
+        is_small: !seed.is_multiple_of(4),
         has_timer: false,
     };
     maker.tree.add(Kind::Plain, None);
@@ -36,7 +42,12 @@ pub fn chart(seed: u64) -> Chart {
         }
     }
     let states = maker.tree.below(MACHINE).map(|state| format!("S{state}")).collect();
-    Chart { items: maker.items(MACHINE), states, is_certain: maker.is_certain }
+    Chart {
+        items: maker.items(MACHINE),
+        states,
+        is_certain: maker.is_certain,
+        has_foreign_events: seed % 6 == 1,
+    }
 }
 
 impl Maker {
@@ -46,12 +57,13 @@ impl Maker {
 
     fn grow(&mut self, state: usize, depth: u32) {
         for _ in 0..self.rng.u32(2..4) {
-            let opens = depth < 3
+            let opens = depth < if self.is_small { 1 } else { 3 }
                 && (self.tree.is_parallel(state)
                     || self.tree.states().len() < 12
                         && (self.tree.is_leaf(MACHINE) || self.chance(50)));
             let kind = if opens
                 && depth < 2
+                && !self.is_small
                 && self.chance(if self.tree.is_parallel(state) { 15 } else { 70 })
             {
                 Kind::Parallel
@@ -73,16 +85,24 @@ impl Maker {
         if !self.tree.is_leaf(state) && !self.tree.is_parallel(state) {
             items.push(format!("initial S{};", state + 1));
         }
+        // Only `new` runs this, so `reset` may lead where it doesn't.
+        let starts_itself = state == MACHINE && self.chance(50);
         for word in ["enter", "exit"] {
-            items.extend(self.chance(10).then(|| format!("{word} {{ {} }}", self.raise())));
+            let is_there = if state == MACHINE {
+                starts_itself
+            } else {
+                self.chance(if self.is_small && word == "enter" { 35 } else { 12 })
+            };
+            items.extend(is_there.then(|| format!("{word} {{ {} }}", self.raise(true))));
         }
         if self.tree[state].kind != Kind::Final {
             items.extend(self.behaviour(state));
         }
         for history in self.tree[state].histories.clone() {
             items.push(format!(
-                "{} history S{history};",
-                if self.tree[history].kind == Kind::History { "" } else { "deep" }
+                "{} history S{history} {};",
+                if self.tree[history].kind == Kind::History { "" } else { "deep" },
+                self.history_default(state)
             ));
         }
         for child in self.tree[state].children.clone() {
@@ -98,15 +118,34 @@ impl Maker {
         items.join("\n")
     }
 
+    fn history_default(&mut self, state: usize) -> String {
+        let inner = self.rng.usize(self.tree.below(state));
+        if self.rng.bool() { format!("=> S{inner}") } else { String::new() }
+    }
+
+    fn pattern(&mut self) -> String {
+        let payloads: &[&str] =
+            if self.is_certain { &["_", "..", "_n"] } else { &["_", "_n", "0", "1..", "ONE"] };
+        match self.rng.usize(..EVENTS) {
+            _ if self.chance(4) => "_".to_owned(),
+            0 if self.chance(25) => "E0 | E1".to_owned(),
+            3 => format!("E3({})", self.rng.choice(payloads).unwrap()),
+            event => format!("E{event}"),
+        }
+    }
+
     fn behaviour(&mut self, state: usize) -> Vec<String> {
         let count = if self.tree.is_leaf(state) {
-            self.rng.usize(2..4)
+            self.rng.usize(if self.is_small { 1..3 } else { 2..4 })
         } else {
-            usize::from(self.chance(30))
+            usize::from(self.chance(if self.is_small && state != MACHINE { 80 } else { 30 }))
         };
         let mut triggers: Vec<String> =
-            (0..count).map(|_| format!("on E{}", self.rng.usize(..EVENTS))).collect();
-        triggers.extend((self.tree.is_leaf(state) && self.chance(10)).then(|| "always".to_owned()));
+            (0..count).map(|_| format!("on {}", self.pattern())).collect();
+        triggers.extend(
+            (self.tree.is_leaf(state) && self.chance(if self.is_certain { 10 } else { 20 }))
+                .then(|| "always".to_owned()),
+        );
         triggers.extend(self.chance(10).then(|| "on update".to_owned()));
         triggers.extend(
             (state != MACHINE && self.tree.can_finish(state)).then(|| "on done".to_owned()),
@@ -119,10 +158,11 @@ impl Maker {
             triggers.iter().map(|trigger| self.transition(state, trigger)).collect();
         items.extend(
             (state != MACHINE && self.chance(12))
-                .then(|| format!("defer E{};", self.rng.usize(..EVENTS))),
+                .then(|| format!("defer E{};", self.rng.usize(..EVENTS - 1))),
         );
         items.extend(
-            (!self.is_certain && self.chance(10)).then(|| format!("update {{ {} }}", self.raise())),
+            (!self.is_certain && self.chance(10))
+                .then(|| format!("update {{ {} }}", self.raise(true))),
         );
         items
     }
@@ -138,7 +178,13 @@ impl Maker {
             format!("c.flip() || {known}"),
             "c.flip()".to_owned(),
             "c.risk()?".to_owned(),
+            format!("c.roll(3) as i32 <= 0 || c.flip() && {known}"),
+            format!("size_of::<Option<u8>>() > 1 || {known} && c.flip()"),
         ];
+        // Nothing but an error keeps the machine in this state.
+        if trigger == "always" && !self.is_certain && self.chance(60) {
+            return format!("always try {{ c.fail()?; }} => S{};", self.other_child(source));
+        }
         let guard = match (trigger == "always" || self.chance(30), self.is_certain) {
             (false, _) => String::new(),
             (true, true) => format!("if {known}"),
@@ -152,7 +198,7 @@ impl Maker {
             ),
             1 if !self.is_certain => format!(
                 "{trigger} {guard} try {{ c.risk()?; {} }} {};",
-                self.raise(),
+                self.raise(false),
                 self.branch(source)
             ),
             2 => format!("{trigger} {guard} try {{}} {};", self.branch(source)),
@@ -160,9 +206,14 @@ impl Maker {
         }
     }
 
+    fn other_child(&mut self, state: usize) -> usize {
+        let others = self.tree[self.tree.parent(state)].children.iter().filter(|&&s| s != state);
+        *self.rng.choice(Vec::from_iter(others)).unwrap()
+    }
+
     fn branch(&mut self, source: usize) -> String {
         let action =
-            if self.chance(12) { format!("do {{ {} }}", self.raise()) } else { String::new() };
+            if self.chance(12) { format!("do {{ {} }}", self.raise(false)) } else { String::new() };
         let around = if self.chance(85) { self.tree.parent(source) } else { MACHINE };
         let places: Vec<usize> = (1..self.tree.histories().end)
             .filter(|&node| self.tree.is_inside(node, around))
@@ -177,12 +228,22 @@ impl Maker {
         }
     }
 
-    fn raise(&mut self) -> String {
-        let raise = format!("raise!(E{});", self.rng.usize(..EVENTS));
-        match if self.is_certain { 0 } else { self.rng.u32(..5) } {
-            0 => raise,
-            1 => format!("while c.flip() {{ {raise} }}"),
-            _ => format!("if c.flip() {{ {raise} }}"),
+    /// Statements that may raise an event. A block that `is_own` may also fail or return.
+    fn raise(&mut self, is_own: bool) -> String {
+        let raise = match self.rng.usize(..EVENTS) {
+            3 => "raise!(E3(1));".to_owned(),
+            event => format!("raise!(E{event});"),
+        };
+        match if self.is_certain { 0 } else { self.rng.u32(..if is_own { 11 } else { 5 }) } {
+            0 | 1 => raise,
+            2 => format!("while c.flip() {{ {raise} }}"),
+            3 | 4 => format!("if c.flip() {{ {raise} }}"),
+            5 => format!("if c.flip() {{ return; }} {raise}"),
+            6 => format!("c.fail()?; {raise}"),
+            7 => format!(
+                "macro_rules! again {{ () => {{ {raise} }} }} raise!(E0); again!(); again!();"
+            ),
+            _ => "raise!(E3(c.fail()?));".to_owned(),
         }
     }
 }

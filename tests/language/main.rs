@@ -9,6 +9,7 @@ mod generics;
 mod history;
 mod lifecycle;
 mod queues;
+mod reading;
 mod regions;
 mod table;
 mod timers;

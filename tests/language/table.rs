@@ -3,6 +3,13 @@
 use crate::{Log, names};
 use fsm_core::state_machine;
 
+/// Stands in for the private constant of a machine that is no table.
+trait NoTable {
+    const __TABLE: [(); 0] = [];
+}
+
+impl<M> NoTable for M {}
+
 /// A `trace` block keeps a chart from becoming a table.
 macro_rules! twins {
     ($test:ident, $($items:tt)*) => {
@@ -12,6 +19,7 @@ macro_rules! twins {
                 machine Table { #[derive(Clone, Copy, Debug)] events { Next, Back, Hold, End } $($items)* }
                 machine Plain { #[derive(Clone, Copy, Debug)] events { Next, Back, Hold, End } trace(_) {} $($items)* }
             }
+            assert_eq!((Table::__TABLE.len(), Plain::__TABLE.len()), (4, 0));
             let mut rng = fastrand::Rng::with_seed(1);
             let (ours, theirs) = (&mut Log::default(), &mut Log::default());
             for _ in 0..100 {

@@ -1,6 +1,6 @@
 //! `CHART`: introspection and paths. `tests/diagrams` feeds the diagrams to the real parsers.
 
-use fsm_core::chart::{Call, Kind, Trigger};
+use fsm_core::chart::{Call, Chart, Kind, Trigger};
 use fsm_core::state_machine;
 
 state_machine! {
@@ -76,6 +76,21 @@ fn a_diagram_highlights_only_when_asked() {
             .contains("label=\"Outside\", fillcolor")
     );
     assert!(!Shop::CHART.mermaid().to_string().contains("active"));
+}
+
+#[test]
+fn a_machine_of_another_chart_is_refused() {
+    state_machine! { machine Shop { initial Outside; final state Outside; } }
+    let (chart, other) = (self::Shop::CHART, Shop::new());
+    for call in [
+        |chart: &Chart, other| _ = chart.events_for(other),
+        |chart: &Chart, other| _ = chart.mermaid().highlight(other),
+    ] {
+        let cause = std::panic::catch_unwind(|| call(chart, &other)).unwrap_err();
+        assert!(
+            cause.downcast_ref::<String>().unwrap().starts_with("this is the chart of `Shop`, but")
+        );
+    }
 }
 
 #[test]

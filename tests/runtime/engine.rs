@@ -179,6 +179,32 @@ fn an_idle_machine_is_skipped_and_still_gets_all_its_time() {
 }
 
 #[test]
+fn a_panic_keeps_a_ticks_time_from_the_machines_after_it() {
+    state_machine! {
+        machine Fragile {
+            let is_broken: bool;
+            initial Starting;
+            state Starting { always => match *is_broken { true => Busy, false => Napping } }
+            state Busy { update { std::panic::resume_unwind(Box::new(())) } }
+            state Napping { after 10s => Done; }
+            final state Done;
+        }
+    }
+    for broken in [0, 5, 63, 64, 100, 199] {
+        let mut engine = Engine::new();
+        let ids =
+            Vec::from_iter((0..200).map(|place| engine.register(Fragile::new(place == broken))));
+        let tick = std::panic::AssertUnwindSafe(|| engine.tick(ms(4000), &mut ()));
+        assert!(std::panic::catch_unwind(tick).is_err());
+        engine.pause(ids[broken]);
+        engine.tick(ms(7000), &mut ());
+        for (place, (_, machine)) in engine.iter().enumerate() {
+            assert_eq!(machine.next_timeout(), (place > broken).then_some(ms(3000)), "{place}");
+        }
+    }
+}
+
+#[test]
 fn a_tick_allocates_nothing() {
     let log = &mut Log::with_capacity(1000);
     let mut engine = Engine::new();

@@ -59,6 +59,23 @@ crate::state_machine! {
         final state A;
     }
 
+    #[fsm(serde, typestate)]
+    pub machine Aging {
+        events { Go(u8), #[deprecated] Old }
+        never Fresh;
+        trace(_) {}
+        initial Fresh;
+        state Fresh {
+            #[deprecated]
+            let count: u8 = 0;
+            enter { raise!(Go(*count)); }
+            defer Old;
+            on Go(_any) => Stale;
+        }
+        #[deprecated]
+        state Stale { initial Inner; state Inner { on _ => stay; } }
+    }
+
     machine Private {
         context hidden: &mut Hidden;
         error: Secret;

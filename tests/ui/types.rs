@@ -22,7 +22,7 @@ state_machine! {
         initial P;
         parallel state P {
             state L { on Go(text) do { drop(text); } }
-            state R { on Go(_) do { continue; } }
+            state R { on Go(_) => stay; }
         }
     }
 

@@ -33,9 +33,15 @@ impl<'c> Diagram<'c> {
         Self { chart, machine: None, write }
     }
 
-    /// Highlights the active states of `machine`, whose chart this is.
+    /// Highlights the active states of `machine`.
+    ///
+    /// # Panics
+    ///
+    /// If this is not the chart of `machine`.
     #[must_use]
+    #[track_caller]
     pub fn highlight<M: Machine>(self, machine: &'c M) -> Self {
+        self.chart.assert_describes::<M>();
         Self { machine: Some(machine), ..self }
     }
 

@@ -136,7 +136,13 @@ impl Chart {
 
     /// The events that the active states of `machine` have transitions for. A guard may still say
     /// no.
+    ///
+    /// # Panics
+    ///
+    /// If this is not the chart of `machine`.
+    #[track_caller]
     pub fn events_for<M: Machine>(&self, machine: &M) -> impl Iterator<Item = &'static str> {
+        self.assert_describes::<M>();
         let is_active = |name: &str| name.parse().is_ok_and(|id| machine.is_in(id));
         let is_live =
             move |t: &&Transition| !machine.is_finished() && t.source().is_none_or(is_active);
@@ -154,6 +160,21 @@ impl Chart {
     /// The chart in the `dot` language of Graphviz.
     pub const fn graphviz(&self) -> Diagram<'_> {
         Diagram::new(self, graphviz::write)
+    }
+
+    /// A constant may have several addresses, so charts are compared by what they say.
+    #[track_caller]
+    fn assert_describes<M: Machine>(&self) {
+        let other = M::CHART;
+        let is_same = core::ptr::eq(self, other)
+            || (self.machine, self.states, self.events, self.transitions)
+                == (other.machine, other.states, other.events, other.transitions);
+        assert!(
+            is_same,
+            "this is the chart of `{}`, but the machine is a `{}`; use that machine's own `CHART`",
+            self.name(),
+            core::any::type_name::<M>()
+        );
     }
 
     fn events_in(&self, words: &'static str) -> impl Iterator<Item = &'static str> {

@@ -4,7 +4,7 @@ use super::{Chart, Kind, State, Transition, Trigger};
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 use core::fmt;
 use fsm_explore::graph::{self, Graph, Logic, Raise, Times};
-use fsm_explore::{Assumption, Exploration, MACHINE, Stage, Stimulus, Tree};
+use fsm_explore::{Assumption, Exploration, MACHINE, Reset, Stage, Stimulus, Tree};
 
 const DEFAULT_LIMIT: usize = 100_000;
 
@@ -116,7 +116,7 @@ impl Chart {
             queue: self.room.0,
             deferred: self.room.1,
         };
-        let search = Exploration::new(&graph, limit, None);
+        let search = Exploration::new(&graph, limit, None, Reset::Never);
         let told = |run: Option<Vec<Stage>>| {
             Some(run?.iter().map(|stage| self.step(stage, &groups)).collect())
         };
@@ -233,7 +233,7 @@ impl Chart {
 
     fn step(&self, stage: &Stage, groups: &[&'static [Transition]]) -> PathStep {
         let call = match stage.stimulus {
-            Stimulus::Start => Call::New,
+            Stimulus::Start | Stimulus::Reset => Call::New,
             Stimulus::Event(event) => Call::Event(self.events[event]),
             Stimulus::Timer(timer) => Call::Timer(&groups[timer][0]),
             Stimulus::Update | Stimulus::UpdateBlocks => Call::Update,

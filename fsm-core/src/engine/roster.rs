@@ -37,6 +37,8 @@ struct Block {
     busy: Cell<u64>,
     paused: u64,
     earliest_due: u64,
+    /// The last tick that came here, and how many machines it has passed.
+    progress: (usize, usize),
 }
 
 /// One block's share of a tick.
@@ -52,6 +54,23 @@ struct Tick {
     start: u64,
     end: u64,
     count: usize,
+}
+
+/// Takes a tick's time back from the napping machines that it didn't come to, if it is dropped by a
+/// panic.
+struct Unfinished<'r, M>(&'r mut Roster<M>, Tick);
+
+impl<M> Drop for Unfinished<'_, M> {
+    fn drop(&mut self) {
+        let Self(roster, tick) = self;
+        let dt = tick.end.saturating_sub(tick.start);
+        for (place, (nap, due)) in roster.naps.iter_mut().zip(&mut roster.due).enumerate() {
+            let (count, passed) = roster.blocks[place / BLOCK].progress;
+            if nap.machine.get_mut().is_some() && (count != tick.count || place % BLOCK >= passed) {
+                (nap.since, *due) = (nap.since + dt, due.saturating_add(dt));
+            }
+        }
+    }
 }
 
 fn bit(place: usize) -> u64 {
@@ -83,7 +102,12 @@ impl<M: Status> Roster<M> {
     pub fn push(&mut self, machine: M) {
         let place = self.awake.len();
         if place % BLOCK == 0 {
-            self.blocks.push(Block { busy: Cell::new(0), paused: 0, earliest_due: NEVER });
+            self.blocks.push(Block {
+                busy: Cell::new(0),
+                paused: 0,
+                earliest_due: NEVER,
+                progress: (self.ticks, BLOCK),
+            });
         }
         self.awake.push(OnceCell::from(machine));
         self.naps.push(Nap { machine: Cell::new(None), since: 0 });
@@ -174,16 +198,14 @@ impl<M: Status> Roster<M> {
     #[inline]
     pub fn tick(&mut self, dt: Duration, mut update: impl FnMut(usize, &mut M)) {
         let tick = self.begin_tick(dt);
-        let chunks = self
-            .awake
-            .chunks_mut(BLOCK)
-            .zip(self.naps.chunks_mut(BLOCK))
-            .zip(self.due.chunks_mut(BLOCK));
-        for (index, (block, ((awake, naps), due))) in self.blocks.iter_mut().zip(chunks).enumerate()
-        {
+        let unfinished = Unfinished(self, tick);
+        let Roster { awake, naps, due, blocks, .. } = unfinished.0;
+        let chunks = awake.chunks_mut(BLOCK).zip(naps.chunks_mut(BLOCK)).zip(due.chunks_mut(BLOCK));
+        for (index, (block, ((awake, naps), due))) in blocks.iter_mut().zip(chunks).enumerate() {
             Chunk { block, awake, naps, due }
                 .tick(index, tick, |offset, machine| update(index * BLOCK + offset, machine));
         }
+        core::mem::forget(unfinished);
     }
 
     #[cfg(feature = "rayon")]
@@ -193,15 +215,18 @@ impl<M: Status> Roster<M> {
     {
         use rayon::prelude::*;
         let tick = self.begin_tick(dt);
+        let unfinished = Unfinished(self, tick);
+        let Roster { awake, naps, due, blocks, .. } = unfinished.0;
         let chunks = (
-            &mut self.blocks,
-            self.awake.par_chunks_mut(BLOCK),
-            self.naps.par_chunks_mut(BLOCK),
-            self.due.par_chunks_mut(BLOCK),
+            blocks,
+            awake.par_chunks_mut(BLOCK),
+            naps.par_chunks_mut(BLOCK),
+            due.par_chunks_mut(BLOCK),
         );
         chunks.into_par_iter().enumerate().for_each(|(index, (block, awake, naps, due))| {
             Chunk { block, awake, naps, due }.tick(index, tick, |_, machine| update(machine));
         });
+        core::mem::forget(unfinished);
     }
 }
 
@@ -218,11 +243,13 @@ impl<M: Status> Chunk<'_, M> {
             }
         } else {
             for offset in ones(running) {
+                self.block.progress = (tick.count, offset);
                 if let Some(machine) = self.awake[offset].get_mut() {
                     update(offset, machine);
                 }
             }
         }
+        self.block.progress = (tick.count, BLOCK);
         let is_turn = index.wrapping_add(tick.count) % TICKS_PER_REVIEW == 0;
         let asked = if is_turn { running } else { running & woken };
         if asked != 0 {

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+mod blocks;
 mod deferred;
 mod errors;
 mod history;
@@ -13,6 +14,7 @@ pub mod snapshot;
 mod time;
 mod timers;
 
+pub use blocks::{Returned, block_result, confined};
 pub use deferred::Deferred;
 pub use errors::Errors;
 pub use fsm_macros::compile;

@@ -1,9 +1,9 @@
 //! What a transition may bind.
 
-use crate::diagnostics::{Diagnostics, Site};
+use crate::diagnostics::{Applies, Diagnostics, Site};
 use crate::model::Model;
-use crate::syntax::ast::{Guard, Trigger};
-use crate::syntax::{Binding, let_bindings};
+use crate::rust::Binding;
+use crate::syntax::ast::Trigger;
 
 /// A binding named like a field would make the field's name mean two things in one transition.
 pub fn nothing_is_hidden(model: &Model<'_>, found: &mut Diagnostics) {
@@ -16,20 +16,20 @@ pub fn nothing_is_hidden(model: &Model<'_>, found: &mut Diagnostics) {
     }
     for transition in &model.transitions {
         let ast = transition.ast;
-        let in_try = ast.attempt.iter().flat_map(|block| let_bindings(block.statements()));
+        let in_try = ast.attempt.iter().flat_map(|block| block.facts.lets.clone());
         let mut bindings: Vec<Binding> = in_try.collect();
         if let Trigger::Event(pattern) = &ast.trigger {
             bindings.extend_from_slice(&pattern.bindings);
         }
-        bindings.extend(ast.guard.iter().flat_map(Guard::bindings).cloned());
+        bindings.extend(ast.guard.iter().flat_map(|guard| &guard.bindings).cloned());
         let arms = ast.branches.iter().flat_map(|branch| &branch.arm);
         bindings.extend(arms.flat_map(|arm| &arm.pattern.bindings).cloned());
         for binding in bindings {
             check_name(
                 model,
                 Some(transition.source),
-                &binding.name,
-                (&binding.ident).into(),
+                &binding.name.text,
+                (&binding.name).into(),
                 found,
             );
         }
@@ -70,5 +70,19 @@ pub fn shared_guards_bind_nothing(model: &Model<'_>, found: &mut Diagnostics) {
             other.is_shared && meets && model.keys(other).iter().any(|key| keys.contains(key))
         });
         rival.iter().for_each(|rival| found.other_side(rival.ast.site, "this shares the step"));
+    }
+}
+
+/// A typestate method's return type counts on a pattern that only binds to match.
+pub fn typestate_knows_its_destinations(model: &Model<'_>, found: &mut Diagnostics) {
+    let unguarded = model.transitions.iter().filter(|t| t.ast.guard.is_none());
+    for named in unguarded.filter(|_| model.options.typestate).flat_map(|t| &t.events) {
+        for word in &named.bare_words {
+            let message = format!(
+                "`{word}` is a constant, but `typestate` takes it for a binding; write it as a \
+                 path, such as `self::{word}`, or in upper case"
+            );
+            found.error_if(Applies::IfAnyIsConstant(vec![word.clone()]), word.into(), message);
+        }
     }
 }

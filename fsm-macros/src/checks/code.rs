@@ -3,8 +3,8 @@
 use super::structure::names_a_state;
 use crate::diagnostics::Diagnostics;
 use crate::model::Model;
+use crate::rust::{Code, Gives, MacroCall};
 use crate::syntax::ast::{Target, Trigger};
-use crate::syntax::{Code, MacroCall, name_of};
 use fsm_explore::MACHINE;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,10 +50,11 @@ pub fn control_flow_fits_its_place(model: &Model<'_>, found: &mut Diagnostics) {
 }
 
 fn check_code(model: &Model<'_>, place: Place, code: &Code, found: &mut Diagnostics) {
-    if let Some((span, message)) = code.question_mark.zip(question_mark_problem(model, place)) {
+    if let Some((span, message)) = code.facts.question_mark.zip(question_mark_problem(model, place))
+    {
         found.error(span, message);
     }
-    if let Some(span) = code.awaits {
+    if let Some(span) = code.facts.awaits {
         if place == Place::Value {
             found.error(
                 span,
@@ -71,20 +72,36 @@ fn check_code(model: &Model<'_>, place: Place, code: &Code, found: &mut Diagnost
         }
     }
     let is_block = matches!(place, Place::Block | Place::LeavingBlock | Place::Trace);
-    if let Some(span) = code.returns.filter(|_| !is_block) {
+    if is_block {
+        check_returned_values(model, place, code, found);
+    } else if let Some(first) = code.facts.returns.first() {
         found.error(
-            span,
+            first.site.start,
             "`return` ends only a block such as `do` or `enter`; to turn a \
              transition down use a guard, and to fail use `?`",
         );
     }
-    for call in &code.raises {
+    if let Some(span) = code.facts.self_value {
+        let context = model.ast.headers.context.as_ref();
+        let context =
+            context.map_or("declare a `context`".to_owned(), |c| format!("use `{}`", c.name));
+        let message = format!(
+            "a chart has no `self`; name a field alone, as in `*count`, or {context} for what \
+             lies outside the machine"
+        );
+        found.error(span, message);
+    }
+    if let Some(span) = code.facts.stray_jump {
+        found.error(span, "there is no loop here to leave; `return` ends a block");
+    }
+    for call in &code.facts.raises {
         check_raise(model, place, call, found);
     }
-    for call in &code.is_in {
+    for call in &code.facts.is_in {
         match (place, call.arguments.as_slice()) {
-            (Place::Guard, [name]) if name_of(name).is_some() => {
-                name_of(name).iter().for_each(|name| names_a_state(model, name, found));
+            (Place::Guard, _) if call.is_template() => {}
+            (Place::Guard, [name]) if name.is_name() => {
+                name.name().iter().for_each(|name| names_a_state(model, name, found));
             }
             (Place::Guard, _) => found.error(
                 call.site,
@@ -95,6 +112,40 @@ fn check_code(model: &Model<'_>, place: Place, code: &Code, found: &mut Diagnost
                 "`is_in!` works only in a transition's guard; move the test to `if is_in!(…)`",
             ),
         }
+    }
+}
+
+/// Where a block can't fail, a `return` has nobody to hand a value to. Generated code has rustc
+/// warn of those whose type only it knows.
+fn check_returned_values(model: &Model<'_>, place: Place, code: &Code, found: &mut Diagnostics) {
+    if place == Place::Block && model.is_fallible() || model.ast.lost.declarations {
+        return;
+    }
+    let values = || code.facts.returns.iter().filter(|own| own.gives > Gives::Nothing);
+    let Some(first) = values().next() else { return };
+    // Without the other half of the `Result`, its type can't be inferred.
+    if matches!(first.gives, Gives::Ok | Gives::Err) && values().all(|own| own.gives == first.gives)
+    {
+        let message = match place {
+            _ if first.gives == Gives::Ok => "this block has no result; write `return;`",
+            Place::Trace => "a `trace` block can't fail; handle the error inside it",
+            Place::Block => {
+                "`return Err(…)` needs an error type; declare `error: Type;` in the machine"
+            }
+            _ if model.is_fallible() => {
+                "`return Err(…)` can't stop a transition once its state has been left; fail \
+                 first, with `?` in `try { … }`"
+            }
+            _ => {
+                "`return Err(…)` can't stop a transition once its state has been left; declare \
+                 `error: Type;` and fail first, with `?` in `try { … }`"
+            }
+        };
+        values().for_each(|own| found.error(own.site, message));
+    } else if code.returns_share_a_type() {
+        let message = "the value of this `return` goes nowhere; write `return;`, and keep the \
+                       value in a field or the context";
+        values().for_each(|own| found.warn("returned_value", own.site, message.to_owned()));
     }
 }
 
@@ -127,7 +178,7 @@ fn check_raise(model: &Model<'_>, place: Place, call: &MacroCall, found: &mut Di
         if !model.ast.lost.events {
             found.error(call.site, "the machine has no events; declare them with `events { … }`");
         }
-    } else if !model.has_foreign_events() {
+    } else if !model.has_foreign_events() && !call.is_template() {
         model.variant_use(&call.arguments, found);
     }
 }

@@ -11,7 +11,7 @@ mod structure;
 
 pub use proofs::prove;
 
-use crate::diagnostics::{Diagnostics, Site};
+use crate::diagnostics::{Applies, Diagnostics, Site};
 use crate::model::Model;
 use crate::model::options::{Level, Levels, Lint};
 
@@ -31,6 +31,7 @@ pub fn check(model: &Model<'_>, found: &mut Diagnostics) {
     code::control_flow_fits_its_place(model, found);
     bindings::nothing_is_hidden(model, found);
     bindings::shared_guards_bind_nothing(model, found);
+    bindings::typestate_knows_its_destinations(model, found);
     loops::always_comes_to_rest(model, found);
 }
 
@@ -46,12 +47,23 @@ pub fn lint(model: &Model<'_>, found: &mut Diagnostics) {
 
 /// Reports a lint at its level, and returns whether it said anything.
 fn report(lint: Lint, levels: Levels, site: Site, message: &str, found: &mut Diagnostics) -> bool {
+    report_if(Applies::Always, lint, levels, site, message, found)
+}
+
+fn report_if(
+    applies: Applies,
+    lint: Lint,
+    levels: Levels,
+    site: Site,
+    message: &str,
+    found: &mut Diagnostics,
+) -> bool {
     let name = lint.name();
     let message = format!("{message}, or add `#[fsm(allow({name}))]`");
     match levels.of(lint) {
         Level::Allow => return false,
         Level::Warn => found.warn(name, site, message),
-        Level::Deny => found.error(site, message),
+        Level::Deny => found.error_if(applies, site, message),
     }
     true
 }

@@ -1,62 +1,132 @@
 //! `never` and `reachable`: proved over every configuration, or refuted with the shortest run.
 
-use crate::diagnostics::Diagnostics;
+use super::report;
+use crate::diagnostics::{Applies, Diagnostics};
 use crate::model::Model;
+use crate::model::options::{Level, Lint};
 use crate::syntax::ast::{Claim, ClaimKind, Name};
-use fsm_explore::{Assumption, Before, Exploration, Stage, Stimulus};
-use std::cell::LazyCell;
+use fsm_explore::graph::Graph;
+use fsm_explore::{Assumption, Before, Exploration, MACHINE, Reset, Stage, Stimulus};
+use std::cell::OnceCell;
 use std::fmt::Write;
 
 const REGIONS_NAMED: usize = 6;
+
+enum Verdict {
+    Holds,
+    Broken(Vec<Stage>),
+    /// With what made the search so large.
+    Unknown(String),
+}
+
+/// One reading of the chart, with the searches that several claims can share.
+struct Prover<'g> {
+    model: &'g Model<'g>,
+    graph: &'g Graph<'g>,
+    /// Without `reset`, and with it.
+    searches: [OnceCell<Exploration<'g>>; 2],
+}
 
 pub fn prove(model: &Model<'_>, found: &mut Diagnostics) {
     let claims = &model.ast.headers.claims;
     if claims.is_empty() {
         return;
     }
-    let (graph, limit) = (model.graph(), model.options.max_configurations);
-    let whole = LazyCell::new(|| Exploration::new(&graph, limit, None));
-    let state = |name: &Name| model.node(&name.text).expect("the checks resolved every claim");
+    let graphs = [model.graph(false), model.graph(true)];
+    let [wary, trusting] =
+        graphs.each_ref().map(|graph| Prover { model, graph, searches: Default::default() });
+    let has_bare_words =
+        model.transitions.iter().flat_map(|t| &t.events).any(|m| !m.bare_words.is_empty());
+    let levels = model.states[MACHINE].levels;
+    let tries_reset = levels.of(Lint::BrokenByReset) != Level::Allow && graphs[0].reset_differs();
     let mut has_given_up = false;
     for claim in claims {
-        let mut judge = |search: &Exploration<'_>, refutation: Option<Vec<Stage>>, why: String| {
-            match refutation {
-                Some(run) => found.error(claim.site, refuted(model, claim, &run, &why)),
-                None if search.is_complete() || has_given_up => {}
-                None => {
-                    has_given_up = true;
-                    found.error(claim.site, too_large(model, claim, search));
-                }
+        let mut verdict = wary.judge(claim, Reset::Never);
+        if has_bare_words && !matches!(verdict, Verdict::Holds) {
+            let doubt = std::mem::replace(&mut verdict, trusting.judge(claim, Reset::Never));
+            if matches!(verdict, Verdict::Holds) {
+                rests_on_bindings(model, claim, &doubt, found);
             }
-        };
-        match &claim.kind {
-            ClaimKind::Never { condition, before: None } => {
-                judge(
-                    &whole,
-                    whole.settles_with(&model.logic(condition)),
-                    "this run settles with the condition true".to_owned(),
-                );
+        }
+        match verdict {
+            Verdict::Broken(run) => found.error(claim.site, refuted(model, claim, &run, "")),
+            Verdict::Unknown(_) if has_given_up => {}
+            Verdict::Unknown(causes) => {
+                has_given_up = true;
+                found.error(claim.site, too_large(model, claim, &causes, ""));
             }
-            ClaimKind::Never { condition, before: Some(name) } => {
-                let before = Before { condition: model.logic(condition), state: state(name) };
-                let search = Exploration::new(&graph, limit, Some(&before));
-                judge(
-                    &search,
-                    search.too_early(),
-                    format!("this run makes the condition true before it enters `{name}`"),
-                );
-            }
-            ClaimKind::Reachable(name) => {
-                let refutation =
-                    whole.is_complete().then(|| whole.cut_off_from(state(name))).flatten();
-                judge(&whole, refutation, format!("after this run, no path leads to `{name}`"));
+            Verdict::Holds if !tries_reset => {}
+            Verdict::Holds => {
+                let when = " after a `reset`";
+                let message = match trusting.judge(claim, Reset::AnyTime) {
+                    Verdict::Holds => continue,
+                    Verdict::Broken(run) => refuted(model, claim, &run, when),
+                    Verdict::Unknown(causes) => too_large(model, claim, &causes, when),
+                };
+                report(Lint::BrokenByReset, levels, claim.site, &message, found);
             }
         }
     }
 }
 
-fn refuted(model: &Model<'_>, claim: &Claim, run: &[Stage], why: &str) -> String {
-    let mut message = format!("`{}` is false: {why}", claim.text);
+impl Prover<'_> {
+    fn judge(&self, claim: &Claim, reset: Reset) -> Verdict {
+        let (model, limit) = (self.model, self.model.options.max_configurations);
+        let state = |name: &Name| model.node(&name.text).expect("the checks resolved every claim");
+        let whole = || {
+            self.searches[reset as usize]
+                .get_or_init(|| Exploration::new(self.graph, limit, None, reset))
+        };
+        let verdict = |search: &Exploration<'_>, run: Option<Vec<Stage>>| match run {
+            Some(run) => Verdict::Broken(run),
+            None if search.is_complete() => Verdict::Holds,
+            None => Verdict::Unknown(causes(model, search)),
+        };
+        match &claim.kind {
+            ClaimKind::Never { condition, before: None } => {
+                verdict(whole(), whole().settles_with(&model.logic(condition)))
+            }
+            ClaimKind::Never { condition, before: Some(name) } => {
+                let before = Before { condition: model.logic(condition), state: state(name) };
+                let search = Exploration::new(self.graph, limit, Some(&before), reset);
+                verdict(&search, search.too_early())
+            }
+            ClaimKind::Reachable(name) => {
+                let run = whole().is_complete().then(|| whole().cut_off_from(state(name)));
+                verdict(whole(), run.flatten())
+            }
+        }
+    }
+}
+
+/// The claim holds if every bare word in a pattern binds, so rustc is to check that they do.
+fn rests_on_bindings(model: &Model<'_>, claim: &Claim, doubt: &Verdict, found: &mut Diagnostics) {
+    let run = if let Verdict::Broken(run) = doubt { &run[..] } else { &[] };
+    let (mut in_run, mut others) = (Vec::new(), Vec::new());
+    for (index, transition) in model.transitions.iter().enumerate() {
+        let fails = Assumption::Matches(index, false);
+        let is_in_run = run.iter().any(|stage| stage.assumptions.contains(&fails));
+        let words = transition.events.iter().flat_map(|named| named.bare_words.clone());
+        if is_in_run { &mut in_run } else { &mut others }.extend(words);
+    }
+    found.error_if(Applies::IfAnyIsConstant(in_run), claim.site, refuted(model, claim, run, ""));
+    let message = format!(
+        "can't tell whether `{}` holds: a constant in a pattern looks like a binding; write it \
+         as a path, or in upper case",
+        claim.text
+    );
+    found.error_if(Applies::IfAnyIsConstant(others), claim.site, message);
+}
+
+fn refuted(model: &Model<'_>, claim: &Claim, run: &[Stage], when: &str) -> String {
+    let why = match &claim.kind {
+        ClaimKind::Never { before: None, .. } => "this run settles with the condition true".into(),
+        ClaimKind::Never { before: Some(name), .. } => {
+            format!("this run makes the condition true before it enters `{name}`")
+        }
+        ClaimKind::Reachable(name) => format!("after this run, no path leads to `{name}`"),
+    };
+    let mut message = format!("`{}` is false{when}: {why}", claim.text);
     for (number, stage) in run.iter().enumerate() {
         let stimulus = match stage.stimulus {
             Stimulus::Start => "start".to_owned(),
@@ -67,6 +137,7 @@ fn refuted(model: &Model<'_>, claim: &Claim, run: &[Stage], why: &str) -> String
             }
             Stimulus::Update | Stimulus::UpdateBlocks => "update".to_owned(),
             Stimulus::Recheck => "any call".to_owned(),
+            Stimulus::Reset => "reset".to_owned(),
         };
         let leaves = stage.active.iter().filter(|&&state| model.tree.is_leaf(state));
         let leaves: Vec<&str> = leaves.map(|&state| model.name(state).text.as_str()).collect();
@@ -102,7 +173,7 @@ fn subject(model: &Model<'_>, assumption: Assumption) -> String {
     }
 }
 
-fn too_large(model: &Model<'_>, claim: &Claim, search: &Exploration<'_>) -> String {
+fn causes(model: &Model<'_>, search: &Exploration<'_>) -> String {
     let regions = search.busiest_regions();
     let named = regions.iter().take(REGIONS_NAMED);
     let mut causes: Vec<String> = named
@@ -120,13 +191,16 @@ fn too_large(model: &Model<'_>, claim: &Claim, search: &Exploration<'_>) -> Stri
     if causes.is_empty() {
         causes.push("states, timers, guards and raised events".to_owned());
     }
+    causes.join(", ")
+}
+
+fn too_large(model: &Model<'_>, claim: &Claim, causes: &str, when: &str) -> String {
     let limit = model.options.max_configurations;
     format!(
-        "can't tell whether `{}` holds: the search reached its limit of {limit} configurations\n\
-         these multiply: {}\n\
+        "can't tell whether `{}` holds{when}: the search reached its limit of {limit} configurations\n\
+         these multiply: {causes}\n\
          make them smaller, or raise the limit with `#[fsm(max_configurations = {})]`",
         claim.text,
-        causes.join(", "),
         limit.saturating_mul(4)
     )
 }

@@ -1,11 +1,13 @@
 //! The lint for a transition that others always beat.
 
-use super::report;
-use crate::diagnostics::Diagnostics;
+use super::report_if;
+use crate::diagnostics::{Applies, Diagnostics};
 use crate::model::options::Lint;
 use crate::model::{Model, Transition};
+use crate::rust::text;
 use crate::syntax::ast::Trigger;
-use crate::syntax::text;
+use proc_macro2::Ident;
+use std::cell::RefCell;
 use std::mem::discriminant;
 
 /// One of the things that a transition would take.
@@ -17,10 +19,14 @@ enum Wanted {
 pub fn shadowed(model: &Model<'_>, found: &mut Diagnostics) {
     for state in model.tree.states() {
         for (position, transition) in model.transitions_of(state).enumerate() {
+            let bare_words = RefCell::new(Vec::new());
             let rivals: Option<Vec<_>> = wanted(model, transition)
                 .iter()
                 .map(|wanted| {
-                    let beats = |other: &&Transition<'_>| beats(model, other, transition, wanted);
+                    let beats = |other: &&Transition<'_>| {
+                        let relied_on = beats(model, other, transition, wanted);
+                        relied_on.map(|words| bare_words.borrow_mut().extend(words)).is_some()
+                    };
                     let earlier = model.transitions_of(state).take(position).find(beats);
                     let concerns_leaves = !matches!(transition.ast.trigger, Trigger::Done);
                     earlier
@@ -34,7 +40,15 @@ pub fn shadowed(model: &Model<'_>, found: &mut Diagnostics) {
             };
             let message =
                 format!("`{}` is shadowed: {why}; {fix}, remove it", transition.ast.trigger_text());
-            if report(Lint::Shadowed, transition.levels, transition.ast.site, &message, found) {
+            let applies = Applies::IfAllBind(bare_words.take());
+            if report_if(
+                applies,
+                Lint::Shadowed,
+                transition.levels,
+                transition.ast.site,
+                &message,
+                found,
+            ) {
                 found.other_side(rival.ast.site, "this takes it first");
             }
         }
@@ -51,33 +65,37 @@ fn wanted(model: &Model<'_>, transition: &Transition<'_>) -> Vec<Wanted> {
     let mut wanted = Vec::new();
     for alternative in pattern.alternatives() {
         let pattern = text(alternative);
-        let name = if model.has_foreign_events() { &pattern } else { alternative[0].name() };
+        let name = if model.has_foreign_events() { &pattern } else { alternative[0].word() };
         let events = model.event(name).map_or(0..model.events.len(), |event| event..event + 1);
         wanted.extend(events.map(|event| Wanted::Event { event, pattern: pattern.clone() }));
     }
     wanted
 }
 
+/// If `other` always wins: the bare words that have to be bindings for that.
 fn beats(
     model: &Model<'_>,
     other: &Transition<'_>,
     ours: &Transition<'_>,
     wanted: &Wanted,
-) -> bool {
+) -> Option<Vec<Ident>> {
     if other.ast.guard.is_some() || other.is_doubtful {
-        return false;
+        return None;
     }
     match (wanted, &other.ast.trigger) {
         (Wanted::Event { event, pattern }, Trigger::Event(theirs)) => {
             let covers = |tokens: &&[_]| [pattern.as_str(), "_"].contains(&text(tokens).as_str());
             let may_cover = other.names(*event) || model.has_foreign_events();
-            other.always_takes(*event) || may_cover && theirs.alternatives().iter().any(covers)
+            if may_cover && theirs.alternatives().iter().any(covers) {
+                return Some(Vec::new());
+            }
+            other.always_takes(*event).then(|| other.bare_words(*event))
         }
         (Wanted::Trigger, theirs) => {
-            discriminant(theirs) == discriminant(&ours.ast.trigger)
-                && model.passed_over_in(other).is_none()
+            let is_alike = discriminant(theirs) == discriminant(&ours.ast.trigger);
+            (is_alike && model.passed_over_in(other).is_none()).then(Vec::new)
         }
-        _ => false,
+        _ => None,
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::diagnostics::{Diagnostics, Site};
 use crate::model::Model;
+use crate::rust::{Type, token};
 use crate::syntax::ast::{ClaimKind, Condition, Events, Name, Trigger};
-use crate::syntax::{Code, token};
 use fsm_explore::{Kind, MACHINE};
 
 pub fn has_states(model: &Model<'_>, found: &mut Diagnostics) {
@@ -106,7 +106,7 @@ pub fn done_can_happen(model: &Model<'_>, found: &mut Diagnostics) {
 pub fn deferred_events_are_owned(model: &Model<'_>, found: &mut Diagnostics) {
     for pattern in model.tree.states().flat_map(|state| &model.body(state).defers) {
         for alternative in pattern.alternatives() {
-            let Some((name, ty)) = borrowing_payload(model, alternative[0].name()) else {
+            let Some((name, ty)) = borrowing_payload(model, alternative[0].word()) else {
                 continue;
             };
             let message = format!(
@@ -118,12 +118,13 @@ pub fn deferred_events_are_owned(model: &Model<'_>, found: &mut Diagnostics) {
     }
 }
 
-fn borrowing_payload<'a>(model: &Model<'a>, word: &str) -> Option<(String, &'a Code)> {
+fn borrowing_payload<'a>(model: &Model<'a>, word: &str) -> Option<(String, &'a Type)> {
     match model.ast.headers.events.as_ref()? {
         Events::Foreign(ty) => ty.has_elided_lifetime().then(|| ("this event".to_owned(), ty)),
         Events::Declared { lifetimes, variants, .. } => {
-            let borrows =
-                |ty: &Code| lifetimes.iter().any(|own| ty.has_lifetime(&own.lifetime.ident));
+            let borrows = |ty: &Type| {
+                lifetimes.iter().any(|own| ty.has_lifetime(&own.lifetime.ident.to_string()))
+            };
             variants.iter().filter(|v| word == "_" || v.name.text == word).find_map(|variant| {
                 let field = variant.fields.iter().find(|field| borrows(&field.ty))?;
                 Some((format!("`{}`", variant.name), &field.ty))
@@ -159,7 +160,7 @@ fn condition_names_states(model: &Model<'_>, condition: &Condition, found: &mut 
         Condition::All(parts) | Condition::Any(parts) => {
             parts.iter().for_each(|part| condition_names_states(model, part, found));
         }
-        Condition::Unknown(_) => {}
+        Condition::Unknown => {}
     }
 }
 

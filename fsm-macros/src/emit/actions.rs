@@ -3,7 +3,7 @@
 use super::user_code::{Access, Block};
 use super::{Emitter, number, when};
 use crate::plan::Action;
-use crate::syntax::Code;
+use crate::rust::Code;
 use fsm_explore::{Kind, MACHINE};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;

@@ -10,7 +10,7 @@ use quote::quote;
 impl Emitter<'_> {
     pub(super) fn chart(&self) -> TokenStream {
         let (core, model) = (self.core, self.model);
-        let graph = model.graph();
+        let graph = model.graph(true);
         let machine = self.chart_state(&graph, MACHINE);
         let states = (MACHINE + 1..model.states.len()).map(|node| self.chart_state(&graph, node));
         let events = model.events.iter().map(|event| &event.name);

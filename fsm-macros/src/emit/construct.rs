@@ -4,7 +4,7 @@ use super::names::ident;
 use super::paths::Members;
 use super::{Emitter, tuple};
 use crate::model::{Entered, FieldId, Inside, Model, Target};
-use crate::syntax::Code;
+use crate::rust::Code;
 use fsm_explore::MACHINE;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -141,12 +141,19 @@ impl<'a> Emitter<'a> {
         let mut is_read = false;
         inside.walk(&mut |entered| is_read |= self.is_read_while_entering(entered.state));
         let with_values = target.entries.iter().filter(|entry| !entry.values.is_empty()).count();
-        if !reads.runs_code && !is_read && with_values < 2 && reads.histories.is_empty() {
+        let is_confined = target.ast.code().any(|code| self.must_confine(code));
+        if !reads.runs_code
+            && !is_read
+            && !is_confined
+            && with_values < 2
+            && reads.histories.is_empty()
+        {
             return TokenStream::new();
         }
         let lets = given_values(self.model, target).into_iter().map(|(field, code)| {
             let (local, ty) = (self.names.local(field), &self.model.field(field).ty);
-            quote!(let #local: #ty = #code;)
+            let value = self.target_value(code, ty);
+            quote!(let #local: #ty = #value;)
         });
         lets.collect()
     }
@@ -203,7 +210,7 @@ impl<'a> Emitter<'a> {
         if !site.is_hoisted {
             members.before.extend(given.iter().map(|value| {
                 let (name, code) = (&value.name, &value.code);
-                if matches!(&*code.tokens, [only] if only.name() == name.text) {
+                if matches!(&*code.tokens, [only] if only.word() == name.text) {
                     quote!(#code)
                 } else {
                     quote!(#name: #code)

@@ -23,7 +23,7 @@ pub fn broken_machine(
         return [found.to_tokens(), emitter.items()].into_iter().collect();
     }
     // The types themselves are in doubt. A type with an error in it silences whatever uses it.
-    let first = found.0.iter().position(|found| found.warning.is_none()).unwrap_or_default();
+    let first = found.0.iter().position(|found| found.is_sure_error()).unwrap_or_default();
     let error = found.0.remove(first).to_error();
     let (vis, broken) = (&model.ast.vis, ident(&format!("__Broken{}", model.name(MACHINE))));
     let (unknown, types) = (ident(&format!("{broken}Part")), emitter.type_names());

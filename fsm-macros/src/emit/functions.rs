@@ -3,7 +3,7 @@
 use super::generics::angled;
 use super::names::ident;
 use super::{Emitter, number, when};
-use crate::syntax::{Code, token};
+use crate::rust::{Code, Type};
 use fsm_explore::MACHINE;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -24,9 +24,9 @@ impl Emitter<'_> {
 
     /// A type behind a reference parameter. Clippy would ask a function that only reads a `&Vec` to
     /// take a slice, which users can't change, so such a type goes through an alias.
-    pub(super) fn lent_type(&self, ty: &Code) -> TokenStream {
+    pub(super) fn lent_type(&self, ty: &Type) -> TokenStream {
         let core = self.core;
-        let name = token::unwrapped(&ty.tokens).iter().take_while(|token| !token.is("<")).last();
+        let name = ty.bare().iter().take_while(|token| !token.is("<")).last();
         match name.is_some_and(|name| name.is_any(&["Vec", "String", "PathBuf", "Cow"])) {
             true => quote!(#core::runtime::Same<#ty>),
             false => quote!(#ty),
@@ -51,7 +51,7 @@ impl Emitter<'_> {
             let name = unused(&name.text);
             return Some(quote!(#name: #ty));
         }
-        if OWN_WORDS.contains(&name.text.as_str()) {
+        if OWN_WORDS.contains(&name.text.as_str()) || self.doubts_context {
             *body = quote!(let _ = #name; #body);
         }
         Some(quote!(#name: #ty))

@@ -1,7 +1,7 @@
 //! Which of the machine's generic parameters each generated type takes.
 
 use crate::model::Model;
-use crate::syntax::token::{self, Token};
+use crate::rust::token::{self, Token};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::BTreeSet;

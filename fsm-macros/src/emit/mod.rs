@@ -50,6 +50,8 @@ struct Emitter<'a> {
     read_while_entering: BTreeSet<FieldId>,
     /// Whether any of the user's code names the context.
     names_context: bool,
+    /// Whether some mention of it may be no use of it.
+    doubts_context: bool,
     /// Whether only the types and signatures are wanted, because the chart has errors.
     is_stub: bool,
 }
@@ -75,7 +77,25 @@ impl<'a> Emitter<'a> {
         let (names, generics) = (Names::new(model), Generics::new(model));
         let read_while_entering = construct::read_while_entering(model);
         let names_context = model.all_code().any(|code| model.names_context(code));
-        Emitter { core, model, plan, names, generics, read_while_entering, names_context, is_stub }
+        let context = model.ast.headers.context.as_ref().map_or("", |context| &context.name.text);
+        let doubts_context = model.all_code().any(|code| {
+            let mut is_mentioned = false;
+            crate::rust::token::walk(&code.tokens, &mut |token| {
+                is_mentioned |= token.text.contains(context)
+            });
+            is_mentioned && code.use_of(context).is_none_or(|own| !own.is_sure)
+        });
+        Emitter {
+            core,
+            model,
+            plan,
+            names,
+            generics,
+            read_while_entering,
+            names_context,
+            doubts_context,
+            is_stub,
+        }
     }
 
     /// What a reader looks for comes first, and what is alike in every machine last.
@@ -92,6 +112,7 @@ impl<'a> Emitter<'a> {
 
     fn internals(&self) -> TokenStream {
         let functions = [
+            self.table(),
             self.step_functions(),
             self.settle_function(),
             self.timer_functions(),
@@ -102,10 +123,16 @@ impl<'a> Emitter<'a> {
         functions.into_iter().collect()
     }
 
+    /// Generated code has to name what the user has deprecated.
+    fn allowances(&self) -> TokenStream {
+        when(self.model.has_deprecated(), || quote!(#[allow(deprecated)]))
+    }
+
     fn in_impl(&self, items: TokenStream) -> TokenStream {
         let (generics, _, where_clause) = self.model.ast.generics.split_for_impl();
         let machine = self.machine_type();
-        quote!(impl #generics #machine #where_clause { #items })
+        let allow = self.allowances();
+        quote!(#allow impl #generics #machine #where_clause { #items })
     }
 }
 

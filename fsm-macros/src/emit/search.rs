@@ -5,6 +5,7 @@ use super::user_code::touch;
 use super::{Emitter, none, number, some, unreachable, when};
 use crate::model::Key;
 use crate::plan::{Action, Route};
+use crate::rust::Name;
 use fsm_explore::{MACHINE, Scope};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -58,13 +59,13 @@ impl Emitter<'_> {
         let (core, transition) = (self.core, &self.model.transitions[index]);
         let bindings = event_pattern(transition).map_or(&[][..], |pattern| &pattern.bindings);
         let checks = bindings.iter().filter(|binding| !binding.by_ref).map(|binding| {
-            let name = &binding.ident;
+            let name = &binding.name.ident;
             let argument = quote_spanned!(name.span()=> &#name);
             quote!(#core::runtime::copy_or_ref(#argument);)
         });
         // A binding that nothing names is left to warn in this copy of the pattern.
         let is_used_later =
-            |name: &String| transition.ast.code_after_guard().any(|code| code.names.contains(name));
+            |name: &Name| transition.ast.code_after_guard().any(|code| code.names(&name.text));
         let touched =
             touch(bindings.iter().filter(|b| (b.by_ref || b.mutable) && is_used_later(&b.name)));
         let leaves = match transition.ast.decides_late() {
@@ -157,9 +158,9 @@ impl Emitter<'_> {
             _ => self.take(index, &note_left),
         };
         let is_used =
-            |name: &String| transition.ast.code_after_guard().any(|code| code.names.contains(name));
-        let Some(pattern) =
-            event_pattern(transition).filter(|p| p.bindings.iter().any(|b| is_used(&b.name)))
+            |name: &Name| transition.ast.code_after_guard().any(|code| code.names(&name.text));
+        let Some(pattern) = event_pattern(transition)
+            .filter(|p| p.bindings.iter().map(|b| &b.name).chain(&p.constants).any(is_used))
         else {
             return work;
         };

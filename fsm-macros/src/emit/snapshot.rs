@@ -9,7 +9,7 @@ use super::user_code::Access;
 use super::{Emitter, none, number, some, unreachable, when};
 use crate::diagnostics::Diagnostics;
 use crate::model::FieldId;
-use crate::syntax::Code;
+use crate::rust::{Type, flat_text};
 use crate::syntax::ast::Events;
 use fsm_explore::MACHINE;
 use proc_macro2::{Ident, TokenStream};
@@ -20,7 +20,7 @@ use syn::parse_quote;
 struct Stored<'a> {
     key: String,
     member: Ident,
-    ty: &'a Code,
+    ty: &'a Type,
 }
 
 /// An event that can be deferred.
@@ -56,6 +56,7 @@ impl<'a> Emitter<'a> {
         let all: Vec<_> = fields.iter().chain(&payloads).copied().collect();
         let (fields_type, fields_draft) = self.draft("__Fields", &fields);
         let (payloads_type, payloads_draft) = self.draft("__Payloads", &payloads);
+        let allow = self.allowances();
         let items = [
             self.layout(&events),
             self.save(&all, &events),
@@ -64,7 +65,7 @@ impl<'a> Emitter<'a> {
         quote! {
             #core::__with_serde! {
                 { #missing }
-                const _: () = {
+                #allow const _: () = {
                     use #core::runtime::snapshot::{self as __snapshot, serde as __serde};
                     #fields_draft #payloads_draft #(#items)*
                 };
@@ -115,7 +116,7 @@ impl<'a> Emitter<'a> {
 
     /// Bounds for the values whose types depend on the machine's parameters, or may borrow.
     fn bounds(&self, values: &[&Stored<'_>], bound: &TokenStream) -> Vec<syn::WherePredicate> {
-        let is_static = |ty: &Code| ty.has_lifetime(&ident("static"));
+        let is_static = |ty: &Type| ty.has_lifetime("static");
         let generic = values
             .iter()
             .map(|value| value.ty)
@@ -183,7 +184,7 @@ impl<'a> Emitter<'a> {
                 branch.target.as_ref().map_or_else(|| "stay".to_owned(), |t| t.text())
             });
             // Without spaces, the key doesn't depend on how tokens are printed.
-            let after = timer.delay(model).code.text().replace(' ', "");
+            let after = flat_text(&timer.delay(model).code.tokens);
             let (to, slot) =
                 (targets.collect::<Vec<_>>().join("|").replace(' ', ""), number(timer.slot));
             quote!(__snapshot::TimerKey { state: #state, after: #after, to: #to, slot: #slot })

@@ -6,8 +6,8 @@ use super::user_code::Access;
 use super::{Emitter, when};
 use crate::model::{Key, Transition};
 use crate::plan::Route;
+use crate::rust::{Pattern, token};
 use crate::syntax::ast::{Events, Shape, Trigger};
-use crate::syntax::{Pattern, token};
 use fsm_explore::{Kind, MACHINE, Scope};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -120,12 +120,11 @@ impl Emitter<'_> {
         let patterns = model.transitions.iter().filter_map(|t| event_pattern(t)).chain(defers);
         let alternatives =
             patterns.filter(|_| model.has_foreign_events()).flat_map(Pattern::alternatives);
-        let names = alternatives
-            .filter(|tokens| matches!(tokens, [lone] if crate::syntax::name_of(lone).is_some()));
+        let names = alternatives.filter(|tokens| matches!(tokens, [lone] if lone.is_name()));
         let names = names.map(token::stream);
         // A variant of a generic enum, such as `None`, needs the event to infer its type from.
         let is_generic = matches!(&model.ast.headers.events, Some(Events::Foreign(ty))
-   if !ty.tokens[0].is("&") && ty.tokens.iter().any(|token| token.is("<")));
+   if !ty.bare()[0].is("&") && ty.bare().iter().any(|token| token.is("<")));
         if is_generic {
             quote!(#(let _ = [&#names, &event];)*)
         } else {
@@ -279,10 +278,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn event_pattern(&self, pattern: &Pattern) -> TokenStream {
-        pattern.map(|alternative| {
+        pattern.with_prefix(&|alternative| {
             let is_wildcard = matches!(alternative, [only] if only.is("_"));
-            let prefix = when(!is_wildcard, || self.event_prefix(alternative));
-            quote!(#prefix #(#alternative)*)
+            when(!is_wildcard, || self.event_prefix(alternative))
         })
     }
 

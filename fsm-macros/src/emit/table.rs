@@ -7,8 +7,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 impl Emitter<'_> {
-    /// The whole step or, if the table falls back, what comes before the `match`.
-    pub(super) fn table_step(&self, table: &Table) -> TokenStream {
+    pub(super) fn table(&self) -> TokenStream {
+        let Some(table) = &self.plan.table else { return TokenStream::new() };
         let (core, id) = (self.core, &self.names.id);
         let states = self.model.tree.below(MACHINE);
         let (width, height) = (number(states.len()), number(table.0.len()));
@@ -25,6 +25,18 @@ impl Emitter<'_> {
             });
             quote!([#(#cells),*])
         });
+        quote! {
+            #[doc = " For each event, what it does in each state."]
+            const __TABLE: &'static [[(#core::runtime::Effect, #id); #width]; #height] = {
+                use #core::runtime::Effect::*;
+                type To = #id;
+                &[#(#rows),*]
+            };
+        }
+    }
+
+    /// The whole step or, if the table falls back, what comes before the `match`.
+    pub(super) fn table_step(&self, table: &Table) -> TokenStream {
         let events = (0..table.0.len()).map(|event| self.variant_pattern(event));
         let numbers = (0..table.0.len()).map(number);
         let outcome = self.ok(quote!(effect.outcome(event)));
@@ -34,14 +46,8 @@ impl Emitter<'_> {
             outcome
         };
         quote! {
-            #[doc = " For each event, what it does in each state."]
-            const __TABLE: &[[(#core::runtime::Effect, #id); #width]; #height] = {
-                use #core::runtime::Effect::*;
-                type To = #id;
-                &[#(#rows),*]
-            };
             let row = match event { #(#events => #numbers,)* };
-            let (effect, next) = __TABLE[row][self.state as usize];
+            let (effect, next) = Self::__TABLE[row][self.state as usize];
             self.state = next;
             #outcome
         }

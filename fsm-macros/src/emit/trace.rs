@@ -3,7 +3,7 @@
 use super::generics::angled;
 use super::{Emitter, none, some, when};
 use crate::model::Transition;
-use crate::syntax::Code;
+use crate::rust::Code;
 use crate::syntax::ast::{Events, Target};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -17,7 +17,7 @@ impl Emitter<'_> {
     pub(super) fn trace_step(&self, step: impl FnOnce() -> TokenStream) -> TokenStream {
         let Some(trace) = &self.model.ast.headers.trace else { return TokenStream::new() };
         let context = self.context_arg().filter(|_| self.model.names_context(&trace.block));
-        let awaited = when(trace.block.awaits.is_some(), || quote!(.await));
+        let awaited = when(trace.block.facts.awaits.is_some(), || quote!(.await));
         let args = [Some(step()), context].into_iter().flatten();
         quote!(Self::__trace(#(#args),*) #awaited;)
     }
@@ -98,7 +98,8 @@ impl Emitter<'_> {
         let (core, attrs, step, block) =
             (self.core, &trace.attrs.forwarded, &trace.step, &trace.block);
         let context = self.context_param_for(block);
-        let asyncness = when(block.awaits.is_some(), || quote!(async));
+        let asyncness = when(block.facts.awaits.is_some(), || quote!(async));
+        let block = self.infallible_block(block);
         let mut tokens =
             quote! { #(#attrs)* #asyncness fn __trace(#step: #core::Step, #context) { #block; } };
         if let Some(Events::Declared { variants, .. }) = &self.model.ast.headers.events {

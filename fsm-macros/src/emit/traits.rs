@@ -39,8 +39,9 @@ impl Emitter<'_> {
         generics.params.extend(params.iter().cloned());
         let ((generics, _, where_clause), machine) =
             (generics.split_for_impl(), self.machine_type());
+        let allow = self.allowances();
         quote! {
-            #[automatically_derived] impl #generics #name for #machine #where_clause { #items }
+            #allow #[automatically_derived] impl #generics #name for #machine #where_clause { #items }
         }
     }
 
@@ -90,15 +91,11 @@ impl Emitter<'_> {
             };
         };
         let (mut ty, mut lifetimes) = context.ty.with_named_lifetimes("ctx");
-        let tokens = &context.ty.tokens;
-        let object = match tokens.as_slice() {
-            [group] => group.children(),
-            _ => tokens,
-        };
+        let object = context.ty.bare();
         // In an `impl` header, a bare trait object would have to be `'static`.
         let has_bound = object.windows(2).any(|pair| pair[0].is("+") && pair[1].is("'"));
         if object.first().is_some_and(|first| first.is("dyn")) && !has_bound {
-            let (bare, named) = crate::syntax::Code::new(object).with_named_lifetimes("ctx");
+            let (bare, named) = crate::rust::Type::new(object).with_named_lifetimes("ctx");
             (ty, lifetimes) = (quote!((#bare + 'object)), named);
             lifetimes.push(parse_quote!('object));
         }

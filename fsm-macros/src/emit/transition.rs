@@ -6,11 +6,11 @@ use super::user_code::{Access, Block};
 use super::{Emitter, number, tuple, when};
 use crate::model::{FieldId, Target};
 use crate::plan::Move;
-use crate::syntax::Code;
-use crate::syntax::token;
+use crate::rust::Code;
+use crate::rust::token;
 use fsm_explore::{MACHINE, Scope};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 /// What follows a branch, given what it left.
 pub(super) type Then<'t> = &'t dyn Fn(Option<&Scope>) -> TokenStream;
@@ -29,24 +29,52 @@ impl<'a> Emitter<'a> {
         if let Some(attempt) = &ast.attempt {
             tokens.extend([self.note_site(attempt, source, "try"), self.open_block(attempt)]);
         }
+        let enters = |number: usize| {
+            self.plan.moves[index][number].as_ref().map_or(&[][..], |step| &step.enters)
+        };
+        let after = |number: usize| {
+            let scope = self.plan.moves[index][number].as_ref().map(|step| &step.scope);
+            TokenStream::from_iter([self.run(enters(number)), then(scope)])
+        };
+        // What the transition still holds, such as a lock, is dropped before any `enter`.
+        let has_enters = (0..ast.branches.len()).any(|number| !enters(number).is_empty());
         let Some(choice) = &ast.choice else {
-            tokens.extend(self.branch(index, 0, then));
-            return tokens;
+            tokens.extend(self.branch(index, 0));
+            let holds = ast.attempt.is_some() || ast.guard.iter().any(|g| !g.chain.is_empty());
+            let after = after(0);
+            return if holds && has_enters {
+                quote!({ #tokens } #after)
+            } else {
+                quote!(#tokens #after)
+            };
         };
         let may_fail = ast.arm_guards().chain([choice]).find(|code| code.may_fail());
         tokens.extend(may_fail.map(|code| self.note_site(code, source, "match")));
-        let arms = ast.branches.iter().enumerate().filter_map(|(number, branch)| {
+        let arms = ast.branches.iter().enumerate().filter_map(|(at, branch)| {
             let arm = branch.arm.as_ref()?;
             let (pattern, guard) =
                 (token::stream(&arm.pattern.tokens), arm.guard.as_ref().map(|g| quote!(if #g)));
-            let body = self.branch(index, number, then);
-            Some(quote!(#pattern #guard => { #body }))
+            let end = if has_enters { number(at).into_token_stream() } else { after(at) };
+            let body = self.branch(index, at);
+            Some(quote!(#pattern #guard => { #body #end }))
         });
-        tokens.extend(quote!(match #choice { #(#arms)* }));
-        tokens
+        let has_braces = choice.tokens.iter().any(|token| token.is_braces());
+        let choice = if has_braces { quote!((#choice)) } else { quote!(#choice) };
+        let choosing = quote!(match #choice { #(#arms)* });
+        if !has_enters {
+            return quote!(#tokens #choosing);
+        }
+        let last = ast.branches.len() - 1;
+        let (numbers, afters, last) = ((0..last).map(number), (0..last).map(after), after(last));
+        quote! {
+            let arm;
+            { #tokens arm = #choosing; }
+            match arm { #(#numbers => { #afters })* _ => { #last } }
+        }
     }
 
-    fn branch(&self, index: usize, number: usize, then: Then<'_>) -> TokenStream {
+    /// A branch up to its enters.
+    fn branch(&self, index: usize, number: usize) -> TokenStream {
         let transition = &self.model.transitions[index];
         let Some(step) = &self.plan.moves[index][number] else {
             let action = transition.ast.branches[number].action.as_ref();
@@ -58,16 +86,11 @@ impl<'a> Emitter<'a> {
                     is_last: false,
                 })
             });
-            let parts =
-                [self.trace_transition(transition, None), action.unwrap_or_default(), then(None)];
+            let parts = [self.trace_transition(transition, None), action.unwrap_or_default()];
             return parts.into_iter().collect();
         };
         let mut tokens = self.run(&step.exits);
-        tokens.extend([
-            self.change(index, number),
-            self.run(&step.enters),
-            then(Some(&step.scope)),
-        ]);
+        tokens.extend(self.change(index, number));
         tokens
     }
 

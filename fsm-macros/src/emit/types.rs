@@ -19,7 +19,7 @@ impl Emitter<'_> {
         let ast = self.model.ast;
         let (vis, name, generics) = (&ast.vis, &ast.root.name, &ast.generics);
         let where_clause = &generics.where_clause;
-        let docs = self.machine_docs();
+        let (docs, allow) = (self.machine_docs(), self.allowances());
         let attrs = ast.root.attrs.forwarded.iter().filter(|attr| !attr.is("doc"));
         let state = self.slot_type(MACHINE);
         let state =
@@ -30,7 +30,7 @@ impl Emitter<'_> {
         quote! {
             #docs
             #(#attrs)*
-            #vis struct #name #generics #where_clause { state: #state, #(#fields,)* #(#private,)* }
+            #allow #vis struct #name #generics #where_clause { state: #state, #(#fields,)* #(#private,)* }
         }
     }
 
@@ -173,7 +173,7 @@ impl Emitter<'_> {
                 derives.push(derive);
             }
         }
-        let paths = derives.iter().map(|derive| crate::syntax::token::stream(derive.path));
+        let paths = derives.iter().map(|derive| crate::rust::token::stream(derive.path));
         when(!derives.is_empty(), || quote!(#[derive(#(#paths),*)]))
     }
 

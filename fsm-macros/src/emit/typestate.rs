@@ -35,8 +35,9 @@ impl Emitter<'_> {
             .derives()
             .filter(|derive| derive.std_name.is_some_and(|name| name != "Default"));
         let derives: Vec<_> =
-            derives.map(|derive| crate::syntax::token::stream(derive.path)).collect();
+            derives.map(|derive| crate::rust::token::stream(derive.path)).collect();
         let derives = when(!derives.is_empty(), || quote!(#[derive(#(#derives),*)]));
+        let allow = self.allowances();
         let methods = wrapper
             .methods
             .iter()
@@ -45,10 +46,10 @@ impl Emitter<'_> {
             #[doc = #doc]
             #derives
             #[must_use = "this holds the machine"]
-            #vis struct #name #declared (#machine) #where_clause;
-            impl #generics #name #args #where_clause { #(#methods)* }
+            #allow #vis struct #name #declared (#machine) #where_clause;
+            #allow impl #generics #name #args #where_clause { #(#methods)* }
             #[automatically_derived]
-            impl #generics ::core::convert::TryFrom<#machine> for #name #args #where_clause {
+            #allow impl #generics ::core::convert::TryFrom<#machine> for #name #args #where_clause {
                 type Error = #machine;
                 fn try_from(machine: #machine) -> ::core::result::Result<Self, #machine> {
                     if machine.is_in(#id) {
@@ -59,11 +60,11 @@ impl Emitter<'_> {
                 }
             }
             #[automatically_derived]
-            impl #generics ::core::convert::From<#name #args> for #machine #where_clause {
+            #allow impl #generics ::core::convert::From<#name #args> for #machine #where_clause {
                 fn from(wrapper: #name #args) -> Self { wrapper.0 }
             }
             #[automatically_derived]
-            impl #generics ::core::ops::Deref for #name #args #where_clause {
+            #allow impl #generics ::core::ops::Deref for #name #args #where_clause {
                 type Target = #machine;
                 fn deref(&self) -> &#machine { &self.0 }
             }

@@ -4,16 +4,30 @@ use super::names::{ident, unlinted};
 use super::paths::Members;
 use super::{Emitter, some, unreachable, when};
 use crate::model::{FieldId, Transition};
+use crate::rust::{Binding, Code, Gives, Role, Token, token};
 use crate::syntax::ast::Guard;
-use crate::syntax::{Binding, Code, Token, chart_macro, closure_end, name_of, token};
 use fsm_explore::MACHINE;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
     Shared,
     Mutable,
+}
+
+/// What a block's `return`s have to give.
+#[derive(Clone, Copy)]
+enum Returns {
+    AsWritten,
+    Nothing,
+    Result,
+}
+
+impl Returns {
+    fn of_infallible(code: &Code) -> Self {
+        if code.returns_share_a_type() { Returns::AsWritten } else { Returns::Nothing }
+    }
 }
 
 /// A block of statements, and what may happen in it.
@@ -75,52 +89,76 @@ impl Emitter<'_> {
     }
 
     /// The code with `raise!` and `is_in!` expanded.
-    pub(super) fn code(&self, code: &Code) -> TokenStream {
-        self.rewrite(code, &code.tokens, false)
+    pub(super) fn code(&self, tokens: &[Token]) -> TokenStream {
+        self.rewrite(tokens, Returns::AsWritten)
     }
 
-    fn rewrite(&self, code: &Code, tokens: &[Token], returns_ok: bool) -> TokenStream {
-        let returns_ok = returns_ok && code.returns.is_some();
-        if code.raises.is_empty() && code.is_in.is_empty() && !returns_ok {
-            return token::stream(tokens);
-        }
+    fn rewrite(&self, mut tokens: &[Token], returns: Returns) -> TokenStream {
         let mut stream = TokenStream::new();
-        let mut index = 0;
-        while let Some(token) = tokens.get(index) {
-            if let Some(end) = closure_end(tokens, index).filter(|_| returns_ok) {
-                stream.extend(self.rewrite(code, &tokens[index..end], false));
-                index = end;
-                continue;
-            }
-            if let Some(name) = chart_macro(tokens, index) {
-                let arguments = token::unwrapped(tokens[index + 2].children());
-                let inner = self.rewrite(code, arguments, returns_ok);
-                stream.extend(if name == "raise" {
-                    self.raise(arguments, &inner)
-                } else {
-                    self.is_in(arguments)
-                });
-                index += 3;
-                continue;
-            }
-            index += 1;
-            if token.children().is_empty() {
-                token.to_tokens(&mut stream);
-            } else {
-                stream.extend(token.with_contents(self.rewrite(
-                    code,
-                    token.children(),
-                    returns_ok,
-                )));
-            }
-            if returns_ok
-                && token.is("return")
-                && tokens.get(index).is_none_or(|t| t.is_any(&[";", ","]))
-            {
-                stream.extend(quote!(::core::result::Result::Ok(())));
-            }
+        while let Some(at) =
+            tokens.iter().position(|t| t.role.get() != Role::Plain || t.holds_role())
+        {
+            let (token, rest) = (&tokens[at], &tokens[at + 1..]);
+            tokens[..at].iter().for_each(|token| token.to_tokens(&mut stream));
+            let (written, skipped) = match token.role.get() {
+                Role::Raise => {
+                    let arguments = token::unwrapped(rest[1].children());
+                    (self.raise(arguments, &self.rewrite(arguments, returns)), 2)
+                }
+                Role::IsIn => {
+                    let (id, state) = (&self.names.id, token::stream(rest[1].children()));
+                    (quote!(self.is_in(#id::#state)), 2)
+                }
+                Role::Return(len, gives) => {
+                    let value =
+                        self.returned(token, self.rewrite(&rest[..len], returns), gives, returns);
+                    (quote!(#token #value), len)
+                }
+                _ if token.holds_role() => {
+                    (token.with_contents(self.rewrite(token.children(), returns)), 0)
+                }
+                _ => (token.to_token_stream(), 0),
+            };
+            stream.extend(written);
+            tokens = &rest[skipped..];
         }
+        stream.extend(token::stream(tokens));
         stream
+    }
+
+    fn returned(
+        &self,
+        word: &Token,
+        value: TokenStream,
+        gives: Gives,
+        returns: Returns,
+    ) -> TokenStream {
+        let core = self.core;
+        match returns {
+            Returns::Result if value.is_empty() => quote!(::core::result::Result::Ok(())),
+            Returns::Result if gives <= Gives::Unknown => {
+                quote!(#core::runtime::block_result(#value))
+            }
+            Returns::Nothing if gives > Gives::Nothing => {
+                let end = quote_spanned!(word.span()=> end);
+                quote!(#core::runtime::Returned(#value).#end())
+            }
+            _ => value,
+        }
+    }
+
+    /// A target's value. By then states have been left, so no macro may return from the step.
+    pub(super) fn target_value(&self, code: &Code, ty: &crate::rust::Type) -> TokenStream {
+        let core = self.core;
+        match (self.must_confine(code), self.model.ast.is_async) {
+            (false, _) => code.to_token_stream(),
+            (true, false) => quote!(#core::runtime::confined::<#ty>(|| #code)),
+            (true, true) => quote!(async { let value: #ty = #code; value }.await),
+        }
+    }
+
+    pub(super) fn must_confine(&self, code: &Code) -> bool {
+        code.facts.hints_at_exit || code.facts.is_opaque && self.model.is_fallible()
     }
 
     fn raise(&self, arguments: &[Token], event: &TokenStream) -> TokenStream {
@@ -137,13 +175,6 @@ impl Emitter<'_> {
         })
     }
 
-    fn is_in(&self, arguments: &[Token]) -> TokenStream {
-        let state =
-            arguments.first().and_then(name_of).and_then(|name| self.model.node(&name.text));
-        let id = self.id(state.expect("the checks resolved every `is_in!`"));
-        quote!(self.is_in(#id))
-    }
-
     /// Keeps a generic function that is given the context from taking it away for good.
     pub(super) fn reborrow(&self, code: &Code) -> TokenStream {
         let Some(context) = self.model.ast.headers.context.as_ref().filter(|c| c.mutable) else {
@@ -151,7 +182,7 @@ impl Emitter<'_> {
         };
         let name = &context.name;
         when(
-            code.names.contains(&name.text) && is_passed(&code.tokens, &name.text),
+            code.use_of(&name.text).is_some_and(|own| own.is_passed),
             || quote!(let #name = &mut *#name;),
         )
     }
@@ -161,22 +192,22 @@ impl Emitter<'_> {
         let code = block.code;
         let error = self.model.ast.headers.error.as_ref();
         let failure = error.zip(block.fails_as).filter(|_| code.may_end_early());
-        let reborrow = when(!block.is_last, || self.reborrow(code));
-        let is_self_contained = is_self_contained(code.statements());
-        let mut body = match is_self_contained {
-            true => self.rewrite(code, code.statements(), failure.is_some()),
-            false => self
-                .rewrite(code, &code.tokens, failure.is_some())
-                .into_iter()
-                .chain(quote!(;))
-                .collect(),
+        let mut reborrow = when(!block.is_last, || self.reborrow(code));
+        for id in self.model.named_fields(block.state, [code]) {
+            let name = &self.model.field(id).name;
+            let is_key = code.use_of(&name.text).is_some_and(|own| own.is_only_a_key);
+            reborrow
+                .extend(when(is_key && block.fails_as.is_some(), || quote!(let #name = &*#name;)));
+        }
+        let returns =
+            if failure.is_some() { Returns::Result } else { Returns::of_infallible(code) };
+        let mut body = match code.facts.is_self_contained {
+            true => self.rewrite(code.statements(), returns),
+            false => self.rewrite(&code.tokens, returns).into_iter().chain(quote!(;)).collect(),
         };
-        // A step that searches regions is a loop, which a stray `break` mustn't reach.
-        let may_jump = ["break", "continue"].iter().any(|&word| code.names.contains(word));
-        let is_apart = !block.is_last
-            && (code.may_end_early() || may_jump && !self.plan.routes.searched.is_empty());
+        let is_apart = !block.is_last && code.may_end_early();
         let is_followed = failure.is_some() || !block.is_last && !is_apart;
-        if is_followed && may_diverge(code.statements()) {
+        if is_followed && code.facts.may_diverge {
             // Or the user would be told that our code after theirs is unreachable.
             body = quote!(if true { #reborrow #body });
         } else if !reborrow.is_empty() {
@@ -205,7 +236,7 @@ impl Emitter<'_> {
     pub(super) fn open_block(&self, code: &Code) -> TokenStream {
         let statements = code.statements();
         let end = when(statements.last().is_some_and(|last| !last.is(";")), || quote!(;));
-        let statements = self.rewrite(code, statements, false);
+        let statements = self.code(statements);
         quote!(#statements #end)
     }
 
@@ -219,40 +250,42 @@ impl Emitter<'_> {
         };
         prelude.extend([self.reborrow(&guard.code), self.note_site(&guard.code, source, "guard")]);
         let test = if guard.chain.is_empty() {
-            self.operand(&guard.code)
+            self.operand(&guard.code.tokens)
         } else {
             self.let_chain(index, guard)
         };
         if prelude.is_empty() && guard.chain.is_empty() { test } else { quote!({ #prelude #test }) }
     }
 
-    fn operand(&self, code: &Code) -> TokenStream {
+    fn operand(&self, code: &[Token]) -> TokenStream {
         let tokens = self.code(code);
-        let is_block_like = |t: &Token| t.braces().is_some() || t.is_any(&["if", "match", "loop"]);
-        let is_loose = code.tokens.iter().any(|t| t.is("||") || is_block_like(t));
-        match code.tokens.last() {
+        match code.last() {
             // Braces keep the parser's complaint about half-typed code from spreading.
-            Some(last) if !last.ends_operand() && !last.is(">") => quote!({ #tokens }),
-            _ if is_loose => quote!((#tokens)),
+            Some(last) if !last.ends_operand() && !last.is_any(&[">", ".."]) => quote!({ #tokens }),
+            _ if code.iter().any(|t| t.is("||") || t.is_braces()) => quote!((#tokens)),
             _ => tokens,
         }
     }
 
     /// Nested `if`s, which every edition and compiler accepts.
     fn let_chain(&self, index: usize, guard: &Guard) -> TokenStream {
-        let (bound, names) = (self.bound(index), guard.bindings().map(|binding| &binding.ident));
-        let touched = touch(guard.bindings().filter(|binding| binding.mutable && !binding.by_ref));
+        let (bound, names) =
+            (self.bound(index), guard.bindings.iter().map(|binding| &binding.name));
+        let touched = touch(guard.bindings.iter().filter(|b| b.mutable && !b.by_ref));
         let values = some(quote!((#(#names,)*)));
         let mut tokens = quote!(#touched #bound = #values;);
-        for (pattern, code) in guard.chain.iter().rev() {
-            let binder = pattern
-                .as_ref()
-                .map(|pattern| token::stream(&pattern.tokens))
-                .map(|p| quote!(let #p =));
-            let code = self.code(code);
-            tokens = quote!(if #binder #code { #tokens });
+        for link in guard.chain.iter().rev() {
+            let pattern = token::stream(&link.pattern);
+            let (binder, value) =
+                (when(!pattern.is_empty(), || quote!(let #pattern =)), self.operand(&link.value));
+            tokens = quote!(if #binder #value { #tokens });
         }
         quote!(#tokens #bound.is_some())
+    }
+
+    /// The `trace` block.
+    pub(super) fn infallible_block(&self, code: &Code) -> TokenStream {
+        self.rewrite(&code.tokens, Returns::of_infallible(code))
     }
 
     pub(super) fn bound(&self, index: usize) -> Ident {
@@ -270,15 +303,20 @@ impl Emitter<'_> {
     pub(super) fn unpack_bound(&self, index: usize) -> TokenStream {
         let transition = &self.model.transitions[index];
         when(has_let_guard(transition), || {
-            let bindings = transition.ast.guard.iter().flat_map(Guard::bindings).map(|binding| {
-                let mutable = (binding.mutable && !binding.by_ref).then(|| quote!(mut));
-                let is_used = transition
-                    .ast
-                    .code_after_guard()
-                    .any(|code| code.names.contains(&binding.name));
-                let name = if is_used { binding.ident.clone() } else { unlinted(&binding.ident) };
-                quote!(#mutable #name)
-            });
+            let bindings =
+                transition.ast.guard.iter().flat_map(|guard| &guard.bindings).map(|binding| {
+                    let mutable = (binding.mutable && !binding.by_ref).then(|| quote!(mut));
+                    let is_used = transition
+                        .ast
+                        .code_after_guard()
+                        .any(|code| code.names(&binding.name.text));
+                    let name = if is_used {
+                        binding.name.ident.clone()
+                    } else {
+                        unlinted(&binding.name.ident)
+                    };
+                    quote!(#mutable #name)
+                });
             let (pattern, bound, unreachable) =
                 (some(quote!((#(#bindings,)*))), self.bound(index), unreachable());
             quote!(let #pattern = #bound else { #unreachable };)
@@ -294,70 +332,17 @@ fn has_let_guard(transition: &Transition<'_>) -> bool {
 pub(super) fn touch<'b>(bindings: impl Iterator<Item = &'b Binding>) -> TokenStream {
     let uses = bindings.map(|binding| {
         let (mutable, name) =
-            ((binding.mutable && !binding.by_ref).then(|| quote!(mut)), &binding.ident);
+            ((binding.mutable && !binding.by_ref).then(|| quote!(mut)), &binding.name);
         quote!(let _ = &#mutable #name;)
     });
     uses.collect()
 }
 
-/// Whether statements can do without their braces: they declare nothing and are complete.
-fn is_self_contained(statements: &[Token]) -> bool {
-    let declares = [
-        "let",
-        "use",
-        "fn",
-        "const",
-        "static",
-        "struct",
-        "enum",
-        "type",
-        "mod",
-        "impl",
-        "trait",
-        "macro_rules",
-        "#",
-    ];
-    let is_complete = match statements {
-        [.., before, last] => last.is(";") && before.ends_operand(),
-        _ => statements.is_empty(),
-    };
-    is_complete && !statements.iter().any(|token| token.is_any(&declares))
-}
-
-/// Whether the statements seem never to reach their end. Only the compiler could be sure.
-fn may_diverge(statements: &[Token]) -> bool {
-    let words = [
-        "panic",
-        "todo",
-        "unimplemented",
-        "unreachable",
-        "return",
-        "loop",
-        "exit",
-        "abort",
-        "bail",
-        "resume_unwind",
-    ];
-    let in_branches = statements.iter().any(|token| token.is_any(&["else", "match"]));
-    statements
-        .iter()
-        .any(|token| token.is_any(&words) || in_branches && token.braces().is_some_and(may_diverge))
-}
-
-/// Whether the variable stands anywhere as a whole value.
-fn is_passed(tokens: &[Token], name: &str) -> bool {
-    tokens.iter().enumerate().any(|(index, token)| {
-        let is_projected = tokens.get(index + 1).is_some_and(|next| next.is_any(&[".", ":", "::"]))
-            || index > 0 && tokens[index - 1].is_any(&["*", "."]);
-        token.name() == name && !is_projected || is_passed(token.children(), name)
-    })
-}
-
 /// An expression for the end of a block, where `match x { … } + 1` would be two statements.
 pub(super) fn as_tail(code: &Code) -> TokenStream {
-    let is_block_like = |t: &Token| t.braces().is_some() || t.is_any(&["if", "match", "loop"]);
+    let is_block_like = |t: &Token| t.is_braces();
     match code.tokens.as_slice() {
-        [first, _, ..] if is_block_like(first) => quote!((#code)),
+        [before @ .., _] if before.iter().any(is_block_like) => quote!((#code)),
         _ => code.to_token_stream(),
     }
 }

@@ -51,6 +51,7 @@ impl<'a> Model<'a> {
                     "`{name}` is declared twice; rename one, as names are unique in a machine"
                 );
                 self.clash(name, message, Some(self.name(first)), found);
+                self.declared_twice.push(&name.text);
                 // Either of the two may be the one that was meant.
                 levels = Levels::SILENT;
                 self.states[first].levels = Levels::SILENT;

@@ -2,15 +2,23 @@
 
 use super::options::Levels;
 use super::{Event, Model};
-use crate::diagnostics::{Diagnostics, closest, suggest};
+use crate::diagnostics::{Applies, Diagnostics, closest, suggest};
+use crate::rust::{Coverage, Pattern, Token, text, token};
 use crate::syntax::ast::{Name, Shape};
-use crate::syntax::{Pattern, Token, accepts_all, could_bind, name_of, text, token};
+use proc_macro2::Ident;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct EventMatch {
     pub event: usize,
-    /// Whether the pattern accepts every payload.
+    /// Whether the pattern accepts every payload, if its bare words bind.
     pub is_certain: bool,
+    pub bare_words: Vec<Ident>,
+}
+
+impl EventMatch {
+    fn whole(event: usize) -> Self {
+        EventMatch { event, is_certain: true, bare_words: Vec::new() }
+    }
 }
 
 impl Model<'_> {
@@ -41,27 +49,24 @@ impl Model<'_> {
                     Vec::new()
                 }
                 _ if self.has_foreign_events() => self.match_foreign(alternative, found),
-                [any] if any.is("_") => (0..self.events.len())
-                    .map(|event| EventMatch { event, is_certain: true })
-                    .collect(),
+                [any] if any.is("_") => (0..self.events.len()).map(EventMatch::whole).collect(),
                 _ => Vec::from_iter(self.match_variant(alternative, in_defer, found)),
             };
             self.doubts.used_events |= named.is_empty();
             is_doubtful |= named.is_empty() || found.0.len() > reported;
             matches.extend(named);
         }
-        if let Some(binding) = pattern.bindings.first().filter(|_| in_defer && !is_doubtful) {
-            found.error(
-                &binding.ident,
-                "`defer` keeps the whole event and binds nothing; write `_`",
-            );
+        for binding in pattern.bindings.iter().filter(|_| in_defer && !is_doubtful) {
+            let words = Vec::from_iter((!binding.is_sure).then(|| binding.name.ident.clone()));
+            let message = "`defer` keeps the whole event and binds nothing; write `_`";
+            found.error_if(Applies::IfAllBind(words), (&binding.name).into(), message.to_owned());
         }
         (matches, is_doubtful)
     }
 
     fn match_foreign(&mut self, alternative: &[Token], found: &mut Diagnostics) -> Vec<EventMatch> {
         let name = text(alternative);
-        if matches!(alternative, [lone] if could_bind(lone)) {
+        if matches!(alternative, [lone] if lone.name().is_some_and(|name| !name.looks_constant())) {
             let message =
                 format!("a lone name never binds; for the whole event write `{name} @ _`");
             found.error(token::site(alternative), message);
@@ -70,7 +75,7 @@ impl Model<'_> {
             self.events.push(Event { name, variant: None, levels: Levels::SILENT });
             self.events.len() - 1
         });
-        vec![EventMatch { event, is_certain: true }]
+        vec![EventMatch::whole(event)]
     }
 
     fn match_variant(
@@ -83,12 +88,11 @@ impl Model<'_> {
         let variant = self.events[event].variant?;
         let name = &variant.name;
         let site = token::site(alternative);
-        let is_certain = payload.is_none_or(|payload| accepts_all(payload.children()));
         if in_defer {
             if payload.is_some() {
                 found.error(site, format!("`defer` names whole events; write `defer {name};`"));
             }
-        } else if shape_of(payload) != variant.shape && name.text == alternative[0].name() {
+        } else if shape_of(payload) != variant.shape && name.text == alternative[0].word() {
             let message = match variant.shape {
                 Shape::Unit => format!("`{name}` carries no data; write `{name}` alone"),
                 Shape::Tuple => format!("`{name}` carries data; write `{name}(..)` or bind it"),
@@ -98,7 +102,11 @@ impl Model<'_> {
             };
             found.error(site, message);
         }
-        Some(EventMatch { event, is_certain })
+        Some(match payload.map(Pattern::coverage_of) {
+            None => EventMatch::whole(event),
+            Some(Coverage::All(bare_words)) => EventMatch { event, is_certain: true, bare_words },
+            Some(Coverage::Some) => EventMatch { is_certain: false, ..EventMatch::whole(event) },
+        })
     }
 
     /// Reads `Variant`, `Variant(…)` or `Variant { … }`, in a pattern or in `raise!`.
@@ -107,9 +115,9 @@ impl Model<'_> {
         tokens: &'t [Token],
         found: &mut Diagnostics,
     ) -> Option<(usize, Option<&'t Token>)> {
-        let payload = tokens.last().filter(|last| last.parens().or(last.braces()).is_some());
+        let payload = tokens.last().filter(|last| last.is_parens() || last.is_braces());
         let path = &tokens[..tokens.len() - usize::from(payload.is_some())];
-        let name = path.last().and_then(name_of);
+        let name = path.last().and_then(Token::name);
         let (Some(name), [_] | [.., _, _, _]) = (name, path) else {
             found.error(token::site(tokens), "expected an event, such as `Start` or `Coin(value)`");
             return None;
@@ -148,7 +156,7 @@ impl Model<'_> {
 fn shape_of(payload: Option<&Token>) -> Shape {
     match payload {
         None => Shape::Unit,
-        Some(group) if group.parens().is_some() => Shape::Tuple,
+        Some(group) if group.is_parens() => Shape::Tuple,
         Some(_) => Shape::Struct,
     }
 }

@@ -1,12 +1,13 @@
 //! The model with users' code boiled down to what it may do, for proofs and for `CHART`.
 
 use super::{Model, Transition};
+use crate::rust::Code;
 use crate::syntax::ast::{Condition, Trigger};
-use crate::syntax::{Code, guard_condition};
 use fsm_explore::graph::{self, Graph, Logic, Raise};
 
 impl Model<'_> {
-    pub fn graph(&self) -> Graph<'_> {
+    /// `words_bind` takes each bare word in a pattern for a binding, as its case suggests.
+    pub fn graph(&self, words_bind: bool) -> Graph<'_> {
         let states = self.states.iter().map(|state| {
             let body = &state.ast.body;
             graph::State {
@@ -26,7 +27,7 @@ impl Model<'_> {
             transitions: self
                 .transitions
                 .iter()
-                .map(|transition| self.abstracted(transition))
+                .map(|transition| self.abstracted(transition, words_bind))
                 .collect(),
             events: self.events.len(),
             events_overlap: self.has_foreign_events(),
@@ -35,7 +36,7 @@ impl Model<'_> {
         }
     }
 
-    fn abstracted(&self, transition: &Transition<'_>) -> graph::Transition {
+    fn abstracted(&self, transition: &Transition<'_>, words_bind: bool) -> graph::Transition {
         let ast = transition.ast;
         let trigger = match &ast.trigger {
             Trigger::Event(pattern)
@@ -45,7 +46,11 @@ impl Model<'_> {
                 graph::Trigger::Event((0..self.events.len()).map(|event| (event, true)).collect())
             }
             Trigger::Event(_) => graph::Trigger::Event(
-                transition.events.iter().map(|m| (m.event, m.is_certain)).collect(),
+                transition
+                    .events
+                    .iter()
+                    .map(|m| (m.event, m.is_certain && (words_bind || m.bare_words.is_empty())))
+                    .collect(),
             ),
             Trigger::After(_) => graph::Trigger::After,
             Trigger::Always => graph::Trigger::Always,
@@ -62,7 +67,7 @@ impl Model<'_> {
         graph::Transition {
             source: transition.source,
             trigger,
-            guard: ast.guard.as_ref().map(|guard| self.logic(&guard_condition(&guard.code))),
+            guard: ast.guard.as_ref().map(|guard| self.logic(&guard.condition)),
             guard_may_fail: self.is_fallible()
                 && ast.guard.as_ref().is_some_and(|g| g.code.may_fail()),
             attempt: ast.attempt.as_ref().map(|block| self.raises(Some(block))),
@@ -73,9 +78,9 @@ impl Model<'_> {
     }
 
     fn raises(&self, block: Option<&Code>) -> Vec<Raise> {
-        let calls = block.iter().flat_map(|code| &code.raises);
-        let event = |first: &crate::syntax::Token| {
-            self.event(first.name()).filter(|_| !self.has_foreign_events())
+        let calls = block.iter().flat_map(|code| &code.facts.raises);
+        let event = |first: &crate::rust::Token| {
+            self.event(first.word()).filter(|_| !self.has_foreign_events())
         };
         calls
             .map(|call| Raise { event: call.arguments.first().and_then(event), times: call.times })
@@ -89,7 +94,7 @@ impl Model<'_> {
             Condition::Not(inner) => Logic::Not(Box::new(self.logic(inner))),
             Condition::All(parts) => Logic::All(all(parts)),
             Condition::Any(parts) => Logic::Any(all(parts)),
-            Condition::Unknown(_) => Logic::Unknown,
+            Condition::Unknown => Logic::Unknown,
         }
     }
 }

@@ -15,7 +15,7 @@ pub use events::EventMatch;
 pub use sharing::Key;
 
 use crate::diagnostics::Diagnostics;
-use crate::syntax::Code;
+use crate::rust::Code;
 use crate::syntax::ast::{self, Events, Name, Trigger};
 use fsm_explore::{Kind, MACHINE, Tree};
 use options::{Levels, Options};
@@ -32,6 +32,7 @@ pub struct Model<'a> {
     pub events: Vec<Event<'a>>,
     pub doubts: Doubts,
     by_name: BTreeMap<&'a str, usize>,
+    declared_twice: Vec<&'a str>,
 }
 
 /// What mistakes have made unknowable.
@@ -102,6 +103,7 @@ pub fn build<'a>(ast: &'a ast::Machine, found: &mut Diagnostics) -> Model<'a> {
             ..Doubts::default()
         },
         by_name: BTreeMap::new(),
+        declared_twice: Vec::new(),
     };
     model.declare_states(found);
     model.declare_fields(found);
@@ -130,6 +132,23 @@ impl<'a> Model<'a> {
 
     pub fn is_fallible(&self) -> bool {
         self.ast.headers.error.is_some()
+    }
+
+    /// Whether the machine, or anything that becomes a variant or a field, is `#[deprecated]`.
+    pub fn has_deprecated(&self) -> bool {
+        let mut all = vec![&self.ast.headers.state_attrs];
+        for state in &self.states {
+            all.push(&state.ast.attrs);
+            all.extend(state.ast.body.fields.iter().map(|field| &field.attrs));
+        }
+        if let Some(Events::Declared { attrs, variants, .. }) = &self.ast.headers.events {
+            all.push(attrs);
+            for variant in variants {
+                all.push(&variant.attrs);
+                all.extend(variant.fields.iter().map(|field| &field.attrs));
+            }
+        }
+        all.iter().flat_map(|attrs| &attrs.forwarded).any(|attr| attr.is("deprecated"))
     }
 
     pub fn has_foreign_events(&self) -> bool {
@@ -165,14 +184,14 @@ impl<'a> Model<'a> {
         let mut fields = self.visible_fields(state);
         if !fields.is_empty() {
             let code: Vec<&Code> = code.into_iter().collect();
-            fields.retain(|&id| code.iter().any(|c| c.names.contains(&self.field(id).name.text)));
+            fields.retain(|&id| code.iter().any(|c| c.names(&self.field(id).name.text)));
         }
         fields
     }
 
     pub fn names_context(&self, code: &Code) -> bool {
         let context = self.ast.headers.context.as_ref();
-        context.is_some_and(|context| code.names.contains(&context.name.text))
+        context.is_some_and(|context| code.names(&context.name.text))
     }
 
     pub fn transitions_of(&self, state: usize) -> impl Iterator<Item = &Transition<'a>> {
@@ -229,6 +248,12 @@ impl<'a> Transition<'a> {
     /// Whether it takes the event, whatever its payload.
     pub fn always_takes(&self, event: usize) -> bool {
         self.ast.guard.is_none() && self.events.iter().any(|m| m.event == event && m.is_certain)
+    }
+
+    /// The words that [`always_takes`](Self::always_takes) relies on being bindings.
+    pub fn bare_words(&self, event: usize) -> Vec<proc_macro2::Ident> {
+        let certain = self.events.iter().find(|m| m.event == event && m.is_certain);
+        certain.map(|named| named.bare_words.clone()).unwrap_or_default()
     }
 
     pub fn names(&self, event: usize) -> bool {

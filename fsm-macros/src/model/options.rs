@@ -1,13 +1,14 @@
 //! `#[fsm(…)]`: the machine's options, and the lints' levels.
 
 use crate::diagnostics::{Diagnostics, closest, listed, suggest};
+use crate::rust::token;
 use crate::syntax::ast::{Attrs, Setting};
-use crate::syntax::token;
 
 const OPTIONS: [&str; 6] =
     ["queue", "deferred", "max_steps", "max_configurations", "serde", "typestate"];
 const LEVELS: [&str; 2] = ["allow", "warn"];
-const LINTS: [&str; 5] = ["unreachable", "dead_end", "unused_event", "shadowed", "history_resets"];
+const LINTS: [&str; 6] =
+    ["unreachable", "dead_end", "unused_event", "shadowed", "history_resets", "broken_by_reset"];
 
 pub struct Options {
     pub queue: usize,
@@ -25,6 +26,7 @@ pub enum Lint {
     UnusedEvent,
     Shadowed,
     HistoryResets,
+    BrokenByReset,
 }
 
 impl Lint {
@@ -33,16 +35,24 @@ impl Lint {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Allow,
     Warn,
-    #[default]
     Deny,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Levels([Level; LINTS.len()]);
+
+impl Default for Levels {
+    /// A lint that is newer than the first release only warns.
+    fn default() -> Self {
+        let mut levels = [Level::Warn; LINTS.len()];
+        levels[..Lint::BrokenByReset as usize].fill(Level::Deny);
+        Levels(levels)
+    }
+}
 
 impl Options {
     pub fn read(attrs: &Attrs, found: &mut Diagnostics) -> Self {
@@ -130,7 +140,7 @@ impl Levels {
 
     fn set(&mut self, setting: &Setting, level: Level, found: &mut Diagnostics) {
         let list = match setting.value.as_slice() {
-            [list] if list.parens().is_some_and(|names| !names.is_empty()) => list.children(),
+            [list] if list.is_parens() && !list.children().is_empty() => list.children(),
             _ => {
                 let message = format!("name the lints, as in `{}(dead_end)`", setting.name);
                 return found.error(&setting.name, message);

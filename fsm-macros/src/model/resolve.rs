@@ -67,7 +67,10 @@ impl<'a> Model<'a> {
         for entry in &ast.entries {
             let name = &entry.name;
             let exact = self.node(&name.text);
-            target.is_doubtful |= exact.is_none();
+            // A name that is declared twice may mean either.
+            let is_ambiguous = self.declared_twice.contains(&name.text.as_str());
+            self.doubts.targets |= is_ambiguous;
+            target.is_doubtful |= exact.is_none() || is_ambiguous;
             let Some(node) = exact.or_else(|| self.report_unknown_state(name, found)) else {
                 self.doubts.targets = true;
                 continue;

@@ -72,7 +72,7 @@ pub fn build<'a>(model: &Model<'a>) -> Plan<'a> {
         always: has(|trigger| matches!(trigger, Trigger::Always)),
         polled: has(|trigger| matches!(trigger, Trigger::Update)),
         done: has(|trigger| matches!(trigger, Trigger::Done)),
-        raises: blocks.any(|block| !block.raises.is_empty()),
+        raises: blocks.any(|block| !block.facts.raises.is_empty()),
         defers: model.states.iter().any(|state| !state.defers.is_empty()),
         poison: moves.iter().flatten().flatten().any(|step| step.owns_fields),
         leaf_only: false,

@@ -47,7 +47,7 @@ fn destination(model: &Model<'_>, plan: &Plan<'_>, from: usize, event: usize) ->
             model.states[state].transitions.iter().filter(|&&t| model.transitions[t].names(event))
         {
             let transition = &model.transitions[index];
-            if transition.blocks().any(|block| !block.raises.is_empty()) {
+            if transition.blocks().any(|block| !block.facts.raises.is_empty()) {
                 return None;
             }
             for step in &plan.moves[index] {
@@ -84,7 +84,7 @@ fn landing(model: &Model<'_>, plan: &Plan<'_>, from: usize, step: &Move<'_>) -> 
     }
     let landing = if tree.holds(from, landing) { from } else { landing };
     let raises =
-        |block: &Option<crate::syntax::Code>| block.iter().any(|code| !code.raises.is_empty());
+        |block: &Option<crate::rust::Code>| block.iter().any(|code| !code.facts.raises.is_empty());
     let in_scope = |&state: &usize| tree.leaves(&step.scope, state);
     let exits_queue =
         active_with(model, from).filter(in_scope).any(|s| raises(&model.body(s).exit));

@@ -1,7 +1,8 @@
 //! A chart as it was written. No name is resolved yet.
 
-use super::{Binding, Code, Pattern, Token, token};
 use crate::diagnostics::{Diagnostics, Site};
+use crate::rust::{Code, Pattern, Token, Type, token};
+pub use crate::rust::{Condition, Guard, Name};
 use fsm_explore::Kind;
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
@@ -18,31 +19,6 @@ pub struct File {
     pub machines: Vec<Machine>,
     /// Errors outside any machine.
     pub stray: Diagnostics,
-}
-
-/// An identifier with its text, without any `r#`.
-#[derive(Clone)]
-pub struct Name {
-    pub ident: Ident,
-    pub text: String,
-}
-
-impl From<&Name> for Site {
-    fn from(name: &Name) -> Self {
-        name.ident.span().into()
-    }
-}
-
-impl ToTokens for Name {
-    fn to_tokens(&self, stream: &mut TokenStream) {
-        self.ident.to_tokens(stream);
-    }
-}
-
-impl std::fmt::Display for Name {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.text)
-    }
 }
 
 #[derive(Default)]
@@ -67,7 +43,7 @@ impl Attrs {
         const STD: [&str; 9] =
             ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
         let lists = self.forwarded.iter().filter(|a| a.is("derive")).filter_map(|a| a.meta.get(1));
-        lists.flat_map(|list| token::split_types(list.children(), ",")).map(|path| {
+        lists.flat_map(|list| token::list(list.children())).map(|path| {
             let words: Vec<_> = token::unwrapped(path).iter().filter(|t| !t.is("::")).collect();
             let is_std =
                 words.len() == 1 || words.first().is_some_and(|w| w.is_any(&["core", "std"]));
@@ -119,7 +95,7 @@ pub struct Headers {
     pub context: Option<Context>,
     pub events: Option<Events>,
     pub state_attrs: Attrs,
-    pub error: Option<Code>,
+    pub error: Option<Type>,
     pub trace: Option<Trace>,
     pub claims: Vec<Claim>,
 }
@@ -137,12 +113,12 @@ pub struct Context {
     pub name: Name,
     pub mutable: bool,
     /// The type behind the reference.
-    pub ty: Code,
+    pub ty: Type,
 }
 
 pub enum Events {
     Declared { attrs: Attrs, lifetimes: Vec<syn::LifetimeParam>, variants: Vec<Variant> },
-    Foreign(Code),
+    Foreign(Type),
 }
 
 pub struct Variant {
@@ -163,7 +139,7 @@ pub enum Shape {
 pub struct Payload {
     pub attrs: Attrs,
     pub name: Option<Name>,
-    pub ty: Code,
+    pub ty: Type,
 }
 
 pub struct Trace {
@@ -181,15 +157,6 @@ pub struct Claim {
 pub enum ClaimKind {
     Never { condition: Condition, before: Option<Name> },
     Reachable(Name),
-}
-
-/// A claim's condition, or as much of a guard as `is_in!` decides.
-pub enum Condition {
-    State(Name),
-    Not(Box<Condition>),
-    All(Vec<Condition>),
-    Any(Vec<Condition>),
-    Unknown(Site),
 }
 
 /// A state, a history or the machine.
@@ -219,7 +186,7 @@ pub struct Field {
     pub attrs: Attrs,
     pub vis: TokenStream,
     pub name: Name,
-    pub ty: Code,
+    pub ty: Type,
     pub default: Option<Code>,
 }
 
@@ -288,18 +255,6 @@ pub struct Delay {
     pub code: Code,
     /// The value of a literal such as `250ms`.
     pub literal: Option<Duration>,
-}
-
-pub struct Guard {
-    pub code: Code,
-    /// The parts of an `if let` chain. Empty for a plain guard.
-    pub chain: Vec<(Option<Pattern>, Code)>,
-}
-
-impl Guard {
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.chain.iter().flat_map(|(pattern, _)| pattern).flat_map(|pattern| &pattern.bindings)
-    }
 }
 
 pub struct Branch {

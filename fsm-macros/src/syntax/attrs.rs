@@ -1,10 +1,11 @@
 //! Attributes. `cfg` and `cfg_attr` are decided here, so that later stages never see them.
 
+use super::Parser;
 use super::ast::{Attr, Attrs, Setting};
 use super::cursor::{Cursor, Parsed};
-use super::token::{self, Token};
-use super::{Parser, text};
-use proc_macro2::{Delimiter, TokenStream};
+use crate::rust::token::{self, Token};
+use crate::rust::{keep_grouping, text};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 impl Parser {
@@ -13,9 +14,10 @@ impl Parser {
         let mut attrs = Attrs::default();
         let mut enabled = true;
         while let Some(pound) = cursor.eat_if(|token| token.is("#")) {
-            let Some(brackets) = cursor.eat_if(|t| t.group(Delimiter::Bracket).is_some()) else {
+            let Some(brackets) = cursor.eat_if(|t| t.is_brackets()) else {
                 return cursor.expected("`[`, as in `#[derive(Debug)]`");
             };
+            keep_grouping(brackets.children());
             enabled &= self.attr(brackets.children(), quote!(#pound #brackets), &mut attrs);
         }
         Ok(enabled.then_some(attrs))
@@ -26,13 +28,13 @@ impl Parser {
         match meta {
             [name, list] if name.is("cfg") => return self.cfg(list.children()),
             [name, list] if name.is("cfg_attr") => {
-                let parts = token::split_expressions(list.children(), ",");
+                let parts = token::list(list.children());
                 let Some((predicate, inner)) = parts.split_first() else { return true };
                 if self.cfg(predicate) {
                     return inner.iter().all(|meta| self.attr(meta, quote!(#[#(#meta)*]), attrs));
                 }
             }
-            [name, list] if name.is("fsm") && list.parens().is_some() => self.settings(list, attrs),
+            [name, list] if name.is("fsm") && list.is_parens() => self.settings(list, attrs),
             [name, ..] if name.is("fsm") => {
                 self.errors.error(name.site(), "write options as `#[fsm(queue = 16, serde)]`");
             }
@@ -51,7 +53,7 @@ impl Parser {
     }
 
     fn settings(&mut self, list: &Token, attrs: &mut Attrs) {
-        for part in token::split_expressions(list.children(), ",") {
+        for part in token::list(list.children()) {
             let mut cursor = Cursor::new(part, list.site());
             match cursor.name("an option, such as `allow(dead_end)`") {
                 Ok(name) => attrs.settings.push(Setting { name, value: cursor.rest().to_vec() }),

@@ -1,9 +1,9 @@
 //! A position in a run of tokens, and the small steps of parsing.
 
 use super::ast::Name;
-use super::token::{self, Token};
-use super::{Code, text::text};
 use crate::diagnostics::Site;
+use crate::rust::token::{self, Token};
+use crate::rust::{self, Braces, Code, Type, text};
 
 pub struct SyntaxError {
     pub site: Site,
@@ -15,12 +15,6 @@ pub type Parsed<T> = Result<T, SyntaxError>;
 pub fn error<T>(site: impl Into<Site>, message: impl Into<String>) -> Parsed<T> {
     Err(SyntaxError { site: site.into(), message: message.into() })
 }
-
-const RESERVED: [&str; 26] = [
-    "_", "Self", "abstract", "await", "become", "continue", "crate", "extern", "false", "final",
-    "macro", "mod", "override", "priv", "self", "super", "trait", "true", "type", "typeof",
-    "unsized", "use", "virtual", "where", "yield", "gen",
-];
 
 /// The words that can start an item or a header.
 pub const ITEM_WORDS: [&str; 22] = [
@@ -111,12 +105,12 @@ impl<'t> Cursor<'t> {
         if self.eat(text) { Ok(()) } else { self.expected(what) }
     }
 
-    pub fn expect_end(&self, what: &str) -> Parsed<()> {
-        if self.rest().is_empty() { Ok(()) } else { self.expected(what) }
+    pub fn end_of_list_item(&mut self, what: &str) -> Parsed<()> {
+        if self.rest().is_empty() { Ok(()) } else { self.expect(",", what) }
     }
 
     pub fn name(&mut self, what: &str) -> Parsed<Name> {
-        match self.peek().and_then(name_of) {
+        match self.peek().and_then(Token::name) {
             Some(name) => {
                 self.position += 1;
                 Ok(name)
@@ -126,8 +120,8 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn block(&mut self, after: &str) -> Parsed<Code> {
-        match self.eat_if(|token| token.braces().is_some()) {
-            Some(block) => Ok(Code::new(std::slice::from_ref(block))),
+        match self.eat_if(|token| token.is_braces()) {
+            Some(block) => Ok(Code::block(block)),
             None => self.expected(&format!("a block, as in `{after} {{ … }}`")),
         }
     }
@@ -147,10 +141,10 @@ impl<'t> Cursor<'t> {
         after_operand && starts
     }
 
-    /// At least one token, up to `;`, the next item, or one that `stops` accepts.
-    pub fn until(&mut self, what: &str, stops: impl Fn(&Self) -> bool) -> Parsed<&'t [Token]> {
+    /// At least one token, up to `;`, the next item, or one of `stops`.
+    pub fn until(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
         let start = self.position;
-        while self.peek().is_some() && !self.at(";") && !stops(self) {
+        while self.peek().is_some_and(|token| !token.is(";") && !token.is_any(stops)) {
             if self.position > start && self.at_next_item() {
                 break;
             }
@@ -159,32 +153,40 @@ impl<'t> Cursor<'t> {
         if self.position == start { self.expected(what) } else { Ok(self.since(start)) }
     }
 
-    pub fn until_any(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
-        self.until(what, |cursor| cursor.peek().is_some_and(|token| token.is_any(stops)))
-    }
-
-    /// A type, up to `=` or `;`.
-    pub fn ty(&mut self) -> Parsed<Code> {
+    /// The `len` tokens that the reader found, if the chart can go on after them. What is half
+    /// typed or wrong runs up to one of `stops`, for rustc to explain.
+    fn rust(&mut self, len: Option<usize>, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
         let start = self.position;
-        let tokens = self.until("a type", |cursor| {
-            let count = |text| cursor.since(start).iter().filter(|token| token.is(text)).count();
-            cursor.at("=") && count("<") <= count(">")
-        })?;
-        checked_type(tokens)
+        if let Some(len) = len {
+            self.position += len;
+            let goes_on = |next: &Token| {
+                next.is_any(&[";", ",", "#"]) || next.is_any(stops) || next.is_any(&ITEM_WORDS)
+            };
+            if self.peek().is_none_or(goes_on) {
+                return Ok(self.since(start));
+            }
+            self.position = start;
+        }
+        self.until(what, stops)
     }
-}
 
-pub fn checked_type(tokens: &[Token]) -> Parsed<Code> {
-    if let Err(problem) = syn::parse2::<syn::Type>(token::stream(tokens)) {
-        return error(token::site(tokens), format!("expected a type: {problem}"));
+    pub fn expression(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
+        self.rust(rust::expression_len(self.rest(), Braces::MakeStructs), what, stops)
     }
-    Ok(Code::new(tokens))
-}
 
-pub fn name_of(token: &Token) -> Option<Name> {
-    let is_name = token.ends_operand() && !token.is_any(&RESERVED) && !token.text.starts_with('$');
-    let ident = token.ident().filter(|_| is_name)?;
-    Some(Name { ident: ident.clone(), text: token.name().to_owned() })
+    pub fn pattern(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
+        self.rust(rust::pattern_len(self.rest()), what, stops)
+    }
+
+    pub fn ty(&mut self) -> Parsed<Type> {
+        let start = self.position;
+        let Some(len) = rust::type_len(self.rest()) else {
+            let tokens = self.until("a type", &["=", ","])?;
+            return error(token::site(tokens), "expected a type");
+        };
+        self.position += len;
+        Ok(Type::new(self.since(start)))
+    }
 }
 
 fn quoted(token: &Token) -> String {

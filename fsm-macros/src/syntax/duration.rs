@@ -1,9 +1,9 @@
 //! Duration literals, such as `250ms` and `1.5s`.
 
-use super::Code;
 use super::ast::Delay;
 use super::cursor::{Parsed, error};
-use super::token::Token;
+use crate::rust::Code;
+use crate::rust::token::Token;
 use std::time::Duration;
 
 const SECOND: u128 = 1_000_000_000;
@@ -37,7 +37,7 @@ pub(super) fn delay(tokens: &[Token]) -> Parsed<Delay> {
             None
         }
     };
-    Ok(Delay { code: Code::new(tokens), literal })
+    Ok(Delay { code: Code::expression(tokens), literal })
 }
 
 /// Works in whole nanoseconds, so that `0.1s` is exact.

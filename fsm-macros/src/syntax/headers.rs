@@ -3,9 +3,10 @@
 use super::ast::{
     Attrs, Claim, ClaimKind, Context, Events, Headers, Payload, Shape, Trace, Variant,
 };
-use super::cursor::{Cursor, Parsed, checked_type, error};
-use super::token::{self, Token};
-use super::{Code, Parser, condition, machine, text};
+use super::cursor::{Cursor, Parsed, error};
+use super::{Parser, condition, machine};
+use crate::rust::token::{self, Token};
+use crate::rust::{Code, text};
 
 pub(super) const HEADER_WORDS: [&str; 7] =
     ["context", "events", "states", "error", "trace", "never", "reachable"];
@@ -59,24 +60,20 @@ impl Parser {
         let name = cursor.name("a name, as in `context world: &mut World;`")?;
         cursor.expect(":", "`:` and a type, as in `context world: &mut World;`")?;
         let whole = cursor.ty()?;
-        let (mutable, ty) = match token::unwrapped(&whole.tokens) {
-            [and, tick, ..] if and.is("&") && tick.is("'") => {
-                let message = "the context is borrowed anew for each call; remove this lifetime";
-                return error(tick.site(), message);
-            }
-            [and, word, ty @ ..] if and.is("&") && word.is("mut") => (true, ty),
-            [and, ty @ ..] if and.is("&") => (false, ty),
-            _ => {
-                let ty = whole.text();
-                let message = format!("the context is a reference; write `&mut {ty}` or `&{ty}`");
-                return error(whole.site(), message);
-            }
+        let Some((ty, mutable)) = whole.referent() else {
+            let ty = whole.text();
+            let message = format!("the context is a reference; write `&mut {ty}` or `&{ty}`");
+            return error(whole.site(), message);
         };
-        if let Some(word) = ty.first().filter(|first| first.is("impl")) {
+        if ty.tokens[0].is("'") {
+            let message = "the context is borrowed anew for each call; remove this lifetime";
+            return error(ty.tokens[0].site(), message);
+        }
+        if let Some(word) = ty.bare().first().filter(|first| first.is("impl")) {
             let message = "use `dyn Trait` here, or a type parameter: `machine Name<T: Trait>`";
             return error(word.site(), message);
         }
-        Ok(Context { name, mutable, ty: Code::new(ty) })
+        Ok(Context { name, mutable, ty })
     }
 
     fn events(&mut self, cursor: &mut Cursor<'_>, attrs: Attrs) -> Parsed<Events> {
@@ -87,13 +84,16 @@ impl Parser {
             let message = "`events` adds only lifetimes; declare other parameters on the machine";
             return error(token::site(cursor.since(start)), message);
         }
-        let Some(braces) = cursor.eat_if(|token| token.braces().is_some()) else {
+        let Some(braces) = cursor.eat_if(|token| token.is_braces()) else {
             return cursor.expected("`{ Variant, … }` or `: Type;`");
         };
         let mut variants = Vec::new();
-        for tokens in token::split_expressions(braces.children(), ",") {
-            let variant = self.variant(&mut Cursor::new(tokens, braces.site()));
-            let variant = self.or_lose(variant, tokens);
+        let cursor = &mut Cursor::inside(braces);
+        while cursor.peek().is_some() {
+            let start = cursor.position;
+            let variant = self.variant(cursor);
+            while variant.is_err() && cursor.advance().is_some_and(|token| !token.is(",")) {}
+            let variant = self.or_lose(variant, cursor.since(start));
             self.lost.events |= variant.is_none();
             variants.extend(variant.flatten());
         }
@@ -101,41 +101,41 @@ impl Parser {
     }
 
     fn variant(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Option<Variant>> {
-        let Some(attrs) = self.attrs(cursor)? else { return Ok(None) };
+        let attrs = self.attrs(cursor)?;
         let name = cursor.name("an event's name")?;
         let mut fields = Vec::new();
         let mut shape = Shape::Unit;
-        if let Some(group) = cursor.eat_if(|t| t.parens().or(t.braces()).is_some()) {
-            shape = if group.parens().is_some() { Shape::Tuple } else { Shape::Struct };
-            for tokens in token::split_types(group.children(), ",") {
-                fields.extend(self.payload(&mut Cursor::new(tokens, group.site()), shape)?);
+        if let Some(group) = cursor.eat_if(|t| t.is_parens() || t.is_braces()) {
+            shape = if group.is_parens() { Shape::Tuple } else { Shape::Struct };
+            let inner = &mut Cursor::inside(group);
+            while inner.peek().is_some() {
+                fields.extend(self.payload(inner, shape)?);
+                inner.end_of_list_item("`,` between an event's fields")?;
             }
         }
-        let discriminant = cursor.eat("=").then(|| cursor.until_any("a discriminant", &[]));
-        let discriminant = discriminant.transpose()?.map(Code::new);
-        cursor.expect_end("`,` between events")?;
-        Ok(Some(Variant { attrs, name, shape, fields, discriminant }))
+        let discriminant = cursor.eat("=").then(|| cursor.expression("a discriminant", &[","]));
+        let discriminant = discriminant.transpose()?.map(Code::expression);
+        cursor.end_of_list_item("`,` between events")?;
+        Ok(attrs.map(|attrs| Variant { attrs, name, shape, fields, discriminant }))
     }
 
     fn payload(&mut self, cursor: &mut Cursor<'_>, shape: Shape) -> Parsed<Option<Payload>> {
-        let Some(attrs) = self.attrs(cursor)? else { return Ok(None) };
-        self.reject_settings(&attrs);
+        let attrs = self.attrs(cursor)?;
+        attrs.iter().for_each(|attrs| self.reject_settings(attrs));
         let mut name = None;
         if shape == Shape::Struct {
             name = Some(cursor.name("a field's name")?);
             cursor.expect(":", "`:` and a type")?;
         }
-        if cursor.peek().is_none() {
-            return cursor.expected("a type");
-        }
-        Ok(Some(Payload { attrs, name, ty: checked_type(cursor.rest())? }))
+        let ty = cursor.ty()?;
+        Ok(attrs.map(|attrs| Payload { attrs, name, ty }))
     }
 }
 
 /// The name in `trace(step)` or `update(dt)`.
 pub(super) fn parameter<'t>(cursor: &mut Cursor<'t>, what: &str) -> Parsed<&'t Token> {
-    match cursor.peek().and_then(Token::parens) {
-        Some([name]) if name.is("_") || super::name_of(name).is_some() => {
+    match cursor.peek().filter(|token| token.is_parens()).map(Token::children) {
+        Some([name]) if name.is("_") || name.is_name() => {
             cursor.advance();
             Ok(name)
         }
@@ -148,8 +148,7 @@ fn claim(word: &Token, cursor: &mut Cursor<'_>) -> Parsed<Claim> {
     let kind = if word.is("reachable") {
         ClaimKind::Reachable(cursor.name("a state's name")?)
     } else {
-        let condition =
-            condition::of_claim(cursor.until_any("a condition on states", &["before"])?)?;
+        let condition = condition::of_claim(cursor.until("a condition on states", &["before"])?)?;
         let before = cursor.eat("before").then(|| cursor.name("a state's name")).transpose()?;
         ClaimKind::Never { condition, before }
     };

@@ -3,9 +3,10 @@
 use super::ast::{Attrs, Body, Field, Headers, State, UpdateBlock};
 use super::cursor::{Cursor, ITEM_WORDS, Parsed, error};
 use super::headers::{HEADER_WORDS, parameter};
-use super::token::{self, Token};
-use super::{Code, Parser, Pattern, machine, transition};
+use super::{Parser, machine, transition};
 use crate::diagnostics::{Site, closest, suggest};
+use crate::rust::token::{self, Token};
+use crate::rust::{Code, Pattern};
 use fsm_explore::Kind;
 
 const DEEPEST_STATE: usize = 64;
@@ -119,9 +120,9 @@ impl Parser {
             "exit" => body.exit = Some(cursor.block("exit")?),
             "update" => {
                 let mut dt = None;
-                if cursor.peek().is_some_and(|token| token.parens().is_some()) {
+                if cursor.peek().is_some_and(|token| token.is_parens()) {
                     let name = parameter(cursor, "one name, as in `update(dt) { … }`")?;
-                    dt = super::name_of(name);
+                    dt = name.name();
                 }
                 let block = cursor.block("update")?;
                 body.update = Some(UpdateBlock { site: word.site(), dt, block });
@@ -136,7 +137,7 @@ impl Parser {
                 self.semicolon(cursor)?;
             }
             _ => {
-                body.defers.push(Pattern::of_event(cursor.until_any("an event to defer", &[])?));
+                body.defers.push(Pattern::of_event(cursor.pattern("an event to defer", &[])?));
                 self.semicolon(cursor)?;
             }
         }
@@ -160,8 +161,8 @@ impl Parser {
             return error(&name, format!("a field needs its type: `let {name}: Type`"));
         }
         let ty = cursor.ty()?;
-        let default = cursor.eat("=").then(|| cursor.until_any("a default value", &[]));
-        Ok(Field { attrs, vis, name, ty, default: default.transpose()?.map(Code::new) })
+        let default = cursor.eat("=").then(|| cursor.expression("a default value", &[]));
+        Ok(Field { attrs, vis, name, ty, default: default.transpose()?.map(Code::expression) })
     }
 
     fn state(
@@ -184,9 +185,9 @@ impl Parser {
             let message = format!("states nest at most {DEEPEST_STATE} deep; move `{name}` out");
             return error(&name, message);
         }
-        let body = match cursor.eat_if(|token| token.braces().is_some()) {
+        let body = match cursor.eat_if(|token| token.is_braces()) {
             Some(braces) => self.body(braces, depth, None),
-            None if cursor.peek().is_some_and(|token| token.parens().is_some()) => {
+            None if cursor.peek().is_some_and(|token| token.is_parens()) => {
                 let message =
                     format!("a state's data goes in fields: `state {name} {{ let field: Type; }}`");
                 return error(cursor.rest()[0].site(), message);
@@ -229,7 +230,7 @@ fn unknown_item(cursor: &Cursor<'_>) -> Parsed<()> {
 fn skip_to_next_item(cursor: &mut Cursor<'_>, start: usize) {
     cursor.position = cursor.position.max(start + 1);
     while let Some(last) = cursor.since(0).last() {
-        let after_group = last.braces().is_some() && cursor.at_next_item();
+        let after_group = last.is_braces() && cursor.at_next_item();
         let at_sure_item = matches!(cursor.rest(), [word, next, ..]
             if word.is_any(&["on", "state"]) && next.ident().is_some() && cursor.at_next_item());
         if last.is(";") || after_group || at_sure_item || cursor.advance().is_none() {

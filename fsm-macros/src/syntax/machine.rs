@@ -3,8 +3,8 @@
 use super::Parser;
 use super::ast::{Attrs, Headers, Machine, State};
 use super::cursor::{Cursor, Parsed, error};
-use super::token::{self, Token};
 use crate::diagnostics::{Diagnostics, closest};
+use crate::rust::token::{self, Token};
 use fsm_explore::Kind;
 use proc_macro2::TokenStream;
 use std::mem::take;
@@ -29,7 +29,7 @@ impl Parser {
                         self.report(error);
                     }
                     cursor.position = start;
-                    while cursor.advance().is_some_and(|token| token.braces().is_none()) {}
+                    while cursor.advance().is_some_and(|token| !token.is_braces()) {}
                     stray.0.append(&mut self.errors.0);
                 }
             }
@@ -52,10 +52,10 @@ impl Parser {
         let mut generics = generics(cursor)?;
         if cursor.at("where") {
             let start = cursor.position;
-            while cursor.eat_if(|token| token.braces().is_none()).is_some() {}
+            while cursor.eat_if(|token| !token.is_braces()).is_some() {}
             generics.where_clause = Some(with_syn(cursor.since(start))?);
         }
-        let Some(braces) = cursor.eat_if(|token| token.braces().is_some()) else {
+        let Some(braces) = cursor.eat_if(|token| token.is_braces()) else {
             return cursor.expected("`{` and the machine's states");
         };
         let mut headers = Headers::default();
@@ -69,7 +69,7 @@ impl Parser {
 pub(super) fn visibility(cursor: &mut Cursor<'_>) -> TokenStream {
     let start = cursor.position;
     if cursor.eat("pub") {
-        cursor.eat_if(|token| token.parens().is_some());
+        cursor.eat_if(|token| token.is_parens());
     }
     token::stream(cursor.since(start))
 }
@@ -87,5 +87,6 @@ pub(super) fn generics(cursor: &mut Cursor<'_>) -> Parsed<syn::Generics> {
 }
 
 fn with_syn<T: syn::parse::Parse>(tokens: &[Token]) -> Parsed<T> {
+    crate::rust::keep_grouping(tokens);
     syn::parse2(token::stream(tokens)).or_else(|e| error(token::site(tokens), e.to_string()))
 }

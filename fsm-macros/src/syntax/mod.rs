@@ -2,27 +2,16 @@
 
 pub mod ast;
 mod attrs;
-mod code;
 mod condition;
 mod cursor;
 mod duration;
 mod headers;
 mod items;
-mod lifetimes;
 mod machine;
-mod pattern;
-mod text;
-pub mod token;
 mod transition;
 
-pub use code::{Code, MacroCall, chart_macro, closure_end};
-pub use condition::of_guard as guard_condition;
-pub use cursor::name_of;
-pub use pattern::{Binding, Pattern, accepts_all, could_bind, let_bindings};
-pub use text::text;
-pub use token::Token;
-
 use crate::diagnostics::{Diagnostics, closest};
+use crate::rust::{Token, text, token};
 use ast::{File, Lost};
 use cursor::{Cursor, Parsed, SyntaxError};
 use proc_macro2::{Span, TokenStream};
@@ -67,7 +56,7 @@ impl Parser {
             Err(error) => error,
         };
         self.report(error);
-        token::walk(tokens, &mut |token| _ = self.lost.words.insert(token.name().to_owned()));
+        token::walk(tokens, &mut |token| _ = self.lost.words.insert(token.word().to_owned()));
         None
     }
 

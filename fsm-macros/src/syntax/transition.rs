@@ -2,8 +2,9 @@
 
 use super::ast::{Arm, Attrs, Branch, Entry, FieldValue, Guard, Target, Transition, Trigger};
 use super::cursor::{Cursor, Parsed, error};
-use super::token::{self, Token};
-use super::{Code, Parser, Pattern, duration};
+use super::{Parser, duration};
+use crate::rust::token::{self, Token};
+use crate::rust::{self, Braces, Code, Pattern};
 
 /// `->` is here so that the arrow of other languages gets a precise error.
 const AFTER_PATTERN: [&str; 5] = ["if", "try", "do", "=>", "->"];
@@ -36,7 +37,7 @@ impl Parser {
             return Ok(transition);
         }
         transition.branches.push(Branch { arm: None, action, target: destination(cursor)? });
-        let ends_in_brace = cursor.since(0).last().is_some_and(|last| last.braces().is_some());
+        let ends_in_brace = cursor.since(0).last().is_some_and(|last| last.is_braces());
         if let Some(late) = cursor.peek().filter(|token| token.is_any(&["if", "do"])) {
             let message = format!("`{}` comes before the `=>`; move it there", late.text);
             return error(late.site(), message);
@@ -52,15 +53,13 @@ impl Parser {
         let mut branches = Vec::new();
         loop {
             let enabled = self.attrs(cursor)?.inspect(|attrs| self.reject_attrs(attrs, "an arm"));
-            let pattern = Pattern::new(cursor.until_any("an arm's pattern", &AFTER_PATTERN)?);
-            let guard = cursor.eat("if").then(|| cursor.until_any("a guard", &AFTER_GUARD));
-            let arm = Some(Arm { pattern, guard: guard.transpose()?.map(Code::new) });
+            let pattern = Pattern::new(cursor.pattern("an arm's pattern", &AFTER_PATTERN)?);
+            let guard = cursor.eat("if").then(|| cursor.expression("a guard", &AFTER_GUARD));
+            let arm = Some(Arm { pattern, guard: guard.transpose()?.map(Code::expression) });
             let action = cursor.eat("do").then(|| cursor.block("do")).transpose()?;
             let target = destination(cursor)?;
             branches.extend(enabled.map(|_| Branch { arm, action, target }));
-            if cursor.peek().is_some() {
-                cursor.expect(",", "`,` between arms")?;
-            }
+            cursor.end_of_list_item("`,` between arms")?;
             if cursor.peek().is_none() {
                 break;
             }
@@ -77,16 +76,10 @@ fn trigger(word: &Token, cursor: &mut Cursor<'_>) -> Parsed<Trigger> {
         return Ok(Trigger::Always);
     }
     if word.is("after") {
-        let start = cursor.position;
-        let tokens = cursor.until("a duration, such as `250ms`", |cursor| {
-            let opens_expression =
-                cursor.since(start).last().is_none_or(|last| !last.ends_operand());
-            let stops = cursor.peek().is_some_and(|token| token.is_any(&AFTER_PATTERN));
-            stops && !(cursor.at("if") && opens_expression)
-        })?;
+        let tokens = cursor.expression("a duration, such as `250ms`", &AFTER_PATTERN)?;
         return duration::delay(tokens).map(Trigger::After);
     }
-    let tokens = cursor.until_any("an event, `update` or `done`", &AFTER_PATTERN)?;
+    let tokens = cursor.pattern("an event, `update` or `done`", &AFTER_PATTERN)?;
     Ok(match tokens {
         [only] if only.is("update") => Trigger::Update,
         [only] if only.is("done") => Trigger::Done,
@@ -95,54 +88,29 @@ fn trigger(word: &Token, cursor: &mut Cursor<'_>) -> Parsed<Trigger> {
 }
 
 fn guard(cursor: &mut Cursor<'_>) -> Parsed<Guard> {
-    let tokens = cursor.until_any("a condition after `if`", &AFTER_GUARD)?;
-    let mut chain = Vec::new();
-    let parts = token::split_expressions(tokens, "&&");
-    let is_let = |part: &[Token]| part.first().is_some_and(|first| first.is("let"));
-    if parts.iter().any(|part| is_let(part)) {
-        for part in parts {
-            if !is_let(part) {
-                chain.push((None, Code::new(part)));
-                continue;
-            }
-            let equals = part.iter().position(|token| token.is("="));
-            let Some(equals) = equals.filter(|&at| at > 1 && at + 1 < part.len()) else {
-                return error(token::site(part), "expected `let pattern = expression`");
-            };
-            chain.push((Some(Pattern::new(&part[1..equals])), Code::new(&part[equals + 1..])));
-        }
+    let tokens = cursor.expression("a condition after `if`", &AFTER_GUARD)?;
+    let guard = Guard::new(tokens);
+    let is_empty = guard.chain.iter().any(|link| link.value.is_empty());
+    if tokens[0].is("let") && (guard.chain.is_empty() || is_empty) {
+        return error(token::site(tokens), "expected `let pattern = expression`");
     }
-    Ok(Guard { code: Code::new(tokens), chain })
+    Ok(guard)
 }
 
 /// The expression after `match`, and the braces around the arms.
 fn choice<'t>(cursor: &mut Cursor<'t>) -> Parsed<(Code, &'t Token)> {
-    let start = cursor.position;
-    // How many blocks the expression itself still has to come.
-    let mut owed = 0usize;
-    while let Some(token) = cursor.eat_if(|token| !token.is(";")) {
-        let before = &cursor.tokens[start..cursor.position - 1];
-        let follows = |text| before.last().is_some_and(|last| last.is(text));
-        if token.is_any(&["if", "match", "while", "for", "else"]) {
-            owed += usize::from(!follows("else"));
-        } else if token.braces().is_some() {
-            let is_operand = token::is_prefix(before, before.len())
-                && !follows("else")
-                && !follows(".")
-                && !follows(">");
-            match owed {
-                _ if is_operand && !(before.is_empty() && has_arrow(token)) => {}
-                0 if before.is_empty() => return error(token.site(), "expected a value to match"),
-                0 => return Ok((Code::new(before), token)),
-                _ => owed -= 1,
-            }
-        }
+    let rest = cursor.rest();
+    let len = rust::expression_len(rest, Braces::EndIt);
+    let len = len.filter(|&len| rest.get(len).is_some_and(Token::is_braces));
+    // What is half typed runs up to the first braces.
+    let len = len.or_else(|| rest.iter().position(|token| token.is_braces() || token.is(";")));
+    cursor.position += len.unwrap_or(rest.len());
+    let value = &rest[..len.unwrap_or(rest.len())];
+    match cursor.eat_if(Token::is_braces) {
+        Some(arms) if value.is_empty() => error(arms.site(), "expected a value to match"),
+        Some(arms) => Ok((Code::expression(value), arms)),
+        None => cursor.expected("`{` and the arms of the `match`"),
     }
-    cursor.expected("`{` and the arms of the `match`")
-}
-
-fn has_arrow(group: &Token) -> bool {
-    group.children().iter().any(|token| token.is("=>"))
 }
 
 /// `=> target` or `=> stay`.
@@ -159,13 +127,11 @@ fn destination(cursor: &mut Cursor<'_>) -> Parsed<Option<Target>> {
 pub(super) fn target(cursor: &mut Cursor<'_>) -> Parsed<Target> {
     let start = cursor.position;
     let mut entries = Vec::new();
-    if let Some(parens) = cursor.eat_if(|token| token.parens().is_some()) {
+    if let Some(parens) = cursor.eat_if(|token| token.is_parens()) {
         let inner = &mut Cursor::inside(parens);
         while entries.is_empty() || inner.peek().is_some() {
             entries.push(entry(inner)?);
-            if inner.peek().is_some() {
-                inner.expect(",", "`,` between the target's states")?;
-            }
+            inner.end_of_list_item("`,` between the target's states")?;
         }
     } else {
         entries.push(entry(cursor)?);
@@ -178,13 +144,15 @@ fn entry(cursor: &mut Cursor<'_>) -> Parsed<Entry> {
     if let Some(path) = cursor.peek().filter(|token| token.is_any(&["::", "."])) {
         return error(path.site(), "states' names are unique; name the inner state alone");
     }
-    if let Some(parens) = cursor.peek().filter(|token| token.parens().is_some()) {
+    if let Some(parens) = cursor.peek().filter(|token| token.is_parens()) {
         return error(parens.site(), format!("give fields by name: `{name} {{ field: value }}`"));
     }
     let mut values = Vec::new();
-    if let Some(braces) = cursor.eat_if(|token| token.braces().is_some()) {
-        for tokens in token::split_expressions(braces.children(), ",") {
-            values.push(field_value(&mut Cursor::new(tokens, braces.site()))?);
+    if let Some(braces) = cursor.eat_if(|token| token.is_braces()) {
+        let inner = &mut Cursor::inside(braces);
+        while inner.peek().is_some() {
+            values.push(field_value(inner)?);
+            inner.end_of_list_item("`,` between the fields' values")?;
         }
     }
     Ok(Entry { name, values })
@@ -194,13 +162,11 @@ fn field_value(cursor: &mut Cursor<'_>) -> Parsed<FieldValue> {
     if let Some(dots) = cursor.eat_if(|token| token.is("..")) {
         return error(dots.site(), "a field that is left out gets its default; remove the `..`");
     }
+    let start = cursor.position;
     let name = cursor.name("a field's name")?;
-    if cursor.peek().is_none() {
-        return Ok(FieldValue { name, code: Code::new(cursor.tokens) });
+    if cursor.peek().is_none() || cursor.at(",") {
+        return Ok(FieldValue { name, code: Code::expression(cursor.since(start)) });
     }
     cursor.expect(":", "`:` and the field's value")?;
-    if cursor.peek().is_none() {
-        return cursor.expected("the field's value");
-    }
-    Ok(FieldValue { name, code: Code::new(cursor.rest()) })
+    Ok(FieldValue { name, code: Code::expression(cursor.expression("the field's value", &[","])?) })
 }

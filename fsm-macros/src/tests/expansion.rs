@@ -1,7 +1,7 @@
 //! What the macro generates. After a change, review `UPDATE_EXPECTED=1 cargo test -p fsm-macros`.
 
 use super::{example, input};
-use crate::syntax::token;
+use crate::rust::token;
 use std::fmt::Write;
 
 fn pretty(chart: &str) -> String {

@@ -4,6 +4,7 @@
 mod checks;
 mod expansion;
 mod proofs;
+mod reader;
 mod robustness;
 mod text;
 

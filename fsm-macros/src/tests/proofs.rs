@@ -33,6 +33,8 @@ fn is_in_is_decided_and_the_rest_of_a_guard_is_not() {
         "f(is_in!(B))",
         "if x() { true } else { false } || is_in!(B)",
         "is_in!(B) ^ x()",
+        "n as i32 <= 5 || n > 9 && is_in!(B)",
+        "None::<u8> < n || n > m && is_in!(B)",
     ] {
         assert_eq!(
             refutation("never B", &chart(maybe)),
@@ -61,9 +63,18 @@ fn a_raise_is_certain_only_as_a_plain_statement() {
         )
     };
     assert_eq!(refutation("never B", &chart("a(); raise!(On);")), None);
-    for unsure in
-        ["if x() { raise!(On); }", "if x() { return; } raise!(On);", "leave!(); raise!(On);"]
-    {
+    for unsure in [
+        "if x() { raise!(On); }",
+        "if x() { return; } raise!(On);",
+        "leave!(); raise!(On);",
+        "raise!(On({ if x() { return; } }));",
+        "#[cfg(x)] raise!(On);",
+        "x() && { raise!(On); true };",
+        "'a: { if x() { break 'a; } raise!(On); }",
+        "mine::println!(); raise!(On);",
+        "macro_rules! println { () => { return } } println!(); raise!(On);",
+        "macro_rules! raise { ($e:tt) => {} } raise!(On);",
+    ] {
         assert!(refutation("never B", &chart(unsure)).is_some(), "{unsure}");
     }
     let twice = refutation("never D", &chart("for _ in x() { raise!(On); }")).unwrap();
@@ -94,6 +105,43 @@ fn an_error_may_leave_the_machine_where_an_always_would_not() {
         refutation("never A", &chart("a()?;")).unwrap(),
         "1. start -> A / assuming `always` returns an error"
     );
+}
+
+#[test]
+fn an_event_may_come_while_an_always_keeps_failing() {
+    let chart = |initial: &str| {
+        format!("error: E; events {{ Open, Ship }} initial {initial}; state Cart {{ on Open => Out; }} state Shipped;
+            state Out {{ on Ship => Shipped; initial Due; state Due {{ always try {{ a()?; }} => Paid; }} state Paid; }}")
+    };
+    assert_eq!(
+        refutation("never Shipped before Paid", &chart("Cart")).unwrap(),
+        "1. start -> Cart / 2. on Open -> Due / assuming `always` returns an error / \
+         3. on Ship -> Shipped / assuming `always` returns an error"
+    );
+    // A `new` that fails gives no machine.
+    assert_eq!(refutation("never Shipped before Paid", &chart("Out")), None);
+    // The next call tries `always` before its event, and that of `C` can't fail.
+    let passing = "error: E; events { Go } initial A; state A { on Go => B; } state D; state X;
+        state B { always try { a()?; } => D; on Go => C; } state C { always => D; on Go => X; }";
+    assert_eq!(refutation("never X", passing), None);
+}
+
+#[test]
+fn a_run_through_reset_only_warns() {
+    let verdict = |claim: &str, body: &str| {
+        let found = messages(&format!(
+            "#[fsm(allow(all), warn(broken_by_reset))] machine M {{ {claim}; {body} }}"
+        ));
+        assert!(found.iter().all(|text| text.contains("is false after a `reset`")), "{found:?}");
+        found.concat()
+    };
+    let exits = "events { Go, Skip } initial A; state A { on Go => B; on Skip if x() => stay; } state B { exit { raise!(Go); } }";
+    assert_eq!(verdict("never B before A", exits), "");
+    let booting =
+        "events { Boot } enter { raise!(Boot); } initial A; state A { on Boot => B; } state B;";
+    assert!(verdict("never A", booting).contains("2. reset -> A"));
+    let spent = "initial A; after 1s => B; state A; state B;";
+    assert!(verdict("reachable B", spent).contains("3. reset -> A"));
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn mutated_charts_never_panic_the_macro() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let original: TokenStream = chart.parse().unwrap();
         let mut spare: Vec<TokenTree> = SPARE.parse::<TokenStream>().unwrap().into_iter().collect();
-        crate::syntax::token::walk(&crate::syntax::token::lex(original.clone()), &mut |token| {
+        crate::rust::token::walk(&crate::rust::token::lex(original.clone()), &mut |token| {
             spare.extend(token.text.starts_with(char::is_uppercase).then(|| token.tree.clone()));
         });
         for _ in 0..rounds {

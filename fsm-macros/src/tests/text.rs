@@ -1,6 +1,6 @@
 //! Source text for labels and traces.
 
-use crate::syntax::{text, token};
+use crate::rust::{text, token};
 
 #[test]
 fn text_is_spaced_like_formatted_rust() {

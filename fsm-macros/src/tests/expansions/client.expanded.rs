@@ -304,33 +304,49 @@ impl Client {
     async fn __always(&mut self, net: &mut Network) -> bool {
         match self.state {
             ::core::option::Option::Some(ClientState::Dialing { .. }) => {
-                let ::core::option::Option::Some(
-                    ClientState::Dialing { ref mut attempt },
-                ) = self.state else { ::core::unreachable!() };
-                match net.dial().await {
-                    Ok(socket) => {
-                        self.state = ::core::option::Option::Some(ClientState::Online {
-                            socket,
-                            state: ClientOnlineState::Idle,
-                        });
+                let arm;
+                {
+                    let ::core::option::Option::Some(
+                        ClientState::Dialing { ref mut attempt },
+                    ) = self.state else { ::core::unreachable!() };
+                    arm = match net.dial().await {
+                        Ok(socket) => {
+                            self.state = ::core::option::Option::Some(ClientState::Online {
+                                socket,
+                                state: ClientOnlineState::Idle,
+                            });
+                            0
+                        }
+                        Err(_) if *attempt < 5 => {
+                            {
+                                let old = self.state.take();
+                                let ::core::option::Option::Some(
+                                    ClientState::Dialing { mut attempt },
+                                ) = old else { ::core::unreachable!() };
+                                self.state = ::core::option::Option::Some(ClientState::Waiting {
+                                    attempt,
+                                });
+                            }
+                            1
+                        }
+                        Err(_) => {
+                            self.state = ::core::option::Option::Some(
+                                ClientState::Offline,
+                            );
+                            2
+                        }
+                    };
+                }
+                match arm {
+                    0 => {
                         self.__enter_online(net).await;
                         return true;
                     }
-                    Err(_) if *attempt < 5 => {
-                        {
-                            let old = self.state.take();
-                            let ::core::option::Option::Some(
-                                ClientState::Dialing { mut attempt },
-                            ) = old else { ::core::unreachable!() };
-                            self.state = ::core::option::Option::Some(ClientState::Waiting {
-                                attempt,
-                            });
-                        }
+                    1 => {
                         self.__enter_waiting(net).await;
                         return true;
                     }
-                    Err(_) => {
-                        self.state = ::core::option::Option::Some(ClientState::Offline);
+                    _ => {
                         return true;
                     }
                 }

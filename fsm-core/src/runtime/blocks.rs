@@ -1,0 +1,82 @@
+//! What users' blocks hand back with `return`.
+
+use core::ops::Deref;
+
+/// What a `return` may give in a block that can fail.
+#[diagnostic::on_unimplemented(
+    message = "a block can't return a `{Self}`",
+    label = "neither `()` nor a `Result<(), {E}>`",
+    note = "keep a value in a field or the context, and convert another error with `?`"
+)]
+pub trait BlockResult<E> {
+    fn into_result(self) -> Result<(), E>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E> BlockResult<E> for () {
+    #[inline]
+    fn into_result(self) -> Result<(), E> {
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E> BlockResult<E> for Result<(), E> {
+    #[inline]
+    fn into_result(self) -> Self {
+        self
+    }
+}
+
+/// Gives stable Rust a name for `!`.
+pub trait Function {
+    type Output;
+}
+
+impl<T> Function for fn() -> T {
+    type Output = T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E> BlockResult<E> for <fn() -> ! as Function>::Output {
+    fn into_result(self) -> Result<(), E> {
+        self
+    }
+}
+
+#[inline]
+pub fn block_result<E>(value: impl BlockResult<E>) -> Result<(), E> {
+    value.into_result()
+}
+
+/// The value of a `return` in a block that can't fail. Unless it is `()`, `end` warns.
+pub struct Returned<T>(pub T);
+
+impl Returned<()> {
+    #[inline]
+    pub fn end(self) {}
+}
+
+pub struct LostValue;
+
+impl LostValue {
+    #[deprecated(note = "the value of this `return` goes nowhere; write `return;`, and keep the \
+                         value in a field or the context")]
+    #[inline]
+    pub fn end(&self) {}
+}
+
+impl<T> Deref for Returned<T> {
+    type Target = LostValue;
+
+    #[inline]
+    fn deref(&self) -> &LostValue {
+        &LostValue
+    }
+}
+
+/// Evaluates a value where a `return` or `?` hidden in a macro can't leave the step.
+#[inline]
+pub fn confined<T>(value: impl FnOnce() -> T) -> T {
+    value()
+}

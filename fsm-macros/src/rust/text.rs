@@ -1,0 +1,93 @@
+//! Tokens as one line of text, spaced the way `rustfmt` would and the same on every compiler.
+
+use super::token::{Role, Token};
+use proc_macro2::Delimiter;
+
+pub fn text(tokens: &[Token]) -> String {
+    let mut line = String::new();
+    push_tokens(&mut line, tokens, true);
+    line
+}
+
+/// Without spaces, and without the brackets that fragments need. Snapshots hold this text.
+pub fn flat_text(tokens: &[Token]) -> String {
+    let mut line = String::new();
+    push_tokens(&mut line, tokens, false);
+    line.retain(|c| c != ' ');
+    line
+}
+
+fn push_tokens(line: &mut String, tokens: &[Token], shows_grouping: bool) {
+    let (mut generics, mut in_parameters) = (0usize, false);
+    let mut space_allowed = false;
+    let mut closed_generics = false;
+    let mut previous: Option<&Token> = None;
+    for token in tokens {
+        let (follows, prefix, is_joined) = match previous {
+            Some(p) => (p.text.as_str(), !p.ends_operand() && !closed_generics, p.is_joint()),
+            None => ("", true, false),
+        };
+        closed_generics = false;
+        let (before, after) = match token.text.as_bytes() {
+            b"." => (false, false),
+            b"::" | b".." | b"..=" => (prefix, false),
+            b"," | b";" | b":" | b"?" => (false, true),
+            b"!" if !prefix => (false, false),
+            b"=" if is_joined && follows != "?" => (false, true),
+            b"<" if generics > 0 || follows == "::" => {
+                generics += 1;
+                (false, false)
+            }
+            b">" if generics > 0 => {
+                generics -= 1;
+                closed_generics = true;
+                (false, true)
+            }
+            b"<" | b">" if token.is(follows) => (false, true),
+            b"|" if in_parameters || prefix => {
+                in_parameters = !in_parameters;
+                (in_parameters, !in_parameters)
+            }
+            b"'" | b"#" => (true, false),
+            b"&" | b"&&" | b"*" | b"-" | b"!" => (true, !prefix),
+            b"" if token.is_parens() || token.is_brackets() => (prefix, true),
+            _ => (true, true),
+        };
+        if before && space_allowed {
+            line.push(' ');
+        }
+        (space_allowed, previous) = (after, Some(token));
+        push_token(line, token, shows_grouping);
+    }
+}
+
+fn push_token(line: &mut String, token: &Token, shows_grouping: bool) {
+    let Some((delimiter, inner)) = &token.inner else {
+        if !token.is_literal() {
+            return line.push_str(&token.text);
+        }
+        // A string literal may span lines.
+        for c in token.text.chars() {
+            match c {
+                '\n' => line.push_str("\\n"),
+                '\r' => line.push_str("\\r"),
+                _ => line.push(c),
+            }
+        }
+        return;
+    };
+    let delimiter = match (delimiter, token.role.get()) {
+        (Delimiter::None, Role::Wrapped(needed)) if shows_grouping => needed,
+        _ => *delimiter,
+    };
+    let (open, close) = match delimiter {
+        Delimiter::Parenthesis => ("(", ")"),
+        Delimiter::Bracket => ("[", "]"),
+        Delimiter::Brace if inner.is_empty() => ("{", "}"),
+        Delimiter::Brace => ("{ ", " }"),
+        Delimiter::None => ("", ""),
+    };
+    line.push_str(open);
+    push_tokens(line, inner, shows_grouping);
+    line.push_str(close);
+}
