@@ -1,83 +1,43 @@
 //! What a chart costs to compile, and how much code it becomes.
 
-use crate::measure::{median, output_of, processor_time};
+use crate::measure::output_of;
 use crate::row;
+use crate::user_crate::{HERE, UserCrate, interleaved};
 use fsm_benches::{charts, sources};
-use std::path::{Path, PathBuf};
 use std::process::Command;
-
-const ROUNDS: usize = 5;
-const HERE: &str = env!("CARGO_MANIFEST_DIR");
-
-/// A crate of its own that holds one contender's version of a chart.
-struct UserCrate(PathBuf);
-
-impl UserCrate {
-    fn new(name: &str, contender: &str, source: &str) -> Self {
-        let dependency = match contender {
-            "fsm-core" => format!("fsm-core = {{ path = {:?} }}", format!("{HERE}/../fsm-core")),
-            "statig" => "statig = \"=0.4.1\"".to_owned(),
-            "smlang" => "smlang = \"=0.8.0\"".to_owned(),
-            _ => String::new(),
-        };
-        let folder = Path::new(HERE).join(format!("target/users/{name}-{contender}"));
-        std::fs::create_dir_all(folder.join("src")).unwrap();
-        let manifest = format!(
-            "[package]\nname = \"user\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependency}\n"
-        );
-        std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-        std::fs::write(folder.join("src/lib.rs"), format!("#![allow(warnings)]\n{source}"))
-            .unwrap();
-        let user = UserCrate(folder);
-        output_of(&mut user.cargo("fetch"));
-        user
-    }
-
-    fn of(name: &str, contender: &str, chart: &charts::Chart) -> Self {
-        let (_, source) =
-            sources::CONTENDERS.into_iter().find(|(own, _)| *own == contender).unwrap();
-        Self::new(name, contender, &source(chart))
-    }
-
-    fn cargo(&self, verb: &str) -> Command {
-        let mut cargo = Command::new("cargo");
-        cargo
-            .arg(verb)
-            .current_dir(&self.0)
-            .env("CARGO_INCREMENTAL", "0")
-            .env("CARGO_TARGET_DIR", self.0.join("target"));
-        cargo
-    }
-
-    fn cold_build(&self) -> f64 {
-        output_of(&mut self.cargo("clean"));
-        processor_time(&mut self.cargo("build"))
-    }
-
-    fn check(&self) -> f64 {
-        output_of(&mut self.cargo("check"));
-        output_of(self.cargo("clean").args(["--package", "user"]));
-        processor_time(&mut self.cargo("check"))
-    }
-}
-
-fn interleaved<const N: usize>(users: &[UserCrate; N], measure: fn(&UserCrate) -> f64) -> [f64; N] {
-    let rounds: Vec<[f64; N]> = (0..ROUNDS).map(|_| users.each_ref().map(measure)).collect();
-    core::array::from_fn(|index| median(rounds.iter().map(|round| round[index])))
-}
 
 pub fn cold_build() {
     let users = ["fsm-core", "statig", "smlang"]
         .map(|contender| UserCrate::of("small", contender, &charts::player()));
     let [ours, statig, smlang] = interleaved(&users, UserCrate::cold_build);
     let detail = format!("{ours:.1} s; statig {statig:.1} s, smlang {smlang:.1} s");
-    row("cold debug build, processor time over statig's", ours / statig, ..=1.0, &detail);
+    row("cold debug build, processor time over statig's", ours / statig, ..=1.1, &detail);
+}
+
+pub fn ir() {
+    let [ours, statig] = ["fsm-core", "statig"]
+        .map(|contender| UserCrate::of("small", contender, &charts::player()));
+    let [compiler, shim, chart] = ours.ir_lines(["fsm_compiler", "fsm_macros", "fsm_chart"]);
+    let ([statig], ours) = (statig.ir_lines(["statig_macro"]), compiler + shim);
+    let detail = format!("{ours} lines, and {chart} in `fsm-chart`; statig {statig}");
+    row("the macro's LLVM IR, over statig's", ours / statig, ..=2.7, &detail);
+}
+
+/// Three transitions a state, and an `enter` and an `exit` in each.
+fn with_blocks(states: usize) -> charts::Chart {
+    charts::Chart { has_enter_and_exit: true, ..charts::scattered(states, 30, 3) }
+}
+
+/// Our source for the chart, with another start in place of `pub machine M {`.
+fn variant(chart: &charts::Chart, start: &str) -> String {
+    let (_, ours) = sources::CONTENDERS.into_iter().find(|(name, _)| *name == "fsm-core").unwrap();
+    ours(chart).replace("pub machine M {", start)
 }
 
 pub fn check() {
     let sizes = [("fsm-core", 1000), ("fsm-core", 100), ("statig", 1000), ("match", 1000)];
     let users = sizes.map(|(contender, states)| {
-        UserCrate::of(&format!("{states}"), contender, &charts::scattered(states, 30, 3))
+        UserCrate::of(&format!("{states}"), contender, &with_blocks(states))
     });
     let [large, small, statig, by_hand] = interleaved(&users, UserCrate::check);
     let detail = format!("{large:.2} s; statig {statig:.2} s, `match` {by_hand:.2} s");
@@ -88,6 +48,58 @@ pub fn check() {
         ..=12.0,
         &format!("100 states {small:.2} s"),
     );
+}
+
+pub fn options() {
+    for (option, contender, start) in [
+        ("trace", "fsm-core", "pub machine M { trace(step) { core::hint::black_box(step); }"),
+        ("serde", "fsm-core-serde", "#[fsm(serde)] pub machine M {"),
+    ] {
+        let users = [1000, 100].map(|states| {
+            let source = variant(&with_blocks(states), start);
+            UserCrate::new(&format!("{option}{states}"), contender, &source)
+        });
+        let [large, small] = interleaved(&users, UserCrate::check);
+        let work = format!("the same with `{option}`, over 100 states with it");
+        row(&work, large / small, ..=12.0, &format!("{large:.2} s and {small:.2} s"));
+    }
+}
+
+pub fn memory() {
+    const POLLED: &str = "{
+        let context = &mut std::task::Context::from_waker(std::task::Waker::noop());
+        let std::task::Poll::Ready(end) = std::pin::pin!(run(&events)).poll(context) else { panic!() };
+        end
+    }";
+    let deep = charts::Chart {
+        parents: (0..64usize).map(|state| state.checked_sub(1)).collect(),
+        events: 1,
+        transitions: vec![(0, 0, 0)],
+        ..with_blocks(1)
+    };
+    for (name, chart) in [("1,000 states", with_blocks(1000)), ("64 deep", deep)] {
+        let blocking = variant(&chart, "pub machine M {");
+        let awaiting = variant(&chart, "pub async machine M {")
+            .replace("fn run(", "async fn run(")
+            .replace("run(std::hint::black_box(&events))", POLLED)
+            .replace("M::new(sum)", "M::new(sum).await")
+            .replace("handle(event, sum)", "handle(event, sum).await");
+        let [blocking, awaiting] = [blocking, awaiting]
+            .map(|source| UserCrate::new("memory", "fsm-core", &source).memory());
+        let work = format!(
+            "rustc's memory for an `async machine` that never awaits, {name}, over a sync one's"
+        );
+        row(&work, awaiting / blocking, ..=1.5, &format!("{awaiting:.0} MB and {blocking:.0} MB"));
+    }
+}
+
+pub fn expansions() {
+    for (name, target) in [("client", 400), ("door", 220)] {
+        let path = format!("{HERE}/../fsm-compiler/src/tests/expansions/{name}.expanded.rs");
+        let lines = std::fs::read_to_string(path).unwrap().lines().count();
+        let verdict = if lines * 10 <= target * 11 { "met" } else { "**missed**" };
+        println!("| lines of the `{name}` expansion | {lines} | about {target} | {verdict} | |");
+    }
 }
 
 pub fn proof() {

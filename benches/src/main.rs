@@ -2,17 +2,22 @@
 
 mod compiling;
 mod measure;
+mod user_crate;
 
 use fsm_benches::{ENTRIES, Entry, carrying, crowd};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 12] = [
     ("carrying", carrying),
     ("engine", engine),
     ("cold", compiling::cold_build),
+    ("ir", compiling::ir),
     ("check", compiling::check),
+    ("options", compiling::options),
+    ("memory", compiling::memory),
+    ("expansions", compiling::expansions),
     ("firmware", compiling::firmware),
     ("proof", compiling::proof),
     // Last, because it ends with a table of its own.

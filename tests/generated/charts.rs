@@ -1,7 +1,10 @@
 //! Seeded random charts with every feature that the prover must understand.
 
+use crate::outline::Outline;
 use fastrand::Rng;
-use fsm_explore::{Kind, MACHINE, Tree};
+use fsm_chart::Kind;
+
+const MACHINE: usize = fsm_chart::MACHINE.index();
 
 /// The last carries a `u8`.
 const EVENTS: usize = 4;
@@ -18,36 +21,38 @@ pub struct Chart {
 
 struct Maker {
     rng: Rng,
-    tree: Tree,
+    tree: Outline,
     is_certain: bool,
     /// In a large chart nearly anything can happen, which would hide a run that the prover misses.
     is_small: bool,
     has_timer: bool,
+    skips_first_state: bool,
+    /// How many states there are that only one transition leads to, which shows that it was taken.
+    witnesses: usize,
 }
 
 pub fn chart(seed: u64) -> Chart {
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
-        tree: Tree::default(),
+        tree: Outline::new(),
         is_certain: seed.is_multiple_of(3),
         is_small: !seed.is_multiple_of(4),
         has_timer: false,
+        skips_first_state: seed % 10 == 7,
+        witnesses: 0,
     };
-    maker.tree.add(Kind::Plain, None);
     maker.grow(MACHINE, 0);
     for state in maker.tree.below(MACHINE) {
         if !maker.tree.is_leaf(state) && maker.chance(40) {
             let kind = if maker.rng.bool() { Kind::History } else { Kind::DeepHistory };
-            maker.tree.add(kind, Some(state));
+            maker.tree.add(kind, state);
         }
     }
-    let states = maker.tree.below(MACHINE).map(|state| format!("S{state}")).collect();
-    Chart {
-        items: maker.items(MACHINE),
-        states,
-        is_certain: maker.is_certain,
-        has_foreign_events: seed % 6 == 1,
-    }
+    let states = maker.tree.below(MACHINE).map(|state| format!("S{state}"));
+    let states = states.chain(maker.skips_first_state.then(|| "Boot".to_owned())).collect();
+    let mut items = maker.items(MACHINE);
+    items.extend((0..maker.witnesses).map(|number| format!("state W{number} {{ on E0 => S1; }}")));
+    Chart { items, states, is_certain: maker.is_certain, has_foreign_events: seed % 6 == 1 }
 }
 
 impl Maker {
@@ -70,13 +75,13 @@ impl Maker {
             } else {
                 Kind::Plain
             };
-            let child = self.tree.add(kind, Some(state));
+            let child = self.tree.add(kind, state);
             if opens {
                 self.grow(child, depth + 1);
             }
         }
         if !self.tree.is_parallel(state) && self.chance(if depth == 0 { 10 } else { 50 }) {
-            self.tree.add(Kind::Final, Some(state));
+            self.tree.add(Kind::Final, state);
         }
     }
 
@@ -95,20 +100,25 @@ impl Maker {
             };
             items.extend(is_there.then(|| format!("{word} {{ {} }}", self.raise(true))));
         }
-        if self.tree[state].kind != Kind::Final {
+        // The start leaves the initial state at once, so only `reset` can rest there.
+        if state == MACHINE && self.skips_first_state {
+            items.retain(|item| !item.starts_with("enter"));
+            items[0] = "initial Boot; enter { raise!(E0); } state Boot { on E0 => S1; }".to_owned();
+        }
+        if self.tree.kind(state) != Kind::Final {
             items.extend(self.behaviour(state));
         }
-        for history in self.tree[state].histories.clone() {
+        for history in self.tree.histories(state) {
             items.push(format!(
                 "{} history S{history} {};",
-                if self.tree[history].kind == Kind::History { "" } else { "deep" },
+                if self.tree.kind(history) == Kind::History { "" } else { "deep" },
                 self.history_default(state)
             ));
         }
-        for child in self.tree[state].children.clone() {
+        for child in self.tree.children(state) {
             let word = [(Kind::Parallel, "parallel"), (Kind::Final, "final")]
                 .iter()
-                .find(|(kind, _)| *kind == self.tree[child].kind);
+                .find(|(kind, _)| *kind == self.tree.kind(child));
             items.push(format!(
                 "{} state S{child} {{ {} }}",
                 word.map_or("", |(_, word)| word),
@@ -207,17 +217,21 @@ impl Maker {
     }
 
     fn other_child(&mut self, state: usize) -> usize {
-        let others = self.tree[self.tree.parent(state)].children.iter().filter(|&&s| s != state);
-        *self.rng.choice(Vec::from_iter(others)).unwrap()
+        let others =
+            self.tree.children(self.tree.parent(state)).into_iter().filter(|&s| s != state);
+        self.rng.choice(Vec::from_iter(others)).unwrap()
     }
 
     fn branch(&mut self, source: usize) -> String {
         let action =
             if self.chance(12) { format!("do {{ {} }}", self.raise(false)) } else { String::new() };
+        if self.is_small && self.chance(30) {
+            self.witnesses += 1;
+            return format!("{action} => W{}", self.witnesses - 1);
+        }
         let around = if self.chance(85) { self.tree.parent(source) } else { MACHINE };
-        let places: Vec<usize> = (1..self.tree.histories().end)
-            .filter(|&node| self.tree.is_inside(node, around))
-            .collect();
+        let places: Vec<usize> =
+            (1..self.tree.nodes().end).filter(|&node| self.tree.is_inside(node, around)).collect();
         let target = self.rng.choice(places).unwrap();
         let beside: Vec<usize> =
             self.tree.states().filter(|&state| self.tree.side_by_side(state, target)).collect();

@@ -6,6 +6,7 @@
 //! replayed on the machine.
 
 mod charts;
+mod outline;
 
 use charts::Chart;
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,6 +3,7 @@
 use super::{Chart, Highlights, State, Transition, Trigger};
 use crate::Machine;
 use core::fmt::{self, Formatter, Write};
+use fsm_chart::{NodeId, Tree};
 
 type Writer = fn(&Diagram<'_>, &mut Formatter<'_>) -> fmt::Result;
 
@@ -14,12 +15,19 @@ pub struct Diagram<'c> {
     write: Writer,
 }
 
-/// All transitions from one place to another, drawn as one arrow with a line for each.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// All transitions from one place to another, drawn as one arrow with a line for each. States go by
+/// number, since some names are keywords of the formats.
+#[derive(Clone, Copy)]
 pub(super) struct Arrow {
-    /// `None` for the machine.
-    pub source: Option<&'static str>,
-    pub target: &'static str,
+    pub source: NodeId,
+    pub target: NodeId,
+}
+
+impl Arrow {
+    fn stands_for(self, transition: &Transition) -> bool {
+        transition.own().source == self.source
+            && self.target.is_among(transition.own_branch().targets.all())
+    }
 }
 
 /// How a format keeps users' text from being read as its own syntax.
@@ -45,38 +53,37 @@ impl<'c> Diagram<'c> {
         Self { machine: Some(machine), ..self }
     }
 
-    /// Names can't serve as ids: some are keywords of the formats.
-    pub(super) fn number(&self, name: &str) -> usize {
-        self.chart.position(name).map_or(0, |position| position + 1)
-    }
-
     pub(super) fn is_active(&self, state: &State) -> bool {
-        self.machine
-            .zip(self.chart.position(state.name))
-            .is_some_and(|(machine, at)| machine.is_active(at))
+        self.machine.is_some_and(|machine| machine.is_active(state.id))
     }
 
-    pub(super) fn has_children(&self, name: &str) -> bool {
-        self.chart.children(Some(name)).next().is_some()
+    pub(super) fn has_children(&self, state: NodeId) -> bool {
+        !self.chart.data.is_leaf(state)
+    }
+
+    /// The states and histories directly inside.
+    pub(super) fn children(&self, state: NodeId) -> impl Iterator<Item = &'static State> {
+        self.chart.states.iter().filter(move |child| child.own().node.parent == state)
     }
 
     /// Whether the machine itself has anything to show, which is drawn as a state "any state".
     pub(super) fn has_any_state(&self) -> bool {
         self.chart.transitions.iter().any(|t| t.source().is_none())
-            || !self.chart.machine.defers.is_empty()
+            || !self.chart.machine().own().defers.is_empty()
     }
 
-    pub(super) fn arrows(&self) -> impl Iterator<Item = Arrow> {
-        let all = || {
-            self.chart
-                .transitions
-                .iter()
-                .flat_map(|t| t.targets().map(|target| Arrow { source: t.source(), target }))
-        };
-        all()
-            .enumerate()
-            .filter(move |&(index, arrow)| !all().take(index).any(|earlier| earlier == arrow))
-            .map(|(_, arrow)| arrow)
+    /// Visits each arrow once, in written order.
+    pub(super) fn each_arrow(&self, visit: &mut dyn FnMut(Arrow) -> fmt::Result) -> fmt::Result {
+        let all = self.chart.transitions;
+        for (index, transition) in all.iter().enumerate() {
+            for &target in transition.own_branch().targets.all() {
+                let arrow = Arrow { source: transition.own().source, target };
+                if !all[..index].iter().any(|earlier| arrow.stands_for(earlier)) {
+                    visit(arrow)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn write_label(
@@ -85,11 +92,7 @@ impl<'c> Diagram<'c> {
         escape: &Escape,
         f: &mut dyn Write,
     ) -> fmt::Result {
-        let own = self
-            .chart
-            .transitions
-            .iter()
-            .filter(|t| t.source() == arrow.source && t.targets().any(|to| to == arrow.target));
+        let own = self.chart.transitions.iter().filter(|t| arrow.stands_for(t));
         for (index, transition) in own.enumerate() {
             f.write_str(if index > 0 { escape.line_break } else { "" })?;
             write_transition(transition, escape, f)?;
@@ -97,22 +100,24 @@ impl<'c> Diagram<'c> {
         Ok(())
     }
 
-    /// What happens without leaving `state` (`None` for the machine), each after a line break.
+    /// What happens without leaving `state`, each after a line break.
     pub(super) fn write_inner_lines(
         &self,
-        state: Option<&State>,
+        state: &State,
         escape: &Escape,
         f: &mut dyn Write,
     ) -> fmt::Result {
-        let name = state.map(State::name);
-        for transition in
-            self.chart.transitions.iter().filter(|t| t.source() == name && t.targets.is_empty())
+        for transition in self
+            .chart
+            .transitions
+            .iter()
+            .filter(|t| t.own().source == state.id && t.targets().next().is_none())
         {
             f.write_str(escape.line_break)?;
             write_transition(transition, escape, f)?;
             f.write_str(" / stay")?;
         }
-        for event in self.chart.deferred_by(state.unwrap_or(&self.chart.machine)) {
+        for event in state.defers() {
             f.write_str(escape.line_break)?;
             (escape.text)(event, f)?;
             f.write_str(" / defer")?;
@@ -122,7 +127,7 @@ impl<'c> Diagram<'c> {
 }
 
 fn write_transition(transition: &Transition, escape: &Escape, f: &mut dyn Write) -> fmt::Result {
-    let (word, text) = match transition.trigger {
+    let (word, text) = match transition.trigger() {
         Trigger::Event(pattern) => ("", pattern),
         Trigger::After(duration) => ("after ", duration),
         Trigger::Always => ("always", ""),
@@ -131,7 +136,7 @@ fn write_transition(transition: &Transition, escape: &Escape, f: &mut dyn Write)
     };
     f.write_str(word)?;
     (escape.text)(text, f)?;
-    for condition in transition.guard.into_iter().chain(transition.arm) {
+    for condition in transition.guard().into_iter().chain(transition.arm()) {
         // A long condition beside its trigger would push the states far apart.
         f.write_str(if condition.len() > 20 { escape.line_break } else { " " })?;
         f.write_char('[')?;

@@ -1,8 +1,9 @@
 //! Graphviz's `dot`. A state with children is a cluster, whose arrows attach to a point inside it.
 
-use super::diagram::{Diagram, Escape, indent};
+use super::diagram::{Arrow, Diagram, Escape, indent};
 use super::{Kind, State};
 use core::fmt::{self, Formatter, Write};
+use fsm_chart::{MACHINE, NodeId, Tree};
 
 const ESCAPE: Escape = Escape { text: escape, line_break: "\\n" };
 const ACTIVE: &str = "#ffe08a";
@@ -19,39 +20,27 @@ pub(super) fn write(diagram: &Diagram<'_>, f: &mut Formatter<'_>) -> fmt::Result
     f.write_str("    edge [fontname=Helvetica, fontsize=11];\n")?;
     if diagram.has_any_state() {
         f.write_str("    s0 [style=\"rounded,dashed\", label=\"any state")?;
-        diagram.write_inner_lines(None, &ESCAPE, f)?;
+        diagram.write_inner_lines(&chart.machine(), &ESCAPE, f)?;
         f.write_str("\"];\n")?;
     }
-    chart.children(None).try_for_each(|state| write_state(diagram, state, 1, f))?;
+    diagram.children(MACHINE).try_for_each(|state| write_state(diagram, state, 1, f))?;
     f.write_str("    start0 [shape=point, width=0.15, fillcolor=black];\n")?;
-    for owner in [None].into_iter().chain(chart.states.iter().map(Some)) {
-        let from = if owner.is_some_and(State::is_history) { "s" } else { "start" };
-        for target in owner.unwrap_or(&chart.machine).initial() {
-            write!(
-                f,
-                "    {from}{} -> s{} [",
-                owner.map_or(0, |state| diagram.number(state.name)),
-                diagram.number(target)
-            )?;
-            write_end(diagram, "lhead", target, None, f)?;
+    for owner in [&chart.machine()].into_iter().chain(chart.states) {
+        let from = if owner.is_history() { "s" } else { "start" };
+        for &target in owner.own().initial.all() {
+            write!(f, "    {from}{} -> s{} [", owner.id.0, target.0)?;
+            write_end(diagram, "lhead", target, MACHINE, f)?;
             f.write_str("arrowsize=0.7];\n")?;
         }
     }
-    for arrow in diagram.arrows() {
-        write!(
-            f,
-            "    s{} -> s{} [",
-            arrow.source.map_or(0, |name| diagram.number(name)),
-            diagram.number(arrow.target)
-        )?;
-        arrow
-            .source
-            .map_or(Ok(()), |source| write_end(diagram, "ltail", source, Some(arrow.target), f))?;
+    diagram.each_arrow(&mut |arrow| {
+        write!(f, "    s{} -> s{} [", arrow.source.0, arrow.target.0)?;
+        write_end(diagram, "ltail", arrow.source, arrow.target, f)?;
         write_end(diagram, "lhead", arrow.target, arrow.source, f)?;
         f.write_str("label=\" ")?;
         diagram.write_label(arrow, &ESCAPE, f)?;
-        f.write_str(" \"];\n")?;
-    }
+        f.write_str(" \"];\n")
+    })?;
     f.write_str("}\n")
 }
 
@@ -59,13 +48,12 @@ pub(super) fn write(diagram: &Diagram<'_>, f: &mut Formatter<'_>) -> fmt::Result
 fn write_end(
     diagram: &Diagram<'_>,
     end: &str,
-    state: &str,
-    other: Option<&str>,
+    state: NodeId,
+    other: NodeId,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    if diagram.has_children(state) && !other.is_some_and(|other| diagram.chart.holds(state, other))
-    {
-        write!(f, "{end}=cluster{}, ", diagram.number(state))?;
+    if diagram.has_children(state) && !diagram.chart.data.holds(state, other) {
+        write!(f, "{end}=cluster{}, ", state.0)?;
     }
     Ok(())
 }
@@ -76,12 +64,12 @@ fn write_state(
     depth: usize,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let (chart, number) = (diagram.chart, diagram.number(state.name));
-    let is_region = chart.state(state.parent).is_some_and(|parent| parent.kind == Kind::Parallel);
+    let (tree, number) = (diagram.chart.data, state.id.0);
+    let is_region = tree.is_region(state.id);
     let dashes = if is_region { ",dashed" } else { "" };
     indent(depth, f)?;
-    if !diagram.has_children(state.name) {
-        match state.kind {
+    if !diagram.has_children(state.id) {
+        match state.kind() {
             Kind::History => write!(f, "s{number} [shape=oval, fontsize=11, label=\"H: ")?,
             Kind::DeepHistory => write!(f, "s{number} [shape=oval, fontsize=11, label=\"H*: ")?,
             Kind::Final => write!(f, "s{number} [peripheries=2, label=\"")?,
@@ -99,33 +87,27 @@ fn write_state(
     let fill = if diagram.is_active(state) { "#fff6d9" } else { "#f6f6f6" };
     writeln!(f, "; style=\"rounded,filled{dashes}\"; fillcolor=\"{fill}\"; margin=14;")?;
     // The point is drawn only where an arrow would otherwise start or end in thin air.
-    let is_inward = |a: &super::diagram::Arrow| {
-        a.source.is_some_and(|source| {
-            source == state.name && chart.holds(source, a.target)
-                || a.target == state.name && chart.holds(a.target, source)
-        })
-    };
-    let look = if diagram.arrows().any(|arrow| is_inward(&arrow)) {
-        "style=solid, width=0.1"
-    } else {
-        "style=invis, width=0"
-    };
+    let mut has_inward_arrow = false;
+    diagram.each_arrow(&mut |Arrow { source, target }| {
+        has_inward_arrow |= source == state.id && tree.holds(source, target)
+            || target == state.id && tree.holds(target, source);
+        Ok(())
+    })?;
+    let look = if has_inward_arrow { "style=solid, width=0.1" } else { "style=invis, width=0" };
     indent(depth + 1, f)?;
     writeln!(f, "s{number} [shape=point, {look}];")?;
     if state.initial().next().is_some() {
         indent(depth + 1, f)?;
         writeln!(f, "start{number} [shape=point, width=0.15, fillcolor=black];")?;
     }
-    chart
-        .children(Some(state.name))
-        .try_for_each(|child| write_state(diagram, child, depth + 1, f))?;
+    diagram.children(state.id).try_for_each(|child| write_state(diagram, child, depth + 1, f))?;
     indent(depth, f)?;
     f.write_str("}\n")
 }
 
 fn write_title(diagram: &Diagram<'_>, state: &State, f: &mut Formatter<'_>) -> fmt::Result {
-    escape(state.name, f)?;
-    diagram.write_inner_lines(Some(state), &ESCAPE, f)?;
+    escape(state.name(), f)?;
+    diagram.write_inner_lines(state, &ESCAPE, f)?;
     f.write_char('"')
 }
 

@@ -11,16 +11,15 @@ pub(super) fn write(diagram: &Diagram<'_>, f: &mut Formatter<'_>) -> fmt::Result
     f.write_str("stateDiagram-v2\n")?;
     if diagram.has_any_state() {
         f.write_str("    state \"any state")?;
-        diagram.write_inner_lines(None, &ESCAPE, f)?;
+        diagram.write_inner_lines(&chart.machine(), &ESCAPE, f)?;
         f.write_str("\" as s0\n")?;
     }
-    write_inside(diagram, None, 1, f)?;
-    for arrow in diagram.arrows() {
-        let source = arrow.source.map_or(0, |name| diagram.number(name));
-        write!(f, "    s{source} --> s{} : ", diagram.number(arrow.target))?;
+    write_inside(diagram, &chart.machine(), 1, f)?;
+    diagram.each_arrow(&mut |arrow| {
+        write!(f, "    s{} --> s{} : ", arrow.source.0, arrow.target.0)?;
         diagram.write_label(arrow, &ESCAPE, f)?;
-        f.write_char('\n')?;
-    }
+        f.write_char('\n')
+    })?;
     if diagram.has_any_state() {
         f.write_str("    classDef any stroke-dasharray:4 3,fill:none\n    class s0 any\n")?;
     }
@@ -30,33 +29,32 @@ pub(super) fn write(diagram: &Diagram<'_>, f: &mut Formatter<'_>) -> fmt::Result
         f.write_str("    classDef around fill:#fff6d9,stroke:#b8860b,color:#000\n")?;
     }
     active.try_for_each(|state| {
-        let class = if diagram.has_children(state.name) { "around" } else { "active" };
-        writeln!(f, "    class s{} {class}", diagram.number(state.name))
+        let class = if diagram.has_children(state.id) { "around" } else { "active" };
+        writeln!(f, "    class s{} {class}", state.id.0)
     })
 }
 
 fn write_inside(
     diagram: &Diagram<'_>,
-    parent: Option<&State>,
+    parent: &State,
     depth: usize,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let chart = diagram.chart;
-    let children = || chart.children(parent.map(State::name));
+    let children = || diagram.children(parent.id);
     children().try_for_each(|child| write_state(diagram, child, depth, f))?;
-    for target in parent.unwrap_or(&chart.machine).initial() {
+    for target in parent.own().initial.all() {
         indent(depth, f)?;
-        writeln!(f, "[*] --> s{}", diagram.number(target))?;
+        writeln!(f, "[*] --> s{}", target.0)?;
     }
     for child in children() {
-        let number = diagram.number(child.name);
-        if child.kind == Kind::Final {
+        let number = child.id.0;
+        if child.kind() == Kind::Final {
             indent(depth, f)?;
             writeln!(f, "s{number} --> [*]")?;
         }
-        for target in child.initial().filter(|_| child.is_history()) {
+        for target in child.own().initial.all().iter().filter(|_| child.is_history()) {
             indent(depth, f)?;
-            writeln!(f, "s{number} --> s{}", diagram.number(target))?;
+            writeln!(f, "s{number} --> s{}", target.0)?;
         }
     }
     Ok(())
@@ -68,22 +66,22 @@ fn write_state(
     depth: usize,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let number = diagram.number(state.name);
+    let number = state.id.0;
     indent(depth, f)?;
     f.write_str("state \"")?;
-    escape(state.name, f)?;
+    escape(state.name(), f)?;
     // Mermaid's own `--` between regions can't show their names.
-    f.write_str(match state.kind {
+    f.write_str(match state.kind() {
         Kind::Parallel => " (parallel)",
         Kind::History => " (H)",
         Kind::DeepHistory => " (H#42;)",
         Kind::Plain | Kind::Final => "",
     })?;
-    diagram.write_inner_lines(Some(state), &ESCAPE, f)?;
+    diagram.write_inner_lines(state, &ESCAPE, f)?;
     write!(f, "\" as s{number}")?;
-    if diagram.has_children(state.name) {
+    if diagram.has_children(state.id) {
         f.write_str(" {\n")?;
-        write_inside(diagram, Some(state), depth + 1, f)?;
+        write_inside(diagram, state, depth + 1, f)?;
         indent(depth, f)?;
         f.write_char('}')?;
     }

@@ -3,42 +3,34 @@
 //! A binary that doesn't use a chart doesn't contain it. Nothing here allocates but the paths for
 //! tests.
 
-mod build;
 mod diagram;
 mod graphviz;
 mod mermaid;
 #[cfg(feature = "paths")]
 mod paths;
+mod std_traits;
+pub(crate) mod views;
 
 pub use diagram::Diagram;
 #[cfg(feature = "paths")]
 pub use paths::{Call, Path, PathStep, Paths, TooLarge};
 
+use crate::runtime::chart::Data;
 use crate::{Machine, StateId};
+use fsm_chart::{MACHINE, NodeId};
 
 /// A chart as it was written.
-#[derive(Debug)]
 pub struct Chart {
-    machine: State,
+    pub(crate) data: &'static Data,
     states: &'static [State],
-    events: &'static [&'static str],
     transitions: &'static [Transition],
-    /// Whether the events are the patterns of a machine with `events: Type;`.
-    of_patterns: bool,
-    /// The `queue` and `deferred` options.
-    #[cfg_attr(not(feature = "paths"), allow(dead_code))]
-    room: (usize, usize),
 }
 
 /// A state or a history.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct State {
-    name: &'static str,
-    kind: Kind,
-    parent: &'static str,
-    initial: &'static str,
-    defers: &'static str,
-    raises: &'static str,
+    data: &'static Data,
+    id: NodeId,
 }
 
 /// What sort of state something is.
@@ -58,18 +50,11 @@ pub enum Kind {
 }
 
 /// A transition, or one arm of a transition with `match`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Transition {
-    source: &'static str,
-    trigger: Trigger,
-    targets: &'static str,
-    events: &'static str,
-    guard: Option<&'static str>,
-    logic: &'static str,
-    arm: Option<&'static str>,
-    is_later_arm: bool,
-    attempt: Option<&'static str>,
-    raises: &'static str,
+    data: &'static Data,
+    index: usize,
+    branch: usize,
 }
 
 /// What sets a transition off.
@@ -91,12 +76,12 @@ pub enum Trigger {
 impl Chart {
     /// The machine's name.
     pub const fn name(&self) -> &'static str {
-        self.machine.name
+        self.machine().name()
     }
 
     /// The targets of the machine's `initial`.
     pub fn initial(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.machine.initial()
+        self.machine().initial()
     }
 
     /// The states in written order, as in `StateId::ALL`, and then the histories.
@@ -106,7 +91,7 @@ impl Chart {
 
     /// The state or history of this name.
     pub fn state(&self, name: &str) -> Option<&'static State> {
-        self.states.iter().find(|state| state.name == name)
+        self.states.iter().find(|state| state.name() == name)
     }
 
     /// The states and histories directly in a state, or with `None` directly in the machine.
@@ -116,7 +101,7 @@ impl Chart {
 
     /// The events' names. With `events: Type;`, each distinct pattern.
     pub const fn events(&self) -> &'static [&'static str] {
-        self.events
+        self.data.events
     }
 
     /// The transitions in written order, state by state.
@@ -126,12 +111,12 @@ impl Chart {
 
     /// The events that a transition's pattern names.
     pub fn events_of(&self, transition: &Transition) -> impl Iterator<Item = &'static str> {
-        self.events_in(transition.events)
+        transition.events()
     }
 
     /// The events that a state defers.
     pub fn deferred_by(&self, state: &State) -> impl Iterator<Item = &'static str> {
-        self.events_in(state.defers)
+        state.defers()
     }
 
     /// The events that the active states of `machine` have transitions for. A guard may still say
@@ -143,12 +128,10 @@ impl Chart {
     #[track_caller]
     pub fn events_for<M: Machine>(&self, machine: &M) -> impl Iterator<Item = &'static str> {
         self.assert_describes::<M>();
-        let is_active = |name: &str| name.parse().is_ok_and(|id| machine.is_in(id));
         let is_live =
-            move |t: &&Transition| !machine.is_finished() && t.source().is_none_or(is_active);
-        self.events.iter().copied().filter(move |&event| {
-            let names_it = |t: &&Transition| self.events_of(t).any(|named| named == event);
-            self.transitions.iter().filter(names_it).any(|t| is_live(&t))
+            move |t: &Transition| !machine.is_finished() && machine.is_active(t.own().source);
+        self.data.events.iter().copied().filter(move |&event| {
+            self.transitions.iter().any(|t| t.events().any(|named| named == event) && is_live(t))
         })
     }
 
@@ -166,9 +149,9 @@ impl Chart {
     #[track_caller]
     fn assert_describes<M: Machine>(&self) {
         let other = M::CHART;
-        let is_same = core::ptr::eq(self, other)
-            || (self.machine, self.states, self.events, self.transitions)
-                == (other.machine, other.states, other.events, other.transitions);
+        let is_same = core::ptr::eq(self.data, other.data)
+            || (self.machine(), self.states, self.events(), self.transitions)
+                == (other.machine(), other.states, other.events(), other.transitions);
         assert!(
             is_same,
             "this is the chart of `{}`, but the machine is a `{}`; use that machine's own `CHART`",
@@ -177,93 +160,117 @@ impl Chart {
         );
     }
 
-    fn events_in(&self, words: &'static str) -> impl Iterator<Item = &'static str> {
-        words.split_whitespace().filter_map(|word| Some(self.events[self.event_number(word)?]))
-    }
-
-    /// Reads a variant's name or a pattern's number, with any mark after it.
-    fn event_number(&self, word: &str) -> Option<usize> {
-        let word = word.trim_end_matches(['?', '*']);
-        if self.of_patterns {
-            word.parse().ok()
-        } else {
-            self.events.iter().position(|&event| event == word)
-        }
-    }
-
-    pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.states.iter().position(|state| state.name == name)
-    }
-
-    /// Whether `inner` is `outer` or lies inside it.
-    pub(crate) fn holds(&self, outer: &str, inner: &str) -> bool {
-        let mut around =
-            core::iter::successors(self.state(inner), |state| self.state(state.parent));
-        around.any(|state| state.name == outer)
+    /// The machine as the outermost state.
+    const fn machine(&self) -> State {
+        State { data: self.data, id: MACHINE }
     }
 }
 
 /// Lets a diagram ask any machine which states are active.
 trait Highlights {
-    fn is_active(&self, position: usize) -> bool;
+    fn is_active(&self, node: NodeId) -> bool;
 }
 
 impl<M: Machine> Highlights for M {
-    fn is_active(&self, position: usize) -> bool {
-        M::StateId::ALL.get(position).is_some_and(|&id| self.is_in(id))
+    fn is_active(&self, node: NodeId) -> bool {
+        node == MACHINE || M::StateId::ALL.get(node.index() - 1).is_some_and(|&id| self.is_in(id))
     }
 }
 
+/// The name of a state, or `None` for the machine.
+const fn name_of(data: &'static Data, node: NodeId) -> Option<&'static str> {
+    if node.0 == MACHINE.0 { None } else { Some(data.states[node.index()].name) }
+}
+
 impl State {
+    const fn own(&self) -> &'static fsm_chart::State<'static> {
+        &self.data.states[self.id.index()]
+    }
+
     /// Its name as written.
     pub const fn name(&self) -> &'static str {
-        self.name
+        self.own().name
     }
 
     /// What sort of state it is.
     pub const fn kind(&self) -> Kind {
-        self.kind
+        match self.own().node.kind {
+            fsm_chart::Kind::Plain => Kind::Plain,
+            fsm_chart::Kind::Parallel => Kind::Parallel,
+            fsm_chart::Kind::Final => Kind::Final,
+            fsm_chart::Kind::History => Kind::History,
+            fsm_chart::Kind::DeepHistory => Kind::DeepHistory,
+        }
     }
 
     /// The state around it, or `None` if it is directly in the machine.
     pub const fn parent(&self) -> Option<&'static str> {
-        if self.parent.is_empty() { None } else { Some(self.parent) }
+        name_of(self.data, self.own().node.parent)
     }
 
     /// The targets of its `initial`, or of a history's default.
     pub fn initial(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.initial.split_whitespace()
+        names(self.data, self.own().initial.all())
     }
 
     /// Whether it is a `history` or a `deep history`.
     pub const fn is_history(&self) -> bool {
-        matches!(self.kind, Kind::History | Kind::DeepHistory)
+        self.own().node.kind.is_history()
+    }
+
+    fn defers(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let data = self.data;
+        self.own().defers.iter().map(move |event| data.events[event.index()])
     }
 }
 
+fn names(data: &'static Data, nodes: &'static [NodeId]) -> impl Iterator<Item = &'static str> {
+    nodes.iter().map(move |node| data.states[node.index()].name)
+}
+
 impl Transition {
+    const fn own(&self) -> &'static fsm_chart::Transition<'static> {
+        &self.data.transitions[self.index]
+    }
+
+    const fn own_branch(&self) -> &'static fsm_chart::Branch<'static> {
+        &self.own().branches.all()[self.branch]
+    }
+
     /// The state that it is written in, or `None` for the machine.
     pub const fn source(&self) -> Option<&'static str> {
-        if self.source.is_empty() { None } else { Some(self.source) }
+        name_of(self.data, self.own().source)
     }
 
     /// What sets it off.
     pub const fn trigger(&self) -> Trigger {
-        self.trigger
+        let text = self.data.text_of(self.own());
+        match self.own().trigger {
+            fsm_chart::Trigger::Event => Trigger::Event(text),
+            fsm_chart::Trigger::After => Trigger::After(text),
+            fsm_chart::Trigger::Always => Trigger::Always,
+            fsm_chart::Trigger::Update => Trigger::Update,
+            fsm_chart::Trigger::Done => Trigger::Done,
+        }
     }
 
     /// Its guard's source text.
     pub const fn guard(&self) -> Option<&'static str> {
-        self.guard
+        self.own().guard
     }
 
     /// For an arm of a `match`, text such as `dial() is Ok(socket)`.
     pub const fn arm(&self) -> Option<&'static str> {
-        self.arm
+        self.own_branch().arm
     }
 
     /// The states and histories that it leads to; none for `stay`.
     pub fn targets(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.targets.split_whitespace()
+        names(self.data, self.own_branch().targets.all())
+    }
+
+    fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let data = self.data;
+        self.own().events.all().iter().map(move |named| data.events[named.event.index()])
     }
 }

@@ -1,10 +1,10 @@
 //! The shortest sequences of calls that reach each state and take each transition.
 
-use super::{Chart, Kind, State, Transition, Trigger};
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use super::{Chart, Transition};
+use alloc::{string::String, vec::Vec};
 use core::fmt;
-use fsm_explore::graph::{self, Graph, Logic, Raise, Times};
-use fsm_explore::{Assumption, Exploration, MACHINE, Reset, Stage, Stimulus, Tree};
+use fsm_chart::search::{Options, Search, Stage, Stimulus};
+use fsm_chart::{MACHINE, TransitionId, Tree};
 
 const DEFAULT_LIMIT: usize = 100_000;
 
@@ -100,37 +100,27 @@ impl Chart {
     ///
     /// If some are still missing after `limit` configurations.
     pub fn paths_within(&self, limit: usize) -> Result<Paths, TooLarge> {
-        let tree = self.tree();
-        let groups: Vec<&'static [Transition]> =
-            self.transitions.chunk_by(|_, next| next.is_later_arm).collect();
-        let graph = Graph {
-            tree: &tree,
-            states: [&self.machine]
-                .into_iter()
-                .chain(self.states)
-                .map(|state| self.graph_state(state))
-                .collect(),
-            transitions: groups.iter().map(|arms| self.graph_transition(arms)).collect(),
-            events: self.events.len(),
-            events_overlap: self.of_patterns,
-            queue: self.room.0,
-            deferred: self.room.1,
+        // Paths follow the runs in which no code returns an error.
+        let options = Options {
+            limit,
+            tries_errors: false,
+            tries_reset: false,
+            words_bind: true,
+            before: None,
         };
-        let search = Exploration::new(&graph, limit, None, Reset::Never);
-        let told = |run: Option<Vec<Stage>>| {
-            Some(run?.iter().map(|stage| self.step(stage, &groups)).collect())
+        let search = Search::new(self.data, options);
+        let told = |run: Vec<Stage>| {
+            (!run.is_empty()).then(|| run.iter().map(|stage| self.step(stage)).collect())
         };
-        let arms = groups
-            .iter()
-            .enumerate()
-            .flat_map(|(index, arms)| arms.iter().enumerate().map(move |arm| (index, arm)));
+        let states = self.data.below(MACHINE);
         let paths = Paths {
-            to_states: tree
-                .below(MACHINE)
-                .map(|s| (self.states[s - 1].name, told(search.entering(s))))
+            to_states: states
+                .map(|s| (self.data.states[s.index()].name, told(search.entering(s))))
                 .collect(),
-            to_transitions: arms
-                .map(|(index, (branch, arm))| (arm, told(search.taking(index, branch))))
+            to_transitions: self
+                .transitions
+                .iter()
+                .map(|t| (t, told(search.taking(TransitionId::at(t.index), t.branch))))
                 .collect(),
         };
         let has_all = paths.to_states.iter().all(|(_, p)| p.is_some())
@@ -138,125 +128,23 @@ impl Chart {
         if search.is_complete() || has_all { Ok(paths) } else { Err(TooLarge { limit }) }
     }
 
-    fn node(&self, name: &str) -> usize {
-        self.position(name).map_or(MACHINE, |position| position + 1)
-    }
-
-    fn tree(&self) -> Tree {
-        let mut tree = Tree::default();
-        tree.add(fsm_explore::Kind::Plain, None);
-        for state in self.states {
-            let kind = match state.kind {
-                Kind::Plain => fsm_explore::Kind::Plain,
-                Kind::Parallel => fsm_explore::Kind::Parallel,
-                Kind::Final => fsm_explore::Kind::Final,
-                Kind::History => fsm_explore::Kind::History,
-                Kind::DeepHistory => fsm_explore::Kind::DeepHistory,
-            };
-            tree.add(kind, Some(self.node(state.parent)));
-        }
-        tree
-    }
-
-    fn graph_state(&self, state: &State) -> graph::State {
-        let mut blocks = state.raises.split(';');
-        let mut next_block = || self.raises(blocks.next().unwrap_or_default());
-        graph::State {
-            initial: state.initial().map(|name| self.node(name)).collect(),
-            defers: state
-                .defers
-                .split_whitespace()
-                .filter_map(|word| self.event_number(word))
-                .collect(),
-            enter: next_block(),
-            exit: next_block(),
-            update: next_block(),
-        }
-    }
-
-    /// Paths follow the runs in which no code returns an error.
-    fn graph_transition(&self, arms: &[Transition]) -> graph::Transition {
-        let first = &arms[0];
-        let events = first
-            .events
-            .split_whitespace()
-            .filter_map(|word| Some((self.event_number(word)?, !word.ends_with('?'))));
-        let branches = arms.iter().map(|arm| graph::Branch {
-            targets: arm.targets().map(|name| self.node(name)).collect(),
-            raises: self.raises(arm.raises),
-        });
-        graph::Transition {
-            source: self.node(first.source),
-            trigger: match first.trigger {
-                Trigger::Event(_) => graph::Trigger::Event(events.collect()),
-                Trigger::After(_) => graph::Trigger::After,
-                Trigger::Always => graph::Trigger::Always,
-                Trigger::Update => graph::Trigger::Update,
-                Trigger::Done => graph::Trigger::Done,
-            },
-            guard: first.guard.map(|_| self.logic(first.logic)),
-            guard_may_fail: false,
-            attempt: first.attempt.map(|words| self.raises(words)),
-            has_match: first.arm.is_some(),
-            choice_may_fail: false,
-            branches: branches.collect(),
-        }
-    }
-
-    fn raises(&self, words: &str) -> Vec<Raise> {
-        let raise = |word: &str| {
-            let times = match word.chars().last() {
-                Some('?') => Times::AtMostOnce,
-                Some('*') => Times::Any,
-                _ => Times::Once,
-            };
-            Raise { event: self.event_number(word), times }
-        };
-        words.split_whitespace().map(raise).collect()
-    }
-
-    fn logic(&self, postfix: &str) -> Logic {
-        let mut stack = Vec::new();
-        for word in postfix.split_whitespace() {
-            let mut pop = || stack.pop().unwrap_or(Logic::Unknown);
-            let value = match word {
-                "?" => Logic::Unknown,
-                "!" => Logic::Not(Box::new(pop())),
-                "&" => Logic::All(Vec::from([pop(), pop()])),
-                "|" => Logic::Any(Vec::from([pop(), pop()])),
-                state => Logic::In(self.node(state)),
-            };
-            stack.push(value);
-        }
-        stack.pop().unwrap_or(Logic::Unknown)
-    }
-
-    fn step(&self, stage: &Stage, groups: &[&'static [Transition]]) -> PathStep {
+    fn step(&self, stage: &Stage) -> PathStep {
         let call = match stage.stimulus {
             Stimulus::Start | Stimulus::Reset => Call::New,
-            Stimulus::Event(event) => Call::Event(self.events[event]),
-            Stimulus::Timer(timer) => Call::Timer(&groups[timer][0]),
-            Stimulus::Update | Stimulus::UpdateBlocks => Call::Update,
-            Stimulus::Recheck => Call::Settle,
-        };
-        let assumes = stage.assumptions_told(&|subject| match subject {
-            Assumption::Guard(index, _) => groups[index][0].guard.unwrap_or_default().into(),
-            Assumption::Arm(index, arm) => groups[index][arm].arm.unwrap_or_default().into(),
-            Assumption::Matches(index, _)
-            | Assumption::Fails(index)
-            | Assumption::DueFirst(index) => match groups[index][0].trigger {
-                Trigger::Event(pattern) => format!("on {pattern}"),
-                other => format!("{other:?}"),
-            },
-            Assumption::Raised(event, _) => self.events[event].into(),
-            Assumption::Deferred(state) => {
-                state.checked_sub(1).map_or(&self.machine, |s| &self.states[s]).name.into()
+            Stimulus::Event(event) => Call::Event(self.events()[event.index()]),
+            Stimulus::Timer(timer) => {
+                let first = self.transitions.partition_point(|t| t.index < timer.index());
+                Call::Timer(&self.transitions[first])
             }
+            Stimulus::Update | Stimulus::UpdateBlocks => Call::Update,
+            Stimulus::Recheck | Stimulus::Settling => Call::Settle,
+        };
+        let assumes = stage.assumptions.iter().map(|assumption| {
+            let mut phrase = String::new();
+            assumption.write(self.data, &mut phrase).expect("a string takes any text");
+            phrase
         });
-        PathStep {
-            call,
-            assumes,
-            active: stage.active.iter().map(|&state| self.states[state - 1].name).collect(),
-        }
+        let active = stage.active.iter().map(|state| self.data.states[state.index()].name);
+        PathStep { call, assumes: assumes.collect(), active: active.collect() }
     }
 }

@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod blocks;
+pub mod chart;
 mod deferred;
 mod errors;
 mod history;
@@ -17,11 +18,12 @@ mod timers;
 pub use blocks::{Returned, block_result, confined};
 pub use deferred::Deferred;
 pub use errors::Errors;
+pub use fsm_chart::{Node, Work};
 pub use fsm_macros::compile;
 pub use history::History;
-pub use poison::PoisonIfCut;
+pub use poison::{Poisonable, StateOption};
 pub use raised::{Raised, Signal};
-pub use shared::{Leaves, Nesting, SharedStep, Work, copy_or_ref};
+pub use shared::{Exits, SharedStep, copy_or_ref};
 pub use time::{Stall, Time};
 pub use timers::{Saved, Timers};
 
@@ -56,6 +58,25 @@ impl Effect {
     }
 }
 
+/// Whether a guard has said no to the event.
+pub struct Refusal(bool);
+
+impl Refusal {
+    pub const NONE: Self = Self(false);
+
+    /// Stands after `guard ||`.
+    #[inline]
+    pub fn note(&mut self) -> bool {
+        self.0 = true;
+        false
+    }
+
+    #[inline]
+    pub fn outcome<E>(self, event: E) -> Outcome<E> {
+        if self.0 { Outcome::Rejected(event) } else { Outcome::Unhandled(event) }
+    }
+}
+
 pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {
     Id::ALL.iter().copied().find(|id| id.name() == name).ok_or(UnknownState)
 }
@@ -63,15 +84,6 @@ pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {
 /// `Coin` from `on Coin`.
 pub fn event_name(trigger: &'static str) -> &'static str {
     trigger.strip_prefix("on ").unwrap_or(trigger)
-}
-
-#[cold]
-#[track_caller]
-pub fn poisoned(machine: &str) -> ! {
-    panic!(
-        "`{machine}` is poisoned: a panic or a dropped future cut a transition short while it \
-         owned a state's data; `reset` or `change_state` recovers it"
-    )
 }
 
 #[cold]

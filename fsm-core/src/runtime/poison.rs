@@ -1,9 +1,158 @@
-//! Lets a block work on the state in place, though its transition owns some of it.
+//! The state of a machine whose transitions may take it out.
 
-/// Empties the state if it is dropped, as by a panic, before [`finish`](Self::finish).
-pub struct PoisonIfCut<'m, S>(pub &'m mut Option<S>);
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+/// Empty only if a panic or a dropped future cut a transition short while it had the state.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Poisonable<S>(Option<S>);
+
+/// The same methods for a machine that keeps a bare `Option`, for the sake of its derives.
+pub trait StateOption<S> {
+    fn is_poisoned(&self) -> bool;
+
+    /// Public methods call this first.
+    fn check(&self, machine: &str) -> &S;
+
+    fn into_state(self, machine: &str) -> S;
+
+    fn live(&self) -> &S;
+
+    fn live_mut(&mut self) -> &mut S;
+
+    fn take_out(&mut self) -> S;
+
+    fn put(&mut self, state: S);
+
+    fn poison_if_cut(&mut self) -> PoisonIfCut<'_, S>;
+}
+
+impl<S> StateOption<S> for Option<S> {
+    #[inline]
+    fn is_poisoned(&self) -> bool {
+        self.is_none()
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check(&self, machine: &str) -> &S {
+        let Some(state) = self else { poisoned(machine) };
+        state
+    }
+
+    #[inline]
+    #[track_caller]
+    fn into_state(self, machine: &str) -> S {
+        let Some(state) = self else { poisoned(machine) };
+        state
+    }
+
+    #[inline]
+    fn live(&self) -> &S {
+        let Some(state) = self else { unreachable!() };
+        state
+    }
+
+    #[inline]
+    fn live_mut(&mut self) -> &mut S {
+        let Some(state) = self else { unreachable!() };
+        state
+    }
+
+    #[inline]
+    fn take_out(&mut self) -> S {
+        let Some(state) = self.take() else { unreachable!() };
+        state
+    }
+
+    #[inline]
+    fn put(&mut self, state: S) {
+        *self = Some(state);
+    }
+
+    #[inline]
+    fn poison_if_cut(&mut self) -> PoisonIfCut<'_, S> {
+        PoisonIfCut(self)
+    }
+}
+
+impl<S> Poisonable<S> {
+    #[inline]
+    pub const fn new(state: S) -> Self {
+        Self(Some(state))
+    }
+
+    #[inline]
+    pub fn is_poisoned(&self) -> bool {
+        self.0.is_none()
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn check(&self, machine: &str) -> &S {
+        self.0.check(machine)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn into_state(self, machine: &str) -> S {
+        self.0.into_state(machine)
+    }
+
+    #[inline]
+    pub fn take_out(&mut self) -> S {
+        self.0.take_out()
+    }
+
+    #[inline]
+    pub fn put(&mut self, state: S) {
+        self.0.put(state);
+    }
+
+    #[inline]
+    pub fn poison_if_cut(&mut self) -> PoisonIfCut<'_, S> {
+        self.0.poison_if_cut()
+    }
+}
+
+impl<S> Deref for Poisonable<S> {
+    type Target = S;
+
+    #[inline]
+    fn deref(&self) -> &S {
+        self.0.live()
+    }
+}
+
+impl<S> DerefMut for Poisonable<S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut S {
+        self.0.live_mut()
+    }
+}
+
+impl<S> Default for Poisonable<S> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<S: fmt::Debug> fmt::Debug for Poisonable<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Lets a block work on the state in place, though its transition owns some of it. It empties the
+/// state if it is dropped, as by a panic, before [`finish`](Self::finish).
+pub struct PoisonIfCut<'m, S>(&'m mut Option<S>);
 
 impl<S> PoisonIfCut<'_, S> {
+    #[inline]
+    pub fn state(&mut self) -> &mut S {
+        self.0.live_mut()
+    }
+
     #[inline]
     pub fn finish(self) {
         core::mem::forget(self);
@@ -14,4 +163,13 @@ impl<S> Drop for PoisonIfCut<'_, S> {
     fn drop(&mut self) {
         *self.0 = None;
     }
+}
+
+#[cold]
+#[track_caller]
+fn poisoned(machine: &str) -> ! {
+    panic!(
+        "`{machine}` is poisoned: a panic or a dropped future cut a transition short while it \
+         owned a state's data; `reset` or `change_state` recovers it"
+    )
 }

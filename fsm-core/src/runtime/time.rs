@@ -47,11 +47,14 @@ impl Stall {
         Self { dt, steps: 0 }
     }
 
-    /// How many timers in a row have fired with `dt` still to go.
+    /// Counts a timer that fires with `dt` still to go. Those that were running already, at most
+    /// one a slot, may all be due at once.
     #[inline]
-    pub fn count(&mut self, dt: Time) -> usize {
+    pub fn count(&mut self, dt: Time, machine: &str, max_steps: usize, slots: usize) {
         self.steps = if dt == self.dt { self.steps + 1 } else { 1 };
         self.dt = dt;
-        self.steps
+        if self.steps > max_steps.saturating_add(slots) {
+            super::never_settles(machine, max_steps);
+        }
     }
 }

@@ -1,77 +1,68 @@
 //! Turns the states that a snapshot names into a legal set of active states.
 
 use super::names::Problem;
-use crate::chart::{Chart, Kind, State};
+use crate::runtime::chart::Data;
+use fsm_chart::{Entry, MACHINE, NodeId, Rules, Tree};
 
-/// `active` is by position in the chart. The states around those named are added and, with `fill`,
-/// what the chart has gained inside them since: an `initial` child, or another region.
-pub fn complete(
-    chart: &Chart,
-    within: Option<&'static str>,
-    fill: bool,
-    active: &mut [bool],
-) -> Result<(), Problem> {
-    let states = &chart.states()[..active.len()];
-    for (position, state) in states.iter().enumerate() {
-        if active[position] {
-            activate(chart, state.name(), active);
+/// Which states are active, by their places in `ALL`.
+pub struct Active<'a>(pub &'static Data, pub &'a mut [bool]);
+
+impl Active<'_> {
+    /// Adds the states around those named and, with `fill`, what the chart has gained inside them
+    /// since: an `initial` child, or another region. Only what lies in `within` is judged.
+    pub fn complete(&mut self, within: NodeId, fill: bool) -> Result<(), Problem> {
+        let chart = self.0;
+        for state in chart.below(MACHINE) {
+            if self.has(state) {
+                chart.outward(state).for_each(|outer| self.add(outer));
+            }
+        }
+        for state in chart.span(within) {
+            if !self.has(state) {
+                continue;
+            }
+            if chart.is_parallel(state) {
+                chart.children(state).for_each(|region| self.add(region));
+            } else if !self.has_child(state)? && fill {
+                if state == MACHINE {
+                    return Err(Problem::NoState);
+                }
+                self.enter(state, &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has(&self, state: NodeId) -> bool {
+        state == MACHINE || self.1[state.index() - 1]
+    }
+
+    fn add(&mut self, state: NodeId) {
+        if state != MACHINE {
+            self.1[state.index() - 1] = true;
         }
     }
-    if within.is_none() {
-        only_child(chart, None, active)?.ok_or(Problem::NoState)?;
-    }
-    for (position, state) in states.iter().enumerate() {
-        let name = state.name();
-        if !active[position] || within.is_some_and(|within| !chart.holds(within, name)) {
-            continue;
-        }
-        if state.kind() == Kind::Parallel {
-            let regions = chart.children(Some(name)).filter(|child| !child.is_history());
-            regions.for_each(|region| activate(chart, region.name(), active));
-        } else if only_child(chart, Some(name), active)?.is_none() && fill {
-            enter_initial(chart, state, active)?;
+
+    fn has_child(&self, state: NodeId) -> Result<bool, Problem> {
+        let name = |state: NodeId| self.0.states[state.index()].name;
+        let mut children = self.0.children(state).filter(|&child| self.has(child));
+        match (children.next(), children.next()) {
+            (Some(one), Some(other)) => Err(Problem::BothActive(name(one), name(other))),
+            (only, _) => Ok(only.is_some()),
         }
     }
-    Ok(())
-}
 
-fn activate(chart: &Chart, name: &str, active: &mut [bool]) {
-    let mut position = chart.position(name);
-    while let Some(at) = position {
-        active[at] = true;
-        position = chart.states()[at].parent().and_then(|parent| chart.position(parent));
-    }
-}
-
-fn only_child(
-    chart: &Chart,
-    parent: Option<&str>,
-    active: &[bool],
-) -> Result<Option<&'static str>, Problem> {
-    let mut children = chart
-        .states()
-        .iter()
-        .zip(active)
-        .filter(|&(state, &is_active)| is_active && state.parent() == parent);
-    match (children.next(), children.next()) {
-        (Some((one, _)), Some((other, _))) => Err(Problem::BothActive(one.name(), other.name())),
-        (only, _) => Ok(only.map(|(state, _)| state.name())),
-    }
-}
-
-/// `owner` is a state or a history, which then remembers nothing and gives its default.
-fn enter_initial(chart: &Chart, owner: &State, active: &mut [bool]) -> Result<(), Problem> {
-    let is_leaf = !owner.is_history() && chart.children(Some(owner.name())).next().is_none();
-    if owner.initial().next().is_none() && !is_leaf && !owner.is_history() {
-        return Err(Problem::NoInitial(owner.name()));
-    }
-    for target in owner.initial().filter_map(|name| chart.state(name)) {
-        if target.is_history() {
-            activate(chart, target.parent().unwrap_or_default(), active);
-            enter_initial(chart, target, active)?;
-        } else {
-            activate(chart, target.name(), active);
+    /// A history remembers nothing here, so it gives its default.
+    fn enter(&mut self, state: NodeId, targets: &[NodeId]) -> Result<(), Problem> {
+        let chart = self.0;
+        let initial = |node: NodeId| chart.states[node.index()].initial.all();
+        let targets = if chart.any_inside(targets, state) { targets } else { initial(state) };
+        self.add(state);
+        match chart.entry(state, targets) {
+            Entry::All => chart.children(state).try_for_each(|region| self.enter(region, targets)),
+            Entry::Child(child) => self.enter(child, targets),
+            Entry::History(history) => self.enter(state, initial(history)),
+            Entry::Unknown => Err(Problem::NoInitial(chart.states[state.index()].name)),
         }
     }
-    Ok(())
 }

@@ -8,11 +8,12 @@ mod names;
 mod read;
 mod write;
 
-pub use read::{Draft, Restored, Resumed, missing};
+pub use read::{Draft, Restored, read_into, required};
 pub use serde;
 pub use write::{Save, Sink, save};
 
 use crate::Machine;
+use fsm_chart::{MACHINE, NodeId};
 
 const VERSION: u32 = 1;
 
@@ -26,9 +27,19 @@ pub trait Layout: Machine {
 
 /// A timer has no name, so it is known by its place and its text.
 pub struct TimerKey {
-    /// Empty for the machine.
-    pub state: &'static str,
-    pub after: &'static str,
-    pub to: &'static str,
-    pub slot: usize,
+    state: NodeId,
+    after: &'static str,
+    to: &'static str,
+    slot: usize,
+}
+
+impl TimerKey {
+    pub const fn new(state: u16, after: &'static str, to: &'static str, slot: usize) -> Self {
+        Self { state: NodeId(state), after, to, slot }
+    }
+}
+
+/// A state's name in a snapshot, where the machine's is empty.
+fn stored_name<M: Machine>(state: NodeId) -> &'static str {
+    if state == MACHINE { "" } else { M::CHART.data.states[state.index()].name }
 }

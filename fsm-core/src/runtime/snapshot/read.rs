@@ -1,12 +1,13 @@
 //! Reads a snapshot and checks it against the chart. Keys may come in any order, as some databases
 //! reorder them, so values are collected first and judged afterwards.
 
-use super::configuration::complete;
+use super::configuration::Active;
 use super::names::{Lookup, Problem, for_each};
-use super::{Layout, VERSION};
+use super::{Layout, VERSION, stored_name};
 use crate::StateId;
-use crate::chart::Kind;
+use crate::runtime::Timers;
 use core::{fmt, marker::PhantomData, time::Duration};
+use fsm_chart::{Kind, MACHINE, NodeId, Rules, Tree};
 use serde::de::{DeserializeSeed, Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -26,17 +27,17 @@ pub trait Draft<'de>: Sized {
     }
 }
 
-pub fn missing<E: Error>(key: &'static str) -> E {
-    E::custom(Problem::MissingField(key))
+pub fn read_into<'de, T: Deserialize<'de>, A: MapAccess<'de>>(
+    value: &mut Option<T>,
+    map: &mut A,
+) -> Result<(), A::Error> {
+    *value = Some(map.next_value()?);
+    Ok(())
 }
 
-/// What a timer of the chart should do now.
-#[derive(Clone, Copy)]
-pub enum Resumed {
-    Off,
-    Left(Duration),
-    /// The snapshot is older than this timer.
-    Afresh,
+/// Takes a value that has no default.
+pub fn required<T, E: Error>(value: &mut Option<T>, key: &'static str) -> Result<T, E> {
+    value.take().ok_or_else(|| E::custom(Problem::MissingField(key)))
 }
 
 /// The sizes are those of the chart: its states, timers and histories, and its room to defer.
@@ -71,41 +72,51 @@ impl<M: Layout, F, P, const S: usize, const T: usize, const H: usize, const R: u
         P: Draft<'de>,
     {
         let mut restored = Self::deserialize(deserializer)?;
-        complete(M::CHART, None, true, &mut restored.active).map_err(D::Error::custom)?;
+        Active(M::CHART.data, &mut restored.active)
+            .complete(MACHINE, true)
+            .map_err(D::Error::custom)?;
         let stray = M::TIMERS
             .iter()
             .zip(restored.timers)
             .find(|(key, saved)| saved.is_some() && !restored.runs_timers(key.state));
         stray.map_or(Ok(restored), |(key, _)| {
-            Err(D::Error::custom(Problem::TimerNotRunning(key.state)))
+            Err(D::Error::custom(Problem::TimerNotRunning(stored_name::<M>(key.state))))
         })
     }
 
-    fn runs_timers(&self, state: &str) -> bool {
-        let mut active =
-            M::CHART.states().iter().zip(self.active).filter(|&(_, is_active)| is_active);
-        match M::CHART.position(state) {
-            Some(position) => self.active[position],
-            None => {
-                !active.any(|(state, _)| state.kind() == Kind::Final && state.parent().is_none())
-            }
+    fn runs_timers(&self, state: NodeId) -> bool {
+        match state {
+            MACHINE => !M::CHART.data.finishes(self.active_child(MACHINE)),
+            _ => self.active[state.index() - 1],
         }
     }
 
-    pub fn is_in(&self, id: M::StateId) -> bool {
-        self.active[id.index()]
+    fn active_child(&self, state: NodeId) -> NodeId {
+        let child = M::CHART.data.children(state).find(|child| self.active[child.index() - 1]);
+        child.expect("`read` completed the active states")
+    }
+
+    /// The active child of the state with this number, which is active.
+    pub fn child_of(&self, state: u16) -> M::StateId {
+        M::StateId::ALL[self.active_child(NodeId(state)).index() - 1]
     }
 
     pub fn remembers(&self, history: usize, id: M::StateId) -> bool {
         self.history[history][id.index()]
     }
 
-    pub fn timer(&self, timer: usize) -> Resumed {
-        match self.timers[timer] {
-            Some(Some(left)) => Resumed::Left(left),
-            None if self.runs_timers(M::TIMERS[timer].state) => Resumed::Afresh,
-            _ => Resumed::Off,
+    /// Gives a timer the time that it had left. Says whether it is to start afresh instead, since
+    /// the snapshot is older than it.
+    pub fn resume<const SLOTS: usize>(
+        &self,
+        timer: usize,
+        timers: &mut Timers<SLOTS>,
+        slot: usize,
+    ) -> bool {
+        if let Some(Some(left)) = self.timers[timer] {
+            timers.start(slot, left);
         }
+        self.timers[timer].is_none() && self.runs_timers(M::TIMERS[timer].state)
     }
 }
 
@@ -214,7 +225,7 @@ fn timers<'de, D: Deserializer<'de>, M: Layout, const T: usize>(
         for record in &mut saved {
             let Some(timer) = record else { continue };
             let fits = |key: &super::TimerKey| {
-                key.state == timer.state
+                stored_name::<M>(key.state) == timer.state
                     && (!same_duration || timer.after == Some(key.after))
                     && (!same_target || timer.to == Some(key.to))
             };
@@ -242,31 +253,28 @@ struct Memory<M, const S: usize> {
 }
 
 fn history<'de, D: Deserializer<'de>, M: Layout>(deserializer: D) -> Result<usize, D::Error> {
-    let find = |name: &str| M::CHART.position(name)?.checked_sub(M::StateId::ALL.len());
+    let find = |name: &str| {
+        M::CHART.states()[M::StateId::ALL.len()..].iter().position(|own| own.name() == name)
+    };
     Lookup { what: "history", find }.deserialize(deserializer)
 }
 
 fn histories<'de, D: Deserializer<'de>, M: Layout, const S: usize, const H: usize>(
     deserializer: D,
 ) -> Result<[[bool; S]; H], D::Error> {
-    let chart = M::CHART;
+    let chart = M::CHART.data;
     let mut remembered = [[false; S]; H];
     for_each(deserializer, |Memory::<M, S> { name: number, mut states, .. }| {
-        let history = &chart.states()[S + number];
-        let within = history.parent().unwrap_or_default();
-        let mut named = chart
-            .states()
-            .iter()
-            .zip(states)
-            .filter(|&(_, is_named)| is_named)
-            .map(|(state, _)| state.name());
-        if let Some(state) = named.find(|&state| state == within || !chart.holds(within, state)) {
-            return Err(Problem::Outside { history: history.name(), state });
+        let history = NodeId::at(1 + S + number);
+        let (name, within) = (stored_name::<M>(history), chart.parent(history));
+        let mut named = chart.below(MACHINE).filter(|state| states[state.index() - 1]);
+        if let Some(state) = named.find(|&state| !chart.is_inside(state, within)) {
+            return Err(Problem::Outside { history: name, state: stored_name::<M>(state) });
         }
         if remembered[number].contains(&true) {
-            return Err(Problem::Twice(history.name()));
+            return Err(Problem::Twice(name));
         }
-        complete(chart, Some(within), history.kind() == Kind::DeepHistory, &mut states)?;
+        Active(chart, &mut states).complete(within, chart.kind(history) == Kind::DeepHistory)?;
         remembered[number] = states;
         Ok(())
     })?;

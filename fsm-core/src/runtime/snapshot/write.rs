@@ -1,16 +1,17 @@
 //! Writes a machine as a snapshot.
 
-use super::{Layout, VERSION};
+use super::{Layout, VERSION, stored_name};
 use crate::StateId;
 use crate::runtime::Saved;
 use core::time::Duration;
+use fsm_chart::{MACHINE, NodeId, Tree};
 use serde::ser::{Error, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 
 pub trait Save: Layout {
     fn is_poisoned(&self) -> bool;
 
-    fn fields<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error>;
+    fn fields<S: Sink>(&self, sink: &mut S);
 
     fn timer(&self, _slot: usize) -> Saved {
         Saved::Spent
@@ -26,37 +27,30 @@ pub trait Save: Layout {
         None
     }
 
-    fn payload<S: Sink>(&self, _place: usize, _sink: &mut S) -> Result<(), S::Error> {
-        Ok(())
-    }
+    fn payload<S: Sink>(&self, _place: usize, _sink: &mut S) {}
 }
 
-/// Takes values by name.
+/// Takes values by name. It keeps any error, since a `?` for each field is slow to compile.
 pub trait Sink {
-    type Error;
-
-    fn put<T: Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), Self::Error>;
+    fn put<T: Serialize>(&mut self, key: &'static str, value: &T);
 }
 
 /// Formats such as postcard need a map's length first.
 struct Count(usize);
 
 impl Sink for Count {
-    type Error = core::convert::Infallible;
-
-    fn put<T: Serialize>(&mut self, _: &'static str, _: &T) -> Result<(), Self::Error> {
+    fn put<T: Serialize>(&mut self, _: &'static str, _: &T) {
         self.0 += 1;
-        Ok(())
     }
 }
 
-struct Entries<M>(M);
+struct Entries<M: SerializeMap>(Result<M, M::Error>);
 
 impl<M: SerializeMap> Sink for Entries<M> {
-    type Error = M::Error;
-
-    fn put<T: Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), M::Error> {
-        self.0.serialize_entry(key, value)
+    fn put<T: Serialize>(&mut self, key: &'static str, value: &T) {
+        if let Ok(Err(error)) = self.0.as_mut().map(|map| map.serialize_entry(key, value)) {
+            self.0 = Err(error);
+        }
     }
 }
 
@@ -64,7 +58,7 @@ impl<M: SerializeMap> Sink for Entries<M> {
 struct Values<'m, M>(&'m M, Option<usize>);
 
 impl<M: Save> Values<'_, M> {
-    fn pour<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+    fn pour<S: Sink>(&self, sink: &mut S) {
         match self.1 {
             Some(place) => self.0.payload(place, sink),
             None => self.0.fields(sink),
@@ -75,10 +69,10 @@ impl<M: Save> Values<'_, M> {
 impl<M: Save> Serialize for Values<'_, M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut count = Count(0);
-        let Ok(()) = self.pour(&mut count);
-        let mut entries = Entries(serializer.serialize_map(Some(count.0))?);
-        self.pour(&mut entries)?;
-        entries.0.end()
+        self.pour(&mut count);
+        let mut entries = Entries(serializer.serialize_map(Some(count.0)));
+        self.pour(&mut entries);
+        entries.0?.end()
     }
 }
 
@@ -124,11 +118,11 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
     }
     let leaves = machine
         .active()
-        .map(StateId::name)
-        .filter(|&name| chart.children(Some(name)).next().is_none());
-    let is_running = |state: &str| match state.parse() {
-        Ok(id) => machine.is_in(id),
-        Err(_) => !machine.is_finished(),
+        .filter(|id| chart.data.is_leaf(NodeId::at(id.index() + 1)))
+        .map(StateId::name);
+    let is_running = |state: NodeId| match state {
+        MACHINE => !machine.is_finished(),
+        _ => machine.is_in(M::StateId::ALL[state.index() - 1]),
     };
     let timers = M::TIMERS.iter().filter(|key| is_running(key.state)).filter_map(|key| {
         let left = match machine.timer(key.slot) {
@@ -136,7 +130,7 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
             Saved::Spent => None,
             Saved::Unstarted => return None,
         };
-        Some(Timer { state: key.state, after: key.after, to: key.to, left })
+        Some(Timer { state: stored_name::<M>(key.state), after: key.after, to: key.to, left })
     });
     let histories = chart.states()[M::StateId::ALL.len()..].iter().enumerate().filter_map(
         |(number, history)| {

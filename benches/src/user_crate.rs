@@ -1,0 +1,106 @@
+//! Crates like a user's, and what cargo spends on them.
+
+use crate::measure::{median, output_of, processor_time};
+use fsm_benches::{charts, sources};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ROUNDS: usize = 5;
+pub const HERE: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A crate of its own that holds one contender's version of a chart.
+pub struct UserCrate(PathBuf);
+
+impl UserCrate {
+    pub fn new(name: &str, contender: &str, source: &str) -> Self {
+        let core = format!("{HERE}/../fsm-core");
+        let dependency = match contender {
+            "fsm-core" => format!("fsm-core = {{ path = {core:?} }}"),
+            "fsm-core-serde" => format!(
+                "fsm-core = {{ path = {core:?}, features = [\"serde\"] }}\nserde = {{ version = \"1\", features = [\"derive\"] }}"
+            ),
+            "statig" => "statig = \"=0.4.1\"".to_owned(),
+            "smlang" => "smlang = \"=0.8.0\"".to_owned(),
+            _ => String::new(),
+        };
+        let folder = Path::new(HERE).join(format!("target/users/{name}-{contender}"));
+        std::fs::create_dir_all(folder.join("src")).unwrap();
+        let manifest = format!(
+            "[package]\nname = \"user\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependency}\n"
+        );
+        std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        std::fs::write(folder.join("src/lib.rs"), format!("#![allow(warnings)]\n{source}"))
+            .unwrap();
+        let user = UserCrate(folder);
+        output_of(&mut user.cargo("fetch"));
+        user
+    }
+
+    pub fn of(name: &str, contender: &str, chart: &charts::Chart) -> Self {
+        let (_, source) =
+            sources::CONTENDERS.into_iter().find(|(own, _)| *own == contender).unwrap();
+        Self::new(name, contender, &source(chart))
+    }
+
+    fn cargo(&self, verb: &str) -> Command {
+        let mut cargo = Command::new("cargo");
+        cargo
+            .arg(verb)
+            .current_dir(&self.0)
+            .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_TARGET_DIR", self.0.join("target"));
+        cargo
+    }
+
+    pub fn cold_build(&self) -> f64 {
+        output_of(&mut self.cargo("clean"));
+        processor_time(&mut self.cargo("build"))
+    }
+
+    pub fn check(&self) -> f64 {
+        output_of(&mut self.cargo("check"));
+        output_of(self.cargo("clean").args(["--package", "user"]));
+        processor_time(&mut self.cargo("check"))
+    }
+
+    /// The most megabytes that rustc holds while it builds this crate.
+    pub fn memory(&self) -> f64 {
+        output_of(&mut self.cargo("build"));
+        output_of(self.cargo("clean").args(["--package", "user"]));
+        let build = self.cargo("build");
+        let mut timed = Command::new("time");
+        timed.args(["--format=%M", "cargo", "build", "--quiet"]).current_dir(&self.0);
+        timed.envs(build.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        output_of(&mut timed).1.trim().parse::<f64>().expect("kilobytes") / 1024.0
+    }
+
+    /// The lines of unoptimised LLVM IR in each of these crates, as `cargo llvm-lines` counts them.
+    pub fn ir_lines<const N: usize>(&self, crates: [&str; N]) -> [f64; N] {
+        output_of(&mut self.cargo("clean"));
+        let flags = "--emit=llvm-ir -Cno-prepopulate-passes -Cpasses=name-anon-globals";
+        output_of(self.cargo("build").env("RUSTFLAGS", format!("{flags} -Ccodegen-units=1")));
+        crates.map(|name| {
+            let files = std::fs::read_dir(self.0.join("target/debug/deps")).unwrap();
+            let is_wanted = |path: &PathBuf| {
+                let file = path.file_name().unwrap().to_string_lossy();
+                file.starts_with(&format!("{name}-")) && file.ends_with(".ll")
+            };
+            // `fsm-chart` is built twice, and the macro's is the larger.
+            let counts = files.map(|file| file.unwrap().path()).filter(is_wanted).map(|path| {
+                let text = std::fs::read_to_string(path).unwrap();
+                text.lines()
+                    .filter(|line| line.starts_with("  ") && !line.starts_with("   "))
+                    .count()
+            });
+            counts.max().expect("a file of IR") as f64
+        })
+    }
+}
+
+pub fn interleaved<const N: usize>(
+    users: &[UserCrate; N],
+    measure: fn(&UserCrate) -> f64,
+) -> [f64; N] {
+    let rounds: Vec<[f64; N]> = (0..ROUNDS).map(|_| users.each_ref().map(measure)).collect();
+    core::array::from_fn(|index| median(rounds.iter().map(|round| round[index])))
+}

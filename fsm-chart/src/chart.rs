@@ -1,0 +1,204 @@
+//! A chart, with users' code boiled down to its text and to what it may do.
+
+use crate::{EventId, Node, NodeId, NodeIds, Tree};
+
+/// The compiler borrows one from its model, and `CHART` is a constant one.
+#[derive(Clone, Copy)]
+pub struct Chart<'a> {
+    pub states: &'a [State<'a>],
+    pub events: &'a [&'a str],
+    pub transitions: &'a [Transition<'a>],
+    /// Whether an event stands for a pattern, and so may match the other patterns too.
+    pub events_overlap: bool,
+    /// The room for raised events, and for deferred ones.
+    pub queue: usize,
+    pub deferred: usize,
+}
+
+/// The machine, a state or a history.
+#[derive(Clone, Copy)]
+pub struct State<'a> {
+    pub name: &'a str,
+    pub node: Node,
+    /// Of a history: its default.
+    pub initial: List<'a, NodeId>,
+    pub defers: &'a [EventId],
+    pub enter: &'a [Raise],
+    pub exit: &'a [Raise],
+    pub update: &'a [Raise],
+}
+
+#[derive(Clone, Copy)]
+pub struct Transition<'a> {
+    pub source: NodeId,
+    pub trigger: Trigger,
+    /// Its pattern or duration. Empty if it is an event's name alone.
+    pub text: &'a str,
+    pub events: List<'a, Named>,
+    pub guard: Option<&'a str>,
+    /// What `is_in!` decides of the guard. Empty if nothing.
+    pub logic: &'a [Logic],
+    pub guard_may_fail: bool,
+    /// What its `try` block raises, if it has one.
+    pub attempt: Option<&'a [Raise]>,
+    /// Whether its `try` or `match` may return an error.
+    pub choice_may_fail: bool,
+    pub branches: List<'a, Branch<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    Event,
+    After,
+    Always,
+    Update,
+    Done,
+}
+
+/// An event that a pattern names.
+#[derive(Clone, Copy)]
+pub struct Named {
+    pub event: EventId,
+    pub accepts: Accepts,
+}
+
+/// Which of an event's payloads a pattern accepts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Accepts {
+    All,
+    /// All, unless a word that looks like a binding is a constant.
+    AllIfWordsBind,
+    Some,
+}
+
+#[derive(Clone, Copy)]
+pub struct Branch<'a> {
+    /// For an arm of a `match`, text such as `dial() is Ok(socket)`.
+    pub arm: Option<&'a str>,
+    /// Empty for `stay`.
+    pub targets: List<'a, NodeId>,
+    pub raises: &'a [Raise],
+}
+
+#[derive(Clone, Copy)]
+pub struct Raise {
+    /// `None` if it may be any.
+    pub event: Option<EventId>,
+    pub times: Times,
+}
+
+/// How often something in a block runs when the block does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Times {
+    Once,
+    AtMostOnce,
+    Any,
+}
+
+/// One term of a condition on states. An operator comes before its operands.
+#[derive(Clone, Copy)]
+pub enum Logic {
+    In(NodeId),
+    Unknown,
+    Not,
+    /// With the number of operands.
+    All(u32),
+    Any(u32),
+}
+
+/// Most lists have one item, and a constant compiles much faster without a slice for each.
+#[derive(Clone, Copy)]
+pub enum List<'a, T> {
+    One(T),
+    Many(&'a [T]),
+}
+
+impl<T> List<'_, T> {
+    #[inline]
+    pub const fn all(&self) -> &[T] {
+        match self {
+            List::One(only) => core::slice::from_ref(only),
+            List::Many(all) => all,
+        }
+    }
+}
+
+impl Tree for Chart<'_> {
+    #[inline]
+    fn node(&self, node: NodeId) -> Node {
+        self.states[node.index()].node
+    }
+
+    #[inline]
+    fn nodes(&self) -> NodeIds {
+        NodeIds::new(0, self.states.len())
+    }
+}
+
+impl<'a> Chart<'a> {
+    /// A transition's pattern or duration, as written.
+    #[inline]
+    pub const fn text_of(&self, transition: &Transition<'a>) -> &'a str {
+        match transition.events.all() {
+            [only] if transition.text.is_empty() => self.events[only.event.index()],
+            _ => transition.text,
+        }
+    }
+}
+
+impl Trigger {
+    /// How it is written, up to any pattern or duration.
+    #[inline]
+    pub const fn words(self) -> &'static str {
+        match self {
+            Trigger::Event => "on ",
+            Trigger::After => "after ",
+            Trigger::Always => "always",
+            Trigger::Update => "on update",
+            Trigger::Done => "on done",
+        }
+    }
+}
+
+impl Transition<'_> {
+    #[inline]
+    pub const fn has_match(&self) -> bool {
+        self.branches.all()[0].arm.is_some()
+    }
+
+    /// Whether it has a `try` or a `match`, and so is taken alone.
+    #[inline]
+    pub const fn decides_late(&self) -> bool {
+        self.attempt.is_some() || self.has_match()
+    }
+}
+
+impl Logic {
+    /// The value of a whole condition, or `None` if its unknown parts decide.
+    #[inline]
+    pub fn value(mut terms: &[Logic], is_active: &dyn Fn(NodeId) -> bool) -> Option<bool> {
+        Logic::take_value(&mut terms, is_active)
+    }
+
+    #[inline]
+    fn take_value(terms: &mut &[Logic], is_active: &dyn Fn(NodeId) -> bool) -> Option<bool> {
+        let [first, rest @ ..] = *terms else { return None };
+        *terms = rest;
+        let (mut count, decisive) = match *first {
+            Logic::In(state) => return Some(is_active(state)),
+            Logic::Unknown => return None,
+            Logic::Not => return Some(!Logic::take_value(terms, is_active)?),
+            Logic::All(count) => (count, false),
+            Logic::Any(count) => (count, true),
+        };
+        let (mut is_decided, mut is_open) = (false, false);
+        while count > 0 {
+            count -= 1;
+            match Logic::take_value(terms, is_active) {
+                Some(value) => is_decided |= value == decisive,
+                None => is_open = true,
+            }
+        }
+        if is_open && !is_decided { None } else { Some(is_decided == decisive) }
+    }
+}

@@ -1,0 +1,127 @@
+//! Everything about a machine that the chart's logic depends on.
+
+use crate::{EventId, NodeId, NodeIds};
+use alloc::{vec, vec::Vec};
+
+const WORD: usize = usize::BITS as usize;
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Config {
+    /// The active states, then the spent timers, then what each history remembers.
+    pub bits: Vec<usize>,
+    pub raised: Vec<Queued>,
+    pub deferred: Vec<Queued>,
+    pub is_settled: bool,
+    /// Whether this call has yet to run the `update` blocks.
+    pub owes_updates: bool,
+    /// No `always` is tried again in a call in which one has failed.
+    pub always_failed: bool,
+    /// Matters only once an `always` has failed, and is `Over` wherever none can.
+    pub call: Call,
+    /// Whether the state that a `before` claim waits for has been entered in this run.
+    pub has_entered_awaited: bool,
+}
+
+/// How far the current call has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Call {
+    New,
+    /// It has only settled, so its event, its timers or its update are still to come.
+    Opened,
+    /// It has fired a timer, so more timers or its update may come.
+    Advancing,
+    Over,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Queued {
+    /// An event that is to be offered.
+    Due(EventId),
+    /// A deferred event that has been offered since a state was last entered.
+    Waiting(EventId),
+    Done(NodeId),
+    /// Any number of the events that loops raise.
+    Burst,
+}
+
+impl Config {
+    pub fn unstarted(bits: usize) -> Self {
+        Config {
+            bits: vec![0; bits / WORD + 1],
+            raised: Vec::new(),
+            deferred: Vec::new(),
+            is_settled: false,
+            owes_updates: false,
+            always_failed: false,
+            call: Call::Over,
+            has_entered_awaited: false,
+        }
+    }
+
+    /// Whether a call may return here.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_settled && !self.owes_updates
+    }
+
+    /// Whether `new` has failed, so that there is no machine.
+    pub fn is_stillborn(&self) -> bool {
+        self.always_failed && self.call == Call::New
+    }
+
+    pub fn bit(&self, bit: usize) -> bool {
+        self.bits.as_slice()[bit / WORD] >> (bit % WORD) & 1 == 1
+    }
+
+    pub fn set_bit(&mut self, bit: usize, value: bool) {
+        let word = &mut self.bits.as_mut_slice()[bit / WORD];
+        *word = *word & !(1 << (bit % WORD)) | (value as usize) << (bit % WORD);
+    }
+
+    pub fn has(&self, state: NodeId) -> bool {
+        self.bit(state.0 as usize)
+    }
+
+    pub fn has_any(&self, states: &[NodeId]) -> bool {
+        for &state in states {
+            if self.has(state) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Adds those of the states that are active.
+    pub fn add_active(&self, NodeIds { mut start, end }: NodeIds, found: &mut Vec<NodeId>) {
+        let bits = self.bits.as_slice();
+        while start < end {
+            let rest = bits[start / WORD] >> (start % WORD);
+            start += if rest == 0 { WORD - start % WORD } else { rest.trailing_zeros() as usize };
+            if rest != 0 && start < end {
+                found.push(NodeId::at(start));
+                start += 1;
+            }
+        }
+    }
+
+    pub fn hash(&self) -> usize {
+        let mut hash = self.is_settled as u64;
+        let mut mix = |word: usize| {
+            hash = (hash.rotate_left(29) ^ word as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        };
+        for &word in &self.bits {
+            mix(word);
+        }
+        for queue in [&self.raised, &self.deferred].as_slice() {
+            for queued in *queue {
+                mix(match *queued {
+                    Queued::Due(event) => event.index() * 2 + 1,
+                    Queued::Waiting(event) => event.index() * 2 + 2,
+                    Queued::Done(state) => !state.index(),
+                    Queued::Burst => 0,
+                });
+            }
+            mix(1);
+        }
+        (hash >> 32) as usize
+    }
+}

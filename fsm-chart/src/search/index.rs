@@ -1,0 +1,197 @@
+//! A chart with the look-ups that running it needs.
+
+use super::config::Config;
+use super::{NONE, Options};
+use crate::{Chart, EventId, EventIds, MACHINE, Node, NodeId, Raise, Rules, Scope, Times};
+use crate::{Transition, TransitionId, TransitionIds, Tree, Trigger};
+use alloc::{vec, vec::Vec};
+
+pub struct Index<'a> {
+    pub chart: &'a Chart<'a>,
+    pub options: Options<'a>,
+    pub tree: Vec<Node>,
+    /// By state, and one more: where its transitions start.
+    first_transition: Vec<usize>,
+    /// By transition: where its branches start among those of all transitions.
+    pub first_branch: Vec<usize>,
+    /// By branch; `None` for `stay`.
+    pub scopes: Vec<Option<Scope>>,
+    pub timers: Vec<TransitionId>,
+    /// By transition: the bit that says that its timer is spent.
+    pub spent: Vec<usize>,
+    /// By node: where a history's copy of the states' bits starts, if anything leads to it.
+    pub memory: Vec<usize>,
+    /// By event: the states that have something to say about it.
+    pub concerned: Vec<Vec<NodeId>>,
+    pub with_always: Vec<NodeId>,
+    pub with_polled: Vec<NodeId>,
+    /// By event: whether a loop may raise it.
+    pub in_bursts: Vec<bool>,
+    pub updates_raise: bool,
+    pub always_may_fail: bool,
+    pub bits: usize,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(chart: &'a Chart<'a>, options: Options<'a>) -> Self {
+        let mut index = Index {
+            chart,
+            options,
+            tree: Vec::new(),
+            first_transition: Vec::new(),
+            first_branch: Vec::new(),
+            scopes: Vec::new(),
+            timers: Vec::new(),
+            spent: vec![NONE; chart.transitions.len()],
+            memory: vec![NONE; chart.states.len()],
+            concerned: Vec::new(),
+            with_always: Vec::new(),
+            with_polled: Vec::new(),
+            in_bursts: vec![false; chart.events.len()],
+            updates_raise: false,
+            always_may_fail: options.tries_errors && always_may_fail(chart),
+            bits: chart.states[0].node.holds as usize + 1,
+        };
+        for state in chart.states {
+            index.tree.push(state.node);
+        }
+        while index.concerned.len() < chart.events.len() {
+            index.concerned.push(Vec::new());
+        }
+        let mut rest = TransitionIds::new(0, chart.transitions.len());
+        for node in index.tree.nodes() {
+            index.first_transition.push(rest.start);
+            while rest.size() > 0 && chart.transitions[rest.start].source == node {
+                index.add_transition(TransitionId::at(rest.start));
+                rest.start += 1;
+            }
+            let state = &chart.states[node.index()];
+            for &event in state.defers {
+                index.concern(event, node);
+            }
+            index.updates_raise |= !state.update.is_empty();
+            index.note_bursts(state.enter);
+            index.note_bursts(state.exit);
+            index.note_bursts(state.update);
+        }
+        index.first_transition.push(rest.start);
+        for transition in chart.transitions {
+            for branch in transition.branches.all() {
+                index.make_room_to_remember(branch.targets.all());
+            }
+        }
+        for state in chart.states {
+            index.make_room_to_remember(state.initial.all());
+        }
+        index
+    }
+
+    fn add_transition(&mut self, id: TransitionId) {
+        let transition = self.transition(id);
+        let source = transition.source;
+        self.first_branch.push(self.scopes.len());
+        for branch in transition.branches.all() {
+            let targets = branch.targets.all();
+            let scope =
+                if targets.is_empty() { None } else { Some(self.tree.scope(source, targets)) };
+            self.scopes.push(scope);
+            self.note_bursts(branch.raises);
+        }
+        if let Some(raises) = transition.attempt {
+            self.note_bursts(raises);
+        }
+        match transition.trigger {
+            Trigger::After => {
+                self.timers.push(id);
+                self.spent[id.index()] = self.bits;
+                self.bits += 1;
+            }
+            Trigger::Always => add_once(&mut self.with_always, source),
+            Trigger::Update => add_once(&mut self.with_polled, source),
+            Trigger::Event | Trigger::Done => {}
+        }
+        for named in transition.events.all() {
+            self.concern(named.event, source);
+        }
+    }
+
+    fn concern(&mut self, event: EventId, state: NodeId) {
+        let all = EventIds::new(0, self.chart.events.len());
+        let own = EventIds::new(event.index(), event.index() + 1);
+        for event in if self.chart.events_overlap { all } else { own } {
+            add_once(&mut self.concerned[event.index()], state);
+        }
+    }
+
+    fn note_bursts(&mut self, raises: &[Raise]) {
+        for raise in raises {
+            match (raise.times, raise.event) {
+                (Times::Any, Some(event)) => self.in_bursts[event.index()] = true,
+                (Times::Any, None) => self.in_bursts = vec![true; self.chart.events.len()],
+                _ => {}
+            }
+        }
+    }
+
+    fn make_room_to_remember(&mut self, targets: &[NodeId]) {
+        for &target in targets {
+            if self.tree.is_history(target) && self.memory[target.index()] == NONE {
+                self.memory[target.index()] = self.bits;
+                self.bits += self.tree.below(self.tree.parent(target)).size();
+            }
+        }
+    }
+
+    pub fn transition(&self, id: TransitionId) -> &'a Transition<'a> {
+        &self.chart.transitions[id.0 as usize]
+    }
+
+    pub fn transitions_of(&self, state: NodeId) -> TransitionIds {
+        let starts = self.first_transition.as_slice();
+        TransitionIds { start: starts[state.0 as usize], end: starts[state.0 as usize + 1] }
+    }
+
+    pub fn is_running(&self, config: &Config, timer: TransitionId) -> bool {
+        config.has(self.transition(timer).source) && !config.bit(self.spent[timer.index()])
+    }
+
+    pub fn is_finished(&self, config: &Config) -> bool {
+        let tree = self.tree.as_slice();
+        let mut top = NodeId(MACHINE.0 + 1);
+        while !config.has(top) {
+            top = NodeId::at(tree.span(top).end);
+        }
+        tree.finishes(top)
+    }
+}
+
+/// States come in written order.
+fn add_once(states: &mut Vec<NodeId>, state: NodeId) {
+    if !matches!(states.as_slice(), [.., last] if *last == state) {
+        states.push(state);
+    }
+}
+
+fn always_may_fail(chart: &Chart<'_>) -> bool {
+    let mut may_fail = false;
+    for own in chart.transitions {
+        may_fail |= own.trigger == Trigger::Always && (own.guard_may_fail || own.choice_may_fail);
+    }
+    may_fail
+}
+
+impl Chart<'_> {
+    /// Whether `reset` can lead anywhere that `new` can't. It runs `exit`s but not the machine's
+    /// `enter`, keeps the machine's timers as they are, and leaves a machine after an error.
+    pub fn reset_differs(&self) -> bool {
+        let [machine, states @ ..] = self.states else { return false };
+        let mut differs = !machine.enter.is_empty() || always_may_fail(self);
+        for state in states {
+            differs |= !state.exit.is_empty();
+        }
+        for transition in self.transitions {
+            differs |= transition.source == MACHINE && transition.trigger == Trigger::After;
+        }
+        differs
+    }
+}

@@ -1,0 +1,222 @@
+//! Visits every configuration that a chart can reach, those with the fewest stimuli first.
+//!
+//! Every user's build compiles this, and the macro runs it unoptimised. So it keeps to plain loops
+//! and few kinds of vector.
+
+mod config;
+mod index;
+mod path;
+mod run;
+mod select;
+mod verdicts;
+
+pub use path::{Assumption, Stage, Stimulus};
+
+use crate::{Chart, EventIds, Logic, NodeId};
+use alloc::{vec, vec::Vec};
+use config::{Call, Config};
+use index::Index;
+use run::{Cut, Run};
+
+/// Unknown guards multiply the steps from one configuration, so these are limited too.
+const STEPS_PER_CONFIGURATION: usize = 32;
+const UNSETTLED_PER_CONFIGURATION: usize = 8;
+/// No edge, or no place.
+const NONE: usize = usize::MAX;
+
+/// Which runs to search.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The search stops once it has seen more settled configurations.
+    pub limit: usize,
+    pub tries_errors: bool,
+    pub tries_reset: bool,
+    /// Whether a word in a pattern that looks like a binding is taken for one.
+    pub words_bind: bool,
+    /// The condition and the state of a `never … before` claim.
+    pub before: Option<(&'a [Logic], NodeId)>,
+}
+
+pub struct Search<'a> {
+    index: Index<'a>,
+    /// The first is the machine before it starts.
+    places: Vec<Place>,
+    edges: Vec<Edge>,
+    /// The answers of all edges, end to end.
+    answers: Vec<usize>,
+    /// By hash, the latest place that has it. There is no `HashMap` without `std`.
+    buckets: Vec<usize>,
+    /// By branch, the first edge that takes it.
+    first_taken: Vec<usize>,
+    /// The edge that breaks the `before` claim.
+    broken: usize,
+    settled: usize,
+    steps: usize,
+}
+
+/// A configuration that has been reached.
+struct Place {
+    config: Config,
+    way_in: usize,
+    /// The edges from here.
+    ways_out: (usize, usize),
+    same_bucket: usize,
+}
+
+struct Edge {
+    from: usize,
+    to: usize,
+    stimulus: Stimulus,
+    answers: (usize, usize),
+}
+
+impl<'a> Search<'a> {
+    pub fn new(chart: &'a Chart<'a>, options: Options<'a>) -> Self {
+        let index = Index::new(chart, options);
+        let config = Config::unstarted(index.bits);
+        let mut search = Search {
+            places: Vec::new(),
+            edges: Vec::new(),
+            answers: Vec::new(),
+            buckets: vec![NONE; if options.limit < 1 << 16 { options.limit + 1 } else { 1 << 16 }],
+            first_taken: vec![NONE; index.scopes.len()],
+            broken: NONE,
+            settled: 0,
+            steps: 0,
+            index,
+        };
+        search.places.push(Place { config, way_in: NONE, ways_out: (0, 0), same_bucket: NONE });
+        search.expand(0, Stimulus::Start);
+        let mut layer = 1;
+        while layer < search.places.len() && search.goes_on() {
+            // Whatever follows without a new stimulus belongs to the same layer.
+            let mut place = layer;
+            while place < search.places.len() && search.goes_on() {
+                let config = &search.places[place].config;
+                if !config.is_settled {
+                    search.expand(place, Stimulus::Settling);
+                } else if config.owes_updates {
+                    search.expand(place, Stimulus::UpdateBlocks);
+                }
+                place += 1;
+            }
+            let next_layer = search.places.len();
+            for place in layer..next_layer {
+                if search.places[place].config.is_at_rest() && search.goes_on() {
+                    search.stimulate(place);
+                }
+            }
+            layer = next_layer;
+        }
+        search
+    }
+
+    fn goes_on(&self) -> bool {
+        self.broken == NONE && self.is_complete()
+    }
+
+    /// Whether the search ended within its limit.
+    pub fn is_complete(&self) -> bool {
+        let limit = self.index.options.limit;
+        self.settled <= limit
+            && self.places.len() / UNSETTLED_PER_CONFIGURATION <= limit
+            && self.steps / STEPS_PER_CONFIGURATION <= limit
+    }
+
+    /// Tries all that may happen next, leaving out what no active state would notice.
+    fn stimulate(&mut self, place: usize) {
+        let config = self.places[place].config.clone();
+        if config.is_stillborn() {
+            return;
+        }
+        if self.index.options.tries_reset {
+            self.expand(place, Stimulus::Reset);
+        }
+        if self.index.is_finished(&config) {
+            return;
+        }
+        // A new call tries `always` again first. If none has failed, that may change nothing.
+        let call = if config.always_failed { config.call } else { Call::Opened };
+        for event in EventIds::new(0, self.index.chart.events.len()) {
+            if call == Call::Opened && config.has_any(&self.index.concerned[event.index()]) {
+                self.expand(place, Stimulus::Event(event));
+            }
+        }
+        if call != Call::Over {
+            for number in 0..self.index.timers.len() {
+                let timer = self.index.timers[number];
+                if self.index.is_running(&config, timer) {
+                    self.expand(place, Stimulus::Timer(timer));
+                }
+            }
+            if self.index.updates_raise || config.has_any(&self.index.with_polled) {
+                self.expand(place, Stimulus::Update);
+            }
+        }
+        if config.always_failed || config.has_any(&self.index.with_always) {
+            self.expand(place, Stimulus::Recheck);
+        }
+    }
+
+    /// Follows a stimulus with every combination of answers to its unknowns.
+    fn expand(&mut self, from: usize, stimulus: Stimulus) {
+        if self.places[from].ways_out.1 == 0 {
+            self.places[from].ways_out.0 = self.edges.len();
+        }
+        let mut answers = Vec::new();
+        while self.goes_on() {
+            let counts = self.follow(from, stimulus, &mut answers);
+            // Counts like an odometer.
+            let mut last = answers.len();
+            while last > 0 && answers[last - 1] + 1 == counts[last - 1] {
+                last -= 1;
+            }
+            if last == 0 {
+                break;
+            }
+            answers.truncate(last);
+            answers[last - 1] += 1;
+        }
+        self.places[from].ways_out.1 = self.edges.len();
+    }
+
+    /// Returns how many answers there were to choose from, for each unknown.
+    fn follow(&mut self, from: usize, stimulus: Stimulus, answers: &mut Vec<usize>) -> Vec<usize> {
+        self.steps += 1;
+        let mut run = Run::new(&self.index, &self.places[from].config, answers);
+        let result = run.apply(stimulus);
+        let Run { config, taken, counts, .. } = run;
+        let edge = self.edges.len();
+        match result {
+            Err(Cut::RunEnds) => return counts,
+            Err(Cut::ClaimBroken) => self.broken = edge,
+            Ok(()) | Err(Cut::Failed) => {}
+        }
+        for &branch in &taken {
+            if self.first_taken[branch] == NONE {
+                self.first_taken[branch] = edge;
+            }
+        }
+        let (to, start) = (self.visit(config, edge), self.answers.len());
+        for &answer in &*answers {
+            self.answers.push(answer);
+        }
+        self.edges.push(Edge { from, to, stimulus, answers: (start, self.answers.len()) });
+        counts
+    }
+
+    fn visit(&mut self, config: Config, way_in: usize) -> usize {
+        let bucket = config.hash() % self.buckets.len();
+        let mut place = self.buckets[bucket];
+        while place != NONE {
+            if self.places[place].config == config {
+                return place;
+            }
+            place = self.places[place].same_bucket;
+        }
+        let same_bucket = core::mem::replace(&mut self.buckets[bucket], self.places.len());
+        self.settled += config.is_settled as usize;
+        self.places.push(Place { config, way_in, ways_out: (0, 0), same_bucket });
+        self.places.len() - 1
+    }
+}

@@ -1,0 +1,438 @@
+//! One move of the search: a stimulus or a round of settling, with given answers to its unknowns.
+
+use super::config::{Call, Config, Queued};
+use super::index::Index;
+use super::select::{Offer, Offered};
+use super::{Assumption, NONE, Stimulus};
+use crate::{Entry, EventId, Extent, Logic, MACHINE, NodeId, Raise, Rules, SETTLING, Settling};
+use crate::{Times, TransitionId, Tree, Trigger};
+use alloc::vec::Vec;
+
+/// Why a step stopped early.
+pub enum Cut {
+    /// User code returned an error. The machine goes on.
+    Failed,
+    /// The machine would panic, or the state that a `before` claim waits for was entered.
+    RunEnds,
+    ClaimBroken,
+}
+
+pub struct Run<'r> {
+    pub index: &'r Index<'r>,
+    pub config: Config,
+    answers: &'r mut Vec<usize>,
+    /// For each unknown so far, how many answers there were to choose from.
+    pub counts: Vec<usize>,
+    /// The branches taken.
+    pub taken: Vec<usize>,
+    /// The states that this step has put in place, and how many of them it has entered.
+    pub entering: Vec<NodeId>,
+    entered: usize,
+    has_overflowed: bool,
+    /// Kept only when a path is being explained.
+    pub assumptions: Option<Vec<Assumption>>,
+}
+
+impl<'r> Run<'r> {
+    pub fn new(index: &'r Index<'r>, from: &Config, answers: &'r mut Vec<usize>) -> Self {
+        Run {
+            index,
+            config: from.clone(),
+            answers,
+            counts: Vec::new(),
+            taken: Vec::new(),
+            entering: Vec::new(),
+            entered: 0,
+            has_overflowed: false,
+            assumptions: None,
+        }
+    }
+
+    /// Reads an unknown. A new one starts at the first answer, which should assume the least.
+    pub fn choose(&mut self, count: usize) -> usize {
+        if count < 2 {
+            return 0;
+        }
+        if self.counts.len() == self.answers.len() {
+            self.answers.push(0);
+        }
+        self.counts.push(count);
+        self.answers[self.counts.len() - 1]
+    }
+
+    pub fn assume(&mut self, assumption: Assumption) {
+        if let Some(assumptions) = &mut self.assumptions {
+            assumptions.push(assumption);
+        }
+    }
+
+    pub fn apply(&mut self, stimulus: Stimulus) -> Result<(), Cut> {
+        let index = self.index;
+        self.config.is_settled = false;
+        self.config.call = match stimulus {
+            _ if !index.always_may_fail => Call::Over,
+            Stimulus::Settling => self.config.call,
+            Stimulus::Start => Call::New,
+            Stimulus::Recheck => Call::Opened,
+            Stimulus::Timer(_) => Call::Advancing,
+            _ => Call::Over,
+        };
+        if let Err(cut @ (Cut::RunEnds | Cut::ClaimBroken)) = self.respond(stimulus) {
+            return Err(cut);
+        }
+        let config = &mut self.config;
+        if index.is_finished(config) {
+            (config.raised, config.deferred) = (Vec::new(), Vec::new());
+            (config.is_settled, config.owes_updates, config.always_failed) = (true, false, false);
+        } else if config.raised.is_empty() && config.deferred.is_empty() && !config.is_settled {
+            config.is_settled = !config.has_any(&index.with_always);
+        }
+        if config.is_settled && !config.always_failed {
+            config.call = Call::Over;
+        }
+        Ok(())
+    }
+
+    fn respond(&mut self, stimulus: Stimulus) -> Result<(), Cut> {
+        let (index, chart) = (self.index, self.index.chart);
+        match stimulus {
+            Stimulus::Settling => self.settle_once()?,
+            Stimulus::Start => {
+                self.put_in_place(MACHINE, &[]);
+                self.enter_all()?;
+            }
+            Stimulus::Event(event) => {
+                let is_deferred = self.offer(Offer::Event(event))? == Offered::Deferred;
+                if is_deferred && self.config.deferred.len() < chart.deferred {
+                    self.config.deferred.push(Queued::Waiting(event));
+                }
+            }
+            Stimulus::Timer(timer) => {
+                self.config.set_bit(index.spent[timer.index()], true);
+                let result = self.step_on(timer);
+                if let Err(Cut::Failed) = result {
+                    self.config.set_bit(index.spent[timer.index()], false);
+                }
+                result?;
+            }
+            Stimulus::Update => {
+                self.config.owes_updates = index.updates_raise;
+                self.offer(Offer::Polled(Trigger::Update))?;
+            }
+            Stimulus::UpdateBlocks => {
+                self.config.owes_updates = false;
+                for state in index.tree.states() {
+                    if self.config.has(state) {
+                        self.raise(chart.states[state.index()].update)?;
+                    }
+                }
+            }
+            Stimulus::Recheck => {
+                self.config.always_failed = false;
+                self.settle_once()?;
+            }
+            Stimulus::Reset => self.reset()?,
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self) -> Result<(), Cut> {
+        let index = self.index;
+        // Finishing stopped the machine's own timers, and `reset` doesn't start them.
+        if index.is_finished(&self.config) {
+            self.set_timers_spent(MACHINE, true);
+        }
+        self.exit_all(Extent::Inside(MACHINE))?;
+        for bit in index.tree.states().end + index.timers.len()..index.bits {
+            self.config.set_bit(bit, false);
+        }
+        self.config.deferred = Vec::new();
+        (self.config.always_failed, self.config.has_entered_awaited) = (false, false);
+        self.replace(MACHINE, Extent::Inside(MACHINE), &[]);
+        self.enter_all()
+    }
+
+    fn settle_once(&mut self) -> Result<(), Cut> {
+        for source in &SETTLING {
+            let applied = match source {
+                Settling::Always => !self.config.always_failed && self.take_always()?,
+                Settling::Raised => self.offer_raised()?,
+                Settling::Deferred => self.offer_deferred()?,
+            };
+            if applied {
+                return Ok(());
+            }
+        }
+        self.config.is_settled = true;
+        Ok(())
+    }
+
+    fn take_always(&mut self) -> Result<bool, Cut> {
+        let offered = self.offer(Offer::Polled(Trigger::Always));
+        self.config.always_failed = matches!(offered, Err(Cut::Failed));
+        Ok(offered? == Offered::Taken)
+    }
+
+    fn offer_raised(&mut self) -> Result<bool, Cut> {
+        let index = self.index;
+        let [oldest, ..] = self.config.raised[..] else { return Ok(false) };
+        let event = match oldest {
+            Queued::Due(event) | Queued::Waiting(event) => Some(event),
+            Queued::Done(_) => None,
+            Queued::Burst => self.choose_event(&index.in_bursts),
+        };
+        if oldest != Queued::Burst || event.is_none() {
+            self.config.raised.remove(0);
+        }
+        if let Queued::Done(state) = oldest {
+            if index.tree.is_done(state, &|inner| self.config.has(inner)) {
+                for id in index.transitions_of(state) {
+                    if index.transition(id).trigger == Trigger::Done && self.step_on(id)? {
+                        break;
+                    }
+                }
+            }
+        }
+        let Some(event) = event else { return Ok(true) };
+        if self.offer(Offer::Event(event))? == Offered::Deferred {
+            if self.config.deferred.len() == index.chart.deferred {
+                return Err(Cut::RunEnds);
+            }
+            self.config.deferred.push(Queued::Waiting(event));
+        }
+        Ok(true)
+    }
+
+    fn offer_deferred(&mut self) -> Result<bool, Cut> {
+        for place in 0..self.config.deferred.len() {
+            let Queued::Due(event) = self.config.deferred[place] else { continue };
+            self.config.deferred.remove(place);
+            if self.offer(Offer::Event(event))? == Offered::Deferred {
+                self.config.deferred.insert(place, Queued::Waiting(event));
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// One of the possible events, or none. If nothing is listed, every event is possible.
+    fn choose_event(&mut self, is_possible: &[bool]) -> Option<EventId> {
+        let count = self.index.chart.events.len();
+        let mut possible = Vec::new();
+        for event in 0..count {
+            if is_possible.is_empty() || is_possible[event] {
+                possible.push(event);
+            }
+        }
+        let answer = self.choose(possible.len() + 1);
+        if answer == 0 {
+            return None;
+        }
+        let event = EventId::at(possible[answer - 1]);
+        self.assume(Assumption::Raised(event, true));
+        Some(event)
+    }
+
+    pub fn raise(&mut self, raises: &[Raise]) -> Result<(), Cut> {
+        for raise in raises {
+            let event = match (raise.times, raise.event) {
+                (Times::Any, _) => {
+                    if !matches!(self.config.raised[..], [.., Queued::Burst]) {
+                        self.config.raised.push(Queued::Burst);
+                    }
+                    None
+                }
+                (Times::Once, Some(event)) => Some(event),
+                (Times::AtMostOnce, Some(event)) => {
+                    let is_raised = self.choose(2) == 1;
+                    self.assume(Assumption::Raised(event, is_raised));
+                    if is_raised { Some(event) } else { None }
+                }
+                (_, None) => self.choose_event(&[]),
+            };
+            if let Some(event) = event {
+                self.queue(Queued::Due(event))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn queue(&mut self, queued: Queued) -> Result<(), Cut> {
+        let mut certain = 0;
+        for &earlier in &self.config.raised {
+            certain += (earlier != Queued::Burst) as usize;
+        }
+        self.config.raised.push(queued);
+        if certain < self.index.chart.queue { Ok(()) } else { Err(Cut::RunEnds) }
+    }
+
+    fn active_in(&self, extent: Extent<'_>) -> Vec<NodeId> {
+        let (tree, mut active) = (self.index.tree.as_slice(), Vec::new());
+        match extent {
+            Extent::Nothing | Extent::Undecided => {}
+            Extent::Inside(within) => self.config.add_active(tree.below(within), &mut active),
+            Extent::Regions(regions) => {
+                for &region in regions {
+                    self.config.add_active(tree.span(region), &mut active);
+                }
+            }
+        }
+        active
+    }
+
+    pub fn exit_all(&mut self, extent: Extent<'_>) -> Result<(), Cut> {
+        let mut active = self.active_in(extent);
+        while let Some(state) = active.pop() {
+            self.exit(state)?;
+        }
+        Ok(())
+    }
+
+    /// The states stay active until they are replaced, as they do in a running machine.
+    pub fn exit(&mut self, state: NodeId) -> Result<(), Cut> {
+        let (index, tree) = (self.index, self.index.tree.as_slice());
+        for history in tree.histories() {
+            let mut bit = index.memory[history.index()];
+            if tree.parent(history) == state && bit != NONE {
+                for inner in tree.below(state) {
+                    let is_kept = tree.remembers(history, inner) && self.config.has(inner);
+                    self.config.set_bit(bit, is_kept);
+                    bit += 1;
+                }
+            }
+        }
+        self.raise(index.chart.states[state.index()].exit)
+    }
+
+    fn set_timers_spent(&mut self, state: NodeId, is_spent: bool) {
+        if self.index.timers.is_empty() {
+            return;
+        }
+        for id in self.index.transitions_of(state) {
+            if self.index.spent[id.index()] != NONE {
+                self.config.set_bit(self.index.spent[id.index()], is_spent);
+            }
+        }
+    }
+
+    /// What lies between a branch's exits and its enters.
+    pub fn change(&mut self, id: TransitionId, branch: usize) -> Result<(), Cut> {
+        let (index, number) = (self.index, self.index.first_branch[id.index()] + branch);
+        let branch = &index.transition(id).branches.all()[branch];
+        self.taken.push(number);
+        self.raise(branch.raises)?;
+        if let Some(scope) = &index.scopes[number] {
+            self.replace(scope.within, scope.extent(), branch.targets.all());
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, within: NodeId, extent: Extent<'_>, targets: &[NodeId]) {
+        for &state in &self.active_in(extent) {
+            self.config.set_bit(state.index(), false);
+            self.set_timers_spent(state, false);
+        }
+        self.fill(within, targets);
+    }
+
+    fn put_in_place(&mut self, state: NodeId, targets: &[NodeId]) {
+        // A region that isn't left stays as it is.
+        if !self.config.has(state) {
+            self.config.set_bit(state.index(), true);
+            self.entering.push(state);
+            self.fill(state, targets);
+        }
+    }
+
+    fn fill(&mut self, state: NodeId, targets: &[NodeId]) {
+        let (index, tree) = (self.index, self.index.tree.as_slice());
+        let initial = |node: NodeId| index.chart.states[node.index()].initial.all();
+        let targets = if tree.any_inside(targets, state) { targets } else { initial(state) };
+        match tree.entry(state, targets) {
+            Entry::All => {
+                for child in tree.children(state) {
+                    self.put_in_place(child, targets);
+                }
+            }
+            Entry::Child(child) => self.put_in_place(child, targets),
+            Entry::History(history) => {
+                let (mut remembered, mut bit) = (Vec::new(), index.memory[history.index()]);
+                for inner in tree.below(state) {
+                    if self.config.bit(bit) {
+                        remembered.push(inner);
+                    }
+                    bit += 1;
+                }
+                self.fill(
+                    state,
+                    if remembered.is_empty() { initial(history) } else { &remembered },
+                );
+            }
+            Entry::Unknown => {}
+        }
+    }
+
+    pub fn enter_all(&mut self) -> Result<(), Cut> {
+        while !self.entering.is_empty() {
+            self.enter(self.entering[self.entered])?;
+        }
+        Ok(())
+    }
+
+    /// States are entered in written order.
+    pub fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
+        let (index, tree) = (self.index, self.index.tree.as_slice());
+        // The target is in place, so a `before` claim is judged even if this panics.
+        self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
+        let mut done = if tree.is_final(state) { tree.done_next(state) } else { None };
+        while let Some(outer) = done {
+            if !tree.is_done(outer, &|inner| self.has_entered_before(inner, state.0 + 1)) {
+                break;
+            }
+            for id in index.transitions_of(outer) {
+                if index.transition(id).trigger == Trigger::Done {
+                    self.has_overflowed |= self.queue(Queued::Done(outer)).is_err();
+                    break;
+                }
+            }
+            done = tree.done_next(outer);
+        }
+        self.entered += 1;
+        if self.entered == self.entering.len() { self.finish_entering() } else { Ok(()) }
+    }
+
+    fn has_entered_before(&self, state: NodeId, next: u16) -> bool {
+        self.config.has(state) && (state.0 < next || !state.is_among(&self.entering))
+    }
+
+    fn finish_entering(&mut self) -> Result<(), Cut> {
+        for queued in &mut self.config.deferred {
+            if let Queued::Waiting(event) = *queued {
+                *queued = Queued::Due(event);
+            }
+        }
+        self.check_before()?;
+        self.entering.truncate(0);
+        self.entered = 0;
+        if self.has_overflowed { Err(Cut::RunEnds) } else { Ok(()) }
+    }
+
+    /// In the step that enters the awaited state, only the states entered before it count.
+    fn check_before(&mut self) -> Result<(), Cut> {
+        let Some((condition, awaited)) = self.index.options.before else { return Ok(()) };
+        if self.config.has_entered_awaited {
+            return Ok(());
+        }
+        let holds = |next: u16| {
+            let value = Logic::value(condition, &|state| self.has_entered_before(state, next));
+            matches!(value, Some(true))
+        };
+        let enters_awaited = awaited.is_among(&self.entering);
+        if holds(u16::MAX) && (!enters_awaited || holds(awaited.0)) {
+            return Err(Cut::ClaimBroken);
+        }
+        self.config.has_entered_awaited = enters_awaited;
+        // What follows matters only for where a `reset` may start from.
+        if enters_awaited && !self.index.options.tries_reset { Err(Cut::RunEnds) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,193 @@
+//! One step: which transitions accept its trigger, and taking them.
+
+use super::Assumption;
+use super::run::{Cut, Run};
+use crate::{Accepts, EventId, Extent, Logic, NodeId, Rules, Selected, SharedStep, TransitionId};
+use crate::{Trigger, Work};
+use alloc::vec;
+
+#[derive(Clone, Copy)]
+pub enum Offer {
+    Event(EventId),
+    /// `always` or `on update`.
+    Polled(Trigger),
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Offered {
+    Taken,
+    Deferred,
+    Ignored,
+}
+
+/// What one state makes of an offer.
+enum Answer {
+    Selects(TransitionId),
+    Defers,
+    Passes,
+}
+
+impl<'r> Run<'r> {
+    pub fn offer(&mut self, offer: Offer) -> Result<Offered, Cut> {
+        let concerned = match offer {
+            Offer::Event(event) => &self.index.concerned[event.index()],
+            Offer::Polled(Trigger::Always) => &self.index.with_always,
+            Offer::Polled(_) => &self.index.with_polled,
+        };
+        let mut only = None;
+        for &state in concerned {
+            if self.config.has(state) && only.replace(state).is_some() {
+                return self.shared_step(offer);
+            }
+        }
+        // Whichever leaf the search starts from, it meets no other state.
+        let Some(state) = only else { return Ok(Offered::Ignored) };
+        Ok(match self.answer(state, offer)? {
+            Answer::Selects(id) => {
+                self.take_alone(id)?;
+                Offered::Taken
+            }
+            Answer::Defers => Offered::Deferred,
+            Answer::Passes => Offered::Ignored,
+        })
+    }
+
+    fn shared_step(&mut self, offer: Offer) -> Result<Offered, Cut> {
+        let index = self.index;
+        let (flags, room) = (vec![false; index.tree.len()], vec![Selected::NONE; index.tree.len()]);
+        let mut step = SharedStep::new(&index.tree, flags, room);
+        while let Some(state) = step.next_state(&|state| self.config.has(state)) {
+            match self.answer(state, offer)? {
+                Answer::Selects(id) if index.transition(id).decides_late() => {
+                    step.select(id, Extent::Undecided);
+                }
+                Answer::Selects(id) => step.select(id, self.extent(id, 0)),
+                Answer::Defers => step.defer(),
+                Answer::Passes => {}
+            }
+        }
+        if !step.any_selected() {
+            return Ok(if step.is_deferred() { Offered::Deferred } else { Offered::Ignored });
+        }
+        while let Some(work) = step.next_work(&|state| self.config.has(state)) {
+            match work {
+                Work::Exit(state) => self.exit(state)?,
+                Work::Take(id) if index.transition(id).decides_late() => {
+                    step.left(self.take_alone(id)?);
+                }
+                Work::Take(id) => self.change(id, 0)?,
+                Work::Enter(state) => self.enter(state)?,
+            }
+        }
+        Ok(Offered::Taken)
+    }
+
+    fn extent(&self, id: TransitionId, branch: usize) -> Extent<'r> {
+        match &self.index.scopes[self.index.first_branch[id.index()] + branch] {
+            Some(scope) => scope.extent(),
+            None => Extent::Nothing,
+        }
+    }
+
+    fn answer(&mut self, state: NodeId, offer: Offer) -> Result<Answer, Cut> {
+        let chart = self.index.chart;
+        for id in self.index.transitions_of(state) {
+            if self.is_triggered(id, offer) && self.guard_allows(id)? {
+                return Ok(Answer::Selects(id));
+            }
+        }
+        let Offer::Event(event) = offer else { return Ok(Answer::Passes) };
+        let defers = chart.states[state.index()].defers;
+        for &deferred in defers {
+            if deferred == event {
+                return Ok(Answer::Defers);
+            }
+        }
+        if chart.events_overlap && !defers.is_empty() && self.choose(2) == 1 {
+            self.assume(Assumption::Deferred(state));
+            return Ok(Answer::Defers);
+        }
+        Ok(Answer::Passes)
+    }
+
+    fn is_triggered(&mut self, id: TransitionId, offer: Offer) -> bool {
+        let (index, transition) = (self.index, self.index.transition(id));
+        let event = match offer {
+            Offer::Event(event) if matches!(transition.trigger, Trigger::Event) => event,
+            Offer::Polled(trigger) if trigger == transition.trigger => {
+                let targets = transition.branches.all()[0].targets.all();
+                let mut is_passed_over =
+                    !transition.has_match() && index.tree.may_pass_over(transition.source, targets);
+                for &target in targets {
+                    is_passed_over = is_passed_over && self.config.has(target);
+                }
+                return !is_passed_over;
+            }
+            _ => return false,
+        };
+        let mut may_match = index.chart.events_overlap;
+        for named in transition.events.all() {
+            match named.accepts {
+                _ if named.event.0 != event.0 => {}
+                Accepts::All => return true,
+                Accepts::AllIfWordsBind if index.options.words_bind => return true,
+                _ => may_match = true,
+            }
+        }
+        let matches = may_match && self.choose(2) == 1;
+        if matches || may_match && !index.chart.events_overlap {
+            self.assume(Assumption::Matches(id, matches));
+        }
+        matches
+    }
+
+    fn guard_allows(&mut self, id: TransitionId) -> Result<bool, Cut> {
+        let transition = self.index.transition(id);
+        if transition.guard.is_none() {
+            return Ok(true);
+        }
+        self.may_fail(id, transition.guard_may_fail)?;
+        if let Some(known) = Logic::value(transition.logic, &|state| self.config.has(state)) {
+            return Ok(known);
+        }
+        let allows = self.choose(2) == 1;
+        self.assume(Assumption::Guard(id, allows));
+        Ok(allows)
+    }
+
+    fn may_fail(&mut self, id: TransitionId, may_fail: bool) -> Result<(), Cut> {
+        if may_fail && self.index.options.tries_errors && self.choose(2) == 1 {
+            self.assume(Assumption::Fails(id));
+            return Err(Cut::Failed);
+        }
+        Ok(())
+    }
+
+    /// A step that concerns one transition alone: a timer, or `on done`. Says whether it was taken.
+    pub fn step_on(&mut self, id: TransitionId) -> Result<bool, Cut> {
+        if !self.guard_allows(id)? {
+            return Ok(false);
+        }
+        self.take_alone(id)?;
+        Ok(true)
+    }
+
+    /// Returns what it left.
+    fn take_alone(&mut self, id: TransitionId) -> Result<Extent<'r>, Cut> {
+        let transition = self.index.transition(id);
+        if let Some(raises) = transition.attempt {
+            self.raise(raises)?;
+        }
+        self.may_fail(id, transition.choice_may_fail)?;
+        let count = transition.branches.all().len();
+        let branch = self.choose(count);
+        if count > 1 {
+            self.assume(Assumption::Arm(id, branch));
+        }
+        let extent = self.extent(id, branch);
+        self.exit_all(extent)?;
+        self.change(id, branch)?;
+        self.enter_all()?;
+        Ok(extent)
+    }
+}

@@ -1,0 +1,171 @@
+//! Where `?`, `.await`, `return`, `raise!` and `is_in!` may stand.
+
+use super::structure::names_a_state;
+use crate::diagnostics::{Diagnostics, Site};
+use crate::model::{EventType, Model, Place, Snippet};
+use crate::rust::{Code, Gives, MacroCall};
+use fsm_chart::MACHINE;
+
+const TRACE_CANNOT_FAIL: &str = "a `trace` block can't fail; handle the error inside it";
+
+pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
+    for Snippet { code, place, .. } in &model.snippets {
+        check_question_mark(model, *place, code, found);
+        check_await(model, *place, code, found);
+        check_returns(model, *place, code, found);
+        check_self_and_jumps(model, code, found);
+        for call in &code.facts.raises {
+            check_raise(model, *place, call, found);
+        }
+        for call in &code.facts.is_in {
+            check_is_in(model, *place, call, found);
+        }
+    }
+}
+
+fn check_question_mark(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
+    let Some(span) = code.facts.question_mark else { return };
+    let message = match place {
+        Place::Trace => TRACE_CANNOT_FAIL,
+        Place::LeavingBlock | Place::Value if model.is_fallible() => {
+            "`?` can't stop a transition once its state has been left; do this work first, in \
+             `try { … }`"
+        }
+        _ if model.is_fallible() || model.lost.declarations => return,
+        Place::LeavingBlock | Place::Value => {
+            "`?` can't stop a transition once its state has been left; declare `error: Type;` and \
+             do this work first, in `try { … }`"
+        }
+        _ => "`?` needs an error type; declare `error: Type;` in the machine",
+    };
+    error!(found, Site::of(span), "{message}");
+}
+
+fn check_await(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
+    let Some(span) = code.facts.awaits else { return };
+    if place == Place::Value {
+        error!(
+            found,
+            Site::of(span),
+            "a value can't be awaited here; await it in a block, such as `try {{ let value = \
+             ….await; }}`"
+        );
+    } else if !model.is_async {
+        error!(
+            found,
+            Site::of(span),
+            "`.await` needs an async machine; write `async machine {}`",
+            model.name(MACHINE)
+        );
+    }
+}
+
+fn check_returns(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
+    let [first, ..] = code.facts.returns[..] else { return };
+    if !matches!(place, Place::Block | Place::LeavingBlock | Place::Trace) {
+        error!(
+            found,
+            Site::of(first.site.start),
+            "`return` ends only a block such as `do` or `enter`; to turn a transition down use a \
+             guard, and to fail use `?`"
+        );
+    } else if !(place == Place::Block && model.is_fallible() || model.lost.declarations) {
+        check_returned_values(model, place, code, found);
+    }
+}
+
+/// Where a block can't fail, a `return` has nobody to hand a value to. Generated code has rustc
+/// warn of those whose type only it knows.
+fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
+    let mut all = Gives::Never;
+    for own in &code.facts.returns {
+        if own.gives.is_a_value() {
+            all = all.or(own.gives);
+        }
+    }
+    // Without the other half of the `Result`, its type can't be inferred.
+    let error = match (all, place) {
+        (Gives::Ok, _) => "this block has no result; write `return;`",
+        (Gives::Err, Place::Trace) => TRACE_CANNOT_FAIL,
+        (Gives::Err, Place::Block) => {
+            "`return Err(…)` needs an error type; declare `error: Type;` in the machine"
+        }
+        (Gives::Err, _) if model.is_fallible() => {
+            "`return Err(…)` can't stop a transition once its state has been left; fail first, \
+             with `?` in `try { … }`"
+        }
+        (Gives::Err, _) => {
+            "`return Err(…)` can't stop a transition once its state has been left; declare \
+             `error: Type;` and fail first, with `?` in `try { … }`"
+        }
+        _ if code.returns_share_a_type() => "",
+        _ => return,
+    };
+    for own in &code.facts.returns {
+        if own.gives.is_a_value() && error.is_empty() {
+            found.warn(
+                "returned_value",
+                own.site,
+                format_args!(
+                    "the value of this `return` goes nowhere; write `return;`, and keep the value \
+                     in a field or the context"
+                ),
+            );
+        } else if own.gives.is_a_value() {
+            error!(found, own.site, "{error}");
+        }
+    }
+}
+
+fn check_self_and_jumps(model: &Model, code: &Code, found: &mut Diagnostics) {
+    if let Some(span) = code.facts.self_value {
+        let (verb, context) = match &model.context {
+            Some(context) => ("use", context.name.text.as_str()),
+            None => ("declare a", "context"),
+        };
+        error!(
+            found,
+            Site::of(span),
+            "a chart has no `self`; name a field alone, as in `*count`, or {verb} `{context}` for \
+             what lies outside the machine"
+        );
+    }
+    if let Some(span) = code.facts.stray_jump {
+        error!(found, Site::of(span), "there is no loop here to leave; `return` ends a block");
+    }
+}
+
+fn check_raise(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
+    let message = match model.event_type {
+        _ if !matches!(place, Place::Block | Place::LeavingBlock | Place::Try) => {
+            "`raise!` works only in `do`, `try`, `enter`, `exit` and `update` blocks; move it to one"
+        }
+        _ if call.arguments.is_empty() => "`raise!` takes an event, as in `raise!(Start)`",
+        EventType::None if !model.lost.events => {
+            "the machine has no events; declare them with `events { … }`"
+        }
+        EventType::Declared { .. } if !call.is_template() => {
+            model.variant_use(&call.arguments, found);
+            return;
+        }
+        _ => return,
+    };
+    error!(found, call.site, "{message}");
+}
+
+fn check_is_in(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
+    let name = if let [only] = &call.arguments[..] { only.name() } else { None };
+    match name {
+        _ if place != Place::Guard => error!(
+            found,
+            call.site,
+            "`is_in!` works only in a transition's guard; move the test to `if is_in!(…)`"
+        ),
+        Some(name) => names_a_state(model, &name, found),
+        None if call.is_template() => {}
+        None => error!(
+            found,
+            call.site, "`is_in!` takes one state's name; join several with `||` or `&&`"
+        ),
+    }
+}

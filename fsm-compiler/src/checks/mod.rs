@@ -1,0 +1,88 @@
+//! The rules that a chart must obey. Each reads the model and reports; none changes it.
+
+mod bindings;
+mod code;
+mod coverage;
+mod entries;
+mod loops;
+mod proofs;
+mod shadowing;
+mod structure;
+
+use crate::diagnostics::{Applies, Diagnostics, Site};
+use crate::model::Model;
+use crate::model::options::{Level, Levels, Lint};
+use fsm_chart::Chart;
+use proc_macro2::Ident;
+use std::fmt::Arguments;
+
+/// Reports all that is wrong, and says whether the machine can be generated all the same.
+pub fn check(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) -> bool {
+    mistakes(model, found);
+    let is_sound = !found.has_errors();
+    lints(model, found);
+    if is_sound {
+        proofs::prove(model, chart, found);
+    }
+    is_sound
+}
+
+/// Mistakes that leave nothing to generate.
+fn mistakes(model: &Model, found: &mut Diagnostics) {
+    structure::has_states(model, found);
+    structure::final_states_are_plain(model, found);
+    structure::parallel_states_have_regions(model, found);
+    structure::histories_have_something_to_remember(model, found);
+    structure::done_can_happen(model, found);
+    structure::deferred_events_are_owned(model, found);
+    structure::typestate_has_variants(model, found);
+    structure::claims_name_states(model, found);
+    entries::values_name_fields(model, found);
+    entries::ways_in_are_complete(model, found);
+    entries::histories_have_a_fallback(model, found);
+    code::control_flow_fits_its_place(model, found);
+    bindings::nothing_is_hidden(model, found);
+    bindings::shared_guards_bind_nothing(model, found);
+    bindings::typestate_knows_its_destinations(model, found);
+    loops::always_comes_to_rest(model, found);
+}
+
+/// Likely mistakes, which `allow` and `warn` can lower.
+fn lints(model: &Model, found: &mut Diagnostics) {
+    let reached = coverage::reached(model);
+    coverage::unreachable(model, &reached, found);
+    coverage::dead_end(model, &reached, found);
+    coverage::unused_event(model, found);
+    coverage::history_resets(model, &reached, found);
+    shadowing::shadowed(model, found);
+}
+
+/// Reports a lint at its level, and returns whether it said anything.
+fn report(
+    lint: Lint,
+    levels: Levels,
+    site: Site,
+    found: &mut Diagnostics,
+    message: Arguments<'_>,
+) -> bool {
+    report_if_bound(&[], lint, levels, site, found, message)
+}
+
+/// The same, where an error depends on these words being bindings.
+fn report_if_bound(
+    words: &[Ident],
+    lint: Lint,
+    levels: Levels,
+    site: Site,
+    found: &mut Diagnostics,
+    message: Arguments<'_>,
+) -> bool {
+    let name = lint.name();
+    let mut say = |message: Arguments<'_>| match levels.of(lint) {
+        Level::Allow => {}
+        Level::Warn => found.warn(name, site, message),
+        Level::Deny => found.error_if(Applies::IfAllBind, words, site, message),
+    };
+    say(format_args!("{message}, or add `#[fsm(allow({name}))]`"));
+    levels.of(lint) != Level::Allow
+}

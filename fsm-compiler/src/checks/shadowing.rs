@@ -1,0 +1,133 @@
+//! The lint for a transition that others always beat.
+
+use super::report_if_bound;
+use crate::diagnostics::Diagnostics;
+use crate::model::options::Lint;
+use crate::model::{Model, Transition};
+use crate::rust::{Token, text};
+use fsm_chart::{EventId, EventIds, NodeId, Rules, TransitionId, TransitionIds, Tree, Trigger};
+use proc_macro2::Ident;
+
+/// Looks for what beats one transition.
+struct Contest<'m> {
+    model: &'m Model,
+    ours: TransitionId,
+    /// The event at stake, and the alternative of the pattern that names it.
+    wanted: Option<(EventId, &'m [Token])>,
+    first_winner: Option<&'m Transition>,
+    /// The winners win only if these are bindings.
+    bare_words: Vec<Ident>,
+}
+
+pub fn shadowed(model: &Model, found: &mut Diagnostics) {
+    for ours in model.all_transitions() {
+        let mut contest =
+            Contest { model, ours, wanted: None, first_winner: None, bare_words: Vec::new() };
+        let (true, Some(rival)) = (contest.is_lost(), contest.first_winner) else { continue };
+        let transition = &model[ours];
+        let (why, fix) = match rival.source == transition.source {
+            true => ("an earlier transition always takes it first", "move it up"),
+            false => ("every state inside takes it first", "guard those"),
+        };
+        let (words, text) = (transition.trigger.words(), &transition.text);
+        let has_said = report_if_bound(
+            &contest.bare_words,
+            Lint::Shadowed,
+            transition.levels,
+            transition.site,
+            found,
+            format_args!("`{words}{text}` is shadowed: {why}; {fix}, remove it"),
+        );
+        if has_said {
+            other_side!(found, rival.site, "this takes it first");
+        }
+    }
+}
+
+impl<'m> Contest<'m> {
+    /// Whether all that the transition would take is taken first.
+    fn is_lost(&mut self) -> bool {
+        let (model, ours) = (self.model, &self.model[self.ours]);
+        let Some(pattern) = &ours.pattern else {
+            // Each timer is a trigger of its own.
+            return ours.trigger != Trigger::After && self.is_beaten();
+        };
+        if ours.is_doubtful {
+            return false;
+        }
+        for &alternative in &pattern.alternatives() {
+            let name =
+                if model.has_foreign_events() { &text(alternative) } else { alternative[0].word() };
+            let events = match model.event(name) {
+                Some(event) => EventIds::new(event.index(), event.index() + 1),
+                None => model.all_events(),
+            };
+            for event in events {
+                self.wanted = Some((event, alternative));
+                if !self.is_beaten() {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    fn is_beaten(&mut self) -> bool {
+        let ours = &self.model[self.ours];
+        let earlier =
+            TransitionIds::new(self.model[ours.source].transitions.start, self.ours.index());
+        self.any_wins(earlier)
+            || ours.trigger != Trigger::Done && self.wins_in_every_leaf(ours.source)
+    }
+
+    /// Whether the search from each leaf inside `state` meets a winner before it gets to `state`.
+    fn wins_in_every_leaf(&mut self, state: NodeId) -> bool {
+        let (tree, mut any) = (self.model.tree.as_slice(), false);
+        for child in tree.children(state) {
+            if tree.finishes(child) {
+                continue;
+            }
+            if !self.any_wins(self.model[child].transitions) && !self.wins_in_every_leaf(child) {
+                return false;
+            }
+            any = true;
+        }
+        any
+    }
+
+    fn any_wins(&mut self, transitions: TransitionIds) -> bool {
+        for id in transitions {
+            let other = &self.model[id];
+            if other.guard.is_none() && !other.is_doubtful && self.wins(other) {
+                if self.first_winner.is_none() {
+                    self.first_winner = Some(other);
+                }
+                return true;
+            }
+        }
+        false
+    }
+
+    fn wins(&mut self, other: &Transition) -> bool {
+        let model = self.model;
+        let (Some((event, ours)), Some(theirs)) = (self.wanted, &other.pattern) else {
+            return other.trigger == model[self.ours].trigger
+                && model.passed_over_in(other).is_empty();
+        };
+        if !other.names(event) {
+            return false;
+        }
+        for &alternative in &theirs.alternatives() {
+            if text(alternative) == text(ours) {
+                return true;
+            }
+        }
+        if !other.always_takes(event) {
+            return false;
+        }
+        for word in &other.bare_words {
+            self.bare_words.push(word.clone());
+        }
+        true
+    }
+}

@@ -1,0 +1,213 @@
+//! What each kind of state may contain.
+
+use crate::diagnostics::{Diagnostics, Site};
+use crate::model::{ClaimKind, EventType, Model};
+use crate::rust::{Condition, Name, Token, Type, token};
+use fsm_chart::{MACHINE, NodeId, Rules, Tree, Trigger};
+
+pub fn has_states(model: &Model, found: &mut Diagnostics) {
+    let name = model.name(MACHINE);
+    if model.tree.is_leaf(MACHINE) && !model[MACHINE].is_damaged {
+        error!(found, name.site(), "`{name}` has no states; add `initial Idle; state Idle;`");
+    }
+}
+
+/// A final state is an end: nothing happens in it.
+pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
+    let tree = model.tree.as_slice();
+    for state in tree.states() {
+        if !tree.is_final(state) {
+            continue;
+        }
+        let (own, name) = (&model[state], model.name(state));
+        let mut misplaced = |site: Site, what: &str| {
+            error!(
+                found,
+                site, "`{name}` is final, so it has no {what}; remove this or the `final`"
+            );
+        };
+        for id in own.transitions {
+            misplaced(model[id].site, "transitions");
+        }
+        if own.update.is_some() {
+            misplaced(own.update_site, "`update` block");
+        }
+        for pattern in &own.defer_patterns {
+            misplaced(pattern.site(), "`defer`");
+        }
+        for child in tree.children(state) {
+            misplaced(model.name(child).site(), "inner states");
+        }
+        if tree.is_region(state) {
+            error!(found, name.site(), "a region can't be final; put `{name}` inside one");
+        }
+    }
+}
+
+pub fn parallel_states_have_regions(model: &Model, found: &mut Diagnostics) {
+    for state in model.tree.states() {
+        let (own, name) = (&model[state], model.name(state));
+        if !model.tree.is_parallel(state) {
+            continue;
+        }
+        if model.tree.is_leaf(state) && !own.is_damaged {
+            error!(
+                found,
+                name.site(),
+                "`{name}` is parallel but has no regions; add a `state` for each"
+            );
+        } else if let Some(initial) = &own.initial {
+            error!(
+                found,
+                initial.site, "`{name}` is parallel and enters every region; remove its `initial`"
+            );
+        }
+    }
+}
+
+pub fn histories_have_something_to_remember(model: &Model, found: &mut Diagnostics) {
+    for history in model.tree.histories() {
+        let (name, state) = (model.name(history), model.tree.parent(history));
+        let advice = "put it in the state whose active child it should remember";
+        if state == MACHINE {
+            error!(
+                found,
+                name.site(),
+                "the machine is never left, so `{name}` would remember nothing; {advice}"
+            );
+        } else if model.tree.is_leaf(state) && !model[state].is_damaged {
+            let state = model.name(state);
+            error!(
+                found,
+                name.site(),
+                "`{state}` has no inner states for `{name}` to remember; {advice}"
+            );
+        }
+    }
+}
+
+pub fn done_can_happen(model: &Model, found: &mut Diagnostics) {
+    let tree = model.tree.as_slice();
+    for transition in &model.transitions {
+        let (state, site) = (transition.source, transition.site);
+        if transition.trigger != Trigger::Done {
+            continue;
+        }
+        let mut is_unclear = tree.is_final(state);
+        for inner in tree.span(state) {
+            is_unclear |= model[inner].is_damaged;
+        }
+        if state == MACHINE {
+            error!(
+                found,
+                site,
+                "a finished machine takes no transitions; put this work in the final state's `enter`"
+            );
+        } else if !tree.can_be_done(state) && !is_unclear {
+            let (name, lacking) =
+                (model.name(state), model.name(lacking_a_final_state(model, state)));
+            error!(found, site, "`{name}` can never be done; add a `final state` to `{lacking}`");
+        }
+    }
+}
+
+fn lacking_a_final_state(model: &Model, state: NodeId) -> NodeId {
+    for region in model.tree.children(state) {
+        if model.tree.is_region(region) && !model.tree.can_be_done(region) {
+            return lacking_a_final_state(model, region);
+        }
+    }
+    state
+}
+
+/// A deferred event outlives the call that brought it.
+pub fn deferred_events_are_owned(model: &Model, found: &mut Diagnostics) {
+    for state in &model.states {
+        for pattern in &state.defer_patterns {
+            for &alternative in &pattern.alternatives() {
+                check_deferred(model, alternative, found);
+            }
+        }
+    }
+}
+
+fn check_deferred(model: &Model, alternative: &[Token], found: &mut Diagnostics) {
+    let [word, ..] = alternative else { return };
+    let mut report = |event: std::fmt::Arguments<'_>, ty: &Type| {
+        let site = token::site(alternative);
+        error!(
+            found,
+            site, "{event} borrows, so it can't wait for a later call; make its payload owned"
+        );
+        other_side!(found, ty.site(), "this is the borrowed payload");
+    };
+    match &model.event_type {
+        EventType::Foreign(ty) if ty.elided_lifetimes() > 0 => {
+            report(format_args!("this event"), ty)
+        }
+        EventType::Declared { lifetimes, .. } => {
+            for event in model.all_events() {
+                let variant = model.variant(event);
+                for field in &variant.fields {
+                    let is_named = word.is("_") || variant.name.is(word.word());
+                    if is_named && !lifetimes.covers(&lifetimes.set(false), &field.ty.tokens) {
+                        return report(format_args!("`{}`", variant.name), &field.ty);
+                    }
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+pub fn typestate_has_variants(model: &Model, found: &mut Diagnostics) {
+    if let (Some(setting), true) =
+        (model[MACHINE].attrs.setting("typestate"), model.has_foreign_events())
+    {
+        error!(
+            found,
+            setting.name.site(),
+            "`typestate` makes a method of each event; declare them with `events {{ … }}`"
+        );
+    }
+}
+
+pub fn claims_name_states(model: &Model, found: &mut Diagnostics) {
+    for claim in &model.claims {
+        if let ClaimKind::Never { condition, .. } = &claim.kind {
+            condition_names_states(model, condition, found);
+        }
+        if let ClaimKind::Reachable(name) | ClaimKind::Never { before: Some(name), .. } =
+            &claim.kind
+        {
+            names_a_state(model, name, found);
+        }
+    }
+}
+
+fn condition_names_states(model: &Model, condition: &Condition, found: &mut Diagnostics) {
+    match condition {
+        Condition::State(name) => names_a_state(model, name, found),
+        Condition::Not(inner) => condition_names_states(model, inner, found),
+        Condition::All(parts) | Condition::Any(parts) => {
+            for part in parts {
+                condition_names_states(model, part, found);
+            }
+        }
+        Condition::Unknown => {}
+    }
+}
+
+pub fn names_a_state(model: &Model, name: &Name, found: &mut Diagnostics) {
+    match model.node(&name.text) {
+        None => _ = model.report_unknown_state(name, found),
+        Some(node) if model.tree.is_history(node) => {
+            error!(
+                found,
+                name.site(),
+                "`{name}` is a history, which is never active; name a state"
+            );
+        }
+        Some(_) => {}
+    }
+}

@@ -1,0 +1,137 @@
+//! Errors and warnings, collected so that one build reports them all.
+
+use proc_macro2::{Ident, Span};
+use std::fmt::{self, Arguments, Display};
+
+/// `error!(found, site, "format", …)`
+macro_rules! error {
+    ($found:expr, $site:expr, $($message:tt)*) => { $found.error($site, format_args!($($message)*)) };
+}
+
+/// Marks the other side of the conflict just reported.
+macro_rules! other_side {
+    ($found:expr, $site:expr, $($note:tt)*) => { $found.other_side($site, format_args!($($note)*)) };
+}
+
+/// A run of tokens. Stable Rust can't join spans, so both ends are kept.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub start: Span,
+    pub end: Span,
+}
+
+impl Site {
+    pub fn of(span: Span) -> Site {
+        Site { start: span, end: span }
+    }
+
+    pub fn to(self, last: Site) -> Site {
+        Site { start: self.start, end: last.end }
+    }
+}
+
+pub struct Diagnostic {
+    pub site: Site,
+    pub message: String,
+    /// The lint's name, if this is only a warning.
+    pub warning: Option<&'static str>,
+    /// Whether a bare word in a pattern binds or is a constant, only rustc can tell. An error that
+    /// depends on such words is left for rustc to raise.
+    pub words: Vec<Ident>,
+    pub applies: Applies,
+}
+
+#[derive(Clone, Copy)]
+pub enum Applies {
+    IfAllBind,
+    IfAnyIsConstant,
+}
+
+#[derive(Default)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl Diagnostic {
+    pub fn is_sure_error(&self) -> bool {
+        self.warning.is_none() && self.words.is_empty()
+    }
+}
+
+impl Diagnostics {
+    pub fn error(&mut self, site: Site, message: Arguments<'_>) {
+        self.error_if(Applies::IfAllBind, &[], site, message);
+    }
+
+    pub fn error_if(&mut self, applies: Applies, words: &[Ident], site: Site, text: Arguments<'_>) {
+        if matches!(applies, Applies::IfAllBind) || !words.is_empty() {
+            let (message, words) = (fmt::format(text), words.to_vec());
+            self.0.push(Diagnostic { site, message, warning: None, words, applies });
+        }
+    }
+
+    pub fn warn(&mut self, lint: &'static str, site: Site, message: Arguments<'_>) {
+        self.error(site, message);
+        let last = self.0.len() - 1;
+        self.0[last].warning = Some(lint);
+    }
+
+    pub fn other_side(&mut self, site: Site, note: Arguments<'_>) {
+        let [.., last] = &self.0[..] else { return };
+        let (message, words) = (format!("note: {note}"), last.words.clone());
+        self.0.push(Diagnostic { site, message, words, ..*last });
+    }
+
+    /// Whether there is an error for sure.
+    pub fn has_errors(&self) -> bool {
+        for found in &self.0 {
+            if found.is_sure_error() {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'c>(word: &str, candidates: &[&'c str]) -> Option<&'c str> {
+    let lower = word.to_lowercase();
+    let (mut best, mut limit) = (None, (word.chars().count() / 3).max(1) + 1);
+    for &candidate in candidates {
+        let distance = strsim::osa_distance(&lower, &candidate.to_lowercase());
+        if distance < limit {
+            (best, limit) = (Some(candidate), distance);
+        }
+    }
+    best
+}
+
+/// "did you mean `x`?" if there is a guess, or else the advice.
+pub struct Suggestion<'a>(pub Option<&'a str>, pub Arguments<'a>);
+
+impl Display for Suggestion<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(guess) => write!(f, "did you mean `{guess}`?"),
+            None => f.write_fmt(self.1),
+        }
+    }
+}
+
+/// Names in backticks: "`a`, `b` and `c`".
+pub struct Listed<'a>(pub &'a [&'a str]);
+
+impl Display for Listed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for index in 0..self.0.len() {
+            let is_last = index + 1 == self.0.len();
+            let joint = if index == 0 {
+                ""
+            } else if is_last {
+                " and "
+            } else {
+                ", "
+            };
+            write!(f, "{joint}`{}`", self.0[index])?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,21 @@
+//! The indices that only the compiler has. Those of states, transitions and events are
+//! `fsm-chart`'s.
+
+fsm_chart::id! {
+    /// The machine's own fields, then each state's, in written order.
+    FieldId(u32), FieldIds
+}
+
+fsm_chart::id! {
+    /// One block or expression of the user's.
+    SnippetId(u32), SnippetIds
+}
+
+fsm_chart::id! {
+    /// The place in a machine where a timer runs.
+    SlotId(u32), SlotIds
+}
+
+fsm_chart::id! {
+    FunctionId(u32), FunctionIds
+}

@@ -1,0 +1,52 @@
+//! The compiler behind `fsm_core::state_machine!`. Its interface is not stable: depend on
+//! `fsm-core`.
+//!
+//! Data flows one way: [`syntax`] → [`model`] → [`checks`] → [`lower`] → [`print`](mod@print). What
+//! `lower` hands to `print` is a [`program`], and users' Rust travels through them all as [`rust`].
+//!
+//! Every user compiles this crate, unoptimised, and each iterator adapter and each kind of
+//! collection adds to that. So it keeps to `for` loops and vectors.
+
+#![allow(clippy::manual_find, clippy::manual_flatten, clippy::manual_map, reason = "see above")]
+#![allow(clippy::needless_range_loop, clippy::explicit_counter_loop, reason = "see above")]
+
+#[macro_use]
+pub mod diagnostics;
+#[macro_use]
+pub mod writer;
+
+pub mod checks;
+mod ids;
+pub mod lower;
+pub mod model;
+mod names;
+pub mod print;
+pub mod program;
+pub mod rust;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+
+use diagnostics::Diagnostics;
+use proc_macro2::TokenStream;
+use writer::Writer;
+
+/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
+pub fn expand(input: TokenStream) -> TokenStream {
+    let mut file = syntax::parse(input);
+    let mut out = Writer::new(&file.core);
+    if !file.unknown_cfg.is_empty() {
+        print::ask_cfg(&mut out, &file.unknown_cfg, &file.known_cfg, &file.source);
+        return out.finish();
+    }
+    print::diagnostics(&mut out, &file.stray.0);
+    while !file.machines.is_empty() {
+        let mut found = Diagnostics::default();
+        let model = model::build(file.machines.remove(0), &mut found);
+        model.with_chart(&mut |chart| {
+            let is_sound = checks::check(&model, chart, &mut found);
+            print::program(&mut out, &lower::lower(&model, chart, is_sound), &found.0);
+        });
+    }
+    out.finish()
+}

@@ -1,0 +1,219 @@
+//! The public methods that drive a machine, and the settling around their steps.
+
+use super::Lowering;
+use super::transitions::Then;
+use crate::ids::FunctionId;
+use crate::model::{EventType, Key};
+use crate::program::{Api, Do, Each, Function, Op, Ops, Output, Param, Purpose, Receiver, Reply};
+use crate::program::{Step, Test, Variable};
+use fsm_chart::{MACHINE, NodeId, Rules, SETTLING, Settling, Tree, Trigger};
+
+const API: [Api; 8] = [
+    Api::New,
+    Api::Handle,
+    Api::Update,
+    Api::Advance,
+    Api::Reset,
+    Api::Stop,
+    Api::ChangeState,
+    Api::FromParts,
+];
+
+impl<'m> Lowering<'_, 'm> {
+    /// A public method with no body yet.
+    pub(super) fn api(&self, api: Api) -> Function<'m> {
+        let (name, receiver, params, output): (_, _, &[Param<'m>], _) = match api {
+            Api::New => ("new", Receiver::None, &[], Output::Machine),
+            Api::Handle => (
+                "handle",
+                Receiver::Mutable,
+                &[Param::Event { is_mutable: false }],
+                Output::Outcome,
+            ),
+            Api::Update => ("update", Receiver::Mutable, &[Param::Dt], Output::Nothing),
+            Api::Advance => ("advance", Receiver::Mutable, &[Param::Dt], Output::Nothing),
+            Api::Reset => ("reset", Receiver::Mutable, &[], Output::Nothing),
+            Api::Stop => ("stop", Receiver::Owned, &[], Output::Parts),
+            Api::ChangeState => {
+                ("change_state", Receiver::Mutable, &[Param::State], Output::Nothing)
+            }
+            Api::FromParts => ("from_parts", Receiver::None, &[Param::Parts], Output::Machine),
+        };
+        let mut function = Function::new(format_args!("{name}"), Purpose::Api(api), params, output);
+        function.receiver = receiver;
+        for field in self.model[MACHINE].fields {
+            if api == Api::New && self.model[field].default.is_none() {
+                function.params.push(Param::Field(field));
+            }
+        }
+        function
+    }
+
+    /// Ends a public method with this value, or with none.
+    pub(super) fn add_api(&mut self, mut function: Function<'m>, value: Option<Do<'m>>) {
+        match value {
+            Some(value) => function.body.wrap(Do::Finish { is_noted: false }, Op::of(value)),
+            None => function.body.add(Do::Finish { is_noted: false }),
+        }
+        self.add_function(function);
+    }
+
+    pub(super) fn stubs(&mut self) {
+        for &api in &API {
+            if api != Api::Handle || !matches!(self.model.event_type, EventType::None) {
+                let mut function = self.api(api);
+                function.body.add(Do::Stub);
+                self.functions.push(function);
+            }
+        }
+    }
+
+    pub(super) fn calls(&mut self) {
+        let uses = self.plan.uses;
+        let settles = uses.always || uses.raises || uses.done || uses.defers;
+        let mut handle = None;
+        if !matches!(self.model.event_type, EventType::None) {
+            let step = self.event_step();
+            // A future is costly to compile, so a step that never awaits stays out of it.
+            let needs_no_future = self.model.is_async && !self.needs_of(&step.body).needs.awaits;
+            if settles || self.model.is_fallible() || needs_no_future {
+                handle = Some(self.add_function(step));
+            } else {
+                self.handle_directly(step);
+            }
+        }
+        if settles {
+            self.settle_function(handle);
+        }
+        if let Some(step) = handle {
+            self.handle_and_settle(step);
+        }
+        let advance = self.advance_function();
+        for &api in &[Api::Update, Api::Advance] {
+            let mut function = self.api(api);
+            self.settle_first(&mut function.body);
+            if let Some(advance) = advance {
+                function.body.add(Do::Call(advance));
+            }
+            if api == Api::Update {
+                self.poll_and_update(&mut function.body);
+            }
+            self.add_api(function, None);
+        }
+    }
+
+    fn handle_directly(&mut self, mut step: Function<'m>) {
+        let mut function = self.api(Api::Handle);
+        function.params[0] = step.params[0];
+        self.check_poison(&mut function.body);
+        function.body.append(&mut step.body);
+        self.add_function(function);
+    }
+
+    fn handle_and_settle(&mut self, step: FunctionId) {
+        let mut function = self.api(Api::Handle);
+        self.settle_first(&mut function.body);
+        function.body.add(Do::OfferEvent(step));
+        self.settle(&mut function.body);
+        let is_noted = self.functions[step.index()].can_fail;
+        function.body.wrap(Do::Finish { is_noted }, Op::of(Do::Variable(Variable::Outcome)));
+        self.add_function(function);
+    }
+
+    fn poll_and_update(&mut self, ops: &mut Vec<Op<'m>>) {
+        if self.plan.uses.polled {
+            let poll = self.polled_function(Trigger::Update);
+            ops.add(Do::Call(poll));
+            self.settle(ops);
+        }
+        let mut blocks =
+            Function::new(format_args!("__update"), Purpose::Step, &[Param::Dt], Output::Nothing);
+        self.for_active_states(&mut blocks.body, MACHINE, &|lowering, ops, state| {
+            lowering.update_block(ops, state)
+        });
+        if blocks.body.is_empty() {
+            return;
+        }
+        if self.model.is_async {
+            let blocks = self.add_function(blocks);
+            ops.add(Do::Call(blocks));
+        } else {
+            ops.append(&mut blocks.body);
+        }
+        self.settle(ops);
+    }
+
+    fn update_block(&self, ops: &mut Vec<Op<'m>>, state: NodeId) {
+        let (own, mut body) = (&self.model[state], Vec::new());
+        if own.update.is_none() {
+            return;
+        }
+        self.trace(&mut body, Step::Update(state));
+        if let Some(dt) = &own.dt {
+            body.add(Do::NameDt(dt));
+        }
+        self.own_block(&mut body, own.update, (state, "update"), false);
+        if state == MACHINE && self.tree.can_be_done(MACHINE) {
+            ops.nest(Do::If(Test::NotFinished), body);
+        } else if self.has_arm(state) && self.tree.is_leaf(state) {
+            ops.append(&mut body);
+        } else {
+            ops.nest(Do::Scope, body);
+        }
+    }
+
+    pub(super) fn check_poison(&self, ops: &mut Vec<Op<'m>>) {
+        if self.layout.can_be_poisoned() {
+            ops.add(Do::CheckPoison);
+        }
+    }
+
+    pub(super) fn settle(&self, ops: &mut Vec<Op<'m>>) {
+        if let Some(settle) = self.settle {
+            ops.add(Do::Call(settle));
+        }
+    }
+
+    /// The context may have changed since the last call, or that call may have been cut short.
+    fn settle_first(&self, ops: &mut Vec<Op<'m>>) {
+        self.check_poison(ops);
+        if self.plan.uses.always || self.plan.uses.defers {
+            self.settle(ops);
+        }
+    }
+
+    fn settle_function(&mut self, handle: Option<FunctionId>) {
+        let (uses, mut round) = (self.plan.uses, Vec::new());
+        self.return_if_finished(&mut round, Reply::Nothing);
+        for source in &SETTLING {
+            match (source, handle) {
+                (Settling::Always, _) if uses.always => self.take_always(&mut round),
+                (Settling::Raised, _) if uses.raises || uses.done => {
+                    let done = if uses.done { Some(self.done_function()) } else { None };
+                    round.add(Do::OfferRaised {
+                        event: if uses.raises { handle } else { None },
+                        done,
+                    });
+                }
+                (Settling::Deferred, Some(handle)) if uses.defers => {
+                    round.add(Do::OfferDeferred(handle))
+                }
+                _ => {}
+            }
+        }
+        round.add(Do::Return(Reply::Nothing));
+        let mut function =
+            Function::new(format_args!("__settle"), Purpose::Step, &[], Output::Nothing);
+        function.body.nest(Do::Loop(Each::RoundOfSettling), round);
+        self.settle = Some(self.add_function(function));
+    }
+
+    fn take_always(&mut self, round: &mut Vec<Op<'m>>) {
+        if self.can_fail(Trigger::Always) || self.plan.routes.is_searched(Key::ALWAYS) {
+            let always = self.polled_function(Trigger::Always);
+            round.add(Do::TakeAlways(always));
+        } else {
+            self.offer(round, Trigger::Always, Then::Reply(Reply::Continue));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Finishes a function: works out what it needs from its own operations and its callees.
+
+use super::Lowering;
+use crate::ids::FunctionId;
+use crate::program::{Do, Function, Head, Needs, Op, Output, Param, Purpose, Receiver, Returns};
+use crate::program::{Storage, Subject, Test};
+use crate::rust::Code;
+
+/// What is found on the way through a function's operations.
+#[derive(Default)]
+pub(super) struct Found {
+    pub needs: Needs,
+    /// Whether its context may be named only among an unknown macro's arguments.
+    uses_context_for_sure: bool,
+}
+
+impl<'m> Function<'m> {
+    pub(super) fn new(
+        name: std::fmt::Arguments<'_>,
+        purpose: Purpose<'m>,
+        params: &[Param<'m>],
+        output: Output,
+    ) -> Self {
+        Function {
+            name: std::fmt::format(name),
+            purpose,
+            receiver: Receiver::Mutable,
+            params: params.to_vec(),
+            output,
+            can_fail: false,
+            needs: Needs::default(),
+            body: Vec::new(),
+        }
+    }
+}
+
+impl<'m> Lowering<'_, 'm> {
+    pub(super) fn add_function(&mut self, mut function: Function<'m>) -> FunctionId {
+        let found = self.needs_of(&function.body);
+        function.needs = found.needs;
+        match function.purpose {
+            Purpose::Value => function.needs.awaits = false,
+            Purpose::Trace(_) => function.needs.awaits = self.trace_awaits(),
+            _ => {}
+        }
+        if let (Some(context), true) =
+            (self.layout.context, found.needs.context && !found.uses_context_for_sure)
+        {
+            function.body.insert(0, Op::of(Do::TouchParameter(context.name)));
+        }
+        if self.layout.storage != Storage::LeafId {
+            // Held across an `.await`, a shared borrow would keep the future from being `Send`.
+            super::loans::bind_in_arms(self.layout, &mut function.body, function.needs.awaits);
+        }
+        self.functions.push(function);
+        FunctionId::at(self.functions.len() - 1)
+    }
+
+    pub(super) fn needs_of(&self, ops: &[Op<'_>]) -> Found {
+        let mut found = Found::default();
+        self.add_needs(ops, &mut found);
+        found
+    }
+
+    fn add_needs(&self, ops: &[Op<'_>], found: &mut Found) {
+        for op in ops {
+            self.add_own_needs(&op.kind, found);
+            self.add_needs(&op.body, found);
+        }
+    }
+
+    fn add_own_needs(&self, kind: &Do<'_>, found: &mut Found) {
+        match *kind {
+            Do::Statements(code)
+            | Do::Expression(code)
+            | Do::Tail(code)
+            | Do::Confined(code, _)
+            | Do::Given(_, code)
+            | Do::Match(Subject::Choice(code))
+            | Do::Arm(Head::Choice(_, Some(code))) => self.add_code(code, found),
+            Do::Block(block) => {
+                self.add_code(block.code, found);
+                found.needs.errors |= block.returns == Returns::Result;
+            }
+            Do::Attempt(ref attempt) => {
+                if let Some(guard) = attempt.guard {
+                    self.add_code(guard, found);
+                }
+                self.add_needs(&attempt.before, found);
+                self.add_needs(&attempt.if_refused, found);
+            }
+            Do::Call(function)
+            | Do::CallWithin(function, _)
+            | Do::Evaluate(function)
+            | Do::FireTimer(function)
+            | Do::TakeAlways(function) => self.add_call(Some(function), found),
+            Do::OfferEvent(function) | Do::OfferDeferred(function) => {
+                self.add_call(Some(function), found);
+                self.add_call(if self.layout.defers { self.trace } else { None }, found);
+            }
+            Do::OfferRaised { event, done } => {
+                self.add_call(event, found);
+                self.add_call(done, found);
+                self.add_call(if event.is_some() { self.trace } else { None }, found);
+                found.needs.queue = true;
+            }
+            Do::Trace(_) | Do::DropDeferred => self.add_call(self.trace, found),
+            Do::DropRaised => {
+                self.add_call(self.trace, found);
+                found.needs.queue = true;
+            }
+            Do::QueueDone(_) => found.needs.queue = true,
+            Do::NoteSite(_) | Do::If(Test::AnyError) => found.needs.errors = true,
+            _ => {}
+        }
+    }
+
+    fn add_code(&self, code: &Code, found: &mut Found) {
+        found.needs.queue |= !code.facts.raises.is_empty();
+        found.needs.awaits |= self.model.is_async && code.may_await();
+        let Some(context) = self.layout.context else { return };
+        if let Some(own) = code.use_of(&context.name.text) {
+            found.needs.context = true;
+            found.uses_context_for_sure |= own.is_sure;
+        }
+    }
+
+    fn add_call(&self, function: Option<FunctionId>, found: &mut Found) {
+        let Some(function) = function else { return };
+        let callee = &self.functions[function.index()];
+        found.needs.add(callee.needs);
+        found.uses_context_for_sure |= callee.needs.context;
+        if callee.can_fail {
+            found.needs.errors = true;
+            self.add_call(self.trace, found);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Which steps are a plain `match`, and which search from every active leaf.
+
+use crate::model::{Key, Model};
+use fsm_chart::{NodeId, TransitionId, Tree};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// An arm of the plain `match`.
+    Plain,
+    /// Only a cell of the lookup table.
+    Table,
+    /// Found by the search, but with no rival, so it is taken on the spot.
+    Searched,
+    /// Selected by the search, and taken together with what other regions select.
+    Shared,
+}
+
+#[derive(Default)]
+pub struct Routes {
+    /// By transition.
+    routes: Vec<Route>,
+    /// By key.
+    searched: Vec<bool>,
+    /// By state: whether it is, holds or lies in a parallel state. Any other is active only as the
+    /// innermost state, so the plain `match` can always try it first.
+    near_regions: Vec<bool>,
+}
+
+impl Routes {
+    pub fn new(model: &Model) -> Self {
+        let tree = model.tree.as_slice();
+        let (mut near_regions, mut searched) =
+            (vec![false; tree.len()], vec![false; model.key_count()]);
+        for parallel in tree.states() {
+            if !tree.is_parallel(parallel) {
+                continue;
+            }
+            for outer in tree.outward(parallel) {
+                near_regions[outer.index()] = true;
+            }
+            for inner in tree.below(parallel) {
+                near_regions[inner.index()] = true;
+                // A `defer` in a region ends the search from its own leaf only.
+                for &event in &model[inner].defers {
+                    searched[model.key(event).0] = true;
+                }
+            }
+        }
+        let mut routes = Vec::new();
+        while routes.len() < model.transitions.len() {
+            routes.push(Route::Plain);
+        }
+        let mut has_changed = true;
+        while has_changed {
+            has_changed = false;
+            for id in model.all_transitions() {
+                let (transition, route) = (&model[id], &mut routes[id.index()]);
+                let is_open = near_regions[transition.source.index()] && *route == Route::Plain;
+                if is_open
+                    && (transition.is_shared
+                        || model.any_key(transition, &mut |key| searched[key.0]))
+                {
+                    *route = if transition.is_shared { Route::Shared } else { Route::Searched };
+                    model.any_key(transition, &mut |key| {
+                        searched[key.0] = true;
+                        false
+                    });
+                    has_changed = true;
+                }
+            }
+        }
+        Routes { routes, searched, near_regions }
+    }
+
+    pub fn of(&self, transition: TransitionId) -> Route {
+        self.routes[transition.index()]
+    }
+
+    pub fn leave_to_the_table(&mut self, transition: TransitionId) {
+        self.routes[transition.index()] = Route::Table;
+    }
+
+    pub fn is_searched(&self, key: Key) -> bool {
+        self.searched[key.0]
+    }
+
+    pub fn any_searched(&self) -> bool {
+        let mut any = false;
+        for &is_searched in &self.searched {
+            any |= is_searched;
+        }
+        any
+    }
+
+    /// Whether the search, not the plain `match`, is what finds `state` deferring this event.
+    pub fn searches(&self, state: NodeId, key: Key) -> bool {
+        self.near_regions[state.index()] && self.is_searched(key)
+    }
+}

@@ -1,0 +1,71 @@
+//! Which slot each `after` timer runs in.
+
+use crate::ids::{SlotId, SlotIds};
+use crate::model::Model;
+use fsm_chart::{MACHINE, NodeId, TransitionId, Tree, Trigger};
+
+/// States that can't be active together share slots. A state's own come before those inside it, so
+/// the order of the slots is the written order.
+#[derive(Default)]
+pub struct Slots {
+    states: Vec<StateSlots>,
+    /// In written order.
+    pub timers: Vec<Timer>,
+}
+
+struct StateSlots {
+    /// Those of the state and all inside it.
+    all: SlotIds,
+    first_timer: usize,
+    own: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timer {
+    pub transition: TransitionId,
+    pub slot: SlotId,
+}
+
+impl Slots {
+    pub fn new(model: &Model) -> Self {
+        let mut slots = Slots::default();
+        slots.assign(model, MACHINE, 0);
+        slots
+    }
+
+    fn assign(&mut self, model: &Model, state: NodeId, first: usize) -> usize {
+        let (first_timer, mut own) = (self.timers.len(), 0);
+        for transition in model[state].transitions {
+            if model[transition].trigger == Trigger::After {
+                self.timers.push(Timer { transition, slot: SlotId::at(first + own) });
+                own += 1;
+            }
+        }
+        let mut end = first + own;
+        self.states.push(StateSlots { all: SlotIds::new(first, end), first_timer, own });
+        for child in model.tree.children(state) {
+            let start = if model.tree.is_parallel(state) { end } else { first + own };
+            end = end.max(self.assign(model, child, start));
+        }
+        self.states[state.index()].all.end = end;
+        end
+    }
+
+    pub fn count(&self) -> usize {
+        self.span(MACHINE).end
+    }
+
+    pub fn of(&self, state: NodeId) -> &[Timer] {
+        let StateSlots { first_timer, own, .. } = self.states[state.index()];
+        self.timers.split_at(first_timer).1.split_at(own).0
+    }
+
+    pub fn span(&self, state: NodeId) -> SlotIds {
+        self.states[state.index()].all
+    }
+
+    pub fn below(&self, state: NodeId) -> SlotIds {
+        let StateSlots { all, own, .. } = self.states[state.index()];
+        SlotIds::new(all.start + own, all.end)
+    }
+}

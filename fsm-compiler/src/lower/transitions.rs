@@ -1,0 +1,443 @@
+//! One transition: its guard, `try`, `match`, exits, `do`, the new state, enters.
+
+use super::Lowering;
+use super::blocks::{Placed, add_loan};
+use super::moves::Move;
+use super::routes::Route;
+use super::values::Building;
+use crate::ids::SnippetId;
+use crate::program::{Attempt, Do, Head, Loan, Memory, Mode, Op, Ops, Part, Reply, Step, Storage};
+use crate::program::{Subject, Variable};
+use crate::rust::Name;
+use fsm_chart::{Extent, MACHINE, NodeId, Rules, Scope, TransitionId, Tree};
+
+/// What follows a branch.
+#[derive(Clone, Copy)]
+pub(super) enum Then {
+    GoOn,
+    Reply(Reply),
+    /// Returns `Transitioned` or `Stayed`.
+    Outcome,
+    /// Tells the shared step what was left.
+    NoteLeft,
+}
+
+impl<'m> Lowering<'_, 'm> {
+    pub(super) fn extent(&self, id: TransitionId, branch: usize) -> Extent<'m> {
+        match &self.model[id].branches[branch].scope {
+            Some(scope) => scope.extent(),
+            None => Extent::Nothing,
+        }
+    }
+
+    pub(super) fn is_used_after_guard(&self, id: TransitionId, name: &Name) -> bool {
+        for snippet in self.model[id].after_guard {
+            if self.code(snippet).names(&name.text) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn has_let_guard(&self, id: TransitionId) -> bool {
+        matches!(&self.model[id].guard, Some(guard) if !guard.chain.is_empty())
+    }
+
+    pub(super) fn declare_bound(&self, ops: &mut Vec<Op<'m>>, id: TransitionId) {
+        if self.has_let_guard(id) {
+            ops.add(Do::DeclareBound(id));
+        }
+    }
+
+    /// Tries a transition that has no event. It `ends_arm` if nothing follows it in its block.
+    pub(super) fn attempt_alone(
+        &mut self,
+        ops: &mut Vec<Op<'m>>,
+        id: TransitionId,
+        ends_arm: bool,
+        then: Then,
+    ) {
+        let transition = &self.model[id];
+        let mut is_certain =
+            transition.guard.is_none() && self.model.passed_over_in(transition).is_empty();
+        for attr in &transition.attrs.forwarded {
+            is_certain &= attr.is("doc");
+        }
+        if is_certain && ends_arm {
+            return self.accepted(ops, id, then);
+        }
+        self.declare_bound(ops, id);
+        self.attempt(ops, id, then);
+    }
+
+    pub(super) fn attempt(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
+        let transition = &self.model[id];
+        let mut attempt = Attempt {
+            transition: id,
+            attrs: &transition.attrs,
+            pattern: transition.pattern.as_ref(),
+            passed_over_in: self.model.passed_over_in(transition),
+            guard: None,
+            chain: &[],
+            bindings: &[],
+            before: Vec::new(),
+            if_refused: Vec::new(),
+            notes_refusal: transition.pattern.is_some(),
+        };
+        if let Some(guard) = &transition.guard {
+            let code = self.code(guard.test);
+            (attempt.guard, attempt.chain, attempt.bindings) =
+                (Some(code), &guard.chain, &guard.bindings);
+            self.borrow_for(&mut attempt.before, guard.test, Mode::Shared);
+            if self.passes_context(code) {
+                attempt.before.add(Do::ReborrowContext);
+            }
+            let may_fail = self.model.may_fail(Some(guard.test));
+            self.note_site(&mut attempt.before, may_fail, Step::Failed(transition.source, "guard"));
+            self.trace(&mut attempt.if_refused, Step::Rejected(id));
+        }
+        let mut body = Vec::new();
+        self.accepted(&mut body, id, then);
+        ops.nest(Do::Attempt(Box::new(attempt)), body);
+    }
+
+    fn accepted(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
+        if self.plan.routes.of(id) == Route::Shared {
+            self.select(ops, id)
+        } else {
+            self.take(ops, id, then)
+        }
+    }
+
+    /// A whole transition, whose guard has said yes.
+    pub(super) fn take(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
+        let (transition, mut has_enters) = (&self.model[id], false);
+        for branch in 0..transition.branches.len() {
+            has_enters |= matches!(self.plan.moves.of(id, branch), Some(planned) if !planned.enters.is_empty());
+        }
+        // What the transition still holds, such as a lock, is dropped before any `enter`.
+        let lets_go = has_enters && (transition.decides_late() || self.has_let_guard(id));
+        let mut holding = Vec::new();
+        self.before_branches(&mut holding, id);
+        let Some(choice) = transition.choice else {
+            self.branch(&mut holding, id, 0);
+            if lets_go {
+                ops.nest(Do::Scope, holding)
+            } else {
+                ops.append(&mut holding)
+            }
+            return self.after_branch(ops, id, 0, then);
+        };
+        let (mut choices, mut afters) = (Vec::new(), Vec::new());
+        for number in 0..transition.branches.len() {
+            let (branch, mut body, mut after) =
+                (&transition.branches[number], Vec::new(), Vec::new());
+            let Some(pattern) = &branch.pattern else { continue };
+            self.branch(&mut body, id, number);
+            self.after_branch(if lets_go { &mut after } else { &mut body }, id, number, then);
+            if lets_go {
+                let is_last = number + 1 == transition.branches.len();
+                body.add(Do::Number(number));
+                afters.nest(
+                    Do::Arm(if is_last { Head::Otherwise } else { Head::Number(number) }),
+                    after,
+                );
+            }
+            let guard = if let Some(guard) = branch.guard { Some(self.code(guard)) } else { None };
+            choices.nest(Do::Arm(Head::Choice(pattern, guard)), body);
+        }
+        let choosing = Op { kind: Do::Match(Subject::Choice(self.code(choice))), body: choices };
+        if !lets_go {
+            ops.append(&mut holding);
+            return ops.push(choosing);
+        }
+        if transition.attempt.is_some() || self.has_let_guard(id) {
+            holding.wrap(Do::ChooseArm, choosing);
+            ops.add(Do::DeclareArm);
+            ops.nest(Do::Scope, holding);
+        } else {
+            ops.append(&mut holding);
+            ops.wrap(Do::Let(Variable::Arm), choosing);
+        }
+        self.after_choice(ops, afters);
+    }
+
+    /// Where all arms end alike, that is written once.
+    fn after_choice(&self, ops: &mut Vec<Op<'m>>, mut arms: Vec<Op<'m>>) {
+        let mut replies = 0;
+        for arm in &arms {
+            if let (
+                [.., Op { kind: Do::Return(own), .. }],
+                [.., Op { kind: Do::Return(first), .. }],
+            ) = (&arm.body[..], &arms[0].body[..])
+            {
+                replies += (own == first) as usize;
+            }
+        }
+        let mut reply = None;
+        if replies == arms.len() {
+            for arm in &mut arms {
+                reply = arm.body.pop();
+            }
+        }
+        ops.nest(Do::Match(Subject::Arm), arms);
+        if let Some(reply) = reply {
+            ops.push(reply);
+        }
+    }
+
+    fn before_branches(&self, ops: &mut Vec<Op<'m>>, id: TransitionId) {
+        let (model, transition) = (self.model, &self.model[id]);
+        if let (Some(guard), true) = (&transition.guard, self.has_let_guard(id)) {
+            let mut is_used = Vec::new();
+            for binding in &guard.bindings {
+                is_used.push(self.is_used_after_guard(id, &binding.name));
+            }
+            ops.add(Do::UnpackBound(id, &guard.bindings, is_used));
+        }
+        // What runs before anything is left shares one borrow of the fields.
+        let (mut loans, mut may_fail) = (Vec::new(), model.may_fail(transition.choice));
+        self.add_loans(&mut loans, transition.attempt, Mode::Mutable);
+        self.add_loans(&mut loans, transition.choice, Mode::Mutable);
+        for branch in &transition.branches {
+            self.add_loans(&mut loans, branch.guard, Mode::Mutable);
+            self.add_loans(
+                &mut loans,
+                if branch.target.is_none() { branch.action } else { None },
+                Mode::Mutable,
+            );
+            may_fail |= model.may_fail(branch.guard);
+        }
+        self.borrow(ops, loans);
+        if let Some(attempt) = transition.attempt {
+            self.note_site(
+                ops,
+                model.may_fail(Some(attempt)),
+                Step::Failed(transition.source, "try"),
+            );
+            ops.add(Do::Statements(self.code(attempt)));
+        }
+        self.note_site(ops, may_fail, Step::Failed(transition.source, "match"));
+    }
+
+    /// A branch up to its enters.
+    fn branch(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, number: usize) {
+        if let Some(planned) = self.plan.moves.of(id, number) {
+            self.run_all(ops, &planned.exits);
+            return self.change(ops, id, number, planned);
+        }
+        self.trace(ops, Step::Transition(id, number));
+        if let Some(snippet) = self.model[id].branches[number].action {
+            let failure = Some(Step::Failed(self.model[id].source, "do"));
+            self.block(ops, &Placed { snippet, failure, is_last: false });
+        }
+    }
+
+    fn after_branch(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, number: usize, then: Then) {
+        let planned = self.plan.moves.of(id, number);
+        if let Some(planned) = planned {
+            self.run_all(ops, &planned.enters);
+        }
+        match (then, planned) {
+            (Then::GoOn, _) | (Then::NoteLeft, None) => {}
+            (Then::Reply(reply), _) => ops.add(Do::Return(reply)),
+            (Then::Outcome, Some(_)) => ops.add(Do::Return(Reply::Transitioned)),
+            (Then::Outcome, None) => ops.add(Do::Return(Reply::Stayed)),
+            (Then::NoteLeft, Some(_)) => ops.add(Do::NoteLeft(self.extent(id, number))),
+        }
+    }
+
+    /// What lies between a branch's exits and its enters.
+    pub(super) fn change(
+        &mut self,
+        ops: &mut Vec<Op<'m>>,
+        id: TransitionId,
+        number: usize,
+        planned: &Move<'m>,
+    ) {
+        let (mut action, within) = (self.model[id].branches[number].action, planned.scope.within);
+        self.trace(ops, Step::Transition(id, number));
+        if planned.owns_fields && self.run_in_place(ops, action, planned.scope) {
+            action = None;
+        }
+        let (reads, mut loans, mut work) = (self.reads(&planned.entered), Vec::new(), Vec::new());
+        let mut runs_code = reads.runs_code;
+        self.add_loans(&mut loans, action, Mode::Mutable);
+        planned.target.each_value(&mut |value| {
+            self.add_loans(&mut loans, Some(value.code), Mode::Mutable);
+            runs_code |=
+                !matches!(&self.code(value.code).tokens[..], [only] if only.inner.is_none());
+        });
+        for &field in &reads.fields {
+            add_loan(&mut loans, Part::Field(field), Mode::Mutable, false);
+        }
+        if let Some(snippet) = action {
+            self.block(&mut work, &Placed { snippet, failure: None, is_last: false });
+        }
+        let is_hoisted = self.hoist(&mut work, planned, &reads);
+        let mut value = self
+            .inside(&planned.entered, Building { within, memory: Memory::InMachine, is_hoisted });
+        if runs_code && (planned.stops_timers || self.layout.defers) {
+            work.wrap(
+                Do::Let(Variable::Next),
+                std::mem::replace(&mut value, Op::of(Do::Variable(Variable::Next))),
+            );
+        }
+        planned.each_stopped(&self.plan.slots, &mut |slots| work.add(Do::StopTimers(slots)));
+        if self.layout.defers {
+            work.add(Do::WakeDeferred);
+        }
+        if planned.owns_fields {
+            self.rebuild(ops, planned.scope, &loans, work, value);
+        } else {
+            self.assign(ops, planned.scope, loans, work, value);
+        }
+    }
+
+    /// A `do` that names only fields which stay runs before the state is taken out. Lending them
+    /// from the value taken out would force a copy of it, however large.
+    fn run_in_place(
+        &self,
+        ops: &mut Vec<Op<'m>>,
+        action: Option<SnippetId>,
+        scope: &Scope,
+    ) -> bool {
+        let Some(snippet) = action else { return false };
+        let [.., innermost] = self.model[snippet].fields[..] else { return false };
+        let state = self.model[innermost].state;
+        if state == MACHINE || self.tree.is_left(state, scope.extent()) {
+            return false;
+        }
+        let (mut loans, mut body) = (Vec::new(), Vec::new());
+        self.add_loans(&mut loans, action, Mode::Mutable);
+        self.block(&mut body, &Placed { snippet, failure: None, is_last: false });
+        ops.nest(Do::InPlace(loans), body);
+        true
+    }
+
+    /// The parts of `scope.within` that get a new value.
+    fn changed_parts(&self, scope: &Scope) -> Vec<Part> {
+        let mut changed = Vec::new();
+        for &part in &self.inner_parts(scope.within) {
+            if !matches!(part, Part::Region(region) if !region.is_among(&scope.regions)) {
+                changed.push(part);
+            }
+        }
+        changed
+    }
+
+    /// Overwrites the old states in place. They stay whole until then, whatever panics.
+    fn assign(
+        &self,
+        ops: &mut Vec<Op<'m>>,
+        scope: &Scope,
+        mut loans: Vec<Loan>,
+        mut work: Vec<Op<'m>>,
+        mut value: Op<'m>,
+    ) {
+        let mut is_bare = true;
+        for state in self.tree.outward(scope.within) {
+            is_bare &= state == MACHINE
+                || self.model[state].fields.size() == 0 && !self.tree.is_parallel(state);
+        }
+        if is_bare {
+            for state in self.tree.outward(scope.within) {
+                if state != MACHINE && self.layout.storage != Storage::LeafId {
+                    value = Op::around(
+                        Do::Build(state),
+                        Op::around(Do::Member(Part::Child(state)), value),
+                    );
+                }
+            }
+            work.wrap(Do::SetState, value);
+        } else {
+            let changed = self.changed_parts(scope);
+            for &part in &changed {
+                add_loan(&mut loans, part, Mode::Mutable, false);
+            }
+            if !changed.is_empty() {
+                work.wrap(Do::SetParts(changed), value);
+            }
+        }
+        self.borrow(ops, loans);
+        ops.append(&mut work);
+    }
+
+    /// Takes the whole state out, so that the left states' fields can be had by value, and puts
+    /// what stays back around the new states. The optimiser leaves that part where it is.
+    fn rebuild(
+        &self,
+        ops: &mut Vec<Op<'m>>,
+        scope: &Scope,
+        named: &[Loan],
+        mut work: Vec<Op<'m>>,
+        mut value: Op<'m>,
+    ) {
+        let (mut taken, mut own, mut lending) = (Vec::new(), Vec::new(), Vec::new());
+        for loan in named {
+            let (state, Part::Field(field)) = (self.layout.owner(loan.part), loan.part) else {
+                continue;
+            };
+            if state == MACHINE {
+                own.push(*loan);
+            } else if self.tree.is_left(state, scope.extent()) {
+                add_loan(&mut taken, loan.part, Mode::Moved, false);
+            } else {
+                add_loan(&mut taken, loan.part, Mode::KeptMutable, false);
+                lending.add(Do::LendKept(field));
+            }
+        }
+        let (mut members, mut changed) = (Vec::new(), self.changed_parts(scope));
+        if changed.len() == 1 {
+            members.wrap(Do::Member(changed[0]), value);
+        } else {
+            for &part in &changed {
+                members.wrap(Do::Member(part), Op::of(Do::Variable(Variable::Local(part))));
+            }
+            work.wrap(Do::LetParts(std::mem::take(&mut changed)), value);
+        }
+        let mut state = scope.within;
+        loop {
+            self.keep(state, scope, &mut taken, &mut members);
+            value = self.composed(state, std::mem::take(&mut members));
+            if state == MACHINE {
+                break;
+            }
+            let part = if self.tree.is_region(state) {
+                Part::Region(state)
+            } else {
+                Part::Child(self.tree.parent(state))
+            };
+            members.wrap(Do::Member(part), value);
+            state = self.tree.parent(state);
+        }
+        let mut body = Vec::new();
+        body.add(Do::TakeState(taken));
+        body.append(&mut lending);
+        self.borrow(&mut body, own);
+        body.append(&mut work);
+        body.wrap(Do::PutState, value);
+        // The braces drop what wasn't moved before any `enter` runs.
+        ops.nest(Do::Scope, body);
+    }
+
+    /// What of `state` is taken out and put back as it is.
+    fn keep(&self, state: NodeId, scope: &Scope, taken: &mut Vec<Loan>, members: &mut Vec<Op<'m>>) {
+        let mut keep = |part: Part| {
+            add_loan(taken, part, Mode::Kept, false);
+            members.wrap(Do::Member(part), Op::of(Do::Variable(Variable::Local(part))));
+        };
+        if state == MACHINE {
+            return;
+        }
+        for field in self.model[state].fields {
+            keep(Part::Field(field));
+        }
+        for &part in &self.inner_parts(state) {
+            if matches!(part, Part::Region(region) if !self.tree.holds(region, scope.within) && !region.is_among(&scope.regions))
+            {
+                keep(part);
+            }
+        }
+    }
+}

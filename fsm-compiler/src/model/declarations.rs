@@ -1,0 +1,221 @@
+//! Numbers the states, fields and events, and rejects names that clash.
+
+use super::options::Levels;
+use super::{Event, EventType, Field, Model, State};
+use crate::diagnostics::Diagnostics;
+use crate::ids::{FieldId, FieldIds};
+use crate::rust::{Code, Name};
+use crate::syntax::ast::{self, Events};
+use fsm_chart::{MACHINE, Node, NodeId, TransitionIds, Tree};
+use heck::ToSnakeCase;
+use std::mem::take;
+
+/// What is left to resolve of a node.
+pub(super) struct Unresolved {
+    pub body: ast::Body,
+    /// One for each field.
+    pub defaults: Vec<Option<Code>>,
+}
+
+/// The two sides of a clash are marked.
+fn mark_first(first: &Name, found: &mut Diagnostics) {
+    other_side!(found, first.site(), "`{first}` is declared here");
+}
+
+impl Model {
+    pub(super) fn declare_states(
+        &mut self,
+        root: ast::State,
+        found: &mut Diagnostics,
+    ) -> Vec<Unresolved> {
+        let (mut bodies, mut histories, mut parents) = (Vec::new(), Vec::new(), Vec::new());
+        self.declare_state(root, MACHINE, &mut bodies, &mut (&mut histories, &mut parents), found);
+        let mut number = 0;
+        for history in histories {
+            let body = self.declare_node(history, parents[number], found);
+            bodies.push(Unresolved { body, defaults: Vec::new() });
+            number += 1;
+        }
+        bodies
+    }
+
+    /// Histories come after all states, so they are put aside with their parents.
+    fn declare_state(
+        &mut self,
+        state: ast::State,
+        parent: NodeId,
+        bodies: &mut Vec<Unresolved>,
+        histories: &mut (&mut Vec<ast::State>, &mut Vec<NodeId>),
+        found: &mut Diagnostics,
+    ) {
+        let node = NodeId::at(self.tree.len());
+        let mut body = self.declare_node(state, parent, found);
+        let children = take(&mut body.children);
+        bodies.push(Unresolved { body, defaults: Vec::new() });
+        for child in children {
+            if child.kind.is_history() {
+                histories.0.push(child);
+                histories.1.push(node);
+            } else {
+                self.declare_state(child, node, bodies, histories, found);
+            }
+        }
+        self.tree[node.index()].holds = (self.tree.len() - 1 - node.index()) as u16;
+    }
+
+    fn declare_node(
+        &mut self,
+        state: ast::State,
+        parent: NodeId,
+        found: &mut Diagnostics,
+    ) -> ast::Body {
+        let ast::State { attrs, kind, name, body } = state;
+        let is_machine = self.tree.is_empty();
+        let outer = if is_machine { Levels::USUAL } else { self[parent].levels };
+        let mut levels = outer.inner(&attrs, is_machine, found);
+        if let Some(first) = self.node(&name.text) {
+            error!(
+                found,
+                name.site(),
+                "`{name}` is declared twice; rename one, as names are unique in a machine"
+            );
+            mark_first(self.name(first), found);
+            // Either of the two may be the one that was meant.
+            let first = &mut self.states[first.index()];
+            (levels, first.levels, first.is_declared_twice) =
+                (Levels::SILENT, Levels::SILENT, true);
+            self.doubts.types = true;
+        } else if !is_machine {
+            self.state_names.insert(&name.text, self.tree.len());
+        }
+        if name.is("ALL") || name.is("stay") {
+            error!(found, name.site(), "`{name}` has a meaning of its own; rename this state");
+            self.doubts.types = true;
+        }
+        self.tree.push(Node { kind, parent, holds: 0 });
+        self.states.push(State {
+            update_site: name.site(),
+            name,
+            attrs,
+            levels,
+            fields: FieldIds::new(0, 0),
+            initial: None,
+            enter: None,
+            exit: None,
+            update: None,
+            dt: None,
+            defer_patterns: Vec::new(),
+            defers: Vec::new(),
+            transitions: TransitionIds::new(0, 0),
+            is_damaged: body.is_damaged,
+            is_declared_twice: false,
+        });
+        body
+    }
+
+    pub(super) fn declare_fields(&mut self, bodies: &mut [Unresolved], found: &mut Diagnostics) {
+        for state in self.tree.states() {
+            let (own, start) = (&mut bodies[state.index()], self.fields.len());
+            for ast::Field { attrs, vis, name, ty, default } in take(&mut own.body.fields) {
+                self.fields.push(Field { state, attrs, vis, name, ty, default: None });
+                own.defaults.push(default);
+            }
+            self.states[state.index()].fields = FieldIds::new(start, self.fields.len());
+        }
+        let reported = found.0.len();
+        for state in self.tree.states() {
+            if self.tree.is_parallel(state) {
+                self.check_regions(state, found);
+            }
+            for field in self[state].fields {
+                self.check_field(field, found);
+            }
+        }
+        self.doubts.types |= found.0.len() > reported;
+    }
+
+    /// The first region of `state` that is stored in a field of this name.
+    fn region_in_field(&self, state: NodeId, field: &str) -> Option<NodeId> {
+        for region in self.tree.children(state) {
+            let name = &self.name(region).text;
+            let is_stored = self.holds_anything(region)
+                && matches!(self.node(name), Some(own) if own == region);
+            if is_stored && name.to_snake_case() == field {
+                return Some(region);
+            }
+        }
+        None
+    }
+
+    fn check_regions(&self, state: NodeId, found: &mut Diagnostics) {
+        for region in self.tree.children(state) {
+            let (name, field) = (self.name(region), self.name(region).text.to_snake_case());
+            let Some(first) = self.region_in_field(state, &field) else { continue };
+            if first.0 < region.0 && self.holds_anything(region) && !self.name(first).is(&name.text)
+            {
+                error!(found, name.site(), "two regions would be the field `{field}`; rename one");
+                mark_first(self.name(first), found);
+            }
+        }
+    }
+
+    fn check_field(&self, field: FieldId, found: &mut Diagnostics) {
+        let Field { state, ref name, .. } = self[field];
+        let mut clash = |problem: std::fmt::Arguments<'_>, other: Option<&Name>| {
+            error!(found, name.site(), "`{name}` {problem}; rename this field");
+            if let Some(other) = other {
+                mark_first(other, found);
+            }
+        };
+        match (self.visible_field(state, &name.text), &self.context) {
+            (Some(twin), _) if twin != field && self[twin].state == state => {
+                clash(format_args!("is declared twice"), Some(&self[twin].name));
+            }
+            (Some(twin), _) if twin != field => {
+                clash(
+                    format_args!("hides the field of `{}`", self.name(self[twin].state)),
+                    Some(&self[twin].name),
+                );
+            }
+            (_, Some(context)) if context.name.is(&name.text) => {
+                clash(format_args!("hides the context"), Some(&context.name));
+            }
+            _ if self.tree.is_parallel(state) => {
+                let Some(region) = self.region_in_field(state, &name.text) else { return };
+                let region = self.name(region);
+                clash(
+                    format_args!("is the generated field that holds region `{region}`"),
+                    Some(region),
+                );
+            }
+            _ if name.is("state") && (state == MACHINE || !self.tree.is_leaf(state)) => {
+                clash(format_args!("is the generated field that holds the active state"), None);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn declare_events(&mut self, events: Option<Events>, found: &mut Diagnostics) {
+        let (attrs, lifetimes, variants) = match events {
+            None => return,
+            Some(Events::Foreign(ty)) => return self.event_type = EventType::Foreign(ty),
+            Some(Events::Declared { attrs, lifetimes, variants }) => (attrs, lifetimes, variants),
+        };
+        self.event_type = EventType::Declared { attrs, lifetimes };
+        for variant in variants {
+            let name = &variant.name;
+            let levels = self[MACHINE].levels.inner(&variant.attrs, false, found);
+            if let Some(first) = self.event(&name.text) {
+                error!(
+                    found,
+                    name.site(),
+                    "event `{name}` is declared twice; remove or rename one"
+                );
+                mark_first(&self.variant(first).name, found);
+                (self.doubts.types, self.doubts.event_type) = (true, true);
+            } else {
+                self.add_event(Event { name: name.text.clone(), variant: Some(variant), levels });
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Which events a pattern names.
+
+use super::options::Levels;
+use super::{Event, EventType, Model};
+use crate::diagnostics::{Applies, Diagnostics, Suggestion, closest};
+use crate::rust::{Coverage, Name, Pattern, Shape, Token, Variant, text, token};
+use fsm_chart::{Accepts, EventId, Named};
+use proc_macro2::Ident;
+
+#[derive(Default)]
+pub(super) struct Matched {
+    pub events: Vec<Named>,
+    pub bare_words: Vec<Ident>,
+    /// Whether a mistake leaves it in doubt.
+    pub is_doubtful: bool,
+}
+
+impl Matched {
+    fn add(&mut self, event: EventId, accepts: Accepts) {
+        self.events.push(Named { event, accepts });
+    }
+}
+
+impl Model {
+    pub(super) fn add_event(&mut self, event: Event) -> EventId {
+        self.event_names.insert(&event.name, self.events.len());
+        self.events.push(event);
+        EventId::at(self.events.len() - 1)
+    }
+
+    pub fn variant(&self, event: EventId) -> &Variant {
+        let Some(variant) = &self[event].variant else {
+            panic!("only declared events have variants")
+        };
+        variant
+    }
+
+    pub(super) fn match_events(
+        &mut self,
+        pattern: &Pattern,
+        in_defer: bool,
+        found: &mut Diagnostics,
+    ) -> Matched {
+        let mut matched = Matched::default();
+        if let EventType::None = self.event_type {
+            if !self.lost.events {
+                error!(
+                    found,
+                    pattern.site(),
+                    "the machine has no events; declare them with `events {{ … }}`"
+                );
+            }
+            matched.is_doubtful = true;
+            return matched;
+        }
+        for &alternative in &pattern.alternatives() {
+            let (reported, known) = (found.0.len(), matched.events.len());
+            match alternative {
+                [] => error!(
+                    found,
+                    pattern.site(),
+                    "an alternative of this pattern is empty; remove the `|` or `@`"
+                ),
+                _ if self.has_foreign_events() => {
+                    matched.add(self.foreign_event(alternative, found), Accepts::All)
+                }
+                [any] if any.is("_") => {
+                    for event in self.all_events() {
+                        matched.add(event, Accepts::All);
+                    }
+                }
+                _ => self.match_variant(alternative, in_defer, &mut matched, found),
+            }
+            self.doubts.used_events |= matched.events.len() == known;
+            matched.is_doubtful |= matched.events.len() == known || found.0.len() > reported;
+        }
+        for binding in &pattern.bindings {
+            if in_defer && !matched.is_doubtful {
+                let words =
+                    if binding.is_sure { &[] } else { std::slice::from_ref(&binding.name.ident) };
+                found.error_if(
+                    Applies::IfAllBind,
+                    words,
+                    binding.name.site(),
+                    format_args!("`defer` keeps the whole event and binds nothing; write `_`"),
+                );
+            }
+        }
+        matched
+    }
+
+    fn foreign_event(&mut self, alternative: &[Token], found: &mut Diagnostics) -> EventId {
+        let name = text(alternative);
+        if matches!(alternative, [lone] if matches!(lone.name(), Some(name) if !name.looks_constant()))
+        {
+            error!(
+                found,
+                token::site(alternative),
+                "a lone name never binds; for the whole event write `{name} @ _`"
+            );
+        }
+        match self.event(&name) {
+            Some(event) => event,
+            None => self.add_event(Event { name, variant: None, levels: Levels::SILENT }),
+        }
+    }
+
+    fn match_variant(
+        &self,
+        alternative: &[Token],
+        in_defer: bool,
+        matched: &mut Matched,
+        found: &mut Diagnostics,
+    ) {
+        let Some(event) = self.variant_use(alternative, found) else { return };
+        let Variant { name, shape, .. } = self.variant(event);
+        let (written, coverage) = match alternative {
+            [_, group] if group.is_parens() => (Shape::Tuple, Pattern::coverage_of(group)),
+            [_, group] => (Shape::Struct, Pattern::coverage_of(group)),
+            _ => (Shape::Unit, Coverage::All(Vec::new())),
+        };
+        let site = token::site(alternative);
+        match shape {
+            _ if in_defer && written == Shape::Unit => {}
+            _ if in_defer => {
+                error!(found, site, "`defer` names whole events; write `defer {name};`")
+            }
+            _ if written == *shape || !name.is(alternative[0].word()) => {}
+            Shape::Unit => error!(found, site, "`{name}` carries no data; write `{name}` alone"),
+            Shape::Tuple => {
+                error!(found, site, "`{name}` carries data; write `{name}(..)` or bind it")
+            }
+            Shape::Struct => {
+                error!(found, site, "`{name}` has fields; write `{name} {{ .. }}` or bind them")
+            }
+        }
+        match coverage {
+            Coverage::Some => matched.add(event, Accepts::Some),
+            Coverage::All(words) if words.is_empty() => matched.add(event, Accepts::All),
+            Coverage::All(mut words) => {
+                matched.add(event, Accepts::AllIfWordsBind);
+                matched.bare_words.append(&mut words);
+            }
+        }
+    }
+
+    /// Reads `Variant`, `Variant(…)` or `Variant { … }`, in a pattern or in `raise!`.
+    pub fn variant_use(&self, tokens: &[Token], found: &mut Diagnostics) -> Option<EventId> {
+        let path = match tokens {
+            [path @ .., group] if group.is_parens() || group.is_braces() => path,
+            _ => tokens,
+        };
+        match path {
+            [only] if only.is_name() => {
+                let event = self.event(only.word());
+                return if event.is_some() {
+                    event
+                } else {
+                    self.report_unknown_event(&only.name()?, found)
+                };
+            }
+            [_, .., colons, last] if last.is_name() && colons.is("::") => {
+                error!(
+                    found,
+                    token::site(path),
+                    "events are named bare here; write `{}`",
+                    last.word()
+                );
+            }
+            [_, _, .., last] if last.is_name() => {
+                error!(found, token::site(path), "expected one event here; join several with `|`");
+            }
+            _ => error!(
+                found,
+                token::site(tokens),
+                "expected an event, such as `Start` or `Coin(value)`"
+            ),
+        }
+        None
+    }
+
+    fn report_unknown_event(&self, name: &Name, found: &mut Diagnostics) -> Option<EventId> {
+        if self.lost.events {
+            return None;
+        }
+        let mut known = Vec::new();
+        for event in &self.events {
+            known.push(event.name.as_str());
+        }
+        known.push("update");
+        known.push("done");
+        let guess = closest(&name.text, &known);
+        let mut report = |advice: std::fmt::Arguments<'_>| {
+            error!(found, name.site(), "no event `{name}`; {}", Suggestion(guess, advice));
+        };
+        if name.looks_constant() {
+            report(format_args!("add it to `events {{ … }}`"));
+        } else {
+            report(format_args!(
+                "a lone name never binds, so for the whole event write `{name} @ _`"
+            ));
+        }
+        self.event(guess?)
+    }
+}

@@ -1,0 +1,264 @@
+//! Syntax tree → model: one flat list for each kind of thing, and every name resolved to an id.
+//!
+//! A misspelled name resolves to its likely meaning, so that the mistake is reported only once.
+
+mod chart;
+mod declarations;
+mod entry;
+mod events;
+pub mod options;
+mod parts;
+mod resolve;
+mod sharing;
+
+pub use entry::{Entered, Inside};
+pub use parts::*;
+pub use sharing::Key;
+
+use crate::diagnostics::Diagnostics;
+use crate::ids::{FieldId, SnippetId};
+use crate::names::NameTable;
+use crate::rust::{Attrs, Generics, Name, Token, Type};
+pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost};
+use crate::syntax::ast::{Headers, Machine};
+use fsm_chart::{EventId, EventIds, MACHINE, Node, NodeId, Rules, TransitionId, TransitionIds};
+use fsm_chart::{Tree, Trigger};
+use options::Options;
+
+pub struct Model {
+    pub vis: Vec<Token>,
+    pub is_async: bool,
+    pub generics: Generics,
+    pub options: Options,
+    pub context: Option<Context>,
+    pub event_type: EventType,
+    pub state_attrs: Attrs,
+    pub error: Option<Type>,
+    pub trace: Option<Trace>,
+    pub claims: Vec<Claim>,
+    pub tree: Vec<Node>,
+    pub states: Vec<State>,
+    pub fields: Vec<Field>,
+    pub transitions: Vec<Transition>,
+    pub events: Vec<Event>,
+    pub snippets: Vec<Snippet>,
+    pub lost: Lost,
+    pub doubts: Doubts,
+    state_names: NameTable,
+    event_names: NameTable,
+}
+
+/// What mistakes have made unknowable.
+#[derive(Default)]
+pub struct Doubts {
+    pub targets: bool,
+    pub used_events: bool,
+    /// The generated types would not compile, or would lack something.
+    pub types: bool,
+    pub event_type: bool,
+}
+
+pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
+    let Machine { headers, root, lost, syntax_errors } = machine;
+    let Headers { vis, is_async, generics, context, events, state_attrs, error, trace, claims } =
+        headers;
+    *found = syntax_errors;
+    let types = lost.declarations || lost.events;
+    let mut model = Model {
+        vis,
+        is_async,
+        generics,
+        options: Options::read(&root.attrs, found),
+        context,
+        event_type: EventType::None,
+        state_attrs,
+        error,
+        trace: None,
+        claims,
+        tree: Vec::new(),
+        states: Vec::new(),
+        fields: Vec::new(),
+        transitions: Vec::new(),
+        events: Vec::new(),
+        snippets: Vec::new(),
+        doubts: Doubts { types, event_type: lost.events, ..Doubts::default() },
+        lost,
+        state_names: NameTable::new(),
+        event_names: NameTable::new(),
+    };
+    let mut bodies = model.declare_states(root, found);
+    model.declare_fields(&mut bodies, found);
+    model.declare_events(events, found);
+    model.resolve(trace, bodies, found);
+    model.mark_shared();
+    model
+}
+
+macro_rules! lists {
+    ($($list:ident[$id:ty]: $item:ty),*) => {
+        $(impl std::ops::Index<$id> for Model {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list.as_slice()[id.0 as usize]
+            }
+        })*
+    };
+}
+
+lists! {
+    states[NodeId]: State,
+    fields[FieldId]: Field,
+    transitions[TransitionId]: Transition,
+    events[EventId]: Event,
+    snippets[SnippetId]: Snippet
+}
+
+impl Model {
+    pub fn name(&self, node: NodeId) -> &Name {
+        &self[node].name
+    }
+
+    pub fn node(&self, name: &str) -> Option<NodeId> {
+        Some(NodeId::at(self.state_names.get(name)?))
+    }
+
+    pub fn event(&self, name: &str) -> Option<EventId> {
+        Some(EventId::at(self.event_names.get(name)?))
+    }
+
+    pub fn all_transitions(&self) -> TransitionIds {
+        TransitionIds::new(0, self.transitions.len())
+    }
+
+    pub fn all_events(&self) -> EventIds {
+        EventIds::new(0, self.events.len())
+    }
+
+    pub fn is_fallible(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Whether this code may return an error.
+    pub fn may_fail(&self, snippet: Option<SnippetId>) -> bool {
+        matches!(snippet, Some(id) if self.error.is_some() && self[id].code.may_fail())
+    }
+
+    /// Whether a transition's `try` or `match` may return an error.
+    pub fn choice_may_fail(&self, transition: &Transition) -> bool {
+        let mut may_fail = self.may_fail(transition.attempt) || self.may_fail(transition.choice);
+        for branch in &transition.branches {
+            may_fail |= self.may_fail(branch.guard);
+        }
+        may_fail
+    }
+
+    pub fn raises(&self, block: Option<SnippetId>) -> &[fsm_chart::Raise] {
+        if let Some(id) = block { &self[id].raises } else { &[] }
+    }
+
+    pub fn has_foreign_events(&self) -> bool {
+        matches!(self.event_type, EventType::Foreign(_))
+    }
+
+    /// The field of `state` itself that has this name.
+    pub fn own_field(&self, state: NodeId, name: &str) -> Option<FieldId> {
+        for field in self[state].fields {
+            if self[field].name.is(name) {
+                return Some(field);
+            }
+        }
+        None
+    }
+
+    /// The outermost field of this name that code in `state` sees.
+    pub fn visible_field(&self, state: NodeId, name: &str) -> Option<FieldId> {
+        let outer =
+            if state == MACHINE { None } else { self.visible_field(self.tree.parent(state), name) };
+        if outer.is_some() { outer } else { self.own_field(state, name) }
+    }
+
+    pub fn has_trigger(&self, state: NodeId, trigger: Trigger) -> bool {
+        for id in self[state].transitions {
+            if self[id].trigger == trigger {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The transitions that a step tries from `state`, in order: its own as written, then those of
+    /// the state around it, out to the machine.
+    pub fn candidates(
+        &self,
+        state: NodeId,
+        is_wanted: &dyn Fn(&Transition) -> bool,
+    ) -> Vec<TransitionId> {
+        let mut found = Vec::new();
+        for state in self.tree.outward(state) {
+            for id in self[state].transitions {
+                if is_wanted(&self[id]) {
+                    found.push(id);
+                }
+            }
+        }
+        found
+    }
+
+    /// The targets that make a polled transition be passed over while they are all active. Empty if
+    /// it never is.
+    pub fn passed_over_in<'t>(&self, transition: &'t Transition) -> &'t [NodeId] {
+        let is_polled = matches!(transition.trigger, Trigger::Always | Trigger::Update);
+        let targets = transition.branches[0].targets();
+        let may =
+            transition.choice.is_none() && self.tree.may_pass_over(transition.source, targets);
+        if is_polled && may { targets } else { &[] }
+    }
+
+    /// Whether there is anything to store for an active state: fields, or a choice of child.
+    pub fn holds_anything(&self, state: NodeId) -> bool {
+        if self[state].fields.size() > 0 || !self.tree.is_parallel(state) {
+            return self[state].fields.size() > 0 || !self.tree.is_leaf(state);
+        }
+        for region in self.tree.children(state) {
+            if self.holds_anything(region) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Every `initial`, history's default and transition's target.
+    pub fn all_targets(&self) -> Vec<&Target> {
+        let mut targets = Vec::new();
+        for state in &self.states {
+            if let Some(initial) = &state.initial {
+                targets.push(initial);
+            }
+        }
+        for transition in &self.transitions {
+            for branch in &transition.branches {
+                if let Some(target) = &branch.target {
+                    targets.push(target);
+                }
+            }
+        }
+        targets
+    }
+
+    /// The histories that a transition or an `initial` can lead to.
+    pub fn used_histories(&self) -> Vec<NodeId> {
+        let mut used = Vec::new();
+        let targets =
+            if self.tree.histories().size() > 0 { self.all_targets() } else { Vec::new() };
+        for history in self.tree.histories() {
+            for target in &targets {
+                if history.is_among(&target.nodes) {
+                    used.push(history);
+                    break;
+                }
+            }
+        }
+        used
+    }
+}

@@ -1,0 +1,194 @@
+//! `#[fsm(…)]`: the machine's options, and the lints' levels.
+
+use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
+use crate::rust::{Attrs, Setting, token};
+
+/// The machine's options, then the two that set levels.
+const SETTINGS: [&str; 8] =
+    ["queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "allow", "warn"];
+/// In the order of [`Lint`], and then the word for all of them.
+const LINTS: [&str; 7] = [
+    "unreachable",
+    "dead_end",
+    "unused_event",
+    "shadowed",
+    "history_resets",
+    "broken_by_reset",
+    "all",
+];
+
+pub struct Options {
+    pub queue: usize,
+    pub deferred: usize,
+    pub max_steps: usize,
+    pub max_configurations: usize,
+    pub serde: bool,
+    pub typestate: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lint {
+    Unreachable,
+    DeadEnd,
+    UnusedEvent,
+    Shadowed,
+    HistoryResets,
+    BrokenByReset,
+}
+
+impl Lint {
+    pub fn name(self) -> &'static str {
+        LINTS[self as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Allow,
+    Warn,
+    Deny,
+}
+
+#[derive(Clone, Copy)]
+pub struct Levels([Level; LINTS.len() - 1]);
+
+impl Options {
+    pub fn read(attrs: &Attrs, found: &mut Diagnostics) -> Self {
+        let mut options = Options {
+            queue: 8,
+            deferred: 8,
+            max_steps: 1024,
+            max_configurations: 25_000,
+            serde: false,
+            typestate: false,
+        };
+        for setting in &attrs.settings {
+            let name = &setting.name;
+            match name.text.as_bytes() {
+                b"queue" => number(setting, &mut options.queue, found),
+                b"deferred" => number(setting, &mut options.deferred, found),
+                b"max_steps" => number(setting, &mut options.max_steps, found),
+                b"max_configurations" => number(setting, &mut options.max_configurations, found),
+                b"serde" => options.serde = flag(setting, found),
+                b"typestate" => options.typestate = flag(setting, found),
+                _ => continue,
+            }
+            match attrs.setting(&name.text) {
+                Some(first) if !std::ptr::eq(first, setting) => {
+                    error!(found, name.site(), "`{name}` is given twice; keep one");
+                    other_side!(found, first.name.site(), "the first `{name}` is here");
+                }
+                _ => {}
+            }
+        }
+        options
+    }
+}
+
+fn number(setting: &Setting, option: &mut usize, found: &mut Diagnostics) {
+    let digits = match &setting.value[..] {
+        [equals, value] if equals.is("=") => value.text.as_bytes(),
+        _ => b"",
+    };
+    let mut value = 0usize;
+    for &byte in digits {
+        value = match byte {
+            b'_' => value,
+            b'0'..=b'9' => value.saturating_mul(10).saturating_add((byte - b'0') as usize),
+            _ => 0,
+        };
+        if !matches!(byte, b'_' | b'0'..=b'9') {
+            break;
+        }
+    }
+    let name = &setting.name;
+    if value > 0 {
+        *option = value;
+    } else {
+        error!(found, name.site(), "`{name}` takes a number from 1 up: `{name} = {option}`");
+    }
+}
+
+fn flag(setting: &Setting, found: &mut Diagnostics) -> bool {
+    if !setting.value.is_empty() {
+        error!(
+            found,
+            token::site(&setting.value),
+            "`{}` takes no value; remove this",
+            setting.name
+        );
+    }
+    true
+}
+
+impl Levels {
+    pub const SILENT: Self = Levels([Level::Allow; LINTS.len() - 1]);
+
+    /// A lint that is newer than the first release only warns.
+    pub const USUAL: Self = {
+        let (mut levels, mut lint) = ([Level::Warn; LINTS.len() - 1], 0);
+        while lint < Lint::BrokenByReset as usize {
+            levels[lint] = Level::Deny;
+            lint += 1;
+        }
+        Levels(levels)
+    };
+
+    pub fn of(self, lint: Lint) -> Level {
+        self.0[lint as usize]
+    }
+
+    /// The levels of an item with these attributes, inside one that has `self`.
+    pub fn inner(mut self, attrs: &Attrs, on_machine: bool, found: &mut Diagnostics) -> Self {
+        for setting in &attrs.settings {
+            let name = &setting.name;
+            if name.is("allow") || name.is("warn") {
+                self.set(setting, if name.is("allow") { Level::Allow } else { Level::Warn }, found);
+            } else if !token::is_among(&name.text, &SETTINGS) {
+                error!(
+                    found,
+                    name.site(),
+                    "no option `{name}`; {}",
+                    Suggestion(
+                        closest(&name.text, &SETTINGS),
+                        format_args!("there are {}", Listed(&SETTINGS))
+                    )
+                );
+            } else if !on_machine {
+                error!(found, name.site(), "`{name}` is an option of the machine; move it there");
+            }
+        }
+        self
+    }
+
+    fn set(&mut self, setting: &Setting, level: Level, found: &mut Diagnostics) {
+        let list = match &setting.value[..] {
+            [list] if list.is_parens() && !list.children().is_empty() => list.children(),
+            _ => {
+                return error!(
+                    found,
+                    setting.name.site(),
+                    "name the lints, as in `{}(dead_end)`",
+                    setting.name
+                );
+            }
+        };
+        for word in list {
+            let guess = closest(&word.text, &LINTS);
+            if !word.is(",") && !word.is_any(&LINTS) {
+                error!(
+                    found,
+                    word.site(),
+                    "no lint `{}`; {}",
+                    word.text,
+                    Suggestion(guess, format_args!("there are {}", Listed(&LINTS)))
+                );
+            }
+            for lint in 0..self.0.len() {
+                if matches!(guess, Some(guess) if guess == LINTS[lint] || guess == "all") {
+                    self.0[lint] = level;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The things in a model.
+
+use super::options::Levels;
+use crate::diagnostics::Site;
+use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds};
+use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
+use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
+use proc_macro2::Ident;
+use std::time::Duration;
+
+pub enum EventType {
+    None,
+    Declared { attrs: Attrs, lifetimes: Generics },
+    Foreign(Type),
+}
+
+/// A declared variant or, with `events: Type;`, one distinct pattern.
+pub struct Event {
+    pub name: String,
+    pub variant: Option<Variant>,
+    pub levels: Levels,
+}
+
+pub struct Trace {
+    pub attrs: Attrs,
+    pub step: Token,
+    pub block: SnippetId,
+}
+
+/// The machine, a state or a history.
+pub struct State {
+    pub name: Name,
+    pub attrs: Attrs,
+    pub levels: Levels,
+    pub fields: FieldIds,
+    /// Of a history: its default.
+    pub initial: Option<Target>,
+    pub enter: Option<SnippetId>,
+    pub exit: Option<SnippetId>,
+    pub update: Option<SnippetId>,
+    /// The word `update`, and the name for its `dt`.
+    pub update_site: Site,
+    pub dt: Option<Name>,
+    pub defer_patterns: Vec<Pattern>,
+    pub defers: Vec<EventId>,
+    pub transitions: TransitionIds,
+    /// Whether an item was skipped after a syntax error.
+    pub is_damaged: bool,
+    pub is_declared_twice: bool,
+}
+
+pub struct Field {
+    pub state: NodeId,
+    pub attrs: Attrs,
+    pub vis: Vec<Token>,
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<SnippetId>,
+}
+
+/// One block or expression of the user's.
+pub struct Snippet {
+    pub code: Code,
+    pub place: Place,
+    /// The fields that it names, outermost first.
+    pub fields: Vec<FieldId>,
+    pub names_context: bool,
+    pub raises: Vec<Raise>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Guard,
+    Try,
+    /// A `match` expression, or an arm's guard.
+    Choice,
+    /// `enter`, `exit`, `update`, or a `do` that stays.
+    Block,
+    LeavingBlock,
+    Trace,
+    /// A target's value, a default or a duration.
+    Value,
+}
+
+pub struct Transition {
+    pub source: NodeId,
+    pub attrs: Attrs,
+    pub levels: Levels,
+    /// The trigger's tokens.
+    pub site: Site,
+    pub trigger: Trigger,
+    /// Its pattern or duration.
+    pub text: String,
+    pub pattern: Option<Pattern>,
+    pub events: Vec<Named>,
+    /// The words that its pattern accepts every payload by, if they bind.
+    pub bare_words: Vec<Ident>,
+    pub delay: Option<SnippetId>,
+    /// The value of a delay such as `250ms`.
+    pub literal_delay: Option<Duration>,
+    pub guard: Option<Guard>,
+    pub attempt: Option<SnippetId>,
+    /// The expression after `match`.
+    pub choice: Option<SnippetId>,
+    pub branches: Vec<Branch>,
+    /// All its code that runs once it has been selected.
+    pub after_guard: SnippetIds,
+    /// Whether a transition in another region may be selected in the same step.
+    pub is_shared: bool,
+    /// Whether an event's name in it is a guess or unknown.
+    pub is_doubtful: bool,
+}
+
+pub struct Guard {
+    pub test: SnippetId,
+    pub text: String,
+    /// Empty if `is_in!` decides nothing of it.
+    pub logic: Vec<Logic>,
+    /// The parts of an `if let` chain, and what they bind.
+    pub chain: Vec<Link>,
+    pub bindings: Vec<Binding>,
+}
+
+pub struct Branch {
+    /// These three are for an arm of a `match`. Its text is such as `dial() is Ok(socket)`.
+    pub pattern: Option<Pattern>,
+    pub guard: Option<SnippetId>,
+    pub text: String,
+    pub action: Option<SnippetId>,
+    /// Both are `None` for `stay`.
+    pub target: Option<Target>,
+    pub scope: Option<Scope>,
+}
+
+pub struct Target {
+    pub site: Site,
+    /// The first name in it, whether or not that could be resolved.
+    pub first: Name,
+    pub nodes: Vec<NodeId>,
+    /// One for each node.
+    pub entries: Vec<Entry>,
+    /// Whether something in it is a guess, or was left out as wrong.
+    pub is_doubtful: bool,
+}
+
+pub struct Entry {
+    pub name: Name,
+    pub values: Vec<Value>,
+}
+
+pub struct Value {
+    pub name: Name,
+    pub field: Option<FieldId>,
+    pub code: SnippetId,
+}
+
+impl Transition {
+    /// Whether it has a `try` or a `match`, and so is taken alone.
+    pub fn decides_late(&self) -> bool {
+        self.attempt.is_some() || self.choice.is_some()
+    }
+
+    pub fn guard_test(&self) -> Option<SnippetId> {
+        if let Some(guard) = &self.guard { Some(guard.test) } else { None }
+    }
+
+    /// What its pattern binds.
+    pub fn bindings(&self) -> &[Binding] {
+        if let Some(pattern) = &self.pattern { &pattern.bindings } else { &[] }
+    }
+
+    pub fn names(&self, event: EventId) -> bool {
+        for named in &self.events {
+            if named.event == event {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether it takes the event whatever its payload, if its bare words bind.
+    pub fn always_takes(&self, event: EventId) -> bool {
+        for named in &self.events {
+            if named.event == event && named.accepts != Accepts::Some {
+                return self.guard.is_none();
+            }
+        }
+        false
+    }
+}
+
+impl Target {
+    /// In written order.
+    pub fn each_value<'t>(&'t self, visit: &mut dyn FnMut(&'t Value)) {
+        for entry in &self.entries {
+            for value in &entry.values {
+                visit(value);
+            }
+        }
+    }
+}
+
+impl Branch {
+    /// Its `do` block and its target's values.
+    pub fn each_snippet(&self, visit: &mut dyn FnMut(SnippetId)) {
+        if let Some(action) = self.action {
+            visit(action);
+        }
+        if let Some(target) = &self.target {
+            target.each_value(&mut |value| visit(value.code));
+        }
+    }
+
+    /// Empty for `stay`.
+    pub fn targets(&self) -> &[NodeId] {
+        if let Some(target) = &self.target { &target.nodes } else { &[] }
+    }
+}
+
+impl Entry {
+    pub fn value(&self, field: FieldId) -> Option<SnippetId> {
+        for value in &self.values {
+            if matches!(value.field, Some(own) if own == field) {
+                return Some(value.code);
+            }
+        }
+        None
+    }
+}

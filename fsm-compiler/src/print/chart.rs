@@ -1,0 +1,228 @@
+//! `CHART`: the machine as static data, through `fsm-chart`'s constructors.
+
+use super::Printer;
+use crate::program::Completeness;
+use crate::writer::{Piece, Text, Writer};
+use fsm_chart::{
+    Accepts, Branch, Chart, Kind, Logic, MACHINE, NodeId, Raise, State, Times, Transition, Trigger,
+};
+
+impl Printer<'_> {
+    pub(super) fn chart(&self, out: &mut Writer) {
+        let chart = self.program.chart;
+        put!(
+            out,
+            r##"#[doc = " The states and transitions as data, for diagrams and tests."]
+            pub const CHART: &'static $core::Chart = { use $rt::chart::*; const DATA: Data = Data::new(&["##
+        );
+        for state in chart.states {
+            write_state(out, state);
+        }
+        put!(out, "], &[");
+        for &event in chart.events {
+            put!(out, "#event,", Text(event));
+        }
+        put!(out, "], &[");
+        let (mut branches, mut queues) = (0, self.layout.defers);
+        if self.program.completeness == Completeness::Whole {
+            for transition in chart.transitions {
+                write_transition(out, chart, transition);
+                branches += transition.branches.all().len();
+            }
+        }
+        put!(out, "])");
+        if chart.events_overlap {
+            put!(out, ".of_patterns()");
+        }
+        for function in &self.program.functions {
+            queues |= function.needs.queue;
+        }
+        if queues {
+            put!(out, ".with_room(#queue, #deferred)", chart.queue, chart.deferred);
+        }
+        put!(
+            out,
+            "; &chart(&DATA, &states::<#states>(&DATA), &transitions::<#branches>(&DATA)) };",
+            chart.states.len() - 1,
+            branches
+        );
+    }
+}
+
+fn write_state(out: &mut Writer, state: &State<'_>) {
+    put!(out, "State::new(#name)", Text(state.name));
+    put!(
+        out,
+        match state.node.kind {
+            Kind::Plain => "",
+            Kind::Parallel => ".of_kind(Kind::Parallel)",
+            Kind::Final => ".of_kind(Kind::Final)",
+            Kind::History => ".of_kind(Kind::History)",
+            Kind::DeepHistory => ".of_kind(Kind::DeepHistory)",
+        }
+    );
+    if state.node.parent != MACHINE {
+        put!(out, ".inside(#parent)", state.node.parent.index());
+    }
+    if state.node.holds > 0 {
+        put!(out, ".holding(#states)", state.node.holds as usize);
+    }
+    match state.initial.all() {
+        [] => {}
+        [only] => put!(out, ".starting_in(#state)", only.index()),
+        all => put!(out, ".starting_in_all(#states)", all),
+    }
+    if !state.defers.is_empty() {
+        put!(out, ".deferring(&[");
+        for event in state.defers {
+            put!(out, "EventId(#event),", event.index());
+        }
+        put!(out, "])");
+    }
+    if state.enter.len() + state.exit.len() + state.update.len() > 0 {
+        put!(out, ".raising(#enter, #exit, #update)", state.enter, state.exit, state.update);
+    }
+    put!(out, ",");
+}
+
+fn write_transition(out: &mut Writer, chart: &Chart<'_>, transition: &Transition<'_>) {
+    let (source, branches) = (transition.source.index(), transition.branches.all());
+    let plain_target =
+        if let [only @ Branch { arm: None, .. }] = branches { plain_target(only) } else { None };
+    let (target, events) = (plain_target.unwrap_or(0), transition.events.all());
+    match transition.trigger {
+        Trigger::Event => {
+            let first = if events.is_empty() { 0 } else { events[0].event.index() };
+            put!(out, "Transition::on(#source, #event, #target)", source, first, target);
+            if events.len() != 1 || chart.events[first] != transition.text {
+                put!(out, ".written(#text)", Text(transition.text));
+            }
+            write_events(out, transition);
+        }
+        Trigger::After => put!(
+            out,
+            "Transition::after(#source, #text, #target)",
+            source,
+            Text(transition.text),
+            target
+        ),
+        Trigger::Always => {
+            put!(out, "Transition::new(#source, Trigger::Always, #target)", source, target)
+        }
+        Trigger::Update => {
+            put!(out, "Transition::new(#source, Trigger::Update, #target)", source, target)
+        }
+        Trigger::Done => {
+            put!(out, "Transition::new(#source, Trigger::Done, #target)", source, target)
+        }
+    }
+    if let Some(guard) = transition.guard {
+        put!(out, ".guarded(#guard)", Text(guard));
+    }
+    write_logic(out, transition.logic);
+    if let Some(raises) = transition.attempt {
+        put!(out, ".trying(#raises)", raises);
+    }
+    if transition.guard_may_fail || transition.choice_may_fail {
+        put!(
+            out,
+            ".failing(#guard, #choice)",
+            transition.guard_may_fail,
+            transition.choice_may_fail
+        );
+    }
+    if plain_target.is_none() {
+        put!(out, ".branching(&[");
+        for branch in branches {
+            write_branch(out, branch);
+        }
+        put!(out, "])");
+    }
+    put!(out, ",");
+}
+
+/// Test paths take a word that looks like a binding for one.
+fn write_events(out: &mut Writer, transition: &Transition<'_>) {
+    if matches!(transition.events.all(), [only] if only.accepts != Accepts::Some) {
+        return;
+    }
+    put!(out, ".naming(&[");
+    for named in transition.events.all() {
+        let accepts = if named.accepts == Accepts::Some { "Some" } else { "All" };
+        put!(
+            out,
+            "Named { event: EventId(#event), accepts: Accepts::#accepts },",
+            named.event.index(),
+            accepts
+        );
+    }
+    put!(out, "])");
+}
+
+fn write_logic(out: &mut Writer, logic: &[Logic]) {
+    if logic.is_empty() {
+        return;
+    }
+    put!(out, ".decided_by(&[");
+    for term in logic {
+        match *term {
+            Logic::In(state) => put!(out, "Logic::In(NodeId(#state)),", state.index()),
+            Logic::Unknown => put!(out, "Logic::Unknown,"),
+            Logic::Not => put!(out, "Logic::Not,"),
+            Logic::All(count) => put!(out, "Logic::All(#count),", count as usize),
+            Logic::Any(count) => put!(out, "Logic::Any(#count),", count as usize),
+        }
+    }
+    put!(out, "])");
+}
+
+/// The one number that says all about a branch but its arm, if there is one.
+fn plain_target(branch: &Branch<'_>) -> Option<usize> {
+    match (branch.targets.all(), branch.raises) {
+        ([], []) => Some(MACHINE.index()),
+        ([only], []) => Some(only.index()),
+        _ => None,
+    }
+}
+
+fn write_branch(out: &mut Writer, branch: &Branch<'_>) {
+    let (targets, raises) = (branch.targets.all(), branch.raises);
+    match (branch.arm, plain_target(branch)) {
+        (Some(arm), Some(target)) => put!(out, "Branch::arm(#arm, #target),", Text(arm), target),
+        (Some(arm), None) => {
+            put!(out, "Branch::new($Some(#arm), #targets, #raises),", Text(arm), targets, raises)
+        }
+        (None, _) => put!(out, "Branch::new($None, #targets, #raises),", targets, raises),
+    }
+}
+
+impl Piece for &[NodeId] {
+    fn write(&self, out: &mut Writer) {
+        put!(out, "&[");
+        for node in *self {
+            put!(out, "NodeId(#node),", node.index());
+        }
+        put!(out, "]");
+    }
+}
+
+impl Piece for &[Raise] {
+    fn write(&self, out: &mut Writer) {
+        put!(out, "&[");
+        for raise in *self {
+            match raise.event {
+                Some(event) => put!(out, "Raise { event: $Some(EventId(#event)),", event.index()),
+                None => put!(out, "Raise { event: $None,"),
+            }
+            put!(
+                out,
+                match raise.times {
+                    Times::Once => "times: Times::Once },",
+                    Times::AtMostOnce => "times: Times::AtMostOnce },",
+                    Times::Any => "times: Times::Any },",
+                }
+            );
+        }
+        put!(out, "]");
+    }
+}

@@ -1,0 +1,283 @@
+//! Signatures and calls. This is where `async`, the context, the queue and errors are threaded.
+
+use super::Printer;
+use super::types::forward;
+use crate::ids::FunctionId;
+use crate::program::{Api, Form, Function, Op, Output, Param, Purpose, Receiver, Storage};
+use crate::rust::{Type, token};
+use crate::writer::{Piece, Text, Writer, when};
+use fsm_chart::{NodeId, Tree};
+use proc_macro2::Span;
+
+impl<'p> Printer<'p> {
+    pub(super) fn functions(&self, out: &mut Writer) {
+        for &api in &[Api::New, Api::Handle, Api::Update, Api::Advance] {
+            self.each_function(out, &|purpose| matches!(purpose, Purpose::Api(own) if own == api));
+        }
+        self.queries(out);
+        self.each_function(out, &|purpose| matches!(purpose, Purpose::Api(Api::Reset | Api::Stop)));
+        self.parts_method(out);
+        self.each_function(out, &|purpose| {
+            matches!(purpose, Purpose::Api(Api::ChangeState | Api::FromParts))
+        });
+        self.each_function(out, &|purpose| matches!(purpose, Purpose::Step));
+        self.each_function(out, &|purpose| matches!(purpose, Purpose::Action));
+        self.each_function(out, &|purpose| matches!(purpose, Purpose::Value | Purpose::Trace(_)));
+        self.trigger_function(out);
+        self.detach_function(out);
+        self.table(out);
+    }
+
+    fn each_function(&self, out: &mut Writer, is_wanted: &dyn Fn(Purpose<'_>) -> bool) {
+        for function in &self.program.functions {
+            if is_wanted(function.purpose) {
+                self.function(out, function);
+            }
+        }
+    }
+
+    pub(super) fn callee(&self, function: FunctionId) -> &'p Function<'p> {
+        &self.program.functions[function.index()]
+    }
+
+    fn function(&self, out: &mut Writer, function: &Function<'_>) {
+        let (needs, is_api) = (function.needs, matches!(function.purpose, Purpose::Api(_)));
+        let can_fail = function.can_fail || is_api && self.is_fallible();
+        match function.purpose {
+            Purpose::Api(api) => api_head(out, api, function),
+            Purpose::Trace(attrs) => forward(out, attrs, ""),
+            _ => put!(out, "#[inline]"),
+        }
+        put!(
+            out,
+            "#async fn #name",
+            when(needs.awaits || is_api && self.layout.is_async, "async"),
+            function.name
+        );
+        if needs.queue && !is_api || matches!(function.params[..], [Param::Event { .. }]) {
+            self.declare_event_lifetimes(out);
+        }
+        self.params(out, function, is_api);
+        if can_fail {
+            put!(out, "-> $Result<");
+            self.output(out, function.output);
+            put!(out, ", $Error>");
+        } else if !matches!(function.output, Output::Nothing) {
+            put!(out, "->");
+            self.output(out, function.output);
+        }
+        put!(out, "{");
+        if is_api && needs.queue {
+            put!(out, "let raised = &mut $rt::Raised::<");
+            self.event_type(out, "'_");
+            put!(out, ", $Id, #room>::new($name);", self.program.chart.queue);
+        }
+        put!(out, when(is_api && needs.errors, "let errors = &mut $rt::Errors::<$Error>::none();"));
+        let printer = Printer { can_fail, has_errors: needs.errors, ..*self };
+        if matches!(function.output, Output::Machine) {
+            printer.in_constructor(out, &function.body);
+        } else {
+            printer.ops(out, &function.body);
+        }
+        put!(out, "}");
+    }
+
+    /// Where the machine is a variable.
+    pub(super) fn in_constructor(&self, out: &mut Writer, ops: &[Op<'_>]) {
+        self.define_receiver(out, "machine");
+        self.ops(out, ops);
+        self.define_receiver(out, "self");
+    }
+
+    fn params(&self, out: &mut Writer, function: &Function<'_>, is_api: bool) {
+        put!(
+            out,
+            match function.receiver {
+                Receiver::None => "(",
+                Receiver::Shared => "(&self,",
+                Receiver::Mutable => "(&mut self,",
+                Receiver::Owned => "(mut self,",
+            }
+        );
+        for &param in &function.params {
+            self.param(out, param);
+            put!(out, ",");
+        }
+        match self.layout.context {
+            Some(context) if function.needs.context => put!(out, "#name:", *context.name),
+            // No lint needs to see it.
+            Some(context) if is_api => put!(out, "#name:", format!("_{}", context.name)),
+            _ => {}
+        }
+        if self.layout.context.is_some() && (function.needs.context || is_api) {
+            self.context_type(out);
+            put!(out, ",");
+        }
+        if function.needs.queue && !is_api {
+            put!(out, "raised: &mut $rt::Raised<$Event, $Id, #room>,", self.program.chart.queue);
+        }
+        put!(
+            out,
+            "#errors )",
+            when(function.needs.errors && !is_api, "errors: &mut $rt::Errors<$Error>")
+        );
+    }
+
+    fn param(&self, out: &mut Writer, param: Param<'_>) {
+        match param {
+            Param::Event { is_mutable } => {
+                put!(out, "#mutable event: $Event", when(is_mutable, "mut"))
+            }
+            Param::Dt => put!(out, "dt: $Duration"),
+            Param::Slot => put!(out, "slot: usize"),
+            Param::Done => put!(out, "done: $Id"),
+            Param::States => put!(out, "states: &[$Id]"),
+            Param::State => put!(out, "state: $State"),
+            Param::Parts => put!(out, "parts: $Parts"),
+            Param::Field(field) => {
+                put!(out, "#name: #ty", *self.layout[field].name, *self.layout[field].ty)
+            }
+            Param::LentField(field) => {
+                put!(out, "#name: &", *self.layout[field].name);
+                lent_type(out, self.layout[field].ty);
+            }
+            Param::Memory(history) => {
+                put!(out, "#name: &", self.layout[history].holder);
+                self.history_type(out, history);
+            }
+            Param::Step(name) => put!(out, "#name: $core::Step", *name),
+        }
+    }
+
+    pub(super) fn context_type(&self, out: &mut Writer) {
+        if let Some(context) = self.layout.context {
+            put!(out, if context.is_mutable { "&mut" } else { "&" });
+            lent_type(out, context.ty);
+        }
+    }
+
+    fn output(&self, out: &mut Writer, output: Output) {
+        match output {
+            Output::Nothing => put!(out, "()"),
+            Output::Outcome => put!(out, "$Outcome<$Event>"),
+            Output::Taken => put!(out, "bool"),
+            Output::Machine => put!(out, "Self"),
+            Output::Parts => put!(out, "$Parts"),
+            Output::Duration(span) => {
+                out.put_at(Span::call_site().located_at(span), "::core::time::Duration", &[])
+            }
+            Output::Field(field) => self.layout[field].ty.write(out),
+            Output::Inside(_) if self.layout.storage == Storage::LeafId => put!(out, "$Id"),
+            Output::Inside(state) if self.tree.is_parallel(state) => self.regions_type(out, state),
+            Output::Inside(state) => self.children_type(out, state),
+        }
+    }
+
+    /// A tuple, except that one region stands alone.
+    fn regions_type(&self, out: &mut Writer, parallel: NodeId) {
+        let mut joint = "";
+        put!(out, "(");
+        for region in self.tree.children(parallel) {
+            if self.layout[region].form != Form::Nothing {
+                put!(out, std::mem::replace(&mut joint, ","));
+                self.region_type(out, region);
+            }
+        }
+        put!(out, ")");
+    }
+
+    /// A call, up to its own arguments.
+    pub(super) fn open_call(&self, out: &mut Writer, function: FunctionId) {
+        let callee = self.callee(function);
+        put!(
+            out,
+            if callee.receiver == Receiver::None { "Self::#name(" } else { "$self.#name(" },
+            callee.name
+        );
+    }
+
+    /// What the callee needs, and the end of the call.
+    pub(super) fn close_call(&self, out: &mut Writer, function: FunctionId) {
+        let needs = self.callee(function).needs;
+        if let (Some(context), true) = (self.layout.context, needs.context) {
+            put!(out, "#context,", *context.name);
+        }
+        put!(
+            out,
+            "#raised #errors) #awaited",
+            when(needs.queue, "raised,"),
+            when(needs.errors, "errors"),
+            when(needs.awaits, ".await")
+        );
+    }
+
+    /// A call as an expression. If the callee can fail, its error is kept and the value is an
+    /// `Option`.
+    pub(super) fn call(&self, out: &mut Writer, function: FunctionId, argument: &str) {
+        let can_fail = self.callee(function).can_fail;
+        put!(out, when(can_fail, "{ let result ="));
+        self.open_call(out, function);
+        put!(out, "#argument #comma", argument, when(!argument.is_empty(), ","));
+        self.close_call(out, function);
+        match (can_fail, self.program.trace) {
+            (false, _) => {}
+            (true, None) => put!(out, "; errors.note(result) }"),
+            (true, Some(trace)) => {
+                put!(out, "; let noted = errors.note(result); if noted.is_none() {");
+                self.call(out, trace, "errors.site");
+                put!(out, "; } noted }");
+            }
+        }
+    }
+
+    /// Matches the value of a [`call`](Self::call) that succeeded.
+    pub(super) fn succeeded(&self, out: &mut Writer, function: FunctionId, pattern: &str) {
+        put!(
+            out,
+            if self.callee(function).can_fail { "$Some(#pattern)" } else { "#pattern" },
+            pattern
+        );
+    }
+}
+
+fn api_head(out: &mut Writer, api: Api, function: &Function<'_>) {
+    let text = match api {
+        Api::New => " Creates the machine and enters its initial state.",
+        Api::Handle => " Offers an event to the active states. One that isn't taken comes back.",
+        Api::Update => {
+            " Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks."
+        }
+        Api::Advance => " Lets `dt` pass, and fires the timers due within it.",
+        Api::Reset => {
+            " Leaves the active states and enters the initial one. The machine's own fields stay."
+        }
+        Api::Stop => " Runs every `exit`, and returns what is left.",
+        Api::ChangeState => {
+            " Leaves the active states and enters the given ones, whatever the chart says."
+        }
+        Api::FromParts => " Resumes with no action run and the timers started afresh.",
+    };
+    let is_hot = matches!(api, Api::Handle | Api::Update | Api::Advance) && function.body.len() > 1
+        || api == Api::Handle;
+    // These two get round the chart.
+    let is_public = !matches!(api, Api::ChangeState | Api::FromParts);
+    put!(
+        out,
+        "#[doc = #text] #inline #vis",
+        Text(text),
+        when(is_hot, "#[inline]"),
+        when(is_public, "pub")
+    );
+}
+
+/// A type behind a reference parameter. Clippy would ask a function that only reads a `&Vec` to take
+/// a slice, which users can't change, so such a type goes through an alias.
+fn lent_type(out: &mut Writer, ty: &Type) {
+    let tokens = ty.bare();
+    let is_container =
+        match tokens.split_at(token::position(tokens, &["<"]).unwrap_or(tokens.len())).0 {
+            [.., name] => name.is_any(&["Vec", "String", "PathBuf", "Cow"]),
+            [] => false,
+        };
+    put!(out, if is_container { "$rt::Same<#ty>" } else { "#ty" }, *ty);
+}

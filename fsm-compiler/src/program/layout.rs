@@ -1,0 +1,165 @@
+//! How a machine is stored, and what everything is called.
+
+use crate::ids::{FieldId, FieldIds};
+use crate::rust::generics::ParamSet;
+use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
+use fsm_chart::{EventId, Node, NodeId};
+
+pub struct Layout<'m> {
+    pub tree: &'m [Node],
+    pub vis: &'m [Token],
+    pub is_async: bool,
+    pub generics: &'m Generics,
+    pub state_attrs: &'m Attrs,
+    pub context: Option<Context<'m>>,
+    pub error: Option<&'m Type>,
+    pub event_type: EventType<'m>,
+    pub event_enum: String,
+    pub events: Vec<EventLayout<'m>>,
+    pub states: Vec<StateLayout<'m>>,
+    pub fields: Vec<FieldLayout<'m>>,
+    pub storage: Storage,
+    /// The machine's bookkeeping, each part only if it is used.
+    pub timer_slots: usize,
+    pub histories: Vec<NodeId>,
+    /// The regions that note having entered a final state. A target is built whole before its
+    /// states are entered one by one, so the state alone can't tell which final one comes last.
+    pub finishing_regions: Vec<NodeId>,
+    pub defers: bool,
+    pub names: PrivateNames,
+    pub max_steps: usize,
+    pub event_params: ParamSet,
+    /// The parameters that the machine's fields use. A marker uses the others.
+    pub stored_params: ParamSet,
+    /// Whether generated code has to name something that the user has deprecated.
+    pub has_deprecated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// The public enums.
+    Enums,
+    /// Only the active leaf's id, which is quicker to match than nested enums.
+    LeafId,
+    /// The enums, in a type that lets a transition take them out.
+    Poisonable,
+    /// The same in an `Option`, whose traits another crate's derive on the machine may need.
+    Option,
+}
+
+pub struct PrivateNames {
+    pub timers: String,
+    pub deferred: String,
+    pub finished: String,
+    pub marker: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'m> {
+    pub name: &'m Name,
+    pub is_mutable: bool,
+    /// The type behind the reference.
+    pub ty: &'m Type,
+}
+
+#[derive(Clone, Copy)]
+pub enum EventType<'m> {
+    None,
+    Declared { attrs: &'m Attrs, lifetimes: &'m Generics },
+    Foreign(&'m Type),
+}
+
+pub struct EventLayout<'m> {
+    pub variant: &'m Variant,
+    pub is_deferrable: bool,
+    /// Its typestate method.
+    pub method: String,
+}
+
+/// The machine, a state or a history.
+pub struct StateLayout<'m> {
+    pub name: &'m Name,
+    pub attrs: &'m Attrs,
+    pub fields: FieldIds,
+    /// Its name as an identifier, with any `r#`.
+    pub variant: String,
+    /// Unique, for the names of functions and variables.
+    pub snake: String,
+    pub form: Form,
+    /// Whether there is an enum of its children, or may have been meant to be.
+    pub has_enum: bool,
+    /// The enum of its children, and its struct if it is a region that has one.
+    pub enum_name: String,
+    pub struct_name: String,
+    /// The field that holds it in the state around it.
+    pub member: String,
+    /// A variable for a region's value, or the machine's field for a history.
+    pub holder: String,
+    /// A variable for its active child.
+    pub inner: String,
+    /// The parameters of that enum, and of a type with its own fields too.
+    pub inner_params: ParamSet,
+    pub params: ParamSet,
+}
+
+/// What a state is in the public types.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Variant,
+    /// A region with fields, or one that is parallel.
+    Struct,
+    /// The machine, or a region that is no more than the enum of its children.
+    Enum,
+    /// A region with nothing to store.
+    Nothing,
+}
+
+pub struct FieldLayout<'m> {
+    pub state: NodeId,
+    pub attrs: &'m Attrs,
+    pub vis: &'m [Token],
+    pub name: &'m Name,
+    pub ty: &'m Type,
+    /// A variable for it, which can't be confused with another state's field.
+    pub local: String,
+    /// Whether a default or an `initial` reads it before it is stored.
+    pub is_read_while_entering: bool,
+}
+
+macro_rules! lists {
+    ($($list:ident[$id:ty]: $item:ident),*) => {
+        $(impl<'m> std::ops::Index<$id> for Layout<'m> {
+            type Output = $item<'m>;
+
+            fn index(&self, id: $id) -> &$item<'m> {
+                &self.$list.as_slice()[id.0 as usize]
+            }
+        })*
+    };
+}
+
+lists!(states[NodeId]: StateLayout, fields[FieldId]: FieldLayout, events[EventId]: EventLayout);
+
+impl Layout<'_> {
+    pub fn can_be_poisoned(&self) -> bool {
+        matches!(self.storage, Storage::Poisonable | Storage::Option)
+    }
+
+    /// The state in which a part is stored.
+    pub fn owner(&self, part: Part) -> NodeId {
+        match part {
+            Part::Field(field) => self[field].state,
+            Part::Child(state) => state,
+            Part::Region(region) => self.tree[region.index()].parent,
+        }
+    }
+}
+
+/// Something that is stored in a state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Field(FieldId),
+    /// The active child of this state.
+    Child(NodeId),
+    Region(NodeId),
+}

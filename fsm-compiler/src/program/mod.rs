@@ -1,0 +1,200 @@
+//! A machine as a small program, in plain data: what `lower` makes and `print` writes out.
+//!
+//! Every decision has been made here. It borrows users' tokens, and knows nothing of the syntax
+//! tree or the model.
+
+mod layout;
+mod op;
+
+pub use layout::*;
+pub use op::*;
+
+use crate::diagnostics::Site;
+use crate::ids::{FieldId, FunctionId};
+use crate::rust::{Attrs, Token};
+use fsm_chart::{Chart, EventId, NodeId};
+use proc_macro2::Span;
+
+pub struct Program<'m> {
+    pub completeness: Completeness,
+    pub layout: Layout<'m>,
+    pub chart: &'m Chart<'m>,
+    pub functions: Vec<Function<'m>>,
+    pub trace: Option<FunctionId>,
+    /// By event, then by state in written order. Empty unless events are looked up.
+    pub table: Vec<Cell>,
+    /// Whether some step searches from every active leaf, and so needs the tree at run time.
+    pub searches: bool,
+    /// The states in which an update does more than let time pass.
+    pub busy: Vec<NodeId>,
+    pub wrappers: Vec<Wrapper>,
+    /// The option `serde`, if it is given.
+    pub serde: Option<Site>,
+    #[cfg(feature = "serde")]
+    pub snapshot: Snapshot<'m>,
+}
+
+/// A machine with errors still gets something usable, so that code using it gets none of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    /// Types and signatures.
+    Stub,
+    /// Even the types are in doubt, so only their names are declared.
+    Names {
+        has_events: bool,
+        has_wrappers: bool,
+    },
+}
+
+pub struct Function<'m> {
+    pub name: String,
+    pub purpose: Purpose<'m>,
+    pub receiver: Receiver,
+    /// What it needs comes after these.
+    pub params: Vec<Param<'m>>,
+    pub output: Output,
+    /// Whether its own code may end it with an error.
+    pub can_fail: bool,
+    pub needs: Needs,
+    pub body: Vec<Op<'m>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'m> {
+    /// Whatever it needs, it takes the context, and is `async` and fallible if the machine is.
+    Api(Api),
+    Step,
+    Action,
+    Value,
+    Trace(&'m Attrs),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Api {
+    New,
+    Handle,
+    Update,
+    Advance,
+    Reset,
+    Stop,
+    ChangeState,
+    FromParts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    None,
+    Shared,
+    Mutable,
+    Owned,
+}
+
+#[derive(Clone, Copy)]
+pub enum Param<'m> {
+    Event {
+        is_mutable: bool,
+    },
+    Dt,
+    Slot,
+    /// The state that is done.
+    Done,
+    /// Those of `ALL` that lie inside some state.
+    States,
+    State,
+    Parts,
+    Field(FieldId),
+    LentField(FieldId),
+    Memory(NodeId),
+    Step(&'m Token),
+}
+
+#[derive(Clone, Copy)]
+pub enum Output {
+    Nothing,
+    Outcome,
+    /// Whether a transition was taken.
+    Taken,
+    Machine,
+    Parts,
+    /// With where the user's expression starts.
+    Duration(Span),
+    Field(FieldId),
+    /// What is stored of the states inside this one.
+    Inside(NodeId),
+}
+
+/// What a function, with all that it calls, needs from the public call that it runs in.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub context: bool,
+    pub queue: bool,
+    pub errors: bool,
+    pub awaits: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cell {
+    Unhandled,
+    Stay,
+    Go(NodeId),
+    /// Code has to run, so the `match` takes over.
+    Match,
+}
+
+/// A typestate wrapper: for a leaf, or a parallel state with all inside it.
+pub struct Wrapper {
+    pub state: NodeId,
+    pub methods: Vec<Method>,
+}
+
+pub struct Method {
+    pub event: EventId,
+    /// The wrapper that it leads to, if there is no doubt.
+    pub destination: Option<NodeId>,
+}
+
+#[cfg(feature = "serde")]
+#[derive(Default)]
+pub struct Snapshot<'m> {
+    /// By field.
+    pub fields: Vec<Stored<'m>>,
+    pub payloads: Vec<Stored<'m>>,
+    pub deferrable: Vec<Deferrable>,
+    pub timers: Vec<TimerKey>,
+    pub save: Vec<Op<'m>>,
+    pub restore: Vec<Op<'m>>,
+}
+
+/// One value of a snapshot: its key there, and its field in a draft.
+#[cfg(feature = "serde")]
+pub struct Stored<'m> {
+    pub key: String,
+    pub member: String,
+    pub ty: &'m crate::rust::Type,
+}
+
+#[cfg(feature = "serde")]
+pub struct Deferrable {
+    /// `None` with `events: Type;`.
+    pub event: Option<EventId>,
+    /// Where its values are among the payloads.
+    pub payload: std::ops::Range<usize>,
+}
+
+#[cfg(feature = "serde")]
+pub struct TimerKey {
+    pub state: NodeId,
+    pub after: String,
+    pub to: String,
+    pub slot: crate::ids::SlotId,
+}
+
+impl Needs {
+    pub fn add(&mut self, other: Needs) {
+        self.context |= other.context;
+        self.queue |= other.queue;
+        self.errors |= other.errors;
+        self.awaits |= other.awaits;
+    }
+}

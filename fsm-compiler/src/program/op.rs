@@ -1,0 +1,416 @@
+//! The operations that functions are made of.
+
+use super::Part;
+use crate::ids::{FieldId, FunctionId, SlotId, SlotIds};
+use crate::rust::{Attrs, Binding, Code, Link, Name, Pattern, Token};
+use fsm_chart::{EventId, Extent, NodeId, TransitionId};
+use std::time::Duration;
+
+/// A statement, an arm or a value. All have one shape, so that a pass needs to know only the kinds
+/// that concern it.
+pub struct Op<'m> {
+    pub kind: Do<'m>,
+    pub body: Vec<Op<'m>>,
+}
+
+/// Where a comment says `[…]`, that is the body.
+pub enum Do<'m> {
+    // Control.
+    Scope,
+    If(Test<'m>),
+    /// `[If…, Scope]` as one chain.
+    FirstOf,
+    /// `[Arm or Attempt…]`
+    Match(Subject<'m>),
+    Arm(Head<'m>),
+    /// `[InState…]` for the active child of this state. If bound, the arm around has lent it.
+    MatchChild {
+        of: NodeId,
+        is_bound: bool,
+    },
+    /// With what the arm's pattern lends.
+    InState(NodeId, Vec<Loan>),
+    Loop(Each),
+    Call(FunctionId),
+    /// Calls a function for the states inside this one.
+    CallWithin(FunctionId, NodeId),
+    Return(Reply),
+    /// The same as the last thing in a function.
+    Give(Reply),
+    /// `[value]` as the result of a public call. A noted one came from a step that can fail.
+    Finish {
+        is_noted: bool,
+    },
+    Stub,
+
+    // Selecting.
+    /// `[…]` if a transition's pattern and guard accept.
+    Attempt(Box<Attempt<'m>>),
+    DeclareRefusal,
+    /// Names the event for the trace, before a pattern for several variants takes it apart.
+    DeclareTrigger,
+    /// The variable that carries an `if let` guard's bindings out of it.
+    DeclareBound(TransitionId),
+    /// Whether each binding is used afterwards.
+    UnpackBound(TransitionId, &'m [Binding], Vec<bool>),
+    /// Has rustc look up a pattern that is a lone name, which would else match everything.
+    LookUpName {
+        name: &'m Token,
+        is_generic: bool,
+    },
+    LookUpEvent {
+        falls_back: bool,
+    },
+    Select(TransitionId, Extent<'m>),
+    DeferInSearch,
+    NoteLeft(Extent<'m>),
+    RequireCopy(&'m Name),
+    /// Counts as a use, where a pattern is written twice and each copy needs only some bindings.
+    Touch(&'m Binding),
+
+    // Users' code.
+    Borrow(Vec<Loan>),
+    /// `[what follows its failure]`
+    Block(Block<'m>),
+    /// A `try` block's statements, which share their scope with the rest of the transition.
+    Statements(&'m Code),
+    /// Keeps a generic function that is given the context from taking it away for good.
+    ReborrowContext,
+    /// Counts as a use of a parameter that only an unknown macro may use.
+    TouchParameter(&'m Name),
+    NameDt(&'m Name),
+    /// Shadows one of the machine's fields, still a variable, with a reference to it.
+    LendVariable(FieldId),
+    Trace(Step),
+    /// Says beforehand what to trace if the code that follows ends the step with an error.
+    NoteSite(Step),
+
+    // Changing the state.
+    /// `[value]`
+    Let(Variable),
+    /// `[tuple]`
+    LetParts(Vec<Part>),
+    /// `[value]` is the number of the arm that was taken.
+    ChooseArm,
+    DeclareArm,
+    /// `[value]`, where the state may have been taken out.
+    PutState,
+    /// `[value]`
+    SetState,
+    /// `[value or tuple]`
+    SetParts(Vec<Part>),
+    TakeState(Vec<Loan>),
+    /// Lends a field that was taken out and will be put back.
+    LendKept(FieldId),
+    /// `[…]` works on the state in place, and poisons the machine if it is cut short.
+    InPlace(Vec<Loan>),
+    CheckPoison,
+
+    // Bookkeeping.
+    /// `[duration]`
+    StartTimer(SlotId),
+    StopTimers(SlotIds),
+    StartClock {
+        retries: bool,
+        may_stall: bool,
+    },
+    CheckStall,
+    SpendTimer,
+    /// Calls a step that can fail, and spends the timer unless it does.
+    FireTimer(FunctionId),
+    Remember(NodeId),
+    Forget(NodeId),
+    /// By the region's place among those that note it.
+    NoteFinished(usize, bool),
+    ForgetFinished,
+    RecallFinished,
+    QueueDone(NodeId),
+    WakeDeferred,
+    DropDeferred,
+    DropRaised,
+
+    // Settling, each with the step that it takes.
+    OfferEvent(FunctionId),
+    TakeAlways(FunctionId),
+    OfferRaised {
+        event: Option<FunctionId>,
+        done: Option<FunctionId>,
+    },
+    OfferDeferred(FunctionId),
+
+    // Values.
+    Expression(&'m Code),
+    /// The same at the end of a block.
+    Tail(&'m Code),
+    /// A target's value, from which no macro may return.
+    Confined(&'m Code, FieldId),
+    /// `[arguments]`
+    Evaluate(FunctionId),
+    Variable(Variable),
+    Lent(Variable),
+    Memory(NodeId, Memory),
+    Number(usize),
+    Duration(Duration),
+    Id(NodeId),
+    /// `[Member or Given…]`
+    Build(NodeId),
+    /// `[value]`
+    Member(Part),
+    Given(&'m Name, &'m Code),
+    Tuple,
+    /// `[state]`
+    NewMachine,
+    /// The public enum in the variable `state`, as the machine stores it.
+    IncomingState,
+    UnpackParts,
+    IntoParts,
+
+    #[cfg(feature = "serde")]
+    Snapshot(Saving),
+}
+
+#[cfg(feature = "serde")]
+pub enum Saving {
+    Put(FieldId),
+    /// `[default]`
+    Take(FieldId),
+    /// `[Arm…]`
+    MatchChild(NodeId),
+    /// Fails if a field was left over.
+    FinishFields,
+    Recall(NodeId),
+    /// `[what starts it afresh]`
+    Resume {
+        timer: usize,
+        slot: SlotId,
+    },
+    StartLater(SlotId),
+}
+
+pub enum Test<'m> {
+    /// Keeps what follows from being called unreachable.
+    True,
+    Finished,
+    NotFinished,
+    NotPoisoned,
+    AnyError,
+    IsIn(NodeId),
+    IsSlot(SlotId),
+    IsUnstarted(SlotId),
+    /// By their places among the regions that note it.
+    AllFinished(Vec<usize>),
+    IsAnyEvent(Vec<EventId>),
+    AnySelected,
+    IsDeferred,
+    Remembers(NodeId, NodeId),
+    /// The event's pattern again, for its bindings.
+    Rebinds(&'m Pattern),
+}
+
+pub enum Subject<'m> {
+    Event,
+    Choice(&'m Code),
+    Arm,
+    Done,
+    Id,
+    Searched,
+    Work,
+}
+
+pub enum Head<'m> {
+    Otherwise,
+    Number(usize),
+    Id(NodeId),
+    /// With the states that decide whether it is still done.
+    Done(NodeId, Vec<NodeId>),
+    Events(Vec<EventId>),
+    EventPattern(&'m Pattern),
+    Choice(&'m Pattern, Option<&'m Code>),
+    Searched(NodeId),
+    Exit(NodeId),
+    Take(TransitionId),
+    Enter(NodeId),
+}
+
+#[derive(Clone, Copy)]
+pub enum Each {
+    SearchedState,
+    Work,
+    RoundOfSettling,
+    DueTimer,
+    ActiveState { backwards: bool },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reply {
+    Nothing,
+    Taken(bool),
+    Transitioned,
+    Stayed,
+    Unhandled,
+    /// `Rejected` if a guard said no, and else `Unhandled`.
+    Refused,
+    /// An event to be deferred comes back as `Full`.
+    Full,
+    /// `Transitioned` or `Stayed`, as the shared step says.
+    AsMoved,
+    /// Goes on with the loop around.
+    Continue,
+}
+
+pub struct Attempt<'m> {
+    pub transition: TransitionId,
+    pub attrs: &'m Attrs,
+    /// With one it is an arm, and without an `if`.
+    pub pattern: Option<&'m Pattern>,
+    /// It isn't tried while these are all active.
+    pub passed_over_in: &'m [NodeId],
+    pub guard: Option<&'m Code>,
+    pub chain: &'m [Link],
+    pub bindings: &'m [Binding],
+    /// What runs before the guard, and after it has said no.
+    pub before: Vec<Op<'m>>,
+    pub if_refused: Vec<Op<'m>>,
+    pub notes_refusal: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Block<'m> {
+    pub code: &'m Code,
+    pub returns: Returns,
+    /// Whether it runs in a closure or an `async` block, so that a `return` ends no more than it.
+    pub is_apart: bool,
+    pub awaits: bool,
+    pub reborrows_context: bool,
+    /// Whether our code after it would be called unreachable.
+    pub hides_divergence: bool,
+}
+
+/// What a block's `return`s have to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Returns {
+    AsWritten,
+    Nothing,
+    Result,
+}
+
+#[derive(Clone, Copy)]
+pub struct Loan {
+    pub part: Part,
+    pub mode: Mode,
+    /// Whether the code may move the reference that it is given.
+    pub is_passed: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Shared,
+    Mutable,
+    /// These three are for a state that has been taken out.
+    Moved,
+    Kept,
+    KeptMutable,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// A pattern of its own.
+    Matched,
+    /// The pattern of an arm around it.
+    Arm,
+    ArmReborrowed,
+}
+
+#[derive(Clone, Copy)]
+pub enum Variable {
+    /// A field under its own name.
+    Field(FieldId),
+    /// A field or a part of a state that is being built.
+    Local(Part),
+    Next,
+    /// The number of the arm that was taken.
+    Arm,
+    Machine,
+    Outcome,
+}
+
+#[derive(Clone, Copy)]
+pub enum Memory {
+    InMachine,
+    /// The machine doesn't exist yet, or has forgotten.
+    Empty,
+    InParameter,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Enter(NodeId),
+    Exit(NodeId),
+    Update(NodeId),
+    /// With its branch.
+    Transition(TransitionId, usize),
+    Rejected(TransitionId),
+    /// With the word for the block.
+    Failed(NodeId, &'static str),
+}
+
+/// Operations being collected.
+pub trait Ops<'m> {
+    fn add(&mut self, kind: Do<'m>);
+
+    fn nest(&mut self, kind: Do<'m>, body: Vec<Op<'m>>);
+
+    /// The same, unless the body is empty.
+    fn nest_any(&mut self, kind: Do<'m>, body: Vec<Op<'m>>);
+
+    fn wrap(&mut self, kind: Do<'m>, inner: Op<'m>);
+}
+
+impl<'m> Ops<'m> for Vec<Op<'m>> {
+    fn add(&mut self, kind: Do<'m>) {
+        self.push(Op::of(kind));
+    }
+
+    fn nest(&mut self, kind: Do<'m>, body: Vec<Op<'m>>) {
+        self.push(Op { kind, body });
+    }
+
+    fn nest_any(&mut self, kind: Do<'m>, body: Vec<Op<'m>>) {
+        if !body.is_empty() {
+            self.nest(kind, body);
+        }
+    }
+
+    fn wrap(&mut self, kind: Do<'m>, inner: Op<'m>) {
+        self.push(Op::around(kind, inner));
+    }
+}
+
+impl<'m> Op<'m> {
+    pub fn of(kind: Do<'m>) -> Self {
+        Op { kind, body: Vec::new() }
+    }
+
+    pub fn around(kind: Do<'m>, inner: Op<'m>) -> Self {
+        let mut op = Op::of(kind);
+        op.body.push(inner);
+        op
+    }
+
+    /// Whether it is a borrow that arms have served as it is.
+    pub fn is_silent(&self) -> bool {
+        let Do::Borrow(loans) = &self.kind else { return false };
+        for loan in loans {
+            if loan.source != Source::Arm {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether nothing after it runs once its body has.
+    pub fn ends_with_return(&self) -> bool {
+        matches!(self.body[..], [.., Op { kind: Do::Return(_), .. }])
+    }
+}

@@ -1,0 +1,115 @@
+//! Attributes and enum variants, which a chart declares as Rust does.
+
+use super::{Code, Name, Token, Type, token};
+use crate::writer::{Piece, Writer};
+
+#[derive(Default)]
+pub struct Attrs {
+    /// Everything but `fsm`, `cfg` and `cfg_attr`.
+    pub forwarded: Vec<Attr>,
+    pub settings: Vec<Setting>,
+}
+
+pub struct Attr {
+    /// What stands between the brackets.
+    pub meta: Vec<Token>,
+    /// The `#` and the brackets, unless it came out of a `cfg_attr`.
+    pub written: Vec<Token>,
+}
+
+/// One entry of `#[fsm(…)]`.
+pub struct Setting {
+    pub name: Name,
+    pub value: Vec<Token>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Derive<'a> {
+    pub path: &'a [Token],
+    /// Its name if it is one of the standard library's, and else empty.
+    pub std_name: &'a str,
+}
+
+pub struct Variant {
+    pub attrs: Attrs,
+    pub name: Name,
+    pub shape: Shape,
+    pub fields: Vec<Payload>,
+    pub discriminant: Option<Code>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Unit,
+    Tuple,
+    Struct,
+}
+
+pub struct Payload {
+    pub attrs: Attrs,
+    pub name: Option<Name>,
+    pub ty: Type,
+}
+
+impl Attrs {
+    pub fn has(&self, name: &str) -> bool {
+        for attr in &self.forwarded {
+            if attr.is(name) {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn setting(&self, name: &str) -> Option<&Setting> {
+        for setting in &self.settings {
+            if setting.name.is(name) {
+                return Some(setting);
+            }
+        }
+        None
+    }
+
+    pub fn derives(&self) -> Vec<Derive<'_>> {
+        const STD: [&str; 9] =
+            ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+        let mut derives = Vec::new();
+        for attr in &self.forwarded {
+            let [_, list, ..] = &attr.meta[..] else { continue };
+            if !attr.is("derive") {
+                continue;
+            }
+            for &path in &token::list(list.children()) {
+                let mut words = token::unwrapped(path);
+                if !words.is_empty() && words[0].is("::") {
+                    words = &words[1..];
+                }
+                let std_name = match words {
+                    [only] if only.is_any(&STD) => &only.text,
+                    [root, .., last] if root.is_any(&["core", "std"]) && last.is_any(&STD) => {
+                        &last.text
+                    }
+                    _ => "",
+                };
+                derives.push(Derive { path, std_name });
+            }
+        }
+        derives
+    }
+}
+
+impl Attr {
+    pub fn is(&self, name: &str) -> bool {
+        !self.meta.is_empty() && self.meta[0].is(name)
+    }
+}
+
+impl Piece for Attr {
+    fn write(&self, out: &mut Writer) {
+        if self.written.is_empty() {
+            put!(out, "#[#meta]", self.meta)
+        } else {
+            self.written.write(out)
+        }
+    }
+}

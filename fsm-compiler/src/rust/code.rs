@@ -1,0 +1,205 @@
+//! An expression or a block, and what the reader found in it.
+
+use super::token::{self, Name, Token};
+use super::{Binding, reader, text};
+use crate::diagnostics::Site;
+use fsm_chart::Times;
+use proc_macro2::Span;
+
+/// An expression, or a block with its braces.
+pub struct Code {
+    pub tokens: Vec<Token>,
+    pub facts: Facts,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// The variables that it takes from around it.
+    pub uses: Vec<Use>,
+    /// These five are sure to concern this very code: they stand in no closure, `async` block or
+    /// item, and in no macro that could make one of them.
+    pub question_mark: Option<Span>,
+    pub awaits: Option<Span>,
+    pub returns: Vec<Return>,
+    pub self_value: Option<Span>,
+    /// A `break` or `continue` outside every loop.
+    pub stray_jump: Option<Span>,
+    /// Whether it calls an unknown macro or can't be read, and so may return, fail or await.
+    pub is_opaque: bool,
+    /// Whether such a macro is given a `?` or a `return`.
+    pub hints_at_exit: bool,
+    pub raises: Vec<MacroCall>,
+    pub is_in: Vec<MacroCall>,
+    /// What the `let`s directly in a block bind.
+    pub lets: Vec<Binding>,
+    /// Whether a block's statements are complete and declare nothing, and so need no braces.
+    pub is_self_contained: bool,
+    /// Whether it seems never to reach its end. Only the compiler could be sure.
+    pub may_diverge: bool,
+}
+
+pub struct Use {
+    pub name: String,
+    /// Not so for a word among an unknown macro's arguments.
+    pub is_sure: bool,
+    /// Whether it stands as a whole value, and so may be moved.
+    pub is_passed: bool,
+    /// Whether it stands only as a key in `json!`, which takes a `&String` but no `&mut String`.
+    pub is_only_a_key: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Return {
+    pub site: Site,
+    pub gives: Gives,
+}
+
+/// What an expression's looks tell of its type. Of several branches, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gives {
+    /// It seems to diverge.
+    Never,
+    /// `()`
+    Nothing,
+    Unknown,
+    /// `Ok(…)` and `Err(…)`, each of which says only half of its type.
+    Ok,
+    Err,
+    /// Such as `None` or `x.into()`, which need the type that is expected of them.
+    Inferred,
+}
+
+#[derive(Clone)]
+pub struct MacroCall {
+    pub site: Site,
+    pub arguments: Vec<Token>,
+    pub times: Times,
+}
+
+/// A claim's condition, or as much of a guard as `is_in!` decides.
+pub enum Condition {
+    State(Name),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Unknown,
+}
+
+pub struct Guard {
+    pub code: Code,
+    pub condition: Condition,
+    /// The parts of an `if let` chain. Empty for a plain guard.
+    pub chain: Vec<Link>,
+    /// What is bound at the end of the chain, each name once.
+    pub bindings: Vec<Binding>,
+}
+
+/// `let pattern = value`, or with no pattern a test.
+pub struct Link {
+    pub pattern: Vec<Token>,
+    pub value: Vec<Token>,
+}
+
+impl Code {
+    pub fn expression(tokens: &[Token]) -> Self {
+        Guard::new(tokens).code
+    }
+
+    pub fn block(braces: &Token) -> Self {
+        let facts = reader::read_block(braces);
+        Code { tokens: vec![braces.clone()], facts }
+    }
+
+    pub fn site(&self) -> Site {
+        token::site(&self.tokens)
+    }
+
+    pub fn text(&self) -> String {
+        text(&self.tokens)
+    }
+
+    /// The statements of a block.
+    pub fn statements(&self) -> &[Token] {
+        self.tokens[0].children()
+    }
+
+    pub fn use_of(&self, name: &str) -> Option<&Use> {
+        for own in &self.facts.uses {
+            if own.name.as_str() == name {
+                return Some(own);
+            }
+        }
+        None
+    }
+
+    /// Whether it may use a variable of this name from around it.
+    pub fn names(&self, name: &str) -> bool {
+        self.use_of(name).is_some()
+    }
+
+    /// Whether evaluating it can neither fail nor be observed.
+    pub fn is_literal(&self) -> bool {
+        match self.tokens.as_slice() {
+            [only] => only.is_literal() || only.is_any(&["true", "false", "None"]),
+            _ => false,
+        }
+    }
+
+    /// Whether it may return an error, in a machine that has them.
+    pub fn may_fail(&self) -> bool {
+        self.facts.question_mark.is_some() || self.facts.is_opaque
+    }
+
+    pub fn may_end_early(&self) -> bool {
+        self.may_fail() || !self.facts.returns.is_empty()
+    }
+
+    /// Whether it may await, in an async machine.
+    pub fn may_await(&self) -> bool {
+        self.facts.awaits.is_some() || self.facts.is_opaque
+    }
+
+    /// Whether one `return`'s value may get its type from another's, so that all must stay as
+    /// they are.
+    pub fn returns_share_a_type(&self) -> bool {
+        let (mut values, mut needs_type) = (0, false);
+        for own in &self.facts.returns {
+            values += own.gives.is_a_value() as usize;
+            needs_type |= own.gives.needs_its_type();
+        }
+        values > 1 && needs_type
+    }
+}
+
+impl Guard {
+    pub fn new(tokens: &[Token]) -> Self {
+        reader::read_guard(token::unwrapped(tokens))
+    }
+}
+
+impl MacroCall {
+    /// Whether it stands in a block's own `macro_rules!`, which fills its arguments in.
+    pub fn is_template(&self) -> bool {
+        token::position(&self.arguments, &["$"]).is_some()
+    }
+}
+
+impl Gives {
+    pub fn is_a_value(self) -> bool {
+        !matches!(self, Gives::Never | Gives::Nothing)
+    }
+
+    pub fn needs_its_type(self) -> bool {
+        matches!(self, Gives::Ok | Gives::Err | Gives::Inferred)
+    }
+
+    /// What an `if` or a `match` gives whose branches give these.
+    pub fn or(self, other: Gives) -> Gives {
+        match if self as u8 > other as u8 { (self, other) } else { (other, self) } {
+            (Gives::Ok | Gives::Err, least) if least != Gives::Never && self != other => {
+                Gives::Inferred
+            }
+            (greatest, _) => greatest,
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Users' Rust. It is passed through as tokens, and read only for what the chart must know.
+//!
+//! `reader` is the one place that knows Rust's grammar. What it can't be sure of, such as the
+//! arguments of a macro that it doesn't know, it reports as the worst case.
+
+mod attrs;
+mod code;
+pub mod generics;
+mod pattern;
+mod reader;
+mod text;
+pub mod token;
+mod types;
+
+pub use attrs::{Attr, Attrs, Derive, Payload, Setting, Shape, Variant};
+pub use code::{Code, Condition, Facts, Gives, Guard, Link, MacroCall, Return, Use};
+pub use generics::Generics;
+pub use pattern::{Binding, Coverage, Pattern};
+pub use reader::{Braces, expression_len, keep_grouping, pattern_len, type_len};
+pub use text::{flat_text, text};
+pub use token::{Name, Role, Token};
+pub use types::{Type, WithLifetimes, lifetime_name};

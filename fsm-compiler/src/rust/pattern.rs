@@ -1,0 +1,163 @@
+//! What a pattern binds and which alternatives it has.
+
+use super::token::{self, Name, Token};
+use super::{reader, text};
+use crate::diagnostics::Site;
+use crate::writer::{Piece, Writer};
+use proc_macro2::Ident;
+
+pub struct Pattern {
+    pub tokens: Vec<Token>,
+    pub bindings: Vec<Binding>,
+    /// The bare words that Rust's naming convention makes constants. They could bind all the same.
+    pub constants: Vec<Name>,
+}
+
+pub struct Binding {
+    pub name: Name,
+    pub by_ref: bool,
+    pub mutable: bool,
+    /// A bare word is a constant if one is in scope, which only rustc can tell.
+    pub is_sure: bool,
+}
+
+/// Which values a pattern accepts.
+pub enum Coverage {
+    /// All, provided that none of these bare words is a constant.
+    All(Vec<Ident>),
+    Some,
+}
+
+impl Binding {
+    /// Goes by Rust's naming convention: a constant or a variant starts in upper case.
+    pub fn looks_constant(&self) -> bool {
+        !self.is_sure && self.name.looks_constant()
+    }
+}
+
+impl Name {
+    pub fn looks_constant(&self) -> bool {
+        for c in self.text.chars() {
+            if c != '_' {
+                return c.is_uppercase();
+            }
+        }
+        false
+    }
+}
+
+impl Pattern {
+    pub fn new(tokens: &[Token]) -> Self {
+        let (mut bindings, mut constants) = (Vec::new(), Vec::new());
+        for binding in reader::read_pattern(tokens) {
+            if binding.looks_constant() {
+                constants.push(binding.name);
+            } else {
+                bindings.push(binding);
+            }
+        }
+        Pattern { tokens: tokens.to_vec(), bindings, constants }
+    }
+
+    /// An event's pattern, in which a lone identifier never binds.
+    pub fn of_event(tokens: &[Token]) -> Self {
+        let mut pattern = Pattern::new(tokens);
+        for &alternative in &Self::alternatives_of(tokens) {
+            let [lone] = alternative else { continue };
+            for at in 0..pattern.bindings.len() {
+                if pattern.bindings[at].name.is(lone.word()) {
+                    pattern.bindings.remove(at);
+                    break;
+                }
+            }
+        }
+        pattern
+    }
+
+    /// Which values the patterns for a variant's fields accept.
+    pub fn coverage_of(fields: &Token) -> Coverage {
+        reader::read_fields(fields)
+    }
+
+    pub fn site(&self) -> Site {
+        token::site(&self.tokens)
+    }
+
+    pub fn text(&self) -> String {
+        text(&self.tokens)
+    }
+
+    /// Each alternative, without any `name @` before it. In `A |`, the second is empty.
+    pub fn alternatives(&self) -> Vec<&[Token]> {
+        Self::alternatives_of(&self.tokens)
+    }
+
+    fn alternatives_of(tokens: &[Token]) -> Vec<&[Token]> {
+        let mut found = Vec::new();
+        for &part in &parts(tokens) {
+            let alternative = &part[binder_len(part)..];
+            match nested_pattern(alternative) {
+                Some(inner) => found.append(&mut Self::alternatives_of(inner)),
+                None => found.push(alternative),
+            }
+        }
+        found
+    }
+
+    /// Writes the pattern, and lets `prefix` write before each alternative.
+    pub fn write_with(&self, out: &mut Writer, prefix: &dyn Fn(&mut Writer, &[Token])) {
+        write_with(out, &self.tokens, prefix);
+    }
+}
+
+fn write_with(out: &mut Writer, tokens: &[Token], prefix: &dyn Fn(&mut Writer, &[Token])) {
+    let mut joint = "";
+    for &part in &parts(tokens) {
+        put!(out, std::mem::replace(&mut joint, "|"));
+        let (binder, alternative) = part.split_at(binder_len(part));
+        match (binder, alternative, nested_pattern(alternative)) {
+            // `e @ _` is how a chart must say it, but Clippy would ask for `e`.
+            ([name @ .., _], [any], _) if any.is("_") => name.write(out),
+            (_, _, Some(inner)) => {
+                put!(out, "#binder (", binder);
+                write_with(out, inner, prefix);
+                put!(out, ")");
+            }
+            _ => {
+                binder.write(out);
+                prefix(out, alternative);
+                alternative.write(out);
+            }
+        }
+    }
+}
+
+/// Outside all groups, a pattern's `|` and `@` have no other meaning.
+fn parts(tokens: &[Token]) -> Vec<&[Token]> {
+    match token::unwrapped(tokens) {
+        [bar, rest @ ..] if bar.is("|") => token::split(rest, "|"),
+        tokens => token::split(tokens, "|"),
+    }
+}
+
+fn binder_len(part: &[Token]) -> usize {
+    let mut len = part.len();
+    while len > 0 && !part[len - 1].is("@") {
+        len -= 1;
+    }
+    len
+}
+
+/// The pattern inside brackets that only group it.
+fn nested_pattern(tokens: &[Token]) -> Option<&[Token]> {
+    let [group] = tokens else { return None };
+    let inner = group.children();
+    let is_tuple = match inner {
+        [] => true,
+        [only] => only.is(".."),
+        _ => token::position(inner, &[","]).is_some(),
+    };
+    let is_nested =
+        group.is_invisible_group() && !group.is_unread || group.is_parens() && !is_tuple;
+    is_nested.then_some(inner)
+}

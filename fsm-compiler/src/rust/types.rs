@@ -1,0 +1,114 @@
+//! A type, and its elided lifetimes, which some places need named.
+
+use super::token::{self, Role, Token};
+use super::{reader, text};
+use crate::diagnostics::Site;
+use crate::writer::{Piece, Writer, when};
+
+pub struct Type {
+    pub tokens: Vec<Token>,
+}
+
+impl Type {
+    pub fn new(tokens: &[Token]) -> Self {
+        reader::read_type(tokens);
+        Type { tokens: tokens.to_vec() }
+    }
+
+    /// What this type refers to and whether mutably, if it is a reference without a lifetime.
+    pub fn referent(&self) -> Option<(Type, bool)> {
+        let (referent, is_mutable) = match token::unwrapped(&self.tokens) {
+            [and, word, referent @ ..] if and.is("&") && word.is("mut") => (referent, true),
+            [and, referent @ ..] if and.is("&") => (referent, false),
+            _ => return None,
+        };
+        Some((Type { tokens: referent.to_vec() }, is_mutable))
+    }
+
+    /// The type without any brackets that only group it.
+    pub fn bare(&self) -> &[Token] {
+        let mut tokens = token::unwrapped(&self.tokens);
+        while let [group] = tokens {
+            let inner = group.children();
+            if !group.is_parens() || reader::type_len(inner) != Some(inner.len()) {
+                break;
+            }
+            tokens = token::unwrapped(inner);
+        }
+        tokens
+    }
+
+    pub fn site(&self) -> Site {
+        token::site(&self.tokens)
+    }
+
+    pub fn text(&self) -> String {
+        text(&self.tokens)
+    }
+
+    /// Whether it holds `'name`.
+    pub fn has_lifetime(&self, name: &str) -> bool {
+        let (mut is_found, mut after_tick) = (false, false);
+        token::walk(&self.tokens, &mut |token| {
+            is_found |= after_tick && token.is(name);
+            after_tick = token.is("'");
+        });
+        is_found
+    }
+
+    /// How many lifetimes it elides, with `'_` or in a reference.
+    pub fn elided_lifetimes(&self) -> usize {
+        let mut count = 0;
+        token::walk(&self.tokens, &mut |token| match token.role.get() {
+            Role::ElidedLifetime => count += 1,
+            Role::ElidedLifetimes => count += 2,
+            _ => {}
+        });
+        count
+    }
+}
+
+/// The name that [`WithLifetimes`] gives to an elided lifetime.
+pub fn lifetime_name(stem: &str, number: usize) -> String {
+    if number == 0 { format!("'{stem}") } else { format!("'{stem}{number}") }
+}
+
+/// A type's tokens, with each elided lifetime named after a stem.
+pub struct WithLifetimes<'t>(pub &'t [Token], pub &'t str);
+
+impl Piece for WithLifetimes<'_> {
+    fn write(&self, out: &mut Writer) {
+        name_lifetimes(out, self.0, self.1, &mut 0);
+    }
+}
+
+fn name_lifetimes(out: &mut Writer, mut tokens: &[Token], stem: &str, count: &mut usize) {
+    while let [token, rest @ ..] = tokens {
+        tokens = rest;
+        let role = token.role.get();
+        if let Role::ElidedLifetime | Role::ElidedLifetimes = role {
+            put!(out, "#and #name", when(!token.is("'"), "&"), lifetime_name(stem, *count));
+            *count += 1;
+            if token.is("'") {
+                tokens = &rest[1..];
+            }
+            put!(out, when(token.is("&&"), "&"));
+            if let Role::ElidedLifetimes = role {
+                lifetime_name(stem, *count).write(out);
+                *count += 1;
+            }
+        } else if token.holds_role() {
+            token.open(out);
+            name_lifetimes(out, token.children(), stem, count);
+            token.close(out);
+        } else {
+            token.write(out);
+        }
+    }
+}
+
+impl Piece for Type {
+    fn write(&self, out: &mut Writer) {
+        self.tokens.write(out);
+    }
+}

@@ -1,0 +1,175 @@
+//! A chart as it was written. No name is resolved yet.
+
+use crate::diagnostics::{Diagnostics, Site};
+use crate::rust::{Attrs, Code, Condition, Generics, Guard, Name, Pattern, Token, Type, Variant};
+use fsm_chart::{Kind, Trigger};
+use proc_macro2::TokenStream;
+use std::time::Duration;
+
+pub struct File {
+    /// The path of `fsm-core`.
+    pub core: TokenStream,
+    pub known_cfg: Vec<Token>,
+    /// A `cfg` predicate that must be decided before the charts mean anything, and then the charts.
+    pub unknown_cfg: Vec<Token>,
+    pub source: TokenStream,
+    pub machines: Vec<Machine>,
+    /// Errors outside any machine.
+    pub stray: Diagnostics,
+}
+
+pub struct Machine {
+    pub headers: Headers,
+    /// The machine as the outermost state.
+    pub root: State,
+    pub lost: Lost,
+    pub syntax_errors: Diagnostics,
+}
+
+/// All that only the machine declares.
+#[derive(Default)]
+pub struct Headers {
+    pub vis: Vec<Token>,
+    pub is_async: bool,
+    pub generics: Generics,
+    pub context: Option<Context>,
+    pub events: Option<Events>,
+    pub state_attrs: Attrs,
+    pub error: Option<Type>,
+    pub trace: Option<Trace>,
+    pub claims: Vec<Claim>,
+}
+
+/// What was skipped after syntax errors, so that nothing is blamed on its absence.
+#[derive(Default)]
+pub struct Lost {
+    pub words: Vec<String>,
+    /// Whether a state, field, event or header may be among it.
+    pub declarations: bool,
+    pub events: bool,
+}
+
+impl Lost {
+    pub fn has(&self, word: &str) -> bool {
+        for own in &self.words {
+            if own.as_str() == word {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+pub struct Context {
+    pub name: Name,
+    pub mutable: bool,
+    /// The type behind the reference.
+    pub ty: Type,
+}
+
+pub enum Events {
+    Declared { attrs: Attrs, lifetimes: Generics, variants: Vec<Variant> },
+    Foreign(Type),
+}
+
+pub struct Trace {
+    pub attrs: Attrs,
+    /// A name, or `_`.
+    pub step: Token,
+    pub block: Code,
+}
+
+pub struct Claim {
+    pub site: Site,
+    pub text: String,
+    pub kind: ClaimKind,
+}
+
+pub enum ClaimKind {
+    Never { condition: Condition, before: Option<Name> },
+    Reachable(Name),
+}
+
+/// A state, a history or the machine.
+pub struct State {
+    pub attrs: Attrs,
+    pub kind: Kind,
+    pub name: Name,
+    pub body: Body,
+}
+
+#[derive(Default)]
+pub struct Body {
+    pub fields: Vec<Field>,
+    /// Of a history: its default.
+    pub initial: Option<Target>,
+    pub enter: Option<Code>,
+    pub exit: Option<Code>,
+    pub update: Option<UpdateBlock>,
+    pub children: Vec<State>,
+    pub defers: Vec<Pattern>,
+    pub transitions: Vec<Transition>,
+    /// Whether an item was skipped after a syntax error.
+    pub is_damaged: bool,
+}
+
+pub struct Field {
+    pub attrs: Attrs,
+    pub vis: Vec<Token>,
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<Code>,
+}
+
+pub struct UpdateBlock {
+    pub site: Site,
+    pub dt: Option<Name>,
+    pub block: Code,
+}
+
+pub struct Transition {
+    pub attrs: Attrs,
+    /// The trigger's tokens.
+    pub site: Site,
+    pub trigger: Trigger,
+    /// Of an event.
+    pub pattern: Option<Pattern>,
+    /// Of a timer.
+    pub delay: Option<Delay>,
+    pub guard: Option<Guard>,
+    pub attempt: Option<Code>,
+    /// The expression after `match`.
+    pub choice: Option<Code>,
+    pub branches: Vec<Branch>,
+}
+
+pub struct Delay {
+    pub code: Code,
+    /// The value of a literal such as `250ms`.
+    pub literal: Option<Duration>,
+}
+
+#[derive(Default)]
+pub struct Branch {
+    /// These two are for an arm of a `match`.
+    pub pattern: Option<Pattern>,
+    pub guard: Option<Code>,
+    pub action: Option<Code>,
+    /// `None` for `stay`.
+    pub target: Option<Target>,
+}
+
+pub struct Target {
+    pub site: Site,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub name: Name,
+    pub values: Vec<FieldValue>,
+}
+
+pub struct FieldValue {
+    pub name: Name,
+    pub code: Code,
+}

@@ -1,0 +1,168 @@
+//! What only the machine itself declares: `context`, `events`, `states`, `error`, `trace`, claims.
+
+use super::ast::{Claim, ClaimKind, Context, Events, Headers, Trace};
+use super::{Parsed, Parser};
+use crate::rust::generics::ParamKind;
+use crate::rust::{Attrs, Code, Payload, Shape, Token, Variant, text, token};
+
+pub(super) const HEADER_WORDS: [&str; 7] =
+    ["context", "events", "states", "error", "trace", "never", "reachable"];
+
+impl<'t> Parser<'t> {
+    pub(super) fn header(&mut self, word: &Token, attrs: Attrs, headers: &mut Headers) -> Parsed {
+        self.reject_settings(&attrs);
+        match word.text.as_bytes() {
+            b"events" if !self.is_at(":") => {
+                headers.events = Some(self.events(attrs)?);
+                return Ok(());
+            }
+            b"trace" => {
+                let step = self.parameter("`(step)`, as in `trace(step) { … }`")?.clone();
+                headers.trace = Some(Trace { attrs, step, block: self.block("trace(step)")? });
+                return Ok(());
+            }
+            b"states" => {
+                headers.state_attrs = attrs;
+                return self.semicolon();
+            }
+            b"context" => headers.context = Some(self.context()?),
+            b"events" | b"error" => {
+                self.expect(":", "`:` and a type")?;
+                let ty = self.ty()?;
+                if word.is("error") {
+                    headers.error = Some(ty);
+                } else {
+                    headers.events = Some(Events::Foreign(ty));
+                }
+            }
+            _ => self.claim(word, &mut headers.claims)?,
+        }
+        self.reject_forwarded(&attrs, &word.text);
+        self.semicolon()
+    }
+
+    fn context(&mut self) -> Parsed<Context> {
+        let name = self.name("a name, as in `context world: &mut World;`")?;
+        self.expect(":", "`:` and a type, as in `context world: &mut World;`")?;
+        let whole = self.ty()?;
+        let Some((ty, mutable)) = whole.referent() else {
+            let ty = whole.text();
+            fail!(self, whole.site(), "the context is a reference; write `&mut {ty}` or `&{ty}`");
+        };
+        match ty.bare() {
+            [tick, ..] if tick.is("'") => {
+                fail!(
+                    self,
+                    tick.site(),
+                    "the context is borrowed anew for each call; remove this lifetime"
+                )
+            }
+            [word, ..] if word.is("impl") => {
+                fail!(
+                    self,
+                    word.site(),
+                    "use `dyn Trait` here, or a type parameter: `machine Name<T: Trait>`"
+                )
+            }
+            _ => Ok(Context { name, mutable, ty }),
+        }
+    }
+
+    fn events(&mut self, attrs: Attrs) -> Parsed<Events> {
+        let start = self.position();
+        let lifetimes = self.generics()?;
+        for param in &lifetimes.params {
+            if param.kind != ParamKind::Lifetime {
+                let site = token::site(self.since(start));
+                fail!(
+                    self,
+                    site,
+                    "`events` adds only lifetimes; declare other parameters on the machine"
+                );
+            }
+        }
+        let Some(braces) = self.eat_if(Token::is_braces) else {
+            return Err(self.expected("`{ Variant, … }` or `: Type;`"));
+        };
+        let mut variants = Vec::new();
+        self.inside(braces, &mut |parser| {
+            while !parser.is_at_end() {
+                let start = parser.position();
+                if parser.variant(&mut variants).is_err() {
+                    while matches!(parser.advance(), Some(token) if !token.is(",")) {}
+                    parser.lose(parser.since(start));
+                    parser.lost.events = true;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Events::Declared { attrs, lifetimes, variants })
+    }
+
+    fn variant(&mut self, variants: &mut Vec<Variant>) -> Parsed {
+        let mut attrs = Attrs::default();
+        let is_enabled = self.attrs(&mut attrs)?;
+        let name = self.name("an event's name")?;
+        let mut variant =
+            Variant { attrs, name, shape: Shape::Unit, fields: Vec::new(), discriminant: None };
+        if let Some(group) = self.eat_if(|token| token.is_parens() || token.is_braces()) {
+            variant.shape = if group.is_parens() { Shape::Tuple } else { Shape::Struct };
+            self.inside(group, &mut |parser| parser.payloads(&mut variant))?;
+        }
+        if self.eat("=") {
+            variant.discriminant =
+                Some(Code::expression(self.expression("a discriminant", &[","])?));
+        }
+        self.end_of_list_item("`,` between events")?;
+        if is_enabled {
+            variants.push(variant);
+        }
+        Ok(())
+    }
+
+    fn payloads(&mut self, variant: &mut Variant) -> Parsed {
+        while !self.is_at_end() {
+            let (mut attrs, mut name) = (Attrs::default(), None);
+            let is_enabled = self.attrs(&mut attrs)?;
+            self.reject_settings(&attrs);
+            if variant.shape == Shape::Struct {
+                name = Some(self.name("a field's name")?);
+                self.expect(":", "`:` and a type")?;
+            }
+            let ty = self.ty()?;
+            if is_enabled {
+                variant.fields.push(Payload { attrs, name, ty });
+            }
+            self.end_of_list_item("`,` between an event's fields")?;
+        }
+        Ok(())
+    }
+
+    /// The name in `trace(step)` or `update(dt)`.
+    pub(super) fn parameter(&mut self, what: &str) -> Parsed<&'t Token> {
+        if let [parens, ..] = self.rest() {
+            if let ([name], true) = (parens.children(), parens.is_parens()) {
+                if name.is("_") || name.is_name() {
+                    self.advance();
+                    return Ok(name);
+                }
+            }
+        }
+        Err(self.expected(what))
+    }
+
+    fn claim(&mut self, word: &Token, claims: &mut Vec<Claim>) -> Parsed {
+        let start = self.position();
+        let kind = if word.is("reachable") {
+            ClaimKind::Reachable(self.name("a state's name")?)
+        } else {
+            let tokens = self.until("a condition on states", &["before"])?;
+            let condition = self.condition(tokens)?;
+            let before = if self.eat("before") { Some(self.name("a state's name")?) } else { None };
+            ClaimKind::Never { condition, before }
+        };
+        let text = format!("{} {}", word.text, text(self.since(start)));
+        claims.push(Claim { site: word.site().to(self.last_site()), text, kind });
+        Ok(())
+    }
+}

@@ -1,0 +1,267 @@
+//! The items in a machine or a state, and recovery from a broken one.
+
+use super::ast::{Body, Field, Headers, State, UpdateBlock};
+use super::cursor::ITEM_WORDS;
+use super::headers::HEADER_WORDS;
+use super::{Parsed, Parser};
+use crate::diagnostics::{Suggestion, closest};
+use crate::rust::{Attrs, Code, Pattern, Token, token};
+use fsm_chart::Kind;
+
+const DEEPEST_STATE: usize = 64;
+/// Leaves room in a `NodeId`.
+const MOST_STATES: usize = 60_000;
+
+const ONLY_ONCE: [&str; 9] =
+    ["initial", "enter", "exit", "update", "context", "events", "states", "error", "trace"];
+const DECLARE_NOTHING: [&str; 10] =
+    ["on", "after", "always", "initial", "enter", "exit", "update", "defer", "never", "reachable"];
+
+/// A body while it is being read.
+struct Open<'b, 't> {
+    body: &'b mut Body,
+    depth: usize,
+    headers: Option<&'b mut Headers>,
+    /// The words so far that may stand only once.
+    given: Vec<&'t Token>,
+}
+
+impl<'t> Parser<'t> {
+    pub(super) fn body(
+        &mut self,
+        braces: &'t Token,
+        depth: usize,
+        headers: Option<&mut Headers>,
+    ) -> Body {
+        let mut body = Body::default();
+        let headers = if let Some(headers) = headers { Some(&mut *headers) } else { None };
+        let open = &mut Open { body: &mut body, depth, headers, given: Vec::new() };
+        let _ = self.inside(braces, &mut |parser| {
+            while !parser.is_at_end() {
+                if !parser.eat(";") {
+                    parser.item_or_skip(open);
+                }
+            }
+            Ok(())
+        });
+        body
+    }
+
+    fn item_or_skip(&mut self, open: &mut Open<'_, 't>) {
+        let (start, mut attrs) = (self.position(), Attrs::default());
+        let is_enabled = self.attrs(&mut attrs);
+        let first_word =
+            if let (Ok(_), [first, ..]) = (&is_enabled, self.rest()) { &first.text } else { "" };
+        let parsed = match is_enabled {
+            Ok(true) => self.item(attrs, open),
+            Ok(false) => self.skip_disabled_item(open.depth),
+            Err(reported) => Err(reported),
+        };
+        if parsed.is_ok() {
+            return;
+        }
+        self.skip_to_next_item(start);
+        self.lose(self.since(start));
+        open.body.is_damaged = true;
+        let swallows_one = token::position(self.since(start), &["state"]).is_some();
+        self.lost.declarations |= swallows_one || !token::is_among(first_word, &DECLARE_NOTHING);
+        self.lost.events |= closest(first_word, &["events"]).is_some();
+    }
+
+    /// Parses an item that `cfg` has removed, only to find its end.
+    fn skip_disabled_item(&mut self, depth: usize) -> Parsed {
+        let (errors, unknown_cfg) = (self.errors.0.len(), self.unknown_cfg);
+        let (lost, states) = (std::mem::take(&mut self.lost), self.states);
+        let (body, headers) = (&mut Body::default(), Some(&mut Headers::default()));
+        let parsed =
+            self.item(Attrs::default(), &mut Open { body, depth, headers, given: Vec::new() });
+        (self.lost, self.unknown_cfg, self.states) = (lost, unknown_cfg, states);
+        // Only the mistake that hides its end matters.
+        while self.errors.0.len() > errors + parsed.is_err() as usize {
+            self.errors.0.remove(errors);
+        }
+        parsed
+    }
+
+    fn item(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
+        if self.is_at("pub") || self.is_at("let") {
+            self.field(attrs, open)?;
+            return self.semicolon();
+        }
+        let Some(word) = self.eat_if(|token| token.is_any(&ITEM_WORDS)) else {
+            return self.unknown_item();
+        };
+        let is_first = self.check_once(word, open);
+        match word.text.as_bytes() {
+            b"on" | b"after" | b"always" => {
+                self.transition(word, attrs, &mut open.body.transitions)
+            }
+            b"state" | b"final" | b"parallel" | b"history" | b"deep" => {
+                self.state(word, attrs, open)
+            }
+            _ if word.is_any(&HEADER_WORDS) => match &mut open.headers {
+                Some(headers) if is_first => self.header(word, attrs, headers),
+                Some(_) => self.header(word, attrs, &mut Headers::default()),
+                None => fail!(
+                    self,
+                    word.site(),
+                    "`{}` belongs to the machine; move it there",
+                    word.text
+                ),
+            },
+            _ => {
+                self.reject_forwarded(&attrs, &word.text);
+                self.reject_settings(&attrs);
+                self.behaviour(word, open.body)
+            }
+        }
+    }
+
+    fn check_once(&mut self, word: &'t Token, open: &mut Open<'_, 't>) -> bool {
+        if !word.is_any(&ONLY_ONCE) {
+            return true;
+        }
+        for first in &open.given {
+            if first.is(&word.text) {
+                error!(self.errors, word.site(), "`{}` is given twice; keep one", word.text);
+                other_side!(self.errors, first.site(), "the first `{}` is here", word.text);
+                self.lost.declarations |= word.is_any(&HEADER_WORDS);
+                self.lost.events |= word.is("events");
+                return false;
+            }
+        }
+        open.given.push(word);
+        true
+    }
+
+    fn behaviour(&mut self, word: &Token, body: &mut Body) -> Parsed {
+        match word.text.as_bytes() {
+            b"enter" => body.enter = Some(self.block("enter")?),
+            b"exit" => body.exit = Some(self.block("exit")?),
+            b"update" => {
+                let mut dt = None;
+                if matches!(self.peek(), Some(next) if next.is_parens()) {
+                    dt = self.parameter("one name, as in `update(dt) { … }`")?.name();
+                }
+                let block = self.block("update")?;
+                body.update = Some(UpdateBlock { site: word.site(), dt, block });
+            }
+            b"initial" if body.initial.is_some() => {
+                // The second is reported already; its states shouldn't be called unreachable.
+                let start = self.position();
+                self.target(&mut None)?;
+                self.lose(self.since(start));
+                self.semicolon()?;
+            }
+            b"initial" => {
+                self.target(&mut body.initial)?;
+                self.semicolon()?;
+            }
+            _ => {
+                body.defers.push(Pattern::of_event(self.pattern("an event to defer", &[])?));
+                self.semicolon()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
+        self.reject_settings(&attrs);
+        let vis = self.visibility();
+        if !vis.is_empty() && (open.depth > 0 || !self.is_at("let")) {
+            fail!(
+                self,
+                token::site(vis),
+                "only the machine's own fields take a visibility; remove it"
+            );
+        }
+        self.expect("let", "`let`")?;
+        if let Some(word) = self.eat_if(|token| token.is("mut")) {
+            error!(self.errors, word.site(), "blocks can change every field; remove `mut`");
+        }
+        let name = self.name("a field's name")?;
+        if !self.eat(":") {
+            fail!(self, name.site(), "a field needs its type: `let {name}: Type`");
+        }
+        let (ty, mut default) = (self.ty()?, None);
+        if self.eat("=") {
+            default = Some(Code::expression(self.expression("a default value", &[])?));
+        }
+        open.body.fields.push(Field { attrs, vis: vis.to_vec(), name, ty, default });
+        Ok(())
+    }
+
+    /// A state or a history.
+    fn state(&mut self, word: &Token, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
+        let (kind, second, what) = match word.text.as_bytes() {
+            b"final" => (Kind::Final, "state", "`state`, as in `final state Name`"),
+            b"parallel" => (Kind::Parallel, "state", "`state`, as in `parallel state Name`"),
+            b"deep" => (Kind::DeepHistory, "history", "`history`, as in `deep history Name;`"),
+            b"history" => (Kind::History, "", ""),
+            _ => (Kind::Plain, "", ""),
+        };
+        if !second.is_empty() {
+            self.expect(second, what)?;
+        }
+        let name =
+            self.name(if kind.is_history() { "the history's name" } else { "a state's name" })?;
+        let mut body = Body::default();
+        if self.states >= MOST_STATES {
+            fail!(self, name.site(), "a machine has at most {MOST_STATES} states; split this one");
+        }
+        self.states += 1;
+        if kind.is_history() {
+            if self.eat("=>") {
+                self.target(&mut body.initial)?;
+            }
+            self.semicolon()?;
+        } else if open.depth >= DEEPEST_STATE {
+            fail!(self, name.site(), "states nest at most {DEEPEST_STATE} deep; move `{name}` out");
+        } else if let Some(braces) = self.eat_if(Token::is_braces) {
+            body = self.body(braces, open.depth + 1, None);
+        } else if matches!(self.peek(), Some(next) if next.is_parens()) {
+            let site = self.rest()[0].site();
+            fail!(
+                self,
+                site,
+                "a state's data goes in fields: `state {name} {{ let field: Type; }}`"
+            );
+        } else {
+            self.semicolon()?;
+        }
+        open.body.children.push(State { attrs, kind, name, body });
+        Ok(())
+    }
+
+    fn unknown_item(&mut self) -> Parsed {
+        let word = match self.peek() {
+            Some(word) if word.ident().is_some() => word,
+            _ => return Err(self.expected("an item, such as `state`, `on` or `let`")),
+        };
+        let guess = if word.is("entry") { Some("enter") } else { closest(&word.text, &ITEM_WORDS) };
+        fail!(
+            self,
+            word.site(),
+            "unknown item `{}`; {}",
+            word.text,
+            Suggestion(
+                guess,
+                format_args!("items start with a word such as `state`, `on` or `let`")
+            )
+        )
+    }
+
+    fn skip_to_next_item(&mut self, start: usize) {
+        if self.position() == start {
+            self.advance();
+        }
+        while let Some(last) = self.last() {
+            let is_sure_item = matches!(self.rest(), [word, next, ..]
+                if word.is_any(&["on", "state"]) && next.ident().is_some());
+            let is_next = (last.is_braces() || is_sure_item) && self.is_at_next_item();
+            if last.is(";") || is_next || self.advance().is_none() {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The outside of a machine: `pub async machine Name<T> where … { … }`.
+
+use super::ast::{Headers, Machine, State};
+use super::{Parsed, Parser};
+use crate::diagnostics::{Diagnostics, closest};
+use crate::rust::{Attrs, Generics, Token, token};
+use fsm_chart::Kind;
+use std::mem::take;
+
+impl<'t> Parser<'t> {
+    pub(super) fn machines(&mut self) -> (Vec<Machine>, Diagnostics) {
+        let (mut machines, mut stray) = (Vec::new(), Diagnostics::default());
+        if self.is_at_end() {
+            error!(stray, self.last_site(), "expected a chart: `machine Name {{ … }}`");
+        }
+        while !self.is_at_end() {
+            let (start, mut attrs) = (self.position(), Attrs::default());
+            let is_enabled = matches!(self.attrs(&mut attrs), Ok(true));
+            if !is_enabled || self.machine(attrs, &mut machines).is_err() {
+                self.cursor.position = start;
+                while matches!(self.advance(), Some(token) if !token.is_braces()) {}
+                stray.0.append(&mut self.errors.0);
+            }
+            self.eat(";");
+        }
+        (machines, stray)
+    }
+
+    fn machine(&mut self, attrs: Attrs, machines: &mut Vec<Machine>) -> Parsed {
+        let mut headers = Headers::default();
+        (headers.vis, headers.is_async) = (self.visibility().to_vec(), self.eat("async"));
+        if !self.eat("machine") {
+            let Some(typo) = self.eat_if(|token| closest(&token.text, &["machine"]).is_some())
+            else {
+                return Err(self.expected("`machine Name { … }`"));
+            };
+            error!(self.errors, typo.site(), "unknown keyword; did you mean `machine`?");
+        }
+        let name = self.name("the machine's name")?;
+        headers.generics = self.generics()?;
+        if self.is_at("where") {
+            let start = self.position();
+            while self.eat_if(|token| !token.is_braces()).is_some() {}
+            let clause = self.since(start);
+            if let Err(problem) = headers.generics.parse_where(clause) {
+                fail!(self, token::site(clause), "{problem}");
+            }
+        }
+        let Some(braces) = self.eat_if(Token::is_braces) else {
+            return Err(self.expected("`{` and the machine's states"));
+        };
+        self.states = 0;
+        let body = self.body(braces, 0, Some(&mut headers));
+        let root = State { attrs, kind: Kind::Plain, name, body };
+        let (lost, syntax_errors) = (take(&mut self.lost), take(&mut self.errors));
+        machines.push(Machine { headers, root, lost, syntax_errors });
+        Ok(())
+    }
+
+    pub(super) fn visibility(&mut self) -> &'t [Token] {
+        let start = self.position();
+        if self.eat("pub") {
+            self.eat_if(Token::is_parens);
+        }
+        self.since(start)
+    }
+
+    pub(super) fn generics(&mut self) -> Parsed<Generics> {
+        let start = self.position();
+        let mut open = self.eat("<") as usize;
+        while open > 0 {
+            let Some(token) = self.eat_if(|token| !token.is(";")) else {
+                fail!(self, self.cursor.tokens[start].site(), "this `<` is never closed; add `>`");
+            };
+            open = open + token.is("<") as usize - token.is(">") as usize;
+        }
+        let tokens = self.since(start);
+        match Generics::parse(tokens) {
+            Ok(generics) => Ok(generics),
+            Err(problem) => fail!(self, token::site(tokens), "{problem}"),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Tokens → syntax tree. After a mistake it skips to the next item and goes on.
+
+/// Reports a mistake that ends the item being read.
+macro_rules! fail {
+    ($parser:expr, $site:expr, $($message:tt)*) => {{
+        error!($parser.errors, $site, $($message)*);
+        return Err($crate::syntax::Reported);
+    }};
+}
+
+pub mod ast;
+mod attrs;
+mod condition;
+mod cursor;
+mod duration;
+mod headers;
+mod items;
+mod machine;
+mod transition;
+
+use crate::diagnostics::{Diagnostics, Site};
+use crate::rust::{Token, token};
+use ast::{File, Lost};
+use proc_macro2::{Span, TokenStream};
+
+/// A mistake, which is among the parser's errors already.
+struct Reported;
+
+type Parsed<T = ()> = Result<T, Reported>;
+
+struct Parser<'t> {
+    cursor: Cursor<'t>,
+    /// Each `(predicate)`, then whether it holds.
+    known_cfg: &'t [Token],
+    unknown_cfg: &'t [Token],
+    errors: Diagnostics,
+    lost: Lost,
+    states: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'t> {
+    tokens: &'t [Token],
+    position: usize,
+    /// Where to point when there is no token at all.
+    around: Site,
+}
+
+pub fn parse(input: TokenStream) -> File {
+    let tokens = token::lex(input.clone());
+    let (core, known_cfg, charts): (&[Token], &[Token], &[Token]) = match &tokens[..] {
+        [core, known_cfg, charts @ ..] => (core.children(), known_cfg.children(), charts),
+        _ => (&[], &[], &[]),
+    };
+    let mut parser = Parser {
+        cursor: Cursor { tokens: charts, position: 0, around: Site::of(Span::call_site()) },
+        known_cfg,
+        unknown_cfg: &[],
+        errors: Diagnostics::default(),
+        lost: Lost::default(),
+        states: 0,
+    };
+    let (machines, stray) = parser.machines();
+    let mut source = crate::writer::Writer::bare();
+    let mut skipped = 0;
+    for tree in input {
+        if skipped == 2 { source.push(tree) } else { skipped += 1 }
+    }
+    File {
+        core: token::stream(core),
+        known_cfg: known_cfg.to_vec(),
+        unknown_cfg: parser.unknown_cfg.to_vec(),
+        source: source.finish(),
+        machines,
+        stray,
+    }
+}
+
+impl Parser<'_> {
+    /// Notes the tokens that a mistake has made unreadable.
+    fn lose(&mut self, tokens: &[Token]) {
+        token::walk(tokens, &mut |token| self.lost.words.push(token.word().to_owned()));
+    }
+}

@@ -1,0 +1,214 @@
+//! Transitions: trigger, guard, `try`, and where they lead.
+
+use super::ast::{Branch, Entry, FieldValue, Target, Transition};
+use super::{Parsed, Parser};
+use crate::rust::{self, Attrs, Braces, Code, Guard, Pattern, Token, token};
+use fsm_chart::Trigger;
+
+/// `->` is here so that the arrow of other languages gets a precise error.
+const AFTER_PATTERN: [&str; 5] = ["=>", "if", "do", "try", "->"];
+const AFTER_GUARD: [&str; 3] = ["=>", "do", "try"];
+
+impl<'t> Parser<'t> {
+    pub(super) fn transition(
+        &mut self,
+        word: &Token,
+        attrs: Attrs,
+        all: &mut Vec<Transition>,
+    ) -> Parsed {
+        let mut transition = Transition {
+            attrs,
+            site: word.site(),
+            trigger: Trigger::Always,
+            pattern: None,
+            delay: None,
+            guard: None,
+            attempt: None,
+            choice: None,
+            branches: Vec::new(),
+        };
+        self.trigger(word, &mut transition)?;
+        transition.site = word.site().to(self.last_site());
+        if self.eat("if") {
+            self.guard(&mut transition.guard)?;
+        }
+        self.block_after("try", &mut transition.attempt)?;
+        if matches!(self.rest(), [arrow, word, ..] if arrow.is("=>") && word.is("match")) {
+            self.cursor.position += 2;
+            let arms = self.choice(&mut transition.choice)?;
+            self.inside(arms, &mut |parser| parser.arms(&mut transition.branches))?;
+        } else {
+            self.only_branch(&mut transition.branches)?;
+        }
+        all.push(transition);
+        Ok(())
+    }
+
+    fn trigger(&mut self, word: &Token, transition: &mut Transition) -> Parsed {
+        if word.is("after") {
+            let tokens = self.expression("a duration, such as `250ms`", &AFTER_PATTERN)?;
+            (transition.trigger, transition.delay) = (Trigger::After, Some(self.delay(tokens)?));
+        } else if word.is("on") {
+            transition.trigger =
+                match self.pattern("an event, `update` or `done`", &AFTER_PATTERN)? {
+                    [only] if only.is("update") => Trigger::Update,
+                    [only] if only.is("done") => Trigger::Done,
+                    tokens => {
+                        transition.pattern = Some(Pattern::of_event(tokens));
+                        Trigger::Event
+                    }
+                };
+        }
+        Ok(())
+    }
+
+    fn guard(&mut self, place: &mut Option<Guard>) -> Parsed {
+        let tokens = self.expression("a condition after `if`", &AFTER_GUARD)?;
+        let guard = Guard::new(tokens);
+        let mut is_incomplete = guard.chain.is_empty() && tokens[0].is("let");
+        for link in &guard.chain {
+            is_incomplete |= link.value.is_empty();
+        }
+        if is_incomplete {
+            fail!(self, token::site(tokens), "expected `let pattern = expression`");
+        }
+        *place = Some(guard);
+        Ok(())
+    }
+
+    fn only_branch(&mut self, branches: &mut Vec<Branch>) -> Parsed {
+        let mut branch = Branch::default();
+        self.block_after("do", &mut branch.action)?;
+        if branch.action.is_none() || self.is_at("=>") || self.is_at("->") {
+            self.destination(&mut branch.target)?;
+            if let (true, [late, ..]) = (self.is_at_any(&["if", "do"]), self.rest()) {
+                fail!(self, late.site(), "`{}` comes before the `=>`; move it there", late.text);
+            }
+            if !matches!(self.last(), Some(last) if last.is_braces()) || self.is_at(",") {
+                self.semicolon()?;
+            }
+        }
+        branches.push(branch);
+        Ok(())
+    }
+
+    /// Reads the expression after `match`, and gives the braces around the arms.
+    fn choice(&mut self, choice: &mut Option<Code>) -> Parsed<&'t Token> {
+        let (start, rest) = (self.position(), self.rest());
+        match rust::expression_len(rest, Braces::EndIt) {
+            Some(len) if len < rest.len() && rest[len].is_braces() => self.cursor.position += len,
+            // What is half typed runs up to the first braces.
+            _ => while self.eat_if(|token| !token.is_braces() && !token.is(";")).is_some() {},
+        }
+        let value = self.since(start);
+        let Some(arms) = self.eat_if(Token::is_braces) else {
+            return Err(self.expected("`{` and the arms of the `match`"));
+        };
+        if value.is_empty() {
+            fail!(self, arms.site(), "expected a value to match");
+        }
+        *choice = Some(Code::expression(value));
+        Ok(arms)
+    }
+
+    fn arms(&mut self, branches: &mut Vec<Branch>) -> Parsed {
+        while self.position() == 0 || !self.is_at_end() {
+            let (mut attrs, mut branch) = (Attrs::default(), Branch::default());
+            let is_enabled = self.attrs(&mut attrs)?;
+            if is_enabled {
+                self.reject_forwarded(&attrs, "an arm");
+                self.reject_settings(&attrs);
+            }
+            branch.pattern = Some(Pattern::new(self.pattern("an arm's pattern", &AFTER_PATTERN)?));
+            if self.eat("if") {
+                branch.guard = Some(Code::expression(self.expression("a guard", &AFTER_GUARD)?));
+            }
+            self.block_after("do", &mut branch.action)?;
+            self.destination(&mut branch.target)?;
+            if is_enabled {
+                branches.push(branch);
+            }
+            self.end_of_list_item("`,` between arms")?;
+        }
+        if branches.is_empty() {
+            fail!(self, self.cursor.around, "`cfg` removes every arm; keep at least one");
+        }
+        Ok(())
+    }
+
+    /// `=> target` or `=> stay`.
+    fn destination(&mut self, target: &mut Option<Target>) -> Parsed {
+        self.expect("=>", "`=> State`, `=> stay` or `do { … }`")?;
+        if let Some(word) = self.eat_if(|token| token.is("match")) {
+            fail!(
+                self,
+                word.site(),
+                "`match` can't follow `do` or stand in an arm; give each arm its own `do`, or use \
+                 `try {{ … }}` for work that comes first"
+            );
+        }
+        if self.eat("stay") { Ok(()) } else { self.target(target) }
+    }
+
+    pub(super) fn target(&mut self, target: &mut Option<Target>) -> Parsed {
+        let (start, mut entries) = (self.position(), Vec::new());
+        if let Some(parens) = self.eat_if(Token::is_parens) {
+            self.inside(parens, &mut |parser| {
+                while entries.is_empty() || !parser.is_at_end() {
+                    parser.entry(&mut entries)?;
+                    parser.end_of_list_item("`,` between the target's states")?;
+                }
+                Ok(())
+            })?;
+        } else {
+            self.entry(&mut entries)?;
+        }
+        *target = Some(Target { site: token::site(self.since(start)), entries });
+        Ok(())
+    }
+
+    fn entry(&mut self, entries: &mut Vec<Entry>) -> Parsed {
+        let mut entry = Entry { name: self.name("a state's name")?, values: Vec::new() };
+        match self.peek() {
+            Some(path) if path.is_any(&["::", "."]) => {
+                fail!(self, path.site(), "states' names are unique; name the inner state alone")
+            }
+            Some(parens) if parens.is_parens() => {
+                fail!(
+                    self,
+                    parens.site(),
+                    "give fields by name: `{} {{ field: value }}`",
+                    entry.name
+                )
+            }
+            _ => {}
+        }
+        if let Some(braces) = self.eat_if(Token::is_braces) {
+            self.inside(braces, &mut |parser| parser.field_values(&mut entry.values))?;
+        }
+        entries.push(entry);
+        Ok(())
+    }
+
+    fn field_values(&mut self, values: &mut Vec<FieldValue>) -> Parsed {
+        while !self.is_at_end() {
+            if let Some(dots) = self.eat_if(|token| token.is("..")) {
+                fail!(
+                    self,
+                    dots.site(),
+                    "a field that is left out gets its default; remove the `..`"
+                );
+            }
+            let start = self.position();
+            let name = self.name("a field's name")?;
+            let mut value = self.since(start);
+            if !self.is_at_end() && !self.is_at(",") {
+                self.expect(":", "`:` and the field's value")?;
+                value = self.expression("the field's value", &[","])?;
+            }
+            values.push(FieldValue { name, code: Code::expression(value) });
+            self.end_of_list_item("`,` between the fields' values")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! What the macro generates. After a change, review `UPDATE_EXPECTED=1 cargo test -p fsm-compiler`.
+
+use super::{example, input};
+use crate::rust::token;
+use std::fmt::Write;
+
+fn pretty(chart: &str) -> String {
+    prettyplease::unparse(&syn::parse2(crate::expand(input(chart))).unwrap())
+}
+
+fn size(chart: &str) -> usize {
+    assert_eq!(super::messages(chart), [""; 0]);
+    let mut count = 0;
+    token::walk(&token::lex(crate::expand(input(chart))), &mut |_| count += 1);
+    count
+}
+
+#[test]
+fn expansions_match_their_snapshots_on_every_run() {
+    for name in ["door", "client"] {
+        let chart = example(&format!("{name}.rs"));
+        let path =
+            format!("{}/src/tests/expansions/{name}.expanded.rs", env!("CARGO_MANIFEST_DIR"));
+        let expansion = pretty(&chart);
+        if std::env::var_os("UPDATE_EXPECTED").is_some() {
+            std::fs::write(&path, &expansion).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"), expansion);
+        assert_eq!(pretty(&chart), expansion);
+    }
+}
+
+/// States in a ring, each with an `enter`, an `exit` and a transition with a `do`.
+fn ring(prefix: &str, count: usize, event: &str) -> String {
+    let mut text = format!("initial {prefix}0;");
+    for state in 0..count {
+        let next = (state + 1) % count;
+        write!(text, "state {prefix}{state} {{ enter {{ a(); }} exit {{ b(); }} on {event} do {{ c(); }} => {prefix}{next}; }}").unwrap();
+    }
+    text
+}
+
+fn regions(count: usize, is_shared: bool) -> String {
+    let event = |region| if is_shared { "E0".to_owned() } else { format!("E{region}") };
+    let events: Vec<_> = (0..if is_shared { 1 } else { count }).map(event).collect();
+    let regions =
+        (0..count).map(|r| format!("state R{r} {{ {} }}", ring(&format!("R{r}S"), 10, &event(r))));
+    format!(
+        "machine M {{ events {{ {} }} initial P; parallel state P {{ {} }} }}",
+        events.join(","),
+        String::from_iter(regions)
+    )
+}
+
+#[test]
+fn ten_regions_of_ten_states_are_about_as_much_code_as_a_hundred_states() {
+    let flat = size(&format!("machine M {{ events {{ E0 }} {} }}", ring("S", 100, "E0")));
+    for is_shared in [false, true] {
+        let (ten, twenty) = (size(&regions(10, is_shared)), size(&regions(20, is_shared)));
+        println!("flat {flat}, regions {ten}, twice as many {twenty}");
+        assert!(ten < 2 * flat, "{ten} tokens against {flat}");
+        assert!(twenty < 2 * ten, "{twenty} tokens against {ten}");
+    }
+}
+
+#[test]
+fn a_machine_pays_only_for_what_it_uses() {
+    assert!(!pretty(&regions(3, false)).contains("SharedStep"));
+    assert!(pretty(&regions(3, true)).contains("SharedStep"));
+    let door = pretty(&example("door.rs"));
+    for feature in
+        ["Timers", "Raised", "Deferred", "History", "Errors", "Step", "settle", "poisoned("]
+    {
+        assert!(!door.replace("is_poisoned(", "").contains(feature), "{feature}");
+    }
+    let oven = example("oven.rs");
+    let without_claims =
+        oven.replace("never Heating && DoorOpen;", "").replace("reachable Heating;", "");
+    assert_eq!(pretty(&oven), pretty(&without_claims));
+}
+
+#[test]
+fn each_block_and_default_is_emitted_once() {
+    let chart = "#[fsm(allow(all))] machine M { events { A, B } initial P; state Q { on A => H; on B => P; }
+        parallel state P { deep history H; on A => Q; exit { marker1(); }
+            state L { let x: u8 = marker2(); enter { marker3(); } on B if marker4() do { marker5(); } => L; }
+            state R { after marker6() => R; update { marker7(); } on B => R; } } }";
+    let expansion = pretty(chart);
+    let code = expansion
+        .lines()
+        .filter(|line| !line.contains("///") && !line.contains('"'))
+        .collect::<String>();
+    for marker in 1..=7 {
+        assert_eq!(code.matches(&format!("marker{marker}()")).count(), 1, "marker{marker}");
+    }
+}
+
+#[test]
+fn only_a_dense_chart_with_little_code_becomes_a_table() {
+    const MOSTLY_BARE: &str =
+        "machine M { events { A, B } initial X; state X { on A => Y; on B if c() => Z; }
+        state Y { on A => Z; on B => X; } state Z { on A => X; on B => Y; } }";
+    let chart = |states: usize, events: usize, action: &str| {
+        let state =
+            |s| format!("state S{s} {{ on E{} {action} => S{}; }}", s % events, (s + 1) % states);
+        let names: Vec<_> = (0..events).map(|event| format!("E{event}")).collect();
+        pretty(&format!(
+            "machine M {{ events {{ {} }} initial S0; {} }}",
+            names.join(","),
+            String::from_iter((0..states).map(state))
+        ))
+    };
+    assert!(chart(12, 4, "").contains("TABLE") && pretty(MOSTLY_BARE).contains("is_all"));
+    for other in [chart(12, 4, "do { a(); }"), chart(3, 2, ""), chart(40, 40, "")] {
+        assert!(!other.contains("TABLE"));
+    }
+}
+
+#[test]
+fn half_typed_code_passes_through() {
+    let chart = "machine M { context ctx: &mut C; events { Go } initial A; state A { enter { ctx. } on Go if ctx. => A; } }";
+    let expansion = crate::expand(input(chart)).to_string();
+    assert_eq!(
+        (expansion.matches("ctx . }").count(), expansion.contains("compile_error")),
+        (2, false)
+    );
+}
+
+#[test]
+fn the_printer_knows_only_the_program() {
+    let folder = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
+    let files = ["print", "program"].map(|stage| std::fs::read_dir(format!("{folder}/{stage}")));
+    let mut count = 0;
+    for file in files.into_iter().flat_map(Result::unwrap) {
+        let path = file.unwrap().path();
+        let source = std::fs::read_to_string(&path).unwrap();
+        for stage in ["syntax::", "model::", "checks::", "lower::"] {
+            assert!(!source.contains(stage), "{} uses {stage}", path.display());
+        }
+        count += 1;
+    }
+    assert!(count > 10);
+}

@@ -1,0 +1,521 @@
+/// A client that redials with back-off.
+///
+/// | In | On | If | To |
+/// |---|---|---|---|
+/// | any state | `Quit` |  | `Closed` |
+/// | `Offline` | `Connect` |  | `Dialing` |
+/// | `Dialing` | `always` | `net.dial().await is Ok(socket)` | `Online` |
+/// | `Dialing` | `always` | `net.dial().await is Err(_) if *attempt < 5` | `Waiting` |
+/// | `Dialing` | `always` | `net.dial().await is Err(_)` | `Offline` |
+/// | `Waiting` | `after Duration::from_millis(100 << *attempt)` |  | `Dialing` |
+/// | `Online` | `Data(bytes)` | `!bytes.is_empty()` | `Busy` |
+/// | `Online` | `Lost` |  | `Dialing` |
+/// | `Busy` | `after 2s` |  | `Idle` |
+#[derive(Debug)]
+pub struct Client {
+    state: ::fsm_core::runtime::Poisonable<ClientState>,
+    /// The `received` field.
+    pub received: usize,
+    timers: ::fsm_core::runtime::Timers<1>,
+}
+/// The active state in `Client`, with its data.
+#[derive(Debug)]
+pub enum ClientState {
+    /// The `Offline` state.
+    Offline,
+    /// The `Dialing` state.
+    Dialing {
+        /// The `attempt` field.
+        attempt: u32,
+    },
+    /// The `Waiting` state.
+    Waiting {
+        /// The `attempt` field.
+        attempt: u32,
+    },
+    /// The `Online` state.
+    Online {
+        /// The `socket` field.
+        socket: TcpStream,
+        /// The active state inside.
+        state: ClientOnlineState,
+    },
+    /// The `Closed` state.
+    Closed,
+}
+/// The active state in `Online`, with its data.
+#[derive(Debug)]
+pub enum ClientOnlineState {
+    /// The `Idle` state.
+    Idle,
+    /// The `Busy` state.
+    Busy,
+}
+/// The events of `Client`.
+#[derive(Debug)]
+pub enum ClientEvent<'a> {
+    /// The `Connect` event.
+    Connect,
+    /// The `Data` event.
+    Data(&'a [u8]),
+    /// The `Lost` event.
+    Lost,
+    /// The `Quit` event.
+    Quit,
+}
+/// `Client` taken apart: its state and its own fields.
+pub struct ClientParts {
+    /// The active state.
+    pub state: ClientState,
+    /// The machine's `received` field.
+    pub received: usize,
+}
+impl Client {
+    /// Creates the machine and enters its initial state.
+    pub async fn new(net: &mut Network) -> Self {
+        let received: usize = 0;
+        let mut machine = Self {
+            state: ::fsm_core::runtime::Poisonable::new(ClientState::Offline),
+            received,
+            timers: ::fsm_core::runtime::Timers::stopped(),
+        };
+        machine.__settle(net).await;
+        machine
+    }
+    /// Offers an event to the active states. One that isn't taken comes back.
+    #[inline]
+    pub async fn handle<'a>(
+        &mut self,
+        event: ClientEvent<'a>,
+        net: &mut Network,
+    ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
+        self.state.check("Client");
+        self.__settle(net).await;
+        let outcome = self.__handle(event, net).await;
+        self.__settle(net).await;
+        outcome
+    }
+    /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
+    #[inline]
+    pub async fn update(&mut self, dt: ::core::time::Duration, net: &mut Network) {
+        self.state.check("Client");
+        self.__settle(net).await;
+        self.__advance(dt, net).await;
+    }
+    /// Lets `dt` pass, and fires the timers due within it.
+    #[inline]
+    pub async fn advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
+        self.state.check("Client");
+        self.__settle(net).await;
+        self.__advance(dt, net).await;
+    }
+    /// The active state, with its data.
+    #[inline]
+    pub fn state(&self) -> &ClientState {
+        self.state.check("Client")
+    }
+    /// Whether the state is active, at any depth.
+    #[inline]
+    pub fn is_in(&self, id: ClientStateId) -> bool {
+        let leaf = match self.state() {
+            ClientState::Offline => ClientStateId::Offline,
+            ClientState::Dialing { .. } => ClientStateId::Dialing,
+            ClientState::Waiting { .. } => ClientStateId::Waiting,
+            ClientState::Online { state: ClientOnlineState::Idle, .. } => {
+                ClientStateId::Idle
+            }
+            ClientState::Online { state: ClientOnlineState::Busy, .. } => {
+                ClientStateId::Busy
+            }
+            ClientState::Closed => ClientStateId::Closed,
+        };
+        match id {
+            ClientStateId::Online => {
+                (ClientStateId::Idle..=ClientStateId::Busy).contains(&leaf)
+            }
+            _ => id == leaf,
+        }
+    }
+    /// The active states, in written order.
+    pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
+        self.state.check("Client");
+        ::fsm_core::Active::of(self)
+    }
+    /// The time until the next timer fires.
+    #[inline]
+    pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
+        self.state.check("Client");
+        self.timers.next_timeout()
+    }
+    /// Whether a final state directly in the machine has been entered.
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.state.check("Client");
+        ::core::matches!(* self.state, ClientState::Closed)
+    }
+    /// Whether a panic or a dropped future cut short a transition that owned a state's data.
+    pub fn is_poisoned(&self) -> bool {
+        self.state.is_poisoned()
+    }
+    /// Leaves the active states and enters the initial one. The machine's own fields stay.
+    pub async fn reset(&mut self, net: &mut Network) {
+        if !self.is_poisoned() {
+            self.__exit_inside_client(net);
+        }
+        self.timers.stop(0..1);
+        self.state.put(ClientState::Offline);
+        self.__settle(net).await;
+    }
+    /// Runs every `exit`, and returns what is left.
+    pub async fn stop(mut self, net: &mut Network) -> ClientParts {
+        self.state.check("Client");
+        self.__exit_inside_client(net);
+        self.into_parts()
+    }
+    /// Takes the machine apart, running no `exit`.
+    pub fn into_parts(self) -> ClientParts {
+        ClientParts {
+            state: self.state.into_state("Client"),
+            received: self.received,
+        }
+    }
+    /// Leaves the active states and enters the given ones, whatever the chart says.
+    async fn change_state(&mut self, state: ClientState, net: &mut Network) {
+        if !self.is_poisoned() {
+            self.__exit_inside_client(net);
+        }
+        self.timers.stop(0..1);
+        self.state.put(state);
+        match *self.state {
+            ClientState::Waiting { .. } => {
+                self.timers.start(0, self.__delay0_waiting());
+            }
+            ClientState::Online { .. } => {
+                self.__enter_online(net);
+                if let ClientState::Online { state: ClientOnlineState::Busy, .. } = *self
+                    .state
+                {
+                    self.timers.start(0, ::core::time::Duration::from_secs(2));
+                }
+            }
+            _ => {}
+        }
+        self.__settle(net).await;
+    }
+    /// Resumes with no action run and the timers started afresh.
+    async fn from_parts(parts: ClientParts, _net: &mut Network) -> Self {
+        let ClientParts { state, received } = parts;
+        let mut machine = Self {
+            state: ::fsm_core::runtime::Poisonable::new(state),
+            received,
+            timers: ::fsm_core::runtime::Timers::stopped(),
+        };
+        match *machine.state {
+            ClientState::Waiting { .. } => {
+                machine.timers.start(0, machine.__delay0_waiting());
+            }
+            ClientState::Online { state: ref in_online, .. } => {
+                if let ClientOnlineState::Busy = *in_online {
+                    machine.timers.start(0, ::core::time::Duration::from_secs(2));
+                }
+            }
+            _ => {}
+        }
+        machine
+    }
+    #[inline]
+    async fn __handle<'a>(
+        &mut self,
+        event: ClientEvent<'a>,
+        net: &mut Network,
+    ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
+        let mut refusal = ::fsm_core::runtime::Refusal::NONE;
+        if self.is_finished() {
+            return ::fsm_core::Outcome::Unhandled(event);
+        }
+        match *self.state {
+            ClientState::Offline => {
+                if let ClientEvent::Connect = event {
+                    *self.state = ClientState::Dialing { attempt: 0 };
+                    return ::fsm_core::Outcome::Transitioned;
+                }
+            }
+            ClientState::Online { state: ref mut in_online, .. } => {
+                match event {
+                    ClientEvent::Data(bytes) if !bytes.is_empty() || refusal.note() => {
+                        let Self { ref mut received, .. } = *self;
+                        *received += bytes.len();
+                        self.timers.stop(0..1);
+                        *in_online = ClientOnlineState::Busy;
+                        self.timers.start(0, ::core::time::Duration::from_secs(2));
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    ClientEvent::Lost => {
+                        self.__exit_online(net);
+                        {
+                            let old = self.state.take_out();
+                            let ClientState::Online { mut socket, .. } = old else {
+                                ::core::unreachable!()
+                            };
+                            net.close(socket).await;
+                            self.timers.stop(0..1);
+                            self.state.put(ClientState::Dialing { attempt: 0 });
+                        }
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        if let ClientEvent::Quit = event {
+            self.__exit_inside_client(net);
+            self.timers.stop(0..1);
+            *self.state = ClientState::Closed;
+            return ::fsm_core::Outcome::Transitioned;
+        }
+        refusal.outcome(event)
+    }
+    #[inline]
+    async fn __settle(&mut self, net: &mut Network) {
+        for _ in 0..1025usize {
+            if self.is_finished() {
+                return;
+            }
+            if let ClientState::Dialing { ref mut attempt } = *self.state {
+                let arm = match net.dial().await {
+                    Ok(socket) => {
+                        *self.state = ClientState::Online {
+                            socket,
+                            state: ClientOnlineState::Idle,
+                        };
+                        0
+                    }
+                    Err(_) if *attempt < 5 => {
+                        {
+                            let old = self.state.take_out();
+                            let ClientState::Dialing { mut attempt } = old else {
+                                ::core::unreachable!()
+                            };
+                            self.state.put(ClientState::Waiting { attempt });
+                        }
+                        1
+                    }
+                    Err(_) => {
+                        *self.state = ClientState::Offline;
+                        2
+                    }
+                };
+                match arm {
+                    0 => self.__enter_online(net),
+                    1 => {
+                        self.timers.start(0, self.__delay0_waiting());
+                    }
+                    _ => {}
+                }
+                continue;
+            }
+            return;
+        }
+        ::fsm_core::runtime::never_settles("Client", 1024)
+    }
+    #[inline]
+    async fn __advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
+        let mut dt = ::fsm_core::runtime::Time::of(dt);
+        let mut stall = ::fsm_core::runtime::Stall::new(dt);
+        while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt) {
+            stall.count(dt, "Client", 1024, 1);
+            match *self.state {
+                ClientState::Waiting { .. } => {
+                    let old = self.state.take_out();
+                    let ClientState::Waiting { mut attempt } = old else {
+                        ::core::unreachable!()
+                    };
+                    let next = ClientState::Dialing {
+                        attempt: attempt + 1,
+                    };
+                    self.timers.stop(0..1);
+                    self.state.put(next);
+                }
+                ClientState::Online { state: ref mut in_online, .. } => {
+                    if let ClientOnlineState::Busy = *in_online {
+                        self.timers.stop(0..1);
+                        *in_online = ClientOnlineState::Idle;
+                    }
+                }
+                _ => {}
+            }
+            self.timers.spend(slot);
+            self.__settle(net).await;
+        }
+    }
+    #[inline]
+    fn __exit_online(&mut self, net: &mut Network) {
+        net.led(false);
+    }
+    #[inline]
+    fn __exit_inside_client(&mut self, net: &mut Network) {
+        if let ClientState::Online { .. } = *self.state {
+            self.__exit_online(net);
+        }
+    }
+    #[inline]
+    fn __enter_online(&mut self, net: &mut Network) {
+        net.led(true);
+    }
+    #[inline]
+    fn __delay0_waiting(&self) -> ::core::time::Duration {
+        let ClientState::Waiting { ref attempt } = *self.state else {
+            ::core::unreachable!()
+        };
+        Duration::from_millis(100 << *attempt)
+    }
+    /// The states and transitions as data, for diagrams and tests.
+    pub const CHART: &'static ::fsm_core::Chart = {
+        use ::fsm_core::runtime::chart::*;
+        const DATA: Data = Data::new(
+            &[
+                State::new("Client").holding(7).starting_in(1),
+                State::new("Offline"),
+                State::new("Dialing"),
+                State::new("Waiting"),
+                State::new("Online").holding(2).starting_in(5),
+                State::new("Idle").inside(4),
+                State::new("Busy").inside(4),
+                State::new("Closed").of_kind(Kind::Final),
+            ],
+            &["Connect", "Data", "Lost", "Quit"],
+            &[
+                Transition::on(0, 3, 7),
+                Transition::on(1, 0, 2),
+                Transition::new(2, Trigger::Always, 0)
+                    .branching(
+                        &[
+                            Branch::arm("net.dial().await is Ok(socket)", 4),
+                            Branch::arm("net.dial().await is Err(_) if *attempt < 5", 3),
+                            Branch::arm("net.dial().await is Err(_)", 1),
+                        ],
+                    ),
+                Transition::after(3, "Duration::from_millis(100 << *attempt)", 2),
+                Transition::on(4, 1, 6)
+                    .written("Data(bytes)")
+                    .guarded("!bytes.is_empty()"),
+                Transition::on(4, 2, 2),
+                Transition::after(6, "2s", 5),
+            ],
+        );
+        &chart(&DATA, &states::<7>(&DATA), &transitions::<9>(&DATA))
+    };
+}
+#[automatically_derived]
+impl ::fsm_core::Machine for Client {
+    type StateId = ClientStateId;
+    const CHART: &'static ::fsm_core::Chart = Self::CHART;
+    #[inline]
+    fn is_in(&self, id: ClientStateId) -> bool {
+        Self::is_in(self, id)
+    }
+}
+#[automatically_derived]
+impl ::fsm_core::Status for Client {
+    fn is_finished(&self) -> bool {
+        Self::is_finished(self)
+    }
+    fn is_idle(&self) -> bool {
+        !self.is_poisoned()
+            && !::core::matches!(* self.state, ClientState::Dialing { .. })
+    }
+    fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
+        Self::next_timeout(self)
+    }
+    fn pass_time(&mut self, dt: ::core::time::Duration) {
+        self.timers.pass(dt);
+    }
+}
+#[automatically_derived]
+impl ::fsm_core::AsyncUpdate<Network> for Client {
+    #[inline]
+    async fn update(&mut self, dt: ::core::time::Duration, ctx: &mut Network) {
+        Self::update(self, dt, ctx).await
+    }
+    async fn reset(&mut self, ctx: &mut Network) {
+        Self::reset(self, ctx).await
+    }
+}
+#[automatically_derived]
+impl<'a> ::fsm_core::AsyncHandle<ClientEvent<'a>, Network> for Client {
+    #[inline]
+    async fn handle(
+        &mut self,
+        event: ClientEvent<'a>,
+        ctx: &mut Network,
+    ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
+        Self::handle(self, event, ctx).await
+    }
+}
+/// The states of `Client` at any depth, without their data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ClientStateId {
+    /// The `Offline` state.
+    Offline,
+    /// The `Dialing` state.
+    Dialing,
+    /// The `Waiting` state.
+    Waiting,
+    /// The `Online` state.
+    Online,
+    /// The `Idle` state.
+    Idle,
+    /// The `Busy` state.
+    Busy,
+    /// The `Closed` state.
+    Closed,
+}
+impl ClientStateId {
+    /// Every state, in written order.
+    pub const ALL: &'static [Self] = &[
+        Self::Offline,
+        Self::Dialing,
+        Self::Waiting,
+        Self::Online,
+        Self::Idle,
+        Self::Busy,
+        Self::Closed,
+    ];
+    /// The state's name as written.
+    pub const fn name(self) -> &'static str {
+        const NAMES: &[&str] = &[
+            "Offline",
+            "Dialing",
+            "Waiting",
+            "Online",
+            "Idle",
+            "Busy",
+            "Closed",
+        ];
+        NAMES[self as usize]
+    }
+}
+#[automatically_derived]
+impl ::fsm_core::StateId for ClientStateId {
+    const ALL: &'static [Self] = Self::ALL;
+    fn name(self) -> &'static str {
+        Self::name(self)
+    }
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+#[automatically_derived]
+impl ::core::fmt::Display for ClientStateId {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.pad(self.name())
+    }
+}
+#[automatically_derived]
+impl ::core::str::FromStr for ClientStateId {
+    type Err = ::fsm_core::UnknownState;
+    fn from_str(name: &str) -> ::core::result::Result<Self, ::fsm_core::UnknownState> {
+        ::fsm_core::runtime::parse_state(name)
+    }
+}

@@ -1,0 +1,269 @@
+/// A door that locks with a code.
+///
+/// | In | On | If | To |
+/// |---|---|---|---|
+/// | `Closed` | `Open` |  | `Opened` |
+/// | `Closed` | `Lock(code)` |  | `Locked` |
+/// | `Opened` | `Close` |  | `Closed` |
+/// | `Locked` | `Unlock(tried)` | `tried == *code` | `Closed` |
+pub struct Door {
+    state: DoorState,
+}
+/// The active state in `Door`, with its data.
+pub enum DoorState {
+    /// The `Closed` state.
+    Closed,
+    /// The `Opened` state.
+    Opened,
+    /// The `Locked` state.
+    Locked {
+        /// The `code` field.
+        code: u16,
+    },
+}
+/// The events of `Door`.
+#[derive(Debug)]
+pub enum DoorEvent {
+    /// The `Open` event.
+    Open,
+    /// The `Close` event.
+    Close,
+    /// The `Lock` event.
+    Lock(u16),
+    /// The `Unlock` event.
+    Unlock(u16),
+}
+/// `Door` taken apart: its state and its own fields.
+pub struct DoorParts {
+    /// The active state.
+    pub state: DoorState,
+}
+impl Door {
+    /// Creates the machine and enters its initial state.
+    pub fn new() -> Self {
+        Self { state: DoorState::Closed }
+    }
+    /// Offers an event to the active states. One that isn't taken comes back.
+    #[inline]
+    pub fn handle(&mut self, event: DoorEvent) -> ::fsm_core::Outcome<DoorEvent> {
+        let mut refusal = ::fsm_core::runtime::Refusal::NONE;
+        match self.state {
+            DoorState::Closed => {
+                match event {
+                    DoorEvent::Open => {
+                        self.state = DoorState::Opened;
+                        self.__enter_opened();
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    DoorEvent::Lock(code) => {
+                        self.state = DoorState::Locked { code };
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    _ => {}
+                }
+            }
+            DoorState::Opened => {
+                if let DoorEvent::Close = event {
+                    self.__exit_opened();
+                    self.state = DoorState::Closed;
+                    return ::fsm_core::Outcome::Transitioned;
+                }
+            }
+            DoorState::Locked { ref code } => {
+                match event {
+                    DoorEvent::Unlock(tried) if tried == *code || refusal.note() => {
+                        self.state = DoorState::Closed;
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        refusal.outcome(event)
+    }
+    /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
+    pub fn update(&mut self, dt: ::core::time::Duration) {}
+    /// Lets `dt` pass, and fires the timers due within it.
+    pub fn advance(&mut self, dt: ::core::time::Duration) {}
+    /// The active state, with its data.
+    pub fn state(&self) -> &DoorState {
+        &self.state
+    }
+    /// Whether the state is active, at any depth.
+    #[inline]
+    pub fn is_in(&self, id: DoorStateId) -> bool {
+        let leaf = match self.state {
+            DoorState::Closed => DoorStateId::Closed,
+            DoorState::Opened => DoorStateId::Opened,
+            DoorState::Locked { .. } => DoorStateId::Locked,
+        };
+        id == leaf
+    }
+    /// The active states, in written order.
+    pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
+        ::fsm_core::Active::of(self)
+    }
+    /// The time until the next timer fires.
+    pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
+        ::core::option::Option::None
+    }
+    /// Whether a final state directly in the machine has been entered.
+    pub fn is_finished(&self) -> bool {
+        false
+    }
+    /// Whether a panic or a dropped future cut short a transition that owned a state's data.
+    pub fn is_poisoned(&self) -> bool {
+        false
+    }
+    /// Leaves the active states and enters the initial one. The machine's own fields stay.
+    pub fn reset(&mut self) {
+        self.__exit_inside_door();
+        self.state = DoorState::Closed;
+    }
+    /// Runs every `exit`, and returns what is left.
+    pub fn stop(mut self) -> DoorParts {
+        self.__exit_inside_door();
+        self.into_parts()
+    }
+    /// Takes the machine apart, running no `exit`.
+    pub fn into_parts(self) -> DoorParts {
+        DoorParts { state: self.state }
+    }
+    /// Leaves the active states and enters the given ones, whatever the chart says.
+    fn change_state(&mut self, state: DoorState) {
+        self.__exit_inside_door();
+        self.state = state;
+        if let DoorState::Opened = self.state {
+            self.__enter_opened();
+        }
+    }
+    /// Resumes with no action run and the timers started afresh.
+    fn from_parts(parts: DoorParts) -> Self {
+        let DoorParts { state } = parts;
+        Self { state }
+    }
+    #[inline]
+    fn __enter_opened(&mut self) {
+        println!("  light on");
+    }
+    #[inline]
+    fn __exit_opened(&mut self) {
+        println!("  light off");
+    }
+    #[inline]
+    fn __exit_inside_door(&mut self) {
+        if let DoorState::Opened = self.state {
+            self.__exit_opened();
+        }
+    }
+    /// The states and transitions as data, for diagrams and tests.
+    pub const CHART: &'static ::fsm_core::Chart = {
+        use ::fsm_core::runtime::chart::*;
+        const DATA: Data = Data::new(
+            &[
+                State::new("Door").holding(3).starting_in(1),
+                State::new("Closed"),
+                State::new("Opened"),
+                State::new("Locked"),
+            ],
+            &["Open", "Close", "Lock", "Unlock"],
+            &[
+                Transition::on(1, 0, 2),
+                Transition::on(1, 2, 3).written("Lock(code)"),
+                Transition::on(2, 1, 1),
+                Transition::on(3, 3, 1)
+                    .written("Unlock(tried)")
+                    .guarded("tried == *code"),
+            ],
+        );
+        &chart(&DATA, &states::<3>(&DATA), &transitions::<4>(&DATA))
+    };
+}
+#[automatically_derived]
+impl ::fsm_core::Machine for Door {
+    type StateId = DoorStateId;
+    const CHART: &'static ::fsm_core::Chart = Self::CHART;
+    #[inline]
+    fn is_in(&self, id: DoorStateId) -> bool {
+        Self::is_in(self, id)
+    }
+}
+#[automatically_derived]
+impl ::fsm_core::Status for Door {
+    fn is_finished(&self) -> bool {
+        Self::is_finished(self)
+    }
+    fn is_idle(&self) -> bool {
+        true
+    }
+}
+#[automatically_derived]
+impl<__C: ?::core::marker::Sized> ::fsm_core::Update<__C> for Door {
+    #[inline]
+    fn update(&mut self, dt: ::core::time::Duration, ctx: &mut __C) {
+        Self::update(self, dt)
+    }
+    fn reset(&mut self, ctx: &mut __C) {
+        Self::reset(self)
+    }
+}
+#[automatically_derived]
+impl<__C: ?::core::marker::Sized> ::fsm_core::UpdateShared<__C> for Door {
+    #[inline]
+    fn update_shared(&mut self, dt: ::core::time::Duration, ctx: &__C) {
+        Self::update(self, dt)
+    }
+}
+#[automatically_derived]
+impl<__C: ?::core::marker::Sized> ::fsm_core::Handle<DoorEvent, __C> for Door {
+    #[inline]
+    fn handle(
+        &mut self,
+        event: DoorEvent,
+        ctx: &mut __C,
+    ) -> ::fsm_core::Outcome<DoorEvent> {
+        Self::handle(self, event)
+    }
+}
+/// The states of `Door` at any depth, without their data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DoorStateId {
+    /// The `Closed` state.
+    Closed,
+    /// The `Opened` state.
+    Opened,
+    /// The `Locked` state.
+    Locked,
+}
+impl DoorStateId {
+    /// Every state, in written order.
+    pub const ALL: &'static [Self] = &[Self::Closed, Self::Opened, Self::Locked];
+    /// The state's name as written.
+    pub const fn name(self) -> &'static str {
+        const NAMES: &[&str] = &["Closed", "Opened", "Locked"];
+        NAMES[self as usize]
+    }
+}
+#[automatically_derived]
+impl ::fsm_core::StateId for DoorStateId {
+    const ALL: &'static [Self] = Self::ALL;
+    fn name(self) -> &'static str {
+        Self::name(self)
+    }
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+#[automatically_derived]
+impl ::core::fmt::Display for DoorStateId {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.pad(self.name())
+    }
+}
+#[automatically_derived]
+impl ::core::str::FromStr for DoorStateId {
+    type Err = ::fsm_core::UnknownState;
+    fn from_str(name: &str) -> ::core::result::Result<Self, ::fsm_core::UnknownState> {
+        ::fsm_core::runtime::parse_state(name)
+    }
+}

@@ -1,0 +1,217 @@
+//! The reader of users' Rust against syn's full parser. `READINGS=200000` runs it for longer.
+
+mod generator;
+mod oracle;
+
+use crate::rust::{self, Braces, Code, Condition, Guard, Pattern, Type, token};
+use oracle::{Found, Oracle, Ungroup};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::BTreeSet;
+use syn::parse::Parser;
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
+
+fn is_block_like(tokens: TokenStream) -> bool {
+    use syn::Expr::{Block, ForLoop, If, Loop, Match, Unsafe, While};
+    let expr = syn::parse2(as_rustc_sees(&tokens));
+    matches!(expr, Ok(Block(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)))
+}
+
+/// Puts each `__f(…)` into this delimiter.
+fn with_fragments(stream: TokenStream, delimiter: Delimiter) -> TokenStream {
+    let mut is_fragment = false;
+    let trees = stream.into_iter().filter_map(|tree| match tree {
+        TokenTree::Ident(word) if word == "__f" => {
+            is_fragment = true;
+            None
+        }
+        TokenTree::Group(group) => {
+            let inner = with_fragments(group.stream(), delimiter);
+            let own = match std::mem::take(&mut is_fragment) {
+                // In rustc, such a fragment ends a statement.
+                true if is_block_like(inner.clone()) => Delimiter::None,
+                true => delimiter,
+                false => group.delimiter(),
+            };
+            Some(Group::new(own, inner).into())
+        }
+        tree => Some(tree),
+    });
+    trees.collect()
+}
+
+/// The tokens as rustc sees them, which passes over invisible groups.
+fn as_rustc_sees(tokens: &TokenStream) -> TokenStream {
+    tokens.to_string().parse().unwrap()
+}
+
+/// Generated text that syn accepts: as a chart would get it, and with fragments in parentheses.
+fn samples(rule: char) -> impl Iterator<Item = (TokenStream, TokenStream)> {
+    let count = std::env::var("READINGS").map_or(3000, |count| count.parse().unwrap());
+    (0..count).filter_map(move |seed| {
+        let text =
+            generator::generate(rule, 1 + seed as u32 % 4, &mut fastrand::Rng::with_seed(seed));
+        let tokens: TokenStream = text.parse().ok()?;
+        let [ours, theirs] =
+            [Delimiter::None, Delimiter::Parenthesis].map(|d| with_fragments(tokens.clone(), d));
+        Some((ours, as_rustc_sees(&theirs)))
+    })
+}
+
+#[track_caller]
+fn assert_same_facts(code: &Code, expr: &syn::Expr) {
+    let mut oracle = Oracle::default();
+    oracle.visit_expr(expr);
+    let facts = &code.facts;
+    let mut found = Found {
+        uses: facts.uses.iter().map(|own| own.name.clone()).collect(),
+        question_mark: facts.question_mark.is_some(),
+        awaits: facts.awaits.is_some(),
+        returns: facts.returns.len(),
+        raises: facts.raises.len(),
+    };
+    if oracle.is_partial {
+        // What is in the other macros may only add to it.
+        found.uses.retain(|name| oracle.found.uses.contains(name));
+        found.question_mark &= oracle.found.question_mark;
+        found.awaits &= oracle.found.awaits;
+        found.returns = found.returns.min(oracle.found.returns);
+        found.raises = found.raises.min(oracle.found.raises);
+    } else {
+        assert!(!facts.is_opaque, "can't read {}", code.text());
+    }
+    assert_eq!(found, oracle.found, "{}", code.text());
+}
+
+fn decided(condition: &Condition, is_in: &dyn Fn(&str) -> bool) -> Option<bool> {
+    let (parts, decisive) = match condition {
+        Condition::State(name) => return Some(is_in(&name.text)),
+        Condition::Not(inner) => return Some(!decided(inner, is_in)?),
+        Condition::Unknown => return None,
+        Condition::All(parts) => (parts, false),
+        Condition::Any(parts) => (parts, true),
+    };
+    let values: Vec<_> = parts.iter().map(|part| decided(part, is_in)).collect();
+    let is_open = !values.contains(&Some(decisive)) && values.contains(&None);
+    (!is_open).then_some(values.contains(&Some(decisive)) == decisive)
+}
+
+#[test]
+fn generated_expressions_are_read_as_syn_reads_them() {
+    let mut valid = 0;
+    for (ours, theirs) in samples('E').chain(samples('B')) {
+        let Ok(mut expr) = syn::parse2::<syn::Expr>(theirs.clone()) else { continue };
+        if !oracle::macros_parse(&expr) {
+            continue;
+        }
+        valid += 1;
+        let tokens = token::lex(ours.clone());
+        for rest in [quote!(=> A;), quote!(do {}), quote!(try {}), quote!(; state A;)] {
+            let followed = token::lex(quote!(#ours #rest));
+            let len = rust::expression_len(&followed, Braces::MakeStructs);
+            assert_eq!(len, Some(tokens.len()), "{theirs} {rest}");
+        }
+        let guard = Guard::new(&tokens);
+        assert_same_facts(&guard.code, &expr);
+        for active in ["", "P", "Q", "PQ"] {
+            let is_in = |state: &str| active.contains(state);
+            assert_eq!(
+                decided(&guard.condition, &is_in),
+                oracle::decided(&expr, &is_in),
+                "{theirs}"
+            );
+        }
+        let written = as_rustc_sees(&token::stream(&guard.code.tokens));
+        let mut regrouped: syn::Expr =
+            syn::parse2(written.clone()).unwrap_or_else(|_| panic!("{theirs}\nbecame {written}"));
+        Ungroup.visit_expr_mut(&mut expr);
+        Ungroup.visit_expr_mut(&mut regrouped);
+        assert!(expr == regrouped, "{theirs}\nbecame {written}");
+    }
+    println!("{valid} expressions");
+    assert!(valid > 4000);
+}
+
+#[test]
+fn generated_types_and_patterns_are_read_as_syn_reads_them() {
+    let mut valid = 0;
+    for (ours, theirs) in samples('T') {
+        let Ok(mut ty) = syn::parse2::<syn::Type>(theirs.clone()) else { continue };
+        valid += 1;
+        let tokens = token::lex(ours.clone());
+        assert_eq!(rust::type_len(&token::lex(quote!(#ours = 1;))), Some(tokens.len()), "{theirs}");
+        let mut regrouped: syn::Type =
+            syn::parse2(as_rustc_sees(&token::stream(&Type::new(&tokens).tokens))).unwrap();
+        Ungroup.visit_type_mut(&mut ty);
+        Ungroup.visit_type_mut(&mut regrouped);
+        assert!(ty == regrouped, "{theirs}");
+    }
+    for (ours, theirs) in samples('P') {
+        let Ok(pat) = syn::Pat::parse_multi_with_leading_vert.parse2(theirs.clone()) else {
+            continue;
+        };
+        valid += 1;
+        let tokens = token::lex(ours.clone());
+        for rest in [quote!(=> A;), quote!(if a), quote!(do {}), quote!(;)] {
+            let len = rust::pattern_len(&token::lex(quote!(#ours #rest)));
+            assert_eq!(len, Some(tokens.len()), "{theirs} {rest}");
+        }
+        let (pattern, mut oracle) = (Pattern::new(&tokens), Oracle::default());
+        oracle.visit_pat(&pat);
+        let names = pattern.bindings.iter().map(|binding| &binding.name).chain(&pattern.constants);
+        let names = BTreeSet::from_iter(names.map(|name| name.text.clone()));
+        assert_eq!(names, BTreeSet::from_iter(oracle.scope), "{theirs}");
+    }
+    println!("{valid} types and patterns");
+    assert!(valid > 5000);
+}
+
+#[derive(Default)]
+struct Everything {
+    expressions: usize,
+}
+
+impl Visit<'_> for Everything {
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        self.expressions += 1;
+        let tokens = token::lex(expr.to_token_stream());
+        let followed = token::lex(quote!(#expr => A;));
+        let len = rust::expression_len(&followed, Braces::MakeStructs);
+        assert_eq!(len, Some(tokens.len()), "{}", rust::text(&tokens));
+        assert_same_facts(&Code::expression(&tokens), expr);
+        syn::visit::visit_expr(self, expr);
+    }
+
+    fn visit_block(&mut self, block: &syn::Block) {
+        let code = Code::block(&token::lex(block.to_token_stream())[0]);
+        assert_same_facts(&code, &syn::parse_quote!(#block));
+        syn::visit::visit_block(self, block);
+    }
+
+    fn visit_type(&mut self, ty: &syn::Type) {
+        let tokens = token::lex(ty.to_token_stream());
+        assert_eq!(rust::type_len(&tokens), Some(tokens.len()), "{}", rust::text(&tokens));
+        syn::visit::visit_type(self, ty);
+    }
+}
+
+/// `SOURCES` names other folders to read, joined by `:`.
+#[test]
+fn our_own_sources_are_read_as_syn_reads_them() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let own =
+        format!("{}/src:{root}/fsm-core/src:{root}/tests/runtime", env!("CARGO_MANIFEST_DIR"));
+    let mut open = Vec::from_iter(std::env::split_paths(&std::env::var("SOURCES").unwrap_or(own)));
+    let mut everything = Everything::default();
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let file = syn::parse_file(&std::fs::read_to_string(&path).unwrap());
+            file.iter().for_each(|file| everything.visit_file(file));
+        }
+    }
+    println!("{} expressions", everything.expressions);
+    assert!(everything.expressions > 10_000);
+}

@@ -1,0 +1,72 @@
+//! Comparing and printing the views by what they say, not by where their data lies.
+
+use super::{Chart, State, Transition};
+use core::fmt;
+
+impl PartialEq for State {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (self.name(), self.kind(), self.parent()) == (other.name(), other.kind(), other.parent())
+            && self.initial().eq(other.initial())
+            && self.defers().eq(other.defers())
+    }
+}
+
+impl Eq for State {}
+
+impl PartialEq for Transition {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |t: &Self| (t.source(), t.trigger(), t.guard(), t.arm());
+        parts(self) == parts(other) && self.targets().eq(other.targets())
+    }
+}
+
+impl Eq for Transition {}
+
+/// Prints as a list.
+struct Listed<F>(F);
+
+impl<I: Iterator<Item = &'static str>, F: Fn() -> I> fmt::Debug for Listed<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0()).finish()
+    }
+}
+
+impl fmt::Debug for Chart {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chart")
+            .field("machine", &self.machine())
+            .field("states", &self.states)
+            .field("events", &self.events())
+            .field("transitions", &self.transitions)
+            .finish()
+    }
+}
+
+impl fmt::Debug for State {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("State")
+            .field("name", &self.name())
+            .field("kind", &self.kind())
+            .field("parent", &self.parent())
+            .field("initial", &Listed(|| self.initial()))
+            .field("defers", &Listed(|| self.defers()))
+            .finish()
+    }
+}
+
+impl fmt::Debug for Transition {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transition")
+            .field("source", &self.source())
+            .field("trigger", &self.trigger())
+            .field("guard", &self.guard())
+            .field("arm", &self.arm())
+            .field("targets", &Listed(|| self.targets()))
+            .finish()
+    }
+}

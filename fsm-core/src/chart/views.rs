@@ -1,0 +1,39 @@
+//! Makes the public types, which are views of the chart's data.
+
+use super::{Chart, State, Transition};
+use crate::runtime::chart::Data;
+use fsm_chart::{MACHINE, NodeId};
+
+/// The whole chart.
+#[inline]
+pub const fn chart(
+    data: &'static Data,
+    states: &'static [State],
+    transitions: &'static [Transition],
+) -> Chart {
+    Chart { data, states, transitions }
+}
+
+/// All but the machine itself.
+pub const fn states<const N: usize>(data: &'static Data) -> [State; N] {
+    let (mut all, mut index) = ([State { data, id: MACHINE }; N], 0);
+    while index < N {
+        all[index].id = NodeId::at(index + 1);
+        index += 1;
+    }
+    all
+}
+
+/// One for each branch.
+pub const fn transitions<const N: usize>(data: &'static Data) -> [Transition; N] {
+    let mut all = [Transition { data, index: 0, branch: 0 }; N];
+    let (mut filled, mut index, mut branch) = (0, 0, 0);
+    while filled < N {
+        all[filled] = Transition { data, index, branch };
+        (filled, branch) = (filled + 1, branch + 1);
+        if branch == data.transitions[index].branches.all().len() {
+            (index, branch) = (index + 1, 0);
+        }
+    }
+    all
+}
