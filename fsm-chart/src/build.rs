@@ -41,7 +41,7 @@ impl Node {
 impl<'a> State<'a> {
     #[inline]
     pub const fn new(name: &'a str) -> Self {
-        let (node, initial) = (Node::new(MACHINE.0, 0), List::Many(&[]));
+        let (node, initial) = (const { Node::new(MACHINE.0, 0) }, List::Many(&[]));
         Self { name, node, initial, defers: &[], enter: &[], exit: &[], update: &[] }
     }
 
@@ -107,10 +107,16 @@ impl<'a> Transition<'a> {
         }
     }
 
+    /// It calls nothing, because rustc interprets it once for most transitions.
     #[inline]
     pub const fn on(source: u16, event: u32, target: u16) -> Self {
-        let events = List::One(Named { event: EventId(event), accepts: Accepts::All });
-        Self { events, ..Self::new(source, Trigger::Event, target) }
+        let mut new = const { Transition::new(0, Trigger::Event, 0) };
+        new.source.0 = source;
+        new.events = List::One(Named { event: EventId(event), accepts: Accepts::All });
+        if let (List::One(branch), 1..) = (&mut new.branches, target) {
+            branch.targets = List::One(NodeId(target));
+        }
+        new
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Finds a name among thousands. A `HashMap` would add a twentieth to the time to build this crate.
+//! Finds a name among thousands, in far less code for users to compile than a `HashMap`.
 
 const BUCKETS: usize = 512;
 const NONE: usize = usize::MAX;

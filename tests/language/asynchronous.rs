@@ -70,3 +70,40 @@ fn the_async_traits_drive_any_such_machine() {
     send(drive(&mut slow, SlowEvent::Go("do"), log));
     assert_eq!(names(&slow), "P L L2 R");
 }
+
+/// Wraps each state in the next. The last name is the machine's.
+macro_rules! nest {
+    ($log:ident { $($body:tt)* } $name:ident) => {
+        state_machine! { async machine $name { context $log: &mut Log; events { Go } $($body)* } }
+    };
+    ($log:ident { $($body:tt)* } $state:ident $($outer:ident)+) => {
+        nest! { $log {
+            initial $state;
+            state $state {
+                enter { slowly($log, concat!("+", stringify!($state)), ()).await; }
+                exit { slowly($log, concat!("-", stringify!($state)), ()).await; }
+                $($body)*
+            }
+        } $($outer)+ }
+    };
+}
+
+#[test]
+fn a_chart_64_deep_may_await_in_every_block() {
+    nest! { log { on Go => S0; }
+        S63 S62 S61 S60 S59 S58 S57 S56 S55 S54 S53 S52 S51 S50 S49 S48 S47 S46 S45 S44 S43 S42
+        S41 S40 S39 S38 S37 S36 S35 S34 S33 S32 S31 S30 S29 S28 S27 S26 S25 S24 S23 S22 S21 S20
+        S19 S18 S17 S16 S15 S14 S13 S12 S11 S10 S9 S8 S7 S6 S5 S4 S3 S2 S1 S0 Deep
+    }
+    let entries = Vec::from_iter((0..64).map(|depth| format!("+S{depth}"))).join(", ");
+    let exits = Vec::from_iter((0..64).rev().map(|depth| format!("-S{depth}"))).join(", ");
+    let log = &mut Log::default();
+    let mut deep = block_on(Deep::new(log));
+    assert_eq!(log.take(), entries);
+    let _ = block_on(deep.handle(DeepEvent::Go, log));
+    assert_eq!(log.take(), format!("{exits}, {entries}"));
+    block_on(deep.reset(log));
+    assert_eq!(log.take(), format!("{exits}, {entries}"));
+    block_on(deep.stop(log));
+    assert_eq!(log.take(), exits);
+}

@@ -1,6 +1,6 @@
 //! Fails, panics and drops the future at every point of user code in one chart.
 
-use crate::{block_on, ms, pause, poll_once};
+use crate::{block_on, ms, panic_message, pause, poll_once};
 use fsm_core::state_machine;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -243,4 +243,29 @@ fn every_fault_leaves_the_promised_state_and_drops_each_value_once() {
         }
     }
     assert!(strikes > 2 * clean.passed.len());
+}
+
+#[test]
+fn a_derive_from_another_crate_sees_a_poisonable_state_as_an_option() {
+    state_machine! {
+        #[derive(serde::Serialize)]
+        machine Relay {
+            #[derive(serde::Serialize)]
+            states;
+            events { Pass(bool) }
+            initial First;
+            state First {
+                let note: String = "kept".to_owned();
+                on Pass(is_fine) do { assert!(is_fine); } => Second { note };
+            }
+            state Second { let note: String; on Pass(_) => First; }
+        }
+    }
+    let mut relay = Relay::new();
+    let _ = relay.handle(RelayEvent::Pass(true));
+    assert_eq!(serde_json::to_string(&relay).unwrap(), r#"{"state":{"Second":{"note":"kept"}}}"#);
+    relay.reset();
+    panic_message(|| relay.handle(RelayEvent::Pass(false)));
+    assert!(relay.is_poisoned());
+    assert_eq!(serde_json::to_string(&relay).unwrap(), r#"{"state":null}"#);
 }

@@ -109,7 +109,7 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
 fn is_passed_over(model: &Model, transition: &Transition, leaf: NodeId, perhaps: bool) -> bool {
     let targets = model.passed_over_in(transition);
     for &target in targets {
-        if !model.tree.holds(target, leaf) && !(perhaps && model.tree.side_by_side(target, leaf)) {
+        if !(model.tree.holds(target, leaf) || perhaps && model.tree.side_by_side(target, leaf)) {
             return false;
         }
     }

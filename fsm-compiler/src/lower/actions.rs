@@ -6,7 +6,7 @@ use super::moves::{Action, Verb, awaiting_done};
 use crate::ids::FunctionId;
 use crate::model::Model;
 use crate::program::{
-    Do, Each, Function, Head, Op, Ops, Output, Param, Purpose, Step, Subject, Test,
+    Do, Each, Function, Head, Op, Ops, Output, Param, Purpose, Receiver, Step, Subject, Test,
 };
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 
@@ -72,6 +72,10 @@ impl<'p, 'm> Lowering<'p, 'm> {
         let mut function =
             Function::new(format_args!("__{verb}_{snake}"), Purpose::Action, &[], Output::Nothing);
         self.action(&mut function.body, action);
+        // Each borrow of the machine slows rustc's check of a large `handle`.
+        if !self.needs_machine(&function.body) {
+            function.receiver = Receiver::None;
+        }
         let function = self.add_function(function);
         self.action_functions[action.index()] = Some(function);
         function

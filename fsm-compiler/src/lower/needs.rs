@@ -62,6 +62,16 @@ impl<'m> Lowering<'_, 'm> {
         found
     }
 
+    /// Whatever isn't listed counts as needing it.
+    pub(super) fn needs_machine(&self, ops: &[Op<'_>]) -> bool {
+        for op in ops {
+            if !matches!(op.kind, Do::Block(_) | Do::Trace(_) | Do::QueueDone(_)) {
+                return true;
+            }
+        }
+        false
+    }
+
     fn add_needs(&self, ops: &[Op<'_>], found: &mut Found) {
         for op in ops {
             self.add_own_needs(&op.kind, found);

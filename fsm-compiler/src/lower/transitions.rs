@@ -411,14 +411,11 @@ impl<'m> Lowering<'_, 'm> {
             members.wrap(Do::Member(part), value);
             state = self.tree.parent(state);
         }
-        let mut body = Vec::new();
-        body.add(Do::TakeState(taken));
-        body.append(&mut lending);
+        let mut body = lending;
         self.borrow(&mut body, own);
         body.append(&mut work);
         body.wrap(Do::PutState, value);
-        // The braces drop what wasn't moved before any `enter` runs.
-        ops.nest(Do::Scope, body);
+        ops.nest(Do::TakeState(taken), body);
     }
 
     /// What of `state` is taken out and put back as it is.

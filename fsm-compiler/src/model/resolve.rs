@@ -78,8 +78,7 @@ impl Model {
     }
 
     fn snippet(&mut self, code: Option<Code>, place: Place, state: NodeId) -> Option<SnippetId> {
-        let Some(code) = code else { return None };
-        Some(self.snippet_seeing(code, place, state, self.fields.len()))
+        Some(self.snippet_seeing(code?, place, state, self.fields.len()))
     }
 
     /// The code sees the fields in and around `state` that come before the one numbered `end`.
@@ -186,7 +185,7 @@ impl Model {
         ast: Option<ast::Target>,
         found: &mut Diagnostics,
     ) -> Option<Target> {
-        let Some(ast) = ast else { return None };
+        let ast = ast?;
         let is_history = self.tree.is_history(node);
         let state = if is_history { self.tree.parent(node) } else { node };
         let mut target = self.target(node, ast, found);

@@ -105,8 +105,7 @@ impl<'p> Printer<'p> {
         }
         match self.layout.context {
             Some(context) if function.needs.context => put!(out, "#name:", *context.name),
-            // No lint needs to see it.
-            Some(context) if is_api => put!(out, "#name:", format!("_{}", context.name)),
+            Some(_) if is_api => put!(out, "_:"),
             _ => {}
         }
         if self.layout.context.is_some() && (function.needs.context || is_api) {

@@ -75,7 +75,7 @@ impl Printer<'_> {
             }
             return put!(out, "}");
         }
-        put!(out, "let leaf =");
+        put!(out, if is_nested { "let leaf =" } else { "id ==" });
         if self.layout.storage == Storage::LeafId {
             put!(out, place);
         } else {
@@ -83,7 +83,7 @@ impl Printer<'_> {
             self.leaf_arms(out, None);
         }
         if !is_nested {
-            return put!(out, "; id == leaf");
+            return;
         }
         put!(out, "; match id {");
         for state in self.tree.below(MACHINE) {

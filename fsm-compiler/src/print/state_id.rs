@@ -51,19 +51,16 @@ impl Printer<'_> {
         put!(
             out,
             "]; NAMES[self as usize] } }
-            #[automatically_derived]
             impl $core::StateId for $Id {
                 const ALL: &'static [Self] = Self::ALL;
                 fn name(self) -> &'static str { Self::name(self) }
                 fn index(self) -> usize { self as usize }
             }
-            #[automatically_derived]
             impl ::core::fmt::Display for $Id {
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     f.pad(self.name())
                 }
             }
-            #[automatically_derived]
             impl ::core::str::FromStr for $Id {
                 type Err = $core::UnknownState;
                 fn from_str(name: &str) -> $Result<Self, $core::UnknownState> {

@@ -4,7 +4,7 @@ use super::Printer;
 use super::paths::Reach;
 use crate::program::{Do, Loan, Mode, Op, Param, Part, Reply, Source, Storage, Variable};
 use crate::writer::{Writer, when};
-use fsm_chart::{Kind, MACHINE, NodeId, Tree};
+use fsm_chart::{Extent, Kind, MACHINE, NodeId, Tree};
 
 impl Printer<'_> {
     pub(super) fn ops(&self, out: &mut Writer, ops: &[Op<'_>]) {
@@ -67,6 +67,10 @@ impl Printer<'_> {
             }
             Do::LookUpName { name, .. } => put!(out, "let _ = #name;", *name),
             Do::LookUpEvent { falls_back } => self.look_up_event(out, falls_back),
+            Do::Select(id, Extent::Inside(state)) if state != MACHINE => {
+                let state = &layout[state].variant;
+                put!(out, "step.select_inside(#transition, $Id::#state);", id.index(), *state);
+            }
             Do::Select(id, extent) => {
                 put!(out, "step.select(#transition,", id.index());
                 self.extent(out, extent);
@@ -109,8 +113,9 @@ impl Printer<'_> {
             Do::PutState | Do::SetState => self.around(out, "$state_mut =", body, ";"),
             Do::SetParts(ref parts) => self.set_parts(out, "", "*", parts, body),
             Do::TakeState(ref loans) => {
-                put!(out, "let old = self.state.take_out();");
-                self.borrow(out, loans, Some("old"));
+                put!(out, "if let");
+                self.child_pattern(out, MACHINE, Reach { goal: MACHINE, loans });
+                self.around(out, "= self.state.take_out() {", body, "}");
             }
             Do::LendKept(field) => {
                 put!(out, "let #name = &mut #local;", *layout[field].name, layout[field].local)

@@ -99,6 +99,7 @@ pub enum Do<'m> {
     SetState,
     /// `[value or tuple]`
     SetParts(Vec<Part>),
+    /// `[…]` owns the state. What it doesn't move is dropped at its end, before any `enter`.
     TakeState(Vec<Loan>),
     /// Lends a field that was taken out and will be put back.
     LendKept(FieldId),

@@ -141,3 +141,12 @@ fn the_printer_knows_only_the_program() {
     }
     assert!(count > 10);
 }
+
+#[test]
+fn only_what_can_reach_an_await_is_async() {
+    let expansion = pretty(
+        "async machine M { events { Go } initial A;
+            state A { enter { a(); } on Go => B; } state B { enter { b().await; } on Go => A; } }",
+    );
+    assert!(expansion.contains("  fn __enter_a(") && expansion.contains("async fn __enter_b("));
+}

@@ -2,7 +2,7 @@
 
 use super::{Chart, State, Transition};
 use crate::runtime::chart::Data;
-use fsm_chart::{MACHINE, NodeId};
+use fsm_chart::MACHINE;
 
 /// The whole chart.
 #[inline]
@@ -18,7 +18,7 @@ pub const fn chart(
 pub const fn states<const N: usize>(data: &'static Data) -> [State; N] {
     let (mut all, mut index) = ([State { data, id: MACHINE }; N], 0);
     while index < N {
-        all[index].id = NodeId::at(index + 1);
+        all[index].id.0 = index as u16 + 1;
         index += 1;
     }
     all
@@ -28,6 +28,14 @@ pub const fn states<const N: usize>(data: &'static Data) -> [State; N] {
 pub const fn transitions<const N: usize>(data: &'static Data) -> [Transition; N] {
     let mut all = [Transition { data, index: 0, branch: 0 }; N];
     let (mut filled, mut index, mut branch) = (0, 0, 0);
+    // Most charts have no `match`, and rustc interprets this much faster.
+    if N == data.transitions.len() {
+        while index < N {
+            all[index].index = index;
+            index += 1;
+        }
+        return all;
+    }
     while filled < N {
         all[filled] = Transition { data, index, branch };
         (filled, branch) = (filled + 1, branch + 1);

@@ -55,6 +55,10 @@ impl<Id: StateId, const STATES: usize, const LEAVES: usize> SharedStep<Id, STATE
         self.0.select(TransitionId(transition), exits.extent());
     }
 
+    pub fn select_inside(&mut self, transition: u32, state: Id) {
+        self.select(transition, Exits::Inside(state));
+    }
+
     pub fn defer(&mut self) {
         self.0.defer();
     }

@@ -191,7 +191,7 @@ impl Client {
                 self.timers.start(0, self.__delay0_waiting());
             }
             ClientState::Online { .. } => {
-                self.__enter_online(net);
+                Self::__enter_online(net);
                 if let ClientState::Online { state: ClientOnlineState::Busy, .. } = *self
                     .state
                 {
@@ -203,7 +203,7 @@ impl Client {
         self.__settle(net).await;
     }
     /// Resumes with no action run and the timers started afresh.
-    async fn from_parts(parts: ClientParts, _net: &mut Network) -> Self {
+    async fn from_parts(parts: ClientParts, _: &mut Network) -> Self {
         let ClientParts { state, received } = parts;
         let mut machine = Self {
             state: ::fsm_core::runtime::Poisonable::new(state),
@@ -251,12 +251,11 @@ impl Client {
                         return ::fsm_core::Outcome::Transitioned;
                     }
                     ClientEvent::Lost => {
-                        self.__exit_online(net);
+                        Self::__exit_online(net);
+                        if let ClientState::Online { mut socket, .. } = self
+                            .state
+                            .take_out()
                         {
-                            let old = self.state.take_out();
-                            let ClientState::Online { mut socket, .. } = old else {
-                                ::core::unreachable!()
-                            };
                             net.close(socket).await;
                             self.timers.stop(0..1);
                             self.state.put(ClientState::Dialing { attempt: 0 });
@@ -292,11 +291,10 @@ impl Client {
                         0
                     }
                     Err(_) if *attempt < 5 => {
+                        if let ClientState::Dialing { mut attempt } = self
+                            .state
+                            .take_out()
                         {
-                            let old = self.state.take_out();
-                            let ClientState::Dialing { mut attempt } = old else {
-                                ::core::unreachable!()
-                            };
                             self.state.put(ClientState::Waiting { attempt });
                         }
                         1
@@ -307,7 +305,7 @@ impl Client {
                     }
                 };
                 match arm {
-                    0 => self.__enter_online(net),
+                    0 => Self::__enter_online(net),
                     1 => {
                         self.timers.start(0, self.__delay0_waiting());
                     }
@@ -327,15 +325,13 @@ impl Client {
             stall.count(dt, "Client", 1024, 1);
             match *self.state {
                 ClientState::Waiting { .. } => {
-                    let old = self.state.take_out();
-                    let ClientState::Waiting { mut attempt } = old else {
-                        ::core::unreachable!()
-                    };
-                    let next = ClientState::Dialing {
-                        attempt: attempt + 1,
-                    };
-                    self.timers.stop(0..1);
-                    self.state.put(next);
+                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
+                        let next = ClientState::Dialing {
+                            attempt: attempt + 1,
+                        };
+                        self.timers.stop(0..1);
+                        self.state.put(next);
+                    }
                 }
                 ClientState::Online { state: ref mut in_online, .. } => {
                     if let ClientOnlineState::Busy = *in_online {
@@ -350,17 +346,17 @@ impl Client {
         }
     }
     #[inline]
-    fn __exit_online(&mut self, net: &mut Network) {
+    fn __exit_online(net: &mut Network) {
         net.led(false);
     }
     #[inline]
     fn __exit_inside_client(&mut self, net: &mut Network) {
         if let ClientState::Online { .. } = *self.state {
-            self.__exit_online(net);
+            Self::__exit_online(net);
         }
     }
     #[inline]
-    fn __enter_online(&mut self, net: &mut Network) {
+    fn __enter_online(net: &mut Network) {
         net.led(true);
     }
     #[inline]
@@ -496,7 +492,6 @@ impl ClientStateId {
         NAMES[self as usize]
     }
 }
-#[automatically_derived]
 impl ::fsm_core::StateId for ClientStateId {
     const ALL: &'static [Self] = Self::ALL;
     fn name(self) -> &'static str {
@@ -506,13 +501,11 @@ impl ::fsm_core::StateId for ClientStateId {
         self as usize
     }
 }
-#[automatically_derived]
 impl ::core::fmt::Display for ClientStateId {
     fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
         f.pad(self.name())
     }
 }
-#[automatically_derived]
 impl ::core::str::FromStr for ClientStateId {
     type Err = ::fsm_core::UnknownState;
     fn from_str(name: &str) -> ::core::result::Result<Self, ::fsm_core::UnknownState> {

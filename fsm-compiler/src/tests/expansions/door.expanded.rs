@@ -52,7 +52,7 @@ impl Door {
                 match event {
                     DoorEvent::Open => {
                         self.state = DoorState::Opened;
-                        self.__enter_opened();
+                        Self::__enter_opened();
                         return ::fsm_core::Outcome::Transitioned;
                     }
                     DoorEvent::Lock(code) => {
@@ -64,7 +64,7 @@ impl Door {
             }
             DoorState::Opened => {
                 if let DoorEvent::Close = event {
-                    self.__exit_opened();
+                    Self::__exit_opened();
                     self.state = DoorState::Closed;
                     return ::fsm_core::Outcome::Transitioned;
                 }
@@ -92,12 +92,12 @@ impl Door {
     /// Whether the state is active, at any depth.
     #[inline]
     pub fn is_in(&self, id: DoorStateId) -> bool {
-        let leaf = match self.state {
-            DoorState::Closed => DoorStateId::Closed,
-            DoorState::Opened => DoorStateId::Opened,
-            DoorState::Locked { .. } => DoorStateId::Locked,
-        };
-        id == leaf
+        id
+            == match self.state {
+                DoorState::Closed => DoorStateId::Closed,
+                DoorState::Opened => DoorStateId::Opened,
+                DoorState::Locked { .. } => DoorStateId::Locked,
+            }
     }
     /// The active states, in written order.
     pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
@@ -134,7 +134,7 @@ impl Door {
         self.__exit_inside_door();
         self.state = state;
         if let DoorState::Opened = self.state {
-            self.__enter_opened();
+            Self::__enter_opened();
         }
     }
     /// Resumes with no action run and the timers started afresh.
@@ -143,17 +143,17 @@ impl Door {
         Self { state }
     }
     #[inline]
-    fn __enter_opened(&mut self) {
+    fn __enter_opened() {
         println!("  light on");
     }
     #[inline]
-    fn __exit_opened(&mut self) {
+    fn __exit_opened() {
         println!("  light off");
     }
     #[inline]
     fn __exit_inside_door(&mut self) {
         if let DoorState::Opened = self.state {
-            self.__exit_opened();
+            Self::__exit_opened();
         }
     }
     /// The states and transitions as data, for diagrams and tests.
@@ -244,7 +244,6 @@ impl DoorStateId {
         NAMES[self as usize]
     }
 }
-#[automatically_derived]
 impl ::fsm_core::StateId for DoorStateId {
     const ALL: &'static [Self] = Self::ALL;
     fn name(self) -> &'static str {
@@ -254,13 +253,11 @@ impl ::fsm_core::StateId for DoorStateId {
         self as usize
     }
 }
-#[automatically_derived]
 impl ::core::fmt::Display for DoorStateId {
     fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
         f.pad(self.name())
     }
 }
-#[automatically_derived]
 impl ::core::str::FromStr for DoorStateId {
     type Err = ::fsm_core::UnknownState;
     fn from_str(name: &str) -> ::core::result::Result<Self, ::fsm_core::UnknownState> {
