@@ -38,7 +38,7 @@ pub fn chart(seed: u64) -> Chart {
         is_certain: seed.is_multiple_of(3),
         is_small: !seed.is_multiple_of(4),
         has_timer: false,
-        skips_first_state: seed % 10 == 7,
+        skips_first_state: seed % 10 == 9,
         witnesses: 0,
     };
     maker.grow(MACHINE, 0);
