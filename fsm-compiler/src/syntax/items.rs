@@ -72,7 +72,8 @@ impl<'t> Parser<'t> {
     fn skip_disabled_item(&mut self, depth: usize) -> Parsed {
         let (errors, unknown_cfg) = (self.errors.0.len(), self.unknown_cfg);
         let (lost, states) = (std::mem::take(&mut self.lost), self.states);
-        let (body, headers) = (&mut Body::default(), Some(&mut Headers::default()));
+        let (body, headers) = (&mut Body::default(), &mut Headers::default());
+        let headers = Some(headers);
         let parsed =
             self.item(Attrs::default(), &mut Open { body, depth, headers, given: Vec::new() });
         (self.lost, self.unknown_cfg, self.states) = (lost, unknown_cfg, states);
