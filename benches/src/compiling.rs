@@ -130,11 +130,12 @@ pub fn firmware() {
         output_of(Command::new(format!("{HERE}/../.ci/cargo-firmware")).args([
             "build",
             "--release",
+            "--bin=light",
             "--features",
             feature,
         ]));
         let binary =
-            format!("{HERE}/../examples/firmware/target/thumbv7em-none-eabi/release/firmware");
+            format!("{HERE}/../examples/firmware/target/thumbv7em-none-eabi/release/light");
         let (report, _) = output_of(Command::new("size").arg(binary));
         report
             .lines()

@@ -4,6 +4,7 @@ pub mod carrying;
 pub mod charts;
 pub mod crowd;
 pub mod sources;
+pub mod swarm;
 
 #[allow(warnings, clippy::all, reason = "written by build.rs, alike for every chart")]
 mod generated {

@@ -4,14 +4,15 @@ mod compiling;
 mod measure;
 mod user_crate;
 
-use fsm_benches::{ENTRIES, Entry, carrying, crowd};
+use fsm_benches::{ENTRIES, Entry, carrying, crowd, swarm};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 
-const SECTIONS: [(&str, fn()); 12] = [
+const SECTIONS: [(&str, fn()); 13] = [
     ("carrying", carrying),
     ("engine", engine),
+    ("children", children),
     ("cold", compiling::cold_build),
     ("ir", compiling::ir),
     ("check", compiling::check),
@@ -45,6 +46,10 @@ fn main() {
 fn count(what: &str, how: &str) {
     match ENTRIES.iter().find(|entry| entry.to_string() == what).map(|entry| entry.run(how)) {
         Some(run) => measure::counted(&|| _ = black_box(run())),
+        None if what == "swarm" => {
+            let (size, pauses) = how.split_once(' ').expect("two numbers");
+            measure::counted(&|| swarm::run(size.parse().unwrap(), pauses.parse().unwrap()))
+        }
         None if what == "small" => measure::counted(&|| carrying::run::<8>(how)),
         None => measure::counted(&|| carrying::run::<4096>(how)),
     }
@@ -169,5 +174,24 @@ fn engine() {
             ),
             _ => row("the same, 1% busy: speed over that loop's", 1.0 / times[1], 5.0.., &detail),
         }
+    }
+}
+
+fn children() {
+    for (pauses, when) in [(1_000_000_000, "at random times"), (1, "all at the same instants")] {
+        let sizes = [10_000, 100_000];
+        let [few, many] = sizes.map(|size| {
+            instructions(&["swarm", &format!("{size} {pauses}")]) * fsm_benches::EVENT_COUNT as f64
+        });
+        let [mut small, mut large] = sizes.map(|size| move || swarm::run(size, pauses));
+        let times = time_ratios(9, &mut [&mut small, &mut large]);
+        row(
+            &format!(
+                "100,000 children whose timers fire {when}: instructions over those of 10,000"
+            ),
+            many / few,
+            ..=12.0,
+            &format!("{:.0} a child; the time is {:.1}×", many / 100_000.0, times[1]),
+        );
     }
 }

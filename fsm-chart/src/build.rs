@@ -3,7 +3,7 @@
 //! Plain numbers stand for ids where there is only one, since each call costs time to compile.
 
 use crate::{Accepts, Branch, Chart, EventId, Kind, List, Logic, MACHINE, Named, Node, NodeId};
-use crate::{Raise, State, Transition, Trigger};
+use crate::{Child, ChildId, GuardedDefer, Raise, State, Transition, Trigger};
 
 /// Methods that each replace some fields.
 macro_rules! setters {
@@ -22,12 +22,25 @@ impl<'a> Chart<'a> {
         events: &'a [&'a str],
         transitions: &'a [Transition<'a>],
     ) -> Self {
-        Self { states, events, transitions, events_overlap: false, queue: 0, deferred: 0 }
+        Self {
+            states,
+            events,
+            transitions,
+            guarded_defers: &[],
+            children: &[],
+            outputs: &[],
+            events_overlap: false,
+            queue: 0,
+            deferred: 0,
+        }
     }
 
     setters! {
         of_patterns() { events_overlap: true }
         with_room(queue: usize, deferred: usize) { queue, deferred }
+        deferring(guarded_defers: &'a [GuardedDefer<'a>]) { guarded_defers }
+        with_children(children: &'a [Child<'a>]) { children }
+        emitting(outputs: &'a [&'a str]) { outputs }
     }
 }
 
@@ -98,6 +111,9 @@ impl<'a> Transition<'a> {
             trigger,
             text: "",
             events: List::Many(&[]),
+            child: None,
+            finals: &[],
+            accepts: Accepts::All,
             guard: None,
             logic: &[],
             guard_may_fail: false,
@@ -126,6 +142,9 @@ impl<'a> Transition<'a> {
 
     setters! {
         written(text: &'a str) { text }
+        with_child(child: u32) { child: Some(ChildId(child)) }
+        ending_in(finals: &'a [NodeId]) { finals }
+        accepting_some() { accepts: Accepts::Some }
         naming(events: &'a [Named]) { events: List::Many(events) }
         guarded(guard: &'a str) { guard: Some(guard) }
         decided_by(logic: &'a [Logic]) { logic }

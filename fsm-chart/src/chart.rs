@@ -1,6 +1,6 @@
 //! A chart, with users' code boiled down to its text and to what it may do.
 
-use crate::{EventId, Node, NodeId, NodeIds, Tree};
+use crate::{ChildId, EventId, Node, NodeId, NodeIds, Tree};
 
 /// The compiler borrows one from its model, and `CHART` is a constant one.
 #[derive(Clone, Copy)]
@@ -8,6 +8,11 @@ pub struct Chart<'a> {
     pub states: &'a [State<'a>],
     pub events: &'a [&'a str],
     pub transitions: &'a [Transition<'a>],
+    /// Both in written order, state by state.
+    pub guarded_defers: &'a [GuardedDefer<'a>],
+    pub children: &'a [Child<'a>],
+    /// The variants' names, or with `outputs: Type;` that type.
+    pub outputs: &'a [&'a str],
     /// Whether an event stands for a pattern, and so may match the other patterns too.
     pub events_overlap: bool,
     /// The room for raised events, and for deferred ones.
@@ -22,19 +27,46 @@ pub struct State<'a> {
     pub node: Node,
     /// Of a history: its default.
     pub initial: List<'a, NodeId>,
+    /// With no guard.
     pub defers: &'a [EventId],
     pub enter: &'a [Raise],
     pub exit: &'a [Raise],
     pub update: &'a [Raise],
 }
 
+/// `defer … if`, which is tried before its state's transitions.
+#[derive(Clone, Copy)]
+pub struct GuardedDefer<'a> {
+    pub state: NodeId,
+    pub events: &'a [EventId],
+    pub guard: &'a str,
+    pub logic: &'a [Logic],
+    pub may_fail: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Child<'a> {
+    pub state: NodeId,
+    pub name: &'a str,
+    /// Such as `id: u16; 16`, unless it is a single child.
+    pub key: Option<&'a str>,
+    /// What its `emits` may raise whenever it is called.
+    pub raises: &'a [Raise],
+}
+
 #[derive(Clone, Copy)]
 pub struct Transition<'a> {
     pub source: NodeId,
     pub trigger: Trigger,
-    /// Its pattern or duration. Empty if it is an event's name alone.
+    /// What follows its trigger's words. Empty if that is an event's name alone.
     pub text: &'a str,
     pub events: List<'a, Named>,
+    /// The child whose `done` it waits for, or that it forwards its event to.
+    pub child: Option<ChildId>,
+    /// The final states that `on done(…)` names.
+    pub finals: &'a [NodeId],
+    /// Which values the patterns after either `done` accept.
+    pub accepts: Accepts,
     pub guard: Option<&'a str>,
     /// What `is_in!` decides of the guard. Empty if nothing.
     pub logic: &'a [Logic],
@@ -53,6 +85,7 @@ pub enum Trigger {
     Always,
     Update,
     Done,
+    ChildDone,
 }
 
 /// An event that a pattern names.
@@ -82,9 +115,16 @@ pub struct Branch<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Raise {
-    /// `None` if it may be any.
-    pub event: Option<EventId>,
+    pub what: Raised,
     pub times: Times,
+}
+
+#[derive(Clone, Copy)]
+pub enum Raised {
+    Event(EventId),
+    AnyEvent,
+    /// Whatever comes of calling this child.
+    ByChild(ChildId),
 }
 
 /// How often something in a block runs when the block does.
@@ -151,7 +191,7 @@ impl Trigger {
     #[inline]
     pub const fn words(self) -> &'static str {
         match self {
-            Trigger::Event => "on ",
+            Trigger::Event | Trigger::ChildDone => "on ",
             Trigger::After => "after ",
             Trigger::Always => "always",
             Trigger::Update => "on update",
@@ -161,6 +201,17 @@ impl Trigger {
 }
 
 impl Transition<'_> {
+    #[inline]
+    pub const fn forwards(&self) -> bool {
+        self.child.is_some() && matches!(self.trigger, Trigger::Event)
+    }
+
+    /// How it is written, up to its text.
+    #[inline]
+    pub const fn words(&self) -> &'static str {
+        if self.forwards() { "forward " } else { self.trigger.words() }
+    }
+
     #[inline]
     pub const fn has_match(&self) -> bool {
         self.branches.all()[0].arm.is_some()

@@ -82,5 +82,10 @@ id! {
     EventId(u32), EventIds
 }
 
+id! {
+    /// A `child`, in written order, state by state.
+    ChildId(u32), ChildIds
+}
+
 /// The machine itself, the outermost state.
 pub const MACHINE: NodeId = NodeId(0);

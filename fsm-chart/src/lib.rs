@@ -24,9 +24,12 @@ mod step;
 mod tree;
 
 pub use chart::{
-    Accepts, Branch, Chart, List, Logic, Named, Raise, State, Times, Transition, Trigger,
+    Accepts, Branch, Chart, Child, GuardedDefer, List, Logic, Named, Raise, Raised, State, Times,
+    Transition, Trigger,
 };
-pub use ids::{EventId, EventIds, MACHINE, NodeId, NodeIds, TransitionId, TransitionIds};
+pub use ids::{
+    ChildId, ChildIds, EventId, EventIds, MACHINE, NodeId, NodeIds, TransitionId, TransitionIds,
+};
 #[cfg(feature = "alloc")]
 pub use rules::Scope;
 pub use rules::{Entry, Extent, Rules, SETTLING, Settling};

@@ -3,7 +3,8 @@
 use crate::{Kind, MACHINE, NodeId, Tree};
 
 /// Settling repeats the first of these that applies, until none does.
-pub const SETTLING: [Settling; 3] = [Settling::Always, Settling::Raised, Settling::Deferred];
+pub const SETTLING: [Settling; 4] =
+    [Settling::Always, Settling::Raised, Settling::Finished, Settling::Deferred];
 
 #[derive(Clone, Copy)]
 pub enum Settling {
@@ -11,7 +12,10 @@ pub enum Settling {
     Always,
     /// Offer the oldest raised event or `done`.
     Raised,
-    /// Offer the oldest deferred event that hasn't been offered since a state was last entered.
+    /// Stop the first child that has finished, and offer its `done`.
+    Finished,
+    /// Offer the oldest deferred event that hasn't been offered since a state was last entered or,
+    /// if a guard deferred it, since the call began or a transition was last taken.
     Deferred,
 }
 

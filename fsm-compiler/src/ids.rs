@@ -19,3 +19,8 @@ fsm_chart::id! {
 fsm_chart::id! {
     FunctionId(u32), FunctionIds
 }
+
+fsm_chart::id! {
+    /// The pattern for one field of a final state, in `on done(…)`.
+    UnpackId(u32), UnpackIds
+}

@@ -12,8 +12,16 @@ macro_rules! put {
     };
 }
 
-const ABBREVIATIONS: [(&str, &str); 10] = [
+/// The same as the macro's own tokens, but placed on the user's, so that errors point there.
+macro_rules! put_at {
+    ($out:expr, $span:expr, $template:expr $(, $piece:expr)* $(,)?) => {
+        $out.put_at(proc_macro2::Span::call_site().located_at($span), $template, &[$(&$piece),*])
+    };
+}
+
+const ABBREVIATIONS: [(&str, &str); 11] = [
     ("rt", "$core::runtime"),
+    ("child", "$rt::child"),
     ("Outcome", "$core::Outcome"),
     ("Some", "::core::option::Option::Some"),
     ("None", "::core::option::Option::None"),
@@ -31,6 +39,8 @@ pub struct Writer {
     abbreviations: Vec<Abbreviation>,
     /// What the tokens of templates get.
     span: Span,
+    /// Whether that is a place in the user's code, where abbreviations then go too.
+    is_placed: bool,
 }
 
 struct Open {
@@ -60,7 +70,13 @@ pub fn when(condition: bool, template: &'static str) -> &'static str {
 impl Writer {
     pub fn bare() -> Self {
         let span = Span::call_site();
-        Writer { trees: Vec::new(), open: Vec::new(), abbreviations: Vec::new(), span }
+        Writer {
+            trees: Vec::new(),
+            open: Vec::new(),
+            abbreviations: Vec::new(),
+            span,
+            is_placed: false,
+        }
     }
 
     /// `core` is the path of `fsm-core`.
@@ -122,9 +138,10 @@ impl Writer {
 
     /// Writes a template whose tokens have this span.
     pub fn put_at(&mut self, span: Span, template: &str, pieces: &[&dyn Piece]) {
-        let usual = std::mem::replace(&mut self.span, span);
+        let usual = (self.span, self.is_placed);
+        (self.span, self.is_placed) = (span, true);
         self.put(template, pieces);
-        self.span = usual;
+        (self.span, self.is_placed) = usual;
     }
 
     pub fn put(&mut self, template: &str, mut pieces: &[&dyn Piece]) {
@@ -184,7 +201,11 @@ impl Writer {
         for known in &self.abbreviations {
             if known.name.len() == name.len() && known.name == name {
                 for tree in &known.trees {
-                    self.trees.push(tree.clone());
+                    let mut tree = tree.clone();
+                    if self.is_placed {
+                        tree.set_span(tree.span().located_at(self.span));
+                    }
+                    self.trees.push(tree);
                 }
                 return;
             }
@@ -206,6 +227,12 @@ fn end_of_word(bytes: &[u8], mut at: usize) -> usize {
 impl Piece for &str {
     fn write(&self, out: &mut Writer) {
         out.put(self, &[]);
+    }
+}
+
+impl Piece for &dyn Piece {
+    fn write(&self, out: &mut Writer) {
+        (**self).write(out);
     }
 }
 

@@ -1,11 +1,12 @@
 //! Statecharts that compile to plain enums and `match`es: no allocation, no `unsafe`, `no_std`.
 //!
 //! Start with [`state_machine!`]. Every machine has a [`Chart`] and implements [`Machine`],
-//! [`Update`] and [`Handle`]. No feature is on by default:
+//! [`Update`] and [`Handle`], or with outputs [`UpdateInto`] and [`HandleInto`]. No feature is on by
+//! default:
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `alloc` | the `dynamic` module: machines put together at run time |
+//! | `alloc` | children by key with no limit; the `dynamic` module: machines put together at run time |
 //! | `engine` | the `engine` module: many machines stepped together |
 //! | `std`, `rayon` | `Engine::run`, `Engine::par_tick` |
 //! | `serde` | `#[fsm(serde)]` |
@@ -21,6 +22,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod chart;
+pub mod child;
 #[cfg(feature = "alloc")]
 pub mod dynamic;
 #[cfg(feature = "engine")]
@@ -28,17 +30,21 @@ pub mod engine;
 mod outcome;
 #[doc(hidden)]
 pub mod runtime;
+mod sink;
 mod state_id;
 mod trace;
 mod traits;
+mod traits_into;
 
 pub use chart::Chart;
 pub use outcome::{Interrupted, Outcome};
+pub use sink::{Sink, sink};
 pub use state_id::{Active, StateId, UnknownState};
 pub use trace::Step;
 pub use traits::{
     AsyncHandle, AsyncUpdate, Handle, Machine, Reactive, Status, Update, UpdateShared,
 };
+pub use traits_into::{AsyncHandleInto, AsyncUpdateInto, HandleInto, ReactiveInto, UpdateInto};
 
 /// Compiles a chart into a struct, its enums and its methods.
 ///
@@ -85,4 +91,18 @@ macro_rules! __with_serde {
 #[cfg(not(feature = "serde"))]
 macro_rules! __with_serde {
     ({ $($missing:tt)* } $($items:tt)*) => { $($missing)* };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "alloc")]
+macro_rules! __without_alloc {
+    ($($error:tt)*) => {};
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "alloc"))]
+macro_rules! __without_alloc {
+    ($($error:tt)*) => { $($error)* };
 }

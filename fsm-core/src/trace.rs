@@ -47,16 +47,27 @@ pub enum Step<Text = &'static str> {
         /// The variant's name, or the type's with `events: Type;`.
         event: Text,
     },
-    /// Nothing took a raised or deferred event: `drop Job`.
+    /// Nothing took a raised or deferred event, a child's `done`, or a `send!` whose outcome is
+    /// ignored: `drop Job`.
     Dropped {
         /// The variant's name, or the type's with `events: Type;`.
         event: Text,
     },
-    /// User code returned an error: `enter failed in Online`.
+    /// A child is about to be started: `start link`.
+    Start {
+        /// Its name in the chart.
+        child: Text,
+    },
+    /// A child is about to be stopped: `stop link`.
+    Stop {
+        /// Its name in the chart.
+        child: Text,
+    },
+    /// User code or a child returned an error: `enter failed in Online`.
     Failed {
         /// The state that the code is written in.
         state: Text,
-        /// `enter`, `exit`, `update`, `do`, `guard`, `try` or `match`.
+        /// `enter`, `exit`, `update`, `do`, `guard`, `try`, `match`, or such as `child link`.
         block: Text,
     },
 }
@@ -79,6 +90,8 @@ impl<'t> Step<&'t str> {
             }
             Self::Deferred { event } => ["defer ", event, "", "", ""],
             Self::Dropped { event } => ["drop ", event, "", "", ""],
+            Self::Start { child } => ["start ", child, "", "", ""],
+            Self::Stop { child } => ["stop ", child, "", "", ""],
             Self::Failed { state, block } => [block, " failed in ", state, "", ""],
         }
     }

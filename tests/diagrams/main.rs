@@ -54,14 +54,34 @@ lines") if core::cmp::max::<u8>(1, *__under__) < 2 && 3 > 2 => note;
     }
 }
 
+state_machine! {
+    machine Parent {
+        events: Option<&'static str>;
+        child many[id: (u8, u8); 1 << 2]: Awkward;
+        initial Outer;
+        state Outer {
+            child one: Awkward;
+            defer None if many.len() > 2;
+            forward Some(_) to one;
+            on done(Inner) => Outer;
+            initial First;
+            state First { on many[(0, _)].done(graph { .. }) => Inner; }
+            final state Inner;
+        }
+    }
+}
+
 /// Every piece of users' text that a diagram must show.
 fn texts(chart: &Chart) -> Vec<&'static str> {
     let triggers = chart.transitions().iter().filter_map(|transition| match transition.trigger() {
-        Trigger::Event(text) | Trigger::After(text) => Some(text),
+        Trigger::Event(text) | Trigger::After(text) | Trigger::ChildDone(text) => Some(text),
         _ => None,
     });
     let conditions = chart.transitions().iter().flat_map(|t| t.guard().into_iter().chain(t.arm()));
-    chart.states().iter().map(|state| state.name()).chain(triggers).chain(conditions).collect()
+    let children =
+        chart.child_machines().flat_map(|child| child.key().into_iter().chain([child.name()]));
+    let states = chart.states().iter().map(|state| state.name());
+    states.chain(triggers).chain(conditions).chain(children).collect()
 }
 
 #[test]
@@ -72,7 +92,7 @@ fn each_diagram_is_written_with_a_line_for_each_statement() {
     assert!(playing.handle(player::PlayerEvent::Power).is_handled());
     let charts = [Awkward::CHART, client::Client::CHART, door::Door::CHART, menu::Screens::CHART];
     let more = [minds::Guard::CHART, oven::Oven::CHART, player::Player::CHART, tcp::Tcp::CHART];
-    for chart in charts.into_iter().chain(more) {
+    for chart in charts.into_iter().chain(more).chain([Parent::CHART]) {
         for (extension, mut diagram) in [("mmd", chart.mermaid()), ("dot", chart.graphviz())] {
             if chart.name() == "Player" {
                 diagram = diagram.highlight(&playing);

@@ -19,6 +19,29 @@ pub struct Chart {
     pub has_foreign_events: bool,
 }
 
+impl Chart {
+    /// The chart as the machine `M`, with this `trace` block and these claims.
+    pub fn source(&self, trace: &str, claims: &str) -> String {
+        let (events, declaration) = match self.has_foreign_events {
+            true => ("crate::Foreign", "events: crate::Foreign;"),
+            false => ("MEvent", "#[derive(Clone, Copy, Debug)] events { E0, E1, E2, E3(u8) }"),
+        };
+        format!(
+            "use {{crate::{{Helper, ONE}}, {events}::*}};
+            type Event = {events};
+            fsm_core::state_machine! {{
+                #[fsm(allow(all), warn(broken_by_reset), queue = 3, deferred = 2, max_steps = 50, max_configurations = 4000)]
+                pub machine M {{
+                    context c: &mut crate::Dice; error: (); {declaration}
+                    trace(step) {{ {trace} }}
+                    {claims}\n{}
+                }}
+            }}\n",
+            self.items
+        )
+    }
+}
+
 struct Maker {
     rng: Rng,
     tree: Outline,
@@ -29,17 +52,23 @@ struct Maker {
     skips_first_state: bool,
     /// How many states there are that only one transition leads to, which shows that it was taken.
     witnesses: usize,
+    is_parent: bool,
+    /// The states around the one being written that have a child, and whether that goes by key.
+    children: Vec<(usize, bool)>,
 }
 
-pub fn chart(seed: u64) -> Chart {
+/// A parent has children, `defer … if` and `on done(…)` too.
+pub fn chart(seed: u64, is_parent: bool) -> Chart {
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
         tree: Outline::new(),
         is_certain: seed.is_multiple_of(3),
-        is_small: !seed.is_multiple_of(4),
+        is_small: is_parent || !seed.is_multiple_of(4),
         has_timer: false,
         skips_first_state: seed % 10 == 9,
         witnesses: 0,
+        is_parent,
+        children: Vec::new(),
     };
     maker.grow(MACHINE, 0);
     for state in maker.tree.below(MACHINE) {
@@ -105,7 +134,11 @@ impl Maker {
             items.retain(|item| !item.starts_with("enter"));
             items[0] = "initial Boot; enter { raise!(E0); } state Boot { on E0 => S1; }".to_owned();
         }
+        let outer_children = self.children.len();
         if self.tree.kind(state) != Kind::Final {
+            if self.is_parent && !self.is_certain && self.chance(30) {
+                items.push(self.child(state));
+            }
             items.extend(self.behaviour(state));
         }
         for history in self.tree.histories(state) {
@@ -125,7 +158,74 @@ impl Maker {
                 self.items(child)
             ));
         }
+        self.children.truncate(outer_children);
         items.join("\n")
+    }
+
+    fn child(&mut self, state: usize) -> String {
+        let key = self.rng.choice(["", "", "[id: u8; 2]", "[id: u8]"]).unwrap();
+        self.children.push((state, !key.is_empty()));
+        let arm = if self.rng.bool() {
+            format!("raise!(E{})", self.rng.usize(..EVENTS - 1))
+        } else {
+            "{}".to_owned()
+        };
+        let mut items = format!("child k{state}{key}: Helper<Event> emits {{ Beep => {arm} }}");
+        if !key.is_empty() {
+            items += &format!(
+                "on {} do {{ let _ = start!(k{state}[c.roll(3) as u8]); }}",
+                self.pattern()
+            );
+        } else if self.tree.states().all(|any| !self.tree.is_parallel(any)) && self.rng.bool() {
+            items += &format!("forward E{} to k{state};", self.rng.usize(..EVENTS - 1));
+        }
+        items
+    }
+
+    /// Transitions on the children of this state and those around it.
+    fn parenting(&mut self, state: usize) -> Vec<String> {
+        let mut items = Vec::new();
+        for (owner, has_key) in self.children.clone() {
+            if owner == state || self.chance(30) {
+                let result = self.rng.choice(["", "", "(Good)", "(Bad { code: 0 })"]).unwrap();
+                items.push(self.transition(state, &format!("on k{owner}.done{result}")));
+            }
+            let call = match has_key {
+                true if self.rng.bool() => format!("stop!(k{owner}[1]);"),
+                true => format!("send!(k{owner}[..], E0);"),
+                false => format!("send!(k{owner}, E0);"),
+            };
+            if self.chance(40) {
+                items.push(format!(
+                    "on {} try {{ {call} }} {};",
+                    self.pattern(),
+                    self.branch(state)
+                ));
+            }
+        }
+        if self.is_parent && self.chance(25) {
+            let guard = if self.is_certain {
+                self.known()
+            } else {
+                self.rng.choice(["c.flip()", "c.risk()?"]).unwrap().to_owned()
+            };
+            items.push(format!("defer E{} if {guard};", self.rng.usize(..EVENTS - 1)));
+        }
+        let inner = self.tree.children(state);
+        let last = inner.last().and_then(|&last| match self.tree.is_parallel(state) {
+            true => self.tree.children(last).pop(),
+            false => Some(last),
+        });
+        let can_end = self.is_parent && state != MACHINE && self.tree.can_finish(state);
+        if let Some(last) = last.filter(|&last| can_end && self.tree.kind(last) == Kind::Final) {
+            items.push(self.transition(state, &format!("on done(S{last})")));
+        }
+        items
+    }
+
+    fn known(&mut self) -> String {
+        let not = if self.rng.bool() { "!" } else { "" };
+        format!("{not}is_in!(S{})", self.rng.usize(self.tree.below(MACHINE)))
     }
 
     fn history_default(&mut self, state: usize) -> String {
@@ -164,8 +264,8 @@ impl Maker {
         if self.chance(15) && !(self.is_certain && std::mem::replace(&mut self.has_timer, true)) {
             triggers.push(format!("after {}ms", self.rng.u32(1..9)));
         }
-        let mut items: Vec<String> =
-            triggers.iter().map(|trigger| self.transition(state, trigger)).collect();
+        let mut items = self.parenting(state);
+        items.extend(triggers.iter().map(|trigger| self.transition(state, trigger)));
         items.extend(
             (state != MACHINE && self.chance(12))
                 .then(|| format!("defer E{};", self.rng.usize(..EVENTS - 1))),
@@ -178,11 +278,7 @@ impl Maker {
     }
 
     fn transition(&mut self, source: usize, trigger: &str) -> String {
-        let known = format!(
-            "{}is_in!(S{})",
-            if self.rng.bool() { "!" } else { "" },
-            self.rng.usize(self.tree.below(MACHINE))
-        );
+        let known = self.known();
         let unknown = [
             format!("{known} && c.flip()"),
             format!("c.flip() || {known}"),

@@ -6,88 +6,32 @@
 //! replayed on the machine.
 
 mod charts;
+mod family;
 mod outline;
+mod project;
 
 use charts::Chart;
+use project::Project;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
-use std::path::PathBuf;
-use std::process::Command;
 
-const CHARTS: u64 = 160;
+const CHARTS: u64 = 240;
+/// The charts from this one on are parents.
+const FIRST_PARENT: u64 = 160;
 
-fn folder() -> PathBuf {
-    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("generated")
+fn project() -> Project {
+    Project::new("generated")
 }
 
-/// Writes the charts with these claims, runs cargo on them, and returns its errors and the prover's warnings.
+/// The errors and the prover's warnings for the charts with these claims.
 fn cargo(verb: &str, charts: &[Chart], claims: &[BTreeSet<String>]) -> Vec<(usize, String)> {
-    let source = folder().join("src");
-    std::fs::create_dir_all(&source).unwrap();
-    let core = format!("{}/fsm-core", env!("CARGO_MANIFEST_DIR"));
-    let manifest = format!(
-        "[package]\nname = \"driver\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\nfsm-core = {{ path = {core:?} }}\n"
-    );
-    std::fs::write(folder().join("Cargo.toml"), manifest).unwrap();
-    std::fs::write(source.join("main.rs"), include_str!("driver.rs.txt")).unwrap();
-    let (mut modules, mut arms) = (String::new(), String::new());
-    for (number, (chart, claims)) in charts.iter().zip(claims).enumerate() {
-        let (events, declaration) = match chart.has_foreign_events {
-            true => ("crate::Foreign", "events: crate::Foreign;"),
-            false => ("MEvent", "#[derive(Clone, Copy)] events { E0, E1, E2, E3(u8) }"),
-        };
-        let text = format!(
-            "use {{crate::ONE, {events}::*}};
-            fsm_core::state_machine! {{
-                #[fsm(allow(all), warn(broken_by_reset), queue = 3, deferred = 2, max_steps = 50, max_configurations = 4000)]
-                pub machine M {{
-                    context c: &mut crate::Dice; error: (); {declaration}
-                    trace(step) {{ if let fsm_core::Step::Enter {{ state }} = step {{ println!(\"enter {{state}}\"); }} }}
-                    {}\n{}
-                }}
-            }}
-            pub fn run() {{ crate::drive(M::new, M::advance, [E0, E1, E2, E3(0), E3(1)]) }}",
-            claims.iter().map(|claim| format!("{claim};\n")).collect::<String>(),
-            chart.items
-        );
-        std::fs::write(source.join(format!("chart{number}.rs")), text).unwrap();
-        writeln!(modules, "mod chart{number};").unwrap();
-        writeln!(arms, "\"{number}\" => chart{number}::run(),").unwrap();
-    }
-    let main = format!(
-        "{modules} fn main() {{ match &*std::env::args().nth(1).unwrap() {{ {arms} _ => {{}} }} }}"
-    );
-    std::fs::write(source.join("charts.rs"), main).unwrap();
-
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args([verb, "--message-format=json"])
-        .current_dir(folder())
-        .env("CARGO_TARGET_DIR", folder().join("target"));
-    let output = String::from_utf8(cargo.output().unwrap().stdout).unwrap();
-    let messages = output
-        .lines()
-        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["message"].take());
-    let errors = messages
-        .filter(|message| message["level"] == "error" || message["code"]["code"] == "deprecated")
-        .map(|message| {
-            let file = message["spans"][0]["file_name"].as_str().unwrap_or_default();
-            let number = file.trim_matches(|c: char| !c.is_ascii_digit()).parse();
-            (
-                number.unwrap_or_else(|_| panic!("{}", message["rendered"])),
-                message["message"].as_str().unwrap().to_owned(),
-            )
-        });
-    errors.collect()
-}
-
-fn run(chart: usize, calls: &[&str]) -> String {
-    let output = Command::new(folder().join("target/debug/driver"))
-        .arg(chart.to_string())
-        .args(calls)
-        .output()
-        .unwrap();
-    String::from_utf8(output.stdout).unwrap()
+    let modules = charts.iter().zip(claims).map(|(chart, claims)| {
+        let claims: String = claims.iter().map(|claim| format!("{claim};\n")).collect();
+        let trace =
+            r#"if let fsm_core::Step::Enter { state } = step { println!("enter {state}"); }"#;
+        chart.source(trace, &claims)
+            + "pub fn run() { crate::drive(M::new, M::advance, [E0, E1, E2, E3(0), E3(1)]) }"
+    });
+    project().cargo(verb, modules)
 }
 
 /// The states that a run entered, in the order of their first entry.
@@ -101,7 +45,7 @@ fn first_entries(run: &str) -> Vec<&str> {
 
 /// Claims that the random runs have shown to be false, each with whether that took a `reset`.
 fn broken_claims(number: usize, chart: &Chart) -> BTreeMap<String, bool> {
-    let output = run(number, &[]);
+    let output = project().run(number, &[]);
     let mut claims = BTreeMap::new();
     for (count, run) in output.split("run\n").skip(1).enumerate() {
         for (resets, part) in run.split("reset\n").enumerate() {
@@ -133,7 +77,7 @@ fn replay(number: usize, claim: &str, message: &str) {
     let calls = steps
         .iter()
         .map(|(call, _)| call.strip_prefix("on ").unwrap_or(call).split(' ').next().unwrap());
-    let output = run(number, &calls.collect::<Vec<_>>());
+    let output = project().run(number, &calls.collect::<Vec<_>>());
     let real: Vec<&str> = output.lines().filter_map(|line| line.strip_prefix("in ")).collect();
     let told: Vec<&str> = steps.iter().map(|&(_, leaves)| leaves).collect();
     let Some((early, late)) = claim.trim_start_matches("never ").split_once(" before ") else {
@@ -148,9 +92,10 @@ fn replay(number: usize, claim: &str, message: &str) {
 }
 
 #[test]
-#[ignore = "compiles 160 charts twice; CI runs it"]
+#[ignore = "compiles 240 charts twice; CI runs it"]
 fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
-    let charts: Vec<Chart> = (0..CHARTS).map(charts::chart).collect();
+    let charts: Vec<Chart> =
+        (0..CHARTS).map(|seed| charts::chart(seed, seed >= FIRST_PARENT)).collect();
     assert_eq!(cargo("build", &charts, &vec![BTreeSet::new(); charts.len()]), []);
     let broken: Vec<_> =
         charts.iter().enumerate().map(|(number, chart)| broken_claims(number, chart)).collect();

@@ -1,93 +1,10 @@
 //! Fails, panics and drops the future at every point of user code in one chart.
 
-use crate::{block_on, ms, panic_message, pause, poll_once};
+use crate::probe::{DROPS, Fault, POISONED, Probe, Token};
+use crate::{block_on, ms, panic_message, poll_once};
 use fsm_core::state_machine;
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-thread_local! {
-    /// For each token made, how often it was dropped.
-    static DROPS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
-}
-
-#[derive(Debug)]
-struct Token(usize);
-
-impl Token {
-    fn new() -> Self {
-        DROPS.with_borrow_mut(|drops| {
-            drops.push(0);
-            Token(drops.len() - 1)
-        })
-    }
-}
-
-impl Drop for Token {
-    fn drop(&mut self) {
-        DROPS.with_borrow_mut(|drops| drops[self.0] += 1);
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    Fail,
-    Panic,
-    Cancel,
-}
-
-/// A point of user code: its name, and the leaves that a cut there must leave active.
-type Point = (&'static str, &'static str);
-const POISONED: &str = "poisoned";
-
-#[derive(Default)]
-struct Probe {
-    fault: Option<(Fault, usize)>,
-    passed: Vec<Point>,
-    struck: Option<Point>,
-}
-
-impl Probe {
-    fn strikes(&mut self, point: Point, possible: &[Fault]) -> Option<Fault> {
-        self.passed.push(point);
-        let (fault, _) = self
-            .fault
-            .filter(|(fault, at)| *at == self.passed.len() - 1 && possible.contains(fault))?;
-        self.struck = Some(point);
-        if fault == Fault::Panic {
-            // Unlike `panic!`, this prints nothing.
-            resume_unwind(Box::new(()));
-        }
-        Some(fault)
-    }
-
-    /// Where code can only panic.
-    fn value<T>(&mut self, name: &'static str, leaves: &'static str, value: T) -> T {
-        self.strikes((name, leaves), &[Fault::Panic]);
-        value
-    }
-
-    /// Where it may also await.
-    async fn wait(&mut self, name: &'static str, leaves: &'static str) {
-        if self.strikes((name, leaves), &[Fault::Panic, Fault::Cancel]).is_some() {
-            pause().await;
-        }
-    }
-
-    /// Where it may also fail.
-    async fn risk(
-        &mut self,
-        name: &'static str,
-        leaves: &'static str,
-    ) -> Result<bool, &'static str> {
-        match self.strikes((name, leaves), &[Fault::Fail, Fault::Panic, Fault::Cancel]) {
-            Some(Fault::Fail) => return Err(name),
-            Some(_) => pause().await,
-            None => {}
-        }
-        Ok(true)
-    }
-}
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 state_machine! {
     async machine Plant {

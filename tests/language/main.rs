@@ -1,16 +1,25 @@
 //! The rules of the language, each shown on a running machine.
 
 mod asynchronous;
+mod children;
 mod cost;
 mod data;
+mod deferring;
 mod errors;
+mod family_faults;
+mod family_time;
+mod family_types;
 mod faults;
+mod forwarding;
 mod generics;
 mod history;
 mod lifecycle;
+mod outputs;
+mod probe;
 mod queues;
 mod reading;
 mod regions;
+mod results;
 mod table;
 mod timers;
 mod tracing;

@@ -118,7 +118,7 @@ fn done_is_queued_inner_first_when_the_last_region_finishes() {
 }
 
 state_machine! {
-    #[fsm(deferred = 3)]
+    #[fsm(deferred = 3, allow(overtaken))]
     machine Printer {
         context log: &mut Log;
         #[derive(Debug, PartialEq)]

@@ -3,6 +3,7 @@
 mod chart;
 mod dynamic;
 mod engine;
+mod families;
 mod snapshots;
 
 use core::time::Duration;

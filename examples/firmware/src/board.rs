@@ -1,25 +1,24 @@
-//! Pins for the emulator: a button that is pressed at set times, and a lamp that reports by
-//! semihosting. On real hardware, your HAL's pins take their place.
+//! Parts for the emulator, which follow a script and report by semihosting. On real hardware, your
+//! drivers take their place.
 
-use core::convert::Infallible;
-use core::sync::atomic::{AtomicU32, Ordering};
+use crate::emulator::now;
+use crate::machines::{charger::Battery, link::Radio};
+use core::{convert::Infallible, ops::Range};
 use cortex_m_semihosting::hprintln;
-use embedded_hal::digital::{ErrorType, InputPin, OutputPin};
+use embedded_hal::digital::{ErrorType, InputPin};
 
-/// The simulated time in milliseconds.
-pub static NOW: AtomicU32 = AtomicU32::new(0);
+/// Pressed during these milliseconds.
+pub struct Pin(pub &'static [Range<u32>]);
+pub struct Cell;
+pub struct Transceiver;
 
-pub struct Button;
-pub struct Lamp;
-
-impl ErrorType for Button {
+impl ErrorType for Pin {
     type Error = Infallible;
 }
 
-impl InputPin for Button {
-    #[inline(never)]
+impl InputPin for Pin {
     fn is_high(&mut self) -> Result<bool, Infallible> {
-        Ok(matches!(NOW.load(Ordering::Relaxed), 200 | 2700 | 7000))
+        Ok(self.0.iter().any(|press| press.contains(&now())))
     }
 
     fn is_low(&mut self) -> Result<bool, Infallible> {
@@ -27,20 +26,41 @@ impl InputPin for Button {
     }
 }
 
-impl ErrorType for Lamp {
-    type Error = Infallible;
-}
-
-impl OutputPin for Lamp {
-    #[inline(never)]
-    fn set_low(&mut self) -> Result<(), Infallible> {
-        hprintln!("{} ms: lamp off", NOW.load(Ordering::Relaxed));
-        Ok(())
+impl Battery for Cell {
+    fn has_supply(&mut self) -> bool {
+        now() >= 5000
     }
 
-    #[inline(never)]
-    fn set_high(&mut self) -> Result<(), Infallible> {
-        hprintln!("{} ms: lamp on", NOW.load(Ordering::Relaxed));
-        Ok(())
+    fn millivolts(&mut self) -> u16 {
+        match now() {
+            ..3800 => 3700,
+            3800..9000 => 3200,
+            _ => 4200,
+        }
+    }
+
+    fn set_charging(&mut self, is_on: bool) {
+        hprintln!("{} ms: charging {}", now(), if is_on { "on" } else { "off" });
+    }
+}
+
+impl Radio for Transceiver {
+    fn set_power(&mut self, is_on: bool) {
+        hprintln!("{} ms: radio {}", now(), if is_on { "on" } else { "off" });
+    }
+
+    fn join(&mut self, channel: u8) -> bool {
+        let is_heard = (1400..5000).contains(&now());
+        hprintln!(
+            "{} ms: channel {} {}",
+            now(),
+            channel,
+            if is_heard { "joined" } else { "silent" }
+        );
+        is_heard
+    }
+
+    fn transmit(&mut self, byte: u8) {
+        hprintln!("{} ms: sent {}", now(), byte);
     }
 }

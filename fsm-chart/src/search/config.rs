@@ -7,7 +7,8 @@ const WORD: usize = usize::BITS as usize;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Config {
-    /// The active states, then the spent timers, then what each history remembers.
+    /// The active states, two bits for each child, the spent timers, and what each history
+    /// remembers.
     pub bits: Vec<usize>,
     pub raised: Vec<Queued>,
     pub deferred: Vec<Queued>,
@@ -39,6 +40,8 @@ pub enum Queued {
     Due(EventId),
     /// A deferred event that has been offered since a state was last entered.
     Waiting(EventId),
+    /// One that a guard has deferred, with no transition taken since.
+    Watched(EventId),
     Done(NodeId),
     /// Any number of the events that loops raise.
     Burst,
@@ -66,6 +69,21 @@ impl Config {
     /// Whether `new` has failed, so that there is no machine.
     pub fn is_stillborn(&self) -> bool {
         self.always_failed && self.call == Call::New
+    }
+
+    /// Makes the events due that a guard has deferred, or all. Says whether there were any.
+    pub fn wake(&mut self, wakes_all: bool) -> bool {
+        let mut any = false;
+        for queued in &mut self.deferred {
+            match *queued {
+                Queued::Waiting(_) if !wakes_all => {}
+                Queued::Waiting(event) | Queued::Watched(event) => {
+                    (*queued, any) = (Queued::Due(event), true);
+                }
+                _ => {}
+            }
+        }
+        any
     }
 
     pub fn bit(&self, bit: usize) -> bool {
@@ -114,8 +132,9 @@ impl Config {
         for queue in [&self.raised, &self.deferred].as_slice() {
             for queued in *queue {
                 mix(match *queued {
-                    Queued::Due(event) => event.index() * 2 + 1,
-                    Queued::Waiting(event) => event.index() * 2 + 2,
+                    Queued::Due(event) => event.index() * 3 + 1,
+                    Queued::Waiting(event) => event.index() * 3 + 2,
+                    Queued::Watched(event) => event.index() * 3 + 3,
                     Queued::Done(state) => !state.index(),
                     Queued::Burst => 0,
                 });

@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::{NONE, Options};
 use crate::{Chart, EventId, EventIds, MACHINE, Node, NodeId, Raise, Rules, Scope, Times};
-use crate::{Transition, TransitionId, TransitionIds, Tree, Trigger};
+use crate::{ChildId, ChildIds, Raised, Transition, TransitionId, TransitionIds, Tree, Trigger};
 use alloc::{vec, vec::Vec};
 
 pub struct Index<'a> {
@@ -25,11 +25,15 @@ pub struct Index<'a> {
     pub concerned: Vec<Vec<NodeId>>,
     pub with_always: Vec<NodeId>,
     pub with_polled: Vec<NodeId>,
+    /// By child: the states that wait for its `done`.
+    pub awaiting: Vec<Vec<NodeId>>,
+    pub has_forwards: bool,
     /// By event: whether a loop may raise it.
     pub in_bursts: Vec<bool>,
     pub updates_raise: bool,
     pub always_may_fail: bool,
     pub bits: usize,
+    pub first_memory: usize,
 }
 
 impl<'a> Index<'a> {
@@ -47,16 +51,23 @@ impl<'a> Index<'a> {
             concerned: Vec::new(),
             with_always: Vec::new(),
             with_polled: Vec::new(),
+            awaiting: Vec::new(),
+            has_forwards: false,
             in_bursts: vec![false; chart.events.len()],
-            updates_raise: false,
+            updates_raise: !chart.children.is_empty(),
             always_may_fail: options.tries_errors && always_may_fail(chart),
-            bits: chart.states[0].node.holds as usize + 1,
+            bits: chart.states[0].node.holds as usize + 1 + 2 * chart.children.len(),
+            first_memory: 0,
         };
         for state in chart.states {
             index.tree.push(state.node);
         }
         while index.concerned.len() < chart.events.len() {
             index.concerned.push(Vec::new());
+        }
+        for child in chart.children {
+            index.awaiting.push(Vec::new());
+            index.note_bursts(child.raises);
         }
         let mut rest = TransitionIds::new(0, chart.transitions.len());
         for node in index.tree.nodes() {
@@ -69,12 +80,18 @@ impl<'a> Index<'a> {
             for &event in state.defers {
                 index.concern(event, node);
             }
+            for defer in chart.guarded_defers {
+                for &event in if defer.state == node { defer.events } else { &[] } {
+                    index.concern(event, node);
+                }
+            }
             index.updates_raise |= !state.update.is_empty();
             index.note_bursts(state.enter);
             index.note_bursts(state.exit);
             index.note_bursts(state.update);
         }
         index.first_transition.push(rest.start);
+        index.first_memory = index.bits;
         for transition in chart.transitions {
             for branch in transition.branches.all() {
                 index.make_room_to_remember(branch.targets.all());
@@ -108,7 +125,12 @@ impl<'a> Index<'a> {
             }
             Trigger::Always => add_once(&mut self.with_always, source),
             Trigger::Update => add_once(&mut self.with_polled, source),
-            Trigger::Event | Trigger::Done => {}
+            Trigger::ChildDone => {
+                if let Some(child) = transition.child {
+                    add_once(&mut self.awaiting[child.index()], source);
+                }
+            }
+            Trigger::Event | Trigger::Done => self.has_forwards |= transition.forwards(),
         }
         for named in transition.events.all() {
             self.concern(named.event, source);
@@ -125,9 +147,11 @@ impl<'a> Index<'a> {
 
     fn note_bursts(&mut self, raises: &[Raise]) {
         for raise in raises {
-            match (raise.times, raise.event) {
-                (Times::Any, Some(event)) => self.in_bursts[event.index()] = true,
-                (Times::Any, None) => self.in_bursts = vec![true; self.chart.events.len()],
+            match (raise.times, raise.what) {
+                (Times::Any, Raised::Event(event)) => self.in_bursts[event.index()] = true,
+                (Times::Any, Raised::AnyEvent) => {
+                    self.in_bursts = vec![true; self.chart.events.len()]
+                }
                 _ => {}
             }
         }
@@ -149,6 +173,24 @@ impl<'a> Index<'a> {
     pub fn transitions_of(&self, state: NodeId) -> TransitionIds {
         let starts = self.first_transition.as_slice();
         TransitionIds { start: starts[state.0 as usize], end: starts[state.0 as usize + 1] }
+    }
+
+    pub fn children(&self) -> ChildIds {
+        ChildIds::new(0, self.chart.children.len())
+    }
+
+    /// The bit that says that a child has been called, and so may have finished.
+    pub fn called(&self, child: ChildId) -> usize {
+        self.tree[0].holds as usize + 1 + 2 * child.index()
+    }
+
+    /// The bit that says that a single child has finished in this visit.
+    pub fn gone(&self, child: ChildId) -> usize {
+        self.called(child) + 1
+    }
+
+    pub fn may_be_there(&self, config: &Config, child: ChildId) -> bool {
+        config.has(self.chart.children[child.index()].state) && !config.bit(self.gone(child))
     }
 
     pub fn is_running(&self, config: &Config, timer: TransitionId) -> bool {
@@ -182,10 +224,11 @@ fn always_may_fail(chart: &Chart<'_>) -> bool {
 
 impl Chart<'_> {
     /// Whether `reset` can lead anywhere that `new` can't. It runs `exit`s but not the machine's
-    /// `enter`, keeps the machine's timers as they are, and leaves a machine after an error.
+    /// `enter`, keeps the machine's timers and children as they are, and leaves a machine after an error.
     pub fn reset_differs(&self) -> bool {
         let [machine, states @ ..] = self.states else { return false };
-        let mut differs = !machine.enter.is_empty() || always_may_fail(self);
+        let mut differs =
+            !machine.enter.is_empty() || !self.children.is_empty() || always_may_fail(self);
         for state in states {
             differs |= !state.exit.is_empty();
         }

@@ -3,6 +3,7 @@
 //! Every user's build compiles this, and the macro runs it unoptimised. So it keeps to plain loops
 //! and few kinds of vector.
 
+mod children;
 mod config;
 mod index;
 mod path;
@@ -125,7 +126,7 @@ impl<'a> Search<'a> {
 
     /// Tries all that may happen next, leaving out what no active state would notice.
     fn stimulate(&mut self, place: usize) {
-        let config = self.places[place].config.clone();
+        let mut config = self.places[place].config.clone();
         if config.is_stillborn() {
             return;
         }
@@ -149,11 +150,17 @@ impl<'a> Search<'a> {
                     self.expand(place, Stimulus::Timer(timer));
                 }
             }
+            for child in self.index.children() {
+                if self.index.may_be_there(&config, child) {
+                    self.expand(place, Stimulus::Children);
+                    break;
+                }
+            }
             if self.index.updates_raise || config.has_any(&self.index.with_polled) {
                 self.expand(place, Stimulus::Update);
             }
         }
-        if config.always_failed || config.has_any(&self.index.with_always) {
+        if config.always_failed || config.has_any(&self.index.with_always) || config.wake(false) {
             self.expand(place, Stimulus::Recheck);
         }
     }

@@ -3,7 +3,7 @@
 use super::config::Call;
 use super::run::Run;
 use super::{NONE, Search};
-use crate::{Chart, EventId, MACHINE, NodeId, TransitionId, Tree};
+use crate::{Chart, ChildId, EventId, MACHINE, NodeId, TransitionId, Tree};
 use alloc::{vec, vec::Vec};
 use core::fmt::{self, Write};
 
@@ -14,6 +14,8 @@ pub enum Stimulus {
     /// The timer of this transition fires.
     Timer(TransitionId),
     Update,
+    /// Time passes for the children, or they settle.
+    Children,
     /// Any call, which settles first and may find a guard changed.
     Recheck,
     Reset,
@@ -35,6 +37,12 @@ pub enum Assumption {
     Raised(EventId, bool),
     /// This state's `defer` pattern matches.
     Deferred(NodeId),
+    /// These two are for one of the chart's guarded `defer`s.
+    DeferGuard(usize, bool),
+    DeferFails(usize),
+    /// Whether this child takes the event that is forwarded to it.
+    Takes(ChildId, bool),
+    Finishes(ChildId),
 }
 
 /// One stimulus, with the settling that follows it.
@@ -49,11 +57,17 @@ impl Assumption {
     /// As a phrase.
     pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
         let own = |id: TransitionId| &chart.transitions[id.index()];
-        let trigger = |id: TransitionId| (own(id).trigger.words(), chart.text_of(own(id)));
+        let trigger = |id: TransitionId| (own(id).words(), chart.text_of(own(id)));
+        let is = |value: bool| if value { " is true" } else { " is false" };
+        let child = |id: ChildId| ("", chart.children[id.index()].name);
+        let defer = |number: usize| ("", chart.guarded_defers[number].guard);
         let ((words, text), verb) = match self {
-            Assumption::Guard(id, value) => {
-                (("", own(id).guard.unwrap_or("")), if value { " is true" } else { " is false" })
-            }
+            Assumption::Guard(id, value) => (("", own(id).guard.unwrap_or("")), is(value)),
+            Assumption::DeferGuard(number, value) => (defer(number), is(value)),
+            Assumption::DeferFails(number) => (defer(number), " returns an error"),
+            Assumption::Takes(id, true) => (child(id), " takes it"),
+            Assumption::Takes(id, false) => (child(id), " doesn't take it"),
+            Assumption::Finishes(id) => (child(id), " finishes"),
             Assumption::Matches(id, true) => (trigger(id), " matches"),
             Assumption::Matches(id, false) => (trigger(id), " doesn't match"),
             Assumption::Arm(id, arm) => (("", own(id).branches.all()[arm].arm.unwrap_or("")), ""),
@@ -106,7 +120,9 @@ impl Search<'_> {
         let is_opened = from.always_failed && from.call == Call::Opened;
         match stimulus {
             Stimulus::Settling | Stimulus::UpdateBlocks => {}
-            Stimulus::Event(_) | Stimulus::Timer(_) | Stimulus::Update if is_opened => {
+            Stimulus::Event(_) | Stimulus::Timer(_) | Stimulus::Children | Stimulus::Update
+                if is_opened =>
+            {
                 let last = stages.len() - 1;
                 stages[last].stimulus = stimulus;
             }

@@ -5,7 +5,7 @@ use super::index::Index;
 use super::select::{Offer, Offered};
 use super::{Assumption, NONE, Stimulus};
 use crate::{Entry, EventId, Extent, Logic, MACHINE, NodeId, Raise, Rules, SETTLING, Settling};
-use crate::{Times, TransitionId, Tree, Trigger};
+use crate::{Raised, Times, TransitionId, Tree, Trigger};
 use alloc::vec::Vec;
 
 /// Why a step stopped early.
@@ -29,6 +29,8 @@ pub struct Run<'r> {
     pub entering: Vec<NodeId>,
     entered: usize,
     has_overflowed: bool,
+    /// Whether a guard has deferred the event being offered.
+    pub is_watched: bool,
     /// Kept only when a path is being explained.
     pub assumptions: Option<Vec<Assumption>>,
 }
@@ -44,6 +46,7 @@ impl<'r> Run<'r> {
             entering: Vec::new(),
             entered: 0,
             has_overflowed: false,
+            is_watched: false,
             assumptions: None,
         }
     }
@@ -74,18 +77,18 @@ impl<'r> Run<'r> {
             Stimulus::Settling => self.config.call,
             Stimulus::Start => Call::New,
             Stimulus::Recheck => Call::Opened,
-            Stimulus::Timer(_) => Call::Advancing,
+            Stimulus::Timer(_) | Stimulus::Children => Call::Advancing,
             _ => Call::Over,
         };
         if let Err(cut @ (Cut::RunEnds | Cut::ClaimBroken)) = self.respond(stimulus) {
             return Err(cut);
         }
-        let config = &mut self.config;
+        let (any_called, config) = (self.any_called(), &mut self.config);
         if index.is_finished(config) {
             (config.raised, config.deferred) = (Vec::new(), Vec::new());
             (config.is_settled, config.owes_updates, config.always_failed) = (true, false, false);
         } else if config.raised.is_empty() && config.deferred.is_empty() && !config.is_settled {
-            config.is_settled = !config.has_any(&index.with_always);
+            config.is_settled = !any_called && !config.has_any(&index.with_always);
         }
         if config.is_settled && !config.always_failed {
             config.call = Call::Over;
@@ -104,8 +107,17 @@ impl<'r> Run<'r> {
             Stimulus::Event(event) => {
                 let is_deferred = self.offer(Offer::Event(event))? == Offered::Deferred;
                 if is_deferred && self.config.deferred.len() < chart.deferred {
-                    self.config.deferred.push(Queued::Waiting(event));
+                    self.config.deferred.push(self.put_aside(event));
                 }
+                if index.has_forwards {
+                    self.config.wake(false);
+                }
+            }
+            Stimulus::Children => {
+                for child in index.children() {
+                    self.call(child)?;
+                }
+                self.config.wake(false);
             }
             Stimulus::Timer(timer) => {
                 self.config.set_bit(index.spent[timer.index()], true);
@@ -124,11 +136,16 @@ impl<'r> Run<'r> {
                 for state in index.tree.states() {
                     if self.config.has(state) {
                         self.raise(chart.states[state.index()].update)?;
+                        self.call_children(state, false)?;
                     }
+                }
+                if !chart.children.is_empty() {
+                    self.config.wake(false);
                 }
             }
             Stimulus::Recheck => {
                 self.config.always_failed = false;
+                self.config.wake(false);
                 self.settle_once()?;
             }
             Stimulus::Reset => self.reset()?,
@@ -143,7 +160,7 @@ impl<'r> Run<'r> {
             self.set_timers_spent(MACHINE, true);
         }
         self.exit_all(Extent::Inside(MACHINE))?;
-        for bit in index.tree.states().end + index.timers.len()..index.bits {
+        for bit in index.first_memory..index.bits {
             self.config.set_bit(bit, false);
         }
         self.config.deferred = Vec::new();
@@ -157,6 +174,7 @@ impl<'r> Run<'r> {
             let applied = match source {
                 Settling::Always => !self.config.always_failed && self.take_always()?,
                 Settling::Raised => self.offer_raised()?,
+                Settling::Finished => self.offer_finished()?,
                 Settling::Deferred => self.offer_deferred()?,
             };
             if applied {
@@ -177,7 +195,7 @@ impl<'r> Run<'r> {
         let index = self.index;
         let [oldest, ..] = self.config.raised[..] else { return Ok(false) };
         let event = match oldest {
-            Queued::Due(event) | Queued::Waiting(event) => Some(event),
+            Queued::Due(event) | Queued::Waiting(event) | Queued::Watched(event) => Some(event),
             Queued::Done(_) => None,
             Queued::Burst => self.choose_event(&index.in_bursts),
         };
@@ -187,7 +205,7 @@ impl<'r> Run<'r> {
         if let Queued::Done(state) = oldest {
             if index.tree.is_done(state, &|inner| self.config.has(inner)) {
                 for id in index.transitions_of(state) {
-                    if index.transition(id).trigger == Trigger::Done && self.step_on(id)? {
+                    if self.ends_as_written(id) && self.step_on(id)? {
                         break;
                     }
                 }
@@ -198,9 +216,13 @@ impl<'r> Run<'r> {
             if self.config.deferred.len() == index.chart.deferred {
                 return Err(Cut::RunEnds);
             }
-            self.config.deferred.push(Queued::Waiting(event));
+            self.config.deferred.push(self.put_aside(event));
         }
         Ok(true)
+    }
+
+    fn put_aside(&self, event: EventId) -> Queued {
+        if self.is_watched { Queued::Watched(event) } else { Queued::Waiting(event) }
     }
 
     fn offer_deferred(&mut self) -> Result<bool, Cut> {
@@ -208,7 +230,7 @@ impl<'r> Run<'r> {
             let Queued::Due(event) = self.config.deferred[place] else { continue };
             self.config.deferred.remove(place);
             if self.offer(Offer::Event(event))? == Offered::Deferred {
-                self.config.deferred.insert(place, Queued::Waiting(event));
+                self.config.deferred.insert(place, self.put_aside(event));
             }
             return Ok(true);
         }
@@ -235,20 +257,24 @@ impl<'r> Run<'r> {
 
     pub fn raise(&mut self, raises: &[Raise]) -> Result<(), Cut> {
         for raise in raises {
-            let event = match (raise.times, raise.event) {
+            let event = match (raise.times, raise.what) {
+                (_, Raised::ByChild(child)) => {
+                    self.call(child)?;
+                    None
+                }
                 (Times::Any, _) => {
                     if !matches!(self.config.raised[..], [.., Queued::Burst]) {
                         self.config.raised.push(Queued::Burst);
                     }
                     None
                 }
-                (Times::Once, Some(event)) => Some(event),
-                (Times::AtMostOnce, Some(event)) => {
+                (Times::Once, Raised::Event(event)) => Some(event),
+                (Times::AtMostOnce, Raised::Event(event)) => {
                     let is_raised = self.choose(2) == 1;
                     self.assume(Assumption::Raised(event, is_raised));
                     if is_raised { Some(event) } else { None }
                 }
-                (_, None) => self.choose_event(&[]),
+                (_, Raised::AnyEvent) => self.choose_event(&[]),
             };
             if let Some(event) = event {
                 self.queue(Queued::Due(event))?;
@@ -301,6 +327,7 @@ impl<'r> Run<'r> {
                 }
             }
         }
+        self.call_children(state, false)?;
         self.raise(index.chart.states[state.index()].exit)
     }
 
@@ -320,6 +347,7 @@ impl<'r> Run<'r> {
         let (index, number) = (self.index, self.index.first_branch[id.index()] + branch);
         let branch = &index.transition(id).branches.all()[branch];
         self.taken.push(number);
+        self.config.wake(false);
         self.raise(branch.raises)?;
         if let Some(scope) = &index.scopes[number] {
             self.replace(scope.within, scope.extent(), branch.targets.all());
@@ -331,6 +359,7 @@ impl<'r> Run<'r> {
         for &state in &self.active_in(extent) {
             self.config.set_bit(state.index(), false);
             self.set_timers_spent(state, false);
+            self.forget_children(state);
         }
         self.fill(within, targets);
     }
@@ -384,6 +413,7 @@ impl<'r> Run<'r> {
         let (index, tree) = (self.index, self.index.tree.as_slice());
         // The target is in place, so a `before` claim is judged even if this panics.
         self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
+        self.has_overflowed |= self.call_children(state, true).is_err();
         let mut done = if tree.is_final(state) { tree.done_next(state) } else { None };
         while let Some(outer) = done {
             if !tree.is_done(outer, &|inner| self.has_entered_before(inner, state.0 + 1)) {
@@ -406,11 +436,7 @@ impl<'r> Run<'r> {
     }
 
     fn finish_entering(&mut self) -> Result<(), Cut> {
-        for queued in &mut self.config.deferred {
-            if let Queued::Waiting(event) = *queued {
-                *queued = Queued::Due(event);
-            }
-        }
+        self.config.wake(true);
         self.check_before()?;
         self.entering.truncate(0);
         self.entered = 0;

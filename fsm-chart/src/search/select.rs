@@ -3,7 +3,7 @@
 use super::Assumption;
 use super::run::{Cut, Run};
 use crate::{Accepts, EventId, Extent, Logic, NodeId, Rules, Selected, SharedStep, TransitionId};
-use crate::{Trigger, Work};
+use crate::{ChildId, Trigger, Work};
 use alloc::vec;
 
 #[derive(Clone, Copy)]
@@ -11,6 +11,7 @@ pub enum Offer {
     Event(EventId),
     /// `always` or `on update`.
     Polled(Trigger),
+    Finished(ChildId),
 }
 
 #[derive(PartialEq, Eq)]
@@ -33,8 +34,10 @@ impl<'r> Run<'r> {
             Offer::Event(event) => &self.index.concerned[event.index()],
             Offer::Polled(Trigger::Always) => &self.index.with_always,
             Offer::Polled(_) => &self.index.with_polled,
+            Offer::Finished(child) => &self.index.awaiting[child.index()],
         };
         let mut only = None;
+        self.is_watched = false;
         for &state in concerned {
             if self.config.has(state) && only.replace(state).is_some() {
                 return self.shared_step(offer);
@@ -91,6 +94,12 @@ impl<'r> Run<'r> {
 
     fn answer(&mut self, state: NodeId, offer: Offer) -> Result<Answer, Cut> {
         let chart = self.index.chart;
+        for number in 0..chart.guarded_defers.len() {
+            if chart.guarded_defers[number].state == state && self.guard_defers(number, offer)? {
+                self.is_watched = true;
+                return Ok(Answer::Defers);
+            }
+        }
         for id in self.index.transitions_of(state) {
             if self.is_triggered(id, offer) && self.guard_allows(id)? {
                 return Ok(Answer::Selects(id));
@@ -110,6 +119,50 @@ impl<'r> Run<'r> {
         Ok(Answer::Passes)
     }
 
+    fn guard_defers(&mut self, number: usize, offer: Offer) -> Result<bool, Cut> {
+        let (chart, Offer::Event(event)) = (self.index.chart, offer) else { return Ok(false) };
+        let (defer, mut is_named) = (&chart.guarded_defers[number], false);
+        for &named in defer.events {
+            is_named |= named == event;
+        }
+        if !is_named && (!chart.events_overlap || self.choose(2) == 0) {
+            return Ok(false);
+        }
+        if defer.may_fail && self.index.options.tries_errors && self.choose(2) == 1 {
+            self.assume(Assumption::DeferFails(number));
+            return Err(Cut::Failed);
+        }
+        if let Some(known) = Logic::value(defer.logic, &|state| self.config.has(state)) {
+            return Ok(known);
+        }
+        let defers = self.choose(2) == 1;
+        self.assume(Assumption::DeferGuard(number, defers));
+        Ok(defers)
+    }
+
+    /// Whether this is an `on done` for the final states that are active, and for their data.
+    pub fn ends_as_written(&mut self, id: TransitionId) -> bool {
+        let transition = self.index.transition(id);
+        for &state in transition.finals {
+            if !self.config.has(state) {
+                return false;
+            }
+        }
+        transition.trigger == Trigger::Done && self.accepts_result(id)
+    }
+
+    fn accepts_result(&mut self, id: TransitionId) -> bool {
+        match self.index.transition(id).accepts {
+            Accepts::All => true,
+            Accepts::AllIfWordsBind if self.index.options.words_bind => true,
+            _ => {
+                let matches = self.choose(2) == 1;
+                self.assume(Assumption::Matches(id, matches));
+                matches
+            }
+        }
+    }
+
     fn is_triggered(&mut self, id: TransitionId, offer: Offer) -> bool {
         let (index, transition) = (self.index, self.index.transition(id));
         let event = match offer {
@@ -122,6 +175,10 @@ impl<'r> Run<'r> {
                     is_passed_over = is_passed_over && self.config.has(target);
                 }
                 return !is_passed_over;
+            }
+            Offer::Finished(child) if transition.trigger == Trigger::ChildDone => {
+                return matches!(transition.child, Some(own) if own == child)
+                    && self.accepts_result(id);
             }
             _ => return false,
         };
@@ -143,6 +200,12 @@ impl<'r> Run<'r> {
 
     fn guard_allows(&mut self, id: TransitionId) -> Result<bool, Cut> {
         let transition = self.index.transition(id);
+        if let (true, Some(child)) = (transition.forwards(), transition.child) {
+            self.call(child)?;
+            let takes = self.index.may_be_there(&self.config, child) && self.choose(2) == 1;
+            self.assume(Assumption::Takes(child, takes));
+            return Ok(takes);
+        }
         if transition.guard.is_none() {
             return Ok(true);
         }

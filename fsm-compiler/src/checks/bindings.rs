@@ -3,13 +3,19 @@
 use crate::diagnostics::{Applies, Diagnostics, Site};
 use crate::model::{Model, Transition};
 use crate::rust::{Binding, Name};
-use fsm_chart::{NodeId, Tree};
+use fsm_chart::{NodeId, Rules, Tree};
 
 /// A binding named like a field would make the field's name mean two things in one transition.
 pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
     for state in model.tree.states() {
         if let Some(dt) = &model[state].dt {
             check_name(model, state, dt, found);
+        }
+    }
+    for child in model.all_children() {
+        // It may stand in the place after `with`, beside the context or a field.
+        if let (Some(key), Some(_)) = (&model[child].key, model[child].context) {
+            check_name(model, model.child_state(child), &key.name, found);
         }
     }
     if let (Some(trace), Some(context)) = (&model.trace, &model.context) {
@@ -21,18 +27,36 @@ pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
         let mut check = |bindings: &[Binding]| {
             for binding in bindings {
                 check_name(model, transition.source, &binding.name, found);
+                check_unpacked(model, transition, binding, found);
             }
         };
         if let Some(attempt) = transition.attempt {
             check(&model[attempt].code.facts.lets);
         }
         check(transition.bindings());
+        for unpack in transition.unpacks {
+            check(&model[unpack].pattern.bindings);
+        }
         if let Some(guard) = &transition.guard {
             check(&guard.bindings);
         }
         for branch in &transition.branches {
             if let Some(pattern) = &branch.pattern {
                 check(&pattern.bindings);
+            }
+        }
+    }
+}
+
+/// What `on done(…)` binds is lent anew to each part of its transition, as a field is.
+fn check_unpacked(model: &Model, transition: &Transition, own: &Binding, found: &mut Diagnostics) {
+    for unpack in transition.unpacks {
+        for other in &model[unpack].pattern.bindings {
+            if std::ptr::eq(own, other) {
+                return;
+            }
+            if other.name.is(&own.name.text) {
+                return report_hidden(own.name.site(), &other.name, "a final state's field", found);
             }
         }
     }
@@ -66,24 +90,52 @@ pub fn shared_guards_bind_nothing(model: &Model, found: &mut Diagnostics) {
             "`if let` can't guard a step that is shared with another region; test with \
              `matches!`, and bind in `try {{ … }}` or `=> match`"
         );
-        for other in &model.transitions {
-            if are_rivals(model, transition, other) {
-                other_side!(found, other.site, "this shares the step");
-                break;
+        mark_rival(model, transition, found);
+    }
+}
+
+pub fn mark_rival(model: &Model, own: &Transition, found: &mut Diagnostics) {
+    for other in &model.transitions {
+        if model.any_key(own, &mut |ours| model.any_key(other, &mut |theirs| ours.0 == theirs.0))
+            && model.is_rival(own, other)
+        {
+            return other_side!(found, other.site, "this shares the step");
+        }
+    }
+}
+
+/// A region that stays is moved as a whole while the fields of one that is left are taken out.
+pub fn results_stay_or_move_together(model: &Model, found: &mut Diagnostics) {
+    for transition in &model.transitions {
+        for branch in if transition.unpacks.size() > 0 { &transition.branches[..] } else { &[] } {
+            let Some(scope) = &branch.scope else { continue };
+            let (mut moves, mut stays) = (false, None);
+            branch.each_snippet(&mut |snippet| {
+                for &unpack in &model[snippet].unpacked {
+                    if model.tree.is_left(model[model[unpack].field].state, scope.extent()) {
+                        moves = true;
+                    } else {
+                        stays = Some(&model[unpack]);
+                    }
+                }
+            });
+            if let (true, Some(unpack)) = (moves, stays) {
+                error!(
+                    found,
+                    unpack.pattern.site(),
+                    "`{}` stays active while this transition takes the fields of a state that it leaves; \
+                     use this one first, in `try {{ … }}`",
+                    model.name(model[unpack.field].state)
+                );
             }
         }
     }
 }
 
-fn are_rivals(model: &Model, one: &Transition, other: &Transition) -> bool {
-    model.have_a_parallel_between(one.source, other.source)
-        && model.any_key(one, &mut |ours| model.any_key(other, &mut |theirs| ours.0 == theirs.0))
-}
-
 /// A typestate method's return type counts on a pattern that only binds to match.
 pub fn typestate_knows_its_destinations(model: &Model, found: &mut Diagnostics) {
     for transition in &model.transitions {
-        if !model.options.typestate || transition.guard.is_some() {
+        if !model.options.typestate || transition.may_refuse() || transition.events.is_empty() {
             continue;
         }
         for word in &transition.bare_words {

@@ -1,25 +1,45 @@
-//! Where `?`, `.await`, `return`, `raise!` and `is_in!` may stand.
+//! Where `?`, `.await` and `return` may stand.
 
-use super::structure::names_a_state;
 use crate::diagnostics::{Diagnostics, Site};
-use crate::model::{EventType, Model, Place, Snippet};
-use crate::rust::{Code, Gives, MacroCall};
+use crate::model::{Model, Place, Snippet};
+use crate::rust::{Code, Gives};
 use fsm_chart::MACHINE;
 
 const TRACE_CANNOT_FAIL: &str = "a `trace` block can't fail; handle the error inside it";
 
 pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
-    for Snippet { code, place, .. } in &model.snippets {
+    let mut is_for_child = vec![false; model.snippets.len()];
+    for child in &model.children {
+        for &value in &[child.arguments, child.context] {
+            let Some(id) = value else { continue };
+            is_for_child[id.index()] = true;
+        }
+    }
+    for index in 0..model.snippets.len() {
+        let Snippet { code, place, .. } = &model.snippets[index];
+        if let (true, Some(span)) = (is_for_child[index], code.facts.question_mark) {
+            error!(
+                found,
+                Site::of(span),
+                "`?` can't stop a child from starting; do this work in the `try {{ … }}` of the \
+                 transition that leads here, and keep the value in a field"
+            );
+            continue;
+        }
+        if let (Place::Emits, Some(span)) = (place, code.facts.question_mark.or(code.facts.awaits))
+        {
+            error!(
+                found,
+                Site::of(span),
+                "an `emits` arm runs inside the child's call, so it can't fail or await; `raise!` an \
+                 event, and do this in its transition"
+            );
+            continue;
+        }
         check_question_mark(model, *place, code, found);
         check_await(model, *place, code, found);
         check_returns(model, *place, code, found);
         check_self_and_jumps(model, code, found);
-        for call in &code.facts.raises {
-            check_raise(model, *place, call, found);
-        }
-        for call in &code.facts.is_in {
-            check_is_in(model, *place, call, found);
-        }
     }
 }
 
@@ -62,7 +82,13 @@ fn check_await(model: &Model, place: Place, code: &Code, found: &mut Diagnostics
 
 fn check_returns(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
     let [first, ..] = code.facts.returns[..] else { return };
-    if !matches!(place, Place::Block | Place::LeavingBlock | Place::Trace) {
+    if place == Place::Emits {
+        error!(
+            found,
+            Site::of(first.site.start),
+            "`return` can't end an `emits` arm; use `if`, or a guard on the arm"
+        );
+    } else if !matches!(place, Place::Block | Place::LeavingBlock | Place::Trace) {
         error!(
             found,
             Site::of(first.site.start),
@@ -132,40 +158,5 @@ fn check_self_and_jumps(model: &Model, code: &Code, found: &mut Diagnostics) {
     }
     if let Some(span) = code.facts.stray_jump {
         error!(found, Site::of(span), "there is no loop here to leave; `return` ends a block");
-    }
-}
-
-fn check_raise(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
-    let message = match model.event_type {
-        _ if !matches!(place, Place::Block | Place::LeavingBlock | Place::Try) => {
-            "`raise!` works only in `do`, `try`, `enter`, `exit` and `update` blocks; move it to one"
-        }
-        _ if call.arguments.is_empty() => "`raise!` takes an event, as in `raise!(Start)`",
-        EventType::None if !model.lost.events => {
-            "the machine has no events; declare them with `events { … }`"
-        }
-        EventType::Declared { .. } if !call.is_template() => {
-            model.variant_use(&call.arguments, found);
-            return;
-        }
-        _ => return,
-    };
-    error!(found, call.site, "{message}");
-}
-
-fn check_is_in(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
-    let name = if let [only] = &call.arguments[..] { only.name() } else { None };
-    match name {
-        _ if place != Place::Guard => error!(
-            found,
-            call.site,
-            "`is_in!` works only in a transition's guard; move the test to `if is_in!(…)`"
-        ),
-        Some(name) => names_a_state(model, &name, found),
-        None if call.is_template() => {}
-        None => error!(
-            found,
-            call.site, "`is_in!` takes one state's name; join several with `||` or `&&`"
-        ),
     }
 }

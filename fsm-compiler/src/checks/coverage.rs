@@ -151,7 +151,9 @@ fn can_go_on(model: &Model, leaf: NodeId) -> bool {
         let end = if tree.is_parallel(outer) { tree.span(outer).end } else { outer.index() + 1 };
         for state in NodeIds::new(outer.index(), end) {
             let own = &model[state];
-            let is_lively = own.transitions.size() > 0 || own.update.is_some() || own.is_damaged;
+            let is_lively = own.transitions.size() + own.children.size() > 0
+                || own.update.is_some()
+                || own.is_damaged;
             if is_lively && (state == outer || tree.side_by_side(state, leaf)) {
                 return true;
             }
@@ -199,15 +201,20 @@ pub fn history_resets(model: &Model, reached: &[bool], found: &mut Diagnostics) 
 }
 
 fn check_restored(model: &Model, history: NodeId, state: NodeId, found: &mut Diagnostics) {
-    let mut names = Vec::new();
+    let (mut names, mut first) = (Vec::new(), None);
     for field in model[state].fields {
+        // A child is meant to start afresh.
+        if model[field].child.is_some() {
+            continue;
+        }
+        first = first.or(Some(field));
         // A field without a default is a hard error already.
         if model[field].default.is_none() {
             return;
         }
         names.push(model[field].name.text.as_str());
     }
-    let Some(first) = { model[state].fields }.next() else { return };
+    let Some(first) = first else { return };
     let level = |node: NodeId| model[node].levels.of(Lint::HistoryResets) as u8;
     let levels = model[if level(state) < level(history) { state } else { history }].levels;
     let (name, state, names) = (model.name(history), model.name(state), Listed(&names));
@@ -223,5 +230,37 @@ fn check_restored(model: &Model, history: NodeId, state: NodeId, found: &mut Dia
     );
     if has_said {
         other_side!(found, model[first].name.site(), "this goes back to its default");
+    }
+}
+
+/// A deferred event waits until a state is entered, while a later one meets the guard at once.
+pub fn overtaken(model: &Model, found: &mut Diagnostics) {
+    for transition in &model.transitions {
+        let (source, Some(guard)) = (transition.source, &transition.guard) else { continue };
+        let mut stays = false;
+        for branch in &transition.branches {
+            stays |=
+                !matches!(&branch.scope, Some(scope) if model.tree.is_left(source, scope.extent()));
+        }
+        for &event in &model[source].always_defers {
+            if !stays || !transition.names(event) {
+                continue;
+            }
+            let (event, state) = (&model[event].name, model.name(source));
+            // `defer` binds nothing, so not every guard can move there.
+            let is_movable = transition.bindings().is_empty() && guard.chain.is_empty();
+            let condition = if is_movable { &format!("!({})", guard.text) } else { "…" };
+            report(
+                Lint::Overtaken,
+                transition.levels,
+                transition.site,
+                found,
+                format_args!(
+                    "a later `{event}` can overtake one that `{state}` has deferred, which waits until a \
+                     state is entered; keep their order with `defer {event} if {condition};`"
+                ),
+            );
+            break;
+        }
     }
 }

@@ -25,6 +25,14 @@ fn check_values(model: &Model, node: NodeId, entry: &Entry, found: &mut Diagnost
                 continue 'values;
             }
         }
+        if matches!(value.field, Some(field) if model[field].child.is_some()) {
+            error!(
+                found,
+                name.site(),
+                "`{name}` is a child, which starts with its state; give the value to a field, and name \
+                 that among the child's arguments"
+            );
+        }
         if value.field.is_some() || model[node].is_damaged {
             continue;
         }

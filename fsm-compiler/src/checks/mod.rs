@@ -1,6 +1,8 @@
 //! The rules that a chart must obey. Each reads the model and reports; none changes it.
 
 mod bindings;
+mod calls;
+mod children;
 mod code;
 mod coverage;
 mod entries;
@@ -41,8 +43,15 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     entries::ways_in_are_complete(model, found);
     entries::histories_have_a_fallback(model, found);
     code::control_flow_fits_its_place(model, found);
+    calls::own_macros_are_well_used(model, found);
+    children::children_are_other_machines(model, found);
+    children::contexts_can_be_lent(model, found);
+    children::arms_see_only_their_output(model, found);
+    children::stopped_children_are_not_named(model, found);
+    children::forwards_are_alone(model, found);
     bindings::nothing_is_hidden(model, found);
     bindings::shared_guards_bind_nothing(model, found);
+    bindings::results_stay_or_move_together(model, found);
     bindings::typestate_knows_its_destinations(model, found);
     loops::always_comes_to_rest(model, found);
 }
@@ -55,6 +64,7 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     coverage::unused_event(model, found);
     coverage::history_resets(model, &reached, found);
     shadowing::shadowed(model, found);
+    coverage::overtaken(model, found);
 }
 
 /// Reports a lint at its level, and returns whether it said anything.

@@ -177,6 +177,7 @@ impl Verdict<'_> {
                 write!(f, "after {} in {}", model[id].text, model.name(model[id].source))
             }
             Stimulus::Update | Stimulus::UpdateBlocks => f.write_str("update"),
+            Stimulus::Children => f.write_str("time passes for the children"),
             Stimulus::Recheck | Stimulus::Settling => f.write_str("any call"),
             Stimulus::Reset => f.write_str("reset"),
         }?;

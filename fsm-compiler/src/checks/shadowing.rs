@@ -5,7 +5,9 @@ use crate::diagnostics::Diagnostics;
 use crate::model::options::Lint;
 use crate::model::{Model, Transition};
 use crate::rust::{Token, text};
-use fsm_chart::{EventId, EventIds, NodeId, Rules, TransitionId, TransitionIds, Tree, Trigger};
+use fsm_chart::{
+    Accepts, EventId, EventIds, NodeId, Rules, TransitionId, TransitionIds, Tree, Trigger,
+};
 use proc_macro2::Ident;
 
 /// Looks for what beats one transition.
@@ -29,7 +31,7 @@ pub fn shadowed(model: &Model, found: &mut Diagnostics) {
             true => ("an earlier transition always takes it first", "move it up"),
             false => ("every state inside takes it first", "guard those"),
         };
-        let (words, text) = (transition.trigger.words(), &transition.text);
+        let (words, text) = (transition.words(), &transition.text);
         let has_said = report_if_bound(
             &contest.bare_words,
             Lint::Shadowed,
@@ -48,13 +50,13 @@ impl<'m> Contest<'m> {
     /// Whether all that the transition would take is taken first.
     fn is_lost(&mut self) -> bool {
         let (model, ours) = (self.model, &self.model[self.ours]);
-        let Some(pattern) = &ours.pattern else {
-            // Each timer is a trigger of its own.
-            return ours.trigger != Trigger::After && self.is_beaten();
-        };
         if ours.is_doubtful {
             return false;
         }
+        let (Some(pattern), Trigger::Event) = (&ours.pattern, ours.trigger) else {
+            // Each timer is a trigger of its own.
+            return ours.trigger != Trigger::After && self.is_beaten();
+        };
         for &alternative in &pattern.alternatives() {
             let name =
                 if model.has_foreign_events() { &text(alternative) } else { alternative[0].word() };
@@ -98,7 +100,7 @@ impl<'m> Contest<'m> {
     fn any_wins(&mut self, transitions: TransitionIds) -> bool {
         for id in transitions {
             let other = &self.model[id];
-            if other.guard.is_none() && !other.is_doubtful && self.wins(other) {
+            if !other.may_refuse() && !other.is_doubtful && self.wins(other) {
                 if self.first_winner.is_none() {
                     self.first_winner = Some(other);
                 }
@@ -111,7 +113,10 @@ impl<'m> Contest<'m> {
     fn wins(&mut self, other: &Transition) -> bool {
         let model = self.model;
         let (Some((event, ours)), Some(theirs)) = (self.wanted, &other.pattern) else {
-            return other.trigger == model[self.ours].trigger
+            let ours = &model[self.ours];
+            let accepts_all = other.accepts == Accepts::All && other.finals.is_empty();
+            return (other.trigger, other.child) == (ours.trigger, ours.child)
+                && (accepts_all || other.text == ours.text)
                 && model.passed_over_in(other).is_empty();
         };
         if !other.names(event) {

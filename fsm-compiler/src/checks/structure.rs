@@ -32,8 +32,11 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         if own.update.is_some() {
             misplaced(own.update_site, "`update` block");
         }
-        for pattern in &own.defer_patterns {
-            misplaced(pattern.site(), "`defer`");
+        for deferral in &own.deferrals {
+            misplaced(deferral.pattern.site(), "`defer`");
+        }
+        for child in own.children {
+            misplaced(model.child_name(child).site(), "children");
         }
         for child in tree.children(state) {
             misplaced(model.name(child).site(), "inner states");
@@ -90,7 +93,7 @@ pub fn done_can_happen(model: &Model, found: &mut Diagnostics) {
     let tree = model.tree.as_slice();
     for transition in &model.transitions {
         let (state, site) = (transition.source, transition.site);
-        if transition.trigger != Trigger::Done {
+        if transition.trigger != Trigger::Done || transition.is_doubtful {
             continue;
         }
         let mut is_unclear = tree.is_final(state);
@@ -123,8 +126,8 @@ fn lacking_a_final_state(model: &Model, state: NodeId) -> NodeId {
 /// A deferred event outlives the call that brought it.
 pub fn deferred_events_are_owned(model: &Model, found: &mut Diagnostics) {
     for state in &model.states {
-        for pattern in &state.defer_patterns {
-            for &alternative in &pattern.alternatives() {
+        for deferral in &state.deferrals {
+            for &alternative in &deferral.pattern.alternatives() {
                 check_deferred(model, alternative, found);
             }
         }

@@ -50,9 +50,9 @@ impl<'p, 'm> Lowering<'p, 'm> {
             _ if self.action_functions[action.index()].is_some() => false,
             Verb::Enter => {
                 let is_short = self.plan.slots.of(state).len() < 2 && !self.tree.is_final(state);
-                own.enter.is_none() && self.trace.is_none() && is_short
+                own.enter.is_none() && own.children.size() == 0 && self.trace.is_none() && is_short
             }
-            Verb::Exit => own.exit.is_none() && self.trace.is_none(),
+            Verb::Exit => own.exit.is_none() && own.children.size() == 0 && self.trace.is_none(),
             // A future is costly to compile, so an async `change_state` stays small.
             Verb::EnterInside if state == MACHINE && self.model.is_async => {
                 self.model.states.len() < 20 && !self.plan.moves.is_wanted(action)
@@ -193,6 +193,7 @@ impl<'p, 'm> Lowering<'p, 'm> {
             ops.add(Do::StopTimers(self.plan.slots.span(MACHINE)));
         }
         self.start_timers(&mut after, state);
+        self.start_children(&mut after, state);
         self.note_finish(&mut after, state, true);
         for &done in &awaiting_done(self.model, state) {
             if done == self.tree.parent(state) {
@@ -219,6 +220,7 @@ impl<'p, 'm> Lowering<'p, 'm> {
                 ops.add(Do::Remember(history));
             }
         }
+        self.stop_children(ops, state);
         let mut after = Vec::new();
         self.note_finish(&mut after, state, false);
         self.trace(ops, Step::Exit(state));

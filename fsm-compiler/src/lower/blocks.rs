@@ -24,7 +24,7 @@ pub(super) fn add_loan(loans: &mut Vec<Loan>, part: Part, mode: Mode, is_passed:
             return;
         }
     }
-    loans.push(Loan { part, mode, is_passed, source: Source::Matched });
+    loans.push(Loan { part, mode, is_passed, source: Source::Matched, unpack: None });
 }
 
 impl<'m> Lowering<'_, 'm> {
@@ -41,6 +41,13 @@ impl<'m> Lowering<'_, 'm> {
             };
             let mode = if own.is_only_a_key { Mode::Shared } else { mode };
             add_loan(loans, Part::Field(field), mode, own.is_passed);
+        }
+        for &unpack in &self.model[snippet].unpacked {
+            let part = Part::Field(self.model[unpack].field);
+            add_loan(loans, part, mode, false);
+            for loan in &mut *loans {
+                loan.unpack = if loan.part == part { Some(unpack) } else { loan.unpack };
+            }
         }
     }
 

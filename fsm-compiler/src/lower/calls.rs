@@ -1,11 +1,12 @@
 //! The public methods that drive a machine, and the settling around their steps.
 
 use super::Lowering;
+use super::steps::Occasion;
 use super::transitions::Then;
 use crate::ids::FunctionId;
 use crate::model::{EventType, Key};
 use crate::program::{Api, Do, Each, Function, Op, Ops, Output, Param, Purpose, Receiver, Reply};
-use crate::program::{Step, Test, Variable};
+use crate::program::{Chore, Step, Test, Variable};
 use fsm_chart::{MACHINE, NodeId, Rules, SETTLING, Settling, Tree, Trigger};
 
 const API: [Api; 8] = [
@@ -18,6 +19,17 @@ const API: [Api; 8] = [
     Api::ChangeState,
     Api::FromParts,
 ];
+
+/// The steps that both the public methods and a parent's calls are made of.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub handle: Option<FunctionId>,
+    /// Opens the children's calls.
+    pub open: Option<FunctionId>,
+    pub fire: Option<FunctionId>,
+    poll: Option<FunctionId>,
+    update: Option<FunctionId>,
+}
 
 impl<'m> Lowering<'_, 'm> {
     /// A public method with no body yet.
@@ -70,7 +82,8 @@ impl<'m> Lowering<'_, 'm> {
 
     pub(super) fn calls(&mut self) {
         let uses = self.plan.uses;
-        let settles = uses.always || uses.raises || uses.done || uses.defers;
+        let settles =
+            uses.always || uses.raises || uses.done || uses.defers || self.layout.is_parent();
         let mut handle = None;
         if !matches!(self.model.event_type, EventType::None) {
             let step = self.event_step();
@@ -89,6 +102,10 @@ impl<'m> Lowering<'_, 'm> {
             self.handle_and_settle(step);
         }
         let advance = self.advance_function();
+        if uses.polled {
+            self.shared.poll = Some(self.polled_function(Trigger::Update));
+        }
+        (self.shared.handle, self.shared.update) = (handle, self.update_function());
         for &api in &[Api::Update, Api::Advance] {
             let mut function = self.api(api);
             self.settle_first(&mut function.body);
@@ -96,7 +113,7 @@ impl<'m> Lowering<'_, 'm> {
                 function.body.add(Do::Call(advance));
             }
             if api == Api::Update {
-                self.poll_and_update(&mut function.body);
+                self.frame(&mut function.body);
             }
             self.add_api(function, None);
         }
@@ -112,35 +129,49 @@ impl<'m> Lowering<'_, 'm> {
 
     fn handle_and_settle(&mut self, step: FunctionId) {
         let mut function = self.api(Api::Handle);
-        self.settle_first(&mut function.body);
-        function.body.add(Do::OfferEvent(step));
-        self.settle(&mut function.body);
+        self.offer_and_settle(&mut function.body, step);
         let is_noted = self.functions[step.index()].can_fail;
         function.body.wrap(Do::Finish { is_noted }, Op::of(Do::Variable(Variable::Outcome)));
         self.add_function(function);
     }
 
-    fn poll_and_update(&mut self, ops: &mut Vec<Op<'m>>) {
-        if self.plan.uses.polled {
-            let poll = self.polled_function(Trigger::Update);
-            ops.add(Do::Call(poll));
-            self.settle(ops);
-        }
-        let mut blocks =
-            Function::new(format_args!("__update"), Purpose::Step, &[Param::Dt], Output::Nothing);
-        self.for_active_states(&mut blocks.body, MACHINE, &|lowering, ops, state| {
-            lowering.update_block(ops, state)
-        });
-        if blocks.body.is_empty() {
-            return;
-        }
-        if self.model.is_async {
-            let blocks = self.add_function(blocks);
-            ops.add(Do::Call(blocks));
-        } else {
-            ops.append(&mut blocks.body);
+    pub(super) fn offer_and_settle(&self, ops: &mut Vec<Op<'m>>, step: FunctionId) {
+        self.settle_first(ops);
+        ops.add(Do::OfferEvent(step));
+        // A child that gave the event back may have moved all the same, as it settled.
+        if self.layout.forwards {
+            self.wake_guarded(ops);
         }
         self.settle(ops);
+    }
+
+    /// What `update` does after the timers.
+    pub(super) fn frame(&self, ops: &mut Vec<Op<'m>>) {
+        for &step in &[self.shared.poll, self.shared.update] {
+            if let Some(step) = step {
+                ops.add(Do::Call(step));
+                self.settle(ops);
+            }
+        }
+    }
+
+    fn update_function(&mut self) -> Option<FunctionId> {
+        let mut function =
+            Function::new(format_args!("__update"), Purpose::Step, &[Param::Dt], Output::Nothing);
+        self.for_active_states(&mut function.body, MACHINE, &|lowering, ops, state| {
+            lowering.update_block(ops, state);
+            lowering.run_children(ops, state, Chore::Frame);
+        });
+        if self.layout.is_parent() {
+            self.wake_guarded(&mut function.body);
+        }
+        if function.body.is_empty() { None } else { Some(self.add_function(function)) }
+    }
+
+    pub(super) fn wake_guarded(&self, ops: &mut Vec<Op<'m>>) {
+        if self.layout.defers_by_guard {
+            ops.add(Do::WakeGuarded);
+        }
     }
 
     fn update_block(&self, ops: &mut Vec<Op<'m>>, state: NodeId) {
@@ -155,7 +186,7 @@ impl<'m> Lowering<'_, 'm> {
         self.own_block(&mut body, own.update, (state, "update"), false);
         if state == MACHINE && self.tree.can_be_done(MACHINE) {
             ops.nest(Do::If(Test::NotFinished), body);
-        } else if self.has_arm(state) && self.tree.is_leaf(state) {
+        } else if self.has_arm(state) && self.tree.is_leaf(state) && own.children.size() == 0 {
             ops.append(&mut body);
         } else {
             ops.nest(Do::Scope, body);
@@ -175,9 +206,10 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// The context may have changed since the last call, or that call may have been cut short.
-    fn settle_first(&self, ops: &mut Vec<Op<'m>>) {
+    pub(super) fn settle_first(&self, ops: &mut Vec<Op<'m>>) {
         self.check_poison(ops);
-        if self.plan.uses.always || self.plan.uses.defers {
+        self.wake_guarded(ops);
+        if self.plan.uses.always || self.plan.uses.defers || self.layout.is_parent() {
             self.settle(ops);
         }
     }
@@ -195,6 +227,7 @@ impl<'m> Lowering<'_, 'm> {
                         done,
                     });
                 }
+                (Settling::Finished, _) => self.offer_finished(&mut round),
                 (Settling::Deferred, Some(handle)) if uses.defers => {
                     round.add(Do::OfferDeferred(handle))
                 }
@@ -213,7 +246,7 @@ impl<'m> Lowering<'_, 'm> {
             let always = self.polled_function(Trigger::Always);
             round.add(Do::TakeAlways(always));
         } else {
-            self.offer(round, Trigger::Always, Then::Reply(Reply::Continue));
+            self.offer(round, Occasion::of(Trigger::Always), Then::Reply(Reply::Continue));
         }
     }
 }

@@ -4,9 +4,9 @@ use super::Plan;
 use crate::model::{self, Model};
 use crate::names::NameTable;
 use crate::program::{Context, EventLayout, EventType, FieldLayout, Form, Layout, PrivateNames};
-use crate::program::{StateLayout, Storage};
+use crate::program::{Messages, StateLayout, Storage, UnpackLayout};
 use crate::rust::generics::ParamSet;
-use crate::rust::{Attrs, token};
+use crate::rust::{Attrs, Variant, token};
 use fsm_chart::{MACHINE, NodeId, NodeIds, Rules, Tree, Trigger};
 use heck::ToSnakeCase;
 
@@ -42,9 +42,12 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         state_attrs: &model.state_attrs,
         context: None,
         error: model.error.as_ref(),
-        event_type: EventType::None,
-        event_enum: format!("{}Event", model.name(MACHINE)),
+        event_type: messages(model, &model.event_type, "Event"),
         events: Vec::new(),
+        output_type: messages(model, &model.output_type, "Output"),
+        outputs: &model.outputs,
+        children: Vec::new(),
+        unpacks: Vec::new(),
         states,
         fields,
         storage: Storage::Enums,
@@ -52,6 +55,8 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         histories: Vec::new(),
         finishing_regions: Vec::new(),
         defers: false,
+        defers_by_guard: false,
+        forwards: false,
         names: PrivateNames {
             timers: variables.take_unique(format_args!("timers")),
             deferred: variables.take_unique(format_args!("deferred")),
@@ -59,14 +64,16 @@ pub fn of_types(model: &Model) -> Layout<'_> {
             marker: variables.take_unique(format_args!("marker")),
         },
         max_steps: model.options.max_steps,
-        event_params: model.generics.set(false),
         stored_params: Vec::new(),
         has_deprecated: false,
     };
     if let Some(model::Context { name, mutable, ty }) = &model.context {
         layout.context = Some(Context { name, is_mutable: *mutable, ty });
     }
-    add_events(&mut layout, model);
+    add_variants(&mut layout, model);
+    for &model::Unpack { field, ref pattern, is_shorthand } in &model.unpacks {
+        layout.unpacks.push(UnpackLayout { field, pattern, is_shorthand });
+    }
     layout.has_deprecated = has_deprecated(&layout);
     layout
 }
@@ -146,36 +153,48 @@ fn mark_read_while_entering(model: &Model, fields: &mut [FieldLayout<'_>]) {
     });
 }
 
-fn add_events<'m>(layout: &mut Layout<'m>, model: &'m Model) {
-    let (generics, mut methods) = (&model.generics, NameTable::new());
-    match &model.event_type {
-        model::EventType::None => {}
+fn messages<'m>(model: &'m Model, ty: &'m model::EventType, suffix: &str) -> Messages<'m> {
+    let mut params = model.generics.set(false);
+    let ty = match ty {
+        model::EventType::None => EventType::None,
+        model::EventType::Declared { attrs, lifetimes } => EventType::Declared { attrs, lifetimes },
         model::EventType::Foreign(ty) => {
-            layout.event_type = EventType::Foreign(ty);
-            generics.add_mentioned(&ty.tokens, &mut layout.event_params);
+            model.generics.add_mentioned(&ty.tokens, &mut params);
+            EventType::Foreign(ty)
         }
-        model::EventType::Declared { attrs, lifetimes } => {
-            layout.event_type = EventType::Declared { attrs, lifetimes };
-            for event in model.all_events() {
-                let variant = model.variant(event);
-                for field in &variant.fields {
-                    generics.add_mentioned(&field.ty.tokens, &mut layout.event_params);
-                }
-                let method =
-                    member(methods.take_unique(format_args!("{}", snake_case(&variant.name.text))));
-                layout.events.push(EventLayout { variant, is_deferrable: false, method });
-            }
+    };
+    Messages { ty, name: format!("{}{suffix}", model.name(MACHINE)), params }
+}
+
+fn add_variants<'m>(layout: &mut Layout<'m>, model: &'m Model) {
+    let (generics, mut methods) = (&model.generics, NameTable::new());
+    let add_mentioned = |variant: &Variant, messages: &mut Messages<'_>| {
+        for field in &variant.fields {
+            generics.add_mentioned(&field.ty.tokens, &mut messages.params);
         }
+    };
+    for event in &model.events {
+        let Some(variant) = &event.variant else { continue };
+        add_mentioned(variant, &mut layout.event_type);
+        let method =
+            member(methods.take_unique(format_args!("{}", snake_case(&variant.name.text))));
+        layout.events.push(EventLayout { variant, is_deferrable: false, method });
     }
-    generics.complete(&mut layout.event_params);
+    for variant in &model.outputs {
+        add_mentioned(variant, &mut layout.output_type);
+    }
+    generics.complete(&mut layout.event_type.params);
+    generics.complete(&mut layout.output_type.params);
 }
 
 fn has_deprecated(layout: &Layout<'_>) -> bool {
     let mut any = false;
     let mut look = |attrs: &Attrs| any |= attrs.has("deprecated");
     look(layout.state_attrs);
-    if let EventType::Declared { attrs, .. } = layout.event_type {
-        look(attrs);
+    for &ty in &[layout.event_type.ty, layout.output_type.ty] {
+        if let EventType::Declared { attrs, .. } = ty {
+            look(attrs);
+        }
     }
     for state in &layout.states {
         look(state.attrs);
@@ -192,10 +211,15 @@ fn has_deprecated(layout: &Layout<'_>) -> bool {
     any
 }
 
-pub fn add_bookkeeping(layout: &mut Layout<'_>, model: &Model, plan: &Plan<'_>) {
+pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Plan<'_>) {
     (layout.timer_slots, layout.defers) = (plan.slots.count(), plan.uses.defers);
     layout.histories = model.used_histories();
+    layout.children = super::children::layouts(model, &plan.slots);
+    for transition in &model.transitions {
+        layout.forwards |= transition.forwards();
+    }
     for state in model.tree.states() {
+        layout.defers_by_guard |= model[state].defers.len() > model[state].always_defers.len();
         for event in &model[state].defers {
             if event.index() < layout.events.len() {
                 layout.events[event.index()].is_deferrable = true;
@@ -215,7 +239,7 @@ pub fn add_bookkeeping(layout: &mut Layout<'_>, model: &Model, plan: &Plan<'_>) 
 pub fn add_stored_params(layout: &mut Layout<'_>) {
     let mut stored = layout[MACHINE].params.clone();
     for index in 0..stored.len() {
-        stored[index] |= layout.defers && layout.event_params[index];
+        stored[index] |= layout.defers && layout.event_type.params[index];
     }
     layout.generics.complete(&mut stored);
     layout.stored_params = stored;

@@ -5,7 +5,7 @@ use super::blocks::add_loan;
 use super::moves::{Action, Verb};
 use super::values::Building;
 use crate::ids::SnippetId;
-use crate::program::{Api, Do, Function, Memory, Mode, Op, Ops, Part, Test, Variable};
+use crate::program::{Api, Chore, Do, Function, Memory, Mode, Op, Ops, Part, Test, Variable};
 use fsm_chart::MACHINE;
 
 const LEAVE_ALL: [Action; 2] = [Action(Verb::ExitInside, MACHINE), Action(Verb::Exit, MACHINE)];
@@ -74,7 +74,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// A poisoned machine has no state to leave.
-    fn leave_active_states(&mut self, ops: &mut Vec<Op<'m>>) {
+    pub(super) fn leave_active_states(&mut self, ops: &mut Vec<Op<'m>>) {
         let mut exits = Vec::new();
         self.run(&mut exits, LEAVE_ALL[0]);
         if self.layout.can_be_poisoned() {
@@ -93,6 +93,10 @@ impl<'m> Lowering<'_, 'm> {
             ops.add(Do::ForgetFinished);
         }
         ops.wrap(Do::PutState, state);
+        // No transition replaces these, so nothing else could cure one that is poisoned.
+        for child in self.model[MACHINE].children {
+            self.run_child(ops, child, Chore::Recover);
+        }
     }
 
     fn reset_function(&mut self) {

@@ -65,7 +65,7 @@ impl Binder<'_> {
         let mut can_bind = self.is_usable;
         for loan in &*loans {
             can_bind &= match loan.part {
-                Part::Field(_) => true,
+                Part::Field(_) => loan.unpack.is_none(),
                 Part::Child(state) => self.arm_of(state).is_among(&self.chain),
                 // The arm may have lent what lies inside the region.
                 Part::Region(_) => false,
@@ -114,6 +114,7 @@ impl Binder<'_> {
                 mode,
                 is_passed: false,
                 source: Source::Arm,
+                unpack: None,
             });
         } else {
             self.chain = outer_chain;
@@ -189,5 +190,11 @@ fn leaves_the_state_alone(kind: &Do<'_>) -> bool {
             | Do::NoteSite(_)
             | Do::StartTimer(_)
             | Do::Duration(_)
+            | Do::WakeGuarded
+            | Do::NoteDeferrer { .. }
+            | Do::RunChild(..)
+            | Do::OfferFinished(..)
+            | Do::Forward(..)
+            | Do::ShowChild { .. }
     )
 }

@@ -6,12 +6,16 @@
 mod actions;
 mod blocks;
 mod calls;
+mod children;
+mod deferring;
 mod layout;
 mod lifecycle;
 mod loans;
+mod member;
 mod moves;
 mod needs;
 mod routes;
+mod search;
 mod slots;
 #[cfg(feature = "serde")]
 mod snapshot;
@@ -25,7 +29,7 @@ mod values;
 use crate::ids::FunctionId;
 use crate::model::Model;
 use crate::program::{Cell, Completeness, Function, Layout, Program};
-use fsm_chart::{Chart, MACHINE, Node, Tree, Trigger};
+use fsm_chart::{Chart, MACHINE, Node, Raised, Tree, Trigger};
 use moves::Moves;
 use routes::Routes;
 use slots::Slots;
@@ -51,12 +55,17 @@ struct Uses {
 
 struct Lowering<'p, 'm> {
     model: &'m Model,
+    chart: &'m Chart<'m>,
     tree: &'m [Node],
     plan: &'p Plan<'m>,
     layout: &'p Layout<'m>,
     functions: Vec<Function<'m>>,
     trace: Option<FunctionId>,
     settle: Option<FunctionId>,
+    shared: calls::Shared,
+    /// By child.
+    runners: Vec<FunctionId>,
+    sinks: Vec<Option<FunctionId>>,
     /// The functions made so far: by action, by snippet, and by history.
     action_functions: Vec<Option<FunctionId>>,
     value_functions: Vec<Option<FunctionId>>,
@@ -73,12 +82,16 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
     layout::add_stored_params(&mut layout);
     let mut lowering = Lowering {
         model,
+        chart,
         tree: &model.tree,
         plan: &plan,
         layout: &layout,
         functions: Vec::new(),
         trace: None,
         settle: None,
+        shared: calls::Shared::default(),
+        runners: Vec::new(),
+        sinks: Vec::new(),
         action_functions: vec![None; actions::count(model)],
         value_functions: vec![None; model.snippets.len()],
         restore_functions: vec![None; model.tree.len()],
@@ -99,13 +112,15 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
     } else {
         lowering.stubs();
     }
-    let Lowering { functions, trace, .. } = lowering;
+    let Lowering { functions, trace, runners, sinks, .. } = lowering;
     Program {
         completeness: completeness(model, is_sound),
         layout,
         chart,
         functions,
         trace,
+        runners,
+        sinks,
         searches: plan.routes.any_searched(),
         table: plan.table,
         busy: busy_states(model),
@@ -124,7 +139,9 @@ impl<'m> Plan<'m> {
             self.uses.done |= transition.trigger == Trigger::Done;
         }
         for snippet in &model.snippets {
-            self.uses.raises |= !snippet.raises.is_empty();
+            for raise in &snippet.raises {
+                self.uses.raises |= !matches!(raise.what, Raised::ByChild(_));
+            }
         }
         for state in &model.states {
             self.uses.defers |= !state.defers.is_empty();
@@ -144,8 +161,10 @@ impl Lowering<'_, '_> {
     fn machine(&mut self) {
         self.trace_function();
         self.all_value_functions();
+        self.child_functions();
         self.calls();
         self.lifecycle();
+        self.member_functions();
     }
 }
 

@@ -110,9 +110,14 @@ impl<'m> Moves<'m> {
         for &history in &layout.histories {
             remembers |= tree.parent(history) == state;
         }
-        let starts_work = !slots.of(state).is_empty() || !awaiting_done(model, state).is_empty();
+        let mut starts_work =
+            !slots.of(state).is_empty() || !awaiting_done(model, state).is_empty();
+        for child in own.children {
+            starts_work |= model[child].key.is_none();
+        }
         let enters = is_traced || own.enter.is_some() || starts_work || has_leftovers;
-        let exits = is_traced || own.exit.is_some() || remembers || notes_finish;
+        let exits =
+            is_traced || own.exit.is_some() || own.children.size() > 0 || remembers || notes_finish;
         for &(verb, inside, has_work) in
             &[(Verb::Enter, Verb::EnterInside, enters), (Verb::Exit, Verb::ExitInside, exits)]
         {
@@ -153,6 +158,10 @@ impl<'m> Moves<'m> {
         branch.each_snippet(&mut |snippet| {
             for &field in &model[snippet].fields {
                 planned.owns_fields |= model.tree.is_left(model[field].state, scope.extent());
+            }
+            for &unpack in &model[snippet].unpacked {
+                planned.owns_fields |=
+                    model.tree.is_left(model[model[unpack].field].state, scope.extent());
             }
         });
         Some(planned)

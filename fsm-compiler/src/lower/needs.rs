@@ -4,7 +4,8 @@ use super::Lowering;
 use crate::ids::FunctionId;
 use crate::program::{Do, Function, Head, Needs, Op, Output, Param, Purpose, Receiver, Returns};
 use crate::program::{Storage, Subject, Test};
-use crate::rust::Code;
+use crate::rust::{Code, Verb};
+use fsm_chart::ChildId;
 
 /// What is found on the way through a function's operations.
 #[derive(Default)]
@@ -120,13 +121,67 @@ impl<'m> Lowering<'_, 'm> {
                 found.needs.queue = true;
             }
             Do::QueueDone(_) => found.needs.queue = true,
+            Do::StartChild(child, arguments) => {
+                self.add_child(child, found);
+                if let Some(arguments) = arguments {
+                    self.add_code(arguments, found);
+                }
+            }
+            Do::RunChild(child, _) | Do::Forward(child, ..) | Do::ServeOrder(child) => {
+                self.add_child(child, found)
+            }
+            Do::OfferFinished(child, step) => {
+                self.add_child(child, found);
+                self.add_call(step, found);
+            }
+            Do::MatchOutput(child) => {
+                for arm in &self.layout[child].arms {
+                    self.add_own_macros(arm.code, found);
+                    if let Some(guard) = arm.guard {
+                        self.add_own_macros(guard, found);
+                    }
+                }
+            }
+            Do::ResetIfPoisoned => {
+                self.add_any_call(self.layout.context.is_some(), found);
+                found.needs.sink |= self.layout.has_outputs();
+            }
             Do::NoteSite(_) | Do::If(Test::AnyError) => found.needs.errors = true,
             _ => {}
         }
     }
 
+    /// A call of a whole machine, which may fail or await whenever this one may.
+    fn add_any_call(&self, takes_context: bool, found: &mut Found) {
+        found.needs.context |= takes_context;
+        found.uses_context_for_sure |= takes_context;
+        found.needs.errors |= self.model.is_fallible();
+        found.needs.awaits |= self.model.is_async;
+    }
+
+    fn add_child(&self, child: ChildId, found: &mut Found) {
+        self.add_any_call(
+            self.layout.context.is_some() && self.layout[child].lender.is_none(),
+            found,
+        );
+        self.add_call(self.sinks[child.index()], found);
+        self.add_call(self.trace, found);
+    }
+
+    fn add_own_macros(&self, code: &Code, found: &mut Found) {
+        for call in &code.facts.calls {
+            found.needs.queue |= call.verb == Verb::Raise;
+            found.needs.sink |= call.verb == Verb::Emit;
+            if let (true, Some(child)) =
+                (call.verb.calls_a_child(), self.model.called_child(&call.arguments))
+            {
+                self.add_child(child, found);
+            }
+        }
+    }
+
     fn add_code(&self, code: &Code, found: &mut Found) {
-        found.needs.queue |= !code.facts.raises.is_empty();
+        self.add_own_macros(code, found);
         found.needs.awaits |= self.model.is_async && code.may_await();
         let Some(context) = self.layout.context else { return };
         if let Some(own) = code.use_of(&context.name.text) {

@@ -117,6 +117,9 @@ impl<'m> Lowering<'_, 'm> {
                 initial.each_value(&mut |value| is_given |= value.field == Some(field));
             }
         }
+        // A single child that is newer than the snapshot would have had to be started.
+        is_given |=
+            matches!(self.model[field].child, Some(child) if self.model[child].key.is_none());
         match self.model[field].default {
             Some(default) if is_given || self.model[default].names_context => {}
             Some(default) if state == MACHINE => take.body.push(self.machine_default(default)),

@@ -2,16 +2,34 @@
 //! where regions may share the step, a search from every active leaf.
 
 use super::Lowering;
-use super::moves::{Action, Verb};
 use super::routes::Route;
 use super::transitions::Then;
 use crate::ids::FunctionId;
-use crate::model::{EventType, Key};
+use crate::model::{EventType, Transition};
 use crate::program::{
-    Cell, Do, Each, Function, Head, Op, Ops, Output, Param, Purpose, Reply, Subject, Test,
+    Cell, Do, Function, Head, Op, Ops, Output, Param, Purpose, Reply, Subject, Test,
 };
 use crate::rust::{Pattern, token};
-use fsm_chart::{Extent, MACHINE, NodeId, Rules, TransitionId, Tree, Trigger};
+use fsm_chart::{ChildId, MACHINE, NodeId, Rules, TransitionId, Tree, Trigger};
+
+/// What a step is taken on.
+#[derive(Clone, Copy)]
+pub(super) struct Occasion {
+    pub trigger: Trigger,
+    /// The child that is done.
+    pub child: Option<ChildId>,
+}
+
+impl Occasion {
+    pub fn of(trigger: Trigger) -> Self {
+        Occasion { trigger, child: None }
+    }
+
+    pub fn concerns(self, transition: &Transition) -> bool {
+        transition.trigger == self.trigger
+            && (self.child.is_none() || transition.child == self.child)
+    }
+}
 
 impl<'m> Lowering<'_, 'm> {
     /// Whether a guard, a `try` or a `match` on this trigger may return an error.
@@ -22,6 +40,9 @@ impl<'m> Lowering<'_, 'm> {
                 || self.model.choice_may_fail(transition);
             can_fail |= may_fail && transition.trigger == trigger;
         }
+        for defer in self.chart.guarded_defers {
+            can_fail |= defer.may_fail && trigger == Trigger::Event;
+        }
         can_fail
     }
 
@@ -31,7 +52,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn event_param(&self) -> Param<'m> {
-        let mut is_mutable = false;
+        let mut is_mutable = self.layout.forwards;
         for transition in &self.model.transitions {
             for binding in transition.bindings() {
                 is_mutable |= binding.by_ref && binding.mutable;
@@ -60,7 +81,7 @@ impl<'m> Lowering<'_, 'm> {
         }
         let (mut can_refuse, mut has_several) = (false, false);
         for transition in &self.model.transitions {
-            can_refuse |= transition.trigger == Trigger::Event && transition.guard.is_some();
+            can_refuse |= transition.trigger == Trigger::Event && transition.may_refuse();
             has_several |= transition.events.len() > 1;
         }
         self.look_up_lone_names(ops);
@@ -70,7 +91,10 @@ impl<'m> Lowering<'_, 'm> {
         if can_refuse {
             ops.add(Do::DeclareRefusal);
         }
-        self.offer(ops, Trigger::Event, Then::Outcome);
+        if self.layout.defers_by_guard || self.layout.defers && self.layout.forwards {
+            ops.add(Do::NoteDeferrer { by_guard: false });
+        }
+        self.offer(ops, Occasion::of(Trigger::Event), Then::Outcome);
         ops.add(Do::Give(if can_refuse { Reply::Refused } else { Reply::Unhandled }));
         function
     }
@@ -88,13 +112,13 @@ impl<'m> Lowering<'_, 'm> {
             }
         };
         for transition in &self.model.transitions {
-            if let Some(pattern) = &transition.pattern {
+            if let (Some(pattern), Trigger::Event) = (&transition.pattern, transition.trigger) {
                 look_up(pattern);
             }
         }
         for state in &self.model.states {
-            for pattern in &state.defer_patterns {
-                look_up(pattern);
+            for deferral in &state.deferrals {
+                look_up(&deferral.pattern);
             }
         }
     }
@@ -102,9 +126,34 @@ impl<'m> Lowering<'_, 'm> {
     /// The step on `always` or on `update`.
     pub(super) fn polled_function(&mut self, trigger: Trigger) -> FunctionId {
         let name = if trigger == Trigger::Always { "__always" } else { "__poll" };
-        let mut function = Function::new(format_args!("{name}"), Purpose::Step, &[], Output::Taken);
-        function.can_fail = self.can_fail(trigger);
-        self.offer(&mut function.body, trigger, Then::Reply(Reply::Taken(true)));
+        let function = Function::new(format_args!("{name}"), Purpose::Step, &[], Output::Taken);
+        self.add_step(function, Occasion::of(trigger))
+    }
+
+    /// The step on a child's `done`, if any transition waits for that.
+    pub(super) fn finished_function(&mut self, child: ChildId) -> Option<FunctionId> {
+        let (occasion, name) = (
+            Occasion { trigger: Trigger::ChildDone, child: Some(child) },
+            self.model.child_name(child),
+        );
+        for transition in &self.model.transitions {
+            if occasion.concerns(transition) {
+                let params = [Param::Finished(child)];
+                let function = Function::new(
+                    format_args!("__done_{name}"),
+                    Purpose::Step,
+                    &params,
+                    Output::Taken,
+                );
+                return Some(self.add_step(function, occasion));
+            }
+        }
+        None
+    }
+
+    fn add_step(&mut self, mut function: Function<'m>, occasion: Occasion) -> FunctionId {
+        function.can_fail = self.can_fail(occasion.trigger);
+        self.offer(&mut function.body, occasion, Then::Reply(Reply::Taken(true)));
         function.body.add(Do::Give(Reply::Taken(false)));
         self.add_function(function)
     }
@@ -118,7 +167,7 @@ impl<'m> Lowering<'_, 'm> {
             let (mut body, mut deciding) = (Vec::new(), Vec::new());
             self.attempt_each(
                 &mut body,
-                &self.own(state, Trigger::Done, false),
+                &self.own(state, Occasion::of(Trigger::Done), false),
                 true,
                 Then::Reply(Reply::Nothing),
             );
@@ -142,17 +191,17 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
-    pub(super) fn offer(&mut self, ops: &mut Vec<Op<'m>>, trigger: Trigger, then: Then) {
-        let machine_reacts = self.model.has_trigger(MACHINE, trigger);
-        match trigger {
+    pub(super) fn offer(&mut self, ops: &mut Vec<Op<'m>>, occasion: Occasion, then: Then) {
+        let machine_reacts = self.model.has_trigger(MACHINE, occasion.trigger);
+        match occasion.trigger {
             Trigger::Event if machine_reacts || !self.model[MACHINE].defers.is_empty() => {
                 self.return_if_finished(ops, Reply::Unhandled);
             }
             Trigger::Update if machine_reacts => self.return_if_finished(ops, Reply::Taken(false)),
             _ => {}
         }
-        self.try_inner_first(ops, MACHINE, trigger, then);
-        self.search(ops, trigger, then);
+        self.try_inner_first(ops, MACHINE, occasion, then);
+        self.search(ops, occasion, then);
     }
 
     /// The plain `match`. A transition returns, so what falls through goes on to the state around.
@@ -160,21 +209,21 @@ impl<'m> Lowering<'_, 'm> {
         &mut self,
         ops: &mut Vec<Op<'m>>,
         state: NodeId,
-        trigger: Trigger,
+        occasion: Occasion,
         then: Then,
     ) {
         self.for_active_children(ops, state, &|lowering, ops, child| {
-            lowering.try_inner_first(ops, child, trigger, then);
+            lowering.try_inner_first(ops, child, occasion, then);
         });
-        self.try_state(ops, state, trigger, false, then);
+        self.try_state(ops, state, occasion, false, then);
     }
 
     /// A state's transitions on a trigger: those of the plain `match`, or those of the search.
-    fn own(&self, state: NodeId, trigger: Trigger, in_search: bool) -> Vec<TransitionId> {
+    fn own(&self, state: NodeId, occasion: Occasion, in_search: bool) -> Vec<TransitionId> {
         let mut own = Vec::new();
         for id in self.model[state].transitions {
             let route = self.plan.routes.of(id);
-            if self.model[id].trigger == trigger
+            if occasion.concerns(&self.model[id])
                 && route != Route::Table
                 && (route != Route::Plain) == in_search
             {
@@ -184,28 +233,46 @@ impl<'m> Lowering<'_, 'm> {
         own
     }
 
-    fn try_state(
+    pub(super) fn try_state(
         &mut self,
         ops: &mut Vec<Op<'m>>,
         state: NodeId,
-        trigger: Trigger,
+        occasion: Occasion,
         in_search: bool,
         then: Then,
     ) {
-        let own = self.own(state, trigger, in_search);
-        if trigger != Trigger::Event {
+        let (own, is_event) =
+            (self.own(state, occasion, in_search), occasion.trigger == Trigger::Event);
+        if !is_event && occasion.child.is_none() {
             return self.attempt_each(ops, &own, in_search || self.has_arm(state), then);
         }
-        let mut arms = Vec::new();
+        let (deferrals, mut arms) =
+            (if is_event { &self.model[state].deferrals[..] } else { &[] }, Vec::new());
+        for deferral in deferrals {
+            self.guarded_defer_arm(ops, &mut arms, state, deferral, in_search);
+        }
         for &id in &own {
-            self.declare_bound(ops, id);
-            self.attempt(&mut arms, id, then);
+            let transition = &self.model[id];
+            let (true, Some(child), Some(pattern)) =
+                (transition.forwards(), transition.child, &transition.pattern)
+            else {
+                self.declare_bound(ops, id);
+                self.attempt(&mut arms, id, then);
+                continue;
+            };
+            // A guard can't give the event away, so the `match` ends here, and starts again after.
+            for arm in &mut arms {
+                if !arm.ends_with_return() && in_search {
+                    arm.body.add(Do::Return(Reply::Continue));
+                }
+            }
+            match_event(ops, std::mem::take(&mut arms));
+            ops.wrap(Do::Forward(child, id, pattern), Op::of(Do::Borrow(self.child_loans(child))));
         }
-        self.defer_arms(&mut arms, state, in_search);
-        if !arms.is_empty() {
-            arms.add(Do::Arm(Head::Otherwise));
-            ops.nest(Do::Match(Subject::Event), arms);
+        if is_event {
+            self.defer_arms(&mut arms, state, in_search);
         }
+        match_event(ops, arms);
     }
 
     fn attempt_each(
@@ -216,148 +283,19 @@ impl<'m> Lowering<'_, 'm> {
         then: Then,
     ) {
         while let [id, rest @ ..] = own {
-            self.attempt_alone(ops, *id, ends_arm && rest.is_empty(), then);
+            if self.model[*id].finals.is_empty() {
+                self.attempt_alone(ops, *id, ends_arm && rest.is_empty(), then);
+            } else {
+                self.attempt_ending(ops, *id, then);
+            }
             own = rest;
         }
     }
+}
 
-    fn defer_arms(&self, arms: &mut Vec<Op<'m>>, state: NodeId, in_search: bool) {
-        let (own, mut events) = (&self.model[state], Vec::new());
-        for &event in &own.defers {
-            if self.plan.routes.searches(state, self.model.key(event)) == in_search {
-                events.push(event);
-            }
-        }
-        let defer = || Op::of(if in_search { Do::DeferInSearch } else { Do::Return(Reply::Full) });
-        if events.is_empty() {
-            return;
-        }
-        if !self.model.has_foreign_events() {
-            return arms.wrap(Do::Arm(Head::Events(events)), defer());
-        }
-        for pattern in &own.defer_patterns {
-            arms.wrap(Do::Arm(Head::EventPattern(pattern)), defer());
-        }
-    }
-
-    fn search(&mut self, ops: &mut Vec<Op<'m>>, trigger: Trigger, then: Then) {
-        let (routes, mut events) = (&self.plan.routes, Vec::new());
-        for event in self.model.all_events() {
-            if trigger == Trigger::Event && routes.is_searched(self.model.key(event)) {
-                events.push(event);
-            }
-        }
-        let is_searched = match trigger {
-            Trigger::Always => routes.is_searched(Key::ALWAYS),
-            Trigger::Update => routes.is_searched(Key::UPDATE),
-            _ => !events.is_empty(),
-        };
-        if !is_searched {
-            return;
-        }
-        let (mut search, mut arms) = (Vec::new(), Vec::new());
-        for state in self.tree.states() {
-            let mut body = Vec::new();
-            self.try_state(&mut body, state, trigger, true, then);
-            arms.nest_any(Do::Arm(Head::Searched(state)), body);
-        }
+fn match_event<'m>(ops: &mut Vec<Op<'m>>, mut arms: Vec<Op<'m>>) {
+    if !arms.is_empty() {
         arms.add(Do::Arm(Head::Otherwise));
-        search.wrap(
-            Do::Loop(Each::SearchedState),
-            Op { kind: Do::Match(Subject::Searched), body: arms },
-        );
-        self.take_selected(&mut search, trigger);
-        if trigger == Trigger::Event && self.layout.defers {
-            search.wrap(Do::If(Test::IsDeferred), Op::of(Do::Return(Reply::Full)));
-        }
-        if events.is_empty() || events.len() == self.model.events.len() {
-            ops.append(&mut search);
-        } else {
-            ops.nest(Do::If(Test::IsAnyEvent(events)), search);
-        }
-    }
-
-    /// What a shared transition does once its pattern and guard have accepted.
-    pub(super) fn select(&self, ops: &mut Vec<Op<'m>>, id: TransitionId) {
-        let transition = &self.model[id];
-        for binding in transition.bindings() {
-            if !binding.by_ref {
-                ops.add(Do::RequireCopy(&binding.name));
-            }
-            // A binding that nothing names is left to warn in this copy of the pattern.
-            if (binding.by_ref || binding.mutable) && self.is_used_after_guard(id, &binding.name) {
-                ops.add(Do::Touch(binding));
-            }
-        }
-        let extent = if transition.decides_late() { Extent::Undecided } else { self.extent(id, 0) };
-        ops.add(Do::Select(id, extent));
-        if transition.pattern.is_none() {
-            ops.add(Do::Return(Reply::Continue));
-        }
-    }
-
-    fn take_selected(&mut self, ops: &mut Vec<Op<'m>>, trigger: Trigger) {
-        let (mut arms, mut may_change) = (Vec::new(), vec![false; self.tree.len()]);
-        for id in self.model.all_transitions() {
-            if self.plan.routes.of(id) != Route::Shared || self.model[id].trigger != trigger {
-                continue;
-            }
-            let work = self.shared_work(id);
-            arms.nest(Do::Arm(Head::Take(id)), work);
-            if let (Some(planned), false) =
-                (self.plan.moves.of(id, 0), self.model[id].decides_late())
-            {
-                for state in self.tree.below(planned.scope.within) {
-                    may_change[state.index()] |= self.tree.is_left(state, planned.scope.extent());
-                }
-            }
-        }
-        if arms.is_empty() {
-            return;
-        }
-        for state in self.tree.states() {
-            if may_change[state.index()] {
-                let (mut exit, mut enter) = (Vec::new(), Vec::new());
-                self.run(&mut exit, Action(Verb::Exit, state));
-                self.run(&mut enter, Action(Verb::Enter, state));
-                arms.nest_any(Do::Arm(Head::Exit(state)), exit);
-                arms.nest_any(Do::Arm(Head::Enter(state)), enter);
-            }
-        }
-        arms.add(Do::Arm(Head::Otherwise));
-        let mut work = Vec::new();
-        work.wrap(Do::Loop(Each::Work), Op { kind: Do::Match(Subject::Work), body: arms });
-        work.add(Do::Return(if trigger == Trigger::Event {
-            Reply::AsMoved
-        } else {
-            Reply::Taken(true)
-        }));
-        ops.nest(Do::If(Test::AnySelected), work);
-    }
-
-    /// A selected transition's own part of the step, with its pattern's bindings made anew.
-    fn shared_work(&mut self, id: TransitionId) -> Vec<Op<'m>> {
-        let (transition, mut work, mut any_used) = (&self.model[id], Vec::new(), false);
-        if let Some(pattern) = &transition.pattern {
-            for name in &pattern.constants {
-                any_used |= self.is_used_after_guard(id, name);
-            }
-            for binding in &pattern.bindings {
-                any_used |= self.is_used_after_guard(id, &binding.name);
-            }
-        }
-        for binding in transition.bindings() {
-            if any_used && !self.is_used_after_guard(id, &binding.name) {
-                work.add(Do::Touch(binding));
-            }
-        }
-        match self.plan.moves.of(id, 0) {
-            Some(planned) if !transition.decides_late() => self.change(&mut work, id, 0, planned),
-            _ => self.take(&mut work, id, Then::NoteLeft),
-        }
-        let (Some(pattern), true) = (&transition.pattern, any_used) else { return work };
-        let mut rebinding = Vec::new();
-        rebinding.nest(Do::If(Test::Rebinds(pattern)), work);
-        rebinding
+        ops.nest(Do::Match(Subject::Event), arms);
     }
 }

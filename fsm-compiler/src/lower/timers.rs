@@ -5,7 +5,7 @@ use super::slots::Timer;
 use super::transitions::Then;
 use crate::ids::FunctionId;
 use crate::program::{
-    Do, Each, Function, Mode, Op, Ops, Output, Param, Purpose, Receiver, Reply, Test,
+    Chore, Do, Each, Function, Mode, Op, Ops, Output, Param, Purpose, Receiver, Reply, Test,
 };
 use fsm_chart::{MACHINE, NodeId, Trigger};
 
@@ -51,39 +51,79 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn advance_function(&mut self) -> Option<FunctionId> {
-        if self.plan.slots.timers.is_empty() {
+        let (is_parent, mut each) = (self.layout.is_parent(), Vec::new());
+        if self.plan.slots.timers.is_empty() && !is_parent {
             return None;
         }
-        let (retries, mut may_stall) = (self.can_fail(Trigger::After), false);
-        let mut function =
-            Function::new(format_args!("__advance"), Purpose::Step, &[Param::Dt], Output::Nothing);
+        let mut may_stall = is_parent;
         for &timer in &self.plan.slots.timers {
             may_stall |= !matches!(self.model[timer.transition].literal_delay, Some(delay) if !delay.is_zero());
-            self.start_if_unstarted(&mut function.body, timer);
         }
-        function.body.add(Do::StartClock { retries, may_stall });
-        let mut each = Vec::new();
+        if is_parent {
+            self.shared.open = Some(self.open_function());
+        }
+        let (fire, mut function) = (
+            self.fire_function(),
+            Function::new(format_args!("__advance"), Purpose::Step, &[Param::Dt], Output::Nothing),
+        );
+        self.shared.fire = Some(fire);
+        self.open_clock(&mut function.body);
+        function.body.add(Do::StartClock { may_stall });
         if may_stall {
             each.add(Do::CheckStall);
         }
-        if retries {
-            let mut fire = Function::new(
-                format_args!("__fire"),
-                Purpose::Step,
-                &[Param::Slot],
-                Output::Nothing,
-            );
-            fire.can_fail = true;
-            self.fire(&mut fire.body, MACHINE);
-            fire.body.add(Do::Give(Reply::Nothing));
-            each.add(Do::FireTimer(self.add_function(fire)));
-        } else {
-            self.fire(&mut each, MACHINE);
-            each.add(Do::SpendTimer);
-        }
-        self.settle(&mut each);
+        each.add(Do::Call(fire));
         function.body.nest(Do::Loop(Each::DueTimer), each);
+        if is_parent {
+            function.body.add(Do::CatchUp);
+        }
         Some(self.add_function(function))
+    }
+
+    /// What comes once in a call, after its first settling and before any timer fires.
+    pub(super) fn open_clock(&mut self, ops: &mut Vec<Op<'m>>) {
+        for &timer in &self.plan.slots.timers {
+            self.start_if_unstarted(ops, timer);
+        }
+        if self.can_fail(Trigger::After) {
+            ops.add(Do::RetryTimers);
+        }
+        if let Some(open) = self.shared.open {
+            ops.add(Do::Call(open));
+        }
+    }
+
+    fn open_function(&mut self) -> FunctionId {
+        let mut function =
+            Function::new(format_args!("__open"), Purpose::Step, &[], Output::Nothing);
+        self.for_active_states(&mut function.body, MACHINE, &|lowering, ops, state| {
+            lowering.run_children(ops, state, Chore::Open);
+        });
+        self.wake_guarded(&mut function.body);
+        self.settle(&mut function.body);
+        self.add_function(function)
+    }
+
+    /// One timer's step, with its settling.
+    fn fire_function(&mut self) -> FunctionId {
+        let new = |name: &str| {
+            Function::new(format_args!("{name}"), Purpose::Step, &[Param::Slot], Output::Nothing)
+        };
+        let mut function = new("__fire");
+        if self.can_fail(Trigger::After) {
+            let mut step = new("__try_timer");
+            step.can_fail = true;
+            self.fire(&mut step.body, MACHINE);
+            step.body.add(Do::Give(Reply::Nothing));
+            function.body.add(Do::FireTimer(self.add_function(step)));
+        } else {
+            self.fire(&mut function.body, MACHINE);
+            if self.layout.timer_slots > 0 {
+                function.body.add(Do::SpendTimer);
+            }
+        }
+        self.settle(&mut function.body);
+        self.add_function(function)
     }
 
     /// Restoring a snapshot can't start a timer whose duration needs the context.
@@ -101,13 +141,19 @@ impl<'m> Lowering<'_, 'm> {
     fn fire(&mut self, ops: &mut Vec<Op<'m>>, state: NodeId) {
         self.for_active_children(ops, state, &Self::fire);
         for timer in self.plan.slots.of(state) {
-            if self.plan.slots.count() == 1 {
+            if self.plan.slots.count() == 1 && !self.layout.is_parent() {
                 self.attempt_alone(ops, timer.transition, self.has_arm(state), Then::GoOn);
             } else {
                 let mut body = Vec::new();
                 self.attempt_alone(&mut body, timer.transition, true, Then::GoOn);
                 ops.nest(Do::If(Test::IsSlot(timer.slot)), body);
             }
+        }
+        for child in self.model[state].children {
+            let mut body = Vec::new();
+            self.run_child(&mut body, child, Chore::Fire);
+            self.wake_guarded(&mut body);
+            ops.nest(Do::If(Test::IsSlot(self.layout[child].slot)), body);
         }
     }
 }

@@ -6,10 +6,11 @@ use super::moves::Move;
 use super::routes::Route;
 use super::values::Building;
 use crate::ids::SnippetId;
+use crate::model::Guard;
 use crate::program::{Attempt, Do, Head, Loan, Memory, Mode, Op, Ops, Part, Reply, Step, Storage};
-use crate::program::{Subject, Variable};
+use crate::program::{Subject, Test, Variable};
 use crate::rust::Name;
-use fsm_chart::{Extent, MACHINE, NodeId, Rules, Scope, TransitionId, Tree};
+use fsm_chart::{Extent, MACHINE, NodeId, Rules, Scope, TransitionId, Tree, Trigger};
 
 /// What follows a branch.
 #[derive(Clone, Copy)]
@@ -74,31 +75,55 @@ impl<'m> Lowering<'_, 'm> {
         let transition = &self.model[id];
         let mut attempt = Attempt {
             transition: id,
-            attrs: &transition.attrs,
+            attrs: &transition.attrs.forwarded,
             pattern: transition.pattern.as_ref(),
+            events: Vec::new(),
             passed_over_in: self.model.passed_over_in(transition),
             guard: None,
             chain: &[],
             bindings: &[],
             before: Vec::new(),
             if_refused: Vec::new(),
-            notes_refusal: transition.pattern.is_some(),
+            notes_refusal: transition.trigger == Trigger::Event,
         };
         if let Some(guard) = &transition.guard {
-            let code = self.code(guard.test);
-            (attempt.guard, attempt.chain, attempt.bindings) =
-                (Some(code), &guard.chain, &guard.bindings);
-            self.borrow_for(&mut attempt.before, guard.test, Mode::Shared);
-            if self.passes_context(code) {
-                attempt.before.add(Do::ReborrowContext);
-            }
-            let may_fail = self.model.may_fail(Some(guard.test));
-            self.note_site(&mut attempt.before, may_fail, Step::Failed(transition.source, "guard"));
+            self.add_guard(&mut attempt, guard);
             self.trace(&mut attempt.if_refused, Step::Rejected(id));
         }
         let mut body = Vec::new();
         self.accepted(&mut body, id, then);
         ops.nest(Do::Attempt(Box::new(attempt)), body);
+    }
+
+    pub(super) fn add_guard(&self, attempt: &mut Attempt<'m>, guard: &'m Guard) {
+        let (code, state) = (self.code(guard.test), self.model[guard.test].state);
+        (attempt.guard, attempt.chain, attempt.bindings) =
+            (Some(code), &guard.chain, &guard.bindings);
+        self.borrow_for(&mut attempt.before, guard.test, Mode::Shared);
+        if self.passes_context(code) {
+            attempt.before.add(Do::ReborrowContext);
+        }
+        let may_fail = self.model.may_fail(Some(guard.test));
+        self.note_site(&mut attempt.before, may_fail, Step::Failed(state, "guard"));
+    }
+
+    /// Tries an `on done(…)` if its final states are active and their fields match.
+    pub(super) fn attempt_ending(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
+        let (transition, mut body) = (&self.model[id], Vec::new());
+        self.attempt_alone(&mut body, id, true, then);
+        let mut within = |test: Test<'m>| {
+            let inner = std::mem::take(&mut body);
+            body.nest(Do::If(test), inner);
+        };
+        for unpack in transition.unpacks {
+            if !self.model[unpack].is_shorthand {
+                within(Test::Unpacks(unpack));
+            }
+        }
+        for &state in &transition.finals {
+            within(Test::IsIn(state));
+        }
+        ops.append(&mut body);
     }
 
     fn accepted(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
@@ -226,6 +251,7 @@ impl<'m> Lowering<'_, 'm> {
             self.run_all(ops, &planned.exits);
             return self.change(ops, id, number, planned);
         }
+        self.wake_guarded(ops);
         self.trace(ops, Step::Transition(id, number));
         if let Some(snippet) = self.model[id].branches[number].action {
             let failure = Some(Step::Failed(self.model[id].source, "do"));
@@ -303,7 +329,11 @@ impl<'m> Lowering<'_, 'm> {
         scope: &Scope,
     ) -> bool {
         let Some(snippet) = action else { return false };
-        let [.., innermost] = self.model[snippet].fields[..] else { return false };
+        let (&[.., innermost], []) =
+            (&self.model[snippet].fields[..], &self.model[snippet].unpacked[..])
+        else {
+            return false;
+        };
         let state = self.model[innermost].state;
         if state == MACHINE || self.tree.is_left(state, scope.extent()) {
             return false;
@@ -381,7 +411,7 @@ impl<'m> Lowering<'_, 'm> {
             if state == MACHINE {
                 own.push(*loan);
             } else if self.tree.is_left(state, scope.extent()) {
-                add_loan(&mut taken, loan.part, Mode::Moved, false);
+                taken.push(Loan { mode: Mode::Moved, is_passed: false, ..*loan });
             } else {
                 add_loan(&mut taken, loan.part, Mode::KeptMutable, false);
                 lending.add(Do::LendKept(field));

@@ -84,12 +84,16 @@ fn destination(model: &Model, plan: &Plan<'_>, from: NodeId, event: EventId) -> 
     if is_restless(model, from) || is_restless(model, only) { None } else { Some(only) }
 }
 
+/// Whether settling may leave `state` with no event to cause it.
 fn is_restless(model: &Model, state: NodeId) -> bool {
-    let mut has_always = false;
+    let mut may_move = false;
     for &active in &active_with(model, state) {
-        has_always |= model.has_trigger(active, Trigger::Always);
+        let own = &model[active];
+        may_move |= model.has_trigger(active, Trigger::Always)
+            || own.children.size() > 0
+            || own.defers.len() > own.always_defers.len();
     }
-    has_always && !model.tree.finishes(state)
+    may_move && !model.tree.finishes(state)
 }
 
 /// The wrapper that a move ends in, unless a history or a queued event has a say.

@@ -1,7 +1,7 @@
 //! The model as `fsm-chart` sees it, for proofs and for `CHART`.
 
-use super::Model;
-use fsm_chart::{Branch, Chart, List, State, Transition};
+use super::{EventType, Model};
+use fsm_chart::{Branch, Chart, Child, GuardedDefer, List, State, Transition, Tree};
 
 impl Model {
     /// A chart borrows its lists, so it lasts only for this call.
@@ -16,7 +16,7 @@ impl Model {
                 } else {
                     &[]
                 }),
-                defers: &state.defers,
+                defers: &state.always_defers,
                 enter: self.raises(state.enter),
                 exit: self.raises(state.exit),
                 update: self.raises(state.update),
@@ -47,6 +47,9 @@ impl Model {
                 trigger: transition.trigger,
                 text: &transition.text,
                 events: List::Many(&transition.events),
+                child: transition.child,
+                finals: &transition.finals,
+                accepts: transition.accepts,
                 guard,
                 logic,
                 guard_may_fail: self.may_fail(transition.guard_test()),
@@ -59,7 +62,18 @@ impl Model {
                 branches: List::Many(own),
             });
         }
+        let (mut outputs, mut output_type) = (Vec::new(), String::new());
+        if let EventType::Foreign(ty) = &self.output_type {
+            output_type += &ty.text();
+            outputs.push(output_type.as_str());
+        }
+        for output in &self.outputs {
+            outputs.push(output.name.text.as_str());
+        }
         work(&Chart {
+            guarded_defers: &self.guarded_defers(),
+            children: &self.chart_children(),
+            outputs: &outputs,
             states: &states,
             events: &events,
             transitions: &transitions,
@@ -67,5 +81,35 @@ impl Model {
             queue: self.options.queue,
             deferred: self.options.deferred,
         });
+    }
+
+    fn guarded_defers(&self) -> Vec<GuardedDefer<'_>> {
+        let mut all = Vec::new();
+        for state in self.tree.states() {
+            for deferral in &self[state].deferrals {
+                let Some(guard) = &deferral.guard else { continue };
+                all.push(GuardedDefer {
+                    state,
+                    events: &deferral.events,
+                    guard: &guard.text,
+                    logic: &guard.logic,
+                    may_fail: self.may_fail(Some(guard.test)),
+                });
+            }
+        }
+        all
+    }
+
+    fn chart_children(&self) -> Vec<Child<'_>> {
+        let mut all = Vec::new();
+        for child in &self.children {
+            all.push(Child {
+                state: self[child.field].state,
+                name: &self[child.field].name.text,
+                key: if let Some(key) = &child.key { Some(key.text.as_str()) } else { None },
+                raises: &child.raises,
+            });
+        }
+        all
     }
 }

@@ -1,12 +1,12 @@
 //! Numbers the states, fields and events, and rejects names that clash.
 
 use super::options::Levels;
-use super::{Event, EventType, Field, Model, State};
+use super::{Child, Event, EventType, Field, Model, State};
 use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, FieldIds};
 use crate::rust::{Code, Name};
 use crate::syntax::ast::{self, Events};
-use fsm_chart::{MACHINE, Node, NodeId, TransitionIds, Tree};
+use fsm_chart::{ChildId, ChildIds, MACHINE, Node, NodeId, TransitionIds, Tree};
 use heck::ToSnakeCase;
 use std::mem::take;
 
@@ -15,6 +15,14 @@ pub(super) struct Unresolved {
     pub body: ast::Body,
     /// One for each field.
     pub defaults: Vec<Option<Code>>,
+    /// One for each child.
+    pub children: Vec<ChildCode>,
+}
+
+pub(super) struct ChildCode {
+    pub arguments: Option<Code>,
+    pub context: Option<Code>,
+    pub emits: Option<ast::Emits>,
 }
 
 /// The two sides of a clash are marked.
@@ -33,7 +41,7 @@ impl Model {
         let mut number = 0;
         for history in histories {
             let body = self.declare_node(history, parents[number], found);
-            bodies.push(Unresolved { body, defaults: Vec::new() });
+            bodies.push(Unresolved { body, defaults: Vec::new(), children: Vec::new() });
             number += 1;
         }
         bodies
@@ -51,7 +59,7 @@ impl Model {
         let node = NodeId::at(self.tree.len());
         let mut body = self.declare_node(state, parent, found);
         let children = take(&mut body.children);
-        bodies.push(Unresolved { body, defaults: Vec::new() });
+        bodies.push(Unresolved { body, defaults: Vec::new(), children: Vec::new() });
         for child in children {
             if child.kind.is_history() {
                 histories.0.push(child);
@@ -104,8 +112,10 @@ impl Model {
             exit: None,
             update: None,
             dt: None,
-            defer_patterns: Vec::new(),
+            children: ChildIds::new(0, 0),
+            deferrals: Vec::new(),
             defers: Vec::new(),
+            always_defers: Vec::new(),
             transitions: TransitionIds::new(0, 0),
             is_damaged: body.is_damaged,
             is_declared_twice: false,
@@ -116,10 +126,17 @@ impl Model {
     pub(super) fn declare_fields(&mut self, bodies: &mut [Unresolved], found: &mut Diagnostics) {
         for state in self.tree.states() {
             let (own, start) = (&mut bodies[state.index()], self.fields.len());
-            for ast::Field { attrs, vis, name, ty, default } in take(&mut own.body.fields) {
-                self.fields.push(Field { state, attrs, vis, name, ty, default: None });
+            let first_child = self.children.len();
+            for ast::Field { attrs, vis, name, ty, default, child } in take(&mut own.body.fields) {
+                let child = if let Some(child) = child {
+                    Some(self.declare_child(*child, own))
+                } else {
+                    None
+                };
+                self.fields.push(Field { state, attrs, vis, name, ty, default: None, child });
                 own.defaults.push(default);
             }
+            self.states[state.index()].children = ChildIds::new(first_child, self.children.len());
             self.states[state.index()].fields = FieldIds::new(start, self.fields.len());
         }
         let reported = found.0.len();
@@ -132,6 +149,24 @@ impl Model {
             }
         }
         self.doubts.types |= found.0.len() > reported;
+    }
+
+    /// Its field is the next to be declared.
+    fn declare_child(&mut self, child: ast::Child, body: &mut Unresolved) -> ChildId {
+        let ast::Child { ty, key, arguments, context, emits } = child;
+        body.children.push(ChildCode { arguments, context, emits });
+        self.children.push(Child {
+            field: FieldId::at(self.fields.len()),
+            ty,
+            key,
+            arguments: None,
+            context: None,
+            lender: None,
+            emits: None,
+            arms: Vec::new(),
+            raises: Vec::new(),
+        });
+        ChildId::at(self.children.len() - 1)
     }
 
     /// The first region of `state` that is stored in a field of this name.
@@ -160,9 +195,10 @@ impl Model {
     }
 
     fn check_field(&self, field: FieldId, found: &mut Diagnostics) {
-        let Field { state, ref name, .. } = self[field];
+        let Field { state, ref name, child, .. } = self[field];
+        let noun = if child.is_some() { "child" } else { "field" };
         let mut clash = |problem: std::fmt::Arguments<'_>, other: Option<&Name>| {
-            error!(found, name.site(), "`{name}` {problem}; rename this field");
+            error!(found, name.site(), "`{name}` {problem}; rename this {noun}");
             if let Some(other) = other {
                 mark_first(other, found);
             }
@@ -180,6 +216,14 @@ impl Model {
             (_, Some(context)) if context.name.is(&name.text) => {
                 clash(format_args!("hides the context"), Some(&context.name));
             }
+            _ if child.is_some() && self.child(&name.text) != child => {
+                let Some(first) = self.child(&name.text) else { return };
+                let first = Some(&self[self[first].field].name);
+                clash(
+                    format_args!("is declared twice, and children's names are unique in a machine"),
+                    first,
+                );
+            }
             _ if self.tree.is_parallel(state) => {
                 let Some(region) = self.region_in_field(state, &name.text) else { return };
                 let region = self.name(region);
@@ -192,6 +236,28 @@ impl Model {
                 clash(format_args!("is the generated field that holds the active state"), None);
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn declare_outputs(&mut self, outputs: Option<Events>, found: &mut Diagnostics) {
+        let (attrs, lifetimes, variants) = match outputs {
+            None => return,
+            Some(Events::Foreign(ty)) => return self.output_type = EventType::Foreign(ty),
+            Some(Events::Declared { attrs, lifetimes, variants }) => (attrs, lifetimes, variants),
+        };
+        self.output_type = EventType::Declared { attrs, lifetimes };
+        for variant in variants {
+            let name = &variant.name;
+            if let Some(first) = self.output(&name.text) {
+                error!(
+                    found,
+                    name.site(),
+                    "output `{name}` is declared twice; remove or rename one"
+                );
+                mark_first(&first.name, found);
+            } else {
+                self.outputs.push(variant);
+            }
         }
     }
 

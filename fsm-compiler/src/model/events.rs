@@ -7,6 +7,14 @@ use crate::rust::{Coverage, Name, Pattern, Shape, Token, Variant, text, token};
 use fsm_chart::{Accepts, EventId, Named};
 use proc_macro2::Ident;
 
+/// What an event's pattern stands in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Usage {
+    On,
+    Defer,
+    Forward,
+}
+
 #[derive(Default)]
 pub(super) struct Matched {
     pub events: Vec<Named>,
@@ -38,7 +46,7 @@ impl Model {
     pub(super) fn match_events(
         &mut self,
         pattern: &Pattern,
-        in_defer: bool,
+        usage: Usage,
         found: &mut Diagnostics,
     ) -> Matched {
         let mut matched = Matched::default();
@@ -69,20 +77,21 @@ impl Model {
                         matched.add(event, Accepts::All);
                     }
                 }
-                _ => self.match_variant(alternative, in_defer, &mut matched, found),
+                _ => self.match_variant(alternative, usage, &mut matched, found),
             }
             self.doubts.used_events |= matched.events.len() == known;
             matched.is_doubtful |= matched.events.len() == known || found.0.len() > reported;
         }
         for binding in &pattern.bindings {
-            if in_defer && !matched.is_doubtful {
+            if usage != Usage::On && !matched.is_doubtful {
+                let what = if usage == Usage::Defer { "`defer` keeps" } else { "`forward` offers" };
                 let words =
                     if binding.is_sure { &[] } else { std::slice::from_ref(&binding.name.ident) };
                 found.error_if(
                     Applies::IfAllBind,
                     words,
                     binding.name.site(),
-                    format_args!("`defer` keeps the whole event and binds nothing; write `_`"),
+                    format_args!("{what} the whole event and binds nothing; write `_`"),
                 );
             }
         }
@@ -108,7 +117,7 @@ impl Model {
     fn match_variant(
         &self,
         alternative: &[Token],
-        in_defer: bool,
+        usage: Usage,
         matched: &mut Matched,
         found: &mut Diagnostics,
     ) {
@@ -121,8 +130,8 @@ impl Model {
         };
         let site = token::site(alternative);
         match shape {
-            _ if in_defer && written == Shape::Unit => {}
-            _ if in_defer => {
+            _ if usage != Usage::On && written == Shape::Unit => {}
+            _ if usage == Usage::Defer => {
                 error!(found, site, "`defer` names whole events; write `defer {name};`")
             }
             _ if written == *shape || !name.is(alternative[0].word()) => {}
@@ -144,8 +153,8 @@ impl Model {
         }
     }
 
-    /// Reads `Variant`, `Variant(…)` or `Variant { … }`, in a pattern or in `raise!`.
-    pub fn variant_use(&self, tokens: &[Token], found: &mut Diagnostics) -> Option<EventId> {
+    /// Reads `Variant`, `Variant(…)` or `Variant { … }`.
+    fn variant_use(&self, tokens: &[Token], found: &mut Diagnostics) -> Option<EventId> {
         let path = match tokens {
             [path @ .., group] if group.is_parens() || group.is_braces() => path,
             _ => tokens,
@@ -179,7 +188,7 @@ impl Model {
         None
     }
 
-    fn report_unknown_event(&self, name: &Name, found: &mut Diagnostics) -> Option<EventId> {
+    pub fn report_unknown_event(&self, name: &Name, found: &mut Diagnostics) -> Option<EventId> {
         if self.lost.events {
             return None;
         }

@@ -3,7 +3,9 @@
 //! A misspelled name resolves to its likely meaning, so that the mistake is reported only once.
 
 mod chart;
+mod children;
 mod declarations;
+mod endings;
 mod entry;
 mod events;
 pub mod options;
@@ -16,13 +18,13 @@ pub use parts::*;
 pub use sharing::Key;
 
 use crate::diagnostics::Diagnostics;
-use crate::ids::{FieldId, SnippetId};
+use crate::ids::{FieldId, SnippetId, UnpackId};
 use crate::names::NameTable;
-use crate::rust::{Attrs, Generics, Name, Token, Type};
+use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
 pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost};
 use crate::syntax::ast::{Headers, Machine};
+use fsm_chart::{ChildId, Tree, Trigger};
 use fsm_chart::{EventId, EventIds, MACHINE, Node, NodeId, Rules, TransitionId, TransitionIds};
-use fsm_chart::{Tree, Trigger};
 use options::Options;
 
 pub struct Model {
@@ -32,6 +34,8 @@ pub struct Model {
     pub options: Options,
     pub context: Option<Context>,
     pub event_type: EventType,
+    pub output_type: EventType,
+    pub outputs: Vec<Variant>,
     pub state_attrs: Attrs,
     pub error: Option<Type>,
     pub trace: Option<Trace>,
@@ -41,6 +45,8 @@ pub struct Model {
     pub fields: Vec<Field>,
     pub transitions: Vec<Transition>,
     pub events: Vec<Event>,
+    pub children: Vec<Child>,
+    pub unpacks: Vec<Unpack>,
     pub snippets: Vec<Snippet>,
     pub lost: Lost,
     pub doubts: Doubts,
@@ -60,10 +66,20 @@ pub struct Doubts {
 
 pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
     let Machine { headers, root, lost, syntax_errors } = machine;
-    let Headers { vis, is_async, generics, context, events, state_attrs, error, trace, claims } =
-        headers;
+    let Headers {
+        vis,
+        is_async,
+        generics,
+        context,
+        events,
+        outputs,
+        state_attrs,
+        error,
+        trace,
+        claims,
+    } = headers;
     *found = syntax_errors;
-    let types = lost.declarations || lost.events;
+    let types = lost.declarations || lost.events || lost.outputs;
     let mut model = Model {
         vis,
         is_async,
@@ -71,6 +87,10 @@ pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
         options: Options::read(&root.attrs, found),
         context,
         event_type: EventType::None,
+        output_type: EventType::None,
+        outputs: Vec::new(),
+        children: Vec::new(),
+        unpacks: Vec::new(),
         state_attrs,
         error,
         trace: None,
@@ -89,6 +109,7 @@ pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
     let mut bodies = model.declare_states(root, found);
     model.declare_fields(&mut bodies, found);
     model.declare_events(events, found);
+    model.declare_outputs(outputs, found);
     model.resolve(trace, bodies, found);
     model.mark_shared();
     model
@@ -111,6 +132,8 @@ lists! {
     fields[FieldId]: Field,
     transitions[TransitionId]: Transition,
     events[EventId]: Event,
+    children[ChildId]: Child,
+    unpacks[UnpackId]: Unpack,
     snippets[SnippetId]: Snippet
 }
 

@@ -7,13 +7,14 @@ use crate::rust::{Attrs, Setting, token};
 const SETTINGS: [&str; 8] =
     ["queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "allow", "warn"];
 /// In the order of [`Lint`], and then the word for all of them.
-const LINTS: [&str; 7] = [
+const LINTS: [&str; 8] = [
     "unreachable",
     "dead_end",
     "unused_event",
     "shadowed",
     "history_resets",
     "broken_by_reset",
+    "overtaken",
     "all",
 ];
 
@@ -34,6 +35,7 @@ pub enum Lint {
     Shadowed,
     HistoryResets,
     BrokenByReset,
+    Overtaken,
 }
 
 impl Lint {

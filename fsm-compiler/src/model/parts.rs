@@ -2,12 +2,15 @@
 
 use super::options::Levels;
 use crate::diagnostics::Site;
-use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds};
+use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds, UnpackId, UnpackIds};
 use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
+use crate::syntax::ast::Key;
 use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
+use fsm_chart::{ChildId, ChildIds};
 use proc_macro2::Ident;
 use std::time::Duration;
 
+/// Or that of the outputs.
 pub enum EventType {
     None,
     Declared { attrs: Attrs, lifetimes: Generics },
@@ -33,6 +36,7 @@ pub struct State {
     pub attrs: Attrs,
     pub levels: Levels,
     pub fields: FieldIds,
+    pub children: ChildIds,
     /// Of a history: its default.
     pub initial: Option<Target>,
     pub enter: Option<SnippetId>,
@@ -41,8 +45,10 @@ pub struct State {
     /// The word `update`, and the name for its `dt`.
     pub update_site: Site,
     pub dt: Option<Name>,
-    pub defer_patterns: Vec<Pattern>,
+    pub deferrals: Vec<Deferral>,
+    /// The events that it may defer, and those that it defers with no guard.
     pub defers: Vec<EventId>,
+    pub always_defers: Vec<EventId>,
     pub transitions: TransitionIds,
     /// Whether an item was skipped after a syntax error.
     pub is_damaged: bool,
@@ -56,14 +62,57 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub default: Option<SnippetId>,
+    /// The child that it holds.
+    pub child: Option<ChildId>,
+}
+
+pub struct Deferral {
+    pub pattern: Pattern,
+    pub events: Vec<EventId>,
+    pub guard: Option<Guard>,
+}
+
+pub struct Child {
+    pub field: FieldId,
+    pub ty: Type,
+    pub key: Option<Key>,
+    /// With their brackets.
+    pub arguments: Option<SnippetId>,
+    /// The place after `with`.
+    pub context: Option<SnippetId>,
+    /// The machine's field that this place lies in.
+    pub lender: Option<FieldId>,
+    /// The word `emits`.
+    pub emits: Option<Site>,
+    pub arms: Vec<Arm>,
+    /// What those may raise.
+    pub raises: Vec<Raise>,
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<SnippetId>,
+    pub code: SnippetId,
+}
+
+/// A final state's field in `on done(…)`, with the pattern that binds it.
+pub struct Unpack {
+    pub field: FieldId,
+    pub pattern: Pattern,
+    /// Whether the pattern is the field's name alone.
+    pub is_shorthand: bool,
 }
 
 /// One block or expression of the user's.
 pub struct Snippet {
     pub code: Code,
     pub place: Place,
+    /// The state or history that it is written in.
+    pub state: NodeId,
     /// The fields that it names, outermost first.
     pub fields: Vec<FieldId>,
+    /// The fields of final states that it names through the patterns of `on done(…)`.
+    pub unpacked: Vec<UnpackId>,
     pub names_context: bool,
     pub raises: Vec<Raise>,
 }
@@ -78,8 +127,10 @@ pub enum Place {
     Block,
     LeavingBlock,
     Trace,
-    /// A target's value, a default or a duration.
+    /// A target's value, a default, a duration, or a child's arguments or context.
     Value,
+    /// An arm of `emits`, or its guard.
+    Emits,
 }
 
 pub struct Transition {
@@ -89,10 +140,17 @@ pub struct Transition {
     /// The trigger's tokens.
     pub site: Site,
     pub trigger: Trigger,
-    /// Its pattern or duration.
+    /// What follows its trigger's words.
     pub text: String,
     pub pattern: Option<Pattern>,
     pub events: Vec<Named>,
+    /// The child that it forwards to, or whose `done` it waits for.
+    pub child: Option<ChildId>,
+    /// What `on done(…)` names and binds.
+    pub finals: Vec<NodeId>,
+    pub unpacks: UnpackIds,
+    /// Which values the patterns after either `done` accept.
+    pub accepts: Accepts,
     /// The words that its pattern accepts every payload by, if they bind.
     pub bare_words: Vec<Ident>,
     pub delay: Option<SnippetId>,
@@ -160,6 +218,20 @@ impl Transition {
         self.attempt.is_some() || self.choice.is_some()
     }
 
+    pub fn forwards(&self) -> bool {
+        self.trigger == Trigger::Event && self.child.is_some()
+    }
+
+    /// Whether it may say no though its pattern matches.
+    pub fn may_refuse(&self) -> bool {
+        self.guard.is_some() || self.forwards()
+    }
+
+    /// How it is written, up to its text.
+    pub fn words(&self) -> &'static str {
+        if self.forwards() { "forward " } else { self.trigger.words() }
+    }
+
     pub fn guard_test(&self) -> Option<SnippetId> {
         if let Some(guard) = &self.guard { Some(guard.test) } else { None }
     }
@@ -182,7 +254,7 @@ impl Transition {
     pub fn always_takes(&self, event: EventId) -> bool {
         for named in &self.events {
             if named.event == event && named.accepts != Accepts::Some {
-                return self.guard.is_none();
+                return !self.may_refuse();
             }
         }
         false

@@ -1,25 +1,37 @@
 //! Resolves the names in users' code, targets, transitions and `defer`s.
 
 use super::declarations::Unresolved;
-use super::{Branch, Entry, Guard, Model, Place, Snippet, Target, Trace, Transition, Value};
+use super::endings::Ending;
+use super::events::{Matched, Usage};
+use super::{
+    Branch, Deferral, Entry, Guard, Model, Place, Snippet, Target, Trace, Transition, Value,
+};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
-use crate::ids::{SnippetId, SnippetIds};
-use crate::rust::{Code, Condition, Name};
+use crate::ids::{SnippetId, SnippetIds, UnpackIds};
+use crate::rust::calls::lone_variant;
+use crate::rust::{self, Code, Condition, Name, Verb, text};
 use crate::syntax::ast;
-use fsm_chart::{Logic, MACHINE, NodeId, Raise, Rules, TransitionIds, Tree};
+use fsm_chart::{Logic, MACHINE, NodeId, Raise, Raised, Rules, TransitionIds, Tree, Trigger};
 
 impl Model {
     pub(super) fn resolve(
         &mut self,
         trace: Option<ast::Trace>,
-        bodies: Vec<Unresolved>,
+        mut bodies: Vec<Unresolved>,
         found: &mut Diagnostics,
     ) {
         if let Some(ast::Trace { attrs, step, block }) = trace {
             let block = self.snippet_seeing(block, Place::Trace, MACHINE, 0);
             self.trace = Some(Trace { attrs, step, block });
         }
-        let mut node = 0;
+        let (mut node, mut children) = (0, self.all_children());
+        for body in &mut bodies {
+            for code in &mut body.children {
+                if let Some(child) = children.next() {
+                    self.resolve_context(child, code.context.take());
+                }
+            }
+        }
         for body in bodies {
             self.resolve_body(NodeId::at(node), body, found);
             node += 1;
@@ -42,7 +54,7 @@ impl Model {
     fn resolve_body(
         &mut self,
         node: NodeId,
-        Unresolved { body, defaults }: Unresolved,
+        Unresolved { body, defaults, children }: Unresolved,
         found: &mut Diagnostics,
     ) {
         let mut field = self[node].fields.start;
@@ -53,6 +65,12 @@ impl Model {
             }
             field += 1;
         }
+        let mut own = self[node].children;
+        for code in children {
+            if let Some(child) = own.next() {
+                self.resolve_child(child, code);
+            }
+        }
         let initial = self.initial(node, body.initial, found);
         let enter = self.snippet(body.enter, Place::Block, node);
         let exit = self.snippet(body.exit, Place::Block, node);
@@ -61,11 +79,8 @@ impl Model {
             let state = &mut self.states[node.index()];
             (state.update, state.update_site, state.dt) = (update, site, dt);
         }
-        let mut defers = Vec::new();
-        for pattern in &body.defers {
-            for named in &self.match_events(pattern, true, found).events {
-                defers.push(named.event);
-            }
+        for defer in body.defers {
+            self.add_deferral(node, defer, found);
         }
         let start = self.transitions.len();
         for transition in body.transitions {
@@ -73,16 +88,49 @@ impl Model {
         }
         let state = &mut self.states[node.index()];
         (state.initial, state.enter, state.exit) = (initial, enter, exit);
-        (state.defer_patterns, state.defers) = (body.defers, defers);
         state.transitions = TransitionIds::new(start, self.transitions.len());
     }
 
-    fn snippet(&mut self, code: Option<Code>, place: Place, state: NodeId) -> Option<SnippetId> {
+    fn add_deferral(&mut self, node: NodeId, ast: ast::Defer, found: &mut Diagnostics) {
+        let (guard, mut events) = (self.guard(ast.guard, node), Vec::new());
+        let matched = self.match_events(&ast.pattern, Usage::Defer, found);
+        let state = &mut self.states[node.index()];
+        for named in &matched.events {
+            events.push(named.event);
+            state.defers.push(named.event);
+            if guard.is_none() {
+                state.always_defers.push(named.event);
+            }
+        }
+        state.deferrals.push(Deferral { pattern: ast.pattern, events, guard });
+    }
+
+    fn guard(&mut self, ast: Option<rust::Guard>, state: NodeId) -> Option<Guard> {
+        let rust::Guard { code, condition, chain, bindings } = ast?;
+        let logic = if code.facts.is_in.is_empty() { Vec::new() } else { self.logic(&condition) };
+        let text = code.text();
+        let test = self.snippet_seeing(code, Place::Guard, state, self.fields.len());
+        Some(Guard { test, text, logic, chain, bindings })
+    }
+
+    pub(super) fn snippet(
+        &mut self,
+        code: Option<Code>,
+        place: Place,
+        state: NodeId,
+    ) -> Option<SnippetId> {
         Some(self.snippet_seeing(code?, place, state, self.fields.len()))
     }
 
     /// The code sees the fields in and around `state` that come before the one numbered `end`.
-    fn snippet_seeing(&mut self, code: Code, place: Place, state: NodeId, end: usize) -> SnippetId {
+    pub(super) fn snippet_seeing(
+        &mut self,
+        mut code: Code,
+        place: Place,
+        state: NodeId,
+        end: usize,
+    ) -> SnippetId {
+        self.add_lenders(&mut code);
         let (mut fields, mut raises) = (Vec::new(), Vec::new());
         for state in self.tree.outward(state) {
             let mut own = self[state].fields;
@@ -92,36 +140,62 @@ impl Model {
                 }
             }
         }
-        for call in &code.facts.raises {
-            let event = match &call.arguments[..] {
-                [first, ..] if !self.has_foreign_events() => self.event(first.word()),
+        for call in &code.facts.calls {
+            let event = match lone_variant(&call.arguments) {
+                Some(name) if !self.has_foreign_events() => self.event(name.word()),
                 _ => None,
             };
-            raises.push(Raise { event, times: call.times });
+            let what = match (call.verb, event, self.called_child(&call.arguments)) {
+                (Verb::Raise, Some(event), _) => Raised::Event(event),
+                (Verb::Raise, None, _) => Raised::AnyEvent,
+                (verb, _, Some(child)) if verb.calls_a_child() => Raised::ByChild(child),
+                _ => continue,
+            };
+            raises.push(Raise { what, times: call.times });
         }
         let names_context =
             matches!(&self.context, Some(context) if code.names(&context.name.text));
-        self.snippets.push(Snippet { code, place, fields, names_context, raises });
+        let unpacked = Vec::new();
+        self.snippets.push(Snippet { code, place, state, fields, unpacked, names_context, raises });
         SnippetId::at(self.snippets.len() - 1)
     }
 
-    fn add_transition(&mut self, source: NodeId, ast: ast::Transition, found: &mut Diagnostics) {
-        let (mut matched, mut text) = (super::events::Matched::default(), String::new());
+    fn add_transition(
+        &mut self,
+        source: NodeId,
+        mut ast: ast::Transition,
+        found: &mut Diagnostics,
+    ) {
+        let (mut matched, mut ending) = (Matched::default(), Ending::any());
+        let (first_unpack, mut written) = (self.unpacks.len(), std::mem::take(&mut ast.done_text));
+        let child =
+            if let Some(name) = &ast.child { self.child_in(source, name, found) } else { None };
         if let Some(pattern) = &ast.pattern {
-            (matched, text) = (self.match_events(pattern, false, found), pattern.text());
+            match (ast.trigger, &ast.child, child, self.named_finals(pattern)) {
+                (Trigger::ChildDone, _, Some(child), _) => {
+                    ending = self.child_ending(child, pattern, found)
+                }
+                (Trigger::ChildDone, ..) => {}
+                (_, None, _, Some(list)) => {
+                    (ending, written) =
+                        (self.own_ending(source, list, found), text(std::slice::from_ref(list)));
+                    (ast.trigger, ast.pattern) = (Trigger::Done, None);
+                }
+                (_, name, ..) => {
+                    let usage = if name.is_some() { Usage::Forward } else { Usage::On };
+                    (matched, written) = (self.match_events(pattern, usage, found), pattern.text());
+                }
+            }
         }
-        let (mut delay, mut literal_delay, mut guard) = (None, None, None);
+        matched.bare_words.append(&mut ending.bare_words);
+        matched.is_doubtful |= ending.is_doubtful || ast.child.is_some() && child.is_none();
+        let (mut delay, mut literal_delay) = (None, None);
         if let Some(ast::Delay { code, literal }) = ast.delay {
-            (text, literal_delay) = (code.text(), literal);
+            (written, literal_delay) = (code.text(), literal);
             delay = self.snippet(Some(code), Place::Value, source);
         }
-        if let Some(crate::rust::Guard { code, condition, chain, bindings }) = ast.guard {
-            let logic =
-                if code.facts.is_in.is_empty() { Vec::new() } else { self.logic(&condition) };
-            let text = code.text();
-            let test = self.snippet_seeing(code, Place::Guard, source, self.fields.len());
-            guard = Some(Guard { test, text, logic, chain, bindings });
-        }
+        let first_snippet = self.snippets.len();
+        let guard = self.guard(ast.guard, source);
         let start = self.snippets.len();
         let attempt = self.snippet(ast.attempt, Place::Try, source);
         let choice = self.snippet(ast.choice, Place::Choice, source);
@@ -129,15 +203,21 @@ impl Model {
         for branch in ast.branches {
             branches.push(self.branch(source, choice, branch, found));
         }
+        let unpacks = UnpackIds::new(first_unpack, self.unpacks.len());
+        self.lend_unpacked(unpacks, SnippetIds::new(first_snippet, self.snippets.len()));
         self.transitions.push(Transition {
             source,
             levels: self[source].levels.inner(&ast.attrs, false, found),
             attrs: ast.attrs,
             site: ast.site,
             trigger: ast.trigger,
-            text,
+            text: written,
             pattern: ast.pattern,
             events: matched.events,
+            child,
+            finals: ending.finals,
+            unpacks,
+            accepts: ending.accepts,
             bare_words: matched.bare_words,
             delay,
             literal_delay,

@@ -1,9 +1,10 @@
 //! Finds the transitions that may be selected in one step with another.
 
 use super::{Model, Transition};
-use fsm_chart::{EventId, NodeId, Tree, Trigger};
+use crate::rust::are_disjoint;
+use fsm_chart::{ChildId, EventId, NodeId, TransitionId, Tree, Trigger};
 
-/// What a step is taken on, as an index: `always`, `on update`, then each event. With
+/// What a step is taken on, as an index: `always`, `on update`, each event, then each child's `done`. With
 /// `events: Type;` any two patterns may overlap, so all events have one key.
 #[derive(Clone, Copy)]
 pub struct Key(pub usize);
@@ -16,7 +17,11 @@ impl Key {
 
 impl Model {
     pub fn key_count(&self) -> usize {
-        Key::FIRST_EVENT + self.events.len()
+        Key::FIRST_EVENT + self.events.len() + self.children.len()
+    }
+
+    pub fn done_key(&self, child: ChildId) -> Key {
+        Key(Key::FIRST_EVENT + self.events.len() + child.index())
     }
 
     pub fn key(&self, event: EventId) -> Key {
@@ -29,9 +34,10 @@ impl Model {
                 return true;
             }
         }
-        match transition.trigger {
-            Trigger::Always => test(Key::ALWAYS),
-            Trigger::Update => test(Key::UPDATE),
+        match (transition.trigger, transition.child) {
+            (Trigger::Always, _) => test(Key::ALWAYS),
+            (Trigger::Update, _) => test(Key::UPDATE),
+            (Trigger::ChildDone, Some(child)) => test(self.done_key(child)),
             _ => false,
         }
     }
@@ -40,27 +46,45 @@ impl Model {
         if !self.has_regions() {
             return;
         }
-        let mut sources: Vec<Vec<NodeId>> = Vec::new();
+        let mut sources: Vec<Vec<TransitionId>> = Vec::new();
         while sources.len() < self.key_count() {
             sources.push(Vec::new());
         }
-        for transition in &self.transitions {
-            self.any_key(transition, &mut |key| {
-                sources[key.0].push(transition.source);
+        for id in self.all_transitions() {
+            self.any_key(&self[id], &mut |key| {
+                sources[key.0].push(id);
                 false
             });
         }
         for id in self.all_transitions() {
-            let source = self[id].source;
             self.transitions[id.index()].is_shared = self.any_key(&self[id], &mut |key| {
                 for &rival in &sources[key.0] {
-                    if self.have_a_parallel_between(source, rival) {
+                    if self.is_rival(&self[id], &self[rival]) {
                         return true;
                     }
                 }
                 false
             });
         }
+    }
+
+    /// Whether `other`, which has a key of `own`'s, makes its step a shared one. Patterns are
+    /// compared only where sharing would be in the way, so that no other step rests on how a name
+    /// is spelled.
+    pub fn is_rival(&self, own: &Transition, other: &Transition) -> bool {
+        if !self.have_a_parallel_between(own.source, other.source) {
+            return false;
+        }
+        let (Some(ours), Some(theirs)) = (&own.pattern, &other.pattern) else { return true };
+        let mut needs_it_alone =
+            own.forwards() || matches!(&own.guard, Some(guard) if !guard.chain.is_empty());
+        for binding in &ours.bindings {
+            needs_it_alone |= !binding.by_ref;
+        }
+        let names_variants = own.trigger == Trigger::ChildDone || !self.has_foreign_events();
+        !needs_it_alone
+            || !are_disjoint(&ours.tokens, &theirs.tokens, names_variants)
+                && !are_disjoint(&ours.key, &theirs.key, false)
     }
 
     pub fn has_regions(&self) -> bool {
@@ -73,7 +97,7 @@ impl Model {
     }
 
     /// Whether they lie in different regions, or on the two sides of a parallel state's border.
-    pub fn have_a_parallel_between(&self, one: NodeId, other: NodeId) -> bool {
+    fn have_a_parallel_between(&self, one: NodeId, other: NodeId) -> bool {
         let tree = self.tree.as_slice();
         let common = tree.common(one, other);
         if common != one && common != other {

@@ -2,9 +2,10 @@
 
 use super::Printer;
 use crate::program::Completeness;
-use crate::writer::{Piece, Text, Writer};
+use crate::writer::{Piece, Text, Writer, when};
 use fsm_chart::{
-    Accepts, Branch, Chart, Kind, Logic, MACHINE, NodeId, Raise, State, Times, Transition, Trigger,
+    Accepts, Branch, Chart, EventId, Kind, Logic, MACHINE, NodeId, Raise, Raised, State, Times,
+    Transition, Trigger,
 };
 
 impl Printer<'_> {
@@ -13,8 +14,10 @@ impl Printer<'_> {
         put!(
             out,
             r##"#[doc = " The states and transitions as data, for diagrams and tests."]
-            pub const CHART: &'static $core::Chart = { use $rt::chart::*; const DATA: Data = Data::new(&["##
+            pub const CHART: &'static $core::Chart ="##
         );
+        put!(out, when(self.layout.is_parent(), "&$rt::chart::parent("));
+        put!(out, "{ use $rt::chart::*; const DATA: Data = Data::new(&[");
         for state in chart.states {
             write_state(out, state);
         }
@@ -24,7 +27,8 @@ impl Printer<'_> {
         }
         put!(out, "], &[");
         let (mut branches, mut queues) = (0, self.layout.defers);
-        if self.program.completeness == Completeness::Whole {
+        let is_whole = self.program.completeness == Completeness::Whole;
+        if is_whole {
             for transition in chart.transitions {
                 write_transition(out, chart, transition);
                 branches += transition.branches.all().len();
@@ -40,12 +44,67 @@ impl Printer<'_> {
         if queues {
             put!(out, ".with_room(#queue, #deferred)", chart.queue, chart.deferred);
         }
+        if is_whole {
+            write_lists(out, chart);
+        }
         put!(
             out,
-            "; &chart(&DATA, &states::<#states>(&DATA), &transitions::<#branches>(&DATA)) };",
+            "; &chart(&DATA, &states::<#states>(&DATA), &transitions::<#branches>(&DATA)) }",
             chart.states.len() - 1,
             branches
         );
+        // Users' types stay outside the block that imports the constructors.
+        if self.layout.is_parent() {
+            put!(out, ", &[");
+            for child in &self.layout.children {
+                put_at!(out, child.ty.site().start, "<#ty as $rt::Member>::OWN_CHART,", *child.ty);
+            }
+            put!(out, "])");
+        }
+        put!(out, ";");
+    }
+}
+
+/// Those that most charts lack.
+fn write_lists(out: &mut Writer, chart: &Chart<'_>) {
+    if !chart.outputs.is_empty() {
+        put!(out, ".emitting(&[");
+        for &output in chart.outputs {
+            put!(out, "#output,", Text(output));
+        }
+        put!(out, "])");
+    }
+    if !chart.guarded_defers.is_empty() {
+        put!(out, ".deferring(&[");
+        for defer in chart.guarded_defers {
+            put!(
+                out,
+                "GuardedDefer { state: NodeId(#state), events: #events, guard: #guard, logic: #logic, may_fail: #may_fail },",
+                defer.state.index(),
+                defer.events,
+                Text(defer.guard),
+                defer.logic,
+                defer.may_fail
+            );
+        }
+        put!(out, "])");
+    }
+    if !chart.children.is_empty() {
+        put!(out, ".with_children(&[");
+        for child in chart.children {
+            put!(
+                out,
+                "Child { state: NodeId(#state), name: #name, raises: #raises, key:",
+                child.state.index(),
+                Text(child.name),
+                child.raises
+            );
+            match child.key {
+                Some(key) => put!(out, "$Some(#key) },", Text(key)),
+                None => put!(out, "$None },"),
+            }
+        }
+        put!(out, "])");
     }
 }
 
@@ -73,11 +132,7 @@ fn write_state(out: &mut Writer, state: &State<'_>) {
         all => put!(out, ".starting_in_all(#states)", all),
     }
     if !state.defers.is_empty() {
-        put!(out, ".deferring(&[");
-        for event in state.defers {
-            put!(out, "EventId(#event),", event.index());
-        }
-        put!(out, "])");
+        put!(out, ".deferring(#events)", state.defers);
     }
     if state.enter.len() + state.exit.len() + state.update.len() > 0 {
         put!(out, ".raising(#enter, #exit, #update)", state.enter, state.exit, state.update);
@@ -115,11 +170,17 @@ fn write_transition(out: &mut Writer, chart: &Chart<'_>, transition: &Transition
         Trigger::Done => {
             put!(out, "Transition::new(#source, Trigger::Done, #target)", source, target)
         }
+        Trigger::ChildDone => {
+            put!(out, "Transition::new(#source, Trigger::ChildDone, #target)", source, target)
+        }
     }
+    write_ending(out, transition);
     if let Some(guard) = transition.guard {
         put!(out, ".guarded(#guard)", Text(guard));
     }
-    write_logic(out, transition.logic);
+    if !transition.logic.is_empty() {
+        put!(out, ".decided_by(#logic)", transition.logic);
+    }
     if let Some(raises) = transition.attempt {
         put!(out, ".trying(#raises)", raises);
     }
@@ -159,21 +220,44 @@ fn write_events(out: &mut Writer, transition: &Transition<'_>) {
     put!(out, "])");
 }
 
-fn write_logic(out: &mut Writer, logic: &[Logic]) {
-    if logic.is_empty() {
-        return;
+/// What concerns a child or final states.
+fn write_ending(out: &mut Writer, transition: &Transition<'_>) {
+    if let Some(child) = transition.child {
+        put!(out, ".with_child(#child)", child.index());
     }
-    put!(out, ".decided_by(&[");
-    for term in logic {
-        match *term {
-            Logic::In(state) => put!(out, "Logic::In(NodeId(#state)),", state.index()),
-            Logic::Unknown => put!(out, "Logic::Unknown,"),
-            Logic::Not => put!(out, "Logic::Not,"),
-            Logic::All(count) => put!(out, "Logic::All(#count),", count as usize),
-            Logic::Any(count) => put!(out, "Logic::Any(#count),", count as usize),
+    if transition.trigger == Trigger::ChildDone || !transition.finals.is_empty() {
+        put!(out, ".written(#text)", Text(transition.text));
+    }
+    if !transition.finals.is_empty() {
+        put!(out, ".ending_in(#finals)", transition.finals);
+    }
+    put!(out, when(transition.accepts == Accepts::Some, ".accepting_some()"));
+}
+
+impl Piece for &[EventId] {
+    fn write(&self, out: &mut Writer) {
+        put!(out, "&[");
+        for event in *self {
+            put!(out, "EventId(#event),", event.index());
         }
+        put!(out, "]");
     }
-    put!(out, "])");
+}
+
+impl Piece for &[Logic] {
+    fn write(&self, out: &mut Writer) {
+        put!(out, "&[");
+        for term in *self {
+            match *term {
+                Logic::In(state) => put!(out, "Logic::In(NodeId(#state)),", state.index()),
+                Logic::Unknown => put!(out, "Logic::Unknown,"),
+                Logic::Not => put!(out, "Logic::Not,"),
+                Logic::All(count) => put!(out, "Logic::All(#count),", count as usize),
+                Logic::Any(count) => put!(out, "Logic::Any(#count),", count as usize),
+            }
+        }
+        put!(out, "]");
+    }
 }
 
 /// The one number that says all about a branch but its arm, if there is one.
@@ -210,9 +294,14 @@ impl Piece for &[Raise] {
     fn write(&self, out: &mut Writer) {
         put!(out, "&[");
         for raise in *self {
-            match raise.event {
-                Some(event) => put!(out, "Raise { event: $Some(EventId(#event)),", event.index()),
-                None => put!(out, "Raise { event: $None,"),
+            match raise.what {
+                Raised::Event(event) => {
+                    put!(out, "Raise { what: Raised::Event(EventId(#event)),", event.index())
+                }
+                Raised::AnyEvent => put!(out, "Raise { what: Raised::AnyEvent,"),
+                Raised::ByChild(child) => {
+                    put!(out, "Raise { what: Raised::ByChild(ChildId(#child)),", child.index())
+                }
             }
             put!(
                 out,

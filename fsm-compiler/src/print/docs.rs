@@ -49,11 +49,14 @@ impl Printer<'_> {
         }
         row.push_str(" | ");
         match transition.trigger {
-            Trigger::Event => cell(row, transition.text),
+            Trigger::Event if transition.forwards() => {
+                cell(row, &format!("forward {}", transition.text))
+            }
+            Trigger::Event | Trigger::ChildDone => cell(row, transition.text),
             Trigger::After => cell(row, &format!("after {}", transition.text)),
             Trigger::Always => cell(row, "always"),
             Trigger::Update => cell(row, "update"),
-            Trigger::Done => cell(row, "done"),
+            Trigger::Done => cell(row, &format!("done{}", transition.text)),
         }
         row.push_str(" | ");
         if let Some(guard) = transition.guard {

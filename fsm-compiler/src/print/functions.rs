@@ -22,13 +22,15 @@ impl<'p> Printer<'p> {
         });
         self.each_function(out, &|purpose| matches!(purpose, Purpose::Step));
         self.each_function(out, &|purpose| matches!(purpose, Purpose::Action));
-        self.each_function(out, &|purpose| matches!(purpose, Purpose::Value | Purpose::Trace(_)));
+        self.each_function(out, &|purpose| {
+            matches!(purpose, Purpose::Value | Purpose::Sink(_) | Purpose::Trace(_))
+        });
         self.trigger_function(out);
         self.detach_function(out);
         self.table(out);
     }
 
-    fn each_function(&self, out: &mut Writer, is_wanted: &dyn Fn(Purpose<'_>) -> bool) {
+    pub(super) fn each_function(&self, out: &mut Writer, is_wanted: &dyn Fn(Purpose<'_>) -> bool) {
         for function in &self.program.functions {
             if is_wanted(function.purpose) {
                 self.function(out, function);
@@ -43,6 +45,8 @@ impl<'p> Printer<'p> {
     fn function(&self, out: &mut Writer, function: &Function<'_>) {
         let (needs, is_api) = (function.needs, matches!(function.purpose, Purpose::Api(_)));
         let can_fail = function.can_fail || is_api && self.is_fallible();
+        let is_for_parent = matches!(function.purpose, Purpose::Child);
+        let starts_call = is_api || is_for_parent;
         match function.purpose {
             Purpose::Api(api) => api_head(out, api, function),
             Purpose::Trace(attrs) => forward(out, attrs, ""),
@@ -51,10 +55,11 @@ impl<'p> Printer<'p> {
         put!(
             out,
             "#async fn #name",
-            when(needs.awaits || is_api && self.layout.is_async, "async"),
+            when(needs.awaits || starts_call && self.layout.is_async, "async"),
             function.name
         );
-        if needs.queue && !is_api || matches!(function.params[..], [Param::Event { .. }]) {
+        let takes_event = matches!(function.params[..], [Param::Event { .. }]);
+        if needs.queue && !starts_call || takes_event && !is_for_parent {
             self.declare_event_lifetimes(out);
         }
         self.params(out, function, is_api);
@@ -67,13 +72,21 @@ impl<'p> Printer<'p> {
             self.output(out, function.output);
         }
         put!(out, "{");
-        if is_api && needs.queue {
+        if starts_call && needs.queue {
             put!(out, "let raised = &mut $rt::Raised::<");
             self.event_type(out, "'_");
             put!(out, ", $Id, #room>::new($name);", self.program.chart.queue);
         }
         put!(out, when(is_api && needs.errors, "let errors = &mut $rt::Errors::<$Error>::none();"));
-        let printer = Printer { can_fail, has_errors: needs.errors, ..*self };
+        if is_for_parent {
+            self.open_child_method(out, needs);
+        }
+        let finished =
+            if let [Param::Finished(child)] = function.params[..] { Some(child) } else { None };
+        let printer = Printer { can_fail, has_errors: needs.errors, finished, ..*self };
+        if let Some(child) = finished {
+            self.check_finals(out, child, true);
+        }
         if matches!(function.output, Output::Machine) {
             printer.in_constructor(out, &function.body);
         } else {
@@ -103,6 +116,15 @@ impl<'p> Printer<'p> {
             self.param(out, param);
             put!(out, ",");
         }
+        if let Purpose::Child = function.purpose {
+            let context = if function.needs.context { self.layout.context } else { None };
+            self.lent_param(
+                out,
+                if let Some(context) = context { context.name } else { &"_" },
+                function.needs,
+            );
+            return put!(out, ")");
+        }
         match self.layout.context {
             Some(context) if function.needs.context => put!(out, "#name:", *context.name),
             Some(_) if is_api => put!(out, "_:"),
@@ -117,8 +139,12 @@ impl<'p> Printer<'p> {
         }
         put!(
             out,
-            "#errors )",
-            when(function.needs.errors && !is_api, "errors: &mut $rt::Errors<$Error>")
+            "#errors #out )",
+            when(function.needs.errors && !is_api, "errors: &mut $rt::Errors<$Error>,"),
+            when(
+                function.needs.sink || is_api && self.layout.has_outputs(),
+                "out: &mut impl $Sink"
+            )
         );
     }
 
@@ -129,7 +155,7 @@ impl<'p> Printer<'p> {
             }
             Param::Dt => put!(out, "dt: $Duration"),
             Param::Slot => put!(out, "slot: usize"),
-            Param::Done => put!(out, "done: $Id"),
+            Param::Done => put!(out, "done_state: $Id"),
             Param::States => put!(out, "states: &[$Id]"),
             Param::State => put!(out, "state: $State"),
             Param::Parts => put!(out, "parts: $Parts"),
@@ -145,6 +171,27 @@ impl<'p> Printer<'p> {
                 self.history_type(out, history);
             }
             Param::Step(name) => put!(out, "#name: $core::Step", *name),
+            Param::ChangedField(field) => {
+                put!(out, "#name: &mut", *self.layout[field].name);
+                lent_type(out, self.layout[field].ty);
+            }
+            Param::Order(child) => {
+                put!(out, "mut order: $child::Order<#key>", self.key_type(child))
+            }
+            Param::Key(child) => put!(out, "key: &$rt::Same<#key>", self.key_type(child)),
+            Param::Finished(child) => {
+                let ty = self.layout[child].ty;
+                put_at!(
+                    out,
+                    ty.site().start,
+                    "mut event: (#key, $child::PartsOf<#ty>)",
+                    self.key_type(child),
+                    *ty
+                );
+            }
+            Param::Chore => put!(out, "chore: $rt::Chore"),
+            Param::Look => put!(out, "look: &mut $child::family::Look"),
+            Param::Touch => put!(out, "touch: $child::family::Touch"),
         }
     }
 
@@ -169,6 +216,15 @@ impl<'p> Printer<'p> {
             Output::Inside(_) if self.layout.storage == Storage::LeafId => put!(out, "$Id"),
             Output::Inside(state) if self.tree.is_parallel(state) => self.regions_type(out, state),
             Output::Inside(state) => self.children_type(out, state),
+            Output::Sink(child) => {
+                let ty = self.layout[child].ty;
+                put_at!(
+                    out,
+                    ty.site().start,
+                    "impl for<'__out> ::core::iter::Extend<$child::OutputOf<'__out, #ty>>",
+                    *ty
+                );
+            }
         }
     }
 
@@ -203,9 +259,10 @@ impl<'p> Printer<'p> {
         }
         put!(
             out,
-            "#raised #errors) #awaited",
+            "#raised #errors #out) #awaited",
             when(needs.queue, "raised,"),
-            when(needs.errors, "errors"),
+            when(needs.errors, "errors,"),
+            when(needs.sink, "out"),
             when(needs.awaits, ".await")
         );
     }

@@ -1,7 +1,7 @@
 //! Generic parameters: as the machine declares them, and those of them that another type takes.
 
 use super::Printer;
-use crate::program::EventType;
+use crate::program::{EventType, Messages};
 use crate::rust::generics::{Param, ParamKind};
 use crate::rust::{WithLifetimes, lifetime_name, text};
 use crate::writer::{Piece, Writer, when};
@@ -67,13 +67,13 @@ impl Printer<'_> {
     }
 
     /// The parameters of a type that takes only some. Their bounds go in its [`Self::bounds`].
-    pub(super) fn parameters(&self, out: &mut Writer, set: &[bool], of_events: bool) {
+    pub(super) fn parameters(&self, out: &mut Writer, set: &[bool], of: Option<&Messages<'_>>) {
         let (generics, mut list, mut keeps_defaults) = (self.layout.generics, Angled::EMPTY, true);
         for index in 0..set.len() {
             keeps_defaults &= !set[index] || generics.covers(set, &generics.params[index].default);
         }
-        if of_events {
-            self.each_event_lifetime(&mut |_, declared| {
+        if let Some(messages) = of {
+            each_lifetime(messages, &mut |_, declared| {
                 list.next(out);
                 declared.write(out);
             });
@@ -122,29 +122,10 @@ impl Printer<'_> {
         }
     }
 
-    /// The lifetimes that events add to the machine's parameters: each one's name, and how it is
-    /// declared. They are the macro's own tokens, since not every function uses them all.
-    pub(super) fn each_event_lifetime(&self, visit: &mut dyn FnMut(&str, &str)) {
-        match self.layout.event_type {
-            EventType::None => {}
-            EventType::Declared { lifetimes, .. } => {
-                for param in &lifetimes.params {
-                    visit(&text(&param.argument), &text(&param.declared));
-                }
-            }
-            EventType::Foreign(ty) => {
-                for number in 0..ty.elided_lifetimes() {
-                    let name = lifetime_name("event", number);
-                    visit(&name, &name);
-                }
-            }
-        }
-    }
-
     /// With a comma after each.
     pub(super) fn event_lifetimes(&self) -> String {
         let mut all = String::new();
-        self.each_event_lifetime(&mut |_, declared| {
+        each_lifetime(&self.layout.event_type, &mut |_, declared| {
             all.push_str(declared);
             all.push(',');
         });
@@ -160,20 +141,63 @@ impl Printer<'_> {
 
     /// The events' type, with `lifetime`, if one is given, for each that `events<…>` declares.
     pub(super) fn event_type(&self, out: &mut Writer, lifetime: &str) {
-        match self.layout.event_type {
+        match self.layout.event_type.ty {
             EventType::None => put!(out, "::core::convert::Infallible"),
             EventType::Foreign(ty) if lifetime.is_empty() => {
                 WithLifetimes(&ty.tokens, "event").write(out)
             }
             EventType::Foreign(ty) => ty.write(out),
             EventType::Declared { .. } => {
-                put!(out, "$EventEnum");
-                let mut list = Angled::EMPTY;
-                self.each_event_lifetime(&mut |name, _| {
-                    list.next(out);
-                    put!(out, if lifetime.is_empty() { name } else { lifetime });
-                });
-                self.more_arguments(out, &self.layout.event_params, list);
+                self.declared_type(out, &self.layout.event_type, lifetime)
+            }
+        }
+    }
+
+    /// The outputs' type, with `lifetime` for each of its own.
+    pub(super) fn output_type(&self, out: &mut Writer, lifetime: &str) {
+        match self.layout.output_type.ty {
+            EventType::None => {}
+            EventType::Foreign(ty) => WithLifetimes(&ty.tokens, lifetime).write(out),
+            EventType::Declared { .. } => {
+                self.declared_type(out, &self.layout.output_type, lifetime)
+            }
+        }
+    }
+
+    /// What a sink for the machine's outputs implements.
+    pub(super) fn sink_bound(&self, out: &mut Writer) {
+        let mut borrows = false;
+        each_lifetime(&self.layout.output_type, &mut |_, _| borrows = true);
+        put!(out, "#any ::core::iter::Extend<", when(borrows, "for<'__out>"));
+        self.output_type(out, "'__out");
+        put!(out, ">");
+    }
+
+    fn declared_type(&self, out: &mut Writer, messages: &Messages<'_>, lifetime: &str) {
+        let mut list = Angled::EMPTY;
+        messages.name.write(out);
+        each_lifetime(messages, &mut |name, _| {
+            list.next(out);
+            put!(out, if lifetime.is_empty() { name } else { lifetime });
+        });
+        self.more_arguments(out, &messages.params, list);
+    }
+}
+
+/// The lifetimes that events or outputs add to the machine's parameters: each one's name, and how
+/// it is declared. They are the macro's own tokens, since not every function uses them all.
+fn each_lifetime(messages: &Messages<'_>, visit: &mut dyn FnMut(&str, &str)) {
+    match messages.ty {
+        EventType::None => {}
+        EventType::Declared { lifetimes, .. } => {
+            for param in &lifetimes.params {
+                visit(&text(&param.argument), &text(&param.declared));
+            }
+        }
+        EventType::Foreign(ty) => {
+            for number in 0..ty.elided_lifetimes() {
+                let name = lifetime_name("event", number);
+                visit(&name, &name);
             }
         }
     }

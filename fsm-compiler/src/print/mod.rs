@@ -4,10 +4,13 @@
 //! around this macro, and Rust's lints pass over them.
 
 mod chart;
+mod child_calls;
+mod children;
 mod diagnostics;
 mod docs;
 mod functions;
 mod generics;
+mod member;
 mod paths;
 mod placeholders;
 mod queries;
@@ -27,10 +30,10 @@ mod values;
 pub use diagnostics::diagnostics;
 
 use crate::diagnostics::Diagnostic;
-use crate::program::{Completeness, EventType, Layout, Program, Storage};
+use crate::program::{Completeness, Layout, Program, Storage};
 use crate::rust::{Name, Token};
 use crate::writer::{Text, Writer, when};
-use fsm_chart::{MACHINE, Node};
+use fsm_chart::{ChildId, MACHINE, Node};
 use proc_macro2::TokenStream;
 
 /// Its abbreviations are listed in [`Printer::define_abbreviations`].
@@ -44,13 +47,22 @@ struct Printer<'p> {
     /// errors.
     can_fail: bool,
     has_errors: bool,
+    /// The child whose `done` that function takes for its event.
+    finished: Option<ChildId>,
 }
 
 pub fn program(out: &mut Writer, program: &Program<'_>, found: &[Diagnostic]) {
     let layout = &program.layout;
     let machine = layout[MACHINE].name;
-    let printer =
-        Printer { program, layout, tree: layout.tree, machine, can_fail: false, has_errors: false };
+    let printer = Printer {
+        program,
+        layout,
+        tree: layout.tree,
+        machine,
+        can_fail: false,
+        has_errors: false,
+        finished: None,
+    };
     printer.define_abbreviations(out);
     if let Completeness::Names { has_events, has_wrappers } = program.completeness {
         return printer.placeholders(out, found, has_events, has_wrappers);
@@ -89,7 +101,7 @@ impl Printer<'_> {
         // Generated code has to name what the user has deprecated.
         out.define("allow", &when(layout.has_deprecated, "#[allow(deprecated)]"));
         out.define("Id", &format!("{machine}StateId"));
-        out.define("EventEnum", &layout.event_enum);
+        out.define("EventEnum", &layout.event_type.name);
         out.define("PartsStruct", &format!("{machine}Parts"));
         out.define("timers", &layout.names.timers);
         out.define("deferred", &layout.names.deferred);
@@ -107,6 +119,10 @@ impl Printer<'_> {
         out.define_since("State", start);
         self.event_type(out, "");
         out.define_since("Event", start);
+        self.output_type(out, "'_");
+        out.define_since("AnyOutput", start);
+        self.sink_bound(out);
+        out.define_since("Sink", start);
         if !layout.generics.predicates.is_empty() {
             put!(out, "where #predicates", layout.generics.predicates);
         }
@@ -134,6 +150,7 @@ impl Printer<'_> {
         self.machine_struct(out);
         self.state_types(out);
         self.event_enum(out);
+        self.output_enum(out);
         self.parts_struct(out);
         let is_option = self.layout.storage == Storage::Option;
         put!(out, when(is_option, "const _: () = { use $rt::StateOption as _;"));
@@ -144,10 +161,12 @@ impl Printer<'_> {
         self.chart(out);
         put!(out, "}");
         self.trait_impls(out);
+        self.member_impls(out);
         self.snapshot_or_error(out);
         put!(out, when(is_option, "};"));
         self.state_id(out);
         self.wrappers(out);
+        self.child_checks(out);
     }
 
     /// The macro may have the feature because another crate in the build asks for it.
@@ -165,9 +184,5 @@ impl Printer<'_> {
 
     fn is_fallible(&self) -> bool {
         self.layout.error.is_some()
-    }
-
-    fn has_foreign_events(&self) -> bool {
-        matches!(self.layout.event_type, EventType::Foreign(_))
     }
 }

@@ -146,7 +146,9 @@ impl Printer<'_> {
             Mode::Kept => "",
         };
         match (loan.part, loan.mode) {
-            (Part::Field(field), Mode::Kept | Mode::KeptMutable) => {
+            (Part::Field(field), _)
+                if loan.unpack.is_some() || matches!(loan.mode, Mode::Kept | Mode::KeptMutable) =>
+            {
                 put!(
                     out,
                     "#name: #mode #local",

@@ -5,7 +5,7 @@ use super::Printer;
 use super::diagnostics::{compile_error, diagnostics};
 use crate::diagnostics::Diagnostic;
 use crate::names::NameTable;
-use crate::program::Form;
+use crate::program::{EventType, Form, Messages};
 use crate::writer::Writer;
 use fsm_chart::{MACHINE, Tree};
 
@@ -30,33 +30,36 @@ impl Printer<'_> {
         diagnostics(out, found.split_at(first + 1).1);
 
         let (all, mut declared) = (layout.generics.set(true), NameTable::new());
-        let mut alias = |name: &str, params: &[bool], of_events: bool| {
+        let mut alias = |name: &str, params: &[bool], of: Option<&Messages<'_>>| {
             if declared.get(name).is_some() {
                 return;
             }
             declared.insert(name, 0);
             put!(out, "$vis type #name", name);
-            self.parameters(out, params, of_events);
+            self.parameters(out, params, of);
             put!(out, "= $Broken<($Unknown,");
             self.mentions(out, params, true);
             put!(out, ")>;");
         };
-        alias(&layout[MACHINE].variant, &all, false);
-        alias(&format!("{machine}StateId"), &layout.generics.set(false), false);
-        alias(&format!("{machine}Parts"), &layout[MACHINE].params, false);
+        alias(&layout[MACHINE].variant, &all, None);
+        alias(&format!("{machine}StateId"), &layout.generics.set(false), None);
+        alias(&format!("{machine}Parts"), &layout[MACHINE].params, None);
         if !has_events {
-            alias(&layout.event_enum, &layout.event_params, true);
+            alias(&layout.event_type.name, &layout.event_type.params, Some(&layout.event_type));
+        }
+        if let EventType::Declared { .. } = layout.output_type.ty {
+            alias(&layout.output_type.name, &layout.output_type.params, Some(&layout.output_type));
         }
         for state in self.tree.states() {
             let own = &layout[state];
             if own.has_enum {
-                alias(&own.enum_name, &own.inner_params, false);
+                alias(&own.enum_name, &own.inner_params, None);
             }
             if own.form == Form::Struct {
-                alias(&own.struct_name, &own.params, false);
+                alias(&own.struct_name, &own.params, None);
             }
             if has_wrappers && state != MACHINE {
-                alias(&self.wrapper_name(state), &all, false);
+                alias(&self.wrapper_name(state), &all, None);
             }
         }
         if has_events {

@@ -43,9 +43,13 @@ impl Printer<'_> {
             #[doc = " Whether a final state directly in the machine has been entered."]
             #inline pub fn is_finished(&self) -> bool {"##,
             check,
-            when(layout.timer_slots > 0, "#[inline]"),
+            when(layout.timer_slots > 0 || layout.is_parent(), "#[inline]"),
             check,
-            if layout.timer_slots > 0 { "self.$timers.next_timeout()" } else { "$None" },
+            match layout.timer_slots {
+                _ if layout.is_parent() => "$child::family::next_timeout(self)",
+                0 => "$None",
+                _ => "self.$timers.next_timeout()",
+            },
             when(layout.can_be_poisoned(), "#[inline]"),
         );
         put!(out, check);
@@ -55,7 +59,11 @@ impl Printer<'_> {
             r##"}
             #[doc = " Whether a panic or a dropped future cut short a transition that owned a state's data."]
             pub fn is_poisoned(&self) -> bool { #is_poisoned }"##,
-            if layout.can_be_poisoned() { "self.state.is_poisoned()" } else { "false" }
+            match layout.can_be_poisoned() {
+                _ if layout.is_parent() => "$child::family::is_poisoned(self)",
+                true => "self.state.is_poisoned()",
+                false => "false",
+            }
         );
     }
 

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::paths::Reach;
-use super::types::forward;
+use super::user_code::prefix;
 use crate::program::{Attempt, Cell, Do, Head, Loan, Mode, Op, Source, Subject, Test};
 use crate::rust::{Pattern, Shape};
 use crate::writer::{Piece, Writer, when};
@@ -16,11 +16,17 @@ impl Printer<'_> {
             Test::True => put!(out, "true"),
             Test::Finished => put!(out, "$self.is_finished()"),
             Test::NotFinished => put!(out, "!$self.is_finished()"),
-            Test::NotPoisoned => put!(out, "!self.is_poisoned()"),
+            Test::NotPoisoned => put!(out, "!self.state.is_poisoned()"),
             Test::AnyError => put!(out, "errors.any()"),
             Test::IsIn(state) => put!(out, "$self.is_in($Id::#state)", layout[state].variant),
             Test::IsSlot(slot) => put!(out, "slot == #slot", slot.index()),
             Test::IsUnstarted(slot) => put!(out, "self.$timers.is_unstarted(#slot)", slot.index()),
+            Test::AnyTimerIsDue => {
+                put!(out, "let $Some(slot) =");
+                self.next_due(out, "&mut $rt::Time::of($Duration::ZERO)");
+            }
+            Test::IsChore(chore) => put!(out, "let #chore = chore", chore),
+            Test::Unpacks(unpack) => self.test_unpack(out, unpack),
             Test::AllFinished(ref flags) => {
                 for index in 0..flags.len() {
                     put!(out, "#and $self.$finished[#flag]", when(index > 0, "&&"), flags[index]);
@@ -56,11 +62,9 @@ impl Printer<'_> {
 
     pub(super) fn match_subject(&self, out: &mut Writer, subject: &Subject<'_>, arms: &[Op<'_>]) {
         if let [Op { kind: Do::Attempt(only), body }, _] = arms {
-            if let (Some(pattern), None, []) = (only.pattern, only.guard, &only.attrs.forwarded[..])
-            {
-                if self.program.chart.transitions[only.transition.index()].events.all().len()
-                    < self.layout.events.len()
-                {
+            if let (Some(pattern), None, []) = (only.pattern, only.guard, only.attrs) {
+                let named = self.program.chart.transitions[only.transition.index()].events.all();
+                if !named.is_empty() && named.len() < self.layout.events.len() {
                     put!(out, "if let");
                     self.event_pattern(out, pattern);
                     return self.around(out, "= event {", body, "}");
@@ -72,7 +76,7 @@ impl Printer<'_> {
             Subject::Event => put!(out, "event"),
             Subject::Choice(code) => self.scrutinee(out, code),
             Subject::Arm => put!(out, "arm"),
-            Subject::Done => put!(out, "done"),
+            Subject::Done => put!(out, "done_state"),
             Subject::Id => put!(out, "id"),
             Subject::Searched => put!(out, "state"),
             Subject::Work => put!(out, "work"),
@@ -186,9 +190,14 @@ impl Printer<'_> {
     }
 
     pub(super) fn attempt(&self, out: &mut Writer, attempt: &Attempt<'_>, body: &[Op<'_>]) {
-        forward(out, attempt.attrs, "doc");
-        if let Some(pattern) = attempt.pattern {
-            self.event_pattern(out, pattern);
+        for attr in attempt.attrs {
+            if !attr.is("doc") {
+                attr.write(out);
+            }
+        }
+        match attempt.pattern {
+            Some(pattern) if attempt.events.is_empty() => self.event_pattern(out, pattern),
+            _ => self.any_event(out, &attempt.events),
         }
         let (passed_over, is_guarded) = (attempt.passed_over_in, attempt.guard.is_some());
         // `if true` keeps what follows from being called unreachable.
@@ -233,10 +242,25 @@ impl Printer<'_> {
         self.around(out, if attempt.pattern.is_some() { "=> {" } else { "{" }, body, "}");
     }
 
-    fn event_pattern(&self, out: &mut Writer, pattern: &Pattern) {
+    pub(super) fn event_pattern(&self, out: &mut Writer, pattern: &Pattern) {
+        if let Some(child) = self.finished {
+            return self.done_pattern(out, child, pattern);
+        }
         pattern.write_with(out, &|out, alternative| {
             if !matches!(alternative, [only] if only.is("_")) {
-                self.event_prefix(out, alternative);
+                prefix(out, &self.layout.event_type, alternative);
+            }
+            alternative.write(out);
+            // `forward` may name a variant without its payload.
+            if self.layout.forwards && alternative.len() == 1 {
+                let variant = self.declared_event(alternative);
+                put!(
+                    out,
+                    when(
+                        matches!(variant, Some(variant) if variant.shape != Shape::Unit),
+                        "{ .. }"
+                    )
+                );
             }
         });
     }

@@ -3,7 +3,7 @@
 use super::Printer;
 use super::types::brackets;
 use crate::ids::FunctionId;
-use crate::program::{Each, Op};
+use crate::program::{Each, Layout, Op};
 use crate::rust::Variant;
 use crate::writer::{Piece, Writer, when};
 use fsm_chart::{MACHINE, Tree};
@@ -23,7 +23,18 @@ impl Printer<'_> {
             Each::Work => {
                 put!(out, "while let $Some(work) = step.next_work(|id| self.is_in(id)) {")
             }
-            Each::DueTimer => put!(out, "while let $Some(slot) = self.$timers.next_due(&mut dt) {"),
+            Each::DueTimer => {
+                put!(out, "while let $Some(slot) =");
+                self.next_due(out, "&mut dt");
+                put!(out, "{");
+            }
+            Each::RoundOfSettling if self.layout.is_parent() => {
+                put!(
+                    out,
+                    "let mut rounds = $child::Rounds::new(#limit); while rounds.goes_on() {",
+                    max_steps
+                );
+            }
             Each::ActiveState { backwards } => {
                 put!(
                     out,
@@ -44,15 +55,28 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn start_clock(&self, out: &mut Writer, retries: bool, may_stall: bool) {
+    pub(super) fn next_due(&self, out: &mut Writer, dt: &str) {
+        let is_parent = self.layout.is_parent();
+        put!(
+            out,
+            if is_parent {
+                "$child::family::next_due(self, #dt)"
+            } else {
+                "self.$timers.next_due(#dt)"
+            },
+            dt
+        );
+    }
+
+    pub(super) fn start_clock(&self, out: &mut Writer, may_stall: bool) {
         put!(out, "let mut dt = $rt::Time::of(dt);");
-        put!(out, when(retries, "self.$timers.retry_failed();"));
         put!(out, when(may_stall, "let mut stall = $rt::Stall::new(dt);"));
     }
 
     pub(super) fn check_stall(&self, out: &mut Writer) {
         let (limit, slots) = (self.layout.max_steps, self.layout.timer_slots);
-        put!(out, "stall.count(dt, $name, #limit, #slots);", limit, slots);
+        let count = if self.layout.is_parent() { "count_family(dt, self," } else { "count(dt," };
+        put!(out, "stall.#count $name, #limit, #slots);", count, limit, slots);
     }
 
     pub(super) fn fire_timer(&self, out: &mut Writer, step: FunctionId) {
@@ -85,7 +109,11 @@ impl Printer<'_> {
         if self.layout.defers {
             put!(out, "{");
             self.succeeded(out, step, "$Outcome::Full(event)");
-            put!(out, "if !self.$deferred.is_full() => {");
+            put!(
+                out,
+                "if !self.$deferred.is_full() #own => {",
+                when(self.layout.forwards, "&& !self.$deferred.child_was_full()")
+            );
             self.keep_event(out);
             self.succeeded(out, step, "$Outcome::Deferred");
             put!(out, "} outcome => outcome }");
@@ -137,11 +165,20 @@ impl Printer<'_> {
         event: &str,
         if_deferred: &dyn Fn(&mut Writer),
     ) {
-        let is_matched = self.layout.defers || self.program.trace.is_some();
+        let Layout { defers, forwards, .. } = *self.layout;
+        let is_matched = defers || forwards || self.program.trace.is_some();
         put!(out, if is_matched { "match" } else { "let _ =" });
         self.call(out, step, event);
         put!(out, if is_matched { "{" } else { ";" });
-        if self.layout.defers {
+        if forwards {
+            self.succeeded(out, step, "$Outcome::Full(_)");
+            put!(
+                out,
+                "#guard => $rt::no_room_in_child($name),",
+                when(defers, "if self.$deferred.child_was_full()")
+            );
+        }
+        if defers {
             self.succeeded(out, step, "$Outcome::Full(event)");
             put!(out, "=> {");
             if_deferred(out);

@@ -90,7 +90,14 @@ impl Printer<'_> {
                 match key {"
         );
         for (key, value) in values.iter().enumerate() {
-            put!(out, "#key => __snapshot::read_into(&mut self.#member, map),", key, value.member);
+            let span = value.ty.site().start;
+            put_at!(
+                out,
+                span,
+                "#key => __snapshot::read_into(&mut self.#member, map),",
+                key,
+                value.member
+            );
         }
         put!(out, "_ => $Ok(()) } } }");
     }

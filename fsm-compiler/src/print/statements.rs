@@ -32,7 +32,11 @@ impl Printer<'_> {
             Do::InState(..) => unreachable!("its `match` prints it"),
             Do::Loop(each) => self.each(out, each, body),
             Do::Call(function) => {
-                let argument = when(matches!(self.callee(function).params[..], [Param::Dt]), "dt");
+                let argument = match self.callee(function).params[..] {
+                    [Param::Dt] => "dt",
+                    [Param::Slot] => "slot",
+                    _ => "",
+                };
                 self.call(out, function, argument);
                 put!(out, ";");
             }
@@ -115,7 +119,9 @@ impl Printer<'_> {
             Do::TakeState(ref loans) => {
                 put!(out, "if let");
                 self.child_pattern(out, MACHINE, Reach { goal: MACHINE, loans });
-                self.around(out, "= self.state.take_out() {", body, "}");
+                put!(out, "= self.state.take_out() {");
+                self.unpack(out, loans);
+                self.around(out, "", body, "}");
             }
             Do::LendKept(field) => {
                 put!(out, "let #name = &mut #local;", *layout[field].name, layout[field].local)
@@ -134,7 +140,8 @@ impl Printer<'_> {
             Do::StopTimers(slots) => {
                 put!(out, "$self.$timers.stop(#start..#end);", slots.start, slots.end)
             }
-            Do::StartClock { retries, may_stall } => self.start_clock(out, retries, may_stall),
+            Do::RetryTimers => put!(out, "self.$timers.retry_failed();"),
+            Do::StartClock { may_stall } => self.start_clock(out, may_stall),
             Do::CheckStall => self.check_stall(out),
             Do::SpendTimer => put!(out, "self.$timers.spend(slot);"),
             Do::FireTimer(function) => self.fire_timer(out, function),
@@ -156,9 +163,29 @@ impl Printer<'_> {
             }
             Do::QueueDone(state) => put!(out, "raised.done($Id::#state);", layout[state].variant),
             Do::WakeDeferred => put!(out, "self.$deferred.wake();"),
+            Do::WakeGuarded => put!(out, "self.$deferred.wake_guarded();"),
+            Do::NoteDeferrer { by_guard } => {
+                put!(
+                    out,
+                    "self.$deferred.note($rt::Reason::#reason);",
+                    if by_guard { "Guard" } else { "State" }
+                );
+            }
             Do::DropDeferred => self.drop_deferred(out),
             Do::DropRaised => self.drop_raised(out),
 
+            Do::StartChild(child, arguments) => self.start_child(out, child, arguments),
+            Do::RunChild(child, chore) => self.run_child(out, child, chore),
+            Do::OfferFinished(child, step) => self.offer_finished(out, child, step),
+            Do::Forward(child, id, pattern) => self.forward(out, (child, id), pattern, body),
+            Do::ServeOrder(child) => self.serve_order(out, child),
+            Do::MatchOutput(child) => self.match_output(out, child),
+            Do::ShowChild { child, is_touched } => self.show_child(out, child, is_touched),
+            Do::ShowTimers { is_touched: true } => put!(out, "touch.timers(&mut self.$timers);"),
+            Do::ShowTimers { is_touched: false } => put!(out, "look.timers(&self.$timers);"),
+            Do::CatchUp => put!(out, "$child::family::catch_up(self);"),
+            Do::ResetIfPoisoned => self.reset_if_poisoned(out),
+            Do::Report(step) => self.report(out, step),
             Do::OfferEvent(step) => self.offer_event(out, step),
             Do::TakeAlways(step) => self.take_always(out, step),
             Do::OfferRaised { event, done } => self.offer_raised(out, event, done),
@@ -218,6 +245,7 @@ impl Printer<'_> {
             let state = if is_mutable { "$state_mut" } else { "$state" };
             put!(out, "= #place else { $unreachable };", place.unwrap_or(state));
         }
+        self.unpack(out, loans);
         for loan in loans {
             if let (Source::ArmReborrowed, Part::Field(field)) = (loan.source, loan.part) {
                 let name = self.layout[field].name;

@@ -28,6 +28,23 @@ impl Printer<'_> {
                 name(state),
                 Text(block)
             ),
+            Step::ChildFailed(child) => {
+                let own = &self.program.chart.children[child.index()];
+                put!(
+                    out,
+                    "$core::Step::Failed { state: #state, block: #block }",
+                    name(own.state),
+                    Text(&format!("child {}", own.name))
+                );
+            }
+            Step::Start(child) => put!(
+                out,
+                "$core::Step::Start { child: #child }",
+                Text(&self.child_name(child).text)
+            ),
+            Step::Stop(child) => {
+                put!(out, "$core::Step::Stop { child: #child }", Text(&self.child_name(child).text))
+            }
             Step::Transition(id, branch) => {
                 put!(
                     out,
@@ -54,10 +71,21 @@ impl Printer<'_> {
         let (chart, transition) = (self.program.chart, &self.program.chart.transitions[id.index()]);
         let text = match transition.events.all() {
             [only] if !chart.events_overlap => chart.events[only.event.index()],
-            [_, _, ..] if !chart.events_overlap => return put!(out, "trigger }"),
+            [_, _, ..] if !chart.events_overlap && !transition.forwards() => {
+                return put!(out, "trigger }");
+            }
             _ => transition.text,
         };
-        put!(out, "trigger: #trigger }", Text(&format!("{}{text}", transition.trigger.words())));
+        put!(out, "trigger: #trigger }", Text(&format!("{}{text}", transition.words())));
+    }
+
+    /// For what isn't one of the machine's own events.
+    pub(super) fn trace_drop(&self, out: &mut Writer, name: &str) {
+        let Some(trace) = self.program.trace else { return };
+        self.open_call(out, trace);
+        put!(out, "$core::Step::Dropped { event: #name },", Text(name));
+        self.close_call(out, trace);
+        put!(out, ";");
     }
 
     /// `variant` is `Deferred` or `Dropped`, and `event` is in scope.
@@ -65,7 +93,7 @@ impl Printer<'_> {
         let Some(trace) = self.program.trace else { return };
         self.open_call(out, trace);
         put!(out, "$core::Step::#variant { event:", variant);
-        match self.layout.event_type {
+        match self.layout.event_type.ty {
             EventType::Foreign(ty) => put!(out, "#name },", Text(&ty.text())),
             _ => put!(out, "$rt::event_name(Self::__trigger(&event)) },"),
         }
@@ -74,7 +102,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn trigger_function(&self, out: &mut Writer) {
-        let (Some(_), EventType::Declared { .. }) = (self.program.trace, self.layout.event_type)
+        let (Some(_), EventType::Declared { .. }) = (self.program.trace, self.layout.event_type.ty)
         else {
             return;
         };

@@ -23,7 +23,19 @@ impl Printer<'_> {
 
     /// With more parameters as for [`Self::declare`].
     pub(super) fn open_impl(&self, out: &mut Writer, lifetimes: &str, types: &str, name: &str) {
-        put!(out, "$allow #[automatically_derived] impl");
+        put!(out, "#[automatically_derived]");
+        self.open_plain_impl(out, lifetimes, types, name);
+    }
+
+    /// The same for a hidden trait, whose implementation shows in no documentation.
+    pub(super) fn open_plain_impl(
+        &self,
+        out: &mut Writer,
+        lifetimes: &str,
+        types: &str,
+        name: &str,
+    ) {
+        put!(out, "$allow impl");
         self.declare(out, lifetimes, types);
         put!(out, "#name for $Machine $where {", name);
     }
@@ -36,11 +48,16 @@ impl Printer<'_> {
         );
         self.is_idle(out);
         put!(out, "}");
-        if self.layout.timer_slots > 0 {
+        if self.layout.timer_slots > 0 || self.layout.is_parent() {
             put!(
                 out,
                 "fn next_timeout(&self) -> $Option<$Duration> { Self::next_timeout(self) }
-                fn pass_time(&mut self, dt: $Duration) { self.$timers.pass(dt); }"
+                fn pass_time(&mut self, dt: $Duration) { #pass; }",
+                if self.layout.is_parent() {
+                    "$child::family::pass_time(self, dt)"
+                } else {
+                    "self.$timers.pass(dt)"
+                }
             );
         }
         put!(out, "}");
@@ -66,14 +83,18 @@ impl Printer<'_> {
         if self.layout.defers {
             test(out, "!self.$deferred.has_due()");
         }
+        if self.layout.is_parent() {
+            test(out, "$child::family::children_are_idle(self)");
+        }
         put!(out, when(joint.is_empty(), "true"));
     }
 
-    /// Defines `$Context` as the traits see it, and `$ctx` as the argument, if the machine's own
-    /// methods take it. Returns the lifetimes that this adds.
-    fn define_context(&self, out: &mut Writer) -> String {
+    /// Defines `$Context` as the traits see it, and `$ctx` and `$out` as the arguments, if the
+    /// machine's own methods take them. Returns the lifetimes that this adds.
+    pub(super) fn define_context(&self, out: &mut Writer) -> String {
         let (start, mut lifetimes) = (out.mark(), String::new());
-        out.define("ctx", &when(self.layout.context.is_some(), "ctx"));
+        out.define("ctx", &when(self.layout.context.is_some(), "ctx,"));
+        out.define("out", &when(self.layout.has_outputs(), "out"));
         if let Some(context) = self.layout.context {
             for number in 0..context.ty.elided_lifetimes() {
                 lifetimes.push_str(&lifetime_name("ctx", number));
@@ -92,31 +113,48 @@ impl Printer<'_> {
         lifetimes
     }
 
-    fn any_context(&self) -> &'static str {
-        when(self.layout.context.is_none(), "__C: ?::core::marker::Sized,")
+    /// The parameters that the machine's traits are implemented for all values of.
+    fn free_types(&self) -> String {
+        let context = when(self.layout.context.is_none(), "__C: ?::core::marker::Sized,");
+        format!("{context}{}", when(self.layout.has_outputs(), "__S: $Sink,"))
+    }
+
+    /// A trait's path up to its arguments after the sink, the ending of its methods' names, and
+    /// their last parameter.
+    fn flavour(&self, name: &str) -> (String, &'static str, &'static str) {
+        let (is_async, has_outputs) = (self.layout.is_async, self.layout.has_outputs());
+        let path = format!(
+            "$core::{}{name}{}",
+            when(is_async, "Async"),
+            if has_outputs { "Into<__S," } else { "<" }
+        );
+        (path, when(has_outputs, "_into"), when(has_outputs, "out: &mut __S"))
     }
 
     fn update_impls(&self, out: &mut Writer, lifetimes: &str) {
-        let (is_async, returns) =
-            (self.layout.is_async, when(self.is_fallible(), "-> $Result<(), $Error>"));
+        let (returns, (path, into, sink)) =
+            (when(self.is_fallible(), "-> $Result<(), $Error>"), self.flavour("Update"));
         out.define(
             "Arguments",
-            &if self.is_fallible() { "<$Context, $Result<(), $Error>>" } else { "<$Context>" },
+            &if self.is_fallible() { "$Context, $Result<(), $Error>>" } else { "$Context>" },
         );
-        let name =
-            if is_async { "$core::AsyncUpdate $Arguments" } else { "$core::Update $Arguments" };
-        self.open_impl(out, lifetimes, self.any_context(), name);
+        self.open_impl(out, lifetimes, &self.free_types(), &format!("{path} $Arguments"));
         put!(
             out,
-            "#[inline] $async fn update(&mut self, dt: $Duration, ctx: &mut $Context) #returns {
-                Self::update(self, dt, $ctx) $await
+            "#[inline] $async fn #update(&mut self, dt: $Duration, ctx: &mut $Context, #sink) #returns {
+                Self::update(self, dt, $ctx $out) $await
             }
-            $async fn reset(&mut self, ctx: &mut $Context) #returns { Self::reset(self, $ctx) $await } }",
+            $async fn #reset(&mut self, ctx: &mut $Context, #sink) #returns { Self::reset(self, $ctx $out) $await } }",
+            format!("update{into}"),
+            sink,
             returns,
+            format!("reset{into}"),
+            sink,
             returns
         );
-        if !is_async && !matches!(self.layout.context, Some(context) if context.is_mutable) {
-            self.open_impl(out, lifetimes, self.any_context(), "$core::UpdateShared $Arguments");
+        let is_mutable = matches!(self.layout.context, Some(context) if context.is_mutable);
+        if !self.layout.is_async && !is_mutable && !self.layout.has_outputs() {
+            self.open_impl(out, lifetimes, &self.free_types(), "$core::UpdateShared<$Arguments");
             put!(
                 out,
                 "#[inline] fn update_shared(&mut self, dt: $Duration, ctx: &$Context) #returns {
@@ -129,33 +167,28 @@ impl Printer<'_> {
 
     fn handle_impl(&self, out: &mut Writer, mut lifetimes: String) {
         let (has_events, is_fallible) =
-            (!matches!(self.layout.event_type, EventType::None), self.is_fallible());
+            (!matches!(self.layout.event_type.ty, EventType::None), self.is_fallible());
         lifetimes.push_str(&self.event_lifetimes());
         // One without events takes any, so that it can stand among machines that do.
-        let types = format!("{}{}", self.any_context(), when(!has_events, "__E,"));
+        let types = format!("{}{}", self.free_types(), when(!has_events, "__E,"));
         out.define("Taken", &if has_events { "$Event" } else { "__E" });
         out.define(
             "Reply",
             &if is_fallible { "$Result<$Outcome<$Taken>, $Error>" } else { "$Outcome<$Taken>" },
         );
-        out.define(
-            "Arguments",
-            &if is_fallible { "<$Taken, $Context, $Reply>" } else { "<$Taken, $Context>" },
-        );
-        let name = if self.layout.is_async {
-            "$core::AsyncHandle $Arguments"
-        } else {
-            "$core::Handle $Arguments"
-        };
-        self.open_impl(out, &lifetimes, &types, name);
+        let (path, into, sink) = self.flavour("Handle");
+        let name = format!("{path} $Taken, $Context {}>", when(is_fallible, ", $Reply"));
+        self.open_impl(out, &lifetimes, &types, &name);
         let body = match (has_events, is_fallible) {
-            (true, _) => "Self::handle(self, event, $ctx) $await",
+            (true, _) => "Self::handle(self, event, $ctx $out) $await",
             (false, true) => "$Ok($Outcome::Unhandled(event))",
             (false, false) => "$Outcome::Unhandled(event)",
         };
         put!(
             out,
-            "#[inline] $async fn handle(&mut self, event: $Taken, ctx: &mut $Context) -> $Reply { #body } }",
+            "#[inline] $async fn #handle(&mut self, event: $Taken, ctx: &mut $Context, #sink) -> $Reply { #body } }",
+            format!("handle{into}"),
+            sink,
             body
         );
     }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::ids::FieldId;
-use crate::program::{EventType, Form, Storage};
+use crate::program::{EventType, Form, Messages, Storage};
 use crate::rust::generics::ParamKind;
 use crate::rust::{Attrs, Shape, Variant};
 use crate::writer::{Piece, Writer, when};
@@ -121,7 +121,7 @@ impl Printer<'_> {
         self.state_derives(out);
         forward(out, self.layout.state_attrs, "derive");
         put!(out, "$vis enum #name", own.enum_name);
-        self.parameters(out, &own.inner_params, false);
+        self.parameters(out, &own.inner_params, None);
         self.bounds(out, &own.inner_params);
         put!(out, "{");
         for child in self.tree.children(state) {
@@ -141,7 +141,7 @@ impl Printer<'_> {
         doc(out, format_args!("The `{}` region, with its data.", own.name));
         self.state_derives(out);
         put!(out, "$vis struct #name", own.struct_name);
-        self.parameters(out, &own.params, false);
+        self.parameters(out, &own.params, None);
         self.bounds(out, &own.params);
         self.members(out, region, "pub");
     }
@@ -228,7 +228,7 @@ impl Printer<'_> {
         let own = &self.layout[MACHINE];
         doc(out, format_args!("`{}` taken apart: its state and its own fields.", own.name));
         put!(out, "$vis struct $PartsStruct");
-        self.parameters(out, &own.params, false);
+        self.parameters(out, &own.params, None);
         self.bounds(out, &own.params);
         put!(out, "{");
         self.doc_if_public(out, format_args!("The active state."));
@@ -242,20 +242,36 @@ impl Printer<'_> {
     }
 
     pub(super) fn event_enum(&self, out: &mut Writer) {
-        let EventType::Declared { attrs, .. } = self.layout.event_type else { return };
-        self.attrs(out, attrs, format_args!("The events of `{}`.", self.machine));
-        put!(out, "$vis enum $EventEnum");
-        self.parameters(out, &self.layout.event_params, true);
-        self.bounds(out, &self.layout.event_params);
-        put!(out, "{");
-        for event in &self.layout.events {
-            self.event_variant(out, event.variant);
+        if self.open_enum(out, &self.layout.event_type, "events") {
+            for event in &self.layout.events {
+                self.variant(out, event.variant, "event");
+            }
+            put!(out, "}");
         }
-        put!(out, "}");
     }
 
-    fn event_variant(&self, out: &mut Writer, variant: &Variant) {
-        self.attrs(out, &variant.attrs, format_args!("The `{}` event.", variant.name));
+    pub(super) fn output_enum(&self, out: &mut Writer) {
+        if self.open_enum(out, &self.layout.output_type, "outputs") {
+            for output in self.layout.outputs {
+                self.variant(out, output, "output");
+            }
+            put!(out, "}");
+        }
+    }
+
+    /// Says whether there is one to declare.
+    fn open_enum(&self, out: &mut Writer, messages: &Messages<'_>, noun: &str) -> bool {
+        let EventType::Declared { attrs, .. } = messages.ty else { return false };
+        self.attrs(out, attrs, format_args!("The {noun} of `{}`.", self.machine));
+        put!(out, "$vis enum #name", messages.name);
+        self.parameters(out, &messages.params, Some(messages));
+        self.bounds(out, &messages.params);
+        put!(out, "{");
+        true
+    }
+
+    fn variant(&self, out: &mut Writer, variant: &Variant, noun: &str) {
+        self.attrs(out, &variant.attrs, format_args!("The `{}` {noun}.", variant.name));
         let (open, close) = brackets(variant.shape);
         put!(out, "#name #open", variant.name, open);
         for field in &variant.fields {

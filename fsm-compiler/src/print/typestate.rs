@@ -84,7 +84,7 @@ impl Printer<'_> {
         let (variant, is_fallible, has_context) =
             (self.layout[event].variant, self.is_fallible(), self.layout.context.is_some());
         let variable = |out: &mut Writer, index: usize| match &variant.fields[index].name {
-            Some(name) if !name.is("ctx") => name.unlinted().write(out),
+            Some(name) if !name.is("ctx") && !name.is("out") => name.unlinted().write(out),
             _ => payload_variable(out, index),
         };
         doc(out, format_args!("Handles `{}`.", variant.name));
@@ -101,6 +101,8 @@ impl Printer<'_> {
         }
         put!(out, when(has_context, "ctx:"));
         self.context_type(out);
+        let has_outputs = self.layout.has_outputs();
+        put!(out, "#comma #out", when(has_context, ","), when(has_outputs, "out: &mut impl $Sink"));
         put!(out, ") -> #result", when(is_fallible, "$Result<"));
         let mut value = "self.0".to_owned();
         if let Some(state) = destination {
@@ -119,7 +121,7 @@ impl Printer<'_> {
         );
         put!(out, "self.0.handle(");
         with_payload(out, variant, &variable);
-        put!(out, ", #ctx) $await", when(has_context, "ctx"));
+        put!(out, ", #ctx #out) $await", when(has_context, "ctx,"), when(has_outputs, "out"));
         let end = match is_fallible {
             true => {
                 "{ $Ok(_) => $Ok(#value), $Err(error) => $Err($core::Interrupted { machine: self.0, error }) } }"

@@ -1,18 +1,22 @@
 //! Users' blocks, guards and expressions, with the chart's own macros expanded.
 
 use super::Printer;
-use crate::program::{Attempt, Block, Op, Returns};
-use crate::rust::{Binding, Code, Gives, Role, Token, token};
+use super::paths::Reach;
+use crate::ids::UnpackId;
+use crate::program::{Attempt, Block, EventType, Loan, Messages, Mode, Op, Part, Returns, Source};
+use crate::rust::calls::leading_name;
+use crate::rust::{Binding, Code, Gives, Role, Token, Variant, Verb, token};
 use crate::writer::{Piece, Writer, when};
-use fsm_chart::TransitionId;
-use proc_macro2::Span;
+use fsm_chart::{MACHINE, TransitionId};
 
 impl Printer<'_> {
-    fn code(&self, out: &mut Writer, mut tokens: &[Token], returns: Returns) {
+    pub(super) fn code(&self, out: &mut Writer, mut tokens: &[Token], returns: Returns) {
         let mut index = 0;
         while index < tokens.len() {
             let (token, role) = (&tokens[index], tokens[index].role.get());
-            if !matches!(role, Role::Raise | Role::IsIn | Role::Return(..)) && !token.holds_role() {
+            if !matches!(role, Role::Call(_) | Role::IgnoredSend | Role::Return(..))
+                && !token.holds_role()
+            {
                 index += 1;
                 continue;
             }
@@ -21,16 +25,16 @@ impl Printer<'_> {
             }
             let rest = tokens.split_at(index + 1).1;
             let used = match role {
-                Role::Raise => {
-                    let event = token::unwrapped(rest[1].children());
-                    put!(out, "raised.raise(");
-                    self.event_prefix(out, event);
-                    self.code(out, event, returns);
-                    put!(out, ")");
+                Role::Call(Verb::IsIn) => {
+                    put!(out, "self.is_in($Id::#state)", rest[1].children());
                     2
                 }
-                Role::IsIn => {
-                    put!(out, "self.is_in($Id::#state)", rest[1].children());
+                Role::Call(verb @ (Verb::Raise | Verb::Emit)) => {
+                    self.hand_over(out, verb, &rest[1], returns);
+                    2
+                }
+                Role::Call(_) | Role::IgnoredSend => {
+                    self.child_call(out, role, &rest[1], returns);
                     2
                 }
                 Role::Return(len, gives) => {
@@ -73,13 +77,85 @@ impl Printer<'_> {
         }
     }
 
-    /// `DoorEvent::`, placed on the variant so that errors point there.
-    pub(super) fn event_prefix(&self, out: &mut Writer, variant: &[Token]) {
-        if !self.has_foreign_events() {
-            let span = Span::call_site().located_at(token::site(variant).start);
-            out.put_at(span, &self.layout.event_enum, &[]);
-            put!(out, "::");
+    /// `raise!` or `emit!`.
+    fn hand_over(&self, out: &mut Writer, verb: Verb, arguments: &Token, returns: Returns) {
+        let (layout, value) = (self.layout, token::unwrapped(arguments.children()));
+        // A block's own `macro_rules!` fills in a variant.
+        let mut is_variant = matches!(value, [first, ..] if first.is("$"));
+        let (messages, open, close) = match verb {
+            Verb::Emit => (&layout.output_type, "$rt::emit::<$AnyOutput>(", ", out)"),
+            // What is inside may need the queue too.
+            _ if arguments.holds_role() => {
+                (&layout.event_type, "(match (", ",) { (event,) => raised.raise(event) })")
+            }
+            _ => (&layout.event_type, "raised.raise(", ")"),
+        };
+        if let (Verb::Emit, Some(name)) = (verb, leading_name(value)) {
+            for output in layout.outputs {
+                is_variant |= output.name.is(name.word());
+            }
         }
+        put!(out, open);
+        if is_variant || verb == Verb::Raise && self.declared_event(value).is_some() {
+            prefix(out, messages, value);
+        }
+        self.code(out, value, returns);
+        put!(out, close);
+    }
+
+    /// The variant that these tokens start with.
+    pub(super) fn declared_event(&self, tokens: &[Token]) -> Option<&Variant> {
+        let name = leading_name(tokens)?.word();
+        for event in &self.layout.events {
+            if event.variant.name.is(name) {
+                return Some(event.variant);
+            }
+        }
+        None
+    }
+
+    /// Gives the final states' fields among these the names that `on done(…)` has for them.
+    pub(super) fn unpack(&self, out: &mut Writer, loans: &[Loan]) {
+        for loan in loans {
+            let Some(unpack) = loan.unpack else { continue };
+            let (own, local) = (&self.layout[unpack], self.local(loan.part));
+            let template =
+                if own.is_shorthand { "let #pattern = #local" } else { "let (#pattern) = #local" };
+            put!(out, template, own.pattern.tokens, *local);
+            put!(out, if own.is_shorthand { ";" } else { "else { $unreachable };" });
+            for binding in &own.pattern.bindings {
+                if loan.mode == Mode::Moved && !binding.by_ref {
+                    put!(out, "let mut #name = #name;", binding.name, binding.name);
+                }
+                put!(out, "let _ = &#name;", binding.name);
+            }
+        }
+    }
+
+    pub(super) fn test_unpack(&self, out: &mut Writer, unpack: UnpackId) {
+        let (own, part) = (&self.layout[unpack], Part::Field(self.layout[unpack].field));
+        let loan = Loan {
+            part,
+            mode: Mode::Shared,
+            is_passed: false,
+            source: Source::Matched,
+            unpack: Some(unpack),
+        };
+        put!(out, "match $state {");
+        self.child_pattern(out, MACHINE, Reach { goal: MACHINE, loans: &[loan] });
+        // A string literal doesn't match through a reference.
+        let place = when(own.pattern.bindings.is_empty(), "*");
+        put!(
+            out,
+            "=> match #place #local { #pattern => {",
+            place,
+            *self.local(part),
+            own.pattern.tokens
+        );
+        for binding in &own.pattern.bindings {
+            put!(out, "let _ = &#name;", binding.name);
+        }
+        put!(out, "true } _ => false } _ => false }");
     }
 
     pub(super) fn reborrow_context(&self, out: &mut Writer) {
@@ -90,8 +166,15 @@ impl Printer<'_> {
 
     pub(super) fn block(&self, out: &mut Writer, block: Block<'_>, if_failed: &[Op<'_>]) {
         let (code, can_fail) = (block.code, block.returns == Returns::Result);
+        // A call of a child notes its errors too, so the block has to end before its own is noted.
+        let shares_errors = code.has_call(Verb::calls_a_child);
         if can_fail {
-            put!(out, "#word errors.note(", when(!if_failed.is_empty(), "if"));
+            put!(
+                out,
+                "#word #open",
+                when(!if_failed.is_empty(), "if"),
+                if shares_errors { "({ let result =" } else { "errors.note(" }
+            );
         }
         if block.is_apart {
             put!(out, if block.awaits { "async {" } else { "(|| {" });
@@ -113,6 +196,7 @@ impl Printer<'_> {
         if block.is_apart {
             put!(out, if block.awaits { "}.await" } else { "})()" });
         }
+        put!(out, when(can_fail && shares_errors, "; errors.note(result) }"));
         match (can_fail, if_failed) {
             (false, _) => put!(out, when(block.is_apart, ";")),
             (true, []) => put!(out, ");"),
@@ -201,6 +285,14 @@ impl Printer<'_> {
     /// The expression after `match`, where a struct's braces would be taken for the arms.
     pub(super) fn scrutinee(&self, out: &mut Writer, code: &Code) {
         put!(out, if has_braces(&code.tokens) { "(#code)" } else { "#code" }, code.tokens);
+    }
+}
+
+/// `DoorEvent::` or `DoorOutput::`, placed on the variant so that errors point there.
+pub(super) fn prefix(out: &mut Writer, messages: &Messages<'_>, variant: &[Token]) {
+    if let EventType::Declared { .. } = messages.ty {
+        put_at!(out, token::site(variant).start, &messages.name);
+        put!(out, "::");
     }
 }
 

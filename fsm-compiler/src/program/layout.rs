@@ -1,9 +1,10 @@
 //! How a machine is stored, and what everything is called.
 
-use crate::ids::{FieldId, FieldIds};
+use crate::diagnostics::Site;
+use crate::ids::{FieldId, FieldIds, SlotId, UnpackId};
 use crate::rust::generics::ParamSet;
-use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
-use fsm_chart::{EventId, Node, NodeId};
+use crate::rust::{Attrs, Code, Generics, Name, Pattern, Token, Type, Variant};
+use fsm_chart::{ChildId, EventId, Node, NodeId};
 
 pub struct Layout<'m> {
     pub tree: &'m [Node],
@@ -13,9 +14,13 @@ pub struct Layout<'m> {
     pub state_attrs: &'m Attrs,
     pub context: Option<Context<'m>>,
     pub error: Option<&'m Type>,
-    pub event_type: EventType<'m>,
-    pub event_enum: String,
+    pub event_type: Messages<'m>,
     pub events: Vec<EventLayout<'m>>,
+    pub output_type: Messages<'m>,
+    pub outputs: &'m [Variant],
+    pub children: Vec<ChildLayout<'m>>,
+    /// The patterns for final states' fields.
+    pub unpacks: Vec<UnpackLayout<'m>>,
     pub states: Vec<StateLayout<'m>>,
     pub fields: Vec<FieldLayout<'m>>,
     pub storage: Storage,
@@ -26,9 +31,10 @@ pub struct Layout<'m> {
     /// states are entered one by one, so the state alone can't tell which final one comes last.
     pub finishing_regions: Vec<NodeId>,
     pub defers: bool,
+    pub defers_by_guard: bool,
+    pub forwards: bool,
     pub names: PrivateNames,
     pub max_steps: usize,
-    pub event_params: ParamSet,
     /// The parameters that the machine's fields use. A marker uses the others.
     pub stored_params: ParamSet,
     /// Whether generated code has to name something that the user has deprecated.
@@ -62,6 +68,14 @@ pub struct Context<'m> {
     pub ty: &'m Type,
 }
 
+/// The type of the events, or of the outputs.
+pub struct Messages<'m> {
+    pub ty: EventType<'m>,
+    /// The enum, if it is declared.
+    pub name: String,
+    pub params: ParamSet,
+}
+
 #[derive(Clone, Copy)]
 pub enum EventType<'m> {
     None,
@@ -74,6 +88,45 @@ pub struct EventLayout<'m> {
     pub is_deferrable: bool,
     /// Its typestate method.
     pub method: String,
+}
+
+pub struct ChildLayout<'m> {
+    /// The field that holds it.
+    pub field: FieldId,
+    pub ty: &'m Type,
+    pub key: Option<Key<'m>>,
+    /// The place after `with`, and the machine's field if it lies in one.
+    pub context: Option<&'m Code>,
+    pub lender: Option<FieldId>,
+    /// The word `emits`.
+    pub emits: Option<Site>,
+    pub arms: Vec<Arm<'m>>,
+    /// Its number among the machine's timers, and how many of those come before it.
+    pub slot: SlotId,
+    pub earlier_slots: usize,
+    /// The states that its `done` is said to end in.
+    pub finals: Vec<&'m Token>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Key<'m> {
+    pub name: &'m Name,
+    pub ty: &'m Type,
+    /// The brackets, if they set no limit.
+    pub growable: Option<Site>,
+    pub is_named_by_arms: bool,
+}
+
+pub struct Arm<'m> {
+    pub pattern: &'m Pattern,
+    pub guard: Option<&'m Code>,
+    pub code: &'m Code,
+}
+
+pub struct UnpackLayout<'m> {
+    pub field: FieldId,
+    pub pattern: &'m Pattern,
+    pub is_shorthand: bool,
 }
 
 /// The machine, a state or a history.
@@ -138,9 +191,33 @@ macro_rules! lists {
     };
 }
 
-lists!(states[NodeId]: StateLayout, fields[FieldId]: FieldLayout, events[EventId]: EventLayout);
+lists! {
+    states[NodeId]: StateLayout,
+    fields[FieldId]: FieldLayout,
+    events[EventId]: EventLayout,
+    children[ChildId]: ChildLayout,
+    unpacks[UnpackId]: UnpackLayout
+}
 
 impl Layout<'_> {
+    pub fn has_outputs(&self) -> bool {
+        !matches!(self.output_type.ty, EventType::None)
+    }
+
+    pub fn is_parent(&self) -> bool {
+        !self.children.is_empty()
+    }
+
+    /// The child that `send!`, `start!` or `stop!` names.
+    pub fn child(&self, name: &Token) -> Option<ChildId> {
+        for index in 0..self.children.len() {
+            if self[self.children[index].field].name.is(name.word()) {
+                return Some(ChildId::at(index));
+            }
+        }
+        None
+    }
+
     pub fn can_be_poisoned(&self) -> bool {
         matches!(self.storage, Storage::Poisonable | Storage::Option)
     }

@@ -12,7 +12,7 @@ pub use op::*;
 use crate::diagnostics::Site;
 use crate::ids::{FieldId, FunctionId};
 use crate::rust::{Attrs, Token};
-use fsm_chart::{Chart, EventId, NodeId};
+use fsm_chart::{Chart, ChildId, EventId, NodeId};
 use proc_macro2::Span;
 
 pub struct Program<'m> {
@@ -21,6 +21,9 @@ pub struct Program<'m> {
     pub chart: &'m Chart<'m>,
     pub functions: Vec<Function<'m>>,
     pub trace: Option<FunctionId>,
+    /// By child: the function that has it do a chore, and the one that makes its sink.
+    pub runners: Vec<FunctionId>,
+    pub sinks: Vec<Option<FunctionId>>,
     /// By event, then by state in written order. Empty unless events are looked up.
     pub table: Vec<Cell>,
     /// Whether some step searches from every active leaf, and so needs the tree at run time.
@@ -68,6 +71,11 @@ pub enum Purpose<'m> {
     Action,
     Value,
     Trace(&'m Attrs),
+    /// Gives the sink for this child's outputs.
+    Sink(ChildId),
+    /// These two are methods of the runtime's traits, through which a parent drives the machine.
+    Member,
+    Child,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +115,14 @@ pub enum Param<'m> {
     LentField(FieldId),
     Memory(NodeId),
     Step(&'m Token),
+    ChangedField(FieldId),
+    /// These three are for one child: what to do, its key, and its key with its parts.
+    Order(ChildId),
+    Key(ChildId),
+    Finished(ChildId),
+    Chore,
+    Look,
+    Touch,
 }
 
 #[derive(Clone, Copy)]
@@ -122,6 +138,7 @@ pub enum Output {
     Field(FieldId),
     /// What is stored of the states inside this one.
     Inside(NodeId),
+    Sink(ChildId),
 }
 
 /// What a function, with all that it calls, needs from the public call that it runs in.
@@ -130,6 +147,7 @@ pub struct Needs {
     pub context: bool,
     pub queue: bool,
     pub errors: bool,
+    pub sink: bool,
     pub awaits: bool,
 }
 
@@ -195,6 +213,7 @@ impl Needs {
         self.context |= other.context;
         self.queue |= other.queue;
         self.errors |= other.errors;
+        self.sink |= other.sink;
         self.awaits |= other.awaits;
     }
 }

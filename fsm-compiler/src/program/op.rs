@@ -1,9 +1,9 @@
 //! The operations that functions are made of.
 
 use super::Part;
-use crate::ids::{FieldId, FunctionId, SlotId, SlotIds};
-use crate::rust::{Attrs, Binding, Code, Link, Name, Pattern, Token};
-use fsm_chart::{EventId, Extent, NodeId, TransitionId};
+use crate::ids::{FieldId, FunctionId, SlotId, SlotIds, UnpackId};
+use crate::rust::{Attr, Binding, Code, Link, Name, Pattern, Token};
+use fsm_chart::{ChildId, EventId, Extent, NodeId, TransitionId};
 use std::time::Duration;
 
 /// A statement, an arm or a value. All have one shape, so that a pass needs to know only the kinds
@@ -111,8 +111,8 @@ pub enum Do<'m> {
     /// `[duration]`
     StartTimer(SlotId),
     StopTimers(SlotIds),
+    RetryTimers,
     StartClock {
-        retries: bool,
         may_stall: bool,
     },
     CheckStall,
@@ -127,8 +127,40 @@ pub enum Do<'m> {
     RecallFinished,
     QueueDone(NodeId),
     WakeDeferred,
+    /// Only those that a guard has deferred.
+    WakeGuarded,
+    /// Notes whether it is a guard that defers the event.
+    NoteDeferrer {
+        by_guard: bool,
+    },
     DropDeferred,
     DropRaised,
+
+    // Children. Each needs its holder borrowed, and the field that its context lies in.
+    /// With its arguments.
+    StartChild(ChildId, Option<&'m Code>),
+    RunChild(ChildId, Chore),
+    /// Takes a child that has finished, and offers its `done` to this step.
+    OfferFinished(ChildId, Option<FunctionId>),
+    /// `[borrow]`
+    Forward(ChildId, TransitionId, &'m Pattern),
+    /// The bodies of a child's two functions.
+    ServeOrder(ChildId),
+    MatchOutput(ChildId),
+    /// To the parameter `look` or `touch`.
+    ShowChild {
+        child: ChildId,
+        is_touched: bool,
+    },
+    ShowTimers {
+        is_touched: bool,
+    },
+    CatchUp,
+
+    // For a parent.
+    ResetIfPoisoned,
+    /// Ends a method of `Child`, whose value may be the outcome of this step.
+    Report(Option<FunctionId>),
 
     // Settling, each with the step that it takes.
     OfferEvent(FunctionId),
@@ -188,6 +220,16 @@ pub enum Saving {
     StartLater(SlotId),
 }
 
+/// The runtime's `Chore`.
+#[derive(Clone, Copy)]
+pub enum Chore {
+    Open,
+    Fire,
+    Frame,
+    Leave,
+    Recover,
+}
+
 pub enum Test<'m> {
     /// Keeps what follows from being called unreachable.
     True,
@@ -198,6 +240,11 @@ pub enum Test<'m> {
     IsIn(NodeId),
     IsSlot(SlotId),
     IsUnstarted(SlotId),
+    /// With no time passing. It binds the slot.
+    AnyTimerIsDue,
+    IsChore(Chore),
+    /// Whether a final state's field matches its pattern.
+    Unpacks(UnpackId),
     /// By their places among the regions that note it.
     AllFinished(Vec<usize>),
     IsAnyEvent(Vec<EventId>),
@@ -260,10 +307,13 @@ pub enum Reply {
 }
 
 pub struct Attempt<'m> {
+    /// For a `defer … if`, a number beyond those of the transitions.
     pub transition: TransitionId,
-    pub attrs: &'m Attrs,
+    pub attrs: &'m [Attr],
     /// With one it is an arm, and without an `if`.
     pub pattern: Option<&'m Pattern>,
+    /// Unless this is empty, the arm is for these events, whatever their payloads.
+    pub events: Vec<EventId>,
     /// It isn't tried while these are all active.
     pub passed_over_in: &'m [NodeId],
     pub guard: Option<&'m Code>,
@@ -302,6 +352,8 @@ pub struct Loan {
     /// Whether the code may move the reference that it is given.
     pub is_passed: bool,
     pub source: Source,
+    /// For a final state's field: the pattern that gives it its names.
+    pub unpack: Option<UnpackId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -354,6 +406,9 @@ pub enum Step {
     Rejected(TransitionId),
     /// With the word for the block.
     Failed(NodeId, &'static str),
+    ChildFailed(ChildId),
+    Start(ChildId),
+    Stop(ChildId),
 }
 
 /// Operations being collected.

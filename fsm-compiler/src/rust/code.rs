@@ -1,9 +1,8 @@
 //! An expression or a block, and what the reader found in it.
 
 use super::token::{self, Name, Token};
-use super::{Binding, reader, text};
+use super::{Binding, MacroCall, OwnMacros, Verb, reader, text};
 use crate::diagnostics::Site;
-use fsm_chart::Times;
 use proc_macro2::Span;
 
 /// An expression, or a block with its braces.
@@ -28,7 +27,8 @@ pub struct Facts {
     pub is_opaque: bool,
     /// Whether such a macro is given a `?` or a `return`.
     pub hints_at_exit: bool,
-    pub raises: Vec<MacroCall>,
+    /// Of the chart's own macros, in the order in which they run. `is_in!` is apart.
+    pub calls: Vec<MacroCall>,
     pub is_in: Vec<MacroCall>,
     /// What the `let`s directly in a block bind.
     pub lets: Vec<Binding>,
@@ -36,6 +36,8 @@ pub struct Facts {
     pub is_self_contained: bool,
     /// Whether it seems never to reach its end. Only the compiler could be sure.
     pub may_diverge: bool,
+    /// Whether the compiler wrote it, as the empty holder of a child.
+    pub is_ours: bool,
 }
 
 pub struct Use {
@@ -69,13 +71,6 @@ pub enum Gives {
     Inferred,
 }
 
-#[derive(Clone)]
-pub struct MacroCall {
-    pub site: Site,
-    pub arguments: Vec<Token>,
-    pub times: Times,
-}
-
 /// A claim's condition, or as much of a guard as `is_in!` decides.
 pub enum Condition {
     State(Name),
@@ -101,12 +96,12 @@ pub struct Link {
 }
 
 impl Code {
-    pub fn expression(tokens: &[Token]) -> Self {
-        Guard::new(tokens).code
+    pub fn expression(tokens: &[Token], macros: OwnMacros) -> Self {
+        Guard::new(tokens, macros).code
     }
 
-    pub fn block(braces: &Token) -> Self {
-        let facts = reader::read_block(braces);
+    pub fn block(braces: &Token, macros: OwnMacros) -> Self {
+        let facts = reader::read_block(braces, macros);
         Code { tokens: vec![braces.clone()], facts }
     }
 
@@ -141,8 +136,17 @@ impl Code {
     pub fn is_literal(&self) -> bool {
         match self.tokens.as_slice() {
             [only] => only.is_literal() || only.is_any(&["true", "false", "None"]),
-            _ => false,
+            _ => self.facts.is_ours,
         }
+    }
+
+    pub fn has_call(&self, test: fn(Verb) -> bool) -> bool {
+        for call in &self.facts.calls {
+            if test(call.verb) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether it may return an error, in a machine that has them.
@@ -156,7 +160,7 @@ impl Code {
 
     /// Whether it may await, in an async machine.
     pub fn may_await(&self) -> bool {
-        self.facts.awaits.is_some() || self.facts.is_opaque
+        self.facts.awaits.is_some() || self.facts.is_opaque || self.has_call(Verb::calls_a_child)
     }
 
     /// Whether one `return`'s value may get its type from another's, so that all must stay as
@@ -172,15 +176,8 @@ impl Code {
 }
 
 impl Guard {
-    pub fn new(tokens: &[Token]) -> Self {
-        reader::read_guard(token::unwrapped(tokens))
-    }
-}
-
-impl MacroCall {
-    /// Whether it stands in a block's own `macro_rules!`, which fills its arguments in.
-    pub fn is_template(&self) -> bool {
-        token::position(&self.arguments, &["$"]).is_some()
+    pub fn new(tokens: &[Token], macros: OwnMacros) -> Self {
+        reader::read_guard(token::unwrapped(tokens), macros)
     }
 }
 

@@ -4,7 +4,9 @@
 //! arguments of a macro that it doesn't know, it reports as the worst case.
 
 mod attrs;
+pub mod calls;
 mod code;
+mod disjoint;
 pub mod generics;
 mod pattern;
 mod reader;
@@ -13,7 +15,9 @@ pub mod token;
 mod types;
 
 pub use attrs::{Attr, Attrs, Derive, Payload, Setting, Shape, Variant};
-pub use code::{Code, Condition, Facts, Gives, Guard, Link, MacroCall, Return, Use};
+pub use calls::{ChildCall, MacroCall, OwnMacros, Verb};
+pub use code::{Code, Condition, Facts, Gives, Guard, Link, Return, Use};
+pub use disjoint::are_disjoint;
 pub use generics::Generics;
 pub use pattern::{Binding, Coverage, Pattern};
 pub use reader::{Braces, expression_len, keep_grouping, pattern_len, type_len};

@@ -8,6 +8,8 @@ use proc_macro2::Ident;
 
 pub struct Pattern {
     pub tokens: Vec<Token>,
+    /// For a child's `done`, the pattern for its key. What that binds is among the bindings.
+    pub key: Vec<Token>,
     pub bindings: Vec<Binding>,
     /// The bare words that Rust's naming convention makes constants. They could bind all the same.
     pub constants: Vec<Name>,
@@ -56,7 +58,7 @@ impl Pattern {
                 bindings.push(binding);
             }
         }
-        Pattern { tokens: tokens.to_vec(), bindings, constants }
+        Pattern { tokens: tokens.to_vec(), key: Vec::new(), bindings, constants }
     }
 
     /// An event's pattern, in which a lone identifier never binds.
@@ -74,9 +76,22 @@ impl Pattern {
         pattern
     }
 
+    /// A child's `done`. Either part may be empty, and then accepts all.
+    pub fn of_done(key: &[Token], result: &[Token]) -> Self {
+        let (mut key, mut pattern) = (Pattern::new(key), Pattern::of_event(result));
+        pattern.bindings.append(&mut key.bindings);
+        pattern.constants.append(&mut key.constants);
+        Pattern { key: key.tokens, ..pattern }
+    }
+
     /// Which values the patterns for a variant's fields accept.
     pub fn coverage_of(fields: &Token) -> Coverage {
-        reader::read_fields(fields)
+        reader::read_coverage(&[], Some(fields))
+    }
+
+    /// Which values a whole pattern accepts.
+    pub fn coverage_of_whole(tokens: &[Token]) -> Coverage {
+        reader::read_coverage(tokens, None)
     }
 
     pub fn site(&self) -> Site {
@@ -92,7 +107,7 @@ impl Pattern {
         Self::alternatives_of(&self.tokens)
     }
 
-    fn alternatives_of(tokens: &[Token]) -> Vec<&[Token]> {
+    pub(super) fn alternatives_of(tokens: &[Token]) -> Vec<&[Token]> {
         let mut found = Vec::new();
         for &part in &parts(tokens) {
             let alternative = &part[binder_len(part)..];
@@ -104,13 +119,13 @@ impl Pattern {
         found
     }
 
-    /// Writes the pattern, and lets `prefix` write before each alternative.
-    pub fn write_with(&self, out: &mut Writer, prefix: &dyn Fn(&mut Writer, &[Token])) {
-        write_with(out, &self.tokens, prefix);
+    /// Writes the pattern, and lets `write` write each alternative.
+    pub fn write_with(&self, out: &mut Writer, write: &dyn Fn(&mut Writer, &[Token])) {
+        write_with(out, &self.tokens, write);
     }
 }
 
-fn write_with(out: &mut Writer, tokens: &[Token], prefix: &dyn Fn(&mut Writer, &[Token])) {
+fn write_with(out: &mut Writer, tokens: &[Token], write: &dyn Fn(&mut Writer, &[Token])) {
     let mut joint = "";
     for &part in &parts(tokens) {
         put!(out, std::mem::replace(&mut joint, "|"));
@@ -120,13 +135,12 @@ fn write_with(out: &mut Writer, tokens: &[Token], prefix: &dyn Fn(&mut Writer, &
             ([name @ .., _], [any], _) if any.is("_") => name.write(out),
             (_, _, Some(inner)) => {
                 put!(out, "#binder (", binder);
-                write_with(out, inner, prefix);
+                write_with(out, inner, write);
                 put!(out, ")");
             }
             _ => {
                 binder.write(out);
-                prefix(out, alternative);
-                alternative.write(out);
+                write(out, alternative);
             }
         }
     }

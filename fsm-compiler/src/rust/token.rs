@@ -35,8 +35,9 @@ pub enum Role {
     /// The `<` in a path fragment that stands where Rust wants `::<`.
     Turbofish,
     /// The name in a call of one of the chart's own macros.
-    Raise,
-    IsIn,
+    Call(super::Verb),
+    /// The name in a `send!` whose value goes nowhere.
+    IgnoredSend,
     /// A `return` that ends the block, with the number of tokens in its value.
     Return(usize, super::Gives),
     /// A `&`, the first half of a `&&`, or the `'` of `'_`.

@@ -70,10 +70,17 @@ impl Type {
 
 /// The name that [`WithLifetimes`] gives to an elided lifetime.
 pub fn lifetime_name(stem: &str, number: usize) -> String {
-    if number == 0 { format!("'{stem}") } else { format!("'{stem}{number}") }
+    if stem.starts_with('\'') {
+        stem.to_owned()
+    } else if number == 0 {
+        format!("'{stem}")
+    } else {
+        format!("'{stem}{number}")
+    }
 }
 
-/// A type's tokens, with each elided lifetime named after a stem.
+/// A type's tokens, with each elided lifetime named after a stem. A stem that starts with `'` is
+/// the name of them all.
 pub struct WithLifetimes<'t>(pub &'t [Token], pub &'t str);
 
 impl Piece for WithLifetimes<'_> {

@@ -34,6 +34,7 @@ pub struct Headers {
     pub generics: Generics,
     pub context: Option<Context>,
     pub events: Option<Events>,
+    pub outputs: Option<Events>,
     pub state_attrs: Attrs,
     pub error: Option<Type>,
     pub trace: Option<Trace>,
@@ -47,6 +48,7 @@ pub struct Lost {
     /// Whether a state, field, event or header may be among it.
     pub declarations: bool,
     pub events: bool,
+    pub outputs: bool,
 }
 
 impl Lost {
@@ -67,6 +69,7 @@ pub struct Context {
     pub ty: Type,
 }
 
+/// Or outputs, which are declared alike.
 pub enum Events {
     Declared { attrs: Attrs, lifetimes: Generics, variants: Vec<Variant> },
     Foreign(Type),
@@ -107,7 +110,7 @@ pub struct Body {
     pub exit: Option<Code>,
     pub update: Option<UpdateBlock>,
     pub children: Vec<State>,
-    pub defers: Vec<Pattern>,
+    pub defers: Vec<Defer>,
     pub transitions: Vec<Transition>,
     /// Whether an item was skipped after a syntax error.
     pub is_damaged: bool,
@@ -119,6 +122,44 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub default: Option<Code>,
+    /// A `child` is kept in a field, whose type and default the parser writes.
+    pub child: Option<Box<Child>>,
+}
+
+pub struct Child {
+    pub ty: Type,
+    pub key: Option<Key>,
+    /// With their brackets.
+    pub arguments: Option<Code>,
+    /// The place after `with`.
+    pub context: Option<Code>,
+    pub emits: Option<Emits>,
+}
+
+pub struct Key {
+    pub name: Name,
+    pub ty: Type,
+    /// Empty if there is no limit.
+    pub room: Vec<Token>,
+    /// All between the brackets.
+    pub text: String,
+    pub site: Site,
+}
+
+pub struct Emits {
+    pub site: Site,
+    pub arms: Vec<Arm>,
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Code>,
+    pub code: Code,
+}
+
+pub struct Defer {
+    pub pattern: Pattern,
+    pub guard: Option<Guard>,
 }
 
 pub struct UpdateBlock {
@@ -132,8 +173,11 @@ pub struct Transition {
     /// The trigger's tokens.
     pub site: Site,
     pub trigger: Trigger,
-    /// Of an event.
+    /// Of an event, or of a child's `done`.
     pub pattern: Option<Pattern>,
+    /// The child that it forwards to, or whose `done` it waits for, with all that is written of that.
+    pub child: Option<Name>,
+    pub done_text: String,
     /// Of a timer.
     pub delay: Option<Delay>,
     pub guard: Option<Guard>,

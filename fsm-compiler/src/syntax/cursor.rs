@@ -6,10 +6,10 @@ use crate::rust::{self, Braces, Code, Name, Token, Type, text, token};
 
 /// The words that can start an item or a header.
 #[rustfmt::skip]
-pub const ITEM_WORDS: [&str; 22] = [
+pub const ITEM_WORDS: [&str; 25] = [
     "on", "after", "always", "state", "final", "parallel", "initial", "let", "pub", "enter", "exit",
     "update", "history", "deep", "defer", "context", "events", "states", "error", "trace", "never",
-    "reachable",
+    "reachable", "outputs", "child", "forward",
 ];
 
 impl<'t> Parser<'t> {
@@ -143,7 +143,7 @@ impl<'t> Parser<'t> {
 
     pub(super) fn block(&mut self, after: &str) -> Parsed<Code> {
         match self.eat_if(Token::is_braces) {
-            Some(block) => Ok(Code::block(block)),
+            Some(block) => Ok(Code::block(block, self.macros)),
             None => Err(self.expected(&format!("a block, as in `{after} {{ … }}`"))),
         }
     }
@@ -200,6 +200,10 @@ impl<'t> Parser<'t> {
 
     pub(super) fn expression(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
         self.rust(rust::expression_len(self.rest(), Braces::MakeStructs), what, stops)
+    }
+
+    pub(super) fn code(&mut self, what: &str, stops: &[&str]) -> Parsed<Code> {
+        Ok(Code::expression(self.expression(what, stops)?, self.macros))
     }
 
     pub(super) fn pattern(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {

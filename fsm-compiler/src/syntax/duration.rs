@@ -53,7 +53,7 @@ impl Parser<'_> {
                 None
             }
         };
-        Ok(Delay { code: Code::expression(tokens), literal })
+        Ok(Delay { code: Code::expression(tokens, self.macros), literal })
     }
 }
 

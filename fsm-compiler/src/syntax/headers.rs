@@ -1,19 +1,22 @@
-//! What only the machine itself declares: `context`, `events`, `states`, `error`, `trace`, claims.
+//! What only the machine itself declares: `context`, `events`, `outputs`, `states`, `error`, `trace`
+//! and claims.
 
 use super::ast::{Claim, ClaimKind, Context, Events, Headers, Trace};
 use super::{Parsed, Parser};
 use crate::rust::generics::ParamKind;
-use crate::rust::{Attrs, Code, Payload, Shape, Token, Variant, text, token};
+use crate::rust::{Attrs, Payload, Shape, Token, Variant, text, token};
 
-pub(super) const HEADER_WORDS: [&str; 7] =
-    ["context", "events", "states", "error", "trace", "never", "reachable"];
+pub(super) const HEADER_WORDS: [&str; 8] =
+    ["context", "events", "outputs", "states", "error", "trace", "never", "reachable"];
 
 impl<'t> Parser<'t> {
     pub(super) fn header(&mut self, word: &Token, attrs: Attrs, headers: &mut Headers) -> Parsed {
         self.reject_settings(&attrs);
+        self.declared.for_outputs |= word.is("outputs");
+        let messages = if word.is("outputs") { &mut headers.outputs } else { &mut headers.events };
         match word.text.as_bytes() {
-            b"events" if !self.is_at(":") => {
-                headers.events = Some(self.events(attrs)?);
+            b"events" | b"outputs" if !self.is_at(":") => {
+                *messages = Some(self.variants(word, attrs)?);
                 return Ok(());
             }
             b"trace" => {
@@ -26,13 +29,13 @@ impl<'t> Parser<'t> {
                 return self.semicolon();
             }
             b"context" => headers.context = Some(self.context()?),
-            b"events" | b"error" => {
+            b"events" | b"outputs" | b"error" => {
                 self.expect(":", "`:` and a type")?;
                 let ty = self.ty()?;
                 if word.is("error") {
                     headers.error = Some(ty);
                 } else {
-                    headers.events = Some(Events::Foreign(ty));
+                    *messages = Some(Events::Foreign(ty));
                 }
             }
             _ => self.claim(word, &mut headers.claims)?,
@@ -68,7 +71,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn events(&mut self, attrs: Attrs) -> Parsed<Events> {
+    /// After the word `events` or `outputs`.
+    fn variants(&mut self, word: &Token, attrs: Attrs) -> Parsed<Events> {
         let start = self.position();
         let lifetimes = self.generics()?;
         for param in &lifetimes.params {
@@ -77,7 +81,8 @@ impl<'t> Parser<'t> {
                 fail!(
                     self,
                     site,
-                    "`events` adds only lifetimes; declare other parameters on the machine"
+                    "`{}` adds only lifetimes; declare other parameters on the machine",
+                    word.text
                 );
             }
         }
@@ -88,10 +93,11 @@ impl<'t> Parser<'t> {
         self.inside(braces, &mut |parser| {
             while !parser.is_at_end() {
                 let start = parser.position();
-                if parser.variant(&mut variants).is_err() {
+                if parser.variant(word, &mut variants).is_err() {
                     while matches!(parser.advance(), Some(token) if !token.is(",")) {}
                     parser.lose(parser.since(start));
-                    parser.lost.events = true;
+                    parser.lost.events |= word.is("events");
+                    parser.lost.outputs |= word.is("outputs");
                 }
             }
             Ok(())
@@ -99,28 +105,35 @@ impl<'t> Parser<'t> {
         Ok(Events::Declared { attrs, lifetimes, variants })
     }
 
-    fn variant(&mut self, variants: &mut Vec<Variant>) -> Parsed {
-        let mut attrs = Attrs::default();
+    fn variant(&mut self, word: &Token, variants: &mut Vec<Variant>) -> Parsed {
+        let (mut attrs, noun) = (Attrs::default(), &word.text[..word.text.len() - 1]);
         let is_enabled = self.attrs(&mut attrs)?;
-        let name = self.name("an event's name")?;
+        if word.is("outputs") {
+            self.reject_settings(&attrs);
+        }
+        let name =
+            self.name(if word.is("outputs") { "an output's name" } else { "an event's name" })?;
         let mut variant =
             Variant { attrs, name, shape: Shape::Unit, fields: Vec::new(), discriminant: None };
         if let Some(group) = self.eat_if(|token| token.is_parens() || token.is_braces()) {
             variant.shape = if group.is_parens() { Shape::Tuple } else { Shape::Struct };
-            self.inside(group, &mut |parser| parser.payloads(&mut variant))?;
+            self.inside(group, &mut |parser| parser.payloads(noun, &mut variant))?;
         }
         if self.eat("=") {
-            variant.discriminant =
-                Some(Code::expression(self.expression("a discriminant", &[","])?));
+            variant.discriminant = Some(self.code("a discriminant", &[","])?);
         }
-        self.end_of_list_item("`,` between events")?;
+        self.end_of_list_item(if word.is("outputs") {
+            "`,` between outputs"
+        } else {
+            "`,` between events"
+        })?;
         if is_enabled {
             variants.push(variant);
         }
         Ok(())
     }
 
-    fn payloads(&mut self, variant: &mut Variant) -> Parsed {
+    fn payloads(&mut self, noun: &str, variant: &mut Variant) -> Parsed {
         while !self.is_at_end() {
             let (mut attrs, mut name) = (Attrs::default(), None);
             let is_enabled = self.attrs(&mut attrs)?;
@@ -133,7 +146,7 @@ impl<'t> Parser<'t> {
             if is_enabled {
                 variant.fields.push(Payload { attrs, name, ty });
             }
-            self.end_of_list_item("`,` between an event's fields")?;
+            self.end_of_list_item(&format!("`,` between an {noun}'s fields"))?;
         }
         Ok(())
     }

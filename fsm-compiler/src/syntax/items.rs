@@ -1,21 +1,34 @@
 //! The items in a machine or a state, and recovery from a broken one.
 
-use super::ast::{Body, Field, Headers, State, UpdateBlock};
+use super::ast::{Body, Defer, Field, Headers, State, UpdateBlock};
 use super::cursor::ITEM_WORDS;
 use super::headers::HEADER_WORDS;
 use super::{Parsed, Parser};
 use crate::diagnostics::{Suggestion, closest};
-use crate::rust::{Attrs, Code, Pattern, Token, token};
+use crate::rust::{Attrs, Pattern, Token, token};
 use fsm_chart::Kind;
 
 const DEEPEST_STATE: usize = 64;
 /// Leaves room in a `NodeId`.
 const MOST_STATES: usize = 60_000;
 
-const ONLY_ONCE: [&str; 9] =
-    ["initial", "enter", "exit", "update", "context", "events", "states", "error", "trace"];
-const DECLARE_NOTHING: [&str; 10] =
-    ["on", "after", "always", "initial", "enter", "exit", "update", "defer", "never", "reachable"];
+const ONLY_ONCE: [&str; 10] = [
+    "initial", "enter", "exit", "update", "context", "events", "outputs", "states", "error",
+    "trace",
+];
+const DECLARE_NOTHING: [&str; 11] = [
+    "on",
+    "forward",
+    "after",
+    "always",
+    "initial",
+    "enter",
+    "exit",
+    "update",
+    "defer",
+    "never",
+    "reachable",
+];
 
 /// A body while it is being read.
 struct Open<'b, 't> {
@@ -66,17 +79,22 @@ impl<'t> Parser<'t> {
         let swallows_one = token::position(self.since(start), &["state"]).is_some();
         self.lost.declarations |= swallows_one || !token::is_among(first_word, &DECLARE_NOTHING);
         self.lost.events |= closest(first_word, &["events"]).is_some();
+        self.lost.outputs |= closest(first_word, &["outputs"]).is_some();
+        // Their macros shouldn't be called unknown.
+        self.declared.for_outputs |= self.lost.outputs;
+        self.declared.for_children |= closest(first_word, &["child"]).is_some();
     }
 
     /// Parses an item that `cfg` has removed, only to find its end.
     fn skip_disabled_item(&mut self, depth: usize) -> Parsed {
         let (errors, unknown_cfg) = (self.errors.0.len(), self.unknown_cfg);
-        let (lost, states) = (std::mem::take(&mut self.lost), self.states);
+        let (lost, states, declared) = (std::mem::take(&mut self.lost), self.states, self.declared);
         let (body, headers) = (&mut Body::default(), &mut Headers::default());
         let headers = Some(headers);
         let parsed =
             self.item(Attrs::default(), &mut Open { body, depth, headers, given: Vec::new() });
-        (self.lost, self.unknown_cfg, self.states) = (lost, unknown_cfg, states);
+        (self.lost, self.unknown_cfg) = (lost, unknown_cfg);
+        (self.states, self.declared) = (states, declared);
         // Only the mistake that hides its end matters.
         while self.errors.0.len() > errors + parsed.is_err() as usize {
             self.errors.0.remove(errors);
@@ -85,16 +103,15 @@ impl<'t> Parser<'t> {
     }
 
     fn item(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
-        if self.is_at("pub") || self.is_at("let") {
-            self.field(attrs, open)?;
-            return self.semicolon();
+        if self.is_at_any(&["pub", "let", "child"]) {
+            return self.field(attrs, open);
         }
         let Some(word) = self.eat_if(|token| token.is_any(&ITEM_WORDS)) else {
             return self.unknown_item();
         };
         let is_first = self.check_once(word, open);
         match word.text.as_bytes() {
-            b"on" | b"after" | b"always" => {
+            b"on" | b"after" | b"always" | b"forward" => {
                 self.transition(word, attrs, &mut open.body.transitions)
             }
             b"state" | b"final" | b"parallel" | b"history" | b"deep" => {
@@ -128,6 +145,7 @@ impl<'t> Parser<'t> {
                 other_side!(self.errors, first.site(), "the first `{}` is here", word.text);
                 self.lost.declarations |= word.is_any(&HEADER_WORDS);
                 self.lost.events |= word.is("events");
+                self.lost.outputs |= word.is("outputs");
                 return false;
             }
         }
@@ -159,7 +177,12 @@ impl<'t> Parser<'t> {
                 self.semicolon()?;
             }
             _ => {
-                body.defers.push(Pattern::of_event(self.pattern("an event to defer", &[])?));
+                let pattern = Pattern::of_event(self.pattern("an event to defer", &["if"])?);
+                let mut guard = None;
+                if self.eat("if") {
+                    self.guard(&mut guard)?;
+                }
+                body.defers.push(Defer { pattern, guard });
                 self.semicolon()?;
             }
         }
@@ -169,12 +192,15 @@ impl<'t> Parser<'t> {
     fn field(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
         self.reject_settings(&attrs);
         let vis = self.visibility();
-        if !vis.is_empty() && (open.depth > 0 || !self.is_at("let")) {
+        if !vis.is_empty() && (open.depth > 0 || !self.is_at_any(&["let", "child"])) {
             fail!(
                 self,
                 token::site(vis),
                 "only the machine's own fields take a visibility; remove it"
             );
+        }
+        if self.eat("child") {
+            return self.child(attrs, vis, &mut open.body.fields);
         }
         self.expect("let", "`let`")?;
         if let Some(word) = self.eat_if(|token| token.is("mut")) {
@@ -186,10 +212,10 @@ impl<'t> Parser<'t> {
         }
         let (ty, mut default) = (self.ty()?, None);
         if self.eat("=") {
-            default = Some(Code::expression(self.expression("a default value", &[])?));
+            default = Some(self.code("a default value", &[])?);
         }
-        open.body.fields.push(Field { attrs, vis: vis.to_vec(), name, ty, default });
-        Ok(())
+        open.body.fields.push(Field { attrs, vis: vis.to_vec(), name, ty, default, child: None });
+        self.semicolon()
     }
 
     /// A state or a history.

@@ -1,9 +1,9 @@
 //! The outside of a machine: `pub async machine Name<T> where … { … }`.
 
-use super::ast::{Headers, Machine, State};
+use super::ast::{Body, Headers, Lost, Machine, State};
 use super::{Parsed, Parser};
 use crate::diagnostics::{Diagnostics, closest};
-use crate::rust::{Attrs, Generics, Token, token};
+use crate::rust::{Attrs, Generics, OwnMacros, Token, token};
 use fsm_chart::Kind;
 use std::mem::take;
 
@@ -49,12 +49,27 @@ impl<'t> Parser<'t> {
         let Some(braces) = self.eat_if(Token::is_braces) else {
             return Err(self.expected("`{` and the machine's states"));
         };
-        self.states = 0;
-        let body = self.body(braces, 0, Some(&mut headers));
+        let body = self.whole_body(braces, &mut headers);
         let root = State { attrs, kind: Kind::Plain, name, body };
         let (lost, syntax_errors) = (take(&mut self.lost), take(&mut self.errors));
         machines.push(Machine { headers, root, lost, syntax_errors });
         Ok(())
+    }
+
+    /// Items come in any order, so only reading them all tells which macros are the chart's own.
+    fn whole_body(&mut self, braces: &'t Token, headers: &mut Headers) -> Body {
+        let (errors, mut read) = (self.errors.0.len(), Headers::default());
+        (self.states, self.macros, self.declared) = (0, OwnMacros::default(), OwnMacros::default());
+        let mut body = self.body(braces, 0, Some(&mut read));
+        if self.declared != self.macros {
+            self.errors.0.truncate(errors);
+            (self.states, self.macros, self.lost) = (0, self.declared, Lost::default());
+            read = Headers::default();
+            body = self.body(braces, 0, Some(&mut read));
+        }
+        let Headers { vis, is_async, generics, .. } = take(headers);
+        *headers = Headers { vis, is_async, generics, ..read };
+        body
     }
 
     pub(super) fn visibility(&mut self) -> &'t [Token] {

@@ -10,6 +10,7 @@ macro_rules! fail {
 
 pub mod ast;
 mod attrs;
+mod child;
 mod condition;
 mod cursor;
 mod duration;
@@ -19,7 +20,7 @@ mod machine;
 mod transition;
 
 use crate::diagnostics::{Diagnostics, Site};
-use crate::rust::{Token, token};
+use crate::rust::{OwnMacros, Token, token};
 use ast::{File, Lost};
 use proc_macro2::{Span, TokenStream};
 
@@ -29,6 +30,7 @@ struct Reported;
 type Parsed<T = ()> = Result<T, Reported>;
 
 struct Parser<'t> {
+    core: &'t [Token],
     cursor: Cursor<'t>,
     /// Each `(predicate)`, then whether it holds.
     known_cfg: &'t [Token],
@@ -36,6 +38,9 @@ struct Parser<'t> {
     errors: Diagnostics,
     lost: Lost,
     states: usize,
+    /// Those that code is read with, and those that the machine has turned out to have.
+    macros: OwnMacros,
+    declared: OwnMacros,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +58,9 @@ pub fn parse(input: TokenStream) -> File {
         _ => (&[], &[], &[]),
     };
     let mut parser = Parser {
+        core,
+        macros: OwnMacros::default(),
+        declared: OwnMacros::default(),
         cursor: Cursor { tokens: charts, position: 0, around: Site::of(Span::call_site()) },
         known_cfg,
         unknown_cfg: &[],

@@ -21,12 +21,19 @@ impl<'t> Parser<'t> {
             site: word.site(),
             trigger: Trigger::Always,
             pattern: None,
+            child: None,
+            done_text: String::new(),
             delay: None,
             guard: None,
             attempt: None,
             choice: None,
             branches: Vec::new(),
         };
+        if word.is("forward") {
+            self.forward(&mut transition)?;
+            all.push(transition);
+            return self.semicolon();
+        }
         self.trigger(word, &mut transition)?;
         transition.site = word.site().to(self.last_site());
         if self.eat("if") {
@@ -48,6 +55,8 @@ impl<'t> Parser<'t> {
         if word.is("after") {
             let tokens = self.expression("a duration, such as `250ms`", &AFTER_PATTERN)?;
             (transition.trigger, transition.delay) = (Trigger::After, Some(self.delay(tokens)?));
+        } else if word.is("on") && self.is_at_child_done() {
+            self.child_done(transition)?;
         } else if word.is("on") {
             transition.trigger =
                 match self.pattern("an event, `update` or `done`", &AFTER_PATTERN)? {
@@ -62,9 +71,9 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    fn guard(&mut self, place: &mut Option<Guard>) -> Parsed {
+    pub(super) fn guard(&mut self, place: &mut Option<Guard>) -> Parsed {
         let tokens = self.expression("a condition after `if`", &AFTER_GUARD)?;
-        let guard = Guard::new(tokens);
+        let guard = Guard::new(tokens, self.macros);
         let mut is_incomplete = guard.chain.is_empty() && tokens[0].is("let");
         for link in &guard.chain {
             is_incomplete |= link.value.is_empty();
@@ -107,7 +116,7 @@ impl<'t> Parser<'t> {
         if value.is_empty() {
             fail!(self, arms.site(), "expected a value to match");
         }
-        *choice = Some(Code::expression(value));
+        *choice = Some(Code::expression(value, self.macros));
         Ok(arms)
     }
 
@@ -121,7 +130,7 @@ impl<'t> Parser<'t> {
             }
             branch.pattern = Some(Pattern::new(self.pattern("an arm's pattern", &AFTER_PATTERN)?));
             if self.eat("if") {
-                branch.guard = Some(Code::expression(self.expression("a guard", &AFTER_GUARD)?));
+                branch.guard = Some(self.code("a guard", &AFTER_GUARD)?);
             }
             self.block_after("do", &mut branch.action)?;
             self.destination(&mut branch.target)?;
@@ -206,7 +215,7 @@ impl<'t> Parser<'t> {
                 self.expect(":", "`:` and the field's value")?;
                 value = self.expression("the field's value", &[","])?;
             }
-            values.push(FieldValue { name, code: Code::expression(value) });
+            values.push(FieldValue { name, code: Code::expression(value, self.macros) });
             self.end_of_list_item("`,` between the fields' values")?;
         }
         Ok(())

@@ -2,6 +2,7 @@
 //! root package.
 
 mod checks;
+mod disjoint;
 mod expansion;
 mod proofs;
 mod reader;

@@ -183,3 +183,67 @@ fn the_limit_counts_configurations_and_names_the_regions() {
     // One event with 2^40 outcomes.
     assert!(rings(", max_configurations = 100", 40, "if x()")[0].starts_with("can't tell"));
 }
+
+#[test]
+fn a_child_may_emit_and_finish_only_when_it_is_called() {
+    // `Go` is raised and taken before `A` can settle, unless something comes between.
+    let racing = |work: &str| {
+        format!(
+            "events {{ Go, Start, Beep }} child k[id: u8]: K emits {{ _ => raise!(Beep) }} initial Idle;
+            state Idle {{ on Start => A; }} state A {{ enter {{ {work} raise!(Go); }} on Beep => Bad; on Go => B; }}
+            state B; state Bad;"
+        )
+    };
+    assert_eq!(refutation("never Bad", &racing("")), None);
+    for call in ["send!(k[0], x);", "send!(k[..], x);", "let _ = start!(k[0]);", "stop!(k[0]);"] {
+        let run = refutation("never Bad", &racing(call)).unwrap();
+        assert_eq!(run, "1. start -> Idle / 2. on Start -> Bad / assuming `Beep` is raised");
+    }
+    let waiting = "events { Go } child k[id: u8]: K; initial A; state A { on k[_].done => B; on Go => A; } state B;";
+    assert_eq!(
+        refutation("never B", waiting).unwrap(),
+        "1. start -> A / 2. time passes for the children -> B / assuming `k` finishes"
+    );
+}
+
+#[test]
+fn a_single_child_finishes_once_a_visit() {
+    let chart = |pattern: &str| {
+        format!("initial A; state A {{ child k: K; on k.done{pattern} => B; }} final state B;")
+    };
+    assert_eq!(refutation("reachable B", &chart("")), None);
+    assert_eq!(
+        refutation("reachable B", &chart("(Passed)")).unwrap(),
+        "1. start -> A / assuming `k` finishes, and `on k.done(Passed)` doesn't match"
+    );
+}
+
+#[test]
+fn a_forward_or_a_guarded_defer_may_let_an_event_through() {
+    let chart = |item: &str| {
+        format!("events {{ Go }} initial A; state A {{ child k: K; {item}; on Go => B; }} state B;")
+    };
+    for (item, assumed) in
+        [("forward Go to k", "`k` doesn't take it"), ("defer Go if x()", "`x()` is false")]
+    {
+        assert!(refutation("never B", &chart(item)).unwrap().ends_with(assumed));
+    }
+    assert_eq!(refutation("never B", &chart("defer Go if is_in!(A)")), None);
+}
+
+#[test]
+fn on_done_takes_only_the_final_states_that_it_names() {
+    let chart = |ending: &str| {
+        format!(
+            "events {{ Go }} initial A; state A {{ on done({ending}) => B; on done => C; initial X;
+                state X {{ on Go => Y; }} final state Y {{ let n: u8 = 0; }} final state Z; }} state B; state C;"
+        )
+    };
+    for (ending, may_be_b, may_be_c) in
+        [("Z", false, true), ("Y { n }", true, false), ("Y { n: 1 }", true, true)]
+    {
+        let [b, c] =
+            ["never B", "never C"].map(|claim| refutation(claim, &chart(ending)).is_some());
+        assert_eq!((b, c), (may_be_b, may_be_c), "{ending}");
+    }
+}

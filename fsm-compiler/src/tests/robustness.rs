@@ -5,7 +5,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 
 const SPARE: &str = "state final parallel history deep initial let pub enter exit update on after always done
     defer if try do match stay events context error states trace never before reachable async machine
-    where ref mut return raise is_in _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
+    where ref mut return raise is_in outputs child forward to with emits emit send start stop [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
     5 5ms 1e99s 0x1s \"{x}\" b'0' () [] {} (,) (A,B) {a:} [cfg()] [cfg_attr()] [fsm] [fsm(serde,typestate)] [derive(,)] [derive]";
 
 const EXTRA: &str = "#[fsm(serde, typestate, queue = 2)] #[derive(Debug)] pub async machine M<'m, T: A<B = U>, U, const N: usize> where T: C {
@@ -15,6 +15,13 @@ const EXTRA: &str = "#[fsm(serde, typestate, queue = 2)] #[derive(Debug)] pub as
     parallel state X { let v: u8; deep history H => Y; on done => H;
         state L { initial Y; state Y { defer B; on A(n) if let Some(m) = g(n)? && m > 1 try { let k = 1; } => match k { 0 => stay, _ do { raise!(C); } => Z } } final state Z; }
         state R { initial W; state W { after 1.5s if is_in!(Y) || c.ok() => V; on e @ (B { .. } | C) do { return; } } final state V; } } }";
+
+const FAMILY: &str = "#[fsm(serde, typestate)] async machine P<T> { context c: &mut C; error: E; let f: T; trace(s) { c.log(s); }
+    events { A(u8), B } outputs<'a> { X(&'a T), Y } pub child m[k: u8; 2]: a::K<T> with f.0[k] emits { O(v) if k > 1 => emit!(X(v)), _ => { raise!(B); } }
+    initial S; defer B if m.is_full(); on m[k].done(p @ F { r: 1, s }) do { let _ = start!(m[k], p, s); stop!(m[0]); }
+    parallel state S { child n: N(1, *f) with c.n; on done(Y { v: Some(w) }, Z) do { emit!(Y); } => S;
+        state L { initial U; state U { forward A(0) to n; on n.done => Y; on B do { send!(m[..], g()); } } final state Y { let v: V = 0; } }
+        state R { child g[i: I]: G; initial W; state W { on A(x @ 1) try { let o = send!(g[x], y); } => Z; } final state Z; } } }";
 
 /// Deletes, swaps or inserts one token, at any depth.
 fn mutate(stream: TokenStream, spare: &[TokenTree], rng: &mut fastrand::Rng) -> TokenStream {
@@ -57,8 +64,11 @@ fn mutated_charts_never_panic_the_macro() {
         "guards/minds.rs",
         "tcp/chart.rs",
     ];
+    assert_eq!(messages(FAMILY), [""; 0]);
     let (mut broken, mut sound) = (0, 0);
-    for (seed, chart) in (0..).zip(examples.map(example).into_iter().chain([EXTRA.to_owned()])) {
+    for (seed, chart) in
+        (0..).zip(examples.map(example).into_iter().chain([EXTRA, FAMILY].map(str::to_owned)))
+    {
         let mut rng = fastrand::Rng::with_seed(seed);
         let original: TokenStream = chart.parse().unwrap();
         let mut spare: Vec<TokenTree> = SPARE.parse::<TokenStream>().unwrap().into_iter().collect();

@@ -69,7 +69,8 @@ impl<'c> Diagram<'c> {
     /// Whether the machine itself has anything to show, which is drawn as a state "any state".
     pub(super) fn has_any_state(&self) -> bool {
         self.chart.transitions.iter().any(|t| t.source().is_none())
-            || !self.chart.machine().own().defers.is_empty()
+            || self.chart.machine().defers().next().is_some()
+            || self.chart.child_machines().any(|child| child.state().is_none())
     }
 
     /// Visits each arrow once, in written order.
@@ -107,6 +108,12 @@ impl<'c> Diagram<'c> {
         escape: &Escape,
         f: &mut dyn Write,
     ) -> fmt::Result {
+        for child in self.chart.child_machines().filter(|child| child.own().state == state.id) {
+            let (open, key, close) = child.key().map_or(("", "", ""), |key| ("[", key, "]"));
+            f.write_str(escape.line_break)?;
+            let pieces = ["child ", child.name(), open, key, close, ": ", child.chart.name()];
+            pieces.iter().try_for_each(|piece| (escape.text)(piece, f))?;
+        }
         for transition in self
             .chart
             .transitions
@@ -115,11 +122,18 @@ impl<'c> Diagram<'c> {
         {
             f.write_str(escape.line_break)?;
             write_transition(transition, escape, f)?;
-            f.write_str(" / stay")?;
+            match transition.child().filter(|_| transition.own().forwards()) {
+                Some(child) => {
+                    f.write_str(" / forward to ")?;
+                    (escape.text)(child, f)?;
+                }
+                None => f.write_str(" / stay")?,
+            }
         }
-        for event in state.defers() {
+        for (event, guard) in state.deferrals() {
             f.write_str(escape.line_break)?;
             (escape.text)(event, f)?;
+            guard.map_or(Ok(()), |guard| write_condition(guard, escape, f))?;
             f.write_str(" / defer")?;
         }
         Ok(())
@@ -128,22 +142,25 @@ impl<'c> Diagram<'c> {
 
 fn write_transition(transition: &Transition, escape: &Escape, f: &mut dyn Write) -> fmt::Result {
     let (word, text) = match transition.trigger() {
-        Trigger::Event(pattern) => ("", pattern),
+        Trigger::Event(text) | Trigger::Forward(text) | Trigger::ChildDone(text) => ("", text),
         Trigger::After(duration) => ("after ", duration),
         Trigger::Always => ("always", ""),
         Trigger::Update => ("update", ""),
         Trigger::Done => ("done", ""),
+        Trigger::DoneIn(finals) => ("done", finals),
     };
     f.write_str(word)?;
     (escape.text)(text, f)?;
-    for condition in transition.guard().into_iter().chain(transition.arm()) {
-        // A long condition beside its trigger would push the states far apart.
-        f.write_str(if condition.len() > 20 { escape.line_break } else { " " })?;
-        f.write_char('[')?;
-        (escape.text)(condition, f)?;
-        f.write_char(']')?;
-    }
-    Ok(())
+    let mut conditions = transition.guard().into_iter().chain(transition.arm());
+    conditions.try_for_each(|condition| write_condition(condition, escape, f))
+}
+
+fn write_condition(condition: &str, escape: &Escape, f: &mut dyn Write) -> fmt::Result {
+    // A long condition beside its trigger would push the states far apart.
+    f.write_str(if condition.len() > 20 { escape.line_break } else { " " })?;
+    f.write_char('[')?;
+    (escape.text)(condition, f)?;
+    f.write_char(']')
 }
 
 pub(super) fn indent(depth: usize, f: &mut dyn Write) -> fmt::Result {

@@ -3,6 +3,7 @@
 //! A binary that doesn't use a chart doesn't contain it. Nothing here allocates but the paths for
 //! tests.
 
+mod child;
 mod diagram;
 mod graphviz;
 mod mermaid;
@@ -11,6 +12,7 @@ mod paths;
 mod std_traits;
 pub(crate) mod views;
 
+pub use child::Child;
 pub use diagram::Diagram;
 #[cfg(feature = "paths")]
 pub use paths::{Call, Path, PathStep, Paths, TooLarge};
@@ -24,6 +26,7 @@ pub struct Chart {
     pub(crate) data: &'static Data,
     states: &'static [State],
     transitions: &'static [Transition],
+    machines: &'static [&'static Chart],
 }
 
 /// A state or a history.
@@ -71,6 +74,12 @@ pub enum Trigger {
     Update,
     /// `on done`
     Done,
+    /// `on done` with these final states, such as `(Built { path }, Passed)`.
+    DoneIn(&'static str),
+    /// `on` with a child's `done`, such as `link.done(Failed)`.
+    ChildDone(&'static str),
+    /// `forward` with this pattern.
+    Forward(&'static str),
 }
 
 impl Chart {
@@ -104,6 +113,17 @@ impl Chart {
         self.data.events
     }
 
+    /// The outputs' names. With `outputs: Type;`, that type.
+    pub const fn outputs(&self) -> &'static [&'static str] {
+        self.data.outputs
+    }
+
+    /// What `child` declares, in written order, state by state.
+    pub fn child_machines(&self) -> impl ExactSizeIterator<Item = Child> + use<> {
+        let data = self.data;
+        self.machines.iter().enumerate().map(move |(index, &chart)| Child { data, index, chart })
+    }
+
     /// The transitions in written order, state by state.
     pub const fn transitions(&self) -> &'static [Transition] {
         self.transitions
@@ -114,7 +134,7 @@ impl Chart {
         transition.events()
     }
 
-    /// The events that a state defers.
+    /// The events that a state defers, with or without a guard.
     pub fn deferred_by(&self, state: &State) -> impl Iterator<Item = &'static str> {
         state.defers()
     }
@@ -219,8 +239,17 @@ impl State {
     }
 
     fn defers(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let data = self.data;
-        self.own().defers.iter().map(move |event| data.events[event.index()])
+        self.deferrals().map(|(event, _)| event)
+    }
+
+    /// Each event with its guard.
+    fn deferrals(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> + use<> {
+        let (data, id) = (self.data, self.id);
+        let guarded = data.guarded_defers.iter().filter(move |defer| defer.state == id);
+        let guarded =
+            guarded.flat_map(|defer| defer.events.iter().map(|event| (event, Some(defer.guard))));
+        let plain = self.own().defers.iter().map(|event| (event, None));
+        guarded.chain(plain).map(|(event, guard)| (data.events[event.index()], guard))
     }
 }
 
@@ -246,11 +275,22 @@ impl Transition {
     pub const fn trigger(&self) -> Trigger {
         let text = self.data.text_of(self.own());
         match self.own().trigger {
+            fsm_chart::Trigger::Event if self.own().forwards() => Trigger::Forward(text),
             fsm_chart::Trigger::Event => Trigger::Event(text),
             fsm_chart::Trigger::After => Trigger::After(text),
             fsm_chart::Trigger::Always => Trigger::Always,
             fsm_chart::Trigger::Update => Trigger::Update,
-            fsm_chart::Trigger::Done => Trigger::Done,
+            fsm_chart::Trigger::Done if text.is_empty() => Trigger::Done,
+            fsm_chart::Trigger::Done => Trigger::DoneIn(text),
+            fsm_chart::Trigger::ChildDone => Trigger::ChildDone(text),
+        }
+    }
+
+    /// The child that it forwards to, or whose `done` it waits for.
+    pub const fn child(&self) -> Option<&'static str> {
+        match self.own().child {
+            Some(child) => Some(self.data.children[child.index()].name),
+            None => None,
         }
     }
 

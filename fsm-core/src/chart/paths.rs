@@ -45,8 +45,10 @@ pub enum Call {
     Timer(&'static Transition),
     /// `update` with no timer due.
     Update,
-    /// `advance` by no time, so that `always` sees a changed context.
+    /// `advance` by no time, so that `always` and `defer … if` see a changed context.
     Settle,
+    /// `advance` until the children do what the step assumes.
+    Children,
 }
 
 /// The chart has more configurations than the search may visit.
@@ -137,6 +139,7 @@ impl Chart {
                 Call::Timer(&self.transitions[first])
             }
             Stimulus::Update | Stimulus::UpdateBlocks => Call::Update,
+            Stimulus::Children => Call::Children,
             Stimulus::Recheck | Stimulus::Settling => Call::Settle,
         };
         let assumes = stage.assumptions.iter().map(|assumption| {

@@ -1,6 +1,6 @@
 //! Comparing and printing the views by what they say, not by where their data lies.
 
-use super::{Chart, State, Transition};
+use super::{Chart, Child, State, Transition};
 use core::fmt;
 
 impl PartialEq for State {
@@ -8,7 +8,7 @@ impl PartialEq for State {
     fn eq(&self, other: &Self) -> bool {
         (self.name(), self.kind(), self.parent()) == (other.name(), other.kind(), other.parent())
             && self.initial().eq(other.initial())
-            && self.defers().eq(other.defers())
+            && self.deferrals().eq(other.deferrals())
     }
 }
 
@@ -17,7 +17,7 @@ impl Eq for State {}
 impl PartialEq for Transition {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let parts = |t: &Self| (t.source(), t.trigger(), t.guard(), t.arm());
+        let parts = |t: &Self| (t.source(), t.trigger(), t.guard(), t.arm(), t.child());
         parts(self) == parts(other) && self.targets().eq(other.targets())
     }
 }
@@ -27,7 +27,7 @@ impl Eq for Transition {}
 /// Prints as a list.
 struct Listed<F>(F);
 
-impl<I: Iterator<Item = &'static str>, F: Fn() -> I> fmt::Debug for Listed<F> {
+impl<I: Iterator<Item: fmt::Debug>, F: Fn() -> I> fmt::Debug for Listed<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.0()).finish()
     }
@@ -36,11 +36,27 @@ impl<I: Iterator<Item = &'static str>, F: Fn() -> I> fmt::Debug for Listed<F> {
 impl fmt::Debug for Chart {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Chart")
-            .field("machine", &self.machine())
-            .field("states", &self.states)
-            .field("events", &self.events())
-            .field("transitions", &self.transitions)
+        let mut chart = f.debug_struct("Chart");
+        chart.field("machine", &self.machine()).field("states", &self.states);
+        chart.field("events", &self.events()).field("transitions", &self.transitions);
+        if !self.outputs().is_empty() {
+            chart.field("outputs", &self.outputs());
+        }
+        if !self.machines.is_empty() {
+            chart.field("child_machines", &Listed(|| self.child_machines()));
+        }
+        chart.finish()
+    }
+}
+
+impl fmt::Debug for Child {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Child")
+            .field("name", &self.name())
+            .field("state", &self.state())
+            .field("key", &self.key())
+            .field("chart", &self.chart.name())
             .finish()
     }
 }

@@ -11,7 +11,13 @@ pub const fn chart(
     states: &'static [State],
     transitions: &'static [Transition],
 ) -> Chart {
-    Chart { data, states, transitions }
+    Chart { data, states, transitions, machines: &[] }
+}
+
+/// The same with its children's charts. Their types may be generic, which keeps them out of the data.
+#[inline]
+pub const fn parent(chart: &Chart, machines: &'static [&'static Chart]) -> Chart {
+    Chart { machines, ..*chart }
 }
 
 /// All but the machine itself.

@@ -21,9 +21,11 @@
 //! ```
 
 mod clock;
+mod outputs;
 mod roster;
 
 pub use clock::Clock;
+pub use outputs::Labelled;
 
 use crate::{Handle, Status, Update, UpdateShared};
 use alloc::vec::Vec;
@@ -173,6 +175,12 @@ impl<M: Status> Engine<M> {
         self.places.get(id).is_some_and(|&place| self.roster.is_paused(place))
     }
 
+    /// The time until the next timer of any machine that isn't paused. It wakes no idle one.
+    pub fn next_timeout(&self) -> Option<Duration> {
+        let running = (0..self.len()).filter(|&place| !self.roster.is_paused(place));
+        running.filter_map(|place| self.roster.next_timeout(place)).min()
+    }
+
     /// Takes out the finished machines, as far as the iterator is run.
     pub fn drain_finished(&mut self) -> impl Iterator<Item = (MachineId, M)> {
         let mut place = 0;
@@ -197,10 +205,19 @@ impl<M: Status> Engine<M> {
     where
         M: Handle<E, C, R>,
     {
+        self.deliver(id, event, |machine, event| machine.handle(event, ctx))
+    }
+
+    fn deliver<E, R>(
+        &mut self,
+        id: MachineId,
+        event: E,
+        handle: impl FnOnce(&mut M, E) -> R,
+    ) -> Result<R, Undelivered<E>> {
         match self.places.get(id) {
             None => Err(Undelivered::Gone(event)),
             Some(&place) if self.roster.is_paused(place) => Err(Undelivered::Paused(event)),
-            Some(&place) => Ok(self.roster.call(place, |machine| machine.handle(event, ctx))),
+            Some(&place) => Ok(self.roster.call(place, |machine| handle(machine, event))),
         }
     }
 
@@ -223,9 +240,13 @@ impl<M: Status> Engine<M> {
     ) where
         M: Handle<E, C, R>,
     {
+        self.call_each(|id, machine| report(id, machine.handle(event.clone(), ctx)));
+    }
+
+    fn call_each(&mut self, mut call: impl FnMut(MachineId, &mut M)) {
         for (place, &id) in self.ids.iter().enumerate() {
             if !self.roster.is_paused(place) {
-                report(id, self.roster.call(place, |machine| machine.handle(event.clone(), ctx)));
+                self.roster.call(place, |machine| call(id, machine));
             }
         }
     }

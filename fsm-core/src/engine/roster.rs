@@ -174,6 +174,14 @@ impl<M: Status> Roster<M> {
         self.awake[place].get().is_some_and(M::is_finished)
     }
 
+    pub fn next_timeout(&self, place: usize) -> Option<Duration> {
+        match (self.awake[place].get(), self.due[place]) {
+            // A nap too long to count has to be ended to tell.
+            (Some(_), _) | (None, NEVER) => self.get(place).next_timeout(),
+            (None, due) => Some(Duration::from_nanos(due.saturating_sub(self.now))),
+        }
+    }
+
     pub fn is_paused(&self, place: usize) -> bool {
         self.blocks[place / BLOCK].paused & bit(place) != 0
     }

@@ -1,7 +1,7 @@
 //! What the generated `CHART` is made with.
 
-pub use crate::chart::views::{chart, states, transitions};
+pub use crate::chart::views::{chart, parent, states, transitions};
 pub use fsm_chart::{Accepts, Branch, EventId, Kind, Logic, Named, NodeId, Raise, State, Times};
-pub use fsm_chart::{Transition, Trigger};
+pub use fsm_chart::{Child, ChildId, GuardedDefer, Raised, Transition, Trigger};
 
 pub type Data = fsm_chart::Chart<'static>;

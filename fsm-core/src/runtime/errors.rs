@@ -8,16 +8,23 @@ pub struct Errors<E> {
     pub always_failed: bool,
     /// What a traced machine reports if the guard, `try` or `match` now running fails.
     pub site: Step,
+    /// Whether a child has failed since a trace last asked.
+    pub(super) child_failed: bool,
 }
 
 impl<E> Errors<E> {
     #[inline]
     pub fn none() -> Self {
-        Self { first: None, always_failed: false, site: Step::Failed { state: "", block: "" } }
+        let site = Step::Failed { state: "", block: "" };
+        Self { first: None, always_failed: false, site, child_failed: false }
     }
 
     pub fn any(&self) -> bool {
         self.first.is_some()
+    }
+
+    pub fn take_child_failure(&mut self) -> bool {
+        core::mem::take(&mut self.child_failed)
     }
 
     /// Keeps the error if it is the first, and passes a success on.

@@ -4,6 +4,7 @@
 
 mod blocks;
 pub mod chart;
+pub mod child;
 mod deferred;
 mod errors;
 mod history;
@@ -14,9 +15,11 @@ mod shared;
 pub mod snapshot;
 mod time;
 mod timers;
+mod unobserved;
 
 pub use blocks::{Returned, block_result, confined};
-pub use deferred::Deferred;
+pub use child::{Child, Chore, Kind, Member, Nothing};
+pub use deferred::{Deferred, Reason};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work};
 pub use fsm_macros::compile;
@@ -26,6 +29,7 @@ pub use raised::{Raised, Signal};
 pub use shared::{Exits, SharedStep, copy_or_ref};
 pub use time::{Stall, Time};
 pub use timers::{Saved, Timers};
+pub(crate) use unobserved::Unobserved;
 
 use crate::{Outcome, StateId, UnknownState};
 
@@ -77,6 +81,12 @@ impl Refusal {
     }
 }
 
+/// The output comes first, since its expression may emit too.
+#[inline]
+pub fn emit<O>(output: O, out: &mut impl Extend<O>) {
+    out.extend(core::iter::once(output));
+}
+
 pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {
     Id::ALL.iter().copied().find(|id| id.name() == name).ok_or(UnknownState)
 }
@@ -99,5 +109,13 @@ pub fn no_room_to_defer(machine: &str, deferred: usize) -> ! {
     panic!(
         "`{machine}` deferred a raised event with {deferred} already waiting; raise \
          `#[fsm(deferred = …)]`"
+    )
+}
+
+#[cold]
+pub fn no_room_in_child(machine: &str) -> ! {
+    panic!(
+        "`{machine}` forwarded a raised or deferred event to a child that had no room to defer it; \
+         raise the child's `#[fsm(deferred = …)]`"
     )
 }

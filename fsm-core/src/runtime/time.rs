@@ -1,5 +1,6 @@
 //! Time, with only the arithmetic that timers need.
 
+use super::child::{Member, family};
 use core::time::Duration;
 
 const SECOND: u32 = 1_000_000_000;
@@ -12,7 +13,7 @@ pub struct Time {
 }
 
 impl Time {
-    pub(super) const ZERO: Self = Self { seconds: 0, nanos: 0 };
+    pub const ZERO: Self = Self { seconds: 0, nanos: 0 };
 
     #[inline]
     pub const fn of(duration: Duration) -> Self {
@@ -39,22 +40,48 @@ impl Time {
 pub struct Stall {
     dt: Time,
     steps: usize,
+    machines: usize,
 }
 
 impl Stall {
     #[inline]
     pub fn new(dt: Time) -> Self {
-        Self { dt, steps: 0 }
+        Self { dt, steps: 0, machines: 1 }
     }
 
     /// Counts a timer that fires with `dt` still to go. Those that were running already, at most
     /// one a slot, may all be due at once.
     #[inline]
     pub fn count(&mut self, dt: Time, machine: &str, max_steps: usize, slots: usize) {
-        self.steps = if dt == self.dt { self.steps + 1 } else { 1 };
-        self.dt = dt;
-        if self.steps > max_steps.saturating_add(slots) {
+        if self.steps_at(dt) > max_steps.saturating_add(slots) {
             super::never_settles(machine, max_steps);
         }
+    }
+
+    /// The same for a parent, where each machine of the family may take as many steps.
+    #[inline]
+    pub fn count_family<M: Member>(
+        &mut self,
+        dt: Time,
+        parent: &M,
+        name: &str,
+        max_steps: usize,
+        slots: usize,
+    ) {
+        let (steps, limit) = (self.steps_at(dt), max_steps.saturating_add(slots));
+        // Counting them takes long, so it is done once for an instant, and only if it matters.
+        if steps - 1 == limit {
+            self.machines = family::size(parent);
+        }
+        if steps > limit.saturating_mul(self.machines) {
+            super::never_settles(name, max_steps);
+        }
+    }
+
+    #[inline]
+    fn steps_at(&mut self, dt: Time) -> usize {
+        self.steps = if dt == self.dt { self.steps + 1 } else { 1 };
+        self.dt = dt;
+        self.steps
     }
 }

@@ -124,11 +124,24 @@ impl<const SLOTS: usize> Timers<SLOTS> {
         Some(slot)
     }
 
+    #[inline]
+    pub(super) fn due_in(&self, slot: usize) -> Option<Duration> {
+        self.0[slot].due_in().map(Time::duration)
+    }
+
+    /// Begins a timer's step. A slot beyond these is a child's.
+    #[inline]
+    pub(super) fn fire(&mut self, slot: usize) {
+        if let Some(timer) = self.0.get_mut(slot) {
+            *timer = Timer::Firing;
+        }
+    }
+
     /// Ends a timer's step. The slot may belong to a state just entered by now.
     #[inline]
     pub fn spend(&mut self, slot: usize) {
-        if matches!(self.0[slot], Timer::Firing) {
-            self.0[slot] = Timer::Off;
+        if let Some(timer @ Timer::Firing) = self.0.get_mut(slot) {
+            *timer = Timer::Off;
         }
     }
 

@@ -5,10 +5,15 @@
 #![forbid(unreachable_pub, unused_qualifications, unused_lifetimes)]
 #![deny(warnings, clippy::pedantic)]
 
-pub use machines::state_machine;
+pub use machines::{sink, state_machine};
+
+// Where `family` finds a child. For the crate beside this one, that is this crate.
+use crate as other;
 
 #[path = "../callers.rs"]
 pub mod callers;
+#[path = "../family.rs"]
+pub mod family;
 #[path = "../lints.rs"]
 pub mod lints;
 #[path = "../names.rs"]

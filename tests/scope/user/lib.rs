@@ -5,10 +5,14 @@
 #![forbid(unreachable_pub, unused_qualifications, unused_lifetimes)]
 #![deny(warnings, clippy::pedantic)]
 
-pub use scope_facade::state_machine;
+pub use scope_facade::{sink, state_machine};
+
+use scope_facade as other;
 
 #[path = "../callers.rs"]
 pub mod callers;
+#[path = "../family.rs"]
+pub mod family;
 #[path = "../lints.rs"]
 pub mod lints;
 #[path = "../names.rs"]

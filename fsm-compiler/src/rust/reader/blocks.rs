@@ -291,8 +291,9 @@ impl<'t> Reader<'t> {
         let mut inner = Reader::new(tokens);
         (inner.depth, inner.place.in_item, inner.place.is_apart) = (self.depth + 1, true, true);
         inner.own_macros.clone_from(&self.own_macros);
+        inner.chart_macros = self.chart_macros;
         inner.read_on();
-        self.facts.raises.append(&mut inner.facts.raises);
+        self.facts.calls.append(&mut inner.facts.calls);
         self.facts.is_in.append(&mut inner.facts.is_in);
     }
 }

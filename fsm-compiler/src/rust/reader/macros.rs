@@ -1,7 +1,7 @@
 //! Macro calls: the chart's own, the standard library's, a block's own, and unknown ones.
 
 use super::{Read, Reader, Value};
-use crate::rust::{Condition, Gives, MacroCall, Role, Token, token};
+use crate::rust::{ChildCall, Condition, Gives, MacroCall, Role, Token, Verb, token};
 use fsm_chart::Times;
 
 /// How one of the standard library's macros takes its arguments. None of them returns, awaits, or
@@ -49,36 +49,58 @@ impl<'t> Reader<'t> {
             [root, _, _] | [_, root, _, _] => root.is_any(&["alloc", "core", "std"]),
             _ => false,
         };
-        let value = match standard(name) {
-            _ if is_bare && !is_own && name.is("raise") => self.raise(name, arguments),
-            _ if is_bare && !is_own && name.is("is_in") => self.is_in(name, arguments),
-            Some(kind) if is_standard => self.standard_macro(&kind, arguments),
+        let verb = if is_bare && !is_own { self.chart_macros.verb(name) } else { None };
+        let value = match (verb, standard(name)) {
+            (Some(Verb::IsIn), _) => self.is_in(name, arguments),
+            (Some(verb), _) => self.chart_macro(verb, name, arguments),
+            (None, Some(kind)) if is_standard => self.standard_macro(&kind, arguments),
             _ => self.unknown_macro(name, arguments),
         };
         self.place = place;
         Some(value)
     }
 
-    fn call_of(&self, name: &Token, arguments: &Token, times: Times) -> MacroCall {
-        let site = name.site().to(arguments.site());
-        MacroCall { site, arguments: token::unwrapped(arguments.children()).to_vec(), times }
+    fn call_of(&self, verb: Verb, name: &Token, arguments: &Token) -> MacroCall {
+        let (site, mut locals) = (name.site().to(arguments.site()), Vec::new());
+        for local in if verb.calls_a_child() { &self.scope[..] } else { &[] } {
+            locals.push(local.name.text.clone());
+        }
+        let arguments = token::unwrapped(arguments.children()).to_vec();
+        MacroCall { verb, site, arguments, times: self.place.times, locals }
     }
 
-    fn raise(&mut self, name: &'t Token, arguments: &'t Token) -> Value {
-        self.mark(name, Role::Raise);
+    /// Whether the three tokens just read are a whole statement, or end the chart's block.
+    fn is_ignored(&self) -> bool {
+        let starts = match &self.tokens[..self.at - 3] {
+            [.., before] => before.is(";") || before.is_braces() || before.is_brackets(),
+            [] => true,
+        };
+        starts
+            && (self.is_at(";")
+                || self.is_at_end() && std::ptr::eq(self.tokens, self.outermost_block))
+    }
+
+    fn chart_macro(&mut self, verb: Verb, name: &'t Token, arguments: &'t Token) -> Value {
+        let is_for_each = verb == Verb::Send
+            && matches!(ChildCall::of(arguments.children()), Some(call) if call.is_for_each());
+        let is_ignored = is_for_each || verb == Verb::Send && self.is_ignored();
+        self.mark(name, if is_ignored { Role::IgnoredSend } else { Role::Call(verb) });
+        if is_for_each {
+            self.place.times = Times::Any;
+        }
         // Its argument runs first, and may leave the block.
         self.inside(arguments, Reader::expressions);
         let facts = &self.facts;
         if facts.question_mark.is_some() || !facts.returns.is_empty() || facts.is_opaque {
             self.under_condition();
         }
-        self.facts.raises.push(self.call_of(name, arguments, self.place.times));
-        Value::of(Gives::Nothing)
+        self.facts.calls.push(self.call_of(verb, name, arguments));
+        Value::of(if verb.calls_a_child() && !is_ignored { Gives::Unknown } else { Gives::Nothing })
     }
 
     fn is_in(&mut self, name: &'t Token, arguments: &'t Token) -> Value {
-        self.mark(name, Role::IsIn);
-        self.facts.is_in.push(self.call_of(name, arguments, Times::Any));
+        self.mark(name, Role::Call(Verb::IsIn));
+        self.facts.is_in.push(self.call_of(Verb::IsIn, name, arguments));
         let state = match arguments.children() {
             [state] => state.name(),
             _ => None,
@@ -135,8 +157,8 @@ impl<'t> Reader<'t> {
     fn unknown_macro(&mut self, name: &Token, arguments: &'t Token) -> Value {
         self.assume_the_worst();
         // It may be one of the block's own, or call one.
-        for raise in &self.own_raises {
-            self.facts.raises.push(raise.clone());
+        for call in &self.own_calls {
+            self.facts.calls.push(call.clone());
         }
         (self.place.is_unsure, self.place.times) = (true, Times::Any);
         // Another macro may put its arguments in a closure, where a `return` is not ours to change.
@@ -171,8 +193,7 @@ impl<'t> Reader<'t> {
         self.at += 4;
         self.eat(";");
         self.own_macros.push(name);
-        let (first, was_opaque, skips) =
-            (self.facts.raises.len(), self.facts.is_opaque, self.skips);
+        let (first, was_opaque, skips) = (self.facts.calls.len(), self.facts.is_opaque, self.skips);
         (self.place.is_unsure, self.place.times) = (true, Times::Any);
         self.place.trusts_returns = false;
         let mut after_arrow = false;
@@ -183,7 +204,7 @@ impl<'t> Reader<'t> {
             after_arrow = token.is("=>");
         }
         (self.facts.is_opaque, self.skips) = (was_opaque, skips);
-        self.own_raises.extend_from_slice(&self.facts.raises[first..]);
+        self.own_calls.extend_from_slice(&self.facts.calls[first..]);
         Some(())
     }
 }

@@ -12,7 +12,7 @@ mod scope;
 mod types;
 
 use super::token::{Role, Token};
-use super::{Binding, Code, Condition, Coverage, Facts, Gives, Guard, Link, MacroCall};
+use super::{Binding, Code, Condition, Coverage, Facts, Gives, Guard, Link, MacroCall, OwnMacros};
 use fsm_chart::Times;
 
 /// Expressions, types and patterns nested deeper than this count as unreadable.
@@ -42,9 +42,12 @@ struct Reader<'t> {
     scope: Vec<Binding>,
     /// What the pattern being read binds.
     fresh: Vec<Binding>,
-    /// The `macro_rules!` defined so far, and what their bodies raise.
+    chart_macros: OwnMacros,
+    /// The `macro_rules!` defined so far, and the chart's macros that their bodies call.
     own_macros: Vec<&'t Token>,
-    own_raises: Vec<MacroCall>,
+    own_calls: Vec<MacroCall>,
+    /// The statements of the chart's block that is being read, whose value goes nowhere.
+    outermost_block: &'t [Token],
     /// The keys of the `json!` being read.
     json_keys: Vec<&'t str>,
     /// The start of an expression, already read as if it were a whole statement.
@@ -114,9 +117,9 @@ pub fn keep_grouping(tokens: &[Token]) {
     }
 }
 
-pub(super) fn read_block(braces: &Token) -> Facts {
+pub(super) fn read_block(braces: &Token, macros: OwnMacros) -> Facts {
     let mut reader = Reader::new(braces.children());
-    reader.depth = 1;
+    (reader.depth, reader.chart_macros, reader.outermost_block) = (1, macros, braces.children());
     let gives = reader.whole(Reader::outermost_statements).gives;
     reader.facts.may_diverge = gives == Gives::Never;
     reader.facts.is_self_contained &= reader.skips == 0;
@@ -128,9 +131,9 @@ pub(super) fn read_block(braces: &Token) -> Facts {
     reader.facts
 }
 
-pub(super) fn read_guard(tokens: &[Token]) -> Guard {
+pub(super) fn read_guard(tokens: &[Token], macros: OwnMacros) -> Guard {
     let mut reader = Reader::new(tokens);
-    reader.place.times = Times::AtMostOnce;
+    (reader.place.times, reader.chart_macros) = (Times::AtMostOnce, macros);
     let condition = reader.whole(Reader::any_expression).condition;
     let (mut chain, mut bindings) = (Vec::new(), Vec::<Binding>::new());
     if !reader.let_equals.is_empty() {
@@ -168,9 +171,14 @@ pub(super) fn read_pattern(tokens: &[Token]) -> Vec<Binding> {
     reader.fresh
 }
 
-pub(super) fn read_fields(group: &Token) -> Coverage {
-    let mut reader = Reader::new(&[]);
-    if !reader.field_patterns(group) {
+/// Of a variant's fields, or else of the tokens.
+pub(super) fn read_coverage(tokens: &[Token], fields: Option<&Token>) -> Coverage {
+    let mut reader = Reader::new(tokens);
+    let accepts_all = match fields {
+        Some(group) => reader.field_patterns(group),
+        None => matches!(reader.pattern(), Some(true)) && reader.is_at_end(),
+    };
+    if !accepts_all {
         return Coverage::Some;
     }
     let mut bare = Vec::new();
@@ -209,7 +217,9 @@ impl<'t> Reader<'t> {
             scope: Vec::new(),
             fresh: Vec::new(),
             own_macros: Vec::new(),
-            own_raises: Vec::new(),
+            own_calls: Vec::new(),
+            chart_macros: OwnMacros::default(),
+            outermost_block: &[],
             json_keys: Vec::new(),
             first_operand: None,
             ands: Vec::new(),

@@ -27,7 +27,7 @@ impl<'t> Reader<'t> {
     }
 
     fn assignment(&mut self, braces: Braces) -> Read<Value> {
-        let raises = self.facts.raises.len();
+        let calls = self.facts.calls.len();
         let mut value = Value::UNKNOWN;
         if self.first_operand.is_some() || !self.is_at_range() {
             value = self.disjunction(braces)?;
@@ -42,8 +42,8 @@ impl<'t> Reader<'t> {
         }
         self.at += len;
         // Which side runs first depends on the types.
-        for raise in &mut self.facts.raises[raises..] {
-            (raise.times, self.place.times) = (Times::Any, Times::Any);
+        for call in &mut self.facts.calls[calls..] {
+            (call.times, self.place.times) = (Times::Any, Times::Any);
         }
         self.expression(braces)?;
         Some(Value::of(Gives::Nothing))

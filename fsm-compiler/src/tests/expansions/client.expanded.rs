@@ -159,7 +159,7 @@ impl Client {
     }
     /// Leaves the active states and enters the initial one. The machine's own fields stay.
     pub async fn reset(&mut self, net: &mut Network) {
-        if !self.is_poisoned() {
+        if !self.state.is_poisoned() {
             self.__exit_inside_client(net);
         }
         self.timers.stop(0..1);
@@ -181,7 +181,7 @@ impl Client {
     }
     /// Leaves the active states and enters the given ones, whatever the chart says.
     async fn change_state(&mut self, state: ClientState, net: &mut Network) {
-        if !self.is_poisoned() {
+        if !self.state.is_poisoned() {
             self.__exit_inside_client(net);
         }
         self.timers.stop(0..1);
@@ -318,31 +318,35 @@ impl Client {
         ::fsm_core::runtime::never_settles("Client", 1024)
     }
     #[inline]
+    async fn __fire(&mut self, slot: usize, net: &mut Network) {
+        match *self.state {
+            ClientState::Waiting { .. } => {
+                if let ClientState::Waiting { mut attempt } = self.state.take_out() {
+                    let next = ClientState::Dialing {
+                        attempt: attempt + 1,
+                    };
+                    self.timers.stop(0..1);
+                    self.state.put(next);
+                }
+            }
+            ClientState::Online { state: ref mut in_online, .. } => {
+                if let ClientOnlineState::Busy = *in_online {
+                    self.timers.stop(0..1);
+                    *in_online = ClientOnlineState::Idle;
+                }
+            }
+            _ => {}
+        }
+        self.timers.spend(slot);
+        self.__settle(net).await;
+    }
+    #[inline]
     async fn __advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
         let mut dt = ::fsm_core::runtime::Time::of(dt);
         let mut stall = ::fsm_core::runtime::Stall::new(dt);
         while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt) {
             stall.count(dt, "Client", 1024, 1);
-            match *self.state {
-                ClientState::Waiting { .. } => {
-                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
-                        let next = ClientState::Dialing {
-                            attempt: attempt + 1,
-                        };
-                        self.timers.stop(0..1);
-                        self.state.put(next);
-                    }
-                }
-                ClientState::Online { state: ref mut in_online, .. } => {
-                    if let ClientOnlineState::Busy = *in_online {
-                        self.timers.stop(0..1);
-                        *in_online = ClientOnlineState::Idle;
-                    }
-                }
-                _ => {}
-            }
-            self.timers.spend(slot);
-            self.__settle(net).await;
+            self.__fire(slot, net).await;
         }
     }
     #[inline]
@@ -447,6 +451,78 @@ impl<'a> ::fsm_core::AsyncHandle<ClientEvent<'a>, Network> for Client {
         ctx: &mut Network,
     ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
         Self::handle(self, event, ctx).await
+    }
+}
+impl ::fsm_core::runtime::Member for Client {
+    type Kind = ::fsm_core::runtime::Kind<
+        Self,
+        ::fsm_core::runtime::child::Mutable,
+        ::fsm_core::runtime::child::Async,
+    >;
+    type State = ClientState;
+    type Parts = ClientParts;
+    fn into_parts(self) -> ClientParts {
+        Self::into_parts(self)
+    }
+    #[inline]
+    fn has_lost_state(&self) -> bool {
+        self.state.is_poisoned()
+    }
+}
+impl<
+    '__lent,
+    'a,
+    __S,
+    __P,
+> ::fsm_core::runtime::Child<
+    (),
+    ClientEvent<'a>,
+    (&'__lent mut Network, &'__lent mut __S, __P),
+> for Client {
+    async fn start_async(
+        (): (),
+        (ctx, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
+    ) -> ::core::option::Option<Self> {
+        ::core::option::Option::Some(Self::new(ctx).await)
+    }
+    #[inline]
+    async fn handle_async(
+        &mut self,
+        event: ClientEvent<'a>,
+        (ctx, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
+    ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
+        Self::handle(self, event, ctx).await
+    }
+    #[inline]
+    async fn work_async(
+        &mut self,
+        chore: ::fsm_core::runtime::Chore,
+        (net, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
+    ) {
+        if let ::fsm_core::runtime::Chore::Open = chore {
+            self.state.check("Client");
+            self.__settle(net).await;
+        }
+        if let ::fsm_core::runtime::Chore::Fire = chore {
+            if let ::core::option::Option::Some(slot) = self
+                .timers
+                .next_due(
+                    &mut ::fsm_core::runtime::Time::of(::core::time::Duration::ZERO),
+                )
+            {
+                self.__fire(slot, net).await;
+            }
+        }
+        if let ::fsm_core::runtime::Chore::Leave = chore {
+            if !self.state.is_poisoned() {
+                self.__exit_inside_client(net);
+            }
+        }
+        if let ::fsm_core::runtime::Chore::Recover = chore {
+            if Self::is_poisoned(self) {
+                Self::reset(self, net).await;
+            }
+        }
     }
 }
 /// The states of `Client` at any depth, without their data.

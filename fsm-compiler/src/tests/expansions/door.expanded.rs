@@ -225,6 +225,30 @@ impl<__C: ?::core::marker::Sized> ::fsm_core::Handle<DoorEvent, __C> for Door {
         Self::handle(self, event)
     }
 }
+impl ::fsm_core::runtime::Member for Door {
+    type Kind = ::fsm_core::runtime::Kind<Self>;
+    type State = DoorState;
+    type Parts = DoorParts;
+    fn into_parts(self) -> DoorParts {
+        Self::into_parts(self)
+    }
+}
+impl<__L: ::fsm_core::runtime::Nothing> ::fsm_core::runtime::Child<(), DoorEvent, __L>
+for Door {
+    fn start((): (), _: __L) -> ::core::option::Option<Self> {
+        ::core::option::Option::Some(Self::new())
+    }
+    #[inline]
+    fn handle(&mut self, event: DoorEvent, _: __L) -> ::fsm_core::Outcome<DoorEvent> {
+        Self::handle(self, event)
+    }
+    #[inline]
+    fn work(&mut self, chore: ::fsm_core::runtime::Chore, _: __L) {
+        if let ::fsm_core::runtime::Chore::Leave = chore {
+            self.__exit_inside_door();
+        }
+    }
+}
 /// The states of `Door` at any depth, without their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DoorStateId {

@@ -69,7 +69,7 @@ fn assert_same_facts(code: &Code, expr: &syn::Expr) {
         question_mark: facts.question_mark.is_some(),
         awaits: facts.awaits.is_some(),
         returns: facts.returns.len(),
-        raises: facts.raises.len(),
+        raises: facts.calls.len(),
     };
     if oracle.is_partial {
         // What is in the other macros may only add to it.
@@ -112,7 +112,7 @@ fn generated_expressions_are_read_as_syn_reads_them() {
             let len = rust::expression_len(&followed, Braces::MakeStructs);
             assert_eq!(len, Some(tokens.len()), "{theirs} {rest}");
         }
-        let guard = Guard::new(&tokens);
+        let guard = Guard::new(&tokens, Default::default());
         assert_same_facts(&guard.code, &expr);
         for active in ["", "P", "Q", "PQ"] {
             let is_in = |state: &str| active.contains(state);
@@ -179,12 +179,12 @@ impl Visit<'_> for Everything {
         let followed = token::lex(quote!(#expr => A;));
         let len = rust::expression_len(&followed, Braces::MakeStructs);
         assert_eq!(len, Some(tokens.len()), "{}", rust::text(&tokens));
-        assert_same_facts(&Code::expression(&tokens), expr);
+        assert_same_facts(&Code::expression(&tokens, Default::default()), expr);
         syn::visit::visit_expr(self, expr);
     }
 
     fn visit_block(&mut self, block: &syn::Block) {
-        let code = Code::block(&token::lex(block.to_token_stream())[0]);
+        let code = Code::block(&token::lex(block.to_token_stream())[0], Default::default());
         assert_same_facts(&code, &syn::parse_quote!(#block));
         syn::visit::visit_block(self, block);
     }

@@ -12,6 +12,9 @@ pub use read::{Draft, Restored, read_into, required};
 pub use serde;
 pub use write::{Save, Sink, save};
 
+pub(crate) use names::{Problem, for_each};
+pub(crate) use write::List;
+
 use crate::Machine;
 use fsm_chart::{MACHINE, NodeId};
 

@@ -68,6 +68,7 @@ pub enum Problem {
     FieldNotInUse(&'static str),
     MissingField(&'static str),
     TooManyDeferred(usize),
+    NoRoomForChild(&'static str),
     Version(u32),
 }
 
@@ -105,6 +106,10 @@ impl fmt::Display for Problem {
             Self::TooManyDeferred(room) => write!(
                 f,
                 "the snapshot has more than {room} deferred events; raise `#[fsm(deferred = …)]`"
+            ),
+            Self::NoRoomForChild(machine) => write!(
+                f,
+                "there is no room for another `{machine}` of the snapshot's, or its key is taken"
             ),
             Self::Version(version) => write!(
                 f,

@@ -77,7 +77,7 @@ impl<M: Save> Serialize for Values<'_, M> {
 }
 
 /// A sequence from an iterator that is run twice, first for its length.
-struct List<I>(I);
+pub struct List<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,0 +1,46 @@
+//! What both programs need of QEMU: a clock, and a way to end.
+
+use core::sync::atomic::{AtomicU32, Ordering};
+use core::time::Duration;
+use cortex_m::peripheral::syst::SystClkSource;
+use cortex_m_semihosting::debug;
+
+const TICK_MILLIS: u32 = 10;
+pub const TICK: Duration = Duration::from_millis(TICK_MILLIS as u64);
+/// A hundredth of a real tick at 25 MHz, so that the demonstration is quick.
+const CYCLES_PER_TICK: u32 = 2500;
+
+static NOW: AtomicU32 = AtomicU32::new(0);
+
+/// The simulated time in milliseconds.
+pub fn now() -> u32 {
+    NOW.load(Ordering::Relaxed)
+}
+
+/// Calls `tick` for ten simulated seconds, or until it says that something is wrong.
+pub fn run(mut tick: impl FnMut() -> bool) -> ! {
+    let Some(core) = cortex_m::Peripherals::take() else { exit(debug::EXIT_FAILURE) };
+    let mut clock = core.SYST;
+    clock.set_clock_source(SystClkSource::Core);
+    clock.set_reload(CYCLES_PER_TICK);
+    clock.enable_counter();
+    for count in 1..=1000 {
+        while !clock.has_wrapped() {}
+        NOW.store(count * TICK_MILLIS, Ordering::Relaxed);
+        if !tick() {
+            exit(debug::EXIT_FAILURE);
+        }
+    }
+    exit(debug::EXIT_SUCCESS)
+}
+
+fn exit(status: debug::ExitStatus) -> ! {
+    loop {
+        debug::exit(status);
+    }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    exit(debug::EXIT_FAILURE)
+}

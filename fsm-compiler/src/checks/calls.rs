@@ -1,0 +1,197 @@
+//! Where the chart's own macros may stand, and what they take.
+
+use super::structure::names_a_state;
+use crate::diagnostics::{Diagnostics, Suggestion, closest};
+use crate::ids::{SnippetId, SnippetIds};
+use crate::model::{EventType, Model, Place};
+use crate::rust::calls::lone_variant;
+use crate::rust::{ChildCall, MacroCall, Name, Verb, token};
+use fsm_chart::ChildId;
+
+pub fn own_macros_are_well_used(model: &Model, found: &mut Diagnostics) {
+    for id in SnippetIds::new(0, model.snippets.len()) {
+        let (place, facts) = (model[id].place, &model[id].code.facts);
+        for call in &facts.calls {
+            let name = call.verb.name();
+            match (place, call.verb) {
+                (Place::Emits, verb) if verb.calls_a_child() => error!(
+                    found,
+                    call.site,
+                    "an `emits` arm runs inside a child's call, so it can't use `{name}`; `raise!` an \
+                     event, and do this in its transition"
+                ),
+                (Place::Guard | Place::Choice | Place::Trace | Place::Value, _) => error!(
+                    found,
+                    call.site,
+                    "`{name}` works only in `do`, `try`, `enter`, `exit` and `update` blocks; move it to one"
+                ),
+                (_, Verb::Raise) => check_raise(model, call, found),
+                (_, Verb::Emit) => check_emit(model, call, found),
+                _ => check_child_call(model, id, call, found),
+            }
+        }
+        for call in &facts.is_in {
+            check_is_in(model, place, call, found);
+        }
+    }
+}
+
+/// A name that can only be meant as a variant. Any other expression is rustc's to judge.
+fn meant_as_variant(call: &MacroCall) -> Option<Name> {
+    let name = lone_variant(&call.arguments)?.name()?;
+    let is_constant =
+        call.arguments.len() == 1 && name.text.len() > 2 && name.text.to_uppercase() == name.text;
+    if name.looks_constant() && !is_constant { Some(name) } else { None }
+}
+
+fn check_raise(model: &Model, call: &MacroCall, found: &mut Diagnostics) {
+    match (&model.event_type, meant_as_variant(call)) {
+        _ if call.arguments.is_empty() => {
+            error!(found, call.site, "`raise!` takes an event, as in `raise!(Start)`");
+        }
+        (EventType::None, _) if !model.lost.events => {
+            error!(
+                found,
+                call.site, "the machine has no events; declare them with `events {{ … }}`"
+            );
+        }
+        (EventType::Declared { .. }, Some(name)) if model.event(&name.text).is_none() => {
+            model.report_unknown_event(&name, found);
+        }
+        _ => {}
+    }
+}
+
+fn check_emit(model: &Model, call: &MacroCall, found: &mut Diagnostics) {
+    if call.arguments.is_empty() {
+        return error!(found, call.site, "`emit!` takes an output, as in `emit!(Beep)`");
+    }
+    let (EventType::Declared { .. }, Some(name)) = (&model.output_type, meant_as_variant(call))
+    else {
+        return;
+    };
+    if model.output(&name.text).is_some() || model.lost.outputs {
+        return;
+    }
+    let mut known = Vec::new();
+    for output in &model.outputs {
+        known.push(output.name.text.as_str());
+    }
+    let guess = closest(&name.text, &known);
+    error!(
+        found,
+        name.site(),
+        "no output `{name}`; {}",
+        Suggestion(guess, format_args!("add it to `outputs {{ … }}`"))
+    );
+}
+
+fn check_child_call(model: &Model, snippet: SnippetId, call: &MacroCall, found: &mut Diagnostics) {
+    let usage = match call.verb {
+        Verb::Send => {
+            "`send!` takes a child and an event, as in `send!(link, event)` or `send!(flights[id], event)`"
+        }
+        Verb::Start => {
+            "`start!` takes a child with its key, and the arguments of its `new`, as in `start!(flights[id], message)`"
+        }
+        _ => "`stop!` takes a child with its key, as in `stop!(flights[id])`",
+    };
+    let Some(parts) = ChildCall::of(&call.arguments) else {
+        return error!(found, call.site, "{usage}");
+    };
+    let Some(name) = parts.name.name() else { return };
+    let Some(child) = model.child_in(model[snippet].state, &name, found) else { return };
+    match (call.verb, &model[child].key, parts.key) {
+        (Verb::Send, None, Some(key)) => {
+            error!(found, key.site(), "`{name}` is a single child, with no key; remove this");
+        }
+        (Verb::Start | Verb::Stop, None, _) => error!(
+            found,
+            call.site,
+            "`{name}` starts and stops with its state; leave or enter that, or give the child a key: \
+             `child {name}[id: Key; 1]`"
+        ),
+        (_, Some(key), None) => error!(
+            found,
+            name.site(),
+            "`{name}` holds children by key; write `{name}[{}]`",
+            key.name
+        ),
+        (Verb::Start | Verb::Stop, _, Some(key)) if parts.is_for_each() => {
+            error!(found, key.site(), "only `send!` takes `[..]`; give one key");
+        }
+        (Verb::Send, ..) if parts.rest.is_empty() => error!(found, call.site, "{usage}"),
+        (Verb::Stop, ..) if !parts.rest.is_empty() => {
+            error!(found, token::site(parts.rest), "{usage}")
+        }
+        _ => {
+            check_is_running(model, snippet, child, call, found);
+            check_nothing_is_hidden(model, child, call, found);
+        }
+    }
+}
+
+/// A `do` that has left the child's state is checked with all else that it names.
+fn check_is_running(
+    model: &Model,
+    snippet: SnippetId,
+    child: ChildId,
+    call: &MacroCall,
+    found: &mut Diagnostics,
+) {
+    let (state, name) = (&model[model.child_state(child)], model.child_name(child));
+    if state.exit == Some(snippet) {
+        error!(
+            found,
+            call.site,
+            "`{name}` is stopped before this `exit`; do this in the `try {{ … }}` of the transition that \
+             leaves, or in the child's own `exit`"
+        );
+    } else if state.enter == Some(snippet) && model[child].key.is_none() {
+        error!(
+            found,
+            call.site,
+            "`{name}` starts after this `enter`; give it arguments, or `raise!` an event and send from \
+             its transition"
+        );
+    }
+}
+
+/// The call lends these under their own names.
+fn check_nothing_is_hidden(
+    model: &Model,
+    child: ChildId,
+    call: &MacroCall,
+    found: &mut Diagnostics,
+) {
+    for local in &call.locals {
+        let is_lent = model.child_name(child).is(local)
+            || matches!(&model.context, Some(context) if context.name.is(local))
+            || matches!(model[child].lender, Some(field) if model[field].name.is(local));
+        if is_lent {
+            return error!(
+                found,
+                call.site,
+                "`{}` needs `{local}`, which a local variable hides here; rename that variable",
+                call.verb.name()
+            );
+        }
+    }
+}
+
+fn check_is_in(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
+    let name = if let [only] = &call.arguments[..] { only.name() } else { None };
+    match name {
+        _ if place != Place::Guard => error!(
+            found,
+            call.site,
+            "`is_in!` works only in a transition's guard; move the test to `if is_in!(…)`"
+        ),
+        Some(name) => names_a_state(model, &name, found),
+        None if call.is_template() => {}
+        None => error!(
+            found,
+            call.site, "`is_in!` takes one state's name; join several with `||` or `&&`"
+        ),
+    }
+}

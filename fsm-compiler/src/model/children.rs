@@ -1,0 +1,134 @@
+//! Resolves what a child declares, and the names that refer to one.
+
+use super::declarations::ChildCode;
+use super::{Arm, Model, Place};
+use crate::diagnostics::{Diagnostics, Suggestion, closest};
+use crate::rust::{ChildCall, Code, Name, Use, Variant};
+use fsm_chart::{ChildId, ChildIds, MACHINE, NodeId, Raise, Times, Tree};
+
+impl Model {
+    pub fn all_children(&self) -> ChildIds {
+        ChildIds::new(0, self.children.len())
+    }
+
+    pub fn child(&self, name: &str) -> Option<ChildId> {
+        for child in self.all_children() {
+            if self.child_name(child).is(name) {
+                return Some(child);
+            }
+        }
+        None
+    }
+
+    pub fn child_name(&self, child: ChildId) -> &Name {
+        &self[self[child].field].name
+    }
+
+    /// The state that declares it.
+    pub fn child_state(&self, child: ChildId) -> NodeId {
+        self[self[child].field].state
+    }
+
+    pub fn output(&self, name: &str) -> Option<&Variant> {
+        for output in &self.outputs {
+            if output.name.is(name) {
+                return Some(output);
+            }
+        }
+        None
+    }
+
+    /// The child that `send!`, `start!` or `stop!` names.
+    pub fn called_child(&self, arguments: &[crate::rust::Token]) -> Option<ChildId> {
+        self.child(ChildCall::of(arguments)?.name.word())
+    }
+
+    /// The child of this name that runs while `state` is active. Any other is reported.
+    pub fn child_in(&self, state: NodeId, name: &Name, found: &mut Diagnostics) -> Option<ChildId> {
+        let Some(child) = self.child(&name.text) else {
+            if self.lost.declarations && self.lost.has(&name.text) {
+                return None;
+            }
+            let mut known = Vec::new();
+            for child in self.all_children() {
+                known.push(self.child_name(child).text.as_str());
+            }
+            let guess = closest(&name.text, &known);
+            error!(
+                found,
+                name.site(),
+                "no child `{name}`; {}",
+                Suggestion(guess, format_args!("declare it with `child {name}: Machine;`"))
+            );
+            return None;
+        };
+        if self.tree.holds(self.child_state(child), state) {
+            return Some(child);
+        }
+        let owner = self.name(self.child_state(child));
+        error!(
+            found,
+            name.site(),
+            "`{name}` runs only in `{owner}`; move this into `{owner}`, or declare the child further out"
+        );
+        other_side!(found, self.child_name(child).site(), "`{name}` is declared here");
+        None
+    }
+
+    /// All children know their lenders before any code that calls one is resolved.
+    pub(super) fn resolve_context(&mut self, child: ChildId, context: Option<Code>) {
+        let Some(code) = context else { return };
+        let snippet =
+            self.snippet_seeing(code, Place::Value, self.child_state(child), self.fields.len());
+        let lender = match self[snippet].fields[..] {
+            [first, ..] if self[first].state == MACHINE => Some(first),
+            _ => None,
+        };
+        let own = &mut self.children[child.index()];
+        (own.context, own.lender) = (Some(snippet), lender);
+    }
+
+    pub(super) fn resolve_child(&mut self, child: ChildId, code: ChildCode) {
+        let (state, mut arms, mut raises) = (self.child_state(child), Vec::new(), Vec::new());
+        self.children[child.index()].arguments = self.snippet(code.arguments, Place::Value, state);
+        let Some(emits) = code.emits else { return };
+        let first = self.snippets.len();
+        for arm in emits.arms {
+            let guard = match arm.guard {
+                Some(guard) => Some(self.snippet_seeing(guard, Place::Emits, state, 0)),
+                None => None,
+            };
+            let code = self.snippet_seeing(arm.code, Place::Emits, state, 0);
+            arms.push(Arm { pattern: arm.pattern, guard, code });
+        }
+        for snippet in &self.snippets[first..] {
+            for &raise in &snippet.raises {
+                raises.push(Raise { times: Times::Any, ..raise });
+            }
+        }
+        let own = &mut self.children[child.index()];
+        (own.emits, own.arms, own.raises) = (Some(emits.site), arms, raises);
+    }
+
+    /// Code that calls a child lends it the field that its context lies in.
+    pub(super) fn add_lenders(&self, code: &mut Code) {
+        for index in 0..code.facts.calls.len() {
+            let call = &code.facts.calls[index];
+            let (true, Some(child)) =
+                (call.verb.calls_a_child(), self.called_child(&call.arguments))
+            else {
+                continue;
+            };
+            let Some(lender) = self[child].lender else { continue };
+            let name = self[lender].name.text.clone();
+            if !code.names(&name) {
+                code.facts.uses.push(Use {
+                    name,
+                    is_sure: true,
+                    is_passed: false,
+                    is_only_a_key: false,
+                });
+            }
+        }
+    }
+}

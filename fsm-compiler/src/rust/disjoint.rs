@@ -1,0 +1,147 @@
+//! Whether two patterns can't both match. In doubt, they can.
+
+use super::token::{self, Token};
+use super::{Pattern, text};
+
+/// Whether they differ in literals' values, or in paths that are alike but for a last segment in
+/// CamelCase. With `names_variants`, a bare name at the top is a variant whatever its case.
+pub fn are_disjoint(one: &[Token], other: &[Token], names_variants: bool) -> bool {
+    for &ours in &Pattern::alternatives_of(one) {
+        for &theirs in &Pattern::alternatives_of(other) {
+            if !differ(ours, theirs, names_variants) {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+fn differ(one: &[Token], other: &[Token], names_variants: bool) -> bool {
+    let (one, other) = (dereferenced(one), dereferenced(other));
+    if let (Some(ours), Some(theirs)) = (literal(one), literal(other)) {
+        return ours.0 == theirs.0 && ours.1 != theirs.1;
+    }
+    let (Some((path, fields)), Some((other_path, other_fields))) = (split(one), split(other))
+    else {
+        return false;
+    };
+    if let ([prefix @ .., last], [other_prefix @ .., other_last]) = (path, other_path) {
+        if text(prefix) != text(other_prefix) {
+            return false;
+        }
+        if last.word() != other_last.word() {
+            return names_variants
+                || is_variant(last, fields.is_some())
+                    && is_variant(other_last, other_fields.is_some());
+        }
+    } else if path.len() != other_path.len() {
+        return false;
+    }
+    match (fields, other_fields) {
+        (Some(ours), Some(theirs)) if ours.is_braces() && theirs.is_braces() => {
+            any_named_differs(ours, theirs)
+        }
+        (Some(ours), Some(theirs)) if !ours.is_braces() && !theirs.is_braces() => {
+            any_listed_differs(&token::list(ours.children()), &token::list(theirs.children()))
+        }
+        _ => false,
+    }
+}
+
+fn dereferenced(mut tokens: &[Token]) -> &[Token] {
+    while matches!(tokens, [first, ..] if first.is_any(&["&", "&&", "mut"])) {
+        tokens = &tokens[1..];
+    }
+    token::unwrapped(tokens)
+}
+
+/// A name in upper case alone, such as `A`, may be a constant, unless it has fields.
+fn is_variant(name: &Token, has_fields: bool) -> bool {
+    let (word, mut has_lower) = (name.word().as_bytes(), false);
+    for byte in word {
+        has_lower |= byte.is_ascii_lowercase();
+    }
+    word[0].is_ascii_uppercase() && (has_lower || has_fields)
+}
+
+/// A plain path, which may be empty, and the group after it.
+fn split(tokens: &[Token]) -> Option<(&[Token], Option<&Token>)> {
+    let (path, fields) = match tokens {
+        [path @ .., group] if group.is_parens() || group.is_braces() || group.is_brackets() => {
+            (token::unwrapped(path), Some(group))
+        }
+        _ => (tokens, None),
+    };
+    let mut after_word = false;
+    for token in path {
+        if !token.is("::") && (after_word || token.ident().is_none() || token.is("_")) {
+            return None;
+        }
+        after_word = !token.is("::");
+    }
+    if after_word || path.is_empty() { Some((path, fields)) } else { None }
+}
+
+fn any_named_differs(one: &Token, other: &Token) -> bool {
+    for &ours in &token::list(one.children()) {
+        for &theirs in &token::list(other.children()) {
+            if let ([name, colon, ours @ ..], [other, other_colon, theirs @ ..]) = (ours, theirs) {
+                let are_alike = colon.is(":") && other_colon.is(":") && name.word() == other.word();
+                if are_alike && are_disjoint(ours, theirs, false) {
+                    return true;
+                }
+            }
+        }
+    }
+    false
+}
+
+/// Items line up from either end, as far as a `..`.
+fn any_listed_differs(one: &[&[Token]], other: &[&[Token]]) -> bool {
+    let is_rest = |item: &[Token]| matches!(item, [.., dots] if dots.is(".."));
+    let shortest = if one.len() < other.len() { one.len() } else { other.len() };
+    for &is_backwards in &[false, true] {
+        for place in 0..shortest {
+            let at = |len: usize| if is_backwards { len - 1 - place } else { place };
+            let (ours, theirs) = (one[at(one.len())], other[at(other.len())]);
+            if is_rest(ours) || is_rest(theirs) {
+                break;
+            }
+            if are_disjoint(ours, theirs, false) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+#[derive(PartialEq, Eq)]
+enum Sort {
+    Number,
+    Text,
+}
+
+/// A literal's value, in one spelling. Floats are left out, since two may round to one.
+fn literal(tokens: &[Token]) -> Option<(Sort, Vec<u8>)> {
+    let (sign, token) = match tokens {
+        [minus, token] if minus.is("-") => ("-", token),
+        [token] => ("", token),
+        _ => return None,
+    };
+    if !token.is_literal() && !token.is_any(&["true", "false"]) {
+        return None;
+    }
+    let Ok(value) = syn::parse_str::<syn::Lit>(&token.text) else { return None };
+    let number = match value {
+        syn::Lit::Int(int) if int.suffix().starts_with('f') => return None,
+        syn::Lit::Int(int) if matches!(int.base10_digits(), "0" | "-0") => "0".to_owned(),
+        syn::Lit::Int(int) => format!("{sign}{}", int.base10_digits()),
+        syn::Lit::Bool(flag) => format!("{}", flag.value as usize),
+        syn::Lit::Byte(byte) => format!("{}", byte.value() as usize),
+        syn::Lit::Char(letter) => format!("{}", letter.value() as usize),
+        syn::Lit::Str(text) => return Some((Sort::Text, text.value().into_bytes())),
+        syn::Lit::ByteStr(bytes) => return Some((Sort::Text, bytes.value())),
+        _ => return None,
+    };
+    Some((Sort::Number, number.into_bytes()))
+}

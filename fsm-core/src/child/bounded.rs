@@ -1,0 +1,106 @@
+//! Children by key, in place.
+
+use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
+use crate::runtime::child::{Member, family};
+use core::{borrow::Borrow, fmt, time::Duration};
+
+/// Holds the children of `child flights[id: K; N]: M;`, with no allocation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bounded<K, M, const N: usize>(
+    /// Keys ascending, and the empty places last.
+    [Option<(K, Seat<M>)>; N],
+);
+
+impl<K, M, const N: usize> Bounded<K, M, N> {
+    /// The child with this key.
+    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> Option<&M>
+    where
+        K: Borrow<Q>,
+    {
+        self.iter().find(|&(own, _)| own.borrow() == key).map(|(_, child)| child)
+    }
+
+    /// How many children there are.
+    pub fn len(&self) -> usize {
+        self.0.partition_point(Option::is_some)
+    }
+
+    /// Whether there is no child.
+    pub fn is_empty(&self) -> bool {
+        !matches!(self.0.first(), Some(Some(_)))
+    }
+
+    /// Whether there is no room for another child.
+    pub fn is_full(&self) -> bool {
+        !matches!(self.0.last(), Some(None))
+    }
+
+    /// The children with their keys, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
+        self.0.iter().map_while(Option::as_ref).map(|(key, seat)| (key, &seat.machine))
+    }
+
+    fn machines_mut(&mut self) -> impl Iterator<Item = &mut M> {
+        self.0.iter_mut().map_while(Option::as_mut).map(|(_, seat)| &mut seat.machine)
+    }
+}
+
+impl<K, M, const N: usize> Default for Bounded<K, M, N> {
+    #[inline]
+    fn default() -> Self {
+        Self([const { None }; N])
+    }
+}
+
+impl<K: fmt::Debug, M: fmt::Debug, const N: usize> fmt::Debug for Bounded<K, M, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
+    type Key = K;
+    type Machine = M;
+
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
+        self.iter().map(|(key, child)| (key, child, Duration::ZERO))
+    }
+
+    #[inline]
+    fn visit<'h>(&'h mut self, key: &'h K) -> Option<Visit<'h, K, M>> {
+        let (_, seat) = self.0.iter_mut().map_while(Option::as_mut).find(|(own, _)| own == key)?;
+        Some(Visit::new(key, seat))
+    }
+
+    fn has_room(&self, key: &K) -> bool {
+        !self.is_full() && self.get(key).is_none()
+    }
+
+    fn insert(&mut self, key: K, machine: Option<M>) {
+        let Some(machine) = machine else { return };
+        let mut place = self.len();
+        let goal = self.iter().take_while(|&(own, _)| *own < key).count();
+        self.0[place] = Some((key, Seat::new(machine)));
+        while place > goal {
+            self.0.swap(place - 1, place);
+            place -= 1;
+        }
+    }
+
+    fn remove(&mut self, key: &K) -> Option<M> {
+        let (start, last) = (self.iter().position(|(own, _)| own == key)?, self.len() - 1);
+        for place in start..last {
+            self.0.swap(place, place + 1);
+        }
+        self.0[last].take().map(|(_, seat)| seat.machine)
+    }
+
+    fn pass(&mut self, time: Duration) {
+        self.machines_mut().for_each(|child| family::pass(child, time));
+    }
+
+    fn catch_up(&mut self) {
+        self.machines_mut().for_each(family::catch_up);
+    }
+}

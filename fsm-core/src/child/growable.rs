@@ -1,0 +1,183 @@
+//! Any number of children by key.
+//!
+//! One timer must not cost a look at every child. So the children are listed by when they are due,
+//! and one is told of the time that has passed only when it is called, or when the call ends.
+
+use crate::runtime::Unobserved;
+use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
+use crate::runtime::child::{Member, family};
+use alloc::collections::{BTreeMap, BTreeSet};
+use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
+
+/// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
+///
+/// While an `advance` or `update` fires timers, the `next_timeout()` of a child in here counts from
+/// when that child was last called. Between calls it is exact.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Growable<K, M> {
+    children: BTreeMap<K, (Seat<M>, Unobserved<Listed>)>,
+    lists: Unobserved<Lists<K>>,
+}
+
+#[derive(Clone)]
+struct Lists<K> {
+    /// All the time that has passed. This and the other times are nanoseconds.
+    now: u128,
+    due: BTreeSet<(u128, K)>,
+    finished: BTreeSet<K>,
+}
+
+/// What the lists say of one child.
+#[derive(Clone, Copy)]
+struct Listed {
+    /// The time that it knows to have passed.
+    told: u128,
+    due: Option<u128>,
+}
+
+pub struct Listing<'h, K> {
+    lists: &'h mut Lists<K>,
+    own: &'h mut Listed,
+}
+
+impl<K: Key> Listing<'_, K> {
+    pub(crate) fn renew(&mut self, key: &K, child: &impl Member) {
+        let due = family::due(child).map(|wait| self.lists.now + wait.as_nanos());
+        if due != self.own.due {
+            self.unlist_timer(key);
+            self.lists.due.extend(due.map(|due| (due, key.clone())));
+            self.own.due = due;
+        }
+        if family::has_finished(child) {
+            self.lists.finished.insert(key.clone());
+        }
+    }
+
+    fn unlist_timer(&mut self, key: &K) {
+        if let Some(due) = self.own.due.take() {
+            self.lists.due.remove(&(due, key.clone()));
+        }
+    }
+}
+
+impl Listed {
+    fn tell(&mut self, child: &mut impl Member, now: u128) {
+        if self.told != now {
+            family::pass(child, between(self.told, now));
+            self.told = now;
+        }
+    }
+}
+
+fn between(earlier: u128, later: u128) -> Duration {
+    const SECOND: u128 = 1_000_000_000;
+    let nanos = later.saturating_sub(earlier);
+    match (u64::try_from(nanos), u64::try_from(nanos / SECOND)) {
+        (Ok(nanos), _) => Duration::from_nanos(nanos),
+        (_, Ok(seconds)) => Duration::new(seconds, (nanos % SECOND) as u32),
+        _ => Duration::MAX,
+    }
+}
+
+impl<K, M> Growable<K, M> {
+    /// The child with this key.
+    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> Option<&M>
+    where
+        K: Borrow<Q> + Ord,
+    {
+        self.children.get(key).map(|(seat, _)| &seat.machine)
+    }
+
+    /// How many children there are.
+    pub fn len(&self) -> usize {
+        self.children.len()
+    }
+
+    /// Whether there is no child.
+    pub fn is_empty(&self) -> bool {
+        self.children.is_empty()
+    }
+
+    /// Never true. It lets a chart change between this form and the bounded one.
+    pub const fn is_full(&self) -> bool {
+        false
+    }
+
+    /// The children with their keys, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
+        self.children.iter().map(|(key, (seat, _))| (key, &seat.machine))
+    }
+}
+
+impl<K, M> Default for Growable<K, M> {
+    fn default() -> Self {
+        let lists = Lists { now: 0, due: BTreeSet::new(), finished: BTreeSet::new() };
+        Self { children: BTreeMap::new(), lists: Unobserved(lists) }
+    }
+}
+
+impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl<K: Key, M: Member> Holder for Growable<K, M> {
+    type Key = K;
+    type Machine = M;
+
+    fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
+        let now = self.lists.0.now;
+        let all = self.children.iter();
+        all.map(move |(key, (seat, listed))| (key, &seat.machine, between(listed.0.told, now)))
+    }
+
+    fn visit<'h>(&'h mut self, key: &'h K) -> Option<Visit<'h, K, M>> {
+        let (seat, Unobserved(own)) = self.children.get_mut(key)?;
+        own.tell(&mut seat.machine, self.lists.0.now);
+        Some(Visit::new(key, seat).listed(Listing { lists: &mut self.lists.0, own }))
+    }
+
+    fn has_room(&self, key: &K) -> bool {
+        !self.children.contains_key(key)
+    }
+
+    fn insert(&mut self, key: K, machine: Option<M>) {
+        let Some(machine) = machine else { return };
+        let mut own = Listed { told: self.lists.0.now, due: None };
+        Listing { lists: &mut self.lists.0, own: &mut own }.renew(&key, &machine);
+        self.children.insert(key, (Seat::new(machine), Unobserved(own)));
+    }
+
+    fn remove(&mut self, key: &K) -> Option<M> {
+        let (seat, Unobserved(mut own)) = self.children.remove(key)?;
+        Listing { lists: &mut self.lists.0, own: &mut own }.unlist_timer(key);
+        self.lists.0.finished.remove(key);
+        Some(seat.machine)
+    }
+
+    fn pass(&mut self, time: Duration) {
+        self.lists.0.now += time.as_nanos();
+    }
+
+    fn catch_up(&mut self) {
+        for (seat, Unobserved(own)) in self.children.values_mut() {
+            own.tell(&mut seat.machine, self.lists.0.now);
+            family::catch_up(&mut seat.machine);
+        }
+    }
+
+    fn key_after(&self, last: Option<&K>) -> Option<K> {
+        let start = last.map_or(Bound::Unbounded, Bound::Excluded);
+        self.children.range::<K, _>((start, Bound::Unbounded)).next().map(|(key, _)| key.clone())
+    }
+
+    fn first_due(&self) -> Option<(Duration, &K)> {
+        self.lists.0.due.first().map(|(due, key)| (between(self.lists.0.now, *due), key))
+    }
+
+    fn first_finished(&self) -> Option<(K, usize)> {
+        let finished = &self.lists.0.finished;
+        Some((finished.first()?.clone(), finished.len()))
+    }
+}

@@ -1,0 +1,84 @@
+//! One child.
+
+use crate::Machine;
+use crate::runtime::child::holder::{Holder, Seat, Visit};
+use crate::runtime::child::{Member, family};
+use core::{fmt, time::Duration};
+
+/// Holds the child of `child link: Link;` while it runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Single<M>(Option<Seat<M>>);
+
+impl<M> Single<M> {
+    /// The child, unless it has finished or failed to start.
+    #[inline]
+    pub fn get(&self) -> Option<&M> {
+        self.0.as_ref().map(|seat| &seat.machine)
+    }
+
+    /// Whether the child is there, and this state is active in it.
+    #[inline]
+    pub fn is_in(&self, id: M::StateId) -> bool
+    where
+        M: Machine,
+    {
+        self.get().is_some_and(|child| child.is_in(id))
+    }
+}
+
+impl<M> Default for Single<M> {
+    #[inline]
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<M: fmt::Debug> fmt::Debug for Single<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+impl<M: Member> Holder for Single<M> {
+    type Key = ();
+    type Machine = M;
+
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = (&(), &M, Duration)> {
+        self.get().map(|child| (&(), child, Duration::ZERO)).into_iter()
+    }
+
+    #[inline]
+    fn visit<'h>(&'h mut self, key: &'h ()) -> Option<Visit<'h, (), M>> {
+        self.0.as_mut().map(|seat| Visit::new(key, seat))
+    }
+
+    #[inline]
+    fn has_room(&self, (): &()) -> bool {
+        self.0.is_none()
+    }
+
+    #[inline]
+    fn insert(&mut self, (): (), machine: Option<M>) {
+        self.0 = machine.map(Seat::new);
+    }
+
+    #[inline]
+    fn remove(&mut self, (): &()) -> Option<M> {
+        self.0.take().map(|seat| seat.machine)
+    }
+
+    #[inline]
+    fn pass(&mut self, time: Duration) {
+        if let Some(seat) = &mut self.0 {
+            family::pass(&mut seat.machine, time);
+        }
+    }
+
+    #[inline]
+    fn catch_up(&mut self) {
+        if let Some(seat) = &mut self.0 {
+            family::catch_up(&mut seat.machine);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Children in a snapshot: a list of `key` and `machine`, or for a single child a list of at most
+//! one machine. Not every format can tell a `None` from what is missing.
+
+use super::{Bounded, Single};
+use crate::Machine;
+use crate::runtime::child::Member;
+use crate::runtime::child::holder::{Holder, Key};
+use crate::runtime::snapshot::{List, Problem, for_each};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keyed<K, M> {
+    key: K,
+    machine: M,
+}
+
+/// These two only explain a child that has no snapshots.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be saved with its parent",
+    label = "a child with no snapshots",
+    note = "add `#[fsm(serde)]` to `{Self}`"
+)]
+pub trait Saved: Serialize {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Serialize> Saved for M {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be restored with its parent",
+    label = "a child with no snapshots",
+    note = "add `#[fsm(serde)]` to `{Self}`"
+)]
+pub trait Restored<'de>: Deserialize<'de> {}
+
+#[diagnostic::do_not_recommend]
+impl<'de, M: Deserialize<'de>> Restored<'de> for M {}
+
+fn add<H: Holder>(holder: &mut H, key: H::Key, machine: H::Machine) -> Result<(), Problem> {
+    if !holder.has_room(&key) {
+        return Err(Problem::NoRoomForChild(H::Machine::CHART.name()));
+    }
+    holder.insert(key, Some(machine));
+    Ok(())
+}
+
+fn read_keyed<'de, H, D>(deserializer: D) -> Result<H, D::Error>
+where
+    H: Holder<Key: Deserialize<'de>, Machine: Deserialize<'de>> + Default,
+    D: Deserializer<'de>,
+{
+    let mut holder = H::default();
+    for_each(deserializer, |Keyed { key, machine }| add(&mut holder, key, machine))?;
+    Ok(holder)
+}
+
+impl<M: Saved> Serialize for Single<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        List(self.get().into_iter()).serialize(serializer)
+    }
+}
+
+impl<'de, M: Member + Restored<'de>> Deserialize<'de> for Single<M> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut holder = Self::default();
+        for_each(deserializer, |machine| add(&mut holder, (), machine))?;
+        Ok(holder)
+    }
+}
+
+impl<K: Serialize, M: Saved, const N: usize> Serialize for Bounded<K, M, N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        List(self.iter().map(|(key, machine)| Keyed { key, machine })).serialize(serializer)
+    }
+}
+
+impl<'de, K, M, const N: usize> Deserialize<'de> for Bounded<K, M, N>
+where
+    K: Key + Deserialize<'de>,
+    M: Member + Restored<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read_keyed(deserializer)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<K: Key + Serialize, M: Member + Saved> Serialize for super::Growable<K, M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.entries().any(|(.., untold)| !untold.is_zero()) {
+            return Err(serde::ser::Error::custom(format_args!(
+                "a call was cut short before every `{}` knew the time; `advance` by zero first",
+                M::CHART.name()
+            )));
+        }
+        List(self.iter().map(|(key, machine)| Keyed { key, machine })).serialize(serializer)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'de, K, M> Deserialize<'de> for super::Growable<K, M>
+where
+    K: Key + Deserialize<'de>,
+    M: Member + Restored<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read_keyed(deserializer)
+    }
+}
