@@ -12,7 +12,7 @@ state_machine! {
             on done(Built { path }, Passed { report: bytes }) if !path.is_empty()
                 try { path.push('!'); }
                 do { bytes.push(0); }
-                => Shipping { path, size: bytes.into_iter().count() };
+                => Shipping { path, size: bytes.into_boxed_slice().len() };
             on done(Broken { code: 404, why: "gone", .. }) do { log.say("not found"); }
             on done(Failed, Broken { code: code @ 500.., why }) do { *code += 1; log.say(format!("{code} {why}")); }
             on done(Built { path }, Failed) => match path.len() { 0 => stay, _ => Shipping { path, size: 0 } }
