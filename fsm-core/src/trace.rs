@@ -39,7 +39,7 @@ pub enum Step<Text = &'static str> {
         source: Text,
         /// Such as `on SeePlayer`, `after 2s` or `always`.
         trigger: Text,
-        /// The guard's source text.
+        /// The guard's source text, or the child that rejected a forwarded event.
         guard: Text,
     },
     /// An event was put aside for later: `defer Job`.

@@ -303,3 +303,39 @@ fn a_trace_sees_children_start_stop_and_drop() {
     let _ = traced.handle(TracedEvent::Go, log);
     assert_eq!(log.take(), "On stays on Go, drop Never, stop job, -job, drop job.done");
 }
+
+#[test]
+fn the_macros_stand_wherever_a_macro_can_and_keep_their_fragments() {
+    macro_rules! parent {
+        ($jobs:ident, $job:ty, $key:expr, $event:expr) => {
+            state_machine! {
+                machine Parent {
+                    context out: &mut Log;
+                    events { Note }
+                    outputs { Poked(u8) }
+                    initial On;
+                    state On {
+                        child $jobs[key: u8; 1 + 1]: $job emits { Poked(_) => emit!(Poked(key)), _ => {} }
+                        enter {
+                            // These are the names of the expansion's own variables too.
+                            let (child, event, errors) = (1, 1, "job");
+                            start!($jobs[$key * 2 + child - event], errors).unwrap();
+                            macro_rules! poke { () => { send!($jobs[6], $event); }; }
+                            poke!();
+                            (0..2).for_each(|_| { send!($jobs[..], $event); });
+                            send! { $jobs[6], $event }
+                            emit! { Poked(0) }
+                            raise! { Note }
+                            assert!(send!($jobs[6], $event).is_handled());
+                        }
+                        on Note do { out.say("noted"); }
+                    }
+                }
+            }
+        };
+    }
+    parent!(jobs, Job, 1 + 2, JobEvent::Poke);
+    let (log, mut keys) = (&mut Log::default(), Vec::new());
+    Parent::new(log, &mut fsm_core::sink(|ParentOutput::Poked(key)| keys.push(key)));
+    assert_eq!((log.take().as_str(), keys), ("+job, noted", vec![6, 6, 6, 6, 0, 6]));
+}

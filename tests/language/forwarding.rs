@@ -137,3 +137,21 @@ fn regions_may_each_forward_what_no_other_takes() {
     }
     assert_eq!((log.take().as_str(), names(&split).as_str()), ("left, a", "Both Left Right Down"));
 }
+
+#[test]
+fn a_trace_sees_what_became_of_a_forward() {
+    state_machine! {
+        machine Traced {
+            context log: &mut Log;
+            events: Input;
+            trace(step) { log.say(step); }
+            initial On;
+            state On { child editor: Editor; forward _ to editor; }
+        }
+    }
+    let log = &mut Log::default();
+    let mut traced = Traced::new(log);
+    log.take();
+    let _ = [Input::Save, Input::Quit, Input::Key(0)].map(|event| traced.handle(event, log));
+    assert_eq!(log.take(), "On forward _ rejected by editor, child key, On stays forward _");
+}

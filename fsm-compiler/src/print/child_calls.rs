@@ -103,7 +103,7 @@ impl Printer<'_> {
             self.holder_type(child),
             holder
         );
-        self.open_visit(out, child, "begin");
+        self.open_visit(out, child, "begin", "_");
         put!(out, "let outcome =");
         self.call_child(out, child, "handle", "child, event", "report");
         put!(out, "outcome } $None => $Outcome::Unhandled(event), } }");
@@ -197,8 +197,12 @@ impl Printer<'_> {
         put!(
             out,
             "$Outcome::Unhandled(back) => event = back,
-            $Outcome::Rejected(back) => { event = back; refusal.note(); }
-            outcome => { #reason #wake",
+            $Outcome::Rejected(back) => { event = back; refusal.note();"
+        );
+        self.trace(out, Step::Rejected(id));
+        put!(
+            out,
+            "} outcome => { #reason #wake",
             when(layout.defers, "self.$deferred.note($rt::Reason::Child);"),
             when(layout.defers_by_guard, "self.$deferred.wake_guarded();")
         );

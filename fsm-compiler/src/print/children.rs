@@ -30,12 +30,13 @@ impl Printer<'_> {
     }
 
     /// Takes the visit in the variable `child` apart.
-    pub(super) fn open_visit(&self, out: &mut Writer, child: ChildId, method: &str) {
+    pub(super) fn open_visit(&self, out: &mut Writer, child: ChildId, method: &str, key: &str) {
         put!(out, when(!self.is_fallible(), "let errors = &mut $child::NoErrors;"));
         put_at!(
             out,
             self.layout[child].ty.site().start,
-            "let (key, child, report) = <#ty as $child::Holder>::#method(&mut child, errors);",
+            "let (#key, child, report) = <#ty as $child::Holder>::#method(&mut child, errors);",
+            key,
             self.holder_type(child),
             method
         );
@@ -141,7 +142,7 @@ impl Printer<'_> {
             self.trace(out, Step::Stop(child));
             put!(out, "}");
         }
-        self.open_visit(out, child, "resume");
+        self.open_visit(out, child, "resume", "key");
         self.call_child(out, child, "work", "child, chore", "report");
         put!(out, "}");
     }

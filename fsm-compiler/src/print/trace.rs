@@ -58,8 +58,11 @@ impl Printer<'_> {
                 self.trigger(out, id);
             }
             Step::Rejected(id) => {
-                let (source, guard) =
-                    (name(transition(id).source), Text(transition(id).guard.unwrap_or("")));
+                let guard = match (transition(id).guard, transition(id).child) {
+                    (None, Some(child)) => &self.child_name(child).text,
+                    (guard, _) => guard.unwrap_or(""),
+                };
+                let (source, guard) = (name(transition(id).source), Text(guard));
                 put!(out, "$core::Step::Rejected { source: #source, guard: #guard,", source, guard);
                 self.trigger(out, id);
             }

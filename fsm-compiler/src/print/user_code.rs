@@ -95,12 +95,13 @@ impl Printer<'_> {
                 is_variant |= output.name.is(name.word());
             }
         }
-        put!(out, open);
+        // Written with braces, it may be a statement with no `;`.
+        put!(out, "#block #open", when(arguments.is_braces(), "{"), open);
         if is_variant || verb == Verb::Raise && self.declared_event(value).is_some() {
             prefix(out, messages, value);
         }
         self.code(out, value, returns);
-        put!(out, close);
+        put!(out, "#close #block", close, when(arguments.is_braces(), "}"));
     }
 
     /// The variant that these tokens start with.

@@ -77,6 +77,7 @@ impl<'t> Reader<'t> {
         };
         starts
             && (self.is_at(";")
+                || self.tokens[self.at - 1].is_braces() && !self.is_at_end() && !self.is_at(".")
                 || self.is_at_end() && std::ptr::eq(self.tokens, self.outermost_block))
     }
 
