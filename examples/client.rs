@@ -1,81 +1,66 @@
 //! A client on tokio that redials with back-off, against a server that keeps hanging up.
 
-use fsm_core::state_machine;
+use fsm_core::run::Tokio;
+use fsm_core::{sink, state_machine};
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 const GREETING: &[u8] = b"hello";
 
 pub struct Network {
-    server: SocketAddr,
-    log: Vec<String>,
+    /// `None` if there is no route to it.
+    server: Option<SocketAddr>,
+    latency: Duration,
 }
 
 impl Network {
-    async fn dial(&mut self) -> io::Result<TcpStream> {
-        let dialed = TcpStream::connect(self.server).await;
-        self.note(if dialed.is_ok() { "connected" } else { "refused" });
-        dialed
-    }
-
-    async fn close(&mut self, mut socket: TcpStream) {
-        // The server may be gone already, which is as good as closed.
-        let _ = socket.shutdown().await;
-        self.note("lost");
-    }
-
-    fn led(&mut self, is_on: bool) {
-        self.note(if is_on { "LED on" } else { "LED off" });
-    }
-
-    fn note(&mut self, line: &str) {
-        println!("{line}");
-        self.log.push(line.to_owned());
+    async fn dial(&self) -> io::Result<TcpStream> {
+        sleep(self.latency).await;
+        TcpStream::connect(self.server.ok_or(io::ErrorKind::HostUnreachable)?).await
     }
 }
 
 state_machine! {
-    /// A client that redials with back-off.
+    /// A client that redials with back-off, until it has received enough.
     #[derive(Debug)]
-    pub async machine Client {
-        context net: &mut Network;
+    pub machine Client {
+        context net: &Network;
+        let wanted: usize;
         pub let received: usize = 0;
 
-        #[derive(Debug)]
-        events<'a> { Connect, Data(&'a [u8]), Lost, Quit }
+        events { Dialed(io::Result<TcpStream>), Read(io::Result<usize>) }
+        #[derive(Debug, PartialEq)]
+        outputs { Dialing, Failed, Connected, Disconnected }
 
-        initial Offline;
-        on Quit => Closed;
-
-        state Offline {
-            on Connect => Dialing;
-        }
+        initial Dialing;
         state Dialing {
             let attempt: u32 = 0;
-            always => match net.dial().await {
-                Ok(socket) => Online { socket },
-                Err(_) if *attempt < 5 => Waiting { attempt },
-                Err(_) => Offline,
-            };
+            enter { emit!(Dialing); }
+            task Dialed = net.dial();
+            on Dialed(Ok(socket)) => Online { socket };
+            on Dialed(Err(_)) => Waiting { attempt };
+            after 5s => Waiting { attempt };
         }
         state Waiting {
             let attempt: u32;
+            enter { emit!(Failed); }
+            always if *attempt == 5 => Closed;
             after Duration::from_millis(100 << *attempt) => Dialing { attempt: attempt + 1 };
         }
         state Online {
             let socket: TcpStream;
-            enter { net.led(true); }
-            exit { net.led(false); }
-            on Data(bytes) if !bytes.is_empty() do { *received += bytes.len(); } => Busy;
-            on Lost do { net.close(socket).await; } => Dialing;
-
-            initial Idle;
-            state Idle;
-            state Busy { after 2s => Idle; }
+            let buffer: [u8; 64] = [0; 64];
+            enter { emit!(Connected); }
+            exit { emit!(Disconnected); }
+            listen Read = socket.read(buffer);
+            on Read(Ok(count @ 1..)) do { *received += count; restart!(silence); }
+            on Read(_) => Dialing;
+            after silence = 30s => Dialing;
+            always if received >= wanted => Closed;
         }
         final state Closed;
     }
@@ -88,66 +73,59 @@ async fn serve(listener: TcpListener) -> io::Result<()> {
     }
 }
 
-/// Waits for bytes on the machine's socket, or forever if it has none.
-async fn read(client: &Client, buffer: &mut [u8]) -> io::Result<usize> {
-    let ClientState::Online { socket, .. } = client.state() else {
-        return std::future::pending().await;
-    };
-    loop {
-        socket.readable().await?;
-        match socket.try_read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-            result => return result,
-        }
-    }
-}
-
-async fn run() -> io::Result<(usize, Vec<String>)> {
-    // Bound but not yet listening, so the first dial is refused.
+async fn two_greetings(mut show: impl FnMut(ClientOutput)) -> io::Result<usize> {
+    // The server starts to listen only once it has refused a dial.
     let port = TcpSocket::new_v4()?;
     port.bind(([127, 0, 0, 1], 0).into())?;
-    let net = &mut Network { server: port.local_addr()?, log: Vec::new() };
-    let mut client = Client::new(net).await;
-    assert!(client.handle(ClientEvent::Connect, net).await.is_handled());
-    let server = tokio::spawn(serve(port.listen(8)?));
-
-    let mut buffer = [0; 64];
-    let mut last = Instant::now();
-    while client.received < 2 * GREETING.len() && !client.is_in(ClientStateId::Offline) {
-        let timeout = client.next_timeout();
-        let count = tokio::select! {
-            count = read(&client, &mut buffer) => Some(count.unwrap_or(0)),
-            () = sleep(timeout.unwrap_or_default()), if timeout.is_some() => None,
-        };
-        // The time that passed comes before the event that ended it.
-        let now = Instant::now();
-        client.advance(now - std::mem::replace(&mut last, now), net).await;
-        if let Some(count) = count {
-            let event =
-                if count == 0 { ClientEvent::Lost } else { ClientEvent::Data(&buffer[..count]) };
-            assert!(client.handle(event, net).await.is_handled());
+    let net = &Network { server: Some(port.local_addr()?), latency: Duration::ZERO };
+    let mut port = Some(port);
+    let out = &mut sink(|output: ClientOutput| {
+        if let Some(port) = port.take_if(|_| output == ClientOutput::Failed) {
+            tokio::spawn(serve(port.listen(8).expect("the port is bound")));
         }
-    }
-    assert!(client.handle(ClientEvent::Quit, net).await.is_handled());
-    server.abort();
-    Ok((client.received, std::mem::take(&mut net.log)))
+        show(output);
+    });
+
+    let mut client = Client::new(2 * GREETING.len(), net, out);
+    client.run(Tokio, net, out).await;
+    Ok(client.received)
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> io::Result<()> {
-    let (received, _) = run().await?;
+    let received = two_greetings(|output| println!("{output:?}")).await?;
     println!("received {received} bytes");
     Ok(())
 }
 
 #[cfg(test)]
-#[tokio::test]
-async fn it_backs_off_and_redials() {
-    // Spawning proves that the machine's futures are `Send`.
-    let (received, log) = tokio::spawn(run()).await.unwrap().unwrap();
-    assert_eq!(received, 10);
-    assert_eq!(
-        log,
-        ["refused", "connected", "LED on", "LED off", "lost", "connected", "LED on", "LED off"]
-    );
+mod tests {
+    use super::{ClientOutput::*, *};
+
+    #[tokio::test]
+    async fn it_backs_off_and_redials() {
+        // Spawning proves that `run` is `Send`.
+        let run = tokio::spawn(async {
+            let mut outputs = Vec::new();
+            (two_greetings(|output| outputs.push(output)).await.unwrap(), outputs)
+        });
+        let visit = || [Dialing, Connected, Disconnected];
+        let expected = Vec::from_iter([Dialing, Failed].into_iter().chain(visit()).chain(visit()));
+        assert_eq!(run.await.unwrap(), (10, expected));
+    }
+
+    /// The milliseconds between one output and the next.
+    async fn gaps(latency: Duration) -> Vec<u128> {
+        let (net, mut times) = (&Network { server: None, latency }, Vec::new());
+        let out = &mut sink(|_: ClientOutput| times.push(tokio::time::Instant::now()));
+        Client::new(1, net, out).run(Tokio, net, out).await;
+        times.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_dial_shortens_no_pause_and_one_that_hangs_is_cut_off() {
+        let expected = |dial| [dial, 100, dial, 200, dial, 400, dial, 800, dial, 1600, dial];
+        assert_eq!(gaps(Duration::from_secs(3)).await, expected(3000));
+        assert_eq!(gaps(Duration::from_secs(3600)).await, expected(5000));
+    }
 }

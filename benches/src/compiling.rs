@@ -94,7 +94,7 @@ pub fn memory() {
 }
 
 pub fn expansions() {
-    for (name, target) in [("client", 400), ("door", 220)] {
+    for (name, target) in [("redialer", 400), ("door", 220)] {
         let path = format!("{HERE}/../fsm-compiler/src/tests/expansions/{name}.expanded.rs");
         let lines = std::fs::read_to_string(path).unwrap().lines().count();
         let verdict = if lines * 10 <= target * 11 { "met" } else { "**missed**" };

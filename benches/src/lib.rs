@@ -3,6 +3,7 @@
 pub mod carrying;
 pub mod charts;
 pub mod crowd;
+pub mod serving;
 pub mod sources;
 pub mod swarm;
 

@@ -4,15 +4,16 @@ mod compiling;
 mod measure;
 mod user_crate;
 
-use fsm_benches::{ENTRIES, Entry, carrying, crowd, swarm};
+use fsm_benches::{ENTRIES, Entry, carrying, crowd, serving, swarm};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 
-const SECTIONS: [(&str, fn()); 13] = [
+const SECTIONS: [(&str, fn()); 14] = [
     ("carrying", carrying),
     ("engine", engine),
     ("children", children),
+    ("runner", runner),
     ("cold", compiling::cold_build),
     ("ir", compiling::ir),
     ("check", compiling::check),
@@ -50,6 +51,10 @@ fn count(what: &str, how: &str) {
             let (size, pauses) = how.split_once(' ').expect("two numbers");
             measure::counted(&|| swarm::run(size.parse().unwrap(), pauses.parse().unwrap()))
         }
+        None if what == "serving" => {
+            let (contender, room) = how.split_once(' ').expect("two words");
+            measure::counted(&|| serving::run(contender, room.parse().unwrap()))
+        }
         None if what == "small" => measure::counted(&|| carrying::run::<8>(how)),
         None => measure::counted(&|| carrying::run::<4096>(how)),
     }
@@ -78,6 +83,7 @@ fn workloads() -> impl Iterator<Item = (&'static [Entry], &'static str)> {
 }
 
 fn contenders_agree() {
+    ["run", "hand"].into_iter().for_each(|contender| serving::run(contender, 1));
     for (entries, order) in workloads() {
         let expected = entries[0].run(order)();
         entries
@@ -192,6 +198,21 @@ fn children() {
             many / few,
             ..=12.0,
             &format!("{:.0} a child; the time is {:.1}×", many / 100_000.0, times[1]),
+        );
+    }
+}
+
+fn runner() {
+    for (room, when) in [(1, "one at a time"), (serving::MESSAGES, "that are ready")] {
+        let [ours, by_hand] = ["run", "hand"].map(|contender| {
+            let share = fsm_benches::EVENT_COUNT as f64 / serving::MESSAGES as f64;
+            instructions(&["serving", &format!("{contender} {room}")]) * share
+        });
+        row(
+            &format!("`run` on tokio, messages {when}: instructions over a `select!` loop's"),
+            ours / by_hand,
+            ..=1.2,
+            &format!("{ours:.0} and {by_hand:.0} a message"),
         );
     }
 }

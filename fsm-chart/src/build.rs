@@ -3,7 +3,9 @@
 //! Plain numbers stand for ids where there is only one, since each call costs time to compile.
 
 use crate::{Accepts, Branch, Chart, EventId, Kind, List, Logic, MACHINE, Named, Node, NodeId};
-use crate::{Child, ChildId, GuardedDefer, Raise, State, Transition, Trigger};
+use crate::{
+    Activity, Child, ChildId, GuardedDefer, NamedTimer, Raise, State, Transition, Trigger,
+};
 
 /// Methods that each replace some fields.
 macro_rules! setters {
@@ -28,6 +30,8 @@ impl<'a> Chart<'a> {
             transitions,
             guarded_defers: &[],
             children: &[],
+            named_timers: &[],
+            activities: &[],
             outputs: &[],
             events_overlap: false,
             queue: 0,
@@ -40,6 +44,8 @@ impl<'a> Chart<'a> {
         with_room(queue: usize, deferred: usize) { queue, deferred }
         deferring(guarded_defers: &'a [GuardedDefer<'a>]) { guarded_defers }
         with_children(children: &'a [Child<'a>]) { children }
+        with_named_timers(named_timers: &'a [NamedTimer<'a>]) { named_timers }
+        with_activities(activities: &'a [Activity<'a>]) { activities }
         emitting(outputs: &'a [&'a str]) { outputs }
     }
 }
@@ -109,6 +115,7 @@ impl<'a> Transition<'a> {
         Self {
             source: NodeId(source),
             trigger,
+            repeats: false,
             text: "",
             events: List::Many(&[]),
             child: None,
@@ -142,6 +149,7 @@ impl<'a> Transition<'a> {
 
     setters! {
         written(text: &'a str) { text }
+        repeating() { repeats: true }
         with_child(child: u32) { child: Some(ChildId(child)) }
         ending_in(finals: &'a [NodeId]) { finals }
         accepting_some() { accepts: Accepts::Some }

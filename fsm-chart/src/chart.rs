@@ -1,6 +1,6 @@
 //! A chart, with users' code boiled down to its text and to what it may do.
 
-use crate::{ChildId, EventId, Node, NodeId, NodeIds, Tree};
+use crate::{ChildId, EventId, NamedTimerId, Node, NodeId, NodeIds, TransitionId, Tree};
 
 /// The compiler borrows one from its model, and `CHART` is a constant one.
 #[derive(Clone, Copy)]
@@ -8,9 +8,11 @@ pub struct Chart<'a> {
     pub states: &'a [State<'a>],
     pub events: &'a [&'a str],
     pub transitions: &'a [Transition<'a>],
-    /// Both in written order, state by state.
+    /// These four in written order, state by state.
     pub guarded_defers: &'a [GuardedDefer<'a>],
     pub children: &'a [Child<'a>],
+    pub named_timers: &'a [NamedTimer<'a>],
+    pub activities: &'a [Activity<'a>],
     /// The variants' names, or with `outputs: Type;` that type.
     pub outputs: &'a [&'a str],
     /// Whether an event stands for a pattern, and so may match the other patterns too.
@@ -52,12 +54,48 @@ pub struct Child<'a> {
     pub key: Option<&'a str>,
     /// What its `emits` may raise whenever it is called.
     pub raises: &'a [Raise],
+    pub lending: Lending,
+}
+
+/// What a parent lends a child as its context.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lending {
+    /// A place in its own context, which is `&`.
+    SharedContext,
+    /// The same where that is `&mut`, or nothing.
+    MutableContext,
+    Field,
+    /// A field that one of the parent's listeners borrows.
+    ListenedField,
+}
+
+#[derive(Clone, Copy)]
+pub struct NamedTimer<'a> {
+    pub name: &'a str,
+    pub transition: TransitionId,
+    /// Whether its duration may be `None`.
+    pub is_optional: bool,
+}
+
+/// A task or a listener.
+#[derive(Clone, Copy)]
+pub struct Activity<'a> {
+    pub state: NodeId,
+    pub listens: bool,
+    /// The variant that wraps its output.
+    pub event: Option<&'a str>,
+    pub future: &'a str,
+    pub guard: Option<&'a str>,
+    /// Whether it may keep the context borrowed while it waits.
+    pub borrows_context: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Transition<'a> {
     pub source: NodeId,
     pub trigger: Trigger,
+    /// Whether its timer is an `every`.
+    pub repeats: bool,
     /// What follows its trigger's words. Empty if that is an event's name alone.
     pub text: &'a str,
     pub events: List<'a, Named>,
@@ -125,6 +163,9 @@ pub enum Raised {
     AnyEvent,
     /// Whatever comes of calling this child.
     ByChild(ChildId),
+    /// These two take effect when the step is over.
+    Restart(NamedTimerId),
+    Cancel(NamedTimerId),
 }
 
 /// How often something in a block runs when the block does.
@@ -176,6 +217,18 @@ impl Tree for Chart<'_> {
 }
 
 impl<'a> Chart<'a> {
+    #[inline]
+    pub const fn named_timer(&self, transition: TransitionId) -> Option<&'a NamedTimer<'a>> {
+        let mut timers = self.named_timers;
+        while let [timer, rest @ ..] = timers {
+            if timer.transition.0 == transition.0 {
+                return Some(timer);
+            }
+            timers = rest;
+        }
+        None
+    }
+
     /// A transition's pattern or duration, as written.
     #[inline]
     pub const fn text_of(&self, transition: &Transition<'a>) -> &'a str {
@@ -183,6 +236,19 @@ impl<'a> Chart<'a> {
             [only] if transition.text.is_empty() => self.events[only.event.index()],
             _ => transition.text,
         }
+    }
+}
+
+impl<'a> Activity<'a> {
+    /// What a trace and a snapshot call it.
+    #[inline]
+    pub const fn name(&self) -> &'a str {
+        if let Some(event) = self.event { event } else { self.future }
+    }
+
+    #[inline]
+    pub const fn word(&self) -> &'static str {
+        if self.listens { "listen" } else { "task" }
     }
 }
 
@@ -209,7 +275,11 @@ impl Transition<'_> {
     /// How it is written, up to its text.
     #[inline]
     pub const fn words(&self) -> &'static str {
-        if self.forwards() { "forward " } else { self.trigger.words() }
+        match self.trigger {
+            _ if self.forwards() => "forward ",
+            _ if self.repeats => "every ",
+            trigger => trigger.words(),
+        }
     }
 
     #[inline]

@@ -87,5 +87,15 @@ id! {
     ChildId(u32), ChildIds
 }
 
+id! {
+    /// A timer that has a name, in written order, state by state.
+    NamedTimerId(u32), NamedTimerIds
+}
+
+id! {
+    /// A `task` or a `listen`, in written order, state by state.
+    ActivityId(u32), ActivityIds
+}
+
 /// The machine itself, the outermost state.
 pub const MACHINE: NodeId = NodeId(0);

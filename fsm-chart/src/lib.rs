@@ -24,11 +24,12 @@ mod step;
 mod tree;
 
 pub use chart::{
-    Accepts, Branch, Chart, Child, GuardedDefer, List, Logic, Named, Raise, Raised, State, Times,
-    Transition, Trigger,
+    Accepts, Activity, Branch, Chart, Child, GuardedDefer, Lending, List, Logic, Named, NamedTimer,
+    Raise, Raised, State, Times, Transition, Trigger,
 };
 pub use ids::{
-    ChildId, ChildIds, EventId, EventIds, MACHINE, NodeId, NodeIds, TransitionId, TransitionIds,
+    ActivityId, ActivityIds, ChildId, ChildIds, EventId, EventIds, MACHINE, NamedTimerId,
+    NamedTimerIds, NodeId, NodeIds, TransitionId, TransitionIds,
 };
 #[cfg(feature = "alloc")]
 pub use rules::Scope;

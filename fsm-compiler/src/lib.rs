@@ -31,8 +31,9 @@ use diagnostics::Diagnostics;
 use proc_macro2::TokenStream;
 use writer::Writer;
 
-/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
-pub fn expand(input: TokenStream) -> TokenStream {
+/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`, and whether that `fsm-core` has
+/// the feature `run`.
+pub fn expand(input: TokenStream, has_run: bool) -> TokenStream {
     let mut file = syntax::parse(input);
     let mut out = Writer::new(&file.core);
     if !file.unknown_cfg.is_empty() {
@@ -45,7 +46,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         let model = model::build(file.machines.remove(0), &mut found);
         model.with_chart(&mut |chart| {
             let is_sound = checks::check(&model, chart, &mut found);
-            print::program(&mut out, &lower::lower(&model, chart, is_sound), &found.0);
+            print::program(&mut out, &lower::lower(&model, chart, is_sound, has_run), &found.0);
         });
     }
     out.finish()

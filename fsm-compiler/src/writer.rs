@@ -19,9 +19,10 @@ macro_rules! put_at {
     };
 }
 
-const ABBREVIATIONS: [(&str, &str); 11] = [
+const ABBREVIATIONS: [(&str, &str); 12] = [
     ("rt", "$core::runtime"),
     ("child", "$rt::child"),
+    ("run", "$rt::run"),
     ("Outcome", "$core::Outcome"),
     ("Some", "::core::option::Option::Some"),
     ("None", "::core::option::Option::None"),
@@ -115,7 +116,8 @@ impl Writer {
         self.take_from(0)
     }
 
-    fn take_from(&mut self, start: usize) -> TokenStream {
+    /// Takes back what was written since the mark.
+    pub fn take_from(&mut self, start: usize) -> TokenStream {
         let mut stream = TokenStream::new();
         stream.extend(self.trees.split_off(start));
         stream

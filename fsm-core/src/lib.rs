@@ -9,6 +9,8 @@
 //! | `alloc` | children by key with no limit; the `dynamic` module: machines put together at run time |
 //! | `engine` | the `engine` module: many machines stepped together |
 //! | `std`, `rayon` | `Engine::run`, `Engine::par_tick` |
+//! | `run` | `runner` and `run` for machines with tasks or listeners, and the `run` module |
+//! | `tokio`, `embassy` | that, with a clock for it |
 //! | `serde` | `#[fsm(serde)]` |
 //! | `paths` | `Chart::paths`, for tests |
 //! | `defmt` | `defmt::Format` for [`Step`] |
@@ -28,6 +30,8 @@ pub mod dynamic;
 #[cfg(feature = "engine")]
 pub mod engine;
 mod outcome;
+#[cfg(feature = "run")]
+pub mod run;
 #[doc(hidden)]
 pub mod runtime;
 mod sink;

@@ -47,7 +47,7 @@ pub enum Step<Text = &'static str> {
         /// The variant's name, or the type's with `events: Type;`.
         event: Text,
     },
-    /// Nothing took a raised or deferred event, a child's `done`, or a `send!` whose outcome is
+    /// Nothing took a raised or deferred event, a runner's result, a child's `done`, or a `send!` whose outcome is
     /// ignored: `drop Job`.
     Dropped {
         /// The variant's name, or the type's with `events: Type;`.
@@ -62,6 +62,26 @@ pub enum Step<Text = &'static str> {
     Stop {
         /// Its name in the chart.
         child: Text,
+    },
+    /// A step has asked for a timer to start again: `restart silence`.
+    Restart {
+        /// Its name in the chart.
+        timer: Text,
+    },
+    /// A step has asked for a timer to stop: `cancel silence`.
+    Cancel {
+        /// Its name in the chart.
+        timer: Text,
+    },
+    /// A runner is about to make a task's future: `start task Dialed`.
+    StartTask {
+        /// The variant before its `=`, or else its expression.
+        task: Text,
+    },
+    /// A visit ends before its task has: `cancel task Dialed`.
+    CancelTask {
+        /// The variant before its `=`, or else its expression.
+        task: Text,
     },
     /// User code or a child returned an error: `enter failed in Online`.
     Failed {
@@ -92,6 +112,10 @@ impl<'t> Step<&'t str> {
             Self::Dropped { event } => ["drop ", event, "", "", ""],
             Self::Start { child } => ["start ", child, "", "", ""],
             Self::Stop { child } => ["stop ", child, "", "", ""],
+            Self::Restart { timer } => ["restart ", timer, "", "", ""],
+            Self::Cancel { timer } => ["cancel ", timer, "", "", ""],
+            Self::StartTask { task } => ["start task ", task, "", "", ""],
+            Self::CancelTask { task } => ["cancel task ", task, "", "", ""],
             Self::Failed { state, block } => [block, " failed in ", state, "", ""],
         }
     }

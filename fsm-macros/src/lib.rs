@@ -6,5 +6,14 @@ use proc_macro::TokenStream;
 #[doc(hidden)]
 #[proc_macro]
 pub fn compile(input: TokenStream) -> TokenStream {
-    fsm_compiler::expand(input.into()).into()
+    fsm_compiler::expand(input.into(), false).into()
+}
+
+/// The same for an `fsm-core` that has the feature `run`. This crate may have it only because
+/// another crate in the build asks for it.
+#[cfg(feature = "run")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn compile_with_run(input: TokenStream) -> TokenStream {
+    fsm_compiler::expand(input.into(), true).into()
 }

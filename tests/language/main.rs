@@ -1,7 +1,10 @@
 //! The rules of the language, each shown on a running machine.
 
+mod asking;
 mod asynchronous;
+mod catching_up;
 mod children;
+mod constant;
 mod cost;
 mod data;
 mod deferring;
@@ -14,6 +17,7 @@ mod forwarding;
 mod generics;
 mod history;
 mod lifecycle;
+mod named_timers;
 mod outputs;
 mod probe;
 mod queues;

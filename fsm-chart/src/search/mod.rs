@@ -9,6 +9,7 @@ mod index;
 mod path;
 mod run;
 mod select;
+mod timers;
 mod verdicts;
 
 pub use path::{Assumption, Stage, Stimulus};

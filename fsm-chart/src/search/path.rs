@@ -3,7 +3,7 @@
 use super::config::Call;
 use super::run::Run;
 use super::{NONE, Search};
-use crate::{Chart, ChildId, EventId, MACHINE, NodeId, TransitionId, Tree};
+use crate::{Chart, ChildId, EventId, MACHINE, NamedTimerId, NodeId, TransitionId, Tree};
 use alloc::{vec, vec::Vec};
 use core::fmt::{self, Write};
 
@@ -43,6 +43,14 @@ pub enum Assumption {
     /// Whether this child takes the event that is forwarded to it.
     Takes(ChildId, bool),
     Finishes(ChildId),
+    /// Whether this timer's duration is `Some`.
+    HasDuration(TransitionId, bool),
+    /// Whether a `restart!` or a `cancel!` runs.
+    Requests {
+        timer: NamedTimerId,
+        restarts: bool,
+        is_made: bool,
+    },
 }
 
 /// One stimulus, with the settling that follows it.
@@ -72,6 +80,16 @@ impl Assumption {
             Assumption::Matches(id, false) => (trigger(id), " doesn't match"),
             Assumption::Arm(id, arm) => (("", own(id).branches.all()[arm].arm.unwrap_or("")), ""),
             Assumption::Fails(id) => (trigger(id), " returns an error"),
+            Assumption::HasDuration(id, true) => (("", own(id).text), " is a duration"),
+            Assumption::HasDuration(id, false) => (("", own(id).text), " is `None`"),
+            Assumption::Requests { timer, restarts, is_made } => {
+                let name = chart.named_timers[timer.index()].name;
+                let (verb, is) = (
+                    if restarts { "restarted" } else { "cancelled" },
+                    if is_made { "is" } else { "isn't" },
+                );
+                return write!(out, "`{name}` {is} {verb}");
+            }
             Assumption::DueFirst => return out.write_str("no other timer is due first"),
             Assumption::Raised(event, true) => (("", chart.events[event.index()]), " is raised"),
             Assumption::Raised(event, false) => {

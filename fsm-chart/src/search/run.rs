@@ -31,6 +31,8 @@ pub struct Run<'r> {
     has_overflowed: bool,
     /// Whether a guard has deferred the event being offered.
     pub is_watched: bool,
+    /// By named timer: 1 to restart it, 0 to cancel it, or `NONE`.
+    pub requests: Vec<usize>,
     /// Kept only when a path is being explained.
     pub assumptions: Option<Vec<Assumption>>,
 }
@@ -47,6 +49,7 @@ impl<'r> Run<'r> {
             entered: 0,
             has_overflowed: false,
             is_watched: false,
+            requests: Vec::new(),
             assumptions: None,
         }
     }
@@ -83,6 +86,7 @@ impl<'r> Run<'r> {
         if let Err(cut @ (Cut::RunEnds | Cut::ClaimBroken)) = self.respond(stimulus) {
             return Err(cut);
         }
+        self.serve_requests();
         let (any_called, config) = (self.any_called(), &mut self.config);
         if index.is_finished(config) {
             (config.raised, config.deferred) = (Vec::new(), Vec::new());
@@ -119,14 +123,7 @@ impl<'r> Run<'r> {
                 }
                 self.config.wake(false);
             }
-            Stimulus::Timer(timer) => {
-                self.config.set_bit(index.spent[timer.index()], true);
-                let result = self.step_on(timer);
-                if let Err(Cut::Failed) = result {
-                    self.config.set_bit(index.spent[timer.index()], false);
-                }
-                result?;
-            }
+            Stimulus::Timer(timer) => self.fire(timer)?,
             Stimulus::Update => {
                 self.config.owes_updates = index.updates_raise;
                 self.offer(Offer::Polled(Trigger::Update))?;
@@ -262,6 +259,10 @@ impl<'r> Run<'r> {
                     self.call(child)?;
                     None
                 }
+                (times, Raised::Restart(timer) | Raised::Cancel(timer)) => {
+                    self.request(timer, matches!(raise.what, Raised::Restart(_)), times);
+                    None
+                }
                 (Times::Any, _) => {
                     if !matches!(self.config.raised[..], [.., Queued::Burst]) {
                         self.config.raised.push(Queued::Burst);
@@ -329,17 +330,6 @@ impl<'r> Run<'r> {
         }
         self.call_children(state, false)?;
         self.raise(index.chart.states[state.index()].exit)
-    }
-
-    fn set_timers_spent(&mut self, state: NodeId, is_spent: bool) {
-        if self.index.timers.is_empty() {
-            return;
-        }
-        for id in self.index.transitions_of(state) {
-            if self.index.spent[id.index()] != NONE {
-                self.config.set_bit(self.index.spent[id.index()], is_spent);
-            }
-        }
     }
 
     /// What lies between a branch's exits and its enters.
@@ -413,6 +403,7 @@ impl<'r> Run<'r> {
         let (index, tree) = (self.index, self.index.tree.as_slice());
         // The target is in place, so a `before` claim is judged even if this panics.
         self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
+        self.start_named_timers(state);
         self.has_overflowed |= self.call_children(state, true).is_err();
         let mut done = if tree.is_final(state) { tree.done_next(state) } else { None };
         while let Some(outer) = done {

@@ -20,13 +20,16 @@ pub fn own_macros_are_well_used(model: &Model, found: &mut Diagnostics) {
                     "an `emits` arm runs inside a child's call, so it can't use `{name}`; `raise!` an \
                      event, and do this in its transition"
                 ),
-                (Place::Guard | Place::Choice | Place::Trace | Place::Value, _) => error!(
-                    found,
-                    call.site,
-                    "`{name}` works only in `do`, `try`, `enter`, `exit` and `update` blocks; move it to one"
-                ),
+                (Place::Guard | Place::Choice | Place::Trace | Place::Value | Place::Future, _) => {
+                    error!(
+                        found,
+                        call.site,
+                        "`{name}` works only in `do`, `try`, `enter`, `exit` and `update` blocks; move it to one"
+                    )
+                }
                 (_, Verb::Raise) => check_raise(model, call, found),
                 (_, Verb::Emit) => check_emit(model, call, found),
+                (_, Verb::Restart | Verb::Cancel) => check_timer_call(model, call, found),
                 _ => check_child_call(model, id, call, found),
             }
         }
@@ -83,6 +86,29 @@ fn check_emit(model: &Model, call: &MacroCall, found: &mut Diagnostics) {
         name.site(),
         "no output `{name}`; {}",
         Suggestion(guess, format_args!("add it to `outputs {{ … }}`"))
+    );
+}
+
+fn check_timer_call(model: &Model, call: &MacroCall, found: &mut Diagnostics) {
+    let verb = call.verb.name();
+    let Some(name) = (if let [only] = &call.arguments[..] { only.name() } else { None }) else {
+        return error!(found, call.site, "`{verb}` takes a timer's name, as in `{verb}(silence)`");
+    };
+    if model.called_timer(&call.arguments).is_some() || model.lost.has(&name.text) {
+        return;
+    }
+    let mut known = Vec::new();
+    for timer in &model.named_timers {
+        known.push(timer.name.text.as_str());
+    }
+    error!(
+        found,
+        name.site(),
+        "no timer `{name}`; {}",
+        Suggestion(
+            closest(&name.text, &known),
+            format_args!("name one, as in `after {name} = 5s`")
+        )
     );
 }
 

@@ -97,7 +97,7 @@ fn check_arm_code(
     }
 }
 
-fn first_use(model: &Model, snippet: SnippetId, name: &str) -> Site {
+pub fn first_use(model: &Model, snippet: SnippetId, name: &str) -> Site {
     let (code, mut site, mut is_member) = (&model[snippet].code, None, false);
     token::walk(&code.tokens, &mut |token| {
         if site.is_none() && !is_member && token.word() == name {

@@ -36,6 +36,16 @@ pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
             );
             continue;
         }
+        if let (Place::Future, Some(span)) = (place, code.facts.question_mark.or(code.facts.awaits))
+        {
+            error!(
+                found,
+                Site::of(span),
+                "this only makes the future, which the runner then awaits; to await or fail inside it, \
+                 write `async move {{ … }}`"
+            );
+            continue;
+        }
         check_question_mark(model, *place, code, found);
         check_await(model, *place, code, found);
         check_returns(model, *place, code, found);

@@ -1,5 +1,6 @@
 //! The rules that a chart must obey. Each reads the model and reports; none changes it.
 
+mod activities;
 mod bindings;
 mod calls;
 mod children;
@@ -38,6 +39,7 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::done_can_happen(model, found);
     structure::deferred_events_are_owned(model, found);
     structure::typestate_has_variants(model, found);
+    structure::can_has_all_the_answers(model, found);
     structure::claims_name_states(model, found);
     entries::values_name_fields(model, found);
     entries::ways_in_are_complete(model, found);
@@ -49,6 +51,8 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     children::arms_see_only_their_output(model, found);
     children::stopped_children_are_not_named(model, found);
     children::forwards_are_alone(model, found);
+    activities::listeners_borrow_apart(model, found);
+    activities::guards_are_plain(model, found);
     bindings::nothing_is_hidden(model, found);
     bindings::shared_guards_bind_nothing(model, found);
     bindings::results_stay_or_move_together(model, found);

@@ -174,7 +174,13 @@ impl Verdict<'_> {
             Stimulus::Start => f.write_str("start"),
             Stimulus::Event(event) => write!(f, "on {}", model[event].name),
             Stimulus::Timer(id) => {
-                write!(f, "after {} in {}", model[id].text, model.name(model[id].source))
+                write!(
+                    f,
+                    "{}{} in {}",
+                    model[id].words(),
+                    model[id].text,
+                    model.name(model[id].source)
+                )
             }
             Stimulus::Update | Stimulus::UpdateBlocks => f.write_str("update"),
             Stimulus::Children => f.write_str("time passes for the children"),

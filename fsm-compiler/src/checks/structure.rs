@@ -35,6 +35,9 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         for deferral in &own.deferrals {
             misplaced(deferral.pattern.site(), "`defer`");
         }
+        for activity in own.activities {
+            misplaced(model[activity].site, "tasks or listeners");
+        }
         for child in own.children {
             misplaced(model.child_name(child).site(), "children");
         }
@@ -172,6 +175,28 @@ pub fn typestate_has_variants(model: &Model, found: &mut Diagnostics) {
             setting.name.site(),
             "`typestate` makes a method of each event; declare them with `events {{ … }}`"
         );
+    }
+}
+
+pub fn can_has_all_the_answers(model: &Model, found: &mut Diagnostics) {
+    let Some(setting) = model[MACHINE].attrs.setting("can") else { return };
+    let site = setting.name.site();
+    if matches!(model.event_type, EventType::None) && !model.lost.events {
+        return error!(
+            found,
+            site, "`can` asks about an event; declare them with `events {{ … }}`"
+        );
+    }
+    for transition in &model.transitions {
+        if transition.forwards() {
+            error!(
+                found,
+                site,
+                "`can` can't tell what a child would do with a forwarded event; remove `can`, or use \
+                 `send!` in a `do`"
+            );
+            return other_side!(found, transition.site, "this forwards");
+        }
     }
 }
 

@@ -192,6 +192,9 @@ impl<'p, 'm> Lowering<'p, 'm> {
         if finishes && !self.plan.slots.of(MACHINE).is_empty() {
             ops.add(Do::StopTimers(self.plan.slots.span(MACHINE)));
         }
+        if finishes {
+            self.end_tasks(ops, MACHINE, Do::StopTask);
+        }
         self.start_timers(&mut after, state);
         self.start_children(&mut after, state);
         self.note_finish(&mut after, state, true);
@@ -220,6 +223,7 @@ impl<'p, 'm> Lowering<'p, 'm> {
                 ops.add(Do::Remember(history));
             }
         }
+        self.end_tasks(ops, state, Do::EndTask);
         self.stop_children(ops, state);
         let mut after = Vec::new();
         self.note_finish(&mut after, state, false);

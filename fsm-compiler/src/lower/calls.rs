@@ -9,7 +9,9 @@ use crate::program::{Api, Do, Each, Function, Op, Ops, Output, Param, Purpose, R
 use crate::program::{Chore, Step, Test, Variable};
 use fsm_chart::{MACHINE, NodeId, Rules, SETTLING, Settling, Tree, Trigger};
 
-const API: [Api; 8] = [
+const API: [Api; 10] = [
+    Api::CatchUp,
+    Api::Can,
     Api::New,
     Api::Handle,
     Api::Update,
@@ -44,6 +46,8 @@ impl<'m> Lowering<'_, 'm> {
             ),
             Api::Update => ("update", Receiver::Mutable, &[Param::Dt], Output::Nothing),
             Api::Advance => ("advance", Receiver::Mutable, &[Param::Dt], Output::Nothing),
+            Api::CatchUp => ("catch_up", Receiver::Mutable, &[Param::Dt], Output::Nothing),
+            Api::Can => ("can", Receiver::Shared, &[Param::LentEvent], Output::Taken),
             Api::Reset => ("reset", Receiver::Mutable, &[], Output::Nothing),
             Api::Stop => ("stop", Receiver::Owned, &[], Output::Parts),
             Api::ChangeState => {
@@ -72,7 +76,13 @@ impl<'m> Lowering<'_, 'm> {
 
     pub(super) fn stubs(&mut self) {
         for &api in &API {
-            if api != Api::Handle || !matches!(self.model.event_type, EventType::None) {
+            let is_wanted = match api {
+                Api::Handle => !matches!(self.model.event_type, EventType::None),
+                Api::CatchUp => self.model.options.catch_up,
+                Api::Can => self.model.options.can,
+                _ => true,
+            };
+            if is_wanted {
                 let mut function = self.api(api);
                 function.body.add(Do::Stub);
                 self.functions.push(function);
@@ -82,21 +92,24 @@ impl<'m> Lowering<'_, 'm> {
 
     pub(super) fn calls(&mut self) {
         let uses = self.plan.uses;
-        let settles =
+        let takes_steps =
             uses.always || uses.raises || uses.done || uses.defers || self.layout.is_parent();
+        let settles = takes_steps || uses.requests;
         let mut handle = None;
         if !matches!(self.model.event_type, EventType::None) {
             let step = self.event_step();
             // A future is costly to compile, so a step that never awaits stays out of it.
             let needs_no_future = self.model.is_async && !self.needs_of(&step.body).needs.awaits;
-            if settles || self.model.is_fallible() || needs_no_future {
+            let is_shared =
+                self.layout.is_watched || self.has_run && !self.model.activities.is_empty();
+            if settles || self.model.is_fallible() || needs_no_future || is_shared {
                 handle = Some(self.add_function(step));
             } else {
                 self.handle_directly(step);
             }
         }
         if settles {
-            self.settle_function(handle);
+            self.settle_function(handle, takes_steps);
         }
         if let Some(step) = handle {
             self.handle_and_settle(step);
@@ -116,6 +129,9 @@ impl<'m> Lowering<'_, 'm> {
                 self.frame(&mut function.body);
             }
             self.add_api(function, None);
+        }
+        if self.model.options.catch_up {
+            self.catch_up_function();
         }
     }
 
@@ -214,9 +230,10 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
-    fn settle_function(&mut self, handle: Option<FunctionId>) {
+    fn settle_function(&mut self, handle: Option<FunctionId>, takes_steps: bool) {
         let (uses, mut round) = (self.plan.uses, Vec::new());
         self.return_if_finished(&mut round, Reply::Nothing);
+        self.serve_requests(&mut round);
         for source in &SETTLING {
             match (source, handle) {
                 (Settling::Always, _) if uses.always => self.take_always(&mut round),
@@ -234,10 +251,14 @@ impl<'m> Lowering<'_, 'm> {
                 _ => {}
             }
         }
-        round.add(Do::Return(Reply::Nothing));
         let mut function =
             Function::new(format_args!("__settle"), Purpose::Step, &[], Output::Nothing);
-        function.body.nest(Do::Loop(Each::RoundOfSettling), round);
+        if takes_steps {
+            round.add(Do::Return(Reply::Nothing));
+            function.body.nest(Do::Loop(Each::RoundOfSettling), round);
+        } else {
+            function.body = round;
+        }
         self.settle = Some(self.add_function(function));
     }
 

@@ -90,8 +90,8 @@ impl<'m> Lowering<'_, 'm> {
             }
             function.receiver = Receiver::None;
             function.body.add(Do::ServeOrder(child));
-            let runner = self.add_function(function);
-            self.runners.push(runner);
+            let function = self.add_function(function);
+            self.chores.push(function);
         }
     }
 

@@ -31,7 +31,20 @@ impl<'m> Lowering<'_, 'm> {
         in_search: bool,
     ) {
         let events = self.routed(state, &deferral.events, in_search);
-        let (Some(guard), false) = (&deferral.guard, events.is_empty()) else { return };
+        let Some(attempt) = self.guarded_deferral(ops, deferral, events) else { return };
+        let mut body = Vec::new();
+        body.add(Do::NoteDeferrer { by_guard: true });
+        body.push(defer(in_search));
+        arms.nest(Do::Attempt(Box::new(attempt)), body);
+    }
+
+    pub(super) fn guarded_deferral(
+        &self,
+        ops: &mut Vec<Op<'m>>,
+        deferral: &'m Deferral,
+        events: Vec<EventId>,
+    ) -> Option<Attempt<'m>> {
+        let (Some(guard), false) = (&deferral.guard, events.is_empty()) else { return None };
         let number = TransitionId::at(self.model.transitions.len() + guard.test.index());
         let mut attempt = Attempt {
             transition: number,
@@ -50,23 +63,30 @@ impl<'m> Lowering<'_, 'm> {
         if !guard.chain.is_empty() {
             ops.add(Do::DeclareBound(number));
         }
-        let mut body = Vec::new();
-        body.add(Do::NoteDeferrer { by_guard: true });
-        body.push(defer(in_search));
-        arms.nest(Do::Attempt(Box::new(attempt)), body);
+        Some(attempt)
     }
 
     pub(super) fn defer_arms(&self, arms: &mut Vec<Op<'m>>, state: NodeId, in_search: bool) {
         let events = self.routed(state, &self.model[state].always_defers, in_search);
+        self.plain_defer_arms(arms, state, events, &|| defer(in_search));
+    }
+
+    pub(super) fn plain_defer_arms(
+        &self,
+        arms: &mut Vec<Op<'m>>,
+        state: NodeId,
+        events: Vec<EventId>,
+        defer: &dyn Fn() -> Op<'m>,
+    ) {
         if events.is_empty() {
             return;
         }
         if !self.model.has_foreign_events() {
-            return arms.wrap(Do::Arm(Head::Events(events)), defer(in_search));
+            return arms.wrap(Do::Arm(Head::Events(events)), defer());
         }
         for deferral in &self.model[state].deferrals {
             if deferral.guard.is_none() {
-                arms.wrap(Do::Arm(Head::EventPattern(&deferral.pattern)), defer(in_search));
+                arms.wrap(Do::Arm(Head::EventPattern(&deferral.pattern)), defer());
             }
         }
     }

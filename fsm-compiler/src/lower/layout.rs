@@ -3,8 +3,8 @@
 use super::Plan;
 use crate::model::{self, Model};
 use crate::names::NameTable;
+use crate::program::{ActivityLayout, Messages, StateLayout, Storage, UnpackLayout};
 use crate::program::{Context, EventLayout, EventType, FieldLayout, Form, Layout, PrivateNames};
-use crate::program::{Messages, StateLayout, Storage, UnpackLayout};
 use crate::rust::generics::ParamSet;
 use crate::rust::{Attrs, Variant, token};
 use fsm_chart::{MACHINE, NodeId, NodeIds, Rules, Tree, Trigger};
@@ -52,6 +52,9 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         fields,
         storage: Storage::Enums,
         timer_slots: 0,
+        named_timers: Vec::new(),
+        activities: Vec::new(),
+        is_watched: false,
         histories: Vec::new(),
         finishing_regions: Vec::new(),
         defers: false,
@@ -59,6 +62,7 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         forwards: false,
         names: PrivateNames {
             timers: variables.take_unique(format_args!("timers")),
+            activities: variables.take_unique(format_args!("activities")),
             deferred: variables.take_unique(format_args!("deferred")),
             finished: variables.take_unique(format_args!("finished_regions")),
             marker: variables.take_unique(format_args!("marker")),
@@ -214,6 +218,18 @@ fn has_deprecated(layout: &Layout<'_>) -> bool {
 pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Plan<'_>) {
     (layout.timer_slots, layout.defers) = (plan.slots.count(), plan.uses.defers);
     layout.histories = model.used_histories();
+    for timer in &model.named_timers {
+        layout.named_timers.push(&timer.name);
+    }
+    for model::Activity { attrs, path, event, future, .. } in &model.activities {
+        let variant = if let Some(event) = event { Some(model.variant(*event)) } else { None };
+        layout.activities.push(ActivityLayout {
+            attrs,
+            path,
+            variant,
+            future: &model[*future].code,
+        });
+    }
     layout.children = super::children::layouts(model, &plan.slots);
     for transition in &model.transitions {
         layout.forwards |= transition.forwards();

@@ -6,7 +6,7 @@ use super::moves::{Action, Verb};
 use super::values::Building;
 use crate::ids::SnippetId;
 use crate::program::{Api, Chore, Do, Function, Memory, Mode, Op, Ops, Part, Test, Variable};
-use fsm_chart::MACHINE;
+use fsm_chart::{MACHINE, NodeId, Tree, Trigger};
 
 const LEAVE_ALL: [Action; 2] = [Action(Verb::ExitInside, MACHINE), Action(Verb::Exit, MACHINE)];
 const AFRESH: Building = Building { within: MACHINE, memory: Memory::Empty, is_hoisted: false };
@@ -28,6 +28,14 @@ impl<'m> Lowering<'_, 'm> {
             }
         }
         let state = self.inside(&self.model.start(), AFRESH);
+        if let Some(mut timers) = self.quiet_start() {
+            let mut machine = Op::around(Do::NewMachine, state);
+            machine.body.append(&mut timers);
+            function.is_const = !self.model.is_async && self.starts_from_literals();
+            function.body.wrap(Do::Finish { is_noted: false }, machine);
+            self.add_function(function);
+            return;
+        }
         self.run(&mut start, Action(Verb::Enter, MACHINE));
         self.run_all(&mut start, &self.plan.moves.start);
         self.settle(&mut start);
@@ -37,6 +45,46 @@ impl<'m> Lowering<'_, 'm> {
             start.nest_any(Do::If(Test::AnyError), exits);
         }
         self.add_constructor(function, state, start);
+    }
+
+    /// The timers that `new` starts, if it has no other work once the machine is built.
+    fn quiet_start(&mut self) -> Option<Vec<Op<'m>>> {
+        let (start, mut states, mut timers) = (self.model.start(), Vec::new(), Vec::new());
+        if self.trace.is_some() || !self.reads(&start).histories.is_empty() {
+            return None;
+        }
+        start.walk(&mut |entered| states.push(entered.state));
+        for &state in &states {
+            if !self.is_entered_quietly(state) {
+                return None;
+            }
+        }
+        for &state in &states {
+            self.start_timers(&mut timers, state);
+        }
+        Some(timers)
+    }
+
+    fn is_entered_quietly(&self, state: NodeId) -> bool {
+        let own = &self.model[state];
+        let mut is_quiet = own.enter.is_none() && !self.model.has_trigger(state, Trigger::Always);
+        for child in own.children {
+            is_quiet &= self.model[child].key.is_some();
+        }
+        for timer in self.plan.slots.of(state) {
+            is_quiet &=
+                self.model[timer.transition].literal_delay.is_some() && !self.layout.is_watched;
+        }
+        is_quiet
+            && !(self.tree.is_final(state) && self.plan.moves.has_work(Action(Verb::Enter, state)))
+    }
+
+    fn starts_from_literals(&self) -> bool {
+        let mut are_literals = !self.reads(&self.model.start()).runs_code;
+        for field in self.model[MACHINE].fields {
+            are_literals &= !matches!(self.model[field].default, Some(default) if !self.code(default).is_literal());
+        }
+        are_literals
     }
 
     fn add_constructor(
@@ -91,6 +139,12 @@ impl<'m> Lowering<'_, 'm> {
         }
         if self.layout.can_be_poisoned() && !self.layout.finishing_regions.is_empty() {
             ops.add(Do::ForgetFinished);
+        }
+        // A poisoned machine has run no `exit`.
+        if self.layout.can_be_poisoned()
+            && self.model.activities.len() > self.model[MACHINE].activities.size()
+        {
+            ops.add(Do::EndAllTasks);
         }
         ops.wrap(Do::PutState, state);
         // No transition replaces these, so nothing else could cure one that is poisoned.

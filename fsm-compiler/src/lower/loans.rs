@@ -38,7 +38,7 @@ impl Binder<'_> {
                 return self.visit_match(*of, *is_bound, &mut op.body);
             }
             Do::Borrow(loans) => self.borrow(loans),
-            Do::Attempt(attempt) => {
+            Do::Attempt(attempt) | Do::Ask(attempt) => {
                 let asks_machine =
                     matches!(attempt.guard, Some(guard) if !guard.facts.is_in.is_empty());
                 self.is_usable &= !asks_machine && attempt.passed_over_in.is_empty();
@@ -145,7 +145,9 @@ fn reborrow_shared(ops: &mut [Op<'_>], pattern: &[Loan]) {
     }
     for op in ops {
         match &mut op.kind {
-            Do::Attempt(attempt) => reborrow_shared(&mut attempt.before, pattern),
+            Do::Attempt(attempt) | Do::Ask(attempt) => {
+                reborrow_shared(&mut attempt.before, pattern)
+            }
             Do::Borrow(loans) => {
                 for loan in loans {
                     for lent in pattern {
@@ -170,11 +172,15 @@ fn leaves_the_state_alone(kind: &Do<'_>) -> bool {
     if let Do::Snapshot(_) = kind {
         return true;
     }
+    #[cfg(feature = "run")]
+    if let Do::Runner(_) = kind {
+        return true;
+    }
     matches!(
         kind,
         Do::Scope
-            | Do::If(Test::True | Test::IsSlot(_))
-            | Do::Match(Subject::Event | Subject::Choice(_))
+            | Do::If(Test::True | Test::IsSlot(_) | Test::SearchGoesOn)
+            | Do::Match(Subject::Event | Subject::LentEvent | Subject::Choice(_))
             | Do::Arm(Head::Otherwise | Head::Events(_) | Head::EventPattern(_) | Head::Choice(..))
             | Do::Return(_)
             | Do::DeclareBound(_)
@@ -188,8 +194,10 @@ fn leaves_the_state_alone(kind: &Do<'_>) -> bool {
             | Do::NameDt(_)
             | Do::Trace(_)
             | Do::NoteSite(_)
-            | Do::StartTimer(_)
+            | Do::StartTimer(..)
+            | Do::AskForRoom
             | Do::Duration(_)
+            | Do::Future(_)
             | Do::WakeGuarded
             | Do::NoteDeferrer { .. }
             | Do::RunChild(..)

@@ -7,18 +7,19 @@ use super::moves::{Action, Verb};
 use crate::program::{
     Chore, Do, Function, Mode, Op, Ops, Output, Param, Part, Purpose, Receiver, Test,
 };
-use fsm_chart::{MACHINE, Trigger};
+use fsm_chart::MACHINE;
 
 impl<'m> Lowering<'_, 'm> {
     pub(super) fn member_functions(&mut self) {
-        // Else the runtime makes do with `next_timeout` and `pass_time`.
-        if self.layout.is_parent() || self.can_fail(Trigger::After) {
+        if self.layout.is_parent() || self.layout.timer_slots + self.layout.activities.len() > 0 {
             self.show_family(false);
             self.show_family(true);
         }
         let suffix = if self.model.is_async { "_async" } else { "" };
-        // `handle` itself would keep the outcome back if anything failed.
-        if let (Some(step), true) = (self.shared.handle, self.model.is_fallible()) {
+        // `handle` itself would keep the outcome back if anything failed, and knows of no runner.
+        if let (Some(step), true) =
+            (self.shared.handle, self.model.is_fallible() || self.layout.is_watched)
+        {
             let params = [Param::Event { is_mutable: false }];
             let mut function = Function::new(
                 format_args!("handle{suffix}"),
@@ -47,7 +48,7 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
-    fn chore(&mut self, ops: &mut Vec<Op<'m>>, chore: Chore) {
+    pub(super) fn chore(&mut self, ops: &mut Vec<Op<'m>>, chore: Chore) {
         match (chore, self.shared.fire) {
             (Chore::Open, _) => {
                 self.settle_first(ops);
@@ -80,6 +81,9 @@ impl<'m> Lowering<'_, 'm> {
         if self.layout.timer_slots > 0 {
             function.body.add(Do::ShowTimers { is_touched });
         }
+        if !self.layout.activities.is_empty() && !is_touched {
+            function.body.add(Do::ShowActivities);
+        }
         self.for_active_states(&mut function.body, MACHINE, &|lowering, ops, state| {
             let (children, mut loans) = (lowering.model[state].children, Vec::new());
             for child in children {
@@ -90,6 +94,8 @@ impl<'m> Lowering<'_, 'm> {
                 ops.add(Do::ShowChild { child, is_touched });
             }
         });
-        self.add_function(function);
+        if !function.body.is_empty() {
+            self.add_function(function);
+        }
     }
 }

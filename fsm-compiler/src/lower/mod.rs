@@ -4,6 +4,8 @@
 //! its callers, so that what it needs is known when they call it.
 
 mod actions;
+mod activities;
+mod asking;
 mod blocks;
 mod calls;
 mod children;
@@ -15,6 +17,8 @@ mod member;
 mod moves;
 mod needs;
 mod routes;
+#[cfg(feature = "run")]
+mod runner;
 mod search;
 mod slots;
 #[cfg(feature = "serde")]
@@ -49,6 +53,7 @@ struct Uses {
     always: bool,
     polled: bool,
     raises: bool,
+    requests: bool,
     done: bool,
     defers: bool,
 }
@@ -59,12 +64,14 @@ struct Lowering<'p, 'm> {
     tree: &'m [Node],
     plan: &'p Plan<'m>,
     layout: &'p Layout<'m>,
+    /// Whether `fsm-core` has the feature `run`.
+    has_run: bool,
     functions: Vec<Function<'m>>,
     trace: Option<FunctionId>,
     settle: Option<FunctionId>,
     shared: calls::Shared,
     /// By child.
-    runners: Vec<FunctionId>,
+    chores: Vec<FunctionId>,
     sinks: Vec<Option<FunctionId>>,
     /// The functions made so far: by action, by snippet, and by history.
     action_functions: Vec<Option<FunctionId>>,
@@ -73,11 +80,18 @@ struct Lowering<'p, 'm> {
 }
 
 /// A machine that isn't sound gets a program that does nothing.
-pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Program<'m> {
+pub fn lower<'m>(
+    model: &'m Model,
+    chart: &'m Chart<'m>,
+    is_sound: bool,
+    has_run: bool,
+) -> Program<'m> {
     let mut plan = Plan::default();
     let mut layout = layout::of_types(model);
     if is_sound {
         plan.fill(model, &mut layout);
+        let has_work = layout.is_parent() || layout.timer_slots + layout.activities.len() > 0;
+        layout.is_watched = has_run && model.is_async && has_work;
     }
     layout::add_stored_params(&mut layout);
     let mut lowering = Lowering {
@@ -86,11 +100,12 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
         tree: &model.tree,
         plan: &plan,
         layout: &layout,
+        has_run,
         functions: Vec::new(),
         trace: None,
         settle: None,
         shared: calls::Shared::default(),
-        runners: Vec::new(),
+        chores: Vec::new(),
         sinks: Vec::new(),
         action_functions: vec![None; actions::count(model)],
         value_functions: vec![None; model.snippets.len()],
@@ -98,9 +113,20 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
     };
     #[cfg(feature = "serde")]
     let mut snapshot = crate::program::Snapshot::default();
-    let (mut wrappers, mut serde) = (Vec::new(), None);
+    #[cfg(feature = "run")]
+    let mut runner = None;
+    let (mut wrappers, mut serde, mut lacks_run) = (Vec::new(), None, None);
     if is_sound {
         lowering.machine();
+        if has_run {
+            #[cfg(feature = "run")]
+            lowering.runner(&mut runner);
+        } else {
+            lowering.future_checks();
+            if let Some(setting) = model[MACHINE].attrs.setting("run") {
+                lacks_run = Some(setting.name.site());
+            }
+        }
         if model.options.typestate {
             wrappers = typestate::wrappers(model, &plan);
         }
@@ -112,14 +138,14 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
     } else {
         lowering.stubs();
     }
-    let Lowering { functions, trace, runners, sinks, .. } = lowering;
+    let Lowering { functions, trace, chores, sinks, .. } = lowering;
     Program {
         completeness: completeness(model, is_sound),
         layout,
         chart,
         functions,
         trace,
-        runners,
+        chores,
         sinks,
         searches: plan.routes.any_searched(),
         table: plan.table,
@@ -128,6 +154,9 @@ pub fn lower<'m>(model: &'m Model, chart: &'m Chart<'m>, is_sound: bool) -> Prog
         serde,
         #[cfg(feature = "serde")]
         snapshot,
+        lacks_run,
+        #[cfg(feature = "run")]
+        runner,
     }
 }
 
@@ -140,7 +169,8 @@ impl<'m> Plan<'m> {
         }
         for snippet in &model.snippets {
             for raise in &snippet.raises {
-                self.uses.raises |= !matches!(raise.what, Raised::ByChild(_));
+                self.uses.raises |= matches!(raise.what, Raised::Event(_) | Raised::AnyEvent);
+                self.uses.requests |= matches!(raise.what, Raised::Restart(_) | Raised::Cancel(_));
             }
         }
         for state in &model.states {
@@ -164,6 +194,7 @@ impl Lowering<'_, '_> {
         self.child_functions();
         self.calls();
         self.lifecycle();
+        self.can_function();
         self.member_functions();
     }
 }
@@ -175,6 +206,7 @@ fn completeness(model: &Model, is_sound: bool) -> Completeness {
     } else if model.doubts.types
         || options.typestate
         || options.serde
+        || model.wants_runner()
         || model.tree.is_leaf(MACHINE)
     {
         Completeness::Names {

@@ -102,8 +102,8 @@ impl<'m> Moves<'m> {
     /// The states inside it have been noted.
     fn note_work(&mut self, model: &Model, slots: &Slots, layout: &Layout<'_>, state: NodeId) {
         let (tree, own, is_traced) = (model.tree.as_slice(), &model[state], model.trace.is_some());
-        let has_leftovers =
-            tree.finishes(state) && (layout.defers || !slots.of(MACHINE).is_empty());
+        let has_leftovers = tree.finishes(state)
+            && (layout.defers || !slots.of(MACHINE).is_empty() || model.has_task(MACHINE));
         let notes_finish =
             tree.is_final(state) && tree.parent(state).is_among(&layout.finishing_regions);
         let mut remembers = false;
@@ -116,8 +116,12 @@ impl<'m> Moves<'m> {
             starts_work |= model[child].key.is_none();
         }
         let enters = is_traced || own.enter.is_some() || starts_work || has_leftovers;
-        let exits =
-            is_traced || own.exit.is_some() || own.children.size() > 0 || remembers || notes_finish;
+        let exits = is_traced
+            || own.exit.is_some()
+            || own.children.size() > 0
+            || model.has_task(state)
+            || remembers
+            || notes_finish;
         for &(verb, inside, has_work) in
             &[(Verb::Enter, Verb::EnterInside, enters), (Verb::Exit, Verb::ExitInside, exits)]
         {

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::ids::FunctionId;
 use crate::program::{Do, Function, Head, Needs, Op, Output, Param, Purpose, Receiver, Returns};
-use crate::program::{Storage, Subject, Test};
+use crate::program::{Since, Storage, Subject, Test};
 use crate::rust::{Code, Verb};
 use fsm_chart::ChildId;
 
@@ -29,6 +29,7 @@ impl<'m> Function<'m> {
             params: params.to_vec(),
             output,
             can_fail: false,
+            is_const: false,
             needs: Needs::default(),
             body: Vec::new(),
         }
@@ -40,7 +41,7 @@ impl<'m> Lowering<'_, 'm> {
         let found = self.needs_of(&function.body);
         function.needs = found.needs;
         match function.purpose {
-            Purpose::Value => function.needs.awaits = false,
+            Purpose::Value | Purpose::Check => function.needs.awaits = false,
             Purpose::Trace(_) => function.needs.awaits = self.trace_awaits(),
             _ => {}
         }
@@ -51,7 +52,8 @@ impl<'m> Lowering<'_, 'm> {
         }
         if self.layout.storage != Storage::LeafId {
             // Held across an `.await`, a shared borrow would keep the future from being `Send`.
-            super::loans::bind_in_arms(self.layout, &mut function.body, function.needs.awaits);
+            let is_mutable = function.needs.awaits && function.receiver != Receiver::Shared;
+            super::loans::bind_in_arms(self.layout, &mut function.body, is_mutable);
         }
         self.functions.push(function);
         FunctionId::at(self.functions.len() - 1)
@@ -85,6 +87,7 @@ impl<'m> Lowering<'_, 'm> {
             Do::Statements(code)
             | Do::Expression(code)
             | Do::Tail(code)
+            | Do::CheckGuard(code)
             | Do::Confined(code, _)
             | Do::Given(_, code)
             | Do::Match(Subject::Choice(code))
@@ -93,7 +96,7 @@ impl<'m> Lowering<'_, 'm> {
                 self.add_code(block.code, found);
                 found.needs.errors |= block.returns == Returns::Result;
             }
-            Do::Attempt(ref attempt) => {
+            Do::Attempt(ref attempt) | Do::Ask(ref attempt) => {
                 if let Some(guard) = attempt.guard {
                     self.add_code(guard, found);
                 }
@@ -120,6 +123,14 @@ impl<'m> Lowering<'_, 'm> {
                 self.add_call(self.trace, found);
                 found.needs.queue = true;
             }
+            Do::Future(activity) => self.add_code(self.layout[activity].future, found),
+            #[cfg(feature = "run")]
+            Do::Runner(crate::program::Running::Deliver(child)) => self.add_child(child, found),
+            #[cfg(feature = "run")]
+            Do::Runner(crate::program::Running::Receive(_)) => self.add_call(self.trace, found),
+            Do::If(Test::IsRequested(..)) => found.needs.requests = true,
+            Do::StartTimer(_, Since::LastAwait) => found.needs.watch = true,
+            Do::EndTask(_) | Do::StopTask(_) => found.needs.watch |= self.layout.is_watched,
             Do::QueueDone(_) => found.needs.queue = true,
             Do::StartChild(child, arguments) => {
                 self.add_child(child, found);
@@ -164,6 +175,7 @@ impl<'m> Lowering<'_, 'm> {
             self.layout.context.is_some() && self.layout[child].lender.is_none(),
             found,
         );
+        found.needs.watch |= self.layout.is_watched;
         self.add_call(self.sinks[child.index()], found);
         self.add_call(self.trace, found);
     }
@@ -172,6 +184,7 @@ impl<'m> Lowering<'_, 'm> {
         for call in &code.facts.calls {
             found.needs.queue |= call.verb == Verb::Raise;
             found.needs.sink |= call.verb == Verb::Emit;
+            found.needs.requests |= call.verb.names_a_timer();
             if let (true, Some(child)) =
                 (call.verb.calls_a_child(), self.model.called_child(&call.arguments))
             {

@@ -1,4 +1,4 @@
-//! Which slot each `after` timer runs in.
+//! Which slot each timer runs in.
 
 use crate::ids::{SlotId, SlotIds};
 use crate::model::Model;
@@ -58,6 +58,15 @@ impl Slots {
     pub fn of(&self, state: NodeId) -> &[Timer] {
         let StateSlots { first_timer, own, .. } = self.states[state.index()];
         self.timers.split_at(first_timer).1.split_at(own).0
+    }
+
+    pub fn timer(&self, transition: TransitionId) -> Timer {
+        for &timer in &self.timers {
+            if timer.transition == transition {
+                return timer;
+            }
+        }
+        panic!("each timer has a slot")
     }
 
     pub fn span(&self, state: NodeId) -> SlotIds {

@@ -8,7 +8,7 @@ use crate::model::EventType;
 use crate::program::{
     Deferrable, Do, Head, Mode, Op, Ops, Part, Saving, Snapshot, Storage, Stored,
 };
-use crate::program::{TimerKey, Variable};
+use crate::program::{Since, TimerKey, Variable};
 use crate::rust::flat_text;
 use fsm_chart::{MACHINE, NodeId, Tree};
 
@@ -98,7 +98,7 @@ impl<'m> Lowering<'_, 'm> {
             if self.delay_names_context(timer) {
                 afresh.add(Do::Snapshot(Saving::StartLater(timer.slot)));
             } else {
-                self.start_timer(&mut afresh, timer);
+                self.start_timer_since(&mut afresh, timer, Since::Step);
             }
             ops.nest(Do::Snapshot(Saving::Resume { timer: number, slot: timer.slot }), afresh);
         }

@@ -1,13 +1,15 @@
-//! Starting and firing `after` timers.
+//! Starting and firing timers.
 
 use super::Lowering;
 use super::slots::Timer;
 use super::transitions::Then;
 use crate::ids::FunctionId;
+use crate::ids::SlotIds;
 use crate::program::{
-    Chore, Do, Each, Function, Mode, Op, Ops, Output, Param, Purpose, Receiver, Reply, Test,
+    Api, Chore, Do, Each, Function, Mode, Op, Ops, Output, Param, Purpose, Receiver, Reply, Since,
+    Step, Test,
 };
-use fsm_chart::{MACHINE, NodeId, Trigger};
+use fsm_chart::{MACHINE, NamedTimerIds, NodeId, Raised, Trigger};
 
 impl<'m> Lowering<'_, 'm> {
     pub(super) fn start_timers(&mut self, ops: &mut Vec<Op<'m>>, state: NodeId) {
@@ -17,11 +19,16 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn start_timer(&mut self, ops: &mut Vec<Op<'m>>, timer: Timer) {
+        let since = if self.layout.is_watched { Since::LastAwait } else { Since::Step };
+        self.start_timer_since(ops, timer, since);
+    }
+
+    pub(super) fn start_timer_since(&mut self, ops: &mut Vec<Op<'m>>, timer: Timer, since: Since) {
         let duration = match self.model[timer.transition].literal_delay {
             Some(duration) => Do::Duration(duration),
             None => Do::Evaluate(self.delay_function(timer)),
         };
-        ops.wrap(Do::StartTimer(timer.slot), Op::of(duration));
+        ops.wrap(Do::StartTimer(timer.slot, since), Op::of(duration));
     }
 
     fn delay_function(&mut self, timer: Timer) -> FunctionId {
@@ -31,7 +38,10 @@ impl<'m> Lowering<'_, 'm> {
             return function;
         }
         let (code, snake) = (self.code(delay), &self.layout[transition.source].snake);
-        let output = Output::Duration(code.site().start);
+        let output = match self.chart.named_timer(timer.transition) {
+            Some(named) if named.is_optional => Output::OptionalDuration(code.site().start),
+            _ => Output::Duration(code.site().start),
+        };
         let mut function = Function::new(
             format_args!("__delay{}_{snake}", timer.slot.0),
             Purpose::Value,
@@ -51,13 +61,9 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn advance_function(&mut self) -> Option<FunctionId> {
-        let (is_parent, mut each) = (self.layout.is_parent(), Vec::new());
+        let is_parent = self.layout.is_parent();
         if self.plan.slots.timers.is_empty() && !is_parent {
             return None;
-        }
-        let mut may_stall = is_parent;
-        for &timer in &self.plan.slots.timers {
-            may_stall |= !matches!(self.model[timer.transition].literal_delay, Some(delay) if !delay.is_zero());
         }
         if is_parent {
             self.shared.open = Some(self.open_function());
@@ -68,16 +74,64 @@ impl<'m> Lowering<'_, 'm> {
         );
         self.shared.fire = Some(fire);
         self.open_clock(&mut function.body);
-        function.body.add(Do::StartClock { may_stall });
+        self.fire_each(&mut function.body, Each::DueTimer, fire);
+        Some(self.add_function(function))
+    }
+
+    pub(super) fn catch_up_function(&mut self) {
+        let mut function = self.api(Api::CatchUp);
+        self.settle_first(&mut function.body);
+        if let Some(fire) = self.shared.fire {
+            self.open_clock(&mut function.body);
+            function.body.add(Do::MissTime);
+            self.fire_each(&mut function.body, Each::MissedTimer, fire);
+        }
+        self.add_api(function, None);
+    }
+
+    fn fire_each(&self, ops: &mut Vec<Op<'m>>, timers: Each, fire: FunctionId) {
+        let (mut may_stall, mut each) = (self.layout.is_parent(), Vec::new());
+        for &timer in &self.plan.slots.timers {
+            may_stall |= !matches!(self.model[timer.transition].literal_delay, Some(delay) if !delay.is_zero());
+        }
+        if may_stall || matches!(timers, Each::DueTimer) {
+            ops.add(Do::StartClock { may_stall });
+        }
         if may_stall {
             each.add(Do::CheckStall);
         }
         each.add(Do::Call(fire));
-        function.body.nest(Do::Loop(Each::DueTimer), each);
-        if is_parent {
-            function.body.add(Do::CatchUp);
+        ops.nest(Do::Loop(timers), each);
+        if self.layout.is_parent() {
+            ops.add(Do::TellTime);
         }
-        Some(self.add_function(function))
+    }
+
+    /// What `restart!` and `cancel!` have asked for in the step that is over.
+    pub(super) fn serve_requests(&mut self, ops: &mut Vec<Op<'m>>) {
+        for named in NamedTimerIds::new(0, self.model.named_timers.len()) {
+            let (mut restart, mut cancel) = (Vec::new(), Vec::new());
+            let transition = self.model.named_timers[named.index()].transition;
+            let (timer, state) = (self.plan.slots.timer(transition), self.model[transition].source);
+            for snippet in &self.model.snippets {
+                for raise in &snippet.raises {
+                    match raise.what {
+                        Raised::Restart(own) if own == named && restart.is_empty() => {
+                            self.trace(&mut restart, Step::Request(named, true));
+                            self.start_timer(&mut restart, timer);
+                        }
+                        Raised::Cancel(own) if own == named && cancel.is_empty() => {
+                            self.trace(&mut cancel, Step::Request(named, false));
+                            let slot = timer.slot.index();
+                            cancel.add(Do::StopTimers(SlotIds::new(slot, slot + 1)));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            ops.nest_any(Do::If(Test::IsRequested(named, true)), if_in(state, restart));
+            ops.nest_any(Do::If(Test::IsRequested(named, false)), if_in(state, cancel));
+        }
     }
 
     /// What comes once in a call, after its first settling and before any timer fires.
@@ -109,21 +163,32 @@ impl<'m> Lowering<'_, 'm> {
         let new = |name: &str| {
             Function::new(format_args!("{name}"), Purpose::Step, &[Param::Slot], Output::Nothing)
         };
-        let mut function = new("__fire");
+        let (mut function, mut spend) = (new("__fire"), Op::of(Do::SpendTimer));
+        self.for_active_states(&mut spend.body, MACHINE, &Self::repeat_timers);
         if self.can_fail(Trigger::After) {
             let mut step = new("__try_timer");
             step.can_fail = true;
             self.fire(&mut step.body, MACHINE);
             step.body.add(Do::Give(Reply::Nothing));
-            function.body.add(Do::FireTimer(self.add_function(step)));
+            function.body.wrap(Do::FireTimer(self.add_function(step)), spend);
         } else {
             self.fire(&mut function.body, MACHINE);
             if self.layout.timer_slots > 0 {
-                function.body.add(Do::SpendTimer);
+                function.body.push(spend);
             }
         }
         self.settle(&mut function.body);
         self.add_function(function)
+    }
+
+    fn repeat_timers(&mut self, ops: &mut Vec<Op<'m>>, state: NodeId) {
+        for &timer in self.plan.slots.of(state) {
+            if self.model[timer.transition].repeats {
+                let mut start = Vec::new();
+                self.start_timer_since(&mut start, timer, Since::Due);
+                ops.nest(Do::If(Test::IsSlot(timer.slot)), start);
+            }
+        }
     }
 
     /// Restoring a snapshot can't start a timer whose duration needs the context.
@@ -133,8 +198,7 @@ impl<'m> Lowering<'_, 'm> {
         }
         let (state, mut start) = (self.model[timer.transition].source, Vec::new());
         self.start_timer(&mut start, timer);
-        let test = if state == MACHINE { Test::True } else { Test::IsIn(state) };
-        ops.wrap(Do::If(Test::IsUnstarted(timer.slot)), Op { kind: Do::If(test), body: start });
+        ops.nest(Do::If(Test::IsUnstarted(timer.slot)), if_in(state, start));
     }
 
     /// No two active states have the same slot, so at most one transition is taken.
@@ -156,4 +220,13 @@ impl<'m> Lowering<'_, 'm> {
             ops.nest(Do::If(Test::IsSlot(self.layout[child].slot)), body);
         }
     }
+}
+
+pub(super) fn if_in(state: NodeId, ops: Vec<Op<'_>>) -> Vec<Op<'_>> {
+    if state == MACHINE {
+        return ops;
+    }
+    let mut guarded = Vec::new();
+    guarded.nest_any(Do::If(Test::IsIn(state)), ops);
+    guarded
 }

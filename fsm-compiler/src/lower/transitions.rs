@@ -72,6 +72,12 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn attempt(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, then: Then) {
+        let (attempt, mut body) = (self.attempt_of(id), Vec::new());
+        self.accepted(&mut body, id, then);
+        ops.nest(Do::Attempt(Box::new(attempt)), body);
+    }
+
+    pub(super) fn attempt_of(&self, id: TransitionId) -> Attempt<'m> {
         let transition = &self.model[id];
         let mut attempt = Attempt {
             transition: id,
@@ -90,9 +96,7 @@ impl<'m> Lowering<'_, 'm> {
             self.add_guard(&mut attempt, guard);
             self.trace(&mut attempt.if_refused, Step::Rejected(id));
         }
-        let mut body = Vec::new();
-        self.accepted(&mut body, id, then);
-        ops.nest(Do::Attempt(Box::new(attempt)), body);
+        attempt
     }
 
     pub(super) fn add_guard(&self, attempt: &mut Attempt<'m>, guard: &'m Guard) {

@@ -23,7 +23,7 @@ pub(super) struct Building {
 pub(super) struct Reads {
     /// Of the states that are active already.
     pub fields: Vec<FieldId>,
-    histories: Vec<NodeId>,
+    pub histories: Vec<NodeId>,
     /// Whether it runs user code besides the target's own values.
     pub runs_code: bool,
 }

@@ -1,7 +1,9 @@
 //! The model as `fsm-chart` sees it, for proofs and for `CHART`.
 
 use super::{EventType, Model};
-use fsm_chart::{Branch, Chart, Child, GuardedDefer, List, State, Transition, Tree};
+use fsm_chart::{
+    Activity, Branch, Chart, Child, GuardedDefer, List, NamedTimer, State, Transition, Tree,
+};
 
 impl Model {
     /// A chart borrows its lists, so it lasts only for this call.
@@ -45,6 +47,7 @@ impl Model {
             transitions.push(Transition {
                 source: transition.source,
                 trigger: transition.trigger,
+                repeats: transition.repeats,
                 text: &transition.text,
                 events: List::Many(&transition.events),
                 child: transition.child,
@@ -73,6 +76,8 @@ impl Model {
         work(&Chart {
             guarded_defers: &self.guarded_defers(),
             children: &self.chart_children(),
+            named_timers: &self.chart_timers(),
+            activities: &self.chart_activities(),
             outputs: &outputs,
             states: &states,
             events: &events,
@@ -100,10 +105,37 @@ impl Model {
         all
     }
 
+    fn chart_timers(&self) -> Vec<NamedTimer<'_>> {
+        let mut all = Vec::new();
+        for &super::NamedTimer { ref name, transition, is_optional } in &self.named_timers {
+            all.push(NamedTimer { name: &name.text, transition, is_optional });
+        }
+        all
+    }
+
+    fn chart_activities(&self) -> Vec<Activity<'_>> {
+        let mut all = Vec::new();
+        for own in &self.activities {
+            all.push(Activity {
+                state: own.state,
+                listens: own.listens,
+                event: if own.path.is_empty() { None } else { Some(own.path_text.as_str()) },
+                future: &own.future_text,
+                guard: if let Some(guard) = &own.guard { Some(guard.text.as_str()) } else { None },
+                borrows_context: self[own.future].names_context
+                    && (own.listens || self.shares_context())
+                    || matches!(&own.guard, Some(guard) if self[guard.test].names_context),
+            });
+        }
+        all
+    }
+
     fn chart_children(&self) -> Vec<Child<'_>> {
         let mut all = Vec::new();
-        for child in &self.children {
+        for id in self.all_children() {
+            let child = &self[id];
             all.push(Child {
+                lending: self.lending(id),
                 state: self[child.field].state,
                 name: &self[child.field].name.text,
                 key: if let Some(key) = &child.key { Some(key.text.as_str()) } else { None },

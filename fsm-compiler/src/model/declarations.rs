@@ -6,7 +6,7 @@ use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, FieldIds};
 use crate::rust::{Code, Name};
 use crate::syntax::ast::{self, Events};
-use fsm_chart::{ChildId, ChildIds, MACHINE, Node, NodeId, TransitionIds, Tree};
+use fsm_chart::{ActivityIds, ChildId, ChildIds, MACHINE, Node, NodeId, TransitionIds, Tree};
 use heck::ToSnakeCase;
 use std::mem::take;
 
@@ -26,7 +26,7 @@ pub(super) struct ChildCode {
 }
 
 /// The two sides of a clash are marked.
-fn mark_first(first: &Name, found: &mut Diagnostics) {
+pub(super) fn mark_first(first: &Name, found: &mut Diagnostics) {
     other_side!(found, first.site(), "`{first}` is declared here");
 }
 
@@ -113,6 +113,7 @@ impl Model {
             update: None,
             dt: None,
             children: ChildIds::new(0, 0),
+            activities: ActivityIds::new(0, 0),
             deferrals: Vec::new(),
             defers: Vec::new(),
             always_defers: Vec::new(),

@@ -154,7 +154,7 @@ impl Model {
     }
 
     /// Reads `Variant`, `Variant(…)` or `Variant { … }`.
-    fn variant_use(&self, tokens: &[Token], found: &mut Diagnostics) -> Option<EventId> {
+    pub(super) fn variant_use(&self, tokens: &[Token], found: &mut Diagnostics) -> Option<EventId> {
         let path = match tokens {
             [path @ .., group] if group.is_parens() || group.is_braces() => path,
             _ => tokens,

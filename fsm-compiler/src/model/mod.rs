@@ -2,6 +2,7 @@
 //!
 //! A misspelled name resolves to its likely meaning, so that the mistake is reported only once.
 
+mod activities;
 mod chart;
 mod children;
 mod declarations;
@@ -12,6 +13,7 @@ pub mod options;
 mod parts;
 mod resolve;
 mod sharing;
+mod timers;
 
 pub use entry::{Entered, Inside};
 pub use parts::*;
@@ -23,7 +25,7 @@ use crate::names::NameTable;
 use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
 pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost};
 use crate::syntax::ast::{Headers, Machine};
-use fsm_chart::{ChildId, Tree, Trigger};
+use fsm_chart::{ActivityId, ChildId, Tree, Trigger};
 use fsm_chart::{EventId, EventIds, MACHINE, Node, NodeId, Rules, TransitionId, TransitionIds};
 use options::Options;
 
@@ -46,6 +48,8 @@ pub struct Model {
     pub transitions: Vec<Transition>,
     pub events: Vec<Event>,
     pub children: Vec<Child>,
+    pub activities: Vec<Activity>,
+    pub named_timers: Vec<NamedTimer>,
     pub unpacks: Vec<Unpack>,
     pub snippets: Vec<Snippet>,
     pub lost: Lost,
@@ -90,6 +94,8 @@ pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
         output_type: EventType::None,
         outputs: Vec::new(),
         children: Vec::new(),
+        activities: Vec::new(),
+        named_timers: Vec::new(),
         unpacks: Vec::new(),
         state_attrs,
         error,
@@ -110,6 +116,7 @@ pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
     model.declare_fields(&mut bodies, found);
     model.declare_events(events, found);
     model.declare_outputs(outputs, found);
+    model.declare_timers(&bodies, found);
     model.resolve(trace, bodies, found);
     model.mark_shared();
     model
@@ -133,6 +140,7 @@ lists! {
     transitions[TransitionId]: Transition,
     events[EventId]: Event,
     children[ChildId]: Child,
+    activities[ActivityId]: Activity,
     unpacks[UnpackId]: Unpack,
     snippets[SnippetId]: Snippet
 }

@@ -4,8 +4,19 @@ use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
 use crate::rust::{Attrs, Setting, token};
 
 /// The machine's options, then the two that set levels.
-const SETTINGS: [&str; 8] =
-    ["queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "allow", "warn"];
+const SETTINGS: [&str; 11] = [
+    "queue",
+    "deferred",
+    "max_steps",
+    "max_configurations",
+    "serde",
+    "typestate",
+    "can",
+    "catch_up",
+    "run",
+    "allow",
+    "warn",
+];
 /// In the order of [`Lint`], and then the word for all of them.
 const LINTS: [&str; 8] = [
     "unreachable",
@@ -25,6 +36,9 @@ pub struct Options {
     pub max_configurations: usize,
     pub serde: bool,
     pub typestate: bool,
+    pub can: bool,
+    pub catch_up: bool,
+    pub run: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +77,9 @@ impl Options {
             max_configurations: 25_000,
             serde: false,
             typestate: false,
+            can: false,
+            catch_up: false,
+            run: false,
         };
         for setting in &attrs.settings {
             let name = &setting.name;
@@ -73,6 +90,9 @@ impl Options {
                 b"max_configurations" => number(setting, &mut options.max_configurations, found),
                 b"serde" => options.serde = flag(setting, found),
                 b"typestate" => options.typestate = flag(setting, found),
+                b"can" => options.can = flag(setting, found),
+                b"catch_up" => options.catch_up = flag(setting, found),
+                b"run" => options.run = flag(setting, found),
                 _ => continue,
             }
             match attrs.setting(&name.text) {

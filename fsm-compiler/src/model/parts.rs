@@ -6,7 +6,7 @@ use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds, UnpackId, UnpackIds};
 use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
 use crate::syntax::ast::Key;
 use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
-use fsm_chart::{ChildId, ChildIds};
+use fsm_chart::{ActivityIds, ChildId, ChildIds, TransitionId};
 use proc_macro2::Ident;
 use std::time::Duration;
 
@@ -37,6 +37,7 @@ pub struct State {
     pub levels: Levels,
     pub fields: FieldIds,
     pub children: ChildIds,
+    pub activities: ActivityIds,
     /// Of a history: its default.
     pub initial: Option<Target>,
     pub enter: Option<SnippetId>,
@@ -89,6 +90,29 @@ pub struct Child {
     pub raises: Vec<Raise>,
 }
 
+/// A task or a listener.
+pub struct Activity {
+    pub state: NodeId,
+    pub attrs: Attrs,
+    /// The word `task` or `listen`.
+    pub site: Site,
+    pub listens: bool,
+    /// The path before `=`, or nothing. With `events { … }` it is this variant.
+    pub path: Vec<Token>,
+    pub event: Option<EventId>,
+    pub future: SnippetId,
+    pub guard: Option<Guard>,
+    pub path_text: String,
+    pub future_text: String,
+}
+
+pub struct NamedTimer {
+    pub name: Name,
+    pub transition: TransitionId,
+    /// Whether its duration may be `None`.
+    pub is_optional: bool,
+}
+
 pub struct Arm {
     pub pattern: Pattern,
     pub guard: Option<SnippetId>,
@@ -131,6 +155,8 @@ pub enum Place {
     Value,
     /// An arm of `emits`, or its guard.
     Emits,
+    /// What a task or a listener waits for.
+    Future,
 }
 
 pub struct Transition {
@@ -156,6 +182,7 @@ pub struct Transition {
     pub delay: Option<SnippetId>,
     /// The value of a delay such as `250ms`.
     pub literal_delay: Option<Duration>,
+    pub repeats: bool,
     pub guard: Option<Guard>,
     pub attempt: Option<SnippetId>,
     /// The expression after `match`.
@@ -229,7 +256,11 @@ impl Transition {
 
     /// How it is written, up to its text.
     pub fn words(&self) -> &'static str {
-        if self.forwards() { "forward " } else { self.trigger.words() }
+        match self.trigger {
+            _ if self.forwards() => "forward ",
+            _ if self.repeats => "every ",
+            trigger => trigger.words(),
+        }
     }
 
     pub fn guard_test(&self) -> Option<SnippetId> {

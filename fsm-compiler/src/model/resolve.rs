@@ -82,6 +82,7 @@ impl Model {
         for defer in body.defers {
             self.add_deferral(node, defer, found);
         }
+        self.add_activities(node, body.activities, found);
         let start = self.transitions.len();
         for transition in body.transitions {
             self.add_transition(node, transition, found);
@@ -105,7 +106,7 @@ impl Model {
         state.deferrals.push(Deferral { pattern: ast.pattern, events, guard });
     }
 
-    fn guard(&mut self, ast: Option<rust::Guard>, state: NodeId) -> Option<Guard> {
+    pub(super) fn guard(&mut self, ast: Option<rust::Guard>, state: NodeId) -> Option<Guard> {
         let rust::Guard { code, condition, chain, bindings } = ast?;
         let logic = if code.facts.is_in.is_empty() { Vec::new() } else { self.logic(&condition) };
         let text = code.text();
@@ -148,6 +149,11 @@ impl Model {
             let what = match (call.verb, event, self.called_child(&call.arguments)) {
                 (Verb::Raise, Some(event), _) => Raised::Event(event),
                 (Verb::Raise, None, _) => Raised::AnyEvent,
+                (Verb::Restart | Verb::Cancel, ..) => match self.called_timer(&call.arguments) {
+                    Some(timer) if call.verb == Verb::Restart => Raised::Restart(timer),
+                    Some(timer) => Raised::Cancel(timer),
+                    None => continue,
+                },
                 (verb, _, Some(child)) if verb.calls_a_child() => Raised::ByChild(child),
                 _ => continue,
             };
@@ -190,7 +196,8 @@ impl Model {
         matched.bare_words.append(&mut ending.bare_words);
         matched.is_doubtful |= ending.is_doubtful || ast.child.is_some() && child.is_none();
         let (mut delay, mut literal_delay) = (None, None);
-        if let Some(ast::Delay { code, literal }) = ast.delay {
+        let repeats = matches!(ast.delay, Some(ast::Delay { repeats: true, .. }));
+        if let Some(ast::Delay { code, literal, .. }) = ast.delay {
             (written, literal_delay) = (code.text(), literal);
             delay = self.snippet(Some(code), Place::Value, source);
         }
@@ -221,6 +228,7 @@ impl Model {
             bare_words: matched.bare_words,
             delay,
             literal_delay,
+            repeats,
             guard,
             attempt,
             choice,

@@ -4,8 +4,8 @@ use super::Printer;
 use crate::program::Completeness;
 use crate::writer::{Piece, Text, Writer, when};
 use fsm_chart::{
-    Accepts, Branch, Chart, EventId, Kind, Logic, MACHINE, NodeId, Raise, Raised, State, Times,
-    Transition, Trigger,
+    Accepts, Branch, Chart, EventId, Kind, Lending, Logic, MACHINE, NodeId, Raise, Raised, State,
+    Times, Transition, Trigger,
 };
 
 impl Printer<'_> {
@@ -94,17 +94,60 @@ fn write_lists(out: &mut Writer, chart: &Chart<'_>) {
         for child in chart.children {
             put!(
                 out,
-                "Child { state: NodeId(#state), name: #name, raises: #raises, key:",
+                "Child { state: NodeId(#state), name: #name, raises: #raises, key: #key, lending: #lending },",
                 child.state.index(),
                 Text(child.name),
-                child.raises
+                child.raises,
+                child.key,
+                child.lending
             );
-            match child.key {
-                Some(key) => put!(out, "$Some(#key) },", Text(key)),
-                None => put!(out, "$None },"),
-            }
         }
         put!(out, "])");
+    }
+    if !chart.named_timers.is_empty() {
+        put!(out, ".with_named_timers(&[");
+        for timer in chart.named_timers {
+            put!(
+                out,
+                "NamedTimer { name: #name, transition: TransitionId(#transition), is_optional: #is_optional },",
+                Text(timer.name),
+                timer.transition.index(),
+                timer.is_optional
+            );
+        }
+        put!(out, "])");
+    }
+    if !chart.activities.is_empty() {
+        put!(out, ".with_activities(&[");
+        for own in chart.activities {
+            put!(
+                out,
+                "Activity { state: NodeId(#state), listens: #listens, event: #event, future: #future, guard: #guard, borrows_context: #borrows },",
+                own.state.index(),
+                own.listens,
+                own.event,
+                Text(own.future),
+                own.guard,
+                own.borrows_context
+            );
+        }
+        put!(out, "])");
+    }
+}
+
+impl Piece for Lending {
+    fn write(&self, out: &mut Writer) {
+        let names = ["SharedContext", "MutableContext", "Field", "ListenedField"];
+        put!(out, "Lending::#name", names[*self as usize]);
+    }
+}
+
+impl Piece for Option<&str> {
+    fn write(&self, out: &mut Writer) {
+        match self {
+            Some(text) => put!(out, "$Some(#text)", Text(text)),
+            None => put!(out, "$None"),
+        }
     }
 }
 
@@ -174,6 +217,7 @@ fn write_transition(out: &mut Writer, chart: &Chart<'_>, transition: &Transition
             put!(out, "Transition::new(#source, Trigger::ChildDone, #target)", source, target)
         }
     }
+    put!(out, when(transition.repeats, ".repeating()"));
     write_ending(out, transition);
     if let Some(guard) = transition.guard {
         put!(out, ".guarded(#guard)", Text(guard));
@@ -299,6 +343,12 @@ impl Piece for &[Raise] {
                     put!(out, "Raise { what: Raised::Event(EventId(#event)),", event.index())
                 }
                 Raised::AnyEvent => put!(out, "Raise { what: Raised::AnyEvent,"),
+                Raised::Restart(timer) => {
+                    put!(out, "Raise { what: Raised::Restart(NamedTimerId(#timer)),", timer.index())
+                }
+                Raised::Cancel(timer) => {
+                    put!(out, "Raise { what: Raised::Cancel(NamedTimerId(#timer)),", timer.index())
+                }
                 Raised::ByChild(child) => {
                     put!(out, "Raise { what: Raised::ByChild(ChildId(#child)),", child.index())
                 }

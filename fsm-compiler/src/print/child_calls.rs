@@ -104,8 +104,7 @@ impl Printer<'_> {
             holder
         );
         self.open_visit(out, child, "begin", "_");
-        put!(out, "let outcome =");
-        self.call_child(out, child, "handle", "child, event", "report");
+        self.call_child(out, child, "let outcome =", "handle", "child, event", "report");
         put!(out, "outcome } $None => $Outcome::Unhandled(event), } }");
     }
 
@@ -154,13 +153,12 @@ impl Printer<'_> {
             holder
         );
         self.trace(out, Step::Start(child));
-        put!(out, "let child =");
         let errors = if self.is_fallible() {
             "$child::Report::new(errors)"
         } else {
             "$child::Report::new(&mut $child::NoErrors)"
         };
-        self.call_child(out, child, "start", "arguments", errors);
+        self.call_child(out, child, "let child =", "start", "arguments", errors);
         put_at!(
             out,
             span,

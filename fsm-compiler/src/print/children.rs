@@ -47,11 +47,20 @@ impl Printer<'_> {
         &self,
         out: &mut Writer,
         child: ChildId,
+        result: &str,
         method: &str,
         arguments: &str,
         report: &str,
     ) {
         let (own, span) = (&self.layout[child], self.layout[child].ty.site().start);
+        let (is_watched, starts) = (self.layout.is_watched, method == "start");
+        put_at!(
+            out,
+            span,
+            "#before #result",
+            when(is_watched && !starts, "watch.before(child);"),
+            result
+        );
         let method = format!("{method}{}", when(self.layout.is_async, "_async"));
         put_at!(
             out,
@@ -61,7 +70,20 @@ impl Printer<'_> {
             method,
             arguments
         );
-        self.lend_context(out, child);
+        let is_shared = own.lender.is_none()
+            && matches!(self.layout.context, Some(context) if !context.is_mutable);
+        let (has, borrow) = match (own.context, self.layout.context) {
+            (None, None) => ("NoContext", ""),
+            _ if is_shared => ("Shared", "&"),
+            _ => ("Mutable", "&mut"),
+        };
+        self.lend_context(
+            out,
+            child,
+            &format!("$child::Lends<$child::{has}, _, _>>::lend"),
+            borrow,
+            "()",
+        );
         put!(out, ", &mut");
         match self.program.sinks[child.index()] {
             Some(sink) => {
@@ -71,7 +93,10 @@ impl Printer<'_> {
             }
             None => put!(out, "$child::Unused"),
         }
-        put!(out, ", #report)) $await;", report);
+        put!(out, ", #report #watched)) $await;", report, when(is_watched, ".watched(watch)"));
+        let after =
+            if starts { "let child = watch.started(child);" } else { "watch.after(child);" };
+        put_at!(out, span, when(is_watched, after));
         if self.is_fallible() && self.program.trace.is_some() {
             put!(out, "if errors.take_child_failure() {");
             self.trace(out, Step::ChildFailed(child));
@@ -79,11 +104,17 @@ impl Printer<'_> {
         }
     }
 
-    fn lend_context(&self, out: &mut Writer, child: ChildId) {
+    /// Hands the child's place, or else `nothing`, to a method of a trait of its `Kind`.
+    pub(super) fn lend_context(
+        &self,
+        out: &mut Writer,
+        child: ChildId,
+        method: &str,
+        borrow: &str,
+        nothing: &str,
+    ) {
         let (own, context) = (&self.layout[child], self.layout.context);
         let span = if let Some(place) = own.context { place.site() } else { own.ty.site() }.start;
-        let is_shared =
-            own.lender.is_none() && matches!(context, Some(context) if !context.is_mutable);
         let key = match (own.key, own.context) {
             (Some(key), Some(place)) if place.names(&key.name.text) => Some(key.name),
             _ => None,
@@ -91,18 +122,7 @@ impl Printer<'_> {
         if let Some(name) = key {
             put!(out, "{ let #name = ::core::clone::Clone::clone(key);", *name);
         }
-        let (has, borrow) = match (own.context, context) {
-            (None, None) => ("NoContext", ""),
-            _ if is_shared => ("Shared", "&"),
-            _ => ("Mutable", "&mut"),
-        };
-        put_at!(
-            out,
-            span,
-            "<$child::KindOf<#ty> as $child::Lends<$child::#has, _, _>>::lend(",
-            *own.ty,
-            has
-        );
+        put_at!(out, span, "<$child::KindOf<#ty> as #method(", *own.ty, method);
         match (own.context, context) {
             // A field or the context alone is a reference to its place.
             (Some(place), _) if matches!(&place.tokens[..], [only] if only.is_name()) => {
@@ -110,7 +130,7 @@ impl Printer<'_> {
             }
             (Some(place), _) => put_at!(out, span, "#borrow (#place)", borrow, place.tokens),
             (None, Some(context)) => put_at!(out, span, "#borrow *#name", borrow, *context.name),
-            (None, None) => put_at!(out, span, "()"),
+            (None, None) => put_at!(out, span, nothing),
         }
         put!(out, ") #end", when(key.is_some(), "}"));
     }
@@ -143,12 +163,12 @@ impl Printer<'_> {
             put!(out, "}");
         }
         self.open_visit(out, child, "resume", "key");
-        self.call_child(out, child, "work", "child, chore", "report");
+        self.call_child(out, child, "", "work", "child, chore", "report");
         put!(out, "}");
     }
 
     pub(super) fn run_child(&self, out: &mut Writer, child: ChildId, chore: Chore) {
-        self.open_call(out, self.program.runners[child.index()]);
+        self.open_call(out, self.program.chores[child.index()]);
         put!(out, "$child::Order::of(#chore),", chore);
         self.close_order(out, child, self.child_name(child));
     }
@@ -158,7 +178,7 @@ impl Printer<'_> {
         if let Some(lender) = self.layout[child].lender {
             put!(out, "#name,", *self.layout[lender].name);
         }
-        self.close_call(out, self.program.runners[child.index()]);
+        self.close_call(out, self.program.chores[child.index()]);
         put!(out, ";");
     }
 
@@ -171,7 +191,7 @@ impl Printer<'_> {
         key: &str,
     ) {
         let span = self.layout[child].ty.site().start;
-        self.open_call(out, self.program.runners[child.index()]);
+        self.open_call(out, self.program.chores[child.index()]);
         put!(out, "$child::Order::to_leave(::core::clone::Clone::clone(#key)),", key);
         self.close_order(out, child, holder);
         put_at!(

@@ -53,7 +53,7 @@ impl Printer<'_> {
                 cell(row, &format!("forward {}", transition.text))
             }
             Trigger::Event | Trigger::ChildDone => cell(row, transition.text),
-            Trigger::After => cell(row, &format!("after {}", transition.text)),
+            Trigger::After => cell(row, &format!("{}{}", transition.words(), transition.text)),
             Trigger::Always => cell(row, "always"),
             Trigger::Update => cell(row, "update"),
             Trigger::Done => cell(row, &format!("done{}", transition.text)),

@@ -11,7 +11,7 @@ use proc_macro2::Span;
 
 impl<'p> Printer<'p> {
     pub(super) fn functions(&self, out: &mut Writer) {
-        for &api in &[Api::New, Api::Handle, Api::Update, Api::Advance] {
+        for &api in &[Api::New, Api::Handle, Api::Can, Api::Update, Api::Advance, Api::CatchUp] {
             self.each_function(out, &|purpose| matches!(purpose, Purpose::Api(own) if own == api));
         }
         self.queries(out);
@@ -23,7 +23,10 @@ impl<'p> Printer<'p> {
         self.each_function(out, &|purpose| matches!(purpose, Purpose::Step));
         self.each_function(out, &|purpose| matches!(purpose, Purpose::Action));
         self.each_function(out, &|purpose| {
-            matches!(purpose, Purpose::Value | Purpose::Sink(_) | Purpose::Trace(_))
+            matches!(
+                purpose,
+                Purpose::Value | Purpose::Check | Purpose::Sink(_) | Purpose::Trace(_)
+            )
         });
         self.trigger_function(out);
         self.detach_function(out);
@@ -52,30 +55,23 @@ impl<'p> Printer<'p> {
             Purpose::Trace(attrs) => forward(out, attrs, ""),
             _ => put!(out, "#[inline]"),
         }
-        put!(
-            out,
-            "#async fn #name",
-            when(needs.awaits || starts_call && self.layout.is_async, "async"),
-            function.name
-        );
-        let takes_event = matches!(function.params[..], [Param::Event { .. }]);
-        if needs.queue && !starts_call || takes_event && !is_for_parent {
-            self.declare_event_lifetimes(out);
+        self.signature(out, function, &function.name, needs.watch && !starts_call);
+        if needs.watch && matches!(function.purpose, Purpose::Api(Api::New)) {
+            self.new_for_parent(out, function);
+        } else {
+            put!(out, when(needs.watch && is_api, "let watch = $run::Watch::NONE;"));
         }
-        self.params(out, function, is_api);
-        if can_fail {
-            put!(out, "-> $Result<");
-            self.output(out, function.output);
-            put!(out, ", $Error>");
-        } else if !matches!(function.output, Output::Nothing) {
-            put!(out, "->");
-            self.output(out, function.output);
-        }
-        put!(out, "{");
         if starts_call && needs.queue {
             put!(out, "let raised = &mut $rt::Raised::<");
             self.event_type(out, "'_");
             put!(out, ", $Id, #room>::new($name);", self.program.chart.queue);
+        }
+        if starts_call && needs.requests {
+            put!(
+                out,
+                "let requests = &mut $rt::Requests::<#count>::none();",
+                self.layout.named_timers.len()
+            );
         }
         put!(out, when(is_api && needs.errors, "let errors = &mut $rt::Errors::<$Error>::none();"));
         if is_for_parent {
@@ -89,10 +85,62 @@ impl<'p> Printer<'p> {
         }
         if matches!(function.output, Output::Machine) {
             printer.in_constructor(out, &function.body);
+        } else if let (Output::OptionalDuration(span), [before @ .., value]) =
+            (function.output, &function.body[..])
+        {
+            printer.ops(out, before);
+            put_at!(out, span, "$rt::Delay::or_none(");
+            printer.op(out, value);
+            put!(out, ")");
         } else {
             printer.ops(out, &function.body);
         }
         put!(out, "}");
+    }
+
+    /// With the opening brace.
+    fn signature(&self, out: &mut Writer, function: &Function<'_>, name: &str, takes_watch: bool) {
+        let (needs, is_api) = (function.needs, matches!(function.purpose, Purpose::Api(_)));
+        let is_for_parent = matches!(function.purpose, Purpose::Child);
+        let starts_call = is_api || is_for_parent;
+        put!(
+            out,
+            "#constant #async fn #name",
+            when(function.is_const, "const"),
+            when(needs.awaits || starts_call && self.layout.is_async, "async"),
+            name
+        );
+        let takes_event = matches!(function.params[..], [Param::Event { .. } | Param::LentEvent]);
+        if needs.queue && !starts_call || takes_event && !is_for_parent {
+            self.declare_event_lifetimes(out);
+        }
+        self.params(out, function, is_api, takes_watch);
+        if function.can_fail || is_api && self.is_fallible() {
+            put!(out, "-> $Result<");
+            self.output(out, function.output);
+            put!(out, ", $Error>");
+        } else if !matches!(function.output, Output::Nothing) {
+            put!(out, "->");
+            self.output(out, function.output);
+        }
+        put!(out, "{");
+    }
+
+    /// Ends `new` with a call of a twin that a parent can give its watch, and begins that.
+    fn new_for_parent(&self, out: &mut Writer, new: &Function<'_>) {
+        put!(out, "Self::__new(");
+        for param in &new.params {
+            if let Param::Field(field) = *param {
+                put!(out, "#name,", *self.layout[field].name);
+            }
+        }
+        match self.layout.context {
+            Some(context) if new.needs.context => put!(out, "#name,", *context.name),
+            Some(_) => put!(out, "_ctx,"),
+            None => {}
+        }
+        put!(out, "$run::Watch::NONE, #out).await }", when(self.layout.has_outputs(), "out"));
+        self.signature(out, new, "__new", true);
     }
 
     /// Where the machine is a variable.
@@ -102,7 +150,7 @@ impl<'p> Printer<'p> {
         self.define_receiver(out, "self");
     }
 
-    fn params(&self, out: &mut Writer, function: &Function<'_>, is_api: bool) {
+    fn params(&self, out: &mut Writer, function: &Function<'_>, is_api: bool, takes_watch: bool) {
         put!(
             out,
             match function.receiver {
@@ -127,12 +175,18 @@ impl<'p> Printer<'p> {
         }
         match self.layout.context {
             Some(context) if function.needs.context => put!(out, "#name:", *context.name),
-            Some(_) if is_api => put!(out, "_:"),
+            Some(_) if is_api => put!(out, if function.needs.watch { "_ctx:" } else { "_:" }),
             _ => {}
         }
-        if self.layout.context.is_some() && (function.needs.context || is_api) {
-            self.context_type(out);
+        let only_looks = matches!(function.purpose, Purpose::Api(Api::Can));
+        if let (Some(context), true) = (self.layout.context, function.needs.context || is_api) {
+            put!(out, if context.is_mutable && !only_looks { "&mut" } else { "&" });
+            lent_type(out, context.ty);
             put!(out, ",");
+        }
+        put!(out, when(takes_watch, "watch: $run::Watch<'_>,"));
+        if function.needs.requests && !is_api {
+            put!(out, "requests: &mut $rt::Requests<#count>,", self.layout.named_timers.len());
         }
         if function.needs.queue && !is_api {
             put!(out, "raised: &mut $rt::Raised<$Event, $Id, #room>,", self.program.chart.queue);
@@ -142,7 +196,7 @@ impl<'p> Printer<'p> {
             "#errors #out )",
             when(function.needs.errors && !is_api, "errors: &mut $rt::Errors<$Error>,"),
             when(
-                function.needs.sink || is_api && self.layout.has_outputs(),
+                function.needs.sink || is_api && !only_looks && self.layout.has_outputs(),
                 "out: &mut impl $Sink"
             )
         );
@@ -153,6 +207,7 @@ impl<'p> Printer<'p> {
             Param::Event { is_mutable } => {
                 put!(out, "#mutable event: $Event", when(is_mutable, "mut"))
             }
+            Param::LentEvent => put!(out, "event: &$Event"),
             Param::Dt => put!(out, "dt: $Duration"),
             Param::Slot => put!(out, "slot: usize"),
             Param::Done => put!(out, "done_state: $Id"),
@@ -190,7 +245,8 @@ impl<'p> Printer<'p> {
                 );
             }
             Param::Chore => put!(out, "chore: $rt::Chore"),
-            Param::Look => put!(out, "look: &mut $child::family::Look"),
+            Param::Found => put!(out, "found: $Found"),
+            Param::Look => put!(out, "look: &mut $child::family::Look<'_>"),
             Param::Touch => put!(out, "touch: $child::family::Touch"),
         }
     }
@@ -207,11 +263,13 @@ impl<'p> Printer<'p> {
             Output::Nothing => put!(out, "()"),
             Output::Outcome => put!(out, "$Outcome<$Event>"),
             Output::Taken => put!(out, "bool"),
+            Output::Found => put!(out, "$Option<$Found>"),
             Output::Machine => put!(out, "Self"),
             Output::Parts => put!(out, "$Parts"),
             Output::Duration(span) => {
                 out.put_at(Span::call_site().located_at(span), "::core::time::Duration", &[])
             }
+            Output::OptionalDuration(_) => put!(out, "$Option<$Duration>"),
             Output::Field(field) => self.layout[field].ty.write(out),
             Output::Inside(_) if self.layout.storage == Storage::LeafId => put!(out, "$Id"),
             Output::Inside(state) if self.tree.is_parallel(state) => self.regions_type(out, state),
@@ -259,7 +317,9 @@ impl<'p> Printer<'p> {
         }
         put!(
             out,
-            "#raised #errors #out) #awaited",
+            "#watch #requests #raised #errors #out) #awaited",
+            when(needs.watch, "watch,"),
+            when(needs.requests, "requests,"),
             when(needs.queue, "raised,"),
             when(needs.errors, "errors,"),
             when(needs.sink, "out"),
@@ -304,6 +364,10 @@ fn api_head(out: &mut Writer, api: Api, function: &Function<'_>) {
             " Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks."
         }
         Api::Advance => " Lets `dt` pass, and fires the timers due within it.",
+        Api::CatchUp => {
+            " Lets `dt` pass at once. Each timer due within it fires once, and new ones count from its end."
+        }
+        Api::Can => " Whether the active states would take or defer the event. Only guards run.",
         Api::Reset => {
             " Leaves the active states and enters the initial one. The machine's own fields stay."
         }

@@ -3,6 +3,8 @@
 //! Identifiers made here are invisible to users' code, because `state_machine!` is a `macro_rules!`
 //! around this macro, and Rust's lints pass over them.
 
+mod activities;
+mod asking;
 mod chart;
 mod child_calls;
 mod children;
@@ -14,12 +16,15 @@ mod member;
 mod paths;
 mod placeholders;
 mod queries;
+#[cfg(feature = "run")]
+mod runner;
 mod selecting;
 mod settling;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod state_id;
 mod statements;
+mod timers;
 mod trace;
 mod traits;
 mod types;
@@ -104,6 +109,7 @@ impl Printer<'_> {
         out.define("EventEnum", &layout.event_type.name);
         out.define("PartsStruct", &format!("{machine}Parts"));
         out.define("timers", &layout.names.timers);
+        out.define("activities", &layout.names.activities);
         out.define("deferred", &layout.names.deferred);
         out.define("finished", &layout.names.finished);
         self.define_receiver(out, "self");
@@ -158,6 +164,8 @@ impl Printer<'_> {
         self.declare(out, "", "");
         put!(out, "$Machine $where {");
         self.functions(out);
+        #[cfg(feature = "run")]
+        self.runner_methods(out);
         self.chart(out);
         put!(out, "}");
         self.trait_impls(out);
@@ -167,6 +175,11 @@ impl Printer<'_> {
         self.state_id(out);
         self.wrappers(out);
         self.child_checks(out);
+        if let Some(site) = self.program.lacks_run {
+            let message = "`run` needs the feature of that name, or `tokio` or `embassy`; add one to the \
+                           `features` of the `fsm-core` dependency";
+            diagnostics::compile_error(out, site, message);
+        }
     }
 
     /// The macro may have the feature because another crate in the build asks for it.

@@ -23,8 +23,19 @@ impl Printer<'_> {
             Test::IsUnstarted(slot) => put!(out, "self.$timers.is_unstarted(#slot)", slot.index()),
             Test::AnyTimerIsDue => {
                 put!(out, "let $Some(slot) =");
-                self.next_due(out, "&mut $rt::Time::of($Duration::ZERO)");
+                self.next_due(out, false);
             }
+            Test::IsRequested(timer, restarts) => {
+                put!(
+                    out,
+                    "requests.#take(#timer)",
+                    if restarts { "take_restart" } else { "take_cancel" },
+                    timer.index()
+                )
+            }
+            Test::IsRunning(task) => put!(out, "$self.$activities.is_running(#task)", task.index()),
+            Test::AnyDeferredIsDue => put!(out, "self.$deferred.has_due()"),
+            Test::SearchGoesOn => put!(out, "!has_ended"),
             Test::IsChore(chore) => put!(out, "let #chore = chore", chore),
             Test::Unpacks(unpack) => self.test_unpack(out, unpack),
             Test::AllFinished(ref flags) => {
@@ -74,6 +85,7 @@ impl Printer<'_> {
         put!(out, "match");
         match subject {
             Subject::Event => put!(out, "event"),
+            Subject::LentEvent => put!(out, "*event"),
             Subject::Choice(code) => self.scrutinee(out, code),
             Subject::Arm => put!(out, "arm"),
             Subject::Done => put!(out, "done_state"),
@@ -190,11 +202,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn attempt(&self, out: &mut Writer, attempt: &Attempt<'_>, body: &[Op<'_>]) {
-        for attr in attempt.attrs {
-            if !attr.is("doc") {
-                attr.write(out);
-            }
-        }
+        lint_attrs(out, attempt);
         match attempt.pattern {
             Some(pattern) if attempt.events.is_empty() => self.event_pattern(out, pattern),
             _ => self.any_event(out, &attempt.events),
@@ -339,5 +347,13 @@ impl Printer<'_> {
             cells = cells.split_at(states.size()).1;
         }
         put!(out, "] };");
+    }
+}
+
+pub(super) fn lint_attrs(out: &mut Writer, attempt: &Attempt<'_>) {
+    for attr in attempt.attrs {
+        if !attr.is("doc") {
+            attr.write(out);
+        }
     }
 }

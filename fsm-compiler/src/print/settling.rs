@@ -23,9 +23,9 @@ impl Printer<'_> {
             Each::Work => {
                 put!(out, "while let $Some(work) = step.next_work(|id| self.is_in(id)) {")
             }
-            Each::DueTimer => {
+            Each::DueTimer | Each::MissedTimer => {
                 put!(out, "while let $Some(slot) =");
-                self.next_due(out, "&mut dt");
+                self.next_due(out, matches!(each, Each::DueTimer));
                 put!(out, "{");
             }
             Each::RoundOfSettling if self.layout.is_parent() => {
@@ -53,39 +53,6 @@ impl Printer<'_> {
         if let Each::RoundOfSettling = each {
             put!(out, "$rt::never_settles($name, #limit)", max_steps);
         }
-    }
-
-    pub(super) fn next_due(&self, out: &mut Writer, dt: &str) {
-        let is_parent = self.layout.is_parent();
-        put!(
-            out,
-            if is_parent {
-                "$child::family::next_due(self, #dt)"
-            } else {
-                "self.$timers.next_due(#dt)"
-            },
-            dt
-        );
-    }
-
-    pub(super) fn start_clock(&self, out: &mut Writer, may_stall: bool) {
-        put!(out, "let mut dt = $rt::Time::of(dt);");
-        put!(out, when(may_stall, "let mut stall = $rt::Stall::new(dt);"));
-    }
-
-    pub(super) fn check_stall(&self, out: &mut Writer) {
-        let (limit, slots) = (self.layout.max_steps, self.layout.timer_slots);
-        let count = if self.layout.is_parent() { "count_family(dt, self," } else { "count(dt," };
-        put!(out, "stall.#count $name, #limit, #slots);", count, limit, slots);
-    }
-
-    pub(super) fn fire_timer(&self, out: &mut Writer, step: FunctionId) {
-        put!(out, "let fired =");
-        self.call(out, step, "slot");
-        put!(
-            out,
-            "; if fired.is_some() { self.$timers.spend(slot) } else { self.$timers.fail(slot) }"
-        );
     }
 
     pub(super) fn take_always(&self, out: &mut Writer, step: FunctionId) {
@@ -184,13 +151,18 @@ impl Printer<'_> {
             if_deferred(out);
             put!(out, "}");
         }
+        self.trace_if_dropped(out, step);
+        put!(out, when(is_matched, "_ => {} }"));
+    }
+
+    /// An arm for the outcome of this step.
+    pub(super) fn trace_if_dropped(&self, out: &mut Writer, step: FunctionId) {
         if self.program.trace.is_some() {
             self.succeeded(out, step, "$Outcome::Rejected(event) | $Outcome::Unhandled(event)");
             put!(out, "=> {");
             self.trace_event(out, "Dropped");
             put!(out, "}");
         }
-        put!(out, when(is_matched, "_ => {} }"));
     }
 
     /// Defers `event`, for which there is room.

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::paths::Reach;
-use crate::program::{Do, Loan, Mode, Op, Param, Part, Reply, Source, Storage, Variable};
+use crate::program::{Do, Loan, Mode, Op, Param, Part, Reply, Returns, Source, Storage, Variable};
 use crate::writer::{Writer, when};
 use fsm_chart::{Extent, Kind, MACHINE, NodeId, Tree};
 
@@ -91,6 +91,11 @@ impl Printer<'_> {
             }
             Do::Touch(binding) => super::user_code::touch(out, binding),
 
+            Do::Ask(ref attempt) => self.ask(out, attempt),
+            Do::AskForRoom => self.ask_for_room(out),
+            Do::DeclareEnded => put!(out, "let mut has_ended = false;"),
+            Do::AskRegions => self.ask_regions(out, body),
+
             Do::Borrow(ref loans) => self.borrow(out, loans, None),
             Do::Block(block) => self.block(out, block, body),
             Do::Statements(code) => self.open_block(out, code),
@@ -133,18 +138,31 @@ impl Printer<'_> {
             }
             Do::CheckPoison => put!(out, "self.state.check($name);"),
 
-            Do::StartTimer(slot) => {
-                put!(out, "$self.$timers.start(#slot,", slot.index());
-                self.around(out, "", body, ");");
-            }
+            Do::StartTimer(slot, since) => self.start_timer(out, slot, since, body),
             Do::StopTimers(slots) => {
                 put!(out, "$self.$timers.stop(#start..#end);", slots.start, slots.end)
             }
             Do::RetryTimers => put!(out, "self.$timers.retry_failed();"),
             Do::StartClock { may_stall } => self.start_clock(out, may_stall),
             Do::CheckStall => self.check_stall(out),
-            Do::SpendTimer => put!(out, "self.$timers.spend(slot);"),
-            Do::FireTimer(function) => self.fire_timer(out, function),
+            Do::SpendTimer => self.spend_timer(out, body),
+            Do::FireTimer(function) => self.fire_timer(out, function, body),
+            Do::MissTime => put!(out, "$child::family::miss(self, dt);"),
+            Do::EndTask(task) | Do::StopTask(task) => put!(
+                out,
+                "#open $self.$activities.#method(#task) #close;",
+                when(layout.is_watched, "watch.cancel("),
+                if let Do::EndTask(_) = op.kind { "end" } else { "stop" },
+                task.index(),
+                when(layout.is_watched, ")")
+            ),
+            Do::EndAllTasks => {
+                let mut own = 0;
+                for activity in self.program.chart.activities {
+                    own += (activity.state == MACHINE) as usize;
+                }
+                put!(out, "self.$activities.end_from(#first);", own);
+            }
             Do::Remember(history) => self.remember(out, history, "$self.is_in(id)"),
             Do::Forget(history) => {
                 put!(out, "self.#history = $rt::History::EMPTY;", layout[history].holder)
@@ -183,13 +201,22 @@ impl Printer<'_> {
             Do::ShowChild { child, is_touched } => self.show_child(out, child, is_touched),
             Do::ShowTimers { is_touched: true } => put!(out, "touch.timers(&mut self.$timers);"),
             Do::ShowTimers { is_touched: false } => put!(out, "look.timers(&self.$timers);"),
-            Do::CatchUp => put!(out, "$child::family::catch_up(self);"),
+            Do::ShowActivities => put!(out, "look.activities(&self.$activities);"),
+            Do::TellTime => put!(out, "$child::family::tell_time(self);"),
             Do::ResetIfPoisoned => self.reset_if_poisoned(out),
             Do::Report(step) => self.report(out, step),
             Do::OfferEvent(step) => self.offer_event(out, step),
             Do::TakeAlways(step) => self.take_always(out, step),
             Do::OfferRaised { event, done } => self.offer_raised(out, event, done),
             Do::OfferDeferred(step) => self.offer_deferred(out, step),
+            Do::Future(activity) => self.future(out, activity),
+            Do::CheckGuard(guard) => {
+                put!(out, "let _: bool =");
+                self.code(out, &guard.tokens, Returns::AsWritten);
+                put!(out, ";");
+            }
+            #[cfg(feature = "run")]
+            Do::Runner(ref running) => self.running(out, running, body),
             #[cfg(feature = "serde")]
             Do::Snapshot(ref saving) => self.saving(out, saving, body),
             _ => self.value(out, op),
@@ -238,7 +265,7 @@ impl Printer<'_> {
                 (is_matched, is_mutable) = (true, is_mutable || loan.mode != Mode::Shared);
             }
         }
-        put!(out, when(open.is_empty(), ".. } = *self;"));
+        put!(out, when(open.is_empty(), ".. } = *$self;"));
         if is_matched {
             put!(out, "let");
             self.child_pattern(out, MACHINE, Reach { goal: MACHINE, loans });

@@ -45,6 +45,18 @@ impl Printer<'_> {
             Step::Stop(child) => {
                 put!(out, "$core::Step::Stop { child: #child }", Text(&self.child_name(child).text))
             }
+            Step::Request(timer, restarts) => put!(
+                out,
+                "$core::Step::#variant { timer: #timer }",
+                if restarts { "Restart" } else { "Cancel" },
+                Text(&self.layout.named_timers[timer.index()].text)
+            ),
+            Step::StartTask(task) | Step::CancelTask(task) => put!(
+                out,
+                "$core::Step::#variant { task: #task }",
+                if let Step::StartTask(_) = step { "StartTask" } else { "CancelTask" },
+                Text(self.program.chart.activities[task.index()].name())
+            ),
             Step::Transition(id, branch) => {
                 put!(
                     out,

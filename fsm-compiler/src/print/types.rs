@@ -28,17 +28,20 @@ impl Printer<'_> {
         for field in self.layout[MACHINE].fields {
             self.field(out, field, &self.layout[field].vis);
         }
+        if let slots @ 1.. = self.layout.timer_slots {
+            put!(out, "$timers: $rt::Timers<#slots>,", slots);
+        }
         self.bookkeeping(out, true);
         put!(out, "}");
     }
 
-    /// The machine's private fields: each with its type, or with its first value.
+    /// The machine's private fields after its timers: each with its type, or with its first value.
     pub(super) fn bookkeeping(&self, out: &mut Writer, declares: bool) {
         let layout = self.layout;
-        match layout.timer_slots {
+        match layout.activities.len() {
             0 => {}
-            slots if declares => put!(out, "$timers: $rt::Timers<#slots>,", slots),
-            _ => put!(out, "$timers: $rt::Timers::stopped(),"),
+            count if declares => put!(out, "$activities: $rt::Activities<#count>,", count),
+            _ => put!(out, "$activities: $rt::Activities::IDLE,"),
         }
         for &history in &layout.histories {
             put!(out, "#history:", layout[history].holder);

@@ -26,11 +26,15 @@ impl Printer<'_> {
             let rest = tokens.split_at(index + 1).1;
             let used = match role {
                 Role::Call(Verb::IsIn) => {
-                    put!(out, "self.is_in($Id::#state)", rest[1].children());
+                    put!(out, "$self.is_in($Id::#state)", rest[1].children());
                     2
                 }
                 Role::Call(verb @ (Verb::Raise | Verb::Emit)) => {
                     self.hand_over(out, verb, &rest[1], returns);
+                    2
+                }
+                Role::Call(verb @ (Verb::Restart | Verb::Cancel)) => {
+                    self.request(out, verb, &rest[1]);
                     2
                 }
                 Role::Call(_) | Role::IgnoredSend => {
@@ -102,6 +106,22 @@ impl Printer<'_> {
         }
         self.code(out, value, returns);
         put!(out, "#close #block", close, when(arguments.is_braces(), "}"));
+    }
+
+    /// `restart!` or `cancel!`.
+    fn request(&self, out: &mut Writer, verb: Verb, arguments: &Token) {
+        let method = if verb == Verb::Restart { "restart" } else { "cancel" };
+        let template = if arguments.is_braces() {
+            "{ requests.#method(#timer) }"
+        } else {
+            "requests.#method(#timer)"
+        };
+        for timer in 0..self.layout.named_timers.len() {
+            if matches!(arguments.children(), [name] if self.layout.named_timers[timer].is(name.word()))
+            {
+                put!(out, template, method, timer);
+            }
+        }
     }
 
     /// The variant that these tokens start with.

@@ -93,6 +93,7 @@ impl Printer<'_> {
             Variable::Arm => put!(out, "arm"),
             Variable::Machine => put!(out, "machine"),
             Variable::Outcome => put!(out, "outcome"),
+            Variable::Full => put!(out, "full"),
         }
     }
 
@@ -103,7 +104,8 @@ impl Printer<'_> {
     }
 
     /// The machine's own fields are in scope under their names.
-    fn new_machine(&self, out: &mut Writer, state: &[Op<'_>]) {
+    fn new_machine(&self, out: &mut Writer, body: &[Op<'_>]) {
+        let (state, timers) = body.split_at(1);
         match (self.layout.storage, state) {
             (Storage::Enums, [Op { kind: Do::IncomingState, .. }]) => put!(out, "Self { state,"),
             (Storage::Enums | Storage::LeafId, _) => self.around(out, "Self { state:", state, ","),
@@ -113,6 +115,15 @@ impl Printer<'_> {
             (Storage::Option, _) => self.around(out, "Self { state: $Some(", state, "),"),
         }
         self.own_fields(out);
+        if self.layout.timer_slots > 0 {
+            put!(out, "$timers: $rt::Timers::stopped()");
+            for timer in timers {
+                let Do::StartTimer(slot, _) = timer.kind else { continue };
+                put!(out, ".with(#slot,", slot.index());
+                self.around(out, "", &timer.body, ")");
+            }
+            put!(out, ",");
+        }
         self.bookkeeping(out, false);
         put!(out, "}");
     }

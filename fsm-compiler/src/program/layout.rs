@@ -4,7 +4,7 @@ use crate::diagnostics::Site;
 use crate::ids::{FieldId, FieldIds, SlotId, UnpackId};
 use crate::rust::generics::ParamSet;
 use crate::rust::{Attrs, Code, Generics, Name, Pattern, Token, Type, Variant};
-use fsm_chart::{ChildId, EventId, Node, NodeId};
+use fsm_chart::{ActivityId, ChildId, EventId, Node, NodeId};
 
 pub struct Layout<'m> {
     pub tree: &'m [Node],
@@ -26,6 +26,8 @@ pub struct Layout<'m> {
     pub storage: Storage,
     /// The machine's bookkeeping, each part only if it is used.
     pub timer_slots: usize,
+    pub named_timers: Vec<&'m Name>,
+    pub activities: Vec<ActivityLayout<'m>>,
     pub histories: Vec<NodeId>,
     /// The regions that note having entered a final state. A target is built whole before its
     /// states are entered one by one, so the state alone can't tell which final one comes last.
@@ -33,6 +35,8 @@ pub struct Layout<'m> {
     pub defers: bool,
     pub defers_by_guard: bool,
     pub forwards: bool,
+    /// Whether a runner may have to follow its calls while they await.
+    pub is_watched: bool,
     pub names: PrivateNames,
     pub max_steps: usize,
     /// The parameters that the machine's fields use. A marker uses the others.
@@ -55,6 +59,7 @@ pub enum Storage {
 
 pub struct PrivateNames {
     pub timers: String,
+    pub activities: String,
     pub deferred: String,
     pub finished: String,
     pub marker: String,
@@ -115,6 +120,15 @@ pub struct Key<'m> {
     /// The brackets, if they set no limit.
     pub growable: Option<Site>,
     pub is_named_by_arms: bool,
+}
+
+/// A task or a listener.
+pub struct ActivityLayout<'m> {
+    pub attrs: &'m Attrs,
+    /// What wraps its output, or nothing. If it is a declared variant, with that.
+    pub path: &'m [Token],
+    pub variant: Option<&'m Variant>,
+    pub future: &'m Code,
 }
 
 pub struct Arm<'m> {
@@ -196,6 +210,7 @@ lists! {
     fields[FieldId]: FieldLayout,
     events[EventId]: EventLayout,
     children[ChildId]: ChildLayout,
+    activities[ActivityId]: ActivityLayout,
     unpacks[UnpackId]: UnpackLayout
 }
 

@@ -5,9 +5,13 @@
 
 mod layout;
 mod op;
+#[cfg(feature = "run")]
+mod runner;
 
 pub use layout::*;
 pub use op::*;
+#[cfg(feature = "run")]
+pub use runner::*;
 
 use crate::diagnostics::Site;
 use crate::ids::{FieldId, FunctionId};
@@ -22,7 +26,7 @@ pub struct Program<'m> {
     pub functions: Vec<Function<'m>>,
     pub trace: Option<FunctionId>,
     /// By child: the function that has it do a chore, and the one that makes its sink.
-    pub runners: Vec<FunctionId>,
+    pub chores: Vec<FunctionId>,
     pub sinks: Vec<Option<FunctionId>>,
     /// By event, then by state in written order. Empty unless events are looked up.
     pub table: Vec<Cell>,
@@ -35,6 +39,10 @@ pub struct Program<'m> {
     pub serde: Option<Site>,
     #[cfg(feature = "serde")]
     pub snapshot: Snapshot<'m>,
+    /// The option `run`, if it is given but the feature is missing.
+    pub lacks_run: Option<Site>,
+    #[cfg(feature = "run")]
+    pub runner: Option<Runner<'m>>,
 }
 
 /// A machine with errors still gets something usable, so that code using it gets none of its own.
@@ -59,6 +67,7 @@ pub struct Function<'m> {
     pub output: Output,
     /// Whether its own code may end it with an error.
     pub can_fail: bool,
+    pub is_const: bool,
     pub needs: Needs,
     pub body: Vec<Op<'m>>,
 }
@@ -71,6 +80,8 @@ pub enum Purpose<'m> {
     Action,
     Value,
     Trace(&'m Attrs),
+    /// Only has rustc check a future, where there is no runner to be had.
+    Check,
     /// Gives the sink for this child's outputs.
     Sink(ChildId),
     /// These two are methods of the runtime's traits, through which a parent drives the machine.
@@ -84,6 +95,8 @@ pub enum Api {
     Handle,
     Update,
     Advance,
+    CatchUp,
+    Can,
     Reset,
     Stop,
     ChangeState,
@@ -103,6 +116,8 @@ pub enum Param<'m> {
     Event {
         is_mutable: bool,
     },
+    /// The event behind a `&`.
+    LentEvent,
     Dt,
     Slot,
     /// The state that is done.
@@ -121,6 +136,8 @@ pub enum Param<'m> {
     Key(ChildId),
     Finished(ChildId),
     Chore,
+    /// A runner's result.
+    Found,
     Look,
     Touch,
 }
@@ -129,16 +146,19 @@ pub enum Param<'m> {
 pub enum Output {
     Nothing,
     Outcome,
-    /// Whether a transition was taken.
+    /// Whether a transition was taken, or would be.
     Taken,
     Machine,
     Parts,
     /// With where the user's expression starts.
     Duration(Span),
+    OptionalDuration(Span),
     Field(FieldId),
     /// What is stored of the states inside this one.
     Inside(NodeId),
     Sink(ChildId),
+    /// A runner's result, if it came back `Full`.
+    Found,
 }
 
 /// What a function, with all that it calls, needs from the public call that it runs in.
@@ -146,8 +166,12 @@ pub enum Output {
 pub struct Needs {
     pub context: bool,
     pub queue: bool,
+    /// What `restart!` and `cancel!` have asked for.
+    pub requests: bool,
     pub errors: bool,
     pub sink: bool,
+    /// What a runner tells a call that awaits, and is told by it.
+    pub watch: bool,
     pub awaits: bool,
 }
 
@@ -212,6 +236,8 @@ impl Needs {
     pub fn add(&mut self, other: Needs) {
         self.context |= other.context;
         self.queue |= other.queue;
+        self.requests |= other.requests;
+        self.watch |= other.watch;
         self.errors |= other.errors;
         self.sink |= other.sink;
         self.awaits |= other.awaits;

@@ -3,7 +3,7 @@
 use super::Part;
 use crate::ids::{FieldId, FunctionId, SlotId, SlotIds, UnpackId};
 use crate::rust::{Attr, Binding, Code, Link, Name, Pattern, Token};
-use fsm_chart::{ChildId, EventId, Extent, NodeId, TransitionId};
+use fsm_chart::{ActivityId, ChildId, EventId, Extent, NamedTimerId, NodeId, TransitionId};
 use std::time::Duration;
 
 /// A statement, an arm or a value. All have one shape, so that a pass needs to know only the kinds
@@ -68,6 +68,15 @@ pub enum Do<'m> {
     /// Counts as a use, where a pattern is written twice and each copy needs only some bindings.
     Touch(&'m Binding),
 
+    // Asking whether an event would be taken.
+    /// An arm that answers yes if its pattern and guard accept.
+    Ask(Box<Attempt<'m>>),
+    /// A state would defer the event, which ends the search from its leaves.
+    AskForRoom,
+    DeclareEnded,
+    /// `[Scope…]`, one for each region. The search has ended if it has in all of them.
+    AskRegions,
+
     // Users' code.
     Borrow(Vec<Loan>),
     /// `[what follows its failure]`
@@ -109,16 +118,23 @@ pub enum Do<'m> {
 
     // Bookkeeping.
     /// `[duration]`
-    StartTimer(SlotId),
+    StartTimer(SlotId, Since),
     StopTimers(SlotIds),
     RetryTimers,
     StartClock {
         may_stall: bool,
     },
     CheckStall,
+    /// `[what starts an `every` again]`
     SpendTimer,
-    /// Calls a step that can fail, and spends the timer unless it does.
+    /// Calls a step that can fail. `[SpendTimer]` follows unless it does.
     FireTimer(FunctionId),
+    /// Lets `dt` pass with no timer firing.
+    MissTime,
+    /// Whether the task may run again is left to its state's next visit, or kept as it is.
+    EndTask(ActivityId),
+    StopTask(ActivityId),
+    EndAllTasks,
     Remember(NodeId),
     Forget(NodeId),
     /// By the region's place among those that note it.
@@ -155,7 +171,8 @@ pub enum Do<'m> {
     ShowTimers {
         is_touched: bool,
     },
-    CatchUp,
+    ShowActivities,
+    TellTime,
 
     // For a parent.
     ResetIfPoisoned,
@@ -191,13 +208,19 @@ pub enum Do<'m> {
     Member(Part),
     Given(&'m Name, &'m Code),
     Tuple,
-    /// `[state]`
+    /// `[state, StartTimer…]`
     NewMachine,
     /// The public enum in the variable `state`, as the machine stores it.
     IncomingState,
     UnpackParts,
     IntoParts,
 
+    /// A task's or a listener's, as one that gives an event.
+    Future(ActivityId),
+    CheckGuard(&'m Code),
+
+    #[cfg(feature = "run")]
+    Runner(super::Running<'m>),
     #[cfg(feature = "serde")]
     Snapshot(Saving),
 }
@@ -218,6 +241,17 @@ pub enum Saving {
         slot: SlotId,
     },
     StartLater(SlotId),
+}
+
+/// When a timer counts from.
+#[derive(Clone, Copy)]
+pub enum Since {
+    /// The machine's own time.
+    Step,
+    /// That, and as long as the call has awaited.
+    LastAwait,
+    /// When it was last due.
+    Due,
 }
 
 /// The runtime's `Chore`.
@@ -242,6 +276,11 @@ pub enum Test<'m> {
     IsUnstarted(SlotId),
     /// With no time passing. It binds the slot.
     AnyTimerIsDue,
+    /// Takes a `restart!`, or else a `cancel!`.
+    IsRequested(NamedTimerId, bool),
+    IsRunning(ActivityId),
+    SearchGoesOn,
+    AnyDeferredIsDue,
     IsChore(Chore),
     /// Whether a final state's field matches its pattern.
     Unpacks(UnpackId),
@@ -257,6 +296,7 @@ pub enum Test<'m> {
 
 pub enum Subject<'m> {
     Event,
+    LentEvent,
     Choice(&'m Code),
     Arm,
     Done,
@@ -286,6 +326,7 @@ pub enum Each {
     Work,
     RoundOfSettling,
     DueTimer,
+    MissedTimer,
     ActiveState { backwards: bool },
 }
 
@@ -386,6 +427,8 @@ pub enum Variable {
     Arm,
     Machine,
     Outcome,
+    /// What came back `Full` of a runner's result.
+    Full,
 }
 
 #[derive(Clone, Copy)]
@@ -409,6 +452,10 @@ pub enum Step {
     ChildFailed(ChildId),
     Start(ChildId),
     Stop(ChildId),
+    /// A restart, or else a cancellation.
+    Request(NamedTimerId, bool),
+    StartTask(ActivityId),
+    CancelTask(ActivityId),
 }
 
 /// Operations being collected.

@@ -10,6 +10,7 @@ use fsm_chart::Times;
 pub struct OwnMacros {
     pub for_outputs: bool,
     pub for_children: bool,
+    pub for_timers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub enum Verb {
     Send,
     Start,
     Stop,
+    Restart,
+    Cancel,
 }
 
 #[derive(Clone)]
@@ -50,6 +53,8 @@ impl OwnMacros {
             b"send" if self.for_children => Verb::Send,
             b"start" if self.for_children => Verb::Start,
             b"stop" if self.for_children => Verb::Stop,
+            b"restart" if self.for_timers => Verb::Restart,
+            b"cancel" if self.for_timers => Verb::Cancel,
             _ => return None,
         })
     }
@@ -57,7 +62,12 @@ impl OwnMacros {
 
 impl Verb {
     pub fn name(self) -> &'static str {
-        ["is_in!", "raise!", "emit!", "send!", "start!", "stop!"][self as usize]
+        ["is_in!", "raise!", "emit!", "send!", "start!", "stop!", "restart!", "cancel!"]
+            [self as usize]
+    }
+
+    pub fn names_a_timer(self) -> bool {
+        matches!(self, Verb::Restart | Verb::Cancel)
     }
 
     pub fn calls_a_child(self) -> bool {

@@ -134,10 +134,17 @@ impl Code {
 
     /// Whether evaluating it can neither fail nor be observed.
     pub fn is_literal(&self) -> bool {
-        match self.tokens.as_slice() {
-            [only] => only.is_literal() || only.is_any(&["true", "false", "None"]),
-            _ => self.facts.is_ours,
+        self.facts.is_ours || is_literal(&self.tokens)
+    }
+
+    /// Whether it looks like `Duration::from_secs(…)`, and so is no `Option`.
+    pub fn makes_a_duration(&self) -> bool {
+        let [path @ .., ty, colons, function, arguments] = &self.tokens[..] else { return false };
+        let mut is_path = ty.is("Duration") && colons.is("::") && arguments.is_parens();
+        for token in path {
+            is_path &= token.is_any(&["::", "core", "std", "time"]);
         }
+        is_path && (function.is("new") || function.text.as_bytes().starts_with(b"from_"))
     }
 
     pub fn has_call(&self, test: fn(Verb) -> bool) -> bool {
@@ -172,6 +179,22 @@ impl Code {
             needs_type |= own.gives.needs_its_type();
         }
         values > 1 && needs_type
+    }
+}
+
+/// A literal, or an array or a tuple of them.
+fn is_literal(tokens: &[Token]) -> bool {
+    match tokens {
+        [minus, number] => minus.is("-") && number.is_literal(),
+        [group] if (group.is_brackets() || group.is_parens()) && !group.is_unread => {
+            let mut are_all = true;
+            for &item in &token::list(token::split(group.children(), ";")[0]) {
+                are_all &= is_literal(item);
+            }
+            are_all
+        }
+        [only] => only.is_literal() || only.is_any(&["true", "false", "None"]),
+        _ => false,
     }
 }
 

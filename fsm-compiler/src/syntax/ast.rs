@@ -111,6 +111,7 @@ pub struct Body {
     pub update: Option<UpdateBlock>,
     pub children: Vec<State>,
     pub defers: Vec<Defer>,
+    pub activities: Vec<Activity>,
     pub transitions: Vec<Transition>,
     /// Whether an item was skipped after a syntax error.
     pub is_damaged: bool,
@@ -162,6 +163,18 @@ pub struct Defer {
     pub guard: Option<Guard>,
 }
 
+/// `task` or `listen`.
+pub struct Activity {
+    pub attrs: Attrs,
+    /// That word.
+    pub site: Site,
+    pub listens: bool,
+    /// The path before `=`, or nothing.
+    pub event: Vec<Token>,
+    pub future: Code,
+    pub guard: Option<Guard>,
+}
+
 pub struct UpdateBlock {
     pub site: Site,
     pub dt: Option<Name>,
@@ -188,6 +201,8 @@ pub struct Transition {
 }
 
 pub struct Delay {
+    pub name: Option<Name>,
+    pub repeats: bool,
     pub code: Code,
     /// The value of a literal such as `250ms`.
     pub literal: Option<Duration>,

@@ -122,7 +122,7 @@ impl<'t> Parser<'t> {
     /// The type of the field that holds a child, and its first value.
     fn holder(&self, child: &Child) -> (Type, Code) {
         let (core, span) = (token::stream(self.core), child.ty.site().start);
-        let (mut ty, mut empty) = (Writer::new(&core), Writer::bare());
+        let (mut ty, mut empty) = (Writer::new(&core), Writer::new(&core));
         match &child.key {
             None => put_at!(ty, span, "$core::child::Single<#machine>", child.ty),
             Some(key) if key.room.is_empty() => {
@@ -137,7 +137,7 @@ impl<'t> Parser<'t> {
                 key.room
             ),
         }
-        put!(empty, "::core::default::Default::default()");
+        put!(empty, "$child::Empty::EMPTY");
         let facts = Facts { is_ours: true, ..Facts::default() };
         (Type::new(&token::lex(ty.finish())), Code { tokens: token::lex(empty.finish()), facts })
     }

@@ -2,7 +2,7 @@
 
 use super::ast::Delay;
 use super::{Parsed, Parser};
-use crate::rust::{Code, Token};
+use crate::rust::{Code, Name, Token};
 use std::time::Duration;
 
 const SECOND: u128 = 1_000_000_000;
@@ -16,9 +16,19 @@ enum Literal<'t> {
 }
 
 impl Parser<'_> {
-    pub(super) fn delay(&mut self, tokens: &[Token]) -> Parsed<Delay> {
+    pub(super) fn delay(
+        &mut self,
+        name: Option<Name>,
+        repeats: bool,
+        tokens: &[Token],
+    ) -> Parsed<Delay> {
         let literal = match tokens {
             [only] if is_number(only) => match literal(&only.text) {
+                Literal::Valid(Duration::ZERO) if repeats => fail!(
+                    self,
+                    only.site(),
+                    "`every` with no time between would never end; lengthen it, or use `on update`"
+                ),
                 Literal::Valid(duration) => Some(duration),
                 Literal::UnknownUnit(number) => fail!(
                     self,
@@ -53,7 +63,7 @@ impl Parser<'_> {
                 None
             }
         };
-        Ok(Delay { code: Code::expression(tokens, self.macros), literal })
+        Ok(Delay { name, repeats, code: Code::expression(tokens, self.macros), literal })
     }
 }
 

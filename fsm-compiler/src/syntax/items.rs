@@ -16,7 +16,10 @@ const ONLY_ONCE: [&str; 10] = [
     "initial", "enter", "exit", "update", "context", "events", "outputs", "states", "error",
     "trace",
 ];
-const DECLARE_NOTHING: [&str; 11] = [
+const DECLARE_NOTHING: [&str; 14] = [
+    "every",
+    "task",
+    "listen",
     "on",
     "forward",
     "after",
@@ -111,8 +114,12 @@ impl<'t> Parser<'t> {
         };
         let is_first = self.check_once(word, open);
         match word.text.as_bytes() {
-            b"on" | b"after" | b"always" | b"forward" => {
+            b"on" | b"after" | b"every" | b"always" | b"forward" => {
                 self.transition(word, attrs, &mut open.body.transitions)
+            }
+            b"task" | b"listen" => {
+                self.reject_settings(&attrs);
+                self.activity(word, attrs, &mut open.body.activities)
             }
             b"state" | b"final" | b"parallel" | b"history" | b"deep" => {
                 self.state(word, attrs, open)

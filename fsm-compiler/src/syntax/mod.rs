@@ -8,6 +8,7 @@ macro_rules! fail {
     }};
 }
 
+mod activity;
 pub mod ast;
 mod attrs;
 mod child;

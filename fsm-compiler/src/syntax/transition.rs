@@ -52,9 +52,15 @@ impl<'t> Parser<'t> {
     }
 
     fn trigger(&mut self, word: &Token, transition: &mut Transition) -> Parsed {
-        if word.is("after") {
+        if word.is_any(&["after", "every"]) {
+            let mut name = None;
+            if matches!(self.rest(), [first, equals, ..] if first.is_name() && equals.is("=")) {
+                (name, self.declared.for_timers) = (Some(self.name("a timer's name")?), true);
+                self.advance();
+            }
             let tokens = self.expression("a duration, such as `250ms`", &AFTER_PATTERN)?;
-            (transition.trigger, transition.delay) = (Trigger::After, Some(self.delay(tokens)?));
+            let delay = self.delay(name, word.is("every"), tokens)?;
+            (transition.trigger, transition.delay) = (Trigger::After, Some(delay));
         } else if word.is("on") && self.is_at_child_done() {
             self.child_done(transition)?;
         } else if word.is("on") {

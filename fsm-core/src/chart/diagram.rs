@@ -71,6 +71,7 @@ impl<'c> Diagram<'c> {
         self.chart.transitions.iter().any(|t| t.source().is_none())
             || self.chart.machine().defers().next().is_some()
             || self.chart.child_machines().any(|child| child.state().is_none())
+            || self.chart.activities().any(|activity| activity.state().is_none())
     }
 
     /// Visits each arrow once, in written order.
@@ -114,6 +115,13 @@ impl<'c> Diagram<'c> {
             let pieces = ["child ", child.name(), open, key, close, ": ", child.chart.name()];
             pieces.iter().try_for_each(|piece| (escape.text)(piece, f))?;
         }
+        for activity in self.chart.data.activities.iter().filter(|own| own.state == state.id) {
+            let (event, equals) = activity.event.map_or(("", ""), |event| (event, " = "));
+            f.write_str(escape.line_break)?;
+            let pieces = [activity.word(), " ", event, equals, activity.future];
+            pieces.iter().try_for_each(|piece| (escape.text)(piece, f))?;
+            activity.guard.map_or(Ok(()), |guard| write_condition(guard, escape, f))?;
+        }
         for transition in self
             .chart
             .transitions
@@ -144,12 +152,16 @@ fn write_transition(transition: &Transition, escape: &Escape, f: &mut dyn Write)
     let (word, text) = match transition.trigger() {
         Trigger::Event(text) | Trigger::Forward(text) | Trigger::ChildDone(text) => ("", text),
         Trigger::After(duration) => ("after ", duration),
+        Trigger::Every(duration) => ("every ", duration),
         Trigger::Always => ("always", ""),
         Trigger::Update => ("update", ""),
         Trigger::Done => ("done", ""),
         Trigger::DoneIn(finals) => ("done", finals),
     };
     f.write_str(word)?;
+    if let Some(name) = transition.timer() {
+        [name, " = "].iter().try_for_each(|piece| (escape.text)(piece, f))?;
+    }
     (escape.text)(text, f)?;
     let mut conditions = transition.guard().into_iter().chain(transition.arm());
     conditions.try_for_each(|condition| write_condition(condition, escape, f))

@@ -3,6 +3,7 @@
 //! A binary that doesn't use a chart doesn't contain it. Nothing here allocates but the paths for
 //! tests.
 
+mod activity;
 mod child;
 mod diagram;
 mod graphviz;
@@ -12,6 +13,7 @@ mod paths;
 mod std_traits;
 pub(crate) mod views;
 
+pub use activity::Activity;
 pub use child::Child;
 pub use diagram::Diagram;
 #[cfg(feature = "paths")]
@@ -19,14 +21,14 @@ pub use paths::{Call, Path, PathStep, Paths, TooLarge};
 
 use crate::runtime::chart::Data;
 use crate::{Machine, StateId};
-use fsm_chart::{MACHINE, NodeId};
+use fsm_chart::{MACHINE, NodeId, TransitionId};
 
 /// A chart as it was written.
 pub struct Chart {
     pub(crate) data: &'static Data,
     states: &'static [State],
     transitions: &'static [Transition],
-    machines: &'static [&'static Chart],
+    pub(crate) machines: &'static [&'static Chart],
 }
 
 /// A state or a history.
@@ -80,6 +82,8 @@ pub enum Trigger {
     ChildDone(&'static str),
     /// `forward` with this pattern.
     Forward(&'static str),
+    /// `every` with this duration.
+    Every(&'static str),
 }
 
 impl Chart {
@@ -122,6 +126,12 @@ impl Chart {
     pub fn child_machines(&self) -> impl ExactSizeIterator<Item = Child> + use<> {
         let data = self.data;
         self.machines.iter().enumerate().map(move |(index, &chart)| Child { data, index, chart })
+    }
+
+    /// What `task` and `listen` declare, in written order, state by state.
+    pub fn activities(&self) -> impl ExactSizeIterator<Item = Activity> + use<> {
+        let data = self.data;
+        (0..data.activities.len()).map(move |index| Activity { data, index })
     }
 
     /// The transitions in written order, state by state.
@@ -277,6 +287,7 @@ impl Transition {
         match self.own().trigger {
             fsm_chart::Trigger::Event if self.own().forwards() => Trigger::Forward(text),
             fsm_chart::Trigger::Event => Trigger::Event(text),
+            fsm_chart::Trigger::After if self.own().repeats => Trigger::Every(text),
             fsm_chart::Trigger::After => Trigger::After(text),
             fsm_chart::Trigger::Always => Trigger::Always,
             fsm_chart::Trigger::Update => Trigger::Update,
@@ -290,6 +301,14 @@ impl Transition {
     pub const fn child(&self) -> Option<&'static str> {
         match self.own().child {
             Some(child) => Some(self.data.children[child.index()].name),
+            None => None,
+        }
+    }
+
+    /// The name of its timer, if it has one.
+    pub const fn timer(&self) -> Option<&'static str> {
+        match self.data.named_timer(TransitionId::at(self.index)) {
+            Some(timer) => Some(timer.name),
             None => None,
         }
     }

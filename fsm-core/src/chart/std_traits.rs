@@ -1,6 +1,6 @@
 //! Comparing and printing the views by what they say, not by where their data lies.
 
-use super::{Chart, Child, State, Transition};
+use super::{Activity, Chart, Child, State, Transition};
 use core::fmt;
 
 impl PartialEq for State {
@@ -17,7 +17,7 @@ impl Eq for State {}
 impl PartialEq for Transition {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let parts = |t: &Self| (t.source(), t.trigger(), t.guard(), t.arm(), t.child());
+        let parts = |t: &Self| (t.source(), t.trigger(), t.guard(), t.arm(), t.child(), t.timer());
         parts(self) == parts(other) && self.targets().eq(other.targets())
     }
 }
@@ -45,7 +45,23 @@ impl fmt::Debug for Chart {
         if !self.machines.is_empty() {
             chart.field("child_machines", &Listed(|| self.child_machines()));
         }
+        if self.activities().len() > 0 {
+            chart.field("activities", &Listed(|| self.activities()));
+        }
         chart.finish()
+    }
+}
+
+impl fmt::Debug for Activity {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Activity")
+            .field("state", &self.state())
+            .field("listens", &self.listens())
+            .field("event", &self.event())
+            .field("future", &self.future())
+            .field("guard", &self.guard())
+            .finish()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Children by key, in place.
 
 use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
-use crate::runtime::child::{Member, family};
+use crate::runtime::child::{Empty, Member};
 use core::{borrow::Borrow, fmt, time::Duration};
 
 /// Holds the children of `child flights[id: K; N]: M;`, with no allocation.
@@ -39,17 +39,17 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
     pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
         self.0.iter().map_while(Option::as_ref).map(|(key, seat)| (key, &seat.machine))
     }
-
-    fn machines_mut(&mut self) -> impl Iterator<Item = &mut M> {
-        self.0.iter_mut().map_while(Option::as_mut).map(|(_, seat)| &mut seat.machine)
-    }
 }
 
 impl<K, M, const N: usize> Default for Bounded<K, M, N> {
     #[inline]
     fn default() -> Self {
-        Self([const { None }; N])
+        Self::EMPTY
     }
+}
+
+impl<K, M, const N: usize> Empty for Bounded<K, M, N> {
+    const EMPTY: Self = Self([const { None }; N]);
 }
 
 impl<K: fmt::Debug, M: fmt::Debug, const N: usize> fmt::Debug for Bounded<K, M, N> {
@@ -96,11 +96,8 @@ impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
         self.0[last].take().map(|(_, seat)| seat.machine)
     }
 
-    fn pass(&mut self, time: Duration) {
-        self.machines_mut().for_each(|child| family::pass(child, time));
-    }
-
-    fn catch_up(&mut self) {
-        self.machines_mut().for_each(family::catch_up);
+    #[inline]
+    fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
+        self.0.iter_mut().map_while(Option::as_mut).map(|(key, seat)| (&*key, &mut seat.machine))
     }
 }

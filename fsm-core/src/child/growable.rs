@@ -3,9 +3,10 @@
 //! One timer must not cost a look at every child. So the children are listed by when they are due,
 //! and one is told of the time that has passed only when it is called, or when the call ends.
 
-use crate::runtime::Unobserved;
+use crate::runtime::child::family::{self, Touch};
 use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
-use crate::runtime::child::{Member, family};
+use crate::runtime::child::{Empty, Member};
+use crate::runtime::{Unobserved, Wait};
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
 
@@ -22,8 +23,8 @@ pub struct Growable<K, M> {
 #[derive(Clone)]
 struct Lists<K> {
     /// All the time that has passed. This and the other times are nanoseconds.
-    now: u128,
-    due: BTreeSet<(u128, K)>,
+    now: i128,
+    due: BTreeSet<(i128, K)>,
     finished: BTreeSet<K>,
 }
 
@@ -31,8 +32,8 @@ struct Lists<K> {
 #[derive(Clone, Copy)]
 struct Listed {
     /// The time that it knows to have passed.
-    told: u128,
-    due: Option<u128>,
+    told: i128,
+    due: Option<i128>,
 }
 
 pub struct Listing<'h, K> {
@@ -42,7 +43,8 @@ pub struct Listing<'h, K> {
 
 impl<K: Key> Listing<'_, K> {
     pub(crate) fn renew(&mut self, key: &K, child: &impl Member) {
-        let due = family::due(child).map(|wait| self.lists.now + wait.as_nanos());
+        let due =
+            family::due(child).map(|wait| self.lists.now + nanos(wait.left()) - nanos(wait.late()));
         if due != self.own.due {
             self.unlist_timer(key);
             self.lists.due.extend(due.map(|due| (due, key.clone())));
@@ -61,7 +63,7 @@ impl<K: Key> Listing<'_, K> {
 }
 
 impl Listed {
-    fn tell(&mut self, child: &mut impl Member, now: u128) {
+    fn tell(&mut self, child: &mut impl Member, now: i128) {
         if self.told != now {
             family::pass(child, between(self.told, now));
             self.told = now;
@@ -69,9 +71,14 @@ impl Listed {
     }
 }
 
-fn between(earlier: u128, later: u128) -> Duration {
-    const SECOND: u128 = 1_000_000_000;
-    let nanos = later.saturating_sub(earlier);
+fn nanos(time: Duration) -> i128 {
+    time.as_nanos() as i128
+}
+
+/// Zero if they are the other way round.
+fn between(earlier: i128, later: i128) -> Duration {
+    const SECOND: i128 = 1_000_000_000;
+    let nanos = (later - earlier).max(0);
     match (u64::try_from(nanos), u64::try_from(nanos / SECOND)) {
         (Ok(nanos), _) => Duration::from_nanos(nanos),
         (_, Ok(seconds)) => Duration::new(seconds, (nanos % SECOND) as u32),
@@ -111,9 +118,15 @@ impl<K, M> Growable<K, M> {
 
 impl<K, M> Default for Growable<K, M> {
     fn default() -> Self {
-        let lists = Lists { now: 0, due: BTreeSet::new(), finished: BTreeSet::new() };
-        Self { children: BTreeMap::new(), lists: Unobserved(lists) }
+        Self::EMPTY
     }
+}
+
+impl<K, M> Empty for Growable<K, M> {
+    const EMPTY: Self = Self {
+        children: BTreeMap::new(),
+        lists: Unobserved(Lists { now: 0, due: BTreeSet::new(), finished: BTreeSet::new() }),
+    };
 }
 
 impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
@@ -156,14 +169,23 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
         Some(seat.machine)
     }
 
-    fn pass(&mut self, time: Duration) {
-        self.lists.0.now += time.as_nanos();
+    fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
+        self.children.iter_mut().map(|(key, (seat, _))| (key, &mut seat.machine))
     }
 
-    fn catch_up(&mut self) {
+    fn take_part(&mut self, touch: Touch) {
+        let lists = &mut self.lists.0;
+        let before = lists.now;
+        match touch {
+            Touch::Pass(time) => return lists.now += nanos(time),
+            Touch::Fire(_) => return,
+            Touch::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
+            Touch::TellTime | Touch::ForgetRunner => {}
+        }
         for (seat, Unobserved(own)) in self.children.values_mut() {
-            own.tell(&mut seat.machine, self.lists.0.now);
-            family::catch_up(&mut seat.machine);
+            own.tell(&mut seat.machine, before);
+            own.told = lists.now;
+            family::touch(&mut seat.machine, touch);
         }
     }
 
@@ -172,8 +194,9 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
         self.children.range::<K, _>((start, Bound::Unbounded)).next().map(|(key, _)| key.clone())
     }
 
-    fn first_due(&self) -> Option<(Duration, &K)> {
-        self.lists.0.due.first().map(|(due, key)| (between(self.lists.0.now, *due), key))
+    fn first_due(&self) -> Option<(Wait, &K)> {
+        let (now, (due, key)) = (self.lists.0.now, self.lists.0.due.first()?);
+        Some((Wait::between(between(*due, now), between(now, *due)), key))
     }
 
     fn first_finished(&self) -> Option<(K, usize)> {

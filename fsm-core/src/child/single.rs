@@ -2,7 +2,7 @@
 
 use crate::Machine;
 use crate::runtime::child::holder::{Holder, Seat, Visit};
-use crate::runtime::child::{Member, family};
+use crate::runtime::child::{Empty, Member};
 use core::{fmt, time::Duration};
 
 /// Holds the child of `child link: Link;` while it runs.
@@ -29,8 +29,12 @@ impl<M> Single<M> {
 impl<M> Default for Single<M> {
     #[inline]
     fn default() -> Self {
-        Self(None)
+        Self::EMPTY
     }
+}
+
+impl<M> Empty for Single<M> {
+    const EMPTY: Self = Self(None);
 }
 
 impl<M: fmt::Debug> fmt::Debug for Single<M> {
@@ -69,16 +73,7 @@ impl<M: Member> Holder for Single<M> {
     }
 
     #[inline]
-    fn pass(&mut self, time: Duration) {
-        if let Some(seat) = &mut self.0 {
-            family::pass(&mut seat.machine, time);
-        }
-    }
-
-    #[inline]
-    fn catch_up(&mut self) {
-        if let Some(seat) = &mut self.0 {
-            family::catch_up(&mut seat.machine);
-        }
+    fn machines(&mut self) -> impl Iterator<Item = (&(), &mut M)> {
+        self.0.iter_mut().map(|seat| (&(), &mut seat.machine))
     }
 }

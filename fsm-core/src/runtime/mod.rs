@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+pub(crate) mod activities;
 mod blocks;
 pub mod chart;
 pub mod child;
@@ -10,6 +11,9 @@ mod errors;
 mod history;
 mod poison;
 mod raised;
+mod requests;
+#[cfg(feature = "run")]
+pub mod run;
 mod shared;
 #[cfg(feature = "serde")]
 pub mod snapshot;
@@ -17,17 +21,27 @@ mod time;
 mod timers;
 mod unobserved;
 
+#[cfg(not(feature = "run"))]
+pub use activities::wrap;
+pub use activities::{Activities, Activity, Wraps};
 pub use blocks::{Returned, block_result, confined};
 pub use child::{Child, Chore, Kind, Member, Nothing};
 pub use deferred::{Deferred, Reason};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work};
+#[cfg(not(feature = "run"))]
 pub use fsm_macros::compile;
+#[cfg(feature = "run")]
+pub use fsm_macros::compile_with_run as compile;
 pub use history::History;
 pub use poison::{Poisonable, StateOption};
 pub use raised::{Raised, Signal};
+pub use requests::Requests;
+#[cfg(feature = "run")]
+pub use run::wrap;
 pub use shared::{Exits, SharedStep, copy_or_ref};
-pub use time::{Stall, Time};
+pub(crate) use time::Wait;
+pub use time::{Delay, Stall, Time};
 pub use timers::{Saved, Timers};
 pub(crate) use unobserved::Unobserved;
 

@@ -1,7 +1,7 @@
 //! Time, with only the arithmetic that timers need.
 
 use super::child::{Member, family};
-use core::time::Duration;
+use core::{cmp::Reverse, time::Duration};
 
 const SECOND: u32 = 1_000_000_000;
 
@@ -27,12 +27,63 @@ impl Time {
 
     /// The difference, and whether it went below zero.
     #[inline]
-    pub(super) fn minus(self, other: Self) -> (Self, bool) {
+    pub(crate) fn minus(self, other: Self) -> (Self, bool) {
         let (nanos, borrows) = self.nanos.overflowing_sub(other.nanos);
         let nanos = if borrows { nanos.wrapping_add(SECOND) } else { nanos };
         let (seconds, is_negative) = self.seconds.overflowing_sub(other.seconds);
         let (seconds, turns_negative) = seconds.overflowing_sub(u64::from(borrows));
         (Self { seconds, nanos }, is_negative | turns_negative)
+    }
+}
+
+/// How long until a timer is due. Only a runner and `catch_up` let time pass beyond that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wait {
+    /// Never by zero.
+    Over(Reverse<Duration>),
+    Left(Duration),
+}
+
+impl Wait {
+    #[inline]
+    pub fn between(passed: Duration, whole: Duration) -> Self {
+        match whole.checked_sub(passed) {
+            Some(left) => Wait::Left(left),
+            None => Wait::Over(Reverse(passed - whole)),
+        }
+    }
+
+    #[inline]
+    pub fn left(self) -> Duration {
+        if let Wait::Left(left) = self { left } else { Duration::ZERO }
+    }
+
+    #[inline]
+    pub fn late(self) -> Duration {
+        if let Wait::Over(Reverse(late)) = self { late } else { Duration::ZERO }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a timer can't wait for a `{Self}`",
+    label = "not a `Duration` or an `Option<Duration>`",
+    note = "write a literal such as `250ms`, or an expression such as `Duration::from_millis(…)`"
+)]
+pub trait Delay {
+    fn or_none(self) -> Option<Duration>;
+}
+
+impl Delay for Duration {
+    #[inline]
+    fn or_none(self) -> Option<Duration> {
+        Some(self)
+    }
+}
+
+impl Delay for Option<Duration> {
+    #[inline]
+    fn or_none(self) -> Option<Duration> {
+        self
     }
 }
 

@@ -1,9 +1,11 @@
-//! The running `after` timers.
+//! The running timers.
 
-use super::Time;
+use super::{Delay, Time, Wait};
+use core::cmp::Ordering;
+use core::hash::{Hash, Hasher};
 use core::{ops::Range, time::Duration};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug)]
 enum Timer {
     Off,
     /// The time left, spelled out so that it shares 16 bytes with the tag.
@@ -13,6 +15,13 @@ enum Timer {
     },
     /// Its step has begun. If that is cut short, it is still due.
     Firing,
+    /// The same for one that has been due for this long.
+    Late {
+        seconds: u64,
+        nanos: u32,
+        /// Whether that was in `catch_up`, where an `every` doesn't make up for it.
+        is_missed: bool,
+    },
     /// Its step returned an error. It is due, but not again in this call.
     Failed,
     /// Newer than a restored snapshot, and its duration needs the context of a call.
@@ -21,16 +30,61 @@ enum Timer {
 
 impl Timer {
     #[inline]
-    fn running(Time { seconds, nanos }: Time) -> Self {
+    const fn running(Time { seconds, nanos }: Time) -> Self {
         Timer::Running { seconds, nanos }
+    }
+
+    #[inline]
+    fn waiting(wait: Wait, is_missed: bool) -> Self {
+        let Time { seconds, nanos } = Time::of(wait.late());
+        match wait {
+            Wait::Left(left) => Timer::running(Time::of(left)),
+            Wait::Over(_) => Timer::Late { seconds, nanos, is_missed },
+        }
+    }
+
+    #[inline]
+    fn is_due(self) -> bool {
+        matches!(self, Timer::Firing | Timer::Late { .. })
     }
 
     #[inline]
     fn due_in(self) -> Option<Time> {
         match self {
             Timer::Running { seconds, nanos } => Some(Time { seconds, nanos }),
-            Timer::Firing => Some(Time::ZERO),
+            Timer::Firing | Timer::Late { .. } => Some(Time::ZERO),
             Timer::Off | Timer::Failed | Timer::Unstarted => None,
+        }
+    }
+
+    #[inline]
+    fn wait(self) -> Option<Wait> {
+        match self {
+            Timer::Late { seconds, nanos, .. } => {
+                Some(Wait::between(Time { seconds, nanos }.duration(), Duration::ZERO))
+            }
+            _ => self.due_in().map(|left| Wait::Left(left.duration())),
+        }
+    }
+
+    /// Moves it by `ahead` less `back`, beyond being due too.
+    #[inline]
+    fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
+        let is_missed = is_missed || matches!(self, Timer::Late { is_missed: true, .. });
+        if let Some(wait) = self.wait() {
+            let wait =
+                Wait::between(wait.late().saturating_add(ahead), wait.left().saturating_add(back));
+            *self = Timer::waiting(wait, is_missed);
+        }
+    }
+
+    /// All that a later call or a snapshot could tell of it.
+    #[inline]
+    fn saved(self) -> Saved {
+        match self {
+            Timer::Off => Saved::Spent,
+            Timer::Unstarted => Saved::Unstarted,
+            _ => Saved::Left(self.due_in().unwrap_or(Time::ZERO).duration()),
         }
     }
 
@@ -45,7 +99,7 @@ impl Timer {
     /// [`Timers::next_due`] for the usual machine with one slot, in a fraction of the code.
     #[inline]
     fn fires_within(&mut self, dt: &mut Time) -> bool {
-        let Timer::Running { seconds, nanos } = self else { return matches!(self, Timer::Firing) };
+        let Timer::Running { seconds, nanos } = self else { return self.is_due() };
         let left = Time { seconds: *seconds, nanos: *nanos };
         let (rest, is_short) = dt.minus(left);
         if is_short {
@@ -57,10 +111,40 @@ impl Timer {
     }
 }
 
+impl PartialEq for Timer {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.saved() == other.saved()
+    }
+}
+
+impl Eq for Timer {}
+
+impl PartialOrd for Timer {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Timer {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.saved().cmp(&other.saved())
+    }
+}
+
+impl Hash for Timer {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.saved().hash(hasher);
+    }
+}
+
 /// A timer as a snapshot sees it.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Saved {
-    Left(Duration),
     Spent,
+    Left(Duration),
     Unstarted,
 }
 
@@ -76,8 +160,22 @@ impl<const SLOTS: usize> Timers<SLOTS> {
     }
 
     #[inline]
-    pub fn start(&mut self, slot: usize, duration: Duration) {
+    pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
         self.0[slot] = Timer::running(Time::of(duration));
+        self
+    }
+
+    #[inline]
+    pub fn start(&mut self, slot: usize, delay: impl Delay) {
+        self.0[slot] = delay.or_none().map_or(Timer::Off, |left| Timer::running(Time::of(left)));
+    }
+
+    /// Starts an `every` again, from when it was due.
+    #[inline]
+    pub fn repeat(&mut self, slot: usize, delay: impl Delay, late: Duration) {
+        if let Some(period) = delay.or_none() {
+            self.0[slot] = Timer::waiting(Wait::between(late, period), false);
+        }
     }
 
     #[inline]
@@ -124,33 +222,45 @@ impl<const SLOTS: usize> Timers<SLOTS> {
         Some(slot)
     }
 
+    /// Begins the step of the timer that has been due the longest.
     #[inline]
-    pub(super) fn due_in(&self, slot: usize) -> Option<Duration> {
-        self.0[slot].due_in().map(Time::duration)
+    pub fn take_due(&mut self) -> Option<usize> {
+        let (wait, slot) = (0..SLOTS).filter_map(|slot| Some((self.wait(slot)?, slot))).min()?;
+        wait.left().is_zero().then(|| self.fire(slot))?;
+        Some(slot)
+    }
+
+    #[inline]
+    pub(super) fn wait(&self, slot: usize) -> Option<Wait> {
+        self.0[slot].wait()
+    }
+
+    #[inline]
+    pub(super) fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
+        self.0.iter_mut().for_each(|timer| timer.shift(ahead, back, is_missed));
     }
 
     /// Begins a timer's step. A slot beyond these is a child's.
     #[inline]
     pub(super) fn fire(&mut self, slot: usize) {
-        if let Some(timer) = self.0.get_mut(slot) {
+        if let Some(timer @ Timer::Running { .. }) = self.0.get_mut(slot) {
             *timer = Timer::Firing;
         }
     }
 
-    /// Ends a timer's step. The slot may belong to a state just entered by now.
+    /// Ends a timer's step, and tells how late that was. `None` if its state has been left, and the
+    /// slot may be another's by now.
     #[inline]
-    pub fn spend(&mut self, slot: usize) {
-        if let Some(timer @ Timer::Firing) = self.0.get_mut(slot) {
-            *timer = Timer::Off;
-        }
+    pub fn spend(&mut self, slot: usize) -> Option<Duration> {
+        let timer = self.0.get_mut(slot).filter(|timer| timer.is_due())?;
+        Some(match core::mem::replace(timer, Timer::Off) {
+            Timer::Late { seconds, nanos, is_missed: false } => Time { seconds, nanos }.duration(),
+            _ => Duration::ZERO,
+        })
     }
 
     pub fn saved(&self, slot: usize) -> Saved {
-        match self.time_left(slot) {
-            _ if self.is_unstarted(slot) => Saved::Unstarted,
-            Some(left) => Saved::Left(left),
-            None => Saved::Spent,
-        }
+        self.0[slot].saved()
     }
 
     pub fn start_later(&mut self, slot: usize) {

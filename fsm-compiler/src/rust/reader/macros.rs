@@ -90,7 +90,9 @@ impl<'t> Reader<'t> {
             self.place.times = Times::Any;
         }
         // Its argument runs first, and may leave the block.
-        self.inside(arguments, Reader::expressions);
+        if !verb.names_a_timer() {
+            self.inside(arguments, Reader::expressions);
+        }
         let facts = &self.facts;
         if facts.question_mark.is_some() || !facts.returns.is_empty() || facts.is_opaque {
             self.under_condition();

@@ -4,33 +4,36 @@
 
 use super::{Holder, Member};
 use crate::Status;
-use crate::runtime::{Time, Timers};
+use crate::runtime::activities::Ticket;
+use crate::runtime::{Activities, Activity, Time, Timers, Wait};
 use core::time::Duration;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Question {
+#[derive(Clone, Copy)]
+enum Question<'l> {
     /// The next timer that can fire in this call, which one whose step has failed can't.
     Due,
     Timeout,
     Busy,
     Poisoned,
     Machines,
+    /// Asks for nothing, but shows the ticket of each task that is to run.
+    Tickets(&'l dyn Fn(Ticket)),
 }
 
 /// A question about a family, and the answer so far.
-pub struct Look {
-    question: Question,
+pub struct Look<'l> {
+    question: Question<'l>,
     /// The wait, the place in written order, and the slot.
-    earliest: Option<(Duration, usize, usize)>,
+    earliest: Option<(Wait, usize, usize)>,
     count: usize,
 }
 
-impl Look {
+impl<'l> Look<'l> {
     #[inline]
-    fn at(machine: &impl Member, question: Question) -> Self {
+    fn at(machine: &impl Member, question: Question<'l>) -> Self {
         let mut look = Look { question, earliest: None, count: 0 };
         // The children of a finished machine rest.
-        let rests = || matches!(question, Question::Due | Question::Timeout | Question::Busy);
+        let rests = || !matches!(question, Question::Poisoned | Question::Machines);
         if !(machine.has_lost_state() || rests() && machine.is_finished()) {
             machine.look(&mut look);
         }
@@ -38,7 +41,7 @@ impl Look {
     }
 
     #[inline]
-    fn offer(&mut self, wait: Option<Duration>, place: usize, slot: usize) {
+    fn offer(&mut self, wait: Option<Wait>, place: usize, slot: usize) {
         if let Some(wait) = wait {
             if self.earliest.is_none_or(|(least, first, _)| (wait, place) < (least, first)) {
                 self.earliest = Some((wait, place, slot));
@@ -47,9 +50,9 @@ impl Look {
     }
 
     #[inline]
-    pub(super) fn childless(&mut self, machine: &impl Member) {
-        if let Question::Due | Question::Timeout = self.question {
-            self.offer(machine.next_timeout(), 0, 0);
+    pub fn activities<const COUNT: usize>(&mut self, activities: &Activities<COUNT>) {
+        if let Question::Tickets(show) = self.question {
+            activities.0.iter().filter_map(|task| task.in_runner.0.ticket).for_each(show);
         }
     }
 
@@ -57,22 +60,23 @@ impl Look {
     pub fn timers<const SLOTS: usize>(&mut self, timers: &Timers<SLOTS>) {
         match self.question {
             Question::Due => {
-                (0..SLOTS).for_each(|slot| self.offer(timers.due_in(slot), 2 * slot + 1, slot));
+                (0..SLOTS).for_each(|slot| self.offer(timers.wait(slot), 2 * slot + 1, slot));
             }
-            Question::Timeout => self.offer(timers.next_timeout(), 0, 0),
+            Question::Timeout => self.offer(timers.next_timeout().map(Wait::Left), 0, 0),
             _ => {}
         }
     }
 
     #[inline]
     pub(crate) fn children(&mut self, holder: &impl Holder, slot: usize, earlier: usize) {
-        if self.question == Question::Due {
+        if let Question::Due = self.question {
             return self.offer(holder.first_due().map(|(wait, _)| wait), 2 * earlier, slot);
         }
         for (_, child, untold) in holder.entries() {
             match self.question {
                 Question::Due | Question::Timeout => {
-                    let wait = child.next_timeout().map(|wait| wait.saturating_sub(untold));
+                    let wait =
+                        child.next_timeout().map(|wait| Wait::Left(wait.saturating_sub(untold)));
                     self.offer(wait, 0, 0);
                 }
                 Question::Busy => {
@@ -80,6 +84,7 @@ impl Look {
                 }
                 Question::Poisoned => self.count += usize::from(is_poisoned(child)),
                 Question::Machines => self.count += size(child),
+                Question::Tickets(show) => each_ticket(child, show),
             }
         }
     }
@@ -91,29 +96,30 @@ pub enum Touch {
     Pass(Duration),
     /// The step of the timer in this slot begins.
     Fire(usize),
-    CatchUp,
+    TellTime,
+    /// Moves the family's time ahead and back, whatever becomes due.
+    Shift {
+        ahead: Duration,
+        back: Duration,
+        is_missed: bool,
+    },
+    ForgetRunner,
 }
 
 impl Touch {
-    #[inline]
-    pub(super) fn childless(self, machine: &mut impl Member) {
-        if let Touch::Pass(time) = self {
-            machine.pass_time(time);
-        }
-    }
-
     #[inline]
     pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS>) {
         match self {
             Touch::Pass(time) => timers.pass(time),
             Touch::Fire(slot) => timers.fire(slot),
-            Touch::CatchUp => {}
+            Touch::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
+            Touch::TellTime | Touch::ForgetRunner => {}
         }
     }
 }
 
 #[inline]
-pub(crate) fn due(machine: &impl Member) -> Option<Duration> {
+pub(crate) fn due(machine: &impl Member) -> Option<Wait> {
     Look::at(machine, Question::Due).earliest.map(|(wait, ..)| wait)
 }
 
@@ -122,28 +128,47 @@ pub(crate) fn has_finished(machine: &impl Member) -> bool {
     !machine.has_lost_state() && machine.is_finished()
 }
 
+/// No time passes for a machine that has finished.
+#[inline]
+pub(crate) fn touch(machine: &mut impl Member, touch: Touch) {
+    if let Touch::ForgetRunner = touch {
+        machine.activities().iter_mut().for_each(Activity::forget_runner);
+    }
+    let moves_time = matches!(touch, Touch::Pass(_) | Touch::Shift { .. });
+    if !(machine.has_lost_state() || moves_time && machine.is_finished()) {
+        machine.touch(touch);
+    }
+}
+
 #[inline]
 pub(crate) fn pass(machine: &mut impl Member, time: Duration) {
-    if !machine.has_lost_state() && !machine.is_finished() {
-        machine.touch(Touch::Pass(time));
-    }
+    touch(machine, Touch::Pass(time));
+}
+
+/// Begins `catch_up`.
+#[inline]
+pub fn miss(machine: &mut impl Member, time: Duration) {
+    touch(machine, Touch::Shift { ahead: time, back: Duration::ZERO, is_missed: true });
 }
 
 /// Ends a call that has let time pass.
 #[inline]
-pub fn catch_up(machine: &mut impl Member) {
-    if !machine.has_lost_state() {
-        machine.touch(Touch::CatchUp);
-    }
+pub fn tell_time(machine: &mut impl Member) {
+    touch(machine, Touch::TellTime);
+}
+
+#[inline]
+pub(crate) fn each_ticket(machine: &impl Member, show: &dyn Fn(Ticket)) {
+    Look::at(machine, Question::Tickets(show));
 }
 
 pub fn pass_time(machine: &mut impl Member, time: Duration) {
     pass(machine, time);
-    catch_up(machine);
+    tell_time(machine);
 }
 
 pub fn next_timeout(machine: &impl Member) -> Option<Duration> {
-    Look::at(machine, Question::Timeout).earliest.map(|(wait, ..)| wait)
+    Look::at(machine, Question::Timeout).earliest.map(|(wait, ..)| wait.left())
 }
 
 pub fn children_are_idle(machine: &impl Member) -> bool {
@@ -163,8 +188,8 @@ pub fn size(machine: &impl Member) -> usize {
 #[inline]
 pub fn next_due(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
     let rest = dt.duration();
-    let due = Look::at(machine, Question::Due).earliest.filter(|&(wait, ..)| wait <= rest);
-    let wait = due.map_or(rest, |(wait, ..)| wait);
+    let due = Look::at(machine, Question::Due).earliest.filter(|&(wait, ..)| wait.left() <= rest);
+    let wait = due.map_or(rest, |(wait, ..)| wait.left());
     if !wait.is_zero() {
         pass(machine, wait);
         *dt = dt.minus(Time::of(wait)).0;
@@ -172,4 +197,10 @@ pub fn next_due(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
     let (.., slot) = due?;
     machine.touch(Touch::Fire(slot));
     Some(slot)
+}
+
+/// Begins the step of the timer that has been due the longest.
+#[inline]
+pub fn take_due(machine: &mut impl Member) -> Option<usize> {
+    next_due(machine, &mut Time::of(Duration::ZERO))
 }

@@ -2,7 +2,7 @@
 
 use super::family::{self, Look, Touch};
 use super::{Member, Order, Report};
-use crate::runtime::Unobserved;
+use crate::runtime::{Unobserved, Wait};
 use core::time::Duration;
 
 #[diagnostic::on_unimplemented(
@@ -14,6 +14,11 @@ pub trait Key: Ord + Clone {}
 
 #[diagnostic::do_not_recommend]
 impl<K: Ord + Clone> Key for K {}
+
+/// `Default`, for a `const fn`.
+pub trait Empty {
+    const EMPTY: Self;
+}
 
 /// Children by key, ascending. The key of a single child is `()`.
 ///
@@ -35,10 +40,8 @@ pub trait Holder: Sized {
 
     fn remove(&mut self, key: &Self::Key) -> Option<Self::Machine>;
 
-    fn pass(&mut self, time: Duration);
-
-    /// Tells every child, at any depth, of the time that has passed.
-    fn catch_up(&mut self);
+    /// Each child, for work that leaves its timers and its active states as they are.
+    fn machines(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)>;
 
     #[inline]
     fn key_after(&self, last: Option<&Self::Key>) -> Option<Self::Key> {
@@ -47,7 +50,7 @@ pub trait Holder: Sized {
 
     /// The child whose timer is the next that can fire.
     #[inline]
-    fn first_due(&self) -> Option<(Duration, &Self::Key)> {
+    fn first_due(&self) -> Option<(Wait, &Self::Key)> {
         let due = self.entries().filter_map(|(key, child, _)| Some((family::due(child)?, key)));
         due.min_by_key(|&(wait, _)| wait)
     }
@@ -90,17 +93,24 @@ pub trait Holder: Sized {
 
     /// Children answer in written order. These come after `earlier` of the machine's own slots.
     #[inline]
-    fn answer(&self, look: &mut Look, slot: usize, earlier: usize) {
+    fn answer(&self, look: &mut Look<'_>, slot: usize, earlier: usize) {
         look.children(self, slot, earlier);
     }
 
     #[inline]
     fn take_part(&mut self, touch: Touch) {
-        match touch {
-            Touch::Pass(time) => self.pass(time),
-            Touch::Fire(_) => {}
-            Touch::CatchUp => self.catch_up(),
+        if !matches!(touch, Touch::Fire(_)) {
+            self.machines().for_each(|(_, child)| family::touch(child, touch));
         }
+    }
+
+    /// The children that a runner may have something to start for, or to listen to.
+    #[cfg(feature = "run")]
+    #[inline]
+    fn sought<const LISTENS: bool>(
+        &mut self,
+    ) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)> {
+        crate::runtime::run::sought::<Self, LISTENS>(self)
     }
 
     /// Takes out a child that has been left.

@@ -5,8 +5,8 @@ use crate::Chart;
 use core::marker::PhantomData;
 
 /// What a machine needs of a parent.
-pub struct Kind<M, Context = NoContext, Pace = Sync, Voice = Silent>(
-    PhantomData<(M, Context, Pace, Voice)>,
+pub struct Kind<M, Context = NoContext, Pace = Sync, Voice = Silent, Work = Idle>(
+    PhantomData<(M, Context, Pace, Voice, Work)>,
 );
 
 pub enum NoContext {}
@@ -16,6 +16,42 @@ pub enum Sync {}
 pub enum Async {}
 pub enum Silent {}
 pub enum Emitting {}
+/// A runner has nothing to do for it. As a result, there is none.
+pub enum Idle {}
+/// With the type of its runner's results.
+pub struct Busy<Found>(PhantomData<Found>);
+
+/// What a runner needs to know of any kind of machine.
+pub trait Seeks {
+    type Found;
+    /// What makes its futures: the machine, or [`Idle`].
+    type Worker;
+    const AWAITS: bool;
+}
+
+pub trait Pace {
+    const AWAITS: bool;
+}
+
+impl Pace for Sync {
+    const AWAITS: bool = false;
+}
+
+impl Pace for Async {
+    const AWAITS: bool = true;
+}
+
+impl<M, C, P: Pace, V> Seeks for Kind<M, C, P, V, Idle> {
+    type Found = Idle;
+    type Worker = Idle;
+    const AWAITS: bool = P::AWAITS;
+}
+
+impl<M, C, P: Pace, V, Found> Seeks for Kind<M, C, P, V, Busy<Found>> {
+    type Found = Found;
+    type Worker = M;
+    const AWAITS: bool = P::AWAITS;
+}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` needs a context, but its parent has none to lend",
@@ -60,35 +96,38 @@ pub trait Lends<Has, Own, Lent> {
     }
 }
 
-impl<M, P, V, Has, Own> Lends<Has, Own, ()> for Kind<M, NoContext, P, V> {
+impl<M, P, V, Has, Own, W> Lends<Has, Own, ()> for Kind<M, NoContext, P, V, W> {
     #[inline]
     fn lend(_: Own) {}
 }
 
-impl<'a, M, P, V, T: ?Sized> Lends<Mutable, &'a mut T, &'a T> for Kind<M, Shared, P, V> {
+impl<'a, M, P, V, T: ?Sized, W> Lends<Mutable, &'a mut T, &'a T> for Kind<M, Shared, P, V, W> {
     #[inline]
     fn lend(context: &'a mut T) -> &'a T {
         context
     }
 }
 
-impl<'a, M, P, V, T: ?Sized> Lends<Shared, &'a T, &'a T> for Kind<M, Shared, P, V> {
+impl<'a, M, P, V, T: ?Sized, W> Lends<Shared, &'a T, &'a T> for Kind<M, Shared, P, V, W> {
     #[inline]
     fn lend(context: &'a T) -> &'a T {
         context
     }
 }
 
-impl<'a, M, P, V, T: ?Sized> Lends<Mutable, &'a mut T, &'a mut T> for Kind<M, Mutable, P, V> {
+impl<'a, M, P, V, T: ?Sized, W> Lends<Mutable, &'a mut T, &'a mut T> for Kind<M, Mutable, P, V, W> {
     #[inline]
     fn lend(context: &'a mut T) -> &'a mut T {
         context
     }
 }
 
-impl<M: SharesItsContext, P, V, T: ?Sized, C> Lends<Shared, &T, C> for Kind<M, Mutable, P, V> {}
-impl<M: NeedsNoContext, P, V, C> Lends<NoContext, (), C> for Kind<M, Shared, P, V> {}
-impl<M: NeedsNoContext, P, V, C> Lends<NoContext, (), C> for Kind<M, Mutable, P, V> {}
+impl<M: SharesItsContext, P, V, T: ?Sized, C, W> Lends<Shared, &T, C>
+    for Kind<M, Mutable, P, V, W>
+{
+}
+impl<M: NeedsNoContext, P, V, C, W> Lends<NoContext, (), C> for Kind<M, Shared, P, V, W> {}
+impl<M: NeedsNoContext, P, V, C, W> Lends<NoContext, (), C> for Kind<M, Mutable, P, V, W> {}
 
 /// Whether the child fits a parent that is `Sync`, or has `emits` for it or none.
 pub trait Fits<Parent> {
@@ -96,12 +135,12 @@ pub trait Fits<Parent> {
     fn check() {}
 }
 
-impl<M, C, V> Fits<Sync> for Kind<M, C, Sync, V> {}
-impl<M: NeverAwaits, C, V> Fits<Sync> for Kind<M, C, Async, V> {}
-impl<M, C, P> Fits<Silent> for Kind<M, C, P, Silent> {}
-impl<M: EmitsNothing, C, P> Fits<Silent> for Kind<M, C, P, Emitting> {}
-impl<M: EmitsSomething, C, P> Fits<Emitting> for Kind<M, C, P, Silent> {}
-impl<M, C, P> Fits<Emitting> for Kind<M, C, P, Emitting> {}
+impl<M, C, V, W> Fits<Sync> for Kind<M, C, Sync, V, W> {}
+impl<M: NeverAwaits, C, V, W> Fits<Sync> for Kind<M, C, Async, V, W> {}
+impl<M, C, P, W> Fits<Silent> for Kind<M, C, P, Silent, W> {}
+impl<M: EmitsNothing, C, P, W> Fits<Silent> for Kind<M, C, P, Emitting, W> {}
+impl<M: EmitsSomething, C, P, W> Fits<Emitting> for Kind<M, C, P, Silent, W> {}
+impl<M, C, P, W> Fits<Emitting> for Kind<M, C, P, Emitting, W> {}
 
 /// Gives every machine an output type, so that `emits` for one with none brings one error.
 pub trait Voice<'a, Outlives> {
@@ -110,11 +149,11 @@ pub trait Voice<'a, Outlives> {
 
 pub enum NoOutputs {}
 
-impl<'a, M, C, P> Voice<'a, &'a M> for Kind<M, C, P, Silent> {
+impl<'a, M, C, P, W> Voice<'a, &'a M> for Kind<M, C, P, Silent, W> {
     type Output = NoOutputs;
 }
 
-impl<'a, M: Outputs<'a>, C, P> Voice<'a, &'a M> for Kind<M, C, P, Emitting> {
+impl<'a, M: Outputs<'a>, C, P, W> Voice<'a, &'a M> for Kind<M, C, P, Emitting, W> {
     type Output = M::Output;
 }
 

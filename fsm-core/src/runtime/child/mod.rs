@@ -10,14 +10,16 @@ mod mismatch;
 mod order;
 mod report;
 
-pub use holder::{Holder, Key};
+pub use holder::{Empty, Holder, Key};
 pub use mismatch::may_end_in;
 pub use mismatch::{
-    Async, Emitting, Fits, Forwards, Kind, Lends, Mutable, NoContext, Shared, Silent, Sync,
+    Async, Busy, Emitting, Fits, Forwards, Idle, Kind, Lends, Mutable, NoContext, Seeks, Shared,
+    Silent, Sync,
 };
 pub use order::{Chore, Order, Rounds};
 pub use report::{Absorbs, NoErrors, Report};
 
+use super::Activity;
 use crate::{Machine, Outcome};
 use core::future::ready;
 use core::marker::PhantomData;
@@ -32,7 +34,7 @@ use family::{Look, Touch};
 )]
 pub trait Member: Machine {
     /// A [`Kind`].
-    type Kind;
+    type Kind: Seeks;
     type State;
     type Parts;
 
@@ -47,15 +49,16 @@ pub trait Member: Machine {
         false
     }
 
-    /// Shows its timers and the children of its active states.
+    /// Shows its timers, its tasks, and the children of its active states.
     #[inline]
-    fn look(&self, look: &mut Look) {
-        look.childless(self);
-    }
+    fn look(&self, _: &mut Look<'_>) {}
 
     #[inline]
-    fn touch(&mut self, touch: Touch) {
-        touch.childless(self);
+    fn touch(&mut self, _: Touch) {}
+
+    #[inline]
+    fn activities(&mut self) -> &mut [Activity] {
+        &mut []
     }
 }
 
@@ -68,7 +71,7 @@ pub trait Member: Machine {
     label = "not declared by `state_machine!`",
     note = "name a machine after `child`, or keep this value in a field with `let`"
 )]
-pub trait Child<A, E, L>: Sized {
+pub trait Child<A, E, L>: Member {
     /// `None` if it fails.
     fn start(_: A, _: L) -> Option<Self> {
         unreachable!("only an async parent has an async child")
@@ -81,6 +84,12 @@ pub trait Child<A, E, L>: Sized {
 
     #[inline]
     fn work(&mut self, _: Chore, _: L) {}
+
+    /// Offers a runner's result to the machine whose source gave it. One that is `Full` comes back.
+    #[inline]
+    fn deliver(&mut self, _: FoundOf<Self>, _: L) -> Option<FoundOf<Self>> {
+        None
+    }
 
     #[inline]
     fn start_async(arguments: A, lent: L) -> impl Future<Output = Option<Self>> {
@@ -96,6 +105,15 @@ pub trait Child<A, E, L>: Sized {
     fn work_async(&mut self, chore: Chore, lent: L) -> impl Future<Output = ()> {
         self.work(chore, lent);
         ready(())
+    }
+
+    #[inline]
+    fn deliver_async(
+        &mut self,
+        found: FoundOf<Self>,
+        lent: L,
+    ) -> impl Future<Output = Option<FoundOf<Self>>> {
+        ready(self.deliver(found, lent))
     }
 }
 
@@ -123,6 +141,7 @@ impl<O> Unwrapped for O {}
 pub type KindOf<M> = <M as Member>::Kind;
 pub type StateOf<M> = <M as Member>::State;
 pub type PartsOf<M> = <M as Member>::Parts;
+pub type FoundOf<M> = <KindOf<M> as Seeks>::Found;
 pub type OutputOf<'a, M> = <KindOf<M> as mismatch::Voice<'a, &'a M>>::Output;
 
 /// The event type of a machine that has none.

@@ -2,22 +2,37 @@
 
 use super::Unused;
 use crate::runtime::Errors;
+#[cfg(feature = "run")]
+use crate::runtime::run::Watch;
 
 /// Where the errors of one call of a child go.
 pub struct Report<'r, P> {
     parent: &'r mut P,
     always_failed: Option<&'r mut bool>,
+    #[cfg(feature = "run")]
+    pub watch: Watch<'r>,
 }
 
 impl<'r, P> Report<'r, P> {
     #[inline]
     pub fn new(parent: &'r mut P) -> Self {
-        Self { parent, always_failed: None }
+        Self {
+            parent,
+            always_failed: None,
+            #[cfg(feature = "run")]
+            watch: Watch::NONE,
+        }
     }
 
     #[inline]
     pub(crate) fn resumed(parent: &'r mut P, always_failed: &'r mut bool) -> Self {
-        Self { parent, always_failed: Some(always_failed) }
+        Self { always_failed: Some(always_failed), ..Self::new(parent) }
+    }
+
+    #[cfg(feature = "run")]
+    #[inline]
+    pub fn watched(self, watch: Watch<'r>) -> Self {
+        Self { watch, ..self }
     }
 
     /// The child's own errors, for the length of the call.

@@ -1,0 +1,86 @@
+//! Which timers are running. Their durations are unknown, so any of them may be the next to fire.
+
+use super::run::{Cut, Run};
+use super::{Assumption, NONE};
+use crate::{MACHINE, NamedTimerId, NodeId, Times, TransitionId};
+
+impl Run<'_> {
+    pub fn fire(&mut self, timer: TransitionId) -> Result<(), Cut> {
+        let (index, repeats) = (self.index, self.index.transition(timer).repeats);
+        self.set_spent(timer, true);
+        let result = self.step_on(timer);
+        if let Err(Cut::Failed) = result {
+            self.set_spent(timer, false);
+        } else if repeats && self.config.bit(index.spent[timer.index()]) {
+            self.start_timer(timer);
+        }
+        result?;
+        Ok(())
+    }
+
+    fn set_spent(&mut self, timer: TransitionId, is_spent: bool) {
+        self.config.set_bit(self.index.spent[timer.index()], is_spent);
+    }
+
+    pub fn set_timers_spent(&mut self, state: NodeId, is_spent: bool) {
+        if self.index.timers.is_empty() {
+            return;
+        }
+        for id in self.index.transitions_of(state) {
+            if self.index.spent[id.index()] != NONE {
+                self.set_spent(id, is_spent);
+            }
+        }
+    }
+
+    /// The others run from the moment that their state is active.
+    pub fn start_named_timers(&mut self, state: NodeId) {
+        for timer in self.index.chart.named_timers {
+            if self.index.transition(timer.transition).source == state {
+                self.start_timer(timer.transition);
+            }
+        }
+    }
+
+    fn start_timer(&mut self, timer: TransitionId) {
+        let is_optional =
+            matches!(self.index.chart.named_timer(timer), Some(own) if own.is_optional);
+        let is_none = is_optional && self.choose(2) == 1;
+        if is_optional {
+            self.assume(Assumption::HasDuration(timer, !is_none));
+        }
+        self.set_spent(timer, is_none);
+    }
+
+    /// `restart!` or `cancel!`. The last for each timer counts.
+    pub fn request(&mut self, timer: NamedTimerId, restarts: bool, times: Times) {
+        if times != Times::Once {
+            let is_made = self.choose(2) == 1;
+            self.assume(Assumption::Requests { timer, restarts, is_made });
+            if !is_made {
+                return;
+            }
+        }
+        while self.requests.len() <= timer.index() {
+            self.requests.push(NONE);
+        }
+        self.requests[timer.index()] = restarts as usize;
+    }
+
+    /// Comes when a step is over.
+    pub fn serve_requests(&mut self) {
+        let index = self.index;
+        for number in 0..self.requests.len() {
+            let timer = index.chart.named_timers[number].transition;
+            let source = index.transition(timer).source;
+            if !self.config.has(source) || source == MACHINE && index.is_finished(&self.config) {
+                continue;
+            }
+            match self.requests[number] {
+                NONE => {}
+                0 => self.set_spent(timer, true),
+                _ => self.start_timer(timer),
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! A `task` or a `listen` in a chart.
+
+use super::name_of;
+use crate::runtime::chart::Data;
+
+/// Work that a runner does while a state is active.
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub(super) data: &'static Data,
+    pub(super) index: usize,
+}
+
+impl Activity {
+    pub(super) const fn own(&self) -> &'static fsm_chart::Activity<'static> {
+        &self.data.activities[self.index]
+    }
+
+    /// The state that declares it, or `None` for the machine.
+    pub const fn state(&self) -> Option<&'static str> {
+        name_of(self.data, self.own().state)
+    }
+
+    /// Whether it is a `listen` rather than a `task`.
+    pub const fn listens(&self) -> bool {
+        self.own().listens
+    }
+
+    /// What stands before its `=`. `None` if its future gives the event itself.
+    pub const fn event(&self) -> Option<&'static str> {
+        self.own().event
+    }
+
+    /// The source text of its future.
+    pub const fn future(&self) -> &'static str {
+        self.own().future
+    }
+
+    /// The source text of a listener's guard.
+    pub const fn guard(&self) -> Option<&'static str> {
+        self.own().guard
+    }
+}

@@ -1,0 +1,121 @@
+//! The runner's public methods, which take what the machine's own take.
+
+use super::Clock;
+use super::driver::Driver;
+use crate::Outcome;
+use crate::runtime::child::{
+    Async, Emitting, FoundOf, Member, Mutable, NoContext, Shared, Silent, Sync, Unused,
+};
+use crate::runtime::run::{
+    self, Fails, Handles, HandlesAsync, Noting, Root, Slots, Starts, Takes, TakesAsync, Works,
+};
+use core::{fmt, marker::PhantomData, pin::Pin};
+use pin_project_lite::pin_project;
+
+pin_project! {
+    /// Borrows a machine, and owns its tasks and its children's. Pin it, and step it.
+    ///
+    /// `step` and `handle` are listed once for each sort of machine. Like the machine's own methods,
+    /// they take a context and a sink only if it has them, and give a `Result` only if it has
+    /// `error:`.
+    ///
+    /// Dropping it drops the tasks, and credits the machine with the time that has passed.
+    #[must_use = "a runner does nothing until it is stepped"]
+    pub struct Runner<'r, M: Member, K: Clock, T, C: ?Sized, Sort> {
+        #[pin]
+        driver: Driver<'r, M, K, T>,
+        marker: PhantomData<fn(&C) -> Sort>,
+    }
+}
+
+impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, C: ?Sized, Sort>
+    Runner<'r, M, K, T, C, Sort>
+{
+    #[doc(hidden)]
+    #[inline]
+    pub fn new(machine: &'r mut M, clock: K, slots: T) -> Self {
+        Self { driver: Driver::new(machine, clock, slots), marker: PhantomData }
+    }
+
+    /// The machine, to look at or to save. Its timers know the time of the last step.
+    #[inline]
+    pub fn machine(&self) -> &M {
+        self.driver.keeper.machine
+    }
+}
+
+impl<M: Member + fmt::Debug, K: Clock, T, C: ?Sized, Sort> fmt::Debug
+    for Runner<'_, M, K, T, C, Sort>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runner")
+            .field("machine", self.driver.keeper.machine)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Goes through contexts, then outputs, then sync and async.
+macro_rules! calls {
+    () => {
+        calls!([] run::NoContext, NoContext, [] ());
+        calls!([C] C, Shared, [context: &'r C] context);
+        calls!([C] C, Mutable, [context: &mut C] context);
+    };
+    ($generics:tt $C:ty, $sort:ident, $context:tt $lent:expr) => {
+        calls!($generics $C, $sort, $context $lent; Silent, [] Unused, [] &mut Unused);
+        calls!($generics $C, $sort, $context $lent; Emitting, [S] S, [out: &mut S] out);
+    };
+    ($generics:tt $C:ty, $sort:ident, $context:tt $lent:expr; $voice:ident, $free:tt $S:ty, $out:tt $sink:expr) => {
+        calls!($generics $C, $sort, $context $lent; $voice, $free $S, $out $sink;
+            Sync, step, handle, Takes, Handles);
+        calls!($generics $C, $sort, $context $lent; $voice, $free $S, $out $sink;
+            Async, step_async, handle_async, TakesAsync, HandlesAsync, async, await);
+    };
+    (
+        [$($generic:ident)?] $C:ty, $sort:ident, [$($context:ident: $Context:ty)?] $lent:expr;
+        $voice:ident, [$($free:ident)?] $S:ty, [$($out:ident: $Out:ty)?] $sink:expr;
+        $pace:ident, $step:ident, $handle:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?
+    ) => {
+        impl<'r, M, K, T $(, $generic: ?Sized + 'r)?> Runner<'r, M, K, T, $C, ($sort, $pace, $voice)>
+        where
+            M: Root + Works<M, $C>,
+            K: Clock,
+            T: Starts<'r, M, $C, Found = FoundOf<M>>,
+        {
+            /// Waits for one result or timer, takes it and gives `true`; or gives `false` at once if
+            /// the machine has finished. It is cancel-safe while it waits.
+            #[inline]
+            pub async fn step<R $(, $free)?>(
+                self: Pin<&mut Self>,
+                $($context: $Context,)?
+                $($out: $Out,)?
+            ) -> R
+            where
+                M: for<'s> $Takes<$C, Noting<'s, $S>>,
+                M::Failure: Fails<bool, R>,
+            {
+                let (goes_on, failure) = self.project().driver.$step::<$C, _>($lent, $sink).await;
+                Fails::or(failure, goes_on)
+            }
+
+            /// Fires the timers that are due, and then offers the caller's own event.
+            #[inline]
+            pub $($async)? fn handle<E, R $(, $free)?>(
+                self: Pin<&mut Self>,
+                event: E,
+                $($context: $Context,)?
+                $($out: $Out,)?
+            ) -> R
+            where
+                M: $Takes<$C, $S> + $Handles<E, $C, $S>,
+                M::Failure: Fails<Outcome<E>, R>,
+            {
+                let driver = self.project().driver;
+                let (outcome, failure) = driver.$handle::<E, $C, _>(event, $lent, $sink)$(.$await)?;
+                Fails::or(failure, outcome)
+            }
+        }
+    };
+}
+
+calls!();

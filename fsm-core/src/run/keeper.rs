@@ -1,0 +1,104 @@
+//! Keeps a machine's time in step with a clock.
+//!
+//! Time is credited with no timer firing, so that a result is offered in the visit that asked for
+//! it. A timer may so become late. For its step the machine's time is put back to when it was due,
+//! and what starts in that step doesn't drift.
+
+use super::Clock;
+use crate::runtime::child::Member;
+use crate::runtime::child::family::{self, Touch};
+use crate::runtime::run::{Root, shift};
+use crate::runtime::{Stall, Time};
+use core::time::Duration;
+
+pub(super) struct Keeper<'r, M: Member, K: Clock> {
+    pub machine: &'r mut M,
+    pub time: Reading<K>,
+    stall: Stall,
+}
+
+pub(super) struct Reading<K> {
+    pub clock: K,
+    /// The clock when time was last credited.
+    pub credited: Duration,
+    /// How far the machine's time has been put back from that.
+    owed: Duration,
+    /// The clock when the chart's own code last came back from an await.
+    awaited: Duration,
+}
+
+impl<K: Clock> Reading<K> {
+    /// How far the machine's time is behind, as its code comes back from an await.
+    pub fn lag(&mut self) -> Duration {
+        self.awaited = self.clock.now();
+        self.awaited.saturating_sub(self.credited) + self.owed
+    }
+}
+
+impl<'r, M: Member, K: Clock> Keeper<'r, M, K> {
+    #[inline]
+    pub fn new(machine: &'r mut M, mut clock: K) -> Self {
+        // An earlier runner may have been leaked.
+        family::touch(machine, Touch::ForgetRunner);
+        let time =
+            Reading { credited: clock.now(), clock, owed: Duration::ZERO, awaited: Duration::ZERO };
+        Self { machine, time, stall: Stall::new(Time::ZERO) }
+    }
+
+    #[inline]
+    pub fn credit(&mut self) {
+        let now = self.time.clock.now();
+        self.credit_until(now);
+    }
+
+    /// Ends a call, with no need to read the clock.
+    #[inline]
+    pub fn repay(&mut self) {
+        if !self.time.owed.is_zero() || self.time.awaited > self.time.credited {
+            self.credit_until(self.time.awaited);
+        }
+    }
+
+    #[inline]
+    fn credit_until(&mut self, now: Duration) {
+        let now = now.max(self.time.credited);
+        let passed = now - core::mem::replace(&mut self.time.credited, now);
+        shift(self.machine, passed + core::mem::take(&mut self.time.owed), Duration::ZERO);
+    }
+
+    /// The clock's time when the next timer is due, unless its step has failed.
+    #[inline]
+    pub fn deadline(&self) -> Option<Duration> {
+        family::due(self.machine).map(|wait| self.time.credited.saturating_add(wait.left()))
+    }
+
+    #[inline]
+    pub fn note_progress(&mut self) {
+        self.stall = Stall::new(Time::ZERO);
+    }
+
+    /// Prepares the step of the first timer that was due when the clock showed `by`.
+    #[inline]
+    pub fn begin_timer(&mut self, by: Duration) -> bool
+    where
+        M: Root,
+    {
+        let Reading { credited, awaited, .. } = self.time;
+        let due = family::due(self.machine).filter(|wait| wait.left().is_zero());
+        let Some(late) = due.map(|wait| wait.late()).filter(|&late| late >= credited - by) else {
+            return false;
+        };
+        let instant = Time::of(credited).minus(Time::of(late)).0;
+        self.stall.count_family(instant, self.machine, M::NAME, M::MAX_STEPS, 0);
+        self.time.owed = late.min(credited.saturating_sub(awaited));
+        shift(self.machine, Duration::ZERO, self.time.owed);
+        true
+    }
+}
+
+impl<M: Member, K: Clock> Drop for Keeper<'_, M, K> {
+    fn drop(&mut self) {
+        self.credit();
+        family::touch(self.machine, Touch::ForgetRunner);
+    }
+}

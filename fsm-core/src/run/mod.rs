@@ -1,0 +1,21 @@
+//! Running a machine's tasks, listeners and timers on any executor. Needs the `run` feature.
+//!
+//! A machine with a `task`, a `listen` or `#[fsm(run)]` has `runner(clock)`, which gives a
+//! [`Runner`], and `run(clock, …)`, which steps one until the machine has finished.
+
+mod calls;
+mod clock;
+mod driver;
+#[cfg(feature = "embassy")]
+mod embassy;
+mod keeper;
+mod steps;
+#[cfg(feature = "tokio")]
+mod tokio;
+
+#[cfg(feature = "embassy")]
+pub use self::embassy::Embassy;
+#[cfg(feature = "tokio")]
+pub use self::tokio::Tokio;
+pub use calls::Runner;
+pub use clock::Clock;

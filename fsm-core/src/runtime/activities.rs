@@ -1,0 +1,111 @@
+//! What a machine knows of its tasks and listeners. Their futures live in a runner.
+
+use super::Unobserved;
+use core::fmt;
+
+/// A running task's number among all that its runner has.
+pub type Ticket = u32;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Activity {
+    /// Whether a task has finished in this visit.
+    pub(crate) has_finished: bool,
+    pub(crate) in_runner: Unobserved<InRunner>,
+}
+
+impl Activity {
+    #[inline]
+    pub(crate) fn forget_runner(&mut self) {
+        self.in_runner = InRunner::NONE;
+    }
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "run"), expect(dead_code, reason = "a machine is the same in any build"))]
+pub(crate) struct InRunner {
+    pub ticket: Option<Ticket>,
+    /// Whether its last result came back `Full`, and still waits.
+    pub is_blocked: bool,
+    /// Whether a listener has yet to give a result in this round.
+    pub has_turn: bool,
+}
+
+impl InRunner {
+    const NONE: Unobserved<Self> =
+        Unobserved(Self { ticket: None, is_blocked: false, has_turn: false });
+}
+
+/// In written order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Activities<const COUNT: usize>(pub [Activity; COUNT]);
+
+impl<const COUNT: usize> Activities<COUNT> {
+    pub const IDLE: Self =
+        Self([Activity { has_finished: false, in_runner: InRunner::NONE }; COUNT]);
+
+    #[inline]
+    pub fn is_running(&self, task: usize) -> bool {
+        self.0[task].in_runner.0.ticket.is_some()
+    }
+
+    /// Its future is to be dropped.
+    #[inline]
+    pub fn stop(&mut self, task: usize) -> Option<Ticket> {
+        self.0[task].in_runner.0.ticket.take()
+    }
+
+    /// Its visit is over.
+    #[inline]
+    pub fn end(&mut self, task: usize) -> Option<Ticket> {
+        self.0[task].has_finished = false;
+        self.stop(task)
+    }
+
+    pub fn end_from(&mut self, first: usize) {
+        (first..COUNT).for_each(|task| _ = self.end(task));
+    }
+}
+
+impl<const COUNT: usize> Default for Activities<COUNT> {
+    fn default() -> Self {
+        Self::IDLE
+    }
+}
+
+/// Lists the tasks that have finished.
+impl<const COUNT: usize> fmt::Debug for Activities<COUNT> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Finished")?;
+        f.debug_list().entries((0..COUNT).filter(|&task| self.0[task].has_finished)).finish()
+    }
+}
+
+/// The path before an `=` with `events: Type;`, where only rustc knows whether it takes a value.
+#[diagnostic::on_unimplemented(
+    message = "this can't make an event of the future's `{Output}`",
+    label = "not a variant that takes it",
+    note = "name a variant with one field of that type, or with none if it is `()`"
+)]
+pub trait Wraps<Output, Event, const TAKES_IT: bool> {
+    fn wrap(self, output: Output) -> Event;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Output, Event, F: FnOnce(Output) -> Event> Wraps<Output, Event, true> for F {
+    #[inline]
+    fn wrap(self, output: Output) -> Event {
+        self(output)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Event> Wraps<(), Event, false> for Event {
+    #[inline]
+    fn wrap(self, (): ()) -> Event {
+        self
+    }
+}
+
+/// With no runner to be had, a future is only type-checked.
+#[cfg(not(feature = "run"))]
+pub fn wrap<F: IntoFuture, E>(_: F, _: impl FnMut(F::Output) -> E) {}

@@ -1,0 +1,128 @@
+//! The context, on its way from a runner down to the code that makes a future.
+
+use crate::runtime::child::{self, Idle, Kind, Member, Mutable, Shared};
+
+/// Stands for the context of a machine that has none. A `&mut` to it can be had from nothing.
+pub type NoContext = [(); 0];
+
+/// The compile-time checks see to it that a machine is lent what it asks for.
+pub enum Access<'s, 'c, C: ?Sized> {
+    Mutable(&'s mut C),
+    Shared(&'s C),
+    /// For as long as the runner lives, so a task may keep it.
+    Lasting(&'c C),
+}
+
+impl<'s, 'c, C: ?Sized> Access<'s, 'c, C> {
+    #[inline]
+    pub fn reborrow(&mut self) -> Access<'_, 'c, C> {
+        match self {
+            Access::Mutable(context) => Access::Mutable(context),
+            Access::Shared(context) => Access::Shared(context),
+            Access::Lasting(context) => Access::Lasting(context),
+        }
+    }
+
+    #[inline]
+    pub fn mutable(self) -> &'s mut C {
+        let Access::Mutable(context) = self else { unreachable!() };
+        context
+    }
+
+    #[inline]
+    pub fn shared(self) -> &'s C
+    where
+        'c: 's,
+    {
+        match self {
+            Access::Mutable(context) => context,
+            Access::Shared(context) | Access::Lasting(context) => context,
+        }
+    }
+
+    #[inline]
+    pub fn lasting(self) -> &'c C {
+        let Access::Lasting(context) = self else { unreachable!() };
+        context
+    }
+}
+
+/// What a task's expression sees. rustc shows this name to one whose future borrows from it.
+pub struct FieldsAndMutContextAreNotForATaskToKeep<'s, 'c, M, C: ?Sized>(
+    pub &'s mut M,
+    pub Access<'s, 'c, C>,
+);
+
+/// The reference that a step holds while it waits. An [`Access`] there would be `Send` only if
+/// both `&C` and `&mut C` were.
+pub trait Lent<'c, C: ?Sized> {
+    fn access(&mut self) -> Access<'_, 'c, C>;
+}
+
+impl<'c, C: ?Sized> Lent<'c, C> for &'c C {
+    #[inline]
+    fn access(&mut self) -> Access<'_, 'c, C> {
+        Access::Lasting(self)
+    }
+}
+
+impl<'c, C: ?Sized> Lent<'c, C> for &mut C {
+    #[inline]
+    fn access(&mut self) -> Access<'_, 'c, C> {
+        Access::Mutable(self)
+    }
+}
+
+impl<'c> Lent<'c, NoContext> for () {
+    #[inline]
+    fn access(&mut self) -> Access<'_, 'c, NoContext> {
+        Access::Mutable(&mut [])
+    }
+}
+
+/// Turns what a parent lends into what this kind of child takes. The call then coerces it.
+pub trait Narrows<Own: ?Sized, Lent: ?Sized> {
+    fn shared(own: &Own) -> &Lent;
+
+    fn mutable(own: &mut Own) -> &mut Lent;
+}
+
+impl<M, P, V, W, Own: ?Sized> Narrows<Own, NoContext> for Kind<M, child::NoContext, P, V, W> {
+    #[inline]
+    fn shared(_: &Own) -> &NoContext {
+        &[]
+    }
+
+    #[inline]
+    fn mutable(_: &mut Own) -> &mut NoContext {
+        &mut []
+    }
+}
+
+pub trait HasContext {}
+
+impl HasContext for Shared {}
+impl HasContext for Mutable {}
+
+impl<M, C: HasContext, P, V, W, Own: ?Sized> Narrows<Own, Own> for Kind<M, C, P, V, W> {
+    #[inline]
+    fn shared(own: &Own) -> &Own {
+        own
+    }
+
+    #[inline]
+    fn mutable(own: &mut Own) -> &mut Own {
+        own
+    }
+}
+
+/// No context for a child's listeners. A machine knows the type of its own, but [`Idle`] takes any.
+pub trait Withholds<C: ?Sized> {
+    #[inline]
+    fn context<'a>() -> Option<&'a C> {
+        None
+    }
+}
+
+impl Withholds<NoContext> for Idle {}
+impl<M: Member, C: ?Sized> Withholds<C> for M {}

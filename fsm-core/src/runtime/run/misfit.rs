@@ -1,0 +1,75 @@
+//! Why a runner couldn't run a child's futures. Only the children's charts can tell, so rustc
+//! evaluates this.
+
+use crate::Chart;
+use fsm_chart::Lending;
+
+#[derive(Clone, Copy)]
+pub(super) enum Sought {
+    Any,
+    Listener,
+    /// These two keep borrowed what the machine is lent as its context.
+    BorrowingTask,
+    BorrowingListener,
+}
+
+/// Whether there is one in the machine, or in its children at any depth.
+pub(super) const fn has_activity(chart: &Chart, sought: Sought) -> bool {
+    let mut activities = chart.data.activities;
+    while let [own, rest @ ..] = activities {
+        let is_sought = match sought {
+            Sought::Any => true,
+            Sought::Listener => own.listens,
+            Sought::BorrowingTask => !own.listens && own.borrows_context,
+            Sought::BorrowingListener => own.listens && own.borrows_context,
+        };
+        if is_sought {
+            return true;
+        }
+        activities = rest;
+    }
+    let mut child = 0;
+    while child < chart.machines.len() {
+        let has_own_context =
+            matches!(chart.data.children[child].lending, Lending::Field | Lending::ListenedField);
+        let is_cut_off =
+            has_own_context && matches!(sought, Sought::BorrowingTask | Sought::BorrowingListener);
+        if !is_cut_off && has_activity(chart.machines[child], sought) {
+            return true;
+        }
+        child += 1;
+    }
+    false
+}
+
+/// What is wrong with a child that is lent its context so, or with one further in.
+pub const fn misfit(chart: &Chart, lending: Lending, is_keyed: bool) -> Option<&'static str> {
+    if !matches!(lending, Lending::SharedContext) && has_activity(chart, Sought::BorrowingTask) {
+        return Some(
+            "a task in this child may borrow its `&` context, which is lent for less long than the \
+             task runs; have every machine above it take `&` and lend no field, or make that context \
+             `&mut`, which no task may keep",
+        );
+    }
+    if matches!(lending, Lending::ListenedField) && has_activity(chart, Sought::BorrowingListener) {
+        return Some(
+            "a listener in this child needs its context, a field that its parent's listener has \
+             borrowed; split that field in two",
+        );
+    }
+    if is_keyed && !cfg!(feature = "alloc") && has_activity(chart, Sought::Any) {
+        return Some(
+            "tasks and listeners of children by key need the feature `alloc`; add it to the `fsm-core` \
+             dependency, or declare single children",
+        );
+    }
+    let mut child = 0;
+    while child < chart.machines.len() {
+        let own = &chart.data.children[child];
+        if let Some(problem) = misfit(chart.machines[child], own.lending, own.key.is_some()) {
+            return Some(problem);
+        }
+        child += 1;
+    }
+    None
+}

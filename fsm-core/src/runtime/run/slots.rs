@@ -1,0 +1,182 @@
+//! The place of one task or listener in a runner, and its result's way into the machine.
+
+use super::FieldsAndMutContextAreNotForATaskToKeep as Lent;
+use super::watch::Board;
+use super::{Access, Phase, Polled, Round, Slots, Starts, Waiting};
+use crate::runtime::Activities;
+use crate::runtime::activities::Ticket;
+use crate::runtime::child::Member;
+use core::future::Pending;
+use core::{pin::Pin, task::Poll};
+use pin_project_lite::pin_project;
+
+/// The result of one of a machine's own activities.
+pub struct Offer<E> {
+    pub activity: usize,
+    pub event: E,
+    pub was_full: bool,
+}
+
+impl<const COUNT: usize> Activities<COUNT> {
+    /// Comes before the event is offered, as its step may end the visit. Gives the ticket of a task
+    /// that has finished by this, or `None` if the result is for a child that has been replaced.
+    #[inline]
+    pub fn receive(&mut self, activity: usize, was_full: bool) -> Option<Option<Ticket>> {
+        let own = &mut self.0[activity];
+        if core::mem::take(&mut own.in_runner.0.is_blocked) != was_full {
+            return None;
+        }
+        let ticket = own.in_runner.0.ticket.take();
+        own.has_finished |= ticket.is_some();
+        Some(ticket)
+    }
+
+    /// Undoes that for an event that came back `Full`.
+    pub fn block<E>(&mut self, activity: usize, ticket: Option<Ticket>, event: E) -> Offer<E> {
+        let own = &mut self.0[activity];
+        own.in_runner.0.is_blocked = true;
+        if ticket.is_some() && core::mem::take(&mut own.has_finished) {
+            own.in_runner.0.ticket = ticket;
+        }
+        Offer { activity, event, was_full: true }
+    }
+}
+
+pin_project! {
+    /// A listener's has only ever a result that waits for room.
+    pub struct Slot<E, F, Make> {
+        #[pin]
+        future: Option<F>,
+        make: Make,
+        activity: usize,
+        ticket: Option<Ticket>,
+        has_turn: bool,
+        result: Option<Offer<E>>,
+        tried_in: u32,
+    }
+}
+
+impl<E, F, Make> Slot<E, F, Make> {
+    #[inline]
+    const fn new(activity: usize, make: Make) -> Self {
+        Self {
+            future: None,
+            make,
+            activity,
+            ticket: None,
+            has_turn: false,
+            result: None,
+            tried_in: 0,
+        }
+    }
+}
+
+/// What makes a task's future, and its state, which is `None` for the machine.
+pub struct Maker<Id, Make>(Option<Id>, Make);
+
+#[inline]
+pub const fn task<'c, M: Member, C: ?Sized + 'c, F: Future, Make>(
+    activity: usize,
+    state: Option<M::StateId>,
+    make: Make,
+) -> Slot<F::Output, F, Maker<M::StateId, Make>>
+where
+    Make: FnMut(Lent<'_, 'c, M, C>) -> F,
+{
+    Slot::new(activity, Maker(state, make))
+}
+
+#[inline]
+pub const fn listener_slot<E>(activity: usize) -> Slot<E, Pending<E>, ()> {
+    Slot::new(activity, ())
+}
+
+impl<E, F: Future<Output = E>, Make> Polled for Slot<E, F, Make> {
+    type Found = Offer<E>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Offer<E>> {
+        let mut this = self.project();
+        let future = this.future.as_mut().as_pin_mut()?;
+        let event = match round.phase {
+            Phase::Beside => match future.poll(round.context) {
+                Poll::Ready(event) => event,
+                Poll::Pending => return None,
+            },
+            _ => round.poll(this.has_turn, |context| future.poll(context))?,
+        };
+        this.future.set(None);
+        let offer = Some(Offer { activity: *this.activity, event, was_full: false });
+        if round.phase != Phase::Beside {
+            return offer;
+        }
+        *this.result = offer;
+        None
+    }
+}
+
+impl<E, F: Future<Output = E>, Make> Slots for Slot<E, F, Make> {
+    #[inline]
+    fn sweep(self: Pin<&mut Self>, board: &Board) {
+        let mut this = self.project();
+        if this.ticket.take_if(|ticket| board.is_over(*ticket)).is_some() {
+            this.future.set(None);
+            this.result.take_if(|result| !result.was_full);
+        }
+    }
+
+    #[inline]
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Offer<E>> {
+        let this = self.project();
+        this.result.take_if(|result| match which {
+            Waiting::Unoffered => !result.was_full,
+            Waiting::Blocked(step) => {
+                result.was_full && core::mem::replace(this.tried_in, step) != step
+            }
+        })
+    }
+
+    fn put_back(self: Pin<&mut Self>, found: Offer<E>) -> Option<Offer<E>> {
+        let this = self.project();
+        if found.activity != *this.activity {
+            return Some(found);
+        }
+        *this.result = Some(found);
+        None
+    }
+}
+
+impl<'c, M, C: ?Sized, E> Starts<'c, M, C> for Slot<E, Pending<E>, ()> {
+    #[inline]
+    fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut Ticket) {}
+}
+
+impl<'c, M: Member, C: ?Sized + 'c, E, F, Make> Starts<'c, M, C>
+    for Slot<E, F, Maker<M::StateId, Make>>
+where
+    F: Future<Output = E>,
+    Make: FnMut(Lent<'_, 'c, M, C>) -> F,
+{
+    #[inline]
+    fn start(
+        self: Pin<&mut Self>,
+        machine: &mut M,
+        context: Access<'_, 'c, C>,
+        tickets: &mut Ticket,
+    ) {
+        let mut this = self.project();
+        let Maker(state, make) = this.make;
+        if this.ticket.is_none() {
+            // An earlier visit's result may still wait for room.
+            let is_wanted =
+                !machine.activities()[*this.activity].has_finished && this.result.is_none();
+            if !is_wanted || state.is_some_and(|state| !machine.is_in(state)) {
+                return;
+            }
+            this.future.set(Some(make(Lent(machine, context))));
+        }
+        *this.ticket = Some(*tickets);
+        machine.activities()[*this.activity].in_runner.0.ticket = *this.ticket;
+        *tickets += 1;
+    }
+}

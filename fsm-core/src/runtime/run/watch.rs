@@ -1,0 +1,134 @@
+//! What a runner and a call that awaits tell each other, while the call has the machine.
+//!
+//! The two never run at once. The atomics only keep the futures `Send`, and are only loaded and
+//! stored, which the smallest processors can do too.
+
+use crate::runtime::Delay;
+use crate::runtime::activities::Ticket;
+use crate::runtime::child::family::{self, Touch};
+use crate::runtime::child::{Member, Seeks};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::time::Duration;
+
+const WORD: Ticket = u32::BITS;
+const WORDS_IN_PLACE: usize = 4;
+
+#[derive(Default)]
+pub struct Board {
+    /// How far the clock is ahead of the machine's time: the seconds in two halves, and nanoseconds.
+    lag: [AtomicU32; 3],
+    /// A bit for each ticket: whether that task's visit is over.
+    over: [AtomicU32; WORDS_IN_PLACE],
+    #[cfg(feature = "alloc")]
+    more: alloc::vec::Vec<AtomicU32>,
+}
+
+impl Board {
+    #[inline]
+    pub(crate) fn set_lag(&self, lag: Duration) {
+        let parts = [(lag.as_secs() >> WORD) as u32, lag.as_secs() as u32, lag.subsec_nanos()];
+        self.lag.iter().zip(parts).for_each(|(place, part)| place.store(part, Relaxed));
+    }
+
+    #[inline]
+    fn lag(&self) -> Duration {
+        let [high, low, nanos] = self.lag.each_ref().map(|part| part.load(Relaxed));
+        Duration::new(u64::from(high) << WORD | u64::from(low), nanos)
+    }
+
+    #[inline]
+    pub(crate) fn make_room(&mut self, tickets: Ticket) {
+        let more = (tickets.div_ceil(WORD) as usize).saturating_sub(WORDS_IN_PLACE);
+        #[cfg(feature = "alloc")]
+        if more > self.more.len() {
+            self.more.resize_with(more, AtomicU32::default);
+        }
+        #[cfg(not(feature = "alloc"))]
+        assert!(more == 0, "more than 128 tasks at once need `fsm-core`'s feature `alloc`");
+    }
+
+    #[inline]
+    fn word(&self, ticket: Ticket) -> Option<&AtomicU32> {
+        let index = (ticket / WORD) as usize;
+        #[cfg(feature = "alloc")]
+        if index >= WORDS_IN_PLACE {
+            return self.more.get(index - WORDS_IN_PLACE);
+        }
+        self.over.get(index)
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self, ticket: Ticket, is_over: bool) {
+        if let Some(word) = self.word(ticket) {
+            let bit = ticket % WORD;
+            word.store(word.load(Relaxed) & !(1 << bit) | u32::from(is_over) << bit, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn mark_all(&self, tickets: Ticket, is_over: bool) {
+        for word in (0..tickets.div_ceil(WORD)).filter_map(|index| self.word(index * WORD)) {
+            word.store(if is_over { u32::MAX } else { 0 }, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_over(&self, ticket: Ticket) -> bool {
+        self.word(ticket).is_some_and(|word| word.load(Relaxed) >> (ticket % WORD) & 1 == 1)
+    }
+}
+
+/// A call's view of the board, if a runner has made the call.
+#[derive(Clone, Copy)]
+pub struct Watch<'b>(pub(crate) Option<&'b Board>);
+
+impl Watch<'_> {
+    pub const NONE: Self = Self(None);
+
+    /// The runner credits all the time that the call took, so a timer that starts now gets it added.
+    #[inline]
+    pub fn from_now(self, delay: impl Delay) -> Option<Duration> {
+        let lag = self.0.map_or(Duration::ZERO, Board::lag);
+        delay.or_none().map(|duration| duration.saturating_add(lag))
+    }
+
+    #[inline]
+    pub fn cancel(self, task: Option<Ticket>) {
+        if let (Some(board), Some(ticket)) = (self.0, task) {
+            board.mark(ticket, true);
+        }
+    }
+
+    /// A child that isn't async knows of no board. It is called in the present, and whatever tasks it
+    /// no longer shows afterwards are over.
+    #[inline]
+    pub fn before<M: Member>(self, child: &mut M) {
+        if let (Some(board), false) = (self.0, M::Kind::AWAITS) {
+            family::each_ticket(child, &|ticket| board.mark(ticket, true));
+            shift(child, board.lag(), Duration::ZERO);
+        }
+    }
+
+    #[inline]
+    pub fn after<M: Member>(self, child: &mut M) {
+        if let (Some(board), false) = (self.0, M::Kind::AWAITS) {
+            family::each_ticket(child, &|ticket| board.mark(ticket, false));
+            shift(child, Duration::ZERO, board.lag());
+        }
+    }
+
+    #[inline]
+    pub fn started<M: Member>(self, mut child: Option<M>) -> Option<M> {
+        if let Some(child) = &mut child {
+            self.after(child);
+        }
+        child
+    }
+}
+
+#[inline]
+pub(crate) fn shift(machine: &mut impl Member, ahead: Duration, back: Duration) {
+    if ahead != back {
+        family::touch(machine, Touch::Shift { ahead, back, is_missed: false });
+    }
+}

@@ -1,0 +1,54 @@
+//! `new` as a `const fn`.
+
+use crate::{Log, ms, names};
+use fsm_core::state_machine;
+use std::sync::Mutex;
+
+state_machine! {
+    machine Bulb {
+        initial Lit;
+        state Lit { after 1ms => Dark; }
+        final state Dark;
+    }
+
+    machine Panel<T> {
+        let label: Option<T>;
+        let levels: [(i8, bool); 4] = [(-1, false); 4];
+        child few[id: u8; 2]: Bulb;
+        child many[id: u8]: Bulb;
+        events { Press }
+        every 1s => stay;
+        initial On { presses: 3 };
+        parallel state On {
+            let presses: u8;
+            defer Press if label.is_none() && levels[0].1;
+            state Left { initial Dim; state Dim { after 20ms => Bright; } state Bright; }
+            state Right { let note: Option<String> = None; on Press if note.is_none() => Off { presses }; }
+        }
+        state Off { let presses: u8; enter { println!("{presses}"); } always => On { presses }; }
+    }
+
+    machine Needy {
+        context log: &mut Log;
+        error: ();
+        outputs { Beep }
+        initial Idle;
+        state Idle { after 5ms do { log.say("idle"); emit!(Beep); } }
+    }
+}
+
+static PANEL: Mutex<Panel<String>> = Mutex::new(Panel::new(None));
+
+const fn needy(log: &mut Log, out: &mut Vec<NeedyOutput>) -> Result<Needy, ()> {
+    Needy::new(log, out)
+}
+
+#[test]
+fn a_machine_can_be_a_static_with_its_timers_running() {
+    let mut panel = PANEL.lock().unwrap();
+    assert_eq!((panel.next_timeout(), panel.levels[3]), (Some(ms(20)), (-1, false)));
+    panel.advance(ms(20));
+    assert_eq!(names(&*panel), "On Left Bright Right");
+    assert!(panel.handle(PanelEvent::Press).is_handled());
+    assert_eq!(needy(&mut Log::default(), &mut Vec::new()).unwrap().next_timeout(), Some(ms(5)));
+}
