@@ -61,6 +61,9 @@ state_machine! {
         initial Outer;
         state Outer {
             child one: Awkward;
+            task Some = async { "a \"b\" --> c; <d>" };
+            listen async { None } if many.len() < 3;
+            every beat = 2s => Outer;
             defer None if many.len() > 2;
             forward Some(_) to one;
             on done(Inner) => Outer;
@@ -74,14 +77,19 @@ state_machine! {
 /// Every piece of users' text that a diagram must show.
 fn texts(chart: &Chart) -> Vec<&'static str> {
     let triggers = chart.transitions().iter().filter_map(|transition| match transition.trigger() {
-        Trigger::Event(text) | Trigger::After(text) | Trigger::ChildDone(text) => Some(text),
+        Trigger::Event(text)
+        | Trigger::After(text)
+        | Trigger::Every(text)
+        | Trigger::ChildDone(text) => Some(text),
         _ => None,
     });
     let conditions = chart.transitions().iter().flat_map(|t| t.guard().into_iter().chain(t.arm()));
     let children =
         chart.child_machines().flat_map(|child| child.key().into_iter().chain([child.name()]));
     let states = chart.states().iter().map(|state| state.name());
-    states.chain(triggers).chain(conditions).chain(children).collect()
+    let timers = chart.transitions().iter().filter_map(|transition| transition.timer());
+    let futures = chart.activities().flat_map(|own| own.guard().into_iter().chain([own.future()]));
+    states.chain(timers).chain(futures).chain(triggers).chain(conditions).chain(children).collect()
 }
 
 #[test]

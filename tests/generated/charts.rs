@@ -55,26 +55,45 @@ struct Maker {
     is_parent: bool,
     /// The states around the one being written that have a child, and whether that goes by key.
     children: Vec<(usize, bool)>,
+    /// The states that have a timer with a name.
+    named_timers: Vec<usize>,
 }
 
-/// A parent has children, `defer … if` and `on done(…)` too.
-pub fn chart(seed: u64, is_parent: bool) -> Chart {
+/// What a chart has beyond what all may have.
+#[derive(Clone, Copy)]
+pub struct Extras {
+    /// Also `defer … if` and `on done(…)`.
+    pub children: bool,
+    /// With `every`, `restart!`, `cancel!` and optional durations; also tasks and listeners.
+    pub named_timers: bool,
+}
+
+pub fn chart(seed: u64, extras: Extras) -> Chart {
+    let is_parent = extras.children;
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
         tree: Outline::new(),
         is_certain: seed.is_multiple_of(3),
-        is_small: is_parent || !seed.is_multiple_of(4),
+        is_small: is_parent || extras.named_timers || !seed.is_multiple_of(4),
         has_timer: false,
         skips_first_state: seed % 10 == 9,
         witnesses: 0,
         is_parent,
         children: Vec::new(),
+        named_timers: Vec::new(),
     };
     maker.grow(MACHINE, 0);
     for state in maker.tree.below(MACHINE) {
         if !maker.tree.is_leaf(state) && maker.chance(40) {
             let kind = if maker.rng.bool() { Kind::History } else { Kind::DeepHistory };
             maker.tree.add(kind, state);
+        }
+    }
+    for state in maker.tree.states().filter(|_| extras.named_timers) {
+        let has_room = !(maker.is_certain && maker.has_timer);
+        if maker.tree.kind(state) != Kind::Final && has_room && maker.chance(35) {
+            maker.named_timers.push(state);
+            maker.has_timer = true;
         }
     }
     let states = maker.tree.below(MACHINE).map(|state| format!("S{state}"));
@@ -223,6 +242,29 @@ impl Maker {
         items
     }
 
+    /// Only a timer that fires again shows whether the prover knows that it can.
+    fn timing(&mut self, state: usize) -> Vec<String> {
+        let mut items = Vec::new();
+        if self.named_timers.contains(&state) {
+            let word = if self.rng.bool() { "every" } else { "after" };
+            let optional = "c.flip().then_some(core::time::Duration::from_millis(3))";
+            let duration = if !self.is_certain && self.chance(30) { optional } else { "4ms" };
+            let (known, branch) = (self.known(), self.branch(state));
+            items.push(format!("{word} t{state} = {duration} if {known} {branch};"));
+            items.extend(self.chance(30).then(|| "task E0 = async {};".to_owned()));
+            items.extend(self.chance(30).then(|| format!("listen E3 = async {{ 1 }} if {known};")));
+        }
+        if !self.named_timers.is_empty() && self.chance(40) {
+            items.push(format!("on {} do {{ {} }}", self.pattern(), self.request()));
+        }
+        items
+    }
+
+    fn request(&mut self) -> String {
+        let verb = if self.chance(65) { "restart" } else { "cancel" };
+        format!("{verb}!(t{});", self.rng.choice(&self.named_timers).unwrap())
+    }
+
     fn known(&mut self) -> String {
         let not = if self.rng.bool() { "!" } else { "" };
         format!("{not}is_in!(S{})", self.rng.usize(self.tree.below(MACHINE)))
@@ -265,6 +307,7 @@ impl Maker {
             triggers.push(format!("after {}ms", self.rng.u32(1..9)));
         }
         let mut items = self.parenting(state);
+        items.extend(self.timing(state));
         items.extend(triggers.iter().map(|trigger| self.transition(state, trigger)));
         items.extend(
             (state != MACHINE && self.chance(12))
@@ -338,9 +381,10 @@ impl Maker {
         }
     }
 
-    /// Statements that may raise an event. A block that `is_own` may also fail or return.
+    /// Statements that may raise an event or act on a timer. A block that `is_own` may also fail or return.
     fn raise(&mut self, is_own: bool) -> String {
         let raise = match self.rng.usize(..EVENTS) {
+            _ if !self.named_timers.is_empty() && self.chance(40) => self.request(),
             3 => "raise!(E3(1));".to_owned(),
             event => format!("raise!(E{event});"),
         };

@@ -1,6 +1,6 @@
 //! A random chart does the same as a child as it does alone.
 
-use crate::charts::{self, Chart};
+use crate::charts::{self, Chart, Extras};
 use crate::project::Project;
 
 const CHARTS: u64 = 60;
@@ -35,8 +35,13 @@ fn wrapped(chart: &Chart) -> String {
 #[test]
 #[ignore = "compiles 60 charts; CI runs it"]
 fn a_chart_wrapped_once_or_twice_does_exactly_what_it_does_alone() {
-    let project = Project::new("family");
-    let charts = (0..CHARTS).map(|seed| wrapped(&charts::chart(1000 + seed, seed % 3 == 0)));
+    let project = Project::new("family", "alloc,run");
+    let charts = (0..CHARTS).map(|seed| {
+        wrapped(&charts::chart(
+            1000 + seed,
+            Extras { children: seed % 3 == 0, named_timers: seed % 4 == 0 },
+        ))
+    });
     assert_eq!(project.cargo("build", charts), []);
     let (mut runs, mut panics, mut steps) = (0, 0, 0);
     for number in 0..CHARTS as usize {

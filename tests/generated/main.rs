@@ -10,16 +10,19 @@ mod family;
 mod outline;
 mod project;
 
-use charts::Chart;
+use charts::{Chart, Extras};
 use project::Project;
 use std::collections::{BTreeMap, BTreeSet};
 
-const CHARTS: u64 = 240;
-/// The charts from this one on are parents.
-const FIRST_PARENT: u64 = 160;
+const CHARTS: u64 = 320;
+
+fn chart(seed: u64) -> Chart {
+    let extras = Extras { children: (160..260).contains(&seed), named_timers: seed >= 240 };
+    charts::chart(seed, extras)
+}
 
 fn project() -> Project {
-    Project::new("generated")
+    Project::new("generated", "alloc")
 }
 
 /// The errors and the prover's warnings for the charts with these claims.
@@ -92,10 +95,9 @@ fn replay(number: usize, claim: &str, message: &str) {
 }
 
 #[test]
-#[ignore = "compiles 240 charts twice; CI runs it"]
+#[ignore = "compiles 320 charts twice; CI runs it"]
 fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
-    let charts: Vec<Chart> =
-        (0..CHARTS).map(|seed| charts::chart(seed, seed >= FIRST_PARENT)).collect();
+    let charts: Vec<Chart> = (0..CHARTS).map(chart).collect();
     assert_eq!(cargo("build", &charts, &vec![BTreeSet::new(); charts.len()]), []);
     let broken: Vec<_> =
         charts.iter().enumerate().map(|(number, chart)| broken_claims(number, chart)).collect();

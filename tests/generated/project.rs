@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
-pub struct Project(PathBuf);
+/// With the features of `fsm-core`, separated by commas.
+pub struct Project(PathBuf, &'static str);
 
 impl Project {
-    pub fn new(name: &str) -> Self {
-        Self(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name))
+    pub fn new(name: &str, features: &'static str) -> Self {
+        Self(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name), features)
     }
 
     /// Writes a module for each text, runs cargo on them, and returns its errors and the prover's
@@ -17,8 +18,9 @@ impl Project {
         let source = self.0.join("src");
         std::fs::create_dir_all(&source).unwrap();
         let core = format!("{}/fsm-core", env!("CARGO_MANIFEST_DIR"));
+        let features = Vec::from_iter(self.1.split(','));
         let manifest = format!(
-            "[package]\nname = \"driver\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\nfsm-core = {{ path = {core:?}, features = [\"alloc\"] }}\n"
+            "[package]\nname = \"driver\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\nfsm-core = {{ path = {core:?}, features = {features:?} }}\n"
         );
         std::fs::write(self.0.join("Cargo.toml"), manifest).unwrap();
         std::fs::write(source.join("main.rs"), include_str!("driver.rs.txt")).unwrap();

@@ -114,3 +114,51 @@ fn paths_are_shortest_and_say_what_they_assume() {
     assert_eq!(Vec::from_iter(paths.covering().iter().map(|path| path.len())), [2, 3, 3, 4]);
     assert_eq!(Shop::CHART.paths_within(2).unwrap_err().limit, 2);
 }
+
+state_machine! {
+    machine Pager {
+        events { Page(u8), Snooze, Muted }
+        initial Quiet;
+        listen Page = async { 1 } if !is_in!(Gone);
+        state Quiet {
+            task async { PagerEvent::Muted };
+            every beat = 1s if is_in!(Armed) => Gone;
+            on Muted do { cancel!(beat); }
+            initial Idle;
+            state Idle { on Page(1..) do { cancel!(beat); } => Armed; }
+            state Armed { on Snooze do { restart!(beat); } }
+        }
+        final state Gone;
+    }
+}
+
+#[test]
+fn it_knows_tasks_listeners_and_named_timers() {
+    let activities =
+        Pager::CHART.activities().map(|a| (a.state(), a.listens(), a.event(), a.guard()));
+    assert!(activities.eq([
+        (None, true, Some("Page"), Some("!is_in!(Gone)")),
+        (Some("Quiet"), false, None, None)
+    ]));
+    let beat = &Pager::CHART.transitions()[0];
+    assert_eq!((beat.trigger(), beat.timer()), (Trigger::Every("1s"), Some("beat")));
+    let diagram = Pager::CHART.graphviz().to_string();
+    for line in [
+        "listen Page = async { 1 } [!is_in!(Gone)]",
+        "task async { PagerEvent::Muted }",
+        "every beat = 1s",
+    ] {
+        assert!(diagram.contains(line), "{diagram}");
+    }
+    // The timer is cancelled on the way, so the path has to start it again.
+    let (_, path) = Pager::CHART.paths().unwrap().to_states.pop().unwrap();
+    let calls = [Call::New, Call::Event("Page"), Call::Event("Snooze"), Call::Timer(beat)];
+    assert!(path.unwrap().iter().map(|step| step.call).eq(calls));
+    let mut pager = Pager::new();
+    assert!(
+        [PagerEvent::Page(1), PagerEvent::Snooze].map(|e| pager.handle(e).is_handled())
+            == [true; 2]
+    );
+    pager.advance(crate::ms(1000));
+    assert!(pager.is_finished());
+}

@@ -18,6 +18,8 @@ pub fn now() -> u32 {
 }
 
 /// Calls `tick` for ten simulated seconds, or until it says that something is wrong.
+// One function with its caller, so that no register is spilled for the sake of the closure.
+#[inline(always)]
 pub fn run(mut tick: impl FnMut() -> bool) -> ! {
     let Some(core) = cortex_m::Peripherals::take() else { exit(debug::EXIT_FAILURE) };
     let mut clock = core.SYST;

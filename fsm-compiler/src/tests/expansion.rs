@@ -136,11 +136,12 @@ fn half_typed_code_passes_through() {
 #[test]
 fn the_printer_knows_only_the_program() {
     let folder = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
-    let files = ["print", "program"].map(|stage| std::fs::read_dir(format!("{folder}/{stage}")));
+    let files = ["print", "print/runner", "program"]
+        .map(|stage| std::fs::read_dir(format!("{folder}/{stage}")));
     let mut count = 0;
     for file in files.into_iter().flat_map(Result::unwrap) {
         let path = file.unwrap().path();
-        let source = std::fs::read_to_string(&path).unwrap();
+        let Ok(source) = std::fs::read_to_string(&path) else { continue };
         for stage in ["syntax::", "model::", "checks::", "lower::"] {
             assert!(!source.contains(stage), "{} uses {stage}", path.display());
         }

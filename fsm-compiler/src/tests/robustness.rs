@@ -5,7 +5,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 
 const SPARE: &str = "state final parallel history deep initial let pub enter exit update on after always done
     defer if try do match stay events context error states trace never before reachable async machine
-    where ref mut return raise is_in outputs child forward to with emits emit send start stop [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
+    where ref mut return raise is_in outputs child forward to with emits emit send start stop task listen every restart cancel [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
     5 5ms 1e99s 0x1s \"{x}\" b'0' () [] {} (,) (A,B) {a:} [cfg()] [cfg_attr()] [fsm] [fsm(serde,typestate)] [derive(,)] [derive]";
 
 const EXTRA: &str = "#[fsm(serde, typestate, queue = 2)] #[derive(Debug)] pub async machine M<'m, T: A<B = U>, U, const N: usize> where T: C {
@@ -22,6 +22,12 @@ const FAMILY: &str = "#[fsm(serde, typestate)] async machine P<T> { context c: &
     parallel state S { child n: N(1, *f) with c.n; on done(Y { v: Some(w) }, Z) do { emit!(Y); } => S;
         state L { initial U; state U { forward A(0) to n; on n.done => Y; on B do { send!(m[..], g()); } } final state Y { let v: V = 0; } }
         state R { child g[i: I]: G; initial W; state W { on A(x @ 1) try { let o = send!(g[x], y); } => Z; } final state Z; } } }";
+
+const BUSY: &str = "#[fsm(serde, can, catch_up, run)] async machine B<T> { context c: &C; error: E; let f: T; let r: R = -1; trace(s) { c.log(s); }
+    events<'a> { A(u8), B, C(&'a T) } outputs: O; child k[i: u8]: K with r emits { _ => restart!(t) } initial P; every 1s => stay; task B = c.b();
+    parallel state P { listen A = f.next() if is_in!(U) && c.ok(); defer B if c.no();
+        state L { let v: V = [0; 2]; task async move { c.e().await } after t = g(v) do { cancel!(u); } on A(ref mut n) => L; }
+        state R { initial U; state U { let w: W = (); listen C = w.get(); every u = 2s => U; on B | C(_) do { restart!(t); } } } } }";
 
 /// Deletes, swaps or inserts one token, at any depth.
 fn mutate(stream: TokenStream, spare: &[TokenTree], rng: &mut fastrand::Rng) -> TokenStream {
@@ -64,10 +70,10 @@ fn mutated_charts_never_panic_the_macro() {
         "guards/minds.rs",
         "tcp/chart.rs",
     ];
-    assert_eq!(messages(FAMILY), [""; 0]);
+    assert_eq!([FAMILY, BUSY].map(messages), [[""; 0]; 2]);
     let (mut broken, mut sound) = (0, 0);
     for (seed, chart) in
-        (0..).zip(examples.map(example).into_iter().chain([EXTRA, FAMILY].map(str::to_owned)))
+        (0..).zip(examples.map(example).into_iter().chain([EXTRA, FAMILY, BUSY].map(str::to_owned)))
     {
         let mut rng = fastrand::Rng::with_seed(seed);
         let original: TokenStream = chart.parse().unwrap();

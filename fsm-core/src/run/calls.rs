@@ -7,9 +7,13 @@ use crate::runtime::child::{
     Async, Emitting, FoundOf, Member, Mutable, NoContext, Shared, Silent, Sync, Unused,
 };
 use crate::runtime::run::{
-    self, Fails, Handles, HandlesAsync, Noting, Root, Slots, Starts, Takes, TakesAsync, Works,
+    self, Fails, Handles, HandlesAsync, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Works,
 };
-use core::{fmt, marker::PhantomData, pin::Pin};
+use core::{
+    fmt,
+    marker::PhantomData,
+    pin::{Pin, pin},
+};
 use pin_project_lite::pin_project;
 
 pin_project! {
@@ -87,14 +91,14 @@ macro_rules! calls {
             #[inline]
             pub async fn step<R $(, $free)?>(
                 self: Pin<&mut Self>,
-                $($context: $Context,)?
+                $(mut $context: $Context,)?
                 $($out: $Out,)?
             ) -> R
             where
                 M: for<'s> $Takes<$C, Noting<'s, $S>>,
                 M::Failure: Fails<bool, R>,
             {
-                let (goes_on, failure) = self.project().driver.$step::<$C, _>($lent, $sink).await;
+                let (goes_on, failure) = self.project().driver.$step::<$C, _>(&mut $lent, $sink).await;
                 Fails::or(failure, goes_on)
             }
 
@@ -119,3 +123,32 @@ macro_rules! calls {
 }
 
 calls!();
+
+/// The body of a machine's `run`. The runner is made in place, so the future holds it only once.
+macro_rules! run {
+    ($run:ident, $step:ident, $Takes:ident) => {
+        #[doc(hidden)]
+        #[inline]
+        pub async fn $run<'r, M, K: Clock, T, C: ?Sized + 'r, Sort, S, R>(
+            new: impl FnOnce() -> Runner<'r, M, K, T, C, Sort>,
+            mut context: impl Lent<'r, C>,
+            out: &mut S,
+        ) -> R
+        where
+            M: 'r + Works<M, C> + for<'s> $Takes<C, Noting<'s, S>>,
+            M::Failure: Fails<(), R>,
+            T: Starts<'r, M, C, Found = FoundOf<M>>,
+        {
+            let mut driver = pin!(new().driver);
+            loop {
+                match driver.as_mut().$step(&mut context, out).await {
+                    (true, None) => {}
+                    (_, failure) => return Fails::or(failure, ()),
+                }
+            }
+        }
+    };
+}
+
+run!(to_the_end, step, Takes);
+run!(to_the_end_async, step_async, TakesAsync);

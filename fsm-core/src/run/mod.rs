@@ -17,5 +17,5 @@ mod tokio;
 pub use self::embassy::Embassy;
 #[cfg(feature = "tokio")]
 pub use self::tokio::Tokio;
-pub use calls::Runner;
+pub use calls::{Runner, to_the_end, to_the_end_async};
 pub use clock::Clock;

@@ -113,7 +113,7 @@ macro_rules! steps {
             #[inline]
             pub async fn $step<C: ?Sized + 'r, S>(
                 mut self: Pin<&mut Self>,
-                mut context: impl Lent<'r, C>,
+                context: &mut impl Lent<'r, C>,
                 sink: &mut S,
             ) -> (bool, Option<M::Failure>)
             where
@@ -128,14 +128,14 @@ macro_rules! steps {
                 loop {
                     let turn = match next.take().or_else(|| self.as_mut().next_at_once(&mut stage)) {
                         Some(turn) => Some(turn),
-                        None => self.as_mut().wait(&mut context).await,
+                        None => self.as_mut().wait(context).await,
                     };
                     let Some(turn) = turn else {
                         stage = Stage::Begun;
                         continue;
                     };
                     let mut progress = Progress::NONE;
-                    self.as_mut().$take((turn, stage), &mut context, out, &mut progress)$(.$await)?;
+                    self.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
                     let Progress { has_stepped, first_failure } = progress;
                     // The caller may have to pass an output on before anything else can happen.
                     let has_news = out.has_taken || self.keeper.machine.is_finished();

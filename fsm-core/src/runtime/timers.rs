@@ -70,6 +70,19 @@ impl Timer {
     /// Moves it by `ahead` less `back`, beyond being due too.
     #[inline]
     fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
+        match *self {
+            Timer::Off => return,
+            Timer::Running { seconds, nanos } if back.is_zero() => {
+                if let (left, false) = (Time { seconds, nanos }).minus(Time::of(ahead)) {
+                    return *self = Timer::running(left);
+                }
+            }
+            _ => {}
+        }
+        self.shift_beyond(ahead, back, is_missed);
+    }
+
+    fn shift_beyond(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
         let is_missed = is_missed || matches!(self, Timer::Late { is_missed: true, .. });
         if let Some(wait) = self.wait() {
             let wait =
@@ -172,9 +185,9 @@ impl<const SLOTS: usize> Timers<SLOTS> {
 
     /// Starts an `every` again, from when it was due.
     #[inline]
-    pub fn repeat(&mut self, slot: usize, delay: impl Delay, late: Duration) {
+    pub fn repeat(&mut self, slot: usize, delay: impl Delay, late: Time) {
         if let Some(period) = delay.or_none() {
-            self.0[slot] = Timer::waiting(Wait::between(late, period), false);
+            self.0[slot] = Timer::waiting(Wait::between(late.duration(), period), false);
         }
     }
 
@@ -251,11 +264,11 @@ impl<const SLOTS: usize> Timers<SLOTS> {
     /// Ends a timer's step, and tells how late that was. `None` if its state has been left, and the
     /// slot may be another's by now.
     #[inline]
-    pub fn spend(&mut self, slot: usize) -> Option<Duration> {
+    pub fn spend(&mut self, slot: usize) -> Option<Time> {
         let timer = self.0.get_mut(slot).filter(|timer| timer.is_due())?;
         Some(match core::mem::replace(timer, Timer::Off) {
-            Timer::Late { seconds, nanos, is_missed: false } => Time { seconds, nanos }.duration(),
-            _ => Duration::ZERO,
+            Timer::Late { seconds, nanos, is_missed: false } => Time { seconds, nanos },
+            _ => Time::ZERO,
         })
     }
 

@@ -10,6 +10,8 @@ pub use machines::{sink, state_machine};
 // Where `family` finds a child. For the crate beside this one, that is this crate.
 use crate as other;
 
+#[path = "../activities.rs"]
+pub mod activities;
 #[path = "../callers.rs"]
 pub mod callers;
 #[path = "../family.rs"]

@@ -9,6 +9,8 @@ pub use scope_facade::{sink, state_machine};
 
 use scope_facade as other;
 
+#[path = "../activities.rs"]
+pub mod activities;
 #[path = "../callers.rs"]
 pub mod callers;
 #[path = "../family.rs"]

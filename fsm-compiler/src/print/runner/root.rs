@@ -37,14 +37,14 @@ impl Printer<'_> {
         put!(
             out,
             "#comma #sink) #returns {
-                let mut runner = ::core::pin::pin!(self.runner(clock));
-                while runner.as_mut().step($ctx $out).await #fails {} #value
+                $core::run::#run(move || self.runner(clock), #context, #out).await
             }",
             when(layout.context.is_some(), ","),
             when(layout.has_outputs(), "out: &mut impl $Sink"),
             when(self.is_fallible(), "-> $Result<(), $Error>"),
-            when(self.is_fallible(), "?"),
-            when(self.is_fallible(), "$Ok(())")
+            self.method("to_the_end"),
+            if layout.context.is_some() { "ctx" } else { "()" },
+            if layout.has_outputs() { "out" } else { "&mut $child::Unused" }
         );
     }
 

@@ -40,7 +40,7 @@ pub struct DoorParts {
 }
 impl Door {
     /// Creates the machine and enters its initial state.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self { state: DoorState::Closed }
     }
     /// Offers an event to the active states. One that isn't taken comes back.

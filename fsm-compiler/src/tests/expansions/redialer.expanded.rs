@@ -72,15 +72,13 @@ pub struct ClientParts {
 }
 impl Client {
     /// Creates the machine and enters its initial state.
-    pub async fn new(net: &mut Network) -> Self {
+    pub async fn new(_: &mut Network) -> Self {
         let received: usize = 0;
-        let mut machine = Self {
+        Self {
             state: ::fsm_core::runtime::Poisonable::new(ClientState::Offline),
             received,
             timers: ::fsm_core::runtime::Timers::stopped(),
-        };
-        machine.__settle(net).await;
-        machine
+        }
     }
     /// Offers an event to the active states. One that isn't taken comes back.
     #[inline]
@@ -468,6 +466,14 @@ impl ::fsm_core::runtime::Member for Client {
     fn has_lost_state(&self) -> bool {
         self.state.is_poisoned()
     }
+    #[inline]
+    fn look(&self, look: &mut ::fsm_core::runtime::child::family::Look<'_>) {
+        look.timers(&self.timers);
+    }
+    #[inline]
+    fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
+        touch.timers(&mut self.timers);
+    }
 }
 impl<
     '__lent,
@@ -504,12 +510,7 @@ impl<
             self.__settle(net).await;
         }
         if let ::fsm_core::runtime::Chore::Fire = chore {
-            if let ::core::option::Option::Some(slot) = self
-                .timers
-                .next_due(
-                    &mut ::fsm_core::runtime::Time::of(::core::time::Duration::ZERO),
-                )
-            {
+            if let ::core::option::Option::Some(slot) = self.timers.take_due() {
                 self.__fire(slot, net).await;
             }
         }

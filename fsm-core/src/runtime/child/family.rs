@@ -56,7 +56,7 @@ impl<'l> Look<'l> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn timers<const SLOTS: usize>(&mut self, timers: &Timers<SLOTS>) {
         match self.question {
             Question::Due => {
@@ -107,7 +107,7 @@ pub enum Touch {
 }
 
 impl Touch {
-    #[inline]
+    #[inline(always)]
     pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS>) {
         match self {
             Touch::Pass(time) => timers.pass(time),
