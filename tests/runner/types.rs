@@ -80,6 +80,14 @@ macro_rules! machines {
                     final state Over;
                 }
 
+                $($async)? machine Spelt<'d> {
+                    context names: &mut Vec<(&'d str, &'static str, Box<dyn Store + Send>)>;
+                    events { Counted(usize) }
+                    initial Counting;
+                    state Counting { listen Counted = async { names.len() }; on Counted(0) => Over; }
+                    final state Over;
+                }
+
                 $($async)? machine Local {
                     error: Rc<str>;
                     events { Got(Rc<u8>) }
@@ -115,6 +123,11 @@ macro_rules! machines {
                     while runner.as_mut().step(frame, &mut out).await {}
                     (frame.calls.get(), out)
                 });
+                let spelt = tokio::spawn(async {
+                    let names = &mut Vec::new();
+                    Spelt::new(names)$(.$await)?.run(Tokio, names).await;
+                });
+                spelt.await.unwrap();
                 assert_eq!(generic.await.unwrap().unwrap(), "n3");
                 assert!(matches!(parent.await.unwrap()[..], [AroundOutput::Length(2)]));
                 assert_eq!(unsync.await.unwrap(), (1, vec![3, 4]));

@@ -164,8 +164,6 @@ impl Printer<'_> {
         self.declare(out, "", "");
         put!(out, "$Machine $where {");
         self.functions(out);
-        #[cfg(feature = "run")]
-        self.runner_methods(out);
         self.chart(out);
         put!(out, "}");
         self.trait_impls(out);

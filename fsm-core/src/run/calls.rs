@@ -7,7 +7,7 @@ use crate::runtime::child::{
     Async, Emitting, FoundOf, Member, Mutable, NoContext, Shared, Silent, Sync, Unused,
 };
 use crate::runtime::run::{
-    self, Fails, Handles, HandlesAsync, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Works,
+    self, Fails, Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync,
 };
 use core::{
     fmt,
@@ -25,15 +25,15 @@ pin_project! {
     ///
     /// Dropping it drops the tasks, and credits the machine with the time that has passed.
     #[must_use = "a runner does nothing until it is stepped"]
-    pub struct Runner<'r, M: Member, K: Clock, T, C: ?Sized, Sort> {
+    pub struct Runner<'r, M: Member, K: Clock, T, W, C: ?Sized, Sort> {
         #[pin]
-        driver: Driver<'r, M, K, T>,
+        driver: Driver<'r, M, K, T, W>,
         marker: PhantomData<fn(&C) -> Sort>,
     }
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, C: ?Sized, Sort>
-    Runner<'r, M, K, T, C, Sort>
+impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r, C: ?Sized, Sort>
+    Runner<'r, M, K, T, W, C, Sort>
 {
     #[doc(hidden)]
     #[inline]
@@ -48,8 +48,8 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, C: ?Sized, Sort>
     }
 }
 
-impl<M: Member + fmt::Debug, K: Clock, T, C: ?Sized, Sort> fmt::Debug
-    for Runner<'_, M, K, T, C, Sort>
+impl<M: Member + fmt::Debug, K: Clock, T, W, C: ?Sized, Sort> fmt::Debug
+    for Runner<'_, M, K, T, W, C, Sort>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Runner")
@@ -80,9 +80,10 @@ macro_rules! calls {
         $voice:ident, [$($free:ident)?] $S:ty, [$($out:ident: $Out:ty)?] $sink:expr;
         $pace:ident, $step:ident, $handle:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?
     ) => {
-        impl<'r, M, K, T $(, $generic: ?Sized + 'r)?> Runner<'r, M, K, T, $C, ($sort, $pace, $voice)>
+        impl<'r, M, K, T, W: 'r $(, $generic: ?Sized + 'r)?> Runner<'r, M, K, T, W, $C, ($sort, $pace, $voice)>
         where
-            M: Root + Works<M, $C>,
+            M: Root,
+            for<'a> &'a W: Joins<'a, M, $C>,
             K: Clock,
             T: Starts<'r, M, $C, Found = FoundOf<M>>,
         {
@@ -95,7 +96,7 @@ macro_rules! calls {
                 $($out: $Out,)?
             ) -> R
             where
-                M: for<'s> $Takes<$C, Noting<'s, $S>>,
+                for<'a, 's> &'a W: $Takes<Noting<'s, $S>>,
                 M::Failure: Fails<bool, R>,
             {
                 let (goes_on, failure) = self.project().driver.$step::<$C, _>(&mut $lent, $sink).await;
@@ -111,7 +112,7 @@ macro_rules! calls {
                 $($out: $Out,)?
             ) -> R
             where
-                M: $Takes<$C, $S> + $Handles<E, $C, $S>,
+                for<'a> &'a W: $Takes<$S> + $Handles<E, $S>,
                 M::Failure: Fails<Outcome<E>, R>,
             {
                 let driver = self.project().driver;
@@ -129,13 +130,14 @@ macro_rules! run {
     ($run:ident, $step:ident, $Takes:ident) => {
         #[doc(hidden)]
         #[inline]
-        pub async fn $run<'r, M, K: Clock, T, C: ?Sized + 'r, Sort, S, R>(
-            new: impl FnOnce() -> Runner<'r, M, K, T, C, Sort>,
+        pub async fn $run<'r, M, K: Clock, T, W: 'r, C: ?Sized + 'r, Sort, S, R>(
+            new: impl FnOnce() -> Runner<'r, M, K, T, W, C, Sort>,
             mut context: impl Lent<'r, C>,
             out: &mut S,
         ) -> R
         where
-            M: 'r + Works<M, C> + for<'s> $Takes<C, Noting<'s, S>>,
+            M: 'r + Root,
+            for<'a, 's> &'a W: Joins<'a, M, C> + $Takes<Noting<'s, S>>,
             M::Failure: Fails<(), R>,
             T: Starts<'r, M, C, Found = FoundOf<M>>,
         {

@@ -5,9 +5,10 @@ use super::keeper::{Keeper, Reading};
 use crate::runtime::activities::Ticket;
 use crate::runtime::child::{Chore, FoundOf, Member, family};
 use crate::runtime::run::{
-    Board, Lent, Phase, Polled, Root, Round, Slots, Starts, Turn, Waiting, Works,
+    Board, Calls, Joins, Lent, Phase, Polled, Root, Round, Slots, Starts, Turn, Waiting,
 };
 use core::future::poll_fn;
+use core::marker::PhantomData;
 use core::pin::{Pin, pin};
 use core::task::{Context, Poll};
 use core::time::Duration;
@@ -20,7 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pin_project! {
     #[project = Parts]
-    pub(super) struct Driver<'r, M: Member, K: Clock, T> {
+    pub(super) struct Driver<'r, M: Member, K: Clock, T, W> {
         #[pin]
         pub slots: T,
         #[pin]
@@ -34,6 +35,7 @@ pin_project! {
         is_calling: bool,
         paused_until: Option<Duration>,
         next_pause: Duration,
+        calls: PhantomData<fn() -> W>,
     }
 }
 
@@ -77,7 +79,7 @@ pub(super) enum Stage {
     Waiting,
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
+impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
     #[inline]
     pub fn new(machine: &'r mut M, clock: K, slots: T) -> Self {
         Self {
@@ -90,6 +92,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
             is_calling: false,
             paused_until: None,
             next_pause: FIRST_PAUSE,
+            calls: PhantomData,
         }
     }
 
@@ -138,7 +141,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
         context: &mut impl Lent<'r, C>,
     ) -> Option<Turn<FoundOf<M>>>
     where
-        M: Works<M, C>,
+        for<'a> &'a W: Joins<'a, M, C>,
         T: Starts<'r, M, C>,
     {
         let Parts { mut slots, mut alarm, keeper, board, tickets, paused_until, .. } =
@@ -153,7 +156,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
             (timer, pause) => timer.or(pause),
         };
         let found = {
-            let listeners = M::listeners(keeper.machine, Some(context.access().shared()));
+            let listeners = <&W>::listeners(<&W>::join(keeper.machine, context.access()));
             let (mut listeners, clock) = (pin!(listeners), &mut keeper.time.clock);
             poll_fn(|context| {
                 for phase in [Phase::Turns, if is_due { Phase::Dealing } else { Phase::NewRound }] {

@@ -5,7 +5,7 @@ use super::driver::{Call, Driver, Stage};
 use crate::Outcome;
 use crate::runtime::child::{Chore, FoundOf};
 use crate::runtime::run::{
-    Handles, HandlesAsync, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Turn, Watch, Works,
+    Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Turn, Watch,
 };
 use core::pin::{Pin, pin};
 
@@ -36,7 +36,7 @@ fn is_step<Found>(
     move |full| stage != Stage::Opened || is_delivery && full.is_none()
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
+impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
     #[inline]
     fn take<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
@@ -45,10 +45,11 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
         out: &mut S,
         progress: &mut Progress<M::Failure>,
     ) where
-        M: Takes<C, S>,
+        for<'a> &'a W: Joins<'a, M, C> + Takes<S>,
     {
         let is_step = is_step(&turn, stage);
-        let (full, failure) = self.as_mut().begin_call().machine.take(turn, context.access(), out);
+        let call = <&W>::join(self.as_mut().begin_call().machine, context.access());
+        let (full, failure) = <&W as Takes<S>>::take(call, turn, out);
         progress.note(is_step(&full), failure);
         self.end_call(full);
     }
@@ -62,13 +63,18 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
         out: &mut S,
         progress: &mut Progress<M::Failure>,
     ) where
-        M: TakesAsync<C, S>,
+        for<'a> &'a W: Joins<'a, M, C> + TakesAsync<S>,
     {
         loop {
             let is_step = is_step(&turn, stage);
             let (full, failure) = {
                 let Call { machine, board, beside } = self.as_mut().begin_call();
-                let call = machine.take(turn, context.access(), out, Watch(Some(board)));
+                let call = <&W as TakesAsync<S>>::take(
+                    <&W>::join(machine, context.access()),
+                    turn,
+                    out,
+                    Watch(Some(board)),
+                );
                 beside.call(board, pin!(call)).await
             };
             progress.note(is_step(&full), failure);
@@ -86,9 +92,9 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
         out: &mut S,
     ) -> (Outcome<E>, Option<M::Failure>)
     where
-        M: Handles<E, C, S>,
+        for<'a> &'a W: Joins<'a, M, C> + Handles<E, S>,
     {
-        self.begin_call().machine.handle(event, context.access(), out)
+        <&W>::handle(<&W>::join(self.begin_call().machine, context.access()), event, out)
     }
 
     #[inline]
@@ -99,17 +105,18 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
         out: &mut S,
     ) -> (Outcome<E>, Option<M::Failure>)
     where
-        M: HandlesAsync<E, C, S>,
+        for<'a> &'a W: Joins<'a, M, C> + HandlesAsync<E, S>,
     {
         let Call { machine, board, beside } = self.begin_call();
-        let call = machine.handle(event, context.access(), out, Watch(Some(board)));
+        let call =
+            <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch(Some(board)));
         beside.call(board, pin!(call)).await
     }
 }
 
 macro_rules! steps {
     ($step:ident, $handle:ident, $take:ident, $offer:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?) => {
-        impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>> Driver<'r, M, K, T> {
+        impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
             #[inline]
             pub async fn $step<C: ?Sized + 'r, S>(
                 mut self: Pin<&mut Self>,
@@ -117,7 +124,7 @@ macro_rules! steps {
                 sink: &mut S,
             ) -> (bool, Option<M::Failure>)
             where
-                M: Works<M, C> + for<'s> $Takes<C, Noting<'s, S>>,
+                for<'a, 's> &'a W: Joins<'a, M, C> + $Takes<Noting<'s, S>>,
                 T: Starts<'r, M, C>,
             {
                 let (out, mut stage) = (&mut Noting { sink, has_taken: false }, Stage::Begun);
@@ -154,7 +161,7 @@ macro_rules! steps {
                 out: &mut S,
             ) -> (Outcome<E>, Option<M::Failure>)
             where
-                M: $Takes<C, S> + $Handles<E, C, S>,
+                for<'a> &'a W: Joins<'a, M, C> + $Takes<S> + $Handles<E, S>,
             {
                 let (mut progress, mut next) = (Progress::NONE, self.as_mut().recover());
                 let keeper = self.as_mut().keeper();

@@ -6,15 +6,16 @@ use crate::writer::{Text, Writer, when};
 use fsm_chart::ChildId;
 
 impl Printer<'_> {
-    pub(in crate::print) fn runner_methods(&self, out: &mut Writer) {
-        let Some(Runner { is_root: true, .. }) = self.program.runner else { return };
-        let (layout, lifetimes) = (self.layout, self.define_run_context(out));
-        let (context, pace, voice) = self.sort();
+    fn runner_methods(&self, out: &mut Writer, lifetimes: &str) {
+        let (layout, (context, pace, voice)) = (self.layout, self.sort());
+        put!(out, "$allow impl");
+        self.declare(out, "", "");
+        put!(out, "$Machine $where {");
         put!(
             out,
             "#[doc = #text]
             pub fn runner<'runner, #lifetimes __K: $core::run::Clock>(&'runner mut self, clock: __K) -> $core::run::Runner<
-                'runner, Self, __K, impl $run::Starts<'runner, Self, $Context, Found = $child::FoundOf<Self>>, $Context,
+                'runner, Self, __K, impl $run::Starts<'runner, Self, $Context, Found = $Found>, $Joined, $Context,
                 (#context, #pace, #voice)
             > where $Context: 'runner {",
             Text(" Borrows the machine to run its tasks, listeners and timers, a step at a time."),
@@ -38,7 +39,7 @@ impl Printer<'_> {
             out,
             "#comma #sink) #returns {
                 $core::run::#run(move || self.runner(clock), #context, #out).await
-            }",
+            } }",
             when(layout.context.is_some(), ","),
             when(layout.has_outputs(), "out: &mut impl $Sink"),
             when(self.is_fallible(), "-> $Result<(), $Error>"),
@@ -87,11 +88,13 @@ impl Printer<'_> {
             runner.opens,
             layout.max_steps.saturating_add(layout.timer_slots)
         );
+        self.joined_type(out, lifetimes);
+        self.runner_methods(out, lifetimes);
         let (sink, pace) = (
             if layout.has_outputs() { "__S: $Sink," } else { "__S," },
             when(layout.is_async, "Async"),
         );
-        self.open_plain_impl(out, lifetimes, sink, &format!("$run::Takes{pace}<$Context, __S>"));
+        self.open_call_impl(out, lifetimes, sink, &format!("$run::Takes{pace}<__S>"));
         self.root_call(
             out,
             "take",
@@ -99,8 +102,8 @@ impl Printer<'_> {
             "$Option<$Found>",
             &format!(
                 "match turn {{
-                    $run::Turn::Chore(chore) => {{ $Child::{}(self, chore, lent) $await; $None }}
-                    $run::Turn::Deliver(found) => $Child::{}(self, found, lent) $await,
+                    $run::Turn::Chore(chore) => {{ $Child::{}(machine, chore, lent) $await; $None }}
+                    $run::Turn::Deliver(found) => $Child::{}(machine, found, lent) $await,
                 }}",
                 self.method("work"),
                 self.method("deliver")
@@ -108,18 +111,55 @@ impl Printer<'_> {
         );
         if !matches!(layout.event_type.ty, EventType::None) {
             let lifetimes = format!("{lifetimes}{}", self.event_lifetimes());
-            self.open_plain_impl(
+            self.open_call_impl(
                 out,
                 &lifetimes,
                 sink,
-                &format!("$run::Handles{pace}<$Event, $Context, __S>"),
+                &format!("$run::Handles{pace}<$Event, __S>"),
             );
-            let call = format!("$Child::{}(self, event, lent) $await", self.method("handle"));
+            let call = format!("$Child::{}(machine, event, lent) $await", self.method("handle"));
             self.root_call(out, "handle", "event: $Event", "$Outcome<$Event>", &call);
         }
         for child in self.children() {
             self.check_fit(out, child, false);
         }
+    }
+
+    /// Defines `$Joined`, the machine with its context for as long as `'runner`.
+    fn joined_type(&self, out: &mut Writer, lifetimes: &str) {
+        let start = out.mark();
+        for &(name, lifetime) in &[("Joined", "'runner"), ("Call", "'call")] {
+            put!(out, "__Joined<#lifetime, #lifetimes", lifetime, lifetimes);
+            for param in &self.layout.generics.params {
+                put!(out, "#argument,", param.argument);
+            }
+            put!(out, ">");
+            out.define_since(name, start);
+        }
+        put!(out, "$allow $vis struct __Joined");
+        self.declare(out, &format!("'call, {lifetimes}"), "");
+        put!(out, "(&'call mut $Machine, $run::Access<'call, 'call, $Context>) $where;");
+        self.open_call_impl(out, lifetimes, "", "$run::Calls");
+        put!(
+            out,
+            "type Call = $Call; type Found = $Found; type Failure = $Failure;
+            #[inline] fn listeners(call: $Call) -> impl $run::Polled<Found = $Found> {
+                <$Machine as $run::Works<$Machine, $Context>>::listeners(call.0, $Some(call.1.shared()))
+            } }"
+        );
+        self.open_call_impl(out, lifetimes, "", "$run::Joins<'call, $Machine, $Context>");
+        put!(
+            out,
+            "#[inline] fn join(machine: &'call mut $Machine, context: $run::Access<'call, 'call, $Context>) -> $Call {
+                __Joined(machine, context)
+            } }"
+        );
+    }
+
+    fn open_call_impl(&self, out: &mut Writer, lifetimes: &str, types: &str, name: &str) {
+        put!(out, "$allow impl");
+        self.declare(out, &format!("'call, 'runner, {lifetimes}"), types);
+        put!(out, "#name for &'call $Joined $where {", name);
     }
 
     fn failure_type(&self, out: &mut Writer) {
@@ -144,29 +184,28 @@ impl Printer<'_> {
     /// The runner is to the machine what a parent is to a child.
     fn root_call(&self, out: &mut Writer, name: &str, param: &str, value: &str, call: &str) {
         let (layout, is_async) = (self.layout, self.layout.is_async);
-        out.define("Child", &"<Self as $rt::Child<_, _, _>>");
+        out.define("Child", &"<$Machine as $rt::Child<_, _, _>>");
         out.define("Value", &format!("({value}, $Option<$Failure>)"));
         put!(
             out,
             if is_async {
-                "#[inline] fn #name<'call>(
-                    &'call mut self, #param, context: $run::Access<'call, 'call, $Context>, out: &'call mut __S, watch: $run::Watch<'call>
-                ) -> impl ::core::future::Future<Output = $Value> {"
+                "#[inline] fn #name(call: $Call, #param, out: &mut __S, watch: $run::Watch<'_>)
+                    -> impl ::core::future::Future<Output = $Value> {"
             } else {
-                "#[inline] fn #name(&mut self, #param, context: $run::Access<'_, '_, $Context>, out: &mut __S) -> $Value {"
+                "#[inline] fn #name(call: $Call, #param, out: &mut __S) -> $Value {"
             },
             name,
             param
         );
         let context = match layout.context {
-            Some(context) if context.is_mutable => "context.mutable()",
-            Some(_) => "context.shared()",
+            Some(context) if context.is_mutable => "call.1.mutable()",
+            Some(_) => "call.1.shared()",
             None => "()",
         };
-        let unwrapping = "let out = &mut $core::sink(|output: $child::OutputOf<'_, Self>| $rt::emit(output.__open(), out));";
+        let unwrapping = "let out = &mut $core::sink(|output: $child::OutputOf<'_, $Machine>| $rt::emit(output.__open(), out));";
         put!(
             out,
-            "let ctx = #context; #open #unwrapping let errors = &mut #errors;
+            "let (machine, ctx) = (call.0, #context); #open #unwrapping let errors = &mut #errors;
             let lent = (ctx, out, $child::Report::new(errors) #watched);
             let value = #call;
             (value, #failure) #close } }",

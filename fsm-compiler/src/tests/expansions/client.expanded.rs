@@ -443,49 +443,6 @@ impl Client {
         };
         Duration::from_millis(100 << *attempt)
     }
-    /// Borrows the machine to run its tasks, listeners and timers, a step at a time.
-    pub fn runner<'runner, __K: ::fsm_core::run::Clock>(
-        &'runner mut self,
-        clock: __K,
-    ) -> ::fsm_core::run::Runner<
-        'runner,
-        Self,
-        __K,
-        impl ::fsm_core::runtime::run::Starts<
-            'runner,
-            Self,
-            Network,
-            Found = ::fsm_core::runtime::child::FoundOf<Self>,
-        >,
-        Network,
-        (
-            ::fsm_core::runtime::child::Shared,
-            ::fsm_core::runtime::child::Sync,
-            ::fsm_core::runtime::child::Emitting,
-        ),
-    >
-    where
-        Network: 'runner,
-    {
-        ::fsm_core::run::Runner::new(
-            self,
-            clock,
-            <Self as ::fsm_core::runtime::run::Works<
-                Self,
-                Network,
-            >>::slots(::core::marker::PhantomData),
-        )
-    }
-    /// Runs its tasks, listeners and timers until it has finished, or until the first error.
-    pub async fn run<__K: ::fsm_core::run::Clock>(
-        &mut self,
-        clock: __K,
-        ctx: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let mut runner = ::core::pin::pin!(self.runner(clock));
-        while runner.as_mut().step(ctx, out).await {}
-    }
     /// The states and transitions as data, for diagrams and tests.
     pub const CHART: &'static ::fsm_core::Chart = {
         use ::fsm_core::runtime::chart::*;
@@ -850,63 +807,138 @@ const _: () = {
         const NAME: &'static str = "Client";
         const MAX_STEPS: usize = 1025;
     }
+    pub struct __Joined<'call>(
+        &'call mut Client,
+        ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+    );
+    impl<'call, 'runner> ::fsm_core::runtime::run::Calls for &'call __Joined<'runner> {
+        type Call = __Joined<'call>;
+        type Found = __Found;
+        type Failure = ::core::convert::Infallible;
+        #[inline]
+        fn listeners(
+            call: __Joined<'call>,
+        ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
+            <Client as ::fsm_core::runtime::run::Works<
+                Client,
+                Network,
+            >>::listeners(call.0, ::core::option::Option::Some(call.1.shared()))
+        }
+    }
+    impl<'call, 'runner> ::fsm_core::runtime::run::Joins<'call, Client, Network>
+    for &'call __Joined<'runner> {
+        #[inline]
+        fn join(
+            machine: &'call mut Client,
+            context: ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+        ) -> __Joined<'call> {
+            __Joined(machine, context)
+        }
+    }
+    impl Client {
+        /// Borrows the machine to run its tasks, listeners and timers, a step at a time.
+        pub fn runner<'runner, __K: ::fsm_core::run::Clock>(
+            &'runner mut self,
+            clock: __K,
+        ) -> ::fsm_core::run::Runner<
+            'runner,
+            Self,
+            __K,
+            impl ::fsm_core::runtime::run::Starts<
+                'runner,
+                Self,
+                Network,
+                Found = __Found,
+            >,
+            __Joined<'runner>,
+            Network,
+            (
+                ::fsm_core::runtime::child::Shared,
+                ::fsm_core::runtime::child::Sync,
+                ::fsm_core::runtime::child::Emitting,
+            ),
+        >
+        where
+            Network: 'runner,
+        {
+            ::fsm_core::run::Runner::new(
+                self,
+                clock,
+                <Self as ::fsm_core::runtime::run::Works<
+                    Self,
+                    Network,
+                >>::slots(::core::marker::PhantomData),
+            )
+        }
+        /// Runs its tasks, listeners and timers until it has finished, or until the first error.
+        pub async fn run<__K: ::fsm_core::run::Clock>(
+            &mut self,
+            clock: __K,
+            ctx: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            ::fsm_core::run::to_the_end(move || self.runner(clock), ctx, out).await
+        }
+    }
     impl<
+        'call,
+        'runner,
         __S: ::core::iter::Extend<ClientOutput>,
-    > ::fsm_core::runtime::run::Takes<Network, __S> for Client {
+    > ::fsm_core::runtime::run::Takes<__S> for &'call __Joined<'runner> {
         #[inline]
         fn take(
-            &mut self,
+            call: __Joined<'call>,
             turn: ::fsm_core::runtime::run::Turn<__Found>,
-            context: ::fsm_core::runtime::run::Access<'_, '_, Network>,
             out: &mut __S,
         ) -> (
             ::core::option::Option<__Found>,
             ::core::option::Option<::core::convert::Infallible>,
         ) {
-            let ctx = context.shared();
+            let (machine, ctx) = (call.0, call.1.shared());
             let errors = &mut ::fsm_core::runtime::child::NoErrors;
             let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
             let value = match turn {
                 ::fsm_core::runtime::run::Turn::Chore(chore) => {
-                    <Self as ::fsm_core::runtime::Child<
+                    <Client as ::fsm_core::runtime::Child<
                         _,
                         _,
                         _,
-                    >>::work(self, chore, lent);
+                    >>::work(machine, chore, lent);
                     ::core::option::Option::None
                 }
                 ::fsm_core::runtime::run::Turn::Deliver(found) => {
-                    <Self as ::fsm_core::runtime::Child<
+                    <Client as ::fsm_core::runtime::Child<
                         _,
                         _,
                         _,
-                    >>::deliver(self, found, lent)
+                    >>::deliver(machine, found, lent)
                 }
             };
             (value, ::core::option::Option::None)
         }
     }
     impl<
+        'call,
+        'runner,
         __S: ::core::iter::Extend<ClientOutput>,
-    > ::fsm_core::runtime::run::Handles<ClientEvent, Network, __S> for Client {
+    > ::fsm_core::runtime::run::Handles<ClientEvent, __S> for &'call __Joined<'runner> {
         #[inline]
         fn handle(
-            &mut self,
+            call: __Joined<'call>,
             event: ClientEvent,
-            context: ::fsm_core::runtime::run::Access<'_, '_, Network>,
             out: &mut __S,
         ) -> (
             ::fsm_core::Outcome<ClientEvent>,
             ::core::option::Option<::core::convert::Infallible>,
         ) {
-            let ctx = context.shared();
+            let (machine, ctx) = (call.0, call.1.shared());
             let errors = &mut ::fsm_core::runtime::child::NoErrors;
             let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
-            let value = <Self as ::fsm_core::runtime::Child<
+            let value = <Client as ::fsm_core::runtime::Child<
                 _,
                 _,
                 _,
-            >>::handle(self, event, lent);
+            >>::handle(machine, event, lent);
             (value, ::core::option::Option::None)
         }
     }

@@ -5,7 +5,7 @@
 //! which goes back down the family to the machine that it is for.
 //!
 //! rustc forgets lifetimes when it proves a future `Send`. So no trait whose future a runner holds
-//! has an error type or a tree among its parameters.
+//! has a tree, or the type of a context or an error, among its parameters.
 
 mod children;
 mod context;
@@ -93,44 +93,48 @@ pub enum Turn<Found> {
     Deliver(Found),
 }
 
-/// What came back as `Full`, and the first error.
-pub type Taken<M> = (Option<FoundOf<M>>, Option<<M as Root>::Failure>);
+/// Implemented for `&'a W`, where `W` is a generated struct of a machine and its context.
+pub trait Calls {
+    /// `W` again, with those borrowed for `'a`.
+    type Call;
+    type Found;
+    type Failure;
 
-pub trait Takes<C: ?Sized, S>: Root {
+    fn listeners(call: Self::Call) -> impl Polled<Found = Self::Found>;
+}
+
+pub trait Joins<'a, M: Root, C: ?Sized>: Calls<Found = FoundOf<M>, Failure = M::Failure> {
+    fn join(machine: &'a mut M, context: Access<'a, 'a, C>) -> Self::Call;
+}
+
+/// Gives what came back as `Full`, and the first error.
+pub trait Takes<S>: Calls {
     fn take(
-        &mut self,
-        turn: Turn<FoundOf<Self>>,
-        context: Access<'_, '_, C>,
+        call: Self::Call,
+        turn: Turn<Self::Found>,
         out: &mut S,
-    ) -> Taken<Self>;
+    ) -> (Option<Self::Found>, Option<Self::Failure>);
 }
 
-pub trait TakesAsync<C: ?Sized, S>: Root {
-    fn take<'a>(
-        &'a mut self,
-        turn: Turn<FoundOf<Self>>,
-        context: Access<'a, 'a, C>,
-        out: &'a mut S,
-        watch: Watch<'a>,
-    ) -> impl Future<Output = Taken<Self>>;
+pub trait TakesAsync<S>: Calls {
+    fn take(
+        call: Self::Call,
+        turn: Turn<Self::Found>,
+        out: &mut S,
+        watch: Watch<'_>,
+    ) -> impl Future<Output = (Option<Self::Found>, Option<Self::Failure>)>;
 }
 
-pub trait Handles<E, C: ?Sized, S>: Root {
+pub trait Handles<E, S>: Calls {
+    fn handle(call: Self::Call, event: E, out: &mut S) -> (Outcome<E>, Option<Self::Failure>);
+}
+
+pub trait HandlesAsync<E, S>: Calls {
     fn handle(
-        &mut self,
+        call: Self::Call,
         event: E,
-        context: Access<'_, '_, C>,
         out: &mut S,
-    ) -> (Outcome<E>, Option<Self::Failure>);
-}
-
-pub trait HandlesAsync<E, C: ?Sized, S>: Root {
-    fn handle<'a>(
-        &'a mut self,
-        event: E,
-        context: Access<'a, 'a, C>,
-        out: &'a mut S,
-        watch: Watch<'a>,
+        watch: Watch<'_>,
     ) -> impl Future<Output = (Outcome<E>, Option<Self::Failure>)>;
 }
 
