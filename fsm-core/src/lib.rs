@@ -11,9 +11,9 @@
 //! | `std`, `rayon` | `Engine::run`, `Engine::par_tick` |
 //! | `run` | `runner` and `run` for machines with tasks or listeners, and the `run` module |
 //! | `tokio`, `embassy` | that, with a clock for it |
-//! | `serde` | `#[fsm(serde)]` |
+//! | `serde` | `#[fsm(serde)]`; serde's traits for state ids and `MachineId` |
 //! | `paths` | `Chart::paths`, for tests |
-//! | `defmt` | `defmt::Format` for [`Step`] |
+//! | `defmt` | `defmt::Format` for [`Step`], [`Outcome`] and state ids; machines can derive it |
 
 #![no_std]
 #![warn(missing_docs)]
@@ -29,6 +29,7 @@ pub mod child;
 pub mod dynamic;
 #[cfg(feature = "engine")]
 pub mod engine;
+mod features;
 mod outcome;
 #[cfg(feature = "run")]
 pub mod run;
@@ -81,32 +82,4 @@ pub use traits_into::{AsyncHandleInto, AsyncUpdateInto, HandleInto, ReactiveInto
 macro_rules! state_machine {
     // `$crate` lets the expansion find this crate under any name.
     ($($chart:tt)*) => { $crate::runtime::compile! { [$crate] [] $($chart)* } };
-}
-
-#[doc(hidden)]
-#[macro_export]
-#[cfg(feature = "serde")]
-macro_rules! __with_serde {
-    ({ $($missing:tt)* } $($items:tt)*) => { $($items)* };
-}
-
-#[doc(hidden)]
-#[macro_export]
-#[cfg(not(feature = "serde"))]
-macro_rules! __with_serde {
-    ({ $($missing:tt)* } $($items:tt)*) => { $($missing)* };
-}
-
-#[doc(hidden)]
-#[macro_export]
-#[cfg(feature = "alloc")]
-macro_rules! __without_alloc {
-    ($($error:tt)*) => {};
-}
-
-#[doc(hidden)]
-#[macro_export]
-#[cfg(not(feature = "alloc"))]
-macro_rules! __without_alloc {
-    ($($error:tt)*) => { $($error)* };
 }

@@ -4,6 +4,7 @@ use core::fmt;
 
 /// What became of an event. One that wasn't taken comes back inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use = "an event that wasn't taken comes back in the outcome"]
 #[non_exhaustive]
 pub enum Outcome<E> {

@@ -24,7 +24,9 @@ impl Chart {
     pub fn source(&self, trace: &str, claims: &str) -> String {
         let (events, declaration) = match self.has_foreign_events {
             true => ("crate::Foreign", "events: crate::Foreign;"),
-            false => ("MEvent", "#[derive(Clone, Copy, Debug)] events { E0, E1, E2, E3(u8) }"),
+            false => {
+                ("MEvent", "#[derive(Clone, Copy, Debug, PartialEq)] events { E0, E1, E2, E3(u8) }")
+            }
         };
         format!(
             "use {{crate::{{Helper, ONE}}, {events}::*}};

@@ -20,7 +20,7 @@ fn wrapped(chart: &Chart) -> String {
     let record = |name: &str| {
         format!(
             "crate::record(crate::Calls {{ new: {name}::new, advance: {name}::advance,
-                stop: |machine, c| machine.stop(c).is_ok(), events: [E0, E1, E2, E3(0), E3(1)] }});"
+                between: |machine, _| machine, stop: |machine, c| machine.stop(c).is_ok(), events: [E0, E1, E2, E3(0), E3(1)] }});"
         )
     };
     format!(
@@ -35,7 +35,7 @@ fn wrapped(chart: &Chart) -> String {
 #[test]
 #[ignore = "compiles 60 charts; CI runs it"]
 fn a_chart_wrapped_once_or_twice_does_exactly_what_it_does_alone() {
-    let project = Project::new("family", "alloc,run");
+    let project = Project { name: "family", features: "alloc,run,serde" };
     let charts = (0..CHARTS).map(|seed| {
         wrapped(&charts::chart(
             1000 + seed,

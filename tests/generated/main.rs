@@ -6,9 +6,11 @@
 //! replayed on the machine.
 
 mod charts;
+mod edits;
 mod family;
 mod outline;
 mod project;
+mod restored;
 
 use charts::{Chart, Extras};
 use project::Project;
@@ -22,7 +24,7 @@ fn chart(seed: u64) -> Chart {
 }
 
 fn project() -> Project {
-    Project::new("generated", "alloc")
+    Project { name: "claims", features: "alloc,serde" }
 }
 
 /// The errors and the prover's warnings for the charts with these claims.

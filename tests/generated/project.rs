@@ -4,25 +4,46 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
-/// With the features of `fsm-core`, separated by commas.
-pub struct Project(PathBuf, &'static str);
+pub struct Project {
+    pub name: &'static str,
+    /// Those of `fsm-core`, separated by commas.
+    pub features: &'static str,
+}
+
+/// The projects share it, so that their dependencies are built once.
+fn target() -> PathBuf {
+    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("generated-target")
+}
 
 impl Project {
-    pub fn new(name: &str, features: &'static str) -> Self {
-        Self(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name), features)
+    fn folder(&self) -> PathBuf {
+        PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(self.name)
     }
 
     /// Writes a module for each text, runs cargo on them, and returns its errors and the prover's
     /// warnings, each with its module's number.
     pub fn cargo(&self, verb: &str, modules: impl Iterator<Item = String>) -> Vec<(usize, String)> {
-        let source = self.0.join("src");
+        let source = self.folder().join("src");
         std::fs::create_dir_all(&source).unwrap();
         let core = format!("{}/fsm-core", env!("CARGO_MANIFEST_DIR"));
-        let features = Vec::from_iter(self.1.split(','));
+        let (name, features) = (self.name, Vec::from_iter(self.features.split(',')));
         let manifest = format!(
-            "[package]\nname = \"driver\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\nfsm-core = {{ path = {core:?}, features = {features:?} }}\n"
+            r#"package = {{ name = "{name}", edition = "2024" }}
+            workspace = {{}}
+            profile.dev.debug = false
+            [dependencies]
+            fsm-core = {{ path = {core:?}, features = {features:?} }}
+            bincode = {{ version = "2", default-features = false, features = ["serde", "std"] }}
+            ciborium = "0.2"
+            postcard = {{ version = "1", default-features = false, features = ["alloc"] }}
+            rmp-serde = "1"
+            serde = {{ version = "1", features = ["derive"] }}
+            serde_json = "1"
+            toml = "1""#
         );
-        std::fs::write(self.0.join("Cargo.toml"), manifest).unwrap();
+        std::fs::write(self.folder().join("Cargo.lock"), include_str!("../../Cargo.lock")).unwrap();
+        std::fs::write(source.join("formats.rs"), include_str!("../runtime/formats.rs")).unwrap();
+        std::fs::write(self.folder().join("Cargo.toml"), manifest).unwrap();
         std::fs::write(source.join("main.rs"), include_str!("driver.rs.txt")).unwrap();
         let (mut declarations, mut arms) = (String::new(), String::new());
         for (number, text) in modules.enumerate() {
@@ -38,8 +59,8 @@ impl Project {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .args([verb, "--message-format=json"])
-            .current_dir(&self.0)
-            .env("CARGO_TARGET_DIR", self.0.join("target"));
+            .current_dir(self.folder())
+            .env("CARGO_TARGET_DIR", target());
         let output = String::from_utf8(cargo.output().unwrap().stdout).unwrap();
         let messages = output
             .lines()
@@ -61,7 +82,7 @@ impl Project {
 
     /// What a module prints.
     pub fn run(&self, module: usize, calls: &[&str]) -> String {
-        let mut driver = Command::new(self.0.join("target/debug/driver"));
+        let mut driver = Command::new(target().join("debug").join(self.name));
         String::from_utf8(driver.arg(module.to_string()).args(calls).output().unwrap().stdout)
             .unwrap()
     }

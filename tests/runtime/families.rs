@@ -179,16 +179,13 @@ fn busy_kitchen() -> Kitchen {
 
 #[test]
 fn a_snapshot_holds_the_children_with_their_time_left() {
-    let stored = include_str!("stored/kitchen-v1.json");
+    let stored = include_str!("stored/kitchen-v2.json");
     assert_eq!(
         serde_json::to_value(busy_kitchen()).unwrap(),
         serde_json::from_str::<serde_json::Value>(stored).unwrap()
     );
-    let buffer = &mut [0; 1000];
-    let bytes = postcard::to_slice(&busy_kitchen(), buffer).unwrap();
-    for mut kitchen in
-        [serde_json::from_str::<Kitchen>(stored).unwrap(), postcard::from_bytes(bytes).unwrap()]
-    {
+    for format in crate::formats::FORMATS {
+        let mut kitchen: Kitchen = format.open(&format.save(&busy_kitchen()).unwrap()).unwrap();
         assert_eq!(kitchen, busy_kitchen());
         let mut out = Vec::new();
         kitchen.advance(ms(36), &mut out);

@@ -1,10 +1,13 @@
 //! What `fsm-core` offers around a machine.
 
+mod changes;
 mod chart;
 mod dynamic;
 mod engine;
 mod families;
+mod formats;
 mod snapshots;
+mod values;
 
 use core::time::Duration;
 

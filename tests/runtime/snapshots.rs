@@ -1,5 +1,6 @@
 //! `#[fsm(serde)]`. The files in `stored` are users' data: never rewrite them, only add new ones.
 
+use crate::formats::{FORMATS, Format};
 use crate::{ms, names};
 use fsm_core::state_machine;
 use serde_json::{Value, json};
@@ -69,10 +70,94 @@ fn stored() -> Value {
     serde_json::from_str(JSON).unwrap()
 }
 
+fn file(version: u8, format: Format) -> Vec<u8> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/stored");
+    std::fs::read(format!("{folder}/order-v{version}.{}", format.extension())).unwrap()
+}
+
 #[test]
-fn version_1_is_written_as_it_is_stored() {
-    assert_eq!(serde_json::to_value(held_order()).unwrap(), stored());
-    assert_eq!(postcard::to_slice(&held_order(), &mut [0; 512]).unwrap(), POSTCARD);
+fn version_2_is_written_as_it_is_stored() {
+    for format in FORMATS {
+        assert_eq!(format.save(&held_order()), Ok(file(2, format)), "{format:?}");
+    }
+}
+
+#[test]
+fn every_version_opens_in_every_format() {
+    for (version, format) in [1, 2].into_iter().flat_map(|own| FORMATS.map(|format| (own, format)))
+    {
+        assert_eq!(format.open(&file(version, format)), Ok(held_order()), "{version} {format:?}");
+    }
+}
+
+#[test]
+fn a_version_from_the_future_is_refused_as_such_wherever_it_stands() {
+    let others = [
+        r#""active": {"Held": [1]}"#,
+        r#""fields": {"colour": [[]], "id": 1}"#,
+        r#""timers": [{"state": "Lost", "new": {}}, 5]"#,
+        r#""deferred": [{"event": "Lost"}]"#,
+        r#""novelty": {"a": [1]}"#,
+    ];
+    for (first, place) in (0..others.len()).flat_map(|first| (0..6).map(move |at| (first, at))) {
+        let mut entries = others.to_vec();
+        entries.rotate_left(first);
+        entries.insert(place, r#""version": 3"#);
+        let text = format!("{{{}}}", entries.join(","));
+        let error = serde_json::from_str::<Order>(&text).unwrap_err().to_string();
+        assert!(
+            error.contains("format version 3; this release reads versions 1 to 2"),
+            "{text}: {error}"
+        );
+    }
+    let mut future = json!(held_order());
+    (future["version"], future["active"]) = (json!(3), json!(["Lost"]));
+    for format in [Format::Json, Format::MessagePack, Format::Cbor] {
+        let error = format.open::<Order>(&format.save(&future).unwrap()).unwrap_err();
+        assert!(error.contains("format version 3"), "{format:?}: {error}");
+    }
+}
+
+#[test]
+fn version_1_says_less_and_nothing_is_guessed() {
+    state_machine! {
+        #[fsm(serde, allow(all))]
+        #[derive(Debug)]
+        machine Doubled {
+            #[allow(dead_code)]
+            events { Go }
+            initial A;
+            state A { after 2s do { let _remind = 1; } after 4s do { let _charge = 1; } }
+        }
+
+        #[fsm(serde, allow(all))]
+        machine Told {
+            let note: Option<u8> = Some(1);
+            let charges: u8 = 0;
+            #[allow(dead_code)]
+            events { Go }
+            initial A;
+            state A {
+                #[fsm(was = "1s")] after 2s do { panic!("reminded twice"); }
+                #[fsm(was = "2s")] after 4s do { *charges += 1; }
+            }
+        }
+    }
+    let stored = br#"
+        version = 1
+        active = ["A"]
+        fields = { }
+        history = []
+        deferred = []
+        timers = [
+            { state = "A", after = "1s", to = "stay" },
+            { state = "A", after = "2s", to = "stay", left = { secs = 1, nanos = 0 } },
+        ]"#;
+    let error = Format::Toml.open::<Doubled>(stored).unwrap_err();
+    assert!(error.contains("could be `2s => stay` or `4s => stay`; put `#[fsm(was = "), "{error}");
+    let mut told: Told = Format::Toml.open(stored).unwrap();
+    told.advance(ms(1000));
+    assert_eq!((told.note, told.charges, told.next_timeout()), (None, 1, None));
 }
 
 #[test]
@@ -168,7 +253,8 @@ fn a_contradiction_is_an_error_that_says_why() {
         |state: &str| json!([{"state": state, "after": "9s", "to": "Nowhere", "left": null}]);
     let note = &stored()["deferred"][0];
     for (pointer, value, expected) in [
-        ("/version", json!(2), "format version 2"),
+        ("/version", json!(2), "format version 2, but lacks the key `none`"),
+        ("/version", json!(0), "format version 0"),
         ("/active", json!([]), "no active state"),
         ("/active", json!(["Lost"]), "no state `Lost`"),
         ("/active", json!(["Last"]), "no state `Last`"),
@@ -210,8 +296,9 @@ fn a_contradiction_is_an_error_that_says_why() {
 fn damaged_bytes_never_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut opened = 0;
-    for _ in 0..3000 {
-        let mut bytes = POSTCARD.to_vec();
+    let files = [POSTCARD.to_vec(), file(2, Format::Postcard)];
+    for round in 0..3000 {
+        let mut bytes = files[round % 2].clone();
         let at = rng.usize(..bytes.len());
         match rng.u8(..3) {
             0 => bytes.truncate(at),

@@ -10,6 +10,8 @@ mod entries;
 mod loops;
 mod proofs;
 mod shadowing;
+#[cfg(feature = "serde")]
+mod stored;
 mod structure;
 
 use crate::diagnostics::{Applies, Diagnostics, Site};
@@ -58,6 +60,11 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     bindings::results_stay_or_move_together(model, found);
     bindings::typestate_knows_its_destinations(model, found);
     loops::always_comes_to_rest(model, found);
+    #[cfg(feature = "serde")]
+    if model.options.serde {
+        stored::former_names_are_free(model, found);
+        stored::fields_can_be_restored(model, found);
+    }
 }
 
 /// Likely mistakes, which `allow` and `warn` can lower.
@@ -69,6 +76,10 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     coverage::history_resets(model, &reached, found);
     shadowing::shadowed(model, found);
     coverage::overtaken(model, found);
+    #[cfg(feature = "serde")]
+    if model.options.serde {
+        stored::serde_attribute(model, found);
+    }
 }
 
 /// Reports a lint at its level, and returns whether it said anything.

@@ -225,7 +225,8 @@ impl<'m> Lowering<'_, 'm> {
     pub(super) fn settle_first(&self, ops: &mut Vec<Op<'m>>) {
         self.check_poison(ops);
         self.wake_guarded(ops);
-        if self.plan.uses.always || self.plan.uses.defers || self.layout.is_parent() {
+        let may_wait = self.plan.uses.defers || self.layout.unheard_room > 0;
+        if self.plan.uses.always || may_wait || self.layout.is_parent() {
             self.settle(ops);
         }
     }
@@ -239,6 +240,9 @@ impl<'m> Lowering<'_, 'm> {
                 (Settling::Always, _) if uses.always => self.take_always(&mut round),
                 (Settling::Raised, _) if uses.raises || uses.done => {
                     let done = if uses.done { Some(self.done_function()) } else { None };
+                    if let (Some(done), 1..) = (done, self.layout.unheard_room) {
+                        round.add(Do::OfferUnheard(done));
+                    }
                     round.add(Do::OfferRaised {
                         event: if uses.raises { handle } else { None },
                         done,

@@ -57,12 +57,14 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         is_watched: false,
         histories: Vec::new(),
         finishing_regions: Vec::new(),
+        unheard_room: 0,
         defers: false,
         defers_by_guard: false,
         forwards: false,
         names: PrivateNames {
             timers: variables.take_unique(format_args!("timers")),
             activities: variables.take_unique(format_args!("activities")),
+            unheard: variables.take_unique(format_args!("unheard")),
             deferred: variables.take_unique(format_args!("deferred")),
             finished: variables.take_unique(format_args!("finished_regions")),
             marker: variables.take_unique(format_args!("marker")),
@@ -231,6 +233,11 @@ pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Pla
         });
     }
     layout.children = super::children::layouts(model, &plan.slots);
+    // An event that a snapshot holds may be deferred no longer. With no payload it can be read anyway.
+    for event in &mut layout.events {
+        event.is_deferrable =
+            model.options.serde && layout.defers && event.variant.fields.is_empty();
+    }
     for transition in &model.transitions {
         layout.forwards |= transition.forwards();
     }
@@ -241,6 +248,8 @@ pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Pla
                 layout.events[event.index()].is_deferrable = true;
             }
         }
+        layout.unheard_room +=
+            (model.options.serde && model.has_trigger(state, Trigger::Done)) as usize;
         if model.tree.is_parallel(state) && model.has_trigger(state, Trigger::Done) {
             model.tree.all_deciding(state, &mut |region| {
                 if !region.is_among(&layout.finishing_regions) {

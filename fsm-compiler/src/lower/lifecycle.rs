@@ -140,6 +140,9 @@ impl<'m> Lowering<'_, 'm> {
         if self.layout.can_be_poisoned() && !self.layout.finishing_regions.is_empty() {
             ops.add(Do::ForgetFinished);
         }
+        if self.layout.unheard_room > 0 {
+            ops.add(Do::DropUnheard);
+        }
         // A poisoned machine has run no `exit`.
         if self.layout.can_be_poisoned()
             && self.model.activities.len() > self.model[MACHINE].activities.size()

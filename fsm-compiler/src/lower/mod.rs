@@ -24,6 +24,8 @@ mod slots;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod steps;
+#[cfg(feature = "serde")]
+mod stored;
 mod table;
 mod timers;
 mod transitions;

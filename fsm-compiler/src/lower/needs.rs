@@ -107,6 +107,7 @@ impl<'m> Lowering<'_, 'm> {
             | Do::CallWithin(function, _)
             | Do::Evaluate(function)
             | Do::FireTimer(function)
+            | Do::OfferUnheard(function)
             | Do::TakeAlways(function) => self.add_call(Some(function), found),
             Do::OfferEvent(function) | Do::OfferDeferred(function) => {
                 self.add_call(Some(function), found);

@@ -1,37 +1,23 @@
-//! `#[fsm(serde)]`: names each value for `runtime::snapshot`, which owns the format.
+//! `#[fsm(serde)]`: hands each value to `runtime::snapshot`, which owns the format, and takes it back.
 
 use super::Lowering;
 use super::blocks::add_loan;
-use super::slots::Timer;
-use crate::ids::FieldId;
-use crate::model::EventType;
-use crate::program::{
-    Deferrable, Do, Head, Mode, Op, Ops, Part, Saving, Snapshot, Storage, Stored,
-};
-use crate::program::{Since, TimerKey, Variable};
-use crate::rust::flat_text;
+use crate::ids::{FieldId, FieldIds};
+use crate::program::{Do, Head, Mode, Op, Ops, Part, Saving, Since, Snapshot, Storage, Variable};
 use fsm_chart::{MACHINE, NodeId, Tree};
 
 impl<'m> Lowering<'_, 'm> {
     pub(super) fn snapshot(&mut self, snapshot: &mut Snapshot<'m>) {
-        for field in &self.layout.fields {
-            let (name, state) = (field.name, self.model.name(field.state));
-            let key =
-                if field.state == MACHINE { name.text.clone() } else { format!("{state}.{name}") };
-            snapshot.fields.push(Stored { key, member: field.local.clone(), ty: field.ty });
-        }
-        self.add_deferrable(snapshot);
-        for &timer in &self.plan.slots.timers {
-            snapshot.timers.push(self.timer_key(timer));
-        }
+        self.stored_keys(snapshot);
         self.for_active_states(&mut snapshot.save, MACHINE, &|lowering, ops, state| {
             let (fields, mut loans) = (lowering.model[state].fields, Vec::new());
-            for field in fields {
+            let kept = fields.filter(|&field| !lowering.model.is_skipped(field));
+            for field in kept.clone() {
                 add_loan(&mut loans, Part::Field(field), Mode::Shared, false);
             }
             lowering.borrow(ops, loans);
-            for field in fields {
-                ops.add(Do::Snapshot(Saving::Put(field)));
+            for field in kept {
+                ops.add(Do::Snapshot(Saving::Put(field, lowering.stored_number(field))));
             }
         });
         if self.layout.storage != Storage::LeafId {
@@ -40,45 +26,8 @@ impl<'m> Lowering<'_, 'm> {
         self.restore(&mut snapshot.restore);
     }
 
-    fn add_deferrable(&self, snapshot: &mut Snapshot<'m>) {
-        if let (EventType::Foreign(ty), true) = (&self.model.event_type, self.layout.defers) {
-            snapshot.payloads.push(Stored { key: "_".to_owned(), member: "event".to_owned(), ty });
-            snapshot.deferrable.push(Deferrable { event: None, payload: 0..1 });
-        }
-        for event in fsm_chart::EventIds::new(0, self.layout.events.len()) {
-            let (variant, start) = (self.layout[event].variant, snapshot.payloads.len());
-            if !self.layout[event].is_deferrable {
-                continue;
-            }
-            for (index, field) in variant.fields.iter().enumerate() {
-                let name: &dyn std::fmt::Display =
-                    if let Some(name) = &field.name { name } else { &index };
-                let (key, member) =
-                    (format!("{}.{name}", variant.name), format!("event_{}_{index}", event.0));
-                snapshot.payloads.push(Stored { key, member, ty: &field.ty });
-            }
-            snapshot
-                .deferrable
-                .push(Deferrable { event: Some(event), payload: start..snapshot.payloads.len() });
-        }
-    }
-
-    /// Without spaces, a key doesn't depend on how tokens are printed.
-    fn timer_key(&self, timer: Timer) -> TimerKey {
-        let (transition, mut to) = (&self.model[timer.transition], String::new());
-        for branch in &transition.branches {
-            let names: Vec<&str> =
-                branch.targets().iter().map(|&node| &*self.model.name(node).text).collect();
-            to += if to.is_empty() { "" } else { "|" };
-            to += &match names[..] {
-                [] => "stay".to_owned(),
-                [only] => only.to_owned(),
-                _ => format!("({})", names.join(",")),
-            };
-        }
-        let after =
-            transition.delay.map_or_else(String::new, |delay| flat_text(&self.code(delay).tokens));
-        TimerKey { state: transition.source, after, to, slot: timer.slot }
+    fn stored_number(&self, field: FieldId) -> usize {
+        FieldIds::new(0, field.index()).filter(|&earlier| !self.model.is_skipped(earlier)).count()
     }
 
     fn restore(&mut self, ops: &mut Vec<Op<'m>>) {
@@ -100,7 +49,7 @@ impl<'m> Lowering<'_, 'm> {
             } else {
                 self.start_timer_since(&mut afresh, timer, Since::Step);
             }
-            ops.nest(Do::Snapshot(Saving::Resume { timer: number, slot: timer.slot }), afresh);
+            ops.nest(Do::Snapshot(Saving::Resume { timer: number }), afresh);
         }
         if !self.layout.finishing_regions.is_empty() {
             ops.add(Do::RecallFinished);
@@ -109,8 +58,18 @@ impl<'m> Lowering<'_, 'm> {
 
     /// A field that is newer than the snapshot gets its default, if that is all that could apply.
     fn restored_field(&self, field: FieldId) -> Op<'m> {
-        let (mut take, mut is_given) = (Op::of(Do::Snapshot(Saving::Take(field))), false);
-        let state = self.model[field].state;
+        let (state, mut is_given) = (self.model[field].state, false);
+        let default_of = |default| {
+            if state == MACHINE {
+                self.machine_default(default)
+            } else {
+                self.evaluate(default, MACHINE)
+            }
+        };
+        if let (true, Some(default)) = (self.model.is_skipped(field), self.model[field].default) {
+            return default_of(default);
+        }
+        let mut take = Op::of(Do::Snapshot(Saving::Take(self.stored_number(field))));
         // Only an `initial` or a history around the state can name it.
         for owner in self.tree.outward(state).chain(self.tree.histories()) {
             if let Some(initial) = &self.model[owner].initial {
@@ -122,8 +81,7 @@ impl<'m> Lowering<'_, 'm> {
             matches!(self.model[field].child, Some(child) if self.model[child].key.is_none());
         match self.model[field].default {
             Some(default) if is_given || self.model[default].names_context => {}
-            Some(default) if state == MACHINE => take.body.push(self.machine_default(default)),
-            Some(default) => take.body.push(self.evaluate(default, MACHINE)),
+            Some(default) => take.body.push(default_of(default)),
             None => {}
         }
         take

@@ -1,5 +1,6 @@
 //! Tasks and listeners.
 
+use super::options::Item;
 use super::{Activity, EventType, Model, Place};
 use crate::diagnostics::Diagnostics;
 use crate::ids::FieldId;
@@ -33,6 +34,11 @@ impl Model {
     ) {
         let start = self.activities.len();
         for ast::Activity { attrs, site, listens, event: path, future, guard } in all {
+            self[state].levels.inner(
+                &attrs,
+                if listens { Item::Other } else { Item::Stored },
+                found,
+            );
             let event = match self.event_type {
                 EventType::None if !self.lost.events => {
                     error!(

@@ -1,6 +1,6 @@
 //! Numbers the states, fields and events, and rejects names that clash.
 
-use super::options::Levels;
+use super::options::{Item, Levels};
 use super::{Child, Event, EventType, Field, Model, State};
 use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, FieldIds};
@@ -80,7 +80,8 @@ impl Model {
         let ast::State { attrs, kind, name, body } = state;
         let is_machine = self.tree.is_empty();
         let outer = if is_machine { Levels::USUAL } else { self[parent].levels };
-        let mut levels = outer.inner(&attrs, is_machine, found);
+        let item = if kind.is_history() { Item::Stored } else { Item::State };
+        let mut levels = outer.inner(&attrs, if is_machine { Item::Machine } else { item }, found);
         if let Some(first) = self.node(&name.text) {
             error!(
                 found,
@@ -134,7 +135,18 @@ impl Model {
                 } else {
                     None
                 };
-                self.fields.push(Field { state, attrs, vis, name, ty, default: None, child });
+                let item = if child.is_some() { Item::Stored } else { Item::Field };
+                let levels = self[state].levels.inner(&attrs, item, found);
+                self.fields.push(Field {
+                    state,
+                    attrs,
+                    levels,
+                    vis,
+                    name,
+                    ty,
+                    default: None,
+                    child,
+                });
                 own.defaults.push(default);
             }
             self.states[state.index()].children = ChildIds::new(first_child, self.children.len());
@@ -271,7 +283,7 @@ impl Model {
         self.event_type = EventType::Declared { attrs, lifetimes };
         for variant in variants {
             let name = &variant.name;
-            let levels = self[MACHINE].levels.inner(&variant.attrs, false, found);
+            let levels = self[MACHINE].levels.inner(&variant.attrs, Item::Stored, found);
             if let Some(first) = self.event(&name.text) {
                 error!(
                     found,

@@ -13,6 +13,8 @@ pub mod options;
 mod parts;
 mod resolve;
 mod sharing;
+#[cfg(feature = "serde")]
+pub mod stored;
 mod timers;
 
 pub use entry::{Entered, Inside};

@@ -3,22 +3,14 @@
 use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
 use crate::rust::{Attrs, Setting, token};
 
-/// The machine's options, then the two that set levels.
-const SETTINGS: [&str; 11] = [
-    "queue",
-    "deferred",
-    "max_steps",
-    "max_configurations",
-    "serde",
-    "typestate",
-    "can",
-    "catch_up",
-    "run",
-    "allow",
-    "warn",
+/// The two that set levels, those for snapshots, and then the machine's options.
+#[rustfmt::skip]
+const SETTINGS: [&str; 15] = [
+    "allow", "warn", "was", "removed", "skip", "with",
+    "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
-const LINTS: [&str; 8] = [
+const LINTS: [&str; 9] = [
     "unreachable",
     "dead_end",
     "unused_event",
@@ -26,8 +18,20 @@ const LINTS: [&str; 8] = [
     "history_resets",
     "broken_by_reset",
     "overtaken",
+    "serde_attribute",
     "all",
 ];
+
+/// What an attribute is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Item {
+    Machine,
+    State,
+    Field,
+    /// A history, an event, a child, a timer or a task.
+    Stored,
+    Other,
+}
 
 pub struct Options {
     pub queue: usize,
@@ -50,6 +54,7 @@ pub enum Lint {
     HistoryResets,
     BrokenByReset,
     Overtaken,
+    SerdeAttribute,
 }
 
 impl Lint {
@@ -143,6 +148,30 @@ fn flag(setting: &Setting, found: &mut Diagnostics) -> bool {
     true
 }
 
+fn check_place(setting: &Setting, item: Item, found: &mut Diagnostics) {
+    let name = &setting.name;
+    let (fits, place, example) = match name.text.as_bytes() {
+        b"was" => (
+            matches!(item, Item::State | Item::Field | Item::Stored),
+            "goes on a state, a field, a history, an event, a child, a timer or a task",
+            "OldName",
+        ),
+        b"removed" => (
+            matches!(item, Item::Machine | Item::State),
+            "goes on a state or the machine",
+            "old_name",
+        ),
+        b"with" => (item == Item::Field, "goes on a field", "module"),
+        b"skip" => (flag(setting, found) && item == Item::Field, "goes on a field", ""),
+        _ => (item == Item::Machine, "is an option of the machine", ""),
+    };
+    if !fits {
+        error!(found, name.site(), "`{name}` {place}; move it there");
+    } else if !example.is_empty() && setting.text().is_none() {
+        error!(found, name.site(), "`{name}` takes a plain string, as in `{name} = \"{example}\"`");
+    }
+}
+
 impl Levels {
     pub const SILENT: Self = Levels([Level::Allow; LINTS.len() - 1]);
 
@@ -161,7 +190,7 @@ impl Levels {
     }
 
     /// The levels of an item with these attributes, inside one that has `self`.
-    pub fn inner(mut self, attrs: &Attrs, on_machine: bool, found: &mut Diagnostics) -> Self {
+    pub fn inner(mut self, attrs: &Attrs, item: Item, found: &mut Diagnostics) -> Self {
         for setting in &attrs.settings {
             let name = &setting.name;
             if name.is("allow") || name.is("warn") {
@@ -176,8 +205,8 @@ impl Levels {
                         format_args!("there are {}", Listed(&SETTINGS))
                     )
                 );
-            } else if !on_machine {
-                error!(found, name.site(), "`{name}` is an option of the machine; move it there");
+            } else {
+                check_place(setting, item, found);
             }
         }
         self

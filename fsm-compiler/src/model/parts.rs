@@ -59,6 +59,7 @@ pub struct State {
 pub struct Field {
     pub state: NodeId,
     pub attrs: Attrs,
+    pub levels: Levels,
     pub vis: Vec<Token>,
     pub name: Name,
     pub ty: Type,

@@ -3,6 +3,7 @@
 use super::declarations::Unresolved;
 use super::endings::Ending;
 use super::events::{Matched, Usage};
+use super::options::Item;
 use super::{
     Branch, Deferral, Entry, Guard, Model, Place, Snippet, Target, Trace, Transition, Value,
 };
@@ -214,7 +215,11 @@ impl Model {
         self.lend_unpacked(unpacks, SnippetIds::new(first_snippet, self.snippets.len()));
         self.transitions.push(Transition {
             source,
-            levels: self[source].levels.inner(&ast.attrs, false, found),
+            levels: self[source].levels.inner(
+                &ast.attrs,
+                if delay.is_some() { Item::Stored } else { Item::Other },
+                found,
+            ),
             attrs: ast.attrs,
             site: ast.site,
             trigger: ast.trigger,

@@ -24,6 +24,8 @@ mod settling;
 mod snapshot;
 mod state_id;
 mod statements;
+#[cfg(feature = "serde")]
+mod stored;
 mod timers;
 mod trace;
 mod traits;
@@ -110,6 +112,7 @@ impl Printer<'_> {
         out.define("PartsStruct", &format!("{machine}Parts"));
         out.define("timers", &layout.names.timers);
         out.define("activities", &layout.names.activities);
+        out.define("unheard", &layout.names.unheard);
         out.define("deferred", &layout.names.deferred);
         out.define("finished", &layout.names.finished);
         self.define_receiver(out, "self");

@@ -274,7 +274,7 @@ impl Printer<'_> {
     }
 
     /// Matches these declared events, whatever their payloads.
-    fn any_event(&self, out: &mut Writer, events: &[EventId]) {
+    pub(super) fn any_event(&self, out: &mut Writer, events: &[EventId]) {
         for index in 0..events.len() {
             let variant = self.layout[events[index]].variant;
             let fields = match variant.shape {

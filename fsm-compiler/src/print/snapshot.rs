@@ -2,9 +2,12 @@
 
 use super::Printer;
 use super::settling::{payload_variable, with_payload};
-use crate::program::{Deferrable, Op, Saving, Stored};
+use crate::program::{Deferrable, Head, Op, Saving, Stored};
 use crate::writer::{Text, Writer, when};
 use fsm_chart::{MACHINE, NodeId, Tree};
+
+/// For stored timers and tasks that the chart no longer has, so that a message can name them.
+const SPARE_ROOM: usize = 4;
 
 impl Printer<'_> {
     pub(super) fn snapshot(&self, out: &mut Writer) {
@@ -15,6 +18,7 @@ impl Printer<'_> {
         );
         self.draft(out, "__Fields", &snapshot.fields);
         self.draft(out, "__Payloads", &snapshot.payloads);
+        self.writers(out);
         self.keys(out);
         self.save(out);
         self.restore(out);
@@ -22,7 +26,7 @@ impl Printer<'_> {
     }
 
     /// With bounds for the values whose types depend on the machine's parameters, or may borrow.
-    fn open_serde_impl(
+    pub(super) fn open_serde_impl(
         &self,
         out: &mut Writer,
         name: &str,
@@ -36,7 +40,7 @@ impl Printer<'_> {
         put!(out, "#name for #target", name, target);
         self.arguments(out, &generics.set(true));
         put!(out, "where #predicates", generics.predicates);
-        for value in values.iter().copied().flatten() {
+        for value in values.iter().copied().flatten().filter(|value| value.module.is_none()) {
             if value.ty.has_lifetime("static")
                 || !generics.covers(&generics.set(false), &value.ty.tokens)
             {
@@ -53,78 +57,9 @@ impl Printer<'_> {
             out,
             name,
             &self.layout[MACHINE].variant,
-            &[&snapshot.fields, &snapshot.payloads],
+            &[&snapshot.fields.kept, &snapshot.payloads.kept],
             reads,
         );
-    }
-
-    /// A struct that collects values in any order.
-    fn draft(&self, out: &mut Writer, name: &str, values: &[Stored<'_>]) {
-        put!(out, "struct #name", name);
-        self.declare_with_defaults(out);
-        put!(out, "$where {");
-        for value in values {
-            put!(out, "#member: $Option<#ty>,", value.member, *value.ty);
-        }
-        put!(out, "__machine: ::core::marker::PhantomData<fn() -> $Machine> }");
-        self.open_serde_impl(out, "__snapshot::Draft<'de>", name, &[values], true);
-        put!(out, "const KEYS: &'static [&'static str] = &[");
-        for value in values {
-            put!(out, "#key,", Text(&value.key));
-        }
-        put!(out, "]; const EMPTY: Self = Self {");
-        for value in values {
-            put!(out, "#member: $None,", value.member);
-        }
-        put!(
-            out,
-            "__machine: ::core::marker::PhantomData }; fn has(&self, key: usize) -> bool { match key {"
-        );
-        for (key, value) in values.iter().enumerate() {
-            put!(out, "#key => self.#member.is_some(),", key, value.member);
-        }
-        put!(
-            out,
-            "_ => false } }
-            fn read<__A: __serde::de::MapAccess<'de>>(&mut self, key: usize, map: &mut __A) -> $Result<(), __A::Error> {
-                match key {"
-        );
-        for (key, value) in values.iter().enumerate() {
-            let span = value.ty.site().start;
-            put_at!(
-                out,
-                span,
-                "#key => __snapshot::read_into(&mut self.#member, map),",
-                key,
-                value.member
-            );
-        }
-        put!(out, "_ => $Ok(()) } } }");
-    }
-
-    fn keys(&self, out: &mut Writer) {
-        self.open_impl(out, "", "", "__snapshot::Layout");
-        put!(out, "const TIMERS: &'static [__snapshot::TimerKey] = &[");
-        for key in &self.program.snapshot.timers {
-            let (state, slot) = (key.state.index(), key.slot.index());
-            put!(
-                out,
-                "__snapshot::TimerKey::new(#state, #after, #to, #slot),",
-                state,
-                Text(&key.after),
-                Text(&key.to),
-                slot
-            );
-        }
-        put!(out, "]; const DEFERRABLE: &'static [&'static str] = &[");
-        for deferrable in &self.program.snapshot.deferrable {
-            put!(
-                out,
-                "#name,",
-                Text(deferrable.event.map_or("_", |event| &self.layout[event].variant.name.text))
-            );
-        }
-        put!(out, "]; }");
     }
 
     fn history_number(&self, history: NodeId) -> usize {
@@ -159,6 +94,19 @@ impl Printer<'_> {
             }
             put!(out, "_ => false } }");
         }
+        if !self.program.snapshot.tasks.is_empty() {
+            put!(
+                out,
+                "fn has_finished(&self, task: usize) -> bool { self.$activities.has_finished(task) }"
+            );
+        }
+        put!(
+            out,
+            when(
+                layout.unheard_room > 0,
+                "fn is_unheard(&self, id: $Id) -> bool { self.$unheard.has(id) }"
+            )
+        );
         if layout.defers {
             self.save_deferred(out);
         }
@@ -181,7 +129,7 @@ impl Printer<'_> {
     }
 
     fn payload(&self, deferrable: &Deferrable) -> &[Stored<'_>] {
-        &self.program.snapshot.payloads[deferrable.payload.clone()]
+        &self.program.snapshot.payloads.kept[deferrable.payload.clone()]
     }
 
     fn save_deferred(&self, out: &mut Writer) {
@@ -228,13 +176,25 @@ impl Printer<'_> {
         self.arguments(out, &all);
         put!(
             out,
-            ", #states, #timers, #histories, #room>::read(deserializer)?;",
+            ", #states, #timers, #tasks, #histories, #room>::open(deserializer)?;",
             self.tree.below(MACHINE).size(),
-            snapshot.timers.len(),
+            snapshot.timers.len() + snapshot.removed.len() + SPARE_ROOM,
+            snapshot.tasks.len() + snapshot.removed.len() + SPARE_ROOM,
             self.tree.histories().size(),
             if self.layout.defers { self.program.chart.deferred } else { 0 }
         );
         self.in_constructor(out, &snapshot.restore);
+        put!(
+            out,
+            when(!snapshot.tasks.is_empty(), "saved.recall_tasks(&mut machine.$activities);")
+        );
+        put!(
+            out,
+            when(
+                self.layout.unheard_room > 0,
+                "machine.$unheard = $rt::Unheard::of(|id| saved.is_unheard(id));"
+            )
+        );
         if self.layout.defers {
             self.restore_deferred(out);
         }
@@ -245,8 +205,9 @@ impl Printer<'_> {
         put!(
             out,
             "for entry in saved.deferred {
-                let $Some((index, is_due, mut payload)) = entry else { break };
-                let event = match index {"
+                let $Some(waiting) = entry else { break };
+                let mut payload = waiting.payload;
+                let event = match waiting.event {"
         );
         for (index, event) in self.program.snapshot.deferrable.iter().enumerate() {
             put!(out, "#index => {", index);
@@ -267,21 +228,43 @@ impl Printer<'_> {
             out,
             "_ => $unreachable };
             __snapshot::Draft::finish::<__D::Error>(&payload)?;
-            machine.$deferred.restore(event, is_due); }"
+            let is_still_deferred = match event {"
+        );
+        for (head, state) in &self.program.snapshot.deferrals {
+            match head {
+                Head::Events(events) => self.any_event(out, events),
+                Head::EventPattern(pattern) => self.event_pattern(out, pattern),
+                _ => continue,
+            }
+            if *state != MACHINE {
+                put!(out, "if machine.is_in($Id::#state)", self.layout[*state].variant);
+            }
+            put!(out, "=> true,");
+        }
+        put!(
+            out,
+            "_ => false }; machine.$deferred.restore(event, waiting.is_due || !is_still_deferred); }"
         );
     }
 
     pub(super) fn saving(&self, out: &mut Writer, saving: &Saving, body: &[Op<'_>]) {
-        let stored = &self.program.snapshot.fields;
+        let stored = &self.program.snapshot.fields.kept;
         match *saving {
-            Saving::Put(field) => put!(
-                out,
-                "sink.put(#key, #name);",
-                Text(&stored[field.index()].key),
-                *self.layout[field].name
-            ),
-            Saving::Take(field) if body.is_empty() => {
-                let Stored { key, member, .. } = &stored[field.index()];
+            Saving::Put(field, number) => {
+                let (key, name) = (Text(&stored[number].key), self.layout[field].name);
+                if stored[number].module.is_none() {
+                    return put!(out, "sink.put(#key, #name);", key, *name);
+                }
+                put!(
+                    out,
+                    "sink.put(#key, &__snapshot::With::<Self, #number, _>(#name, ::core::marker::PhantomData));",
+                    key,
+                    number,
+                    *name
+                );
+            }
+            Saving::Take(number) if body.is_empty() => {
+                let Stored { key, member, .. } = &stored[number];
                 put!(
                     out,
                     "__snapshot::required::<_, __D::Error>(&mut saved.fields.#member, #key)?",
@@ -289,11 +272,11 @@ impl Printer<'_> {
                     Text(key)
                 );
             }
-            Saving::Take(field) => {
+            Saving::Take(number) => {
                 put!(
                     out,
                     "match saved.fields.#member.take() { $Some(value) => value, $None =>",
-                    stored[field.index()].member
+                    stored[number].member
                 );
                 self.around(out, "", body, "}");
             }
@@ -310,13 +293,8 @@ impl Printer<'_> {
                 out.define_since("remembers", start);
                 self.remember(out, history, "$remembers");
             }
-            Saving::Resume { timer, slot } => {
-                put!(
-                    out,
-                    "if saved.resume(#timer, &mut machine.$timers, #slot) {",
-                    timer,
-                    slot.index()
-                );
+            Saving::Resume { timer } => {
+                put!(out, "if saved.resume(#timer, &mut machine.$timers) {", timer);
                 self.around(out, "", body, "}");
             }
             Saving::StartLater(slot) => {

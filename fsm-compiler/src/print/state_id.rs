@@ -66,7 +66,14 @@ impl Printer<'_> {
                 fn from_str(name: &str) -> $Result<Self, $core::UnknownState> {
                     $rt::parse_state(name)
                 }
-            }"
+            }
+            $core::__optional_traits!($Id, ["
         );
+        for state in states {
+            for &(former, _) in &self.layout[state].attrs.texts("was") {
+                put!(out, "(#former, $Id::#state),", Text(former), self.layout[state].variant);
+            }
+        }
+        put!(out, "]);");
     }
 }

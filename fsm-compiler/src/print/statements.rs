@@ -208,6 +208,12 @@ impl Printer<'_> {
             Do::OfferEvent(step) => self.offer_event(out, step),
             Do::TakeAlways(step) => self.take_always(out, step),
             Do::OfferRaised { event, done } => self.offer_raised(out, event, done),
+            Do::OfferUnheard(step) => {
+                put!(out, "if let $Some(state) = self.$unheard.take() {");
+                self.call(out, step, "state");
+                put!(out, "; continue; }");
+            }
+            Do::DropUnheard => put!(out, "self.$unheard = $rt::Unheard::NONE;"),
             Do::OfferDeferred(step) => self.offer_deferred(out, step),
             Do::Future(activity) => self.future(out, activity),
             Do::CheckGuard(guard) => {

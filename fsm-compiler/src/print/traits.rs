@@ -83,6 +83,9 @@ impl Printer<'_> {
         if self.layout.defers {
             test(out, "!self.$deferred.has_due()");
         }
+        if self.layout.unheard_room > 0 {
+            test(out, "self.$unheard.is_empty()");
+        }
         if self.layout.is_parent() {
             test(out, "$child::family::children_are_idle(self)");
         }

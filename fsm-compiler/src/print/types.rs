@@ -43,6 +43,11 @@ impl Printer<'_> {
             count if declares => put!(out, "$activities: $rt::Activities<#count>,", count),
             _ => put!(out, "$activities: $rt::Activities::IDLE,"),
         }
+        match layout.unheard_room {
+            0 => {}
+            room if declares => put!(out, "$unheard: $rt::Unheard<$Id, #room>,", room),
+            _ => put!(out, "$unheard: $rt::Unheard::NONE,"),
+        }
         for &history in &layout.histories {
             put!(out, "#history:", layout[history].holder);
             if declares {

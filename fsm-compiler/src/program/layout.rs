@@ -32,6 +32,8 @@ pub struct Layout<'m> {
     /// The regions that note having entered a final state. A target is built whole before its
     /// states are entered one by one, so the state alone can't tell which final one comes last.
     pub finishing_regions: Vec<NodeId>,
+    /// How many states have an `on done` that may be newer than a snapshot.
+    pub unheard_room: usize,
     pub defers: bool,
     pub defers_by_guard: bool,
     pub forwards: bool,
@@ -60,6 +62,7 @@ pub enum Storage {
 pub struct PrivateNames {
     pub timers: String,
     pub activities: String,
+    pub unheard: String,
     pub deferred: String,
     pub finished: String,
     pub marker: String,

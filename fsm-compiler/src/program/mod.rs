@@ -7,11 +7,15 @@ mod layout;
 mod op;
 #[cfg(feature = "run")]
 mod runner;
+#[cfg(feature = "serde")]
+mod snapshot;
 
 pub use layout::*;
 pub use op::*;
 #[cfg(feature = "run")]
 pub use runner::*;
+#[cfg(feature = "serde")]
+pub use snapshot::*;
 
 use crate::diagnostics::Site;
 use crate::ids::{FieldId, FunctionId};
@@ -194,42 +198,6 @@ pub struct Method {
     pub event: EventId,
     /// The wrapper that it leads to, if there is no doubt.
     pub destination: Option<NodeId>,
-}
-
-#[cfg(feature = "serde")]
-#[derive(Default)]
-pub struct Snapshot<'m> {
-    /// By field.
-    pub fields: Vec<Stored<'m>>,
-    pub payloads: Vec<Stored<'m>>,
-    pub deferrable: Vec<Deferrable>,
-    pub timers: Vec<TimerKey>,
-    pub save: Vec<Op<'m>>,
-    pub restore: Vec<Op<'m>>,
-}
-
-/// One value of a snapshot: its key there, and its field in a draft.
-#[cfg(feature = "serde")]
-pub struct Stored<'m> {
-    pub key: String,
-    pub member: String,
-    pub ty: &'m crate::rust::Type,
-}
-
-#[cfg(feature = "serde")]
-pub struct Deferrable {
-    /// `None` with `events: Type;`.
-    pub event: Option<EventId>,
-    /// Where its values are among the payloads.
-    pub payload: std::ops::Range<usize>,
-}
-
-#[cfg(feature = "serde")]
-pub struct TimerKey {
-    pub state: NodeId,
-    pub after: String,
-    pub to: String,
-    pub slot: crate::ids::SlotId,
 }
 
 impl Needs {

@@ -151,6 +151,7 @@ pub enum Do<'m> {
     },
     DropDeferred,
     DropRaised,
+    DropUnheard,
 
     // Children. Each needs its holder borrowed, and the field that its context lies in.
     /// With its arguments.
@@ -187,6 +188,8 @@ pub enum Do<'m> {
         done: Option<FunctionId>,
     },
     OfferDeferred(FunctionId),
+    /// A `done` that a restored machine has still to hear.
+    OfferUnheard(FunctionId),
 
     // Values.
     Expression(&'m Code),
@@ -222,25 +225,7 @@ pub enum Do<'m> {
     #[cfg(feature = "run")]
     Runner(super::Running<'m>),
     #[cfg(feature = "serde")]
-    Snapshot(Saving),
-}
-
-#[cfg(feature = "serde")]
-pub enum Saving {
-    Put(FieldId),
-    /// `[default]`
-    Take(FieldId),
-    /// `[Arm…]`
-    MatchChild(NodeId),
-    /// Fails if a field was left over.
-    FinishFields,
-    Recall(NodeId),
-    /// `[what starts it afresh]`
-    Resume {
-        timer: usize,
-        slot: SlotId,
-    },
-    StartLater(SlotId),
+    Snapshot(super::Saving),
 }
 
 /// When a timer counts from.

@@ -1,6 +1,7 @@
 //! Attributes and enum variants, which a chart declares as Rust does.
 
 use super::{Code, Name, Token, Type, token};
+use crate::diagnostics::Site;
 use crate::writer::{Piece, Writer};
 
 #[derive(Default)]
@@ -70,6 +71,17 @@ impl Attrs {
         None
     }
 
+    /// The texts of all settings of this name, each with its site.
+    pub fn texts(&self, name: &str) -> Vec<(&str, Site)> {
+        let mut texts = Vec::new();
+        for setting in &self.settings {
+            if let (true, Some(text)) = (setting.name.is(name), setting.text()) {
+                texts.push((text, setting.value[1].site()));
+            }
+        }
+        texts
+    }
+
     pub fn derives(&self) -> Vec<Derive<'_>> {
         const STD: [&str; 9] =
             ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
@@ -95,6 +107,16 @@ impl Attrs {
             }
         }
         derives
+    }
+}
+
+impl Setting {
+    /// What stands between the quotes of `name = "…"`.
+    pub fn text(&self) -> Option<&str> {
+        let [equals, value] = &self.value[..] else { return None };
+        let text = value.text.as_str();
+        let is_plain = matches!(text.as_bytes(), [b'"', _, .., b'"']) && !text.contains('\\');
+        if equals.is("=") && is_plain { Some(&text[1..text.len() - 1]) } else { None }
     }
 }
 

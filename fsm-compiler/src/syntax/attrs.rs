@@ -87,8 +87,8 @@ impl<'t> Parser<'t> {
             error!(
                 self.errors,
                 setting.name.site(),
-                "`#[fsm(…)]` goes on the machine, a state, a history, a transition or an event; \
-                 move it there"
+                "`#[fsm(…)]` goes on the machine, a state, a history, a field, a transition, a task or \
+                 an event; move it there"
             );
         }
     }

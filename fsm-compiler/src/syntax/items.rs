@@ -117,10 +117,7 @@ impl<'t> Parser<'t> {
             b"on" | b"after" | b"every" | b"always" | b"forward" => {
                 self.transition(word, attrs, &mut open.body.transitions)
             }
-            b"task" | b"listen" => {
-                self.reject_settings(&attrs);
-                self.activity(word, attrs, &mut open.body.activities)
-            }
+            b"task" | b"listen" => self.activity(word, attrs, &mut open.body.activities),
             b"state" | b"final" | b"parallel" | b"history" | b"deep" => {
                 self.state(word, attrs, open)
             }
@@ -197,7 +194,6 @@ impl<'t> Parser<'t> {
     }
 
     fn field(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
-        self.reject_settings(&attrs);
         let vis = self.visibility();
         if !vis.is_empty() && (open.depth > 0 || !self.is_at_any(&["let", "child"])) {
             fail!(

@@ -57,6 +57,10 @@ impl<'t> Parser<'t> {
             if matches!(self.rest(), [first, equals, ..] if first.is_name() && equals.is("=")) {
                 (name, self.declared.for_timers) = (Some(self.name("a timer's name")?), true);
                 self.advance();
+            } else if let [first, colon, ..] = self.rest() {
+                if first.is_name() && colon.is(":") {
+                    fail!(self, colon.site(), "a timer's name is followed by `=`; replace the `:`");
+                }
             }
             let tokens = self.expression("a duration, such as `250ms`", &AFTER_PATTERN)?;
             let delay = self.delay(name, word.is("every"), tokens)?;

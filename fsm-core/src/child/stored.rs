@@ -5,7 +5,7 @@ use super::{Bounded, Single};
 use crate::Machine;
 use crate::runtime::child::Member;
 use crate::runtime::child::holder::{Holder, Key};
-use crate::runtime::snapshot::{List, Problem, for_each};
+use crate::runtime::snapshot::{Checked, List, Problem, for_each};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +70,8 @@ impl<'de, M: Member + Restored<'de>> Deserialize<'de> for Single<M> {
 
 impl<K: Serialize, M: Saved, const N: usize> Serialize for Bounded<K, M, N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        List(self.iter().map(|(key, machine)| Keyed { key, machine })).serialize(serializer)
+        List(self.iter().map(|(key, machine)| Keyed { key: Checked("key", key), machine }))
+            .serialize(serializer)
     }
 }
 
@@ -93,7 +94,8 @@ impl<K: Key + Serialize, M: Member + Saved> Serialize for super::Growable<K, M> 
                 M::CHART.name()
             )));
         }
-        List(self.iter().map(|(key, machine)| Keyed { key, machine })).serialize(serializer)
+        List(self.iter().map(|(key, machine)| Keyed { key: Checked("key", key), machine }))
+            .serialize(serializer)
     }
 }
 

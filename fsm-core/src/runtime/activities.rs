@@ -48,6 +48,10 @@ impl<const COUNT: usize> Activities<COUNT> {
         self.0[task].in_runner.0.ticket.is_some()
     }
 
+    pub fn has_finished(&self, task: usize) -> bool {
+        self.0[task].has_finished
+    }
+
     /// Its future is to be dropped.
     #[inline]
     pub fn stop(&mut self, task: usize) -> Option<Ticket> {

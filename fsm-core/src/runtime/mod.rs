@@ -8,6 +8,8 @@ pub mod chart;
 pub mod child;
 mod deferred;
 mod errors;
+#[cfg(feature = "defmt")]
+mod formatting;
 mod history;
 mod poison;
 mod raised;
@@ -19,6 +21,7 @@ mod shared;
 pub mod snapshot;
 mod time;
 mod timers;
+mod unheard;
 mod unobserved;
 
 #[cfg(not(feature = "run"))]
@@ -43,7 +46,10 @@ pub use shared::{Exits, SharedStep, copy_or_ref};
 pub(crate) use time::Wait;
 pub use time::{Delay, Stall, Time};
 pub use timers::{Saved, Timers};
+pub use unheard::Unheard;
 pub(crate) use unobserved::Unobserved;
+#[cfg(feature = "defmt")]
+pub use {defmt, formatting::format_name};
 
 use crate::{Outcome, StateId, UnknownState};
 

@@ -197,7 +197,7 @@ impl<const SLOTS: usize> Timers<SLOTS> {
     }
 
     #[inline]
-    fn time_left(&self, slot: usize) -> Option<Duration> {
+    pub(super) fn time_left(&self, slot: usize) -> Option<Duration> {
         match self.0[slot] {
             Timer::Off => None,
             timer => Some(timer.due_in().unwrap_or(Time::ZERO).duration()),

@@ -989,3 +989,4 @@ impl ::core::str::FromStr for ClientStateId {
         ::fsm_core::runtime::parse_state(name)
     }
 }
+::fsm_core::__optional_traits!(ClientStateId, []);

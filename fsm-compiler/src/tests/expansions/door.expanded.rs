@@ -288,3 +288,4 @@ impl ::core::str::FromStr for DoorStateId {
         ::fsm_core::runtime::parse_state(name)
     }
 }
+::fsm_core::__optional_traits!(DoorStateId, []);

@@ -1,6 +1,6 @@
 //! Turns the states that a snapshot names into a legal set of active states.
 
-use super::names::Problem;
+use super::Problem;
 use crate::runtime::chart::Data;
 use fsm_chart::{Entry, MACHINE, NodeId, Rules, Tree};
 

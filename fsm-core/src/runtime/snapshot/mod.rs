@@ -1,45 +1,53 @@
-//! The snapshot format, version 1. `docs/snapshots.md` describes it.
+//! The snapshot format. `docs/snapshots.md` describes it.
 //!
-//! Stored snapshots must open in every later release. The order and types of the fields in `write`
-//! and `read` are the format in postcard, and their names are the format in JSON.
+//! Stored snapshots must open in every later release. The order and types of the keys in `write`,
+//! `read` and `entries` are the format in postcard, and their names are the format in JSON.
 
 mod configuration;
+mod done;
+mod entries;
+mod formats;
+mod matching;
 mod names;
+mod probe;
+mod problem;
 mod read;
+mod record;
+mod values;
 mod write;
 
-pub use read::{Draft, Restored, read_into, required};
+pub use matching::Key;
+pub use names::read_state_id;
+pub use read::Restored;
 pub use serde;
-pub use write::{Save, Sink, save};
+pub use values::{Draft, read_into, required};
+pub use write::{Save, Sink, With, Writes, save};
 
-pub(crate) use names::{Problem, for_each};
-pub(crate) use write::List;
+pub(crate) use problem::Problem;
+pub(crate) use record::for_each;
+pub(crate) use write::{Checked, List};
 
 use crate::Machine;
 use fsm_chart::{MACHINE, NodeId};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const NAME: &str = "Snapshot";
+/// Version 1 has the first six.
+const KEYS: [&str; 9] =
+    ["version", "active", "fields", "timers", "history", "deferred", "none", "tasks", "done"];
 
 /// What a snapshot needs to know beyond the chart.
 pub trait Layout: Machine {
-    /// In written order.
-    const TIMERS: &'static [TimerKey];
-    /// The variants that can be deferred, or `_` for a machine with `events: Type;`.
-    const DEFERRABLE: &'static [&'static str];
-}
-
-/// A timer has no name, so it is known by its place and its text.
-pub struct TimerKey {
-    state: NodeId,
-    after: &'static str,
-    to: &'static str,
-    slot: usize,
-}
-
-impl TimerKey {
-    pub const fn new(state: u16, after: &'static str, to: &'static str, slot: usize) -> Self {
-        Self { state: NodeId(state), after, to, slot }
-    }
+    /// Both in written order.
+    const TIMERS: &'static [Key] = &[];
+    const TASKS: &'static [Key] = &[];
+    /// The variants that can wait, or `_` for a machine with `events: Type;`.
+    const DEFERRABLE: &'static [&'static str] = &[];
+    /// What `was` says of states and histories, and of those variants.
+    const FORMER_NODES: &'static [(&'static str, u16)] = &[];
+    const FORMER_EVENTS: &'static [(&'static str, usize)] = &[];
+    /// What `removed` says, each with its state.
+    const REMOVED: &'static [(u16, &'static str)] = &[];
 }
 
 /// A state's name in a snapshot, where the machine's is empty.

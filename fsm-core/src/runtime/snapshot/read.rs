@@ -2,98 +2,204 @@
 //! reorder them, so values are collected first and judged afterwards.
 
 use super::configuration::Active;
-use super::names::{Lookup, Problem, for_each};
-use super::{Layout, VERSION, stored_name};
+use super::entries::{Histories, Nones, Queue, Running, Waiting};
+use super::formats::Format;
+use super::matching::Matching;
+use super::names::{self, Names};
+use super::problem::Place;
+use super::record::{AnyShape, Item, Record};
+use super::values::{Draft, add_nones, read_values};
+use super::{KEYS, Key, Layout, NAME, Problem, VERSION, done, stored_name};
 use crate::StateId;
-use crate::runtime::Timers;
-use core::{fmt, marker::PhantomData, time::Duration};
-use fsm_chart::{Kind, MACHINE, NodeId, Rules, Tree};
-use serde::de::{DeserializeSeed, Error, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use crate::runtime::{Activities, Timers};
+use core::marker::PhantomData;
+use fsm_chart::{MACHINE, NodeId, Rules, Tree};
+use serde::de::{Deserialize, Deserializer, Error};
 
-/// A generated struct with an `Option` for each value that a snapshot may hold.
-pub trait Draft<'de>: Sized {
-    const KEYS: &'static [&'static str];
-    const EMPTY: Self;
+/// The sizes are the chart's states, the room for stored timers and for tasks, its histories, and
+/// its room to defer.
+pub struct Restored<
+    M,
+    F,
+    P,
+    const S: usize,
+    const T: usize,
+    const K: usize,
+    const H: usize,
+    const R: usize,
+> {
+    version: Option<u32>,
+    active: [bool; S],
+    pub fields: F,
+    timers: Matching<T>,
+    history: [[bool; S]; H],
+    pub deferred: [Option<Waiting<M, P>>; R],
+    nones: Nones<F, P, R>,
+    tasks: Matching<K>,
+    /// The states whose `done` has been offered.
+    heard: [bool; S],
+}
 
-    fn has(&self, key: usize) -> bool;
+impl<
+    'de,
+    M: Layout,
+    F: Draft<'de>,
+    P: Draft<'de>,
+    const S: usize,
+    const T: usize,
+    const K: usize,
+    const H: usize,
+    const R: usize,
+> Record<'de> for Restored<M, F, P, S, T, K, H, R>
+{
+    const NAME: &'static str = NAME;
+    const KEYS: &'static [&'static str] = &KEYS;
+    const FIRST_DECIDES: bool = true;
 
-    fn read<A: MapAccess<'de>>(&mut self, key: usize, map: &mut A) -> Result<(), A::Error>;
+    fn len(&self) -> usize {
+        if self.version == Some(1) { 6 } else { KEYS.len() }
+    }
 
-    /// Fails if a value wasn't taken out, since it would be lost.
-    fn finish<E: Error>(&self) -> Result<(), E> {
-        let left = (0..Self::KEYS.len()).find(|&key| self.has(key));
-        left.map_or(Ok(()), |key| Err(E::custom(Problem::FieldNotInUse(Self::KEYS[key]))))
+    fn lacks(&self, key: &'static str) -> Problem {
+        self.version
+            .map_or(Problem::MissingKey(key), |version| Problem::MissingInVersion(version, key))
+    }
+
+    fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
+        match (key, self.version) {
+            (0, _) => match *self.version.insert(u32::deserialize(value)?) {
+                1..=VERSION => Ok(()),
+                other => Err(D::Error::custom(Problem::Version(other))),
+            },
+            (_, Some(_)) => self.read_part(key, value),
+            // Only a format that describes itself can have put the version later.
+            (_, None) => self.read_part(key, AnyShape(value)),
+        }
     }
 }
 
-pub fn read_into<'de, T: Deserialize<'de>, A: MapAccess<'de>>(
-    value: &mut Option<T>,
-    map: &mut A,
-) -> Result<(), A::Error> {
-    *value = Some(map.next_value()?);
-    Ok(())
-}
-
-/// Takes a value that has no default.
-pub fn required<T, E: Error>(value: &mut Option<T>, key: &'static str) -> Result<T, E> {
-    value.take().ok_or_else(|| E::custom(Problem::MissingField(key)))
-}
-
-/// The sizes are those of the chart: its states, timers and histories, and its room to defer.
-#[derive(Deserialize)]
-#[serde(
-    rename = "Snapshot",
-    deny_unknown_fields,
-    bound = "M: Layout, F: Draft<'de>, P: Draft<'de>"
-)]
-pub struct Restored<M, F, P, const S: usize, const T: usize, const H: usize, const R: usize> {
-    #[serde(rename = "version", deserialize_with = "version")]
-    _version: PhantomData<M>,
-    #[serde(deserialize_with = "states::<_, M, S>")]
-    active: [bool; S],
-    #[serde(deserialize_with = "values")]
-    pub fields: F,
-    #[serde(deserialize_with = "timers::<_, M, T>")]
-    timers: [Option<Option<Duration>>; T],
-    #[serde(deserialize_with = "histories::<_, M, S, H>")]
-    history: [[bool; S]; H],
-    /// Each event's index in `DEFERRABLE`, whether it is due, and its payload.
-    #[serde(deserialize_with = "deferred::<_, M, P, R>")]
-    pub deferred: [Option<(usize, bool, P)>; R],
-}
-
-impl<M: Layout, F, P, const S: usize, const T: usize, const H: usize, const R: usize>
-    Restored<M, F, P, S, T, H, R>
+impl<
+    M: Layout,
+    F,
+    P,
+    const S: usize,
+    const T: usize,
+    const K: usize,
+    const H: usize,
+    const R: usize,
+> Restored<M, F, P, S, T, K, H, R>
 {
-    pub fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>
+    pub fn open<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>
     where
         F: Draft<'de>,
         P: Draft<'de>,
     {
-        let mut restored = Self::deserialize(deserializer)?;
+        let mut restored = Self {
+            version: None,
+            active: [false; S],
+            fields: F::EMPTY,
+            timers: Matching::new(M::TIMERS),
+            history: [[false; S]; H],
+            deferred: [const { None }; R],
+            nones: Nones { fields: F::EMPTY, deferred: [const { P::EMPTY }; R] },
+            tasks: Matching::new(M::TASKS),
+            heard: [false; S],
+        };
+        restored.fill(deserializer)?;
+        restored.add_nones::<D::Error>();
         Active(M::CHART.data, &mut restored.active)
             .complete(MACHINE, true)
             .map_err(D::Error::custom)?;
-        let stray = M::TIMERS
-            .iter()
-            .zip(restored.timers)
-            .find(|(key, saved)| saved.is_some() && !restored.runs_timers(key.state));
-        stray.map_or(Ok(restored), |(key, _)| {
-            Err(D::Error::custom(Problem::TimerNotRunning(stored_name::<M>(key.state))))
-        })
+        restored.pair::<D::Error>()?;
+        Ok(restored)
     }
 
-    fn runs_timers(&self, state: NodeId) -> bool {
-        match state {
-            MACHINE => !M::CHART.data.finishes(self.active_child(MACHINE)),
-            _ => self.active[state.index() - 1],
+    fn read_part<'de, D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error>
+    where
+        F: Draft<'de>,
+        P: Draft<'de>,
+    {
+        let mark = |states: &mut [bool], name: &str| {
+            names::state::<M>(name).map(|state| states[state.index() - 1] = true)
+        };
+        match KEYS[key] {
+            "active" => Names(|name: &str| mark(&mut self.active, name)).read_list(value),
+            "fields" => read_values(value, &mut self.fields),
+            "timers" => Running::<M, T, true>::new(&mut self.timers, self.version).read_list(value),
+            "history" => Histories::<M, S>(&mut self.history, PhantomData).read_list(value),
+            "deferred" => Queue(&mut self.deferred).read_list(value),
+            "none" => self.nones.fill(value),
+            "tasks" => Running::<M, K, false>::new(&mut self.tasks, None).read_list(value),
+            // A state that is gone has no `on done` to hear.
+            _ => Names(|name: &str| mark(&mut self.heard, name).or(Ok(()))).read_list(value),
         }
     }
 
+    /// Version 1 doesn't list them, so there any value that TOML lacks was a `None` if it can be.
+    fn add_nones<'de, E: Error>(&mut self)
+    where
+        F: Draft<'de>,
+        P: Draft<'de>,
+    {
+        let (chart, is_unlisted) =
+            (M::CHART.data, self.version == Some(1) && Format::of::<E>().drops_none);
+        let owner = |key: &'static str| key.split_once('.').map_or("", |(owner, _)| owner);
+        let was_active = |state: NodeId| {
+            chart.span(state).any(|inner| inner != MACHINE && self.active[inner.index() - 1])
+        };
+        add_nones::<F, E>(&mut self.fields, |key| {
+            self.nones.fields.has(key)
+                || is_unlisted
+                    && names::state_or_machine::<M>(owner(F::KEYS[key])).is_ok_and(was_active)
+        });
+        for (waiting, nones) in self.deferred.iter_mut().flatten().zip(&self.nones.deferred) {
+            let is_own =
+                |key: usize| ["", M::DEFERRABLE[waiting.event]].contains(&owner(P::KEYS[key]));
+            add_nones::<P, E>(&mut waiting.payload, |key| {
+                nones.has(key) || is_unlisted && is_own(key)
+            });
+        }
+    }
+
+    fn pair<E: Error>(&mut self) -> Result<(), E> {
+        self.timers.pair::<M>();
+        self.tasks.pair::<M>();
+        // Nothing is lost with a task that hadn't finished.
+        let task = || self.tasks.unmatched::<M>("task", |task| task.left.is_none());
+        if let Some(unmatched) = self.timers.unmatched::<M>("timer", |_| true).or_else(task) {
+            return Err(E::custom(unmatched));
+        }
+        let timers = M::TIMERS
+            .iter()
+            .zip(&self.timers.matched)
+            .map(|own| (own, "timer", self.runs_timers(own.0)));
+        let tasks = M::TASKS
+            .iter()
+            .zip(&self.tasks.matched)
+            .map(|own| (own, "task", self.is_active(own.0.state)));
+        match timers
+            .chain(tasks)
+            .find(|((_, stored), _, is_running)| stored.is_some() && !is_running)
+        {
+            Some(((key, _), what, _)) => {
+                Err(E::custom(Problem::NotRunning(what, Place(stored_name::<M>(key.state)))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn is_active(&self, state: NodeId) -> bool {
+        state == MACHINE || self.active[state.index() - 1]
+    }
+
+    fn runs_timers(&self, key: &Key) -> bool {
+        self.is_active(key.state)
+            && !(key.state == MACHINE && M::CHART.data.finishes(self.active_child(MACHINE)))
+    }
+
     fn active_child(&self, state: NodeId) -> NodeId {
-        let child = M::CHART.data.children(state).find(|child| self.active[child.index() - 1]);
-        child.expect("`read` completed the active states")
+        let child = M::CHART.data.children(state).find(|&child| self.is_active(child));
+        child.expect("`open` completed the active states")
     }
 
     /// The active child of the state with this number, which is active.
@@ -107,208 +213,30 @@ impl<M: Layout, F, P, const S: usize, const T: usize, const H: usize, const R: u
 
     /// Gives a timer the time that it had left. Says whether it is to start afresh instead, since
     /// the snapshot is older than it.
-    pub fn resume<const SLOTS: usize>(
-        &self,
-        timer: usize,
-        timers: &mut Timers<SLOTS>,
-        slot: usize,
-    ) -> bool {
-        if let Some(Some(left)) = self.timers[timer] {
-            timers.start(slot, left);
-        }
-        self.timers[timer].is_none() && self.runs_timers(M::TIMERS[timer].state)
+    pub fn resume<const SLOTS: usize>(&self, timer: usize, timers: &mut Timers<SLOTS>) -> bool {
+        let key = &M::TIMERS[timer];
+        let Some(stored) = self.timers.matched[timer] else { return self.runs_timers(key) };
+        timers.start(key.place, stored.left);
+        // An `after` that was spent has become an `every`.
+        stored.left.is_none()
+            && key.repeats
+            && key.name.is_empty()
+            && stored.action != Some(key.action)
     }
-}
 
-fn version<'de, D: Deserializer<'de>, M>(deserializer: D) -> Result<PhantomData<M>, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(PhantomData),
-        other => Err(D::Error::custom(Problem::Version(other))),
-    }
-}
-
-fn state<'de, D: Deserializer<'de>, M: Layout>(deserializer: D) -> Result<M::StateId, D::Error> {
-    Lookup { what: "state", find: |name: &str| name.parse().ok() }.deserialize(deserializer)
-}
-
-fn states<'de, D: Deserializer<'de>, M: Layout, const S: usize>(
-    deserializer: D,
-) -> Result<[bool; S], D::Error> {
-    #[derive(Deserialize)]
-    #[serde(transparent, bound = "")]
-    struct Named<M: Layout>(#[serde(deserialize_with = "state::<_, M>")] M::StateId);
-
-    let mut named = [false; S];
-    for_each(deserializer, |Named::<M>(id)| {
-        named[id.index()] = true;
-        Ok(())
-    })?;
-    Ok(named)
-}
-
-fn values<'de, D: Deserializer<'de>, F: Draft<'de>>(deserializer: D) -> Result<F, D::Error> {
-    struct Values<F>(F);
-
-    impl<'de, F: Draft<'de>> Visitor<'de> for Values<F> {
-        type Value = F;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a map of fields")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<F, A::Error> {
-            let find = |name: &str| F::KEYS.iter().position(|&key| key == name);
-            while let Some(key) = map.next_key_seed(Lookup { what: "field", find })? {
-                if self.0.has(key) {
-                    return Err(A::Error::custom(Problem::Twice(F::KEYS[key])));
-                }
-                self.0.read(key, &mut map)?;
-            }
-            Ok(self.0)
+    pub fn recall_tasks<const COUNT: usize>(&self, activities: &mut Activities<COUNT>) {
+        for (key, stored) in M::TASKS.iter().zip(&self.tasks.matched) {
+            activities.0[key.place].has_finished = stored.is_some_and(|task| task.left.is_none());
         }
     }
 
-    deserializer.deserialize_map(Values(F::EMPTY))
-}
-
-/// Text from the chart. Under another name, serde doesn't try to borrow it from the input.
-type Text = &'static str;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "M: Layout")]
-struct Timer<M> {
-    #[serde(deserialize_with = "timer_state::<_, M>")]
-    state: Text,
-    #[serde(deserialize_with = "timer_text::<_, M>")]
-    after: Option<Text>,
-    #[serde(deserialize_with = "timer_text::<_, M>")]
-    to: Option<Text>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    left: Option<Duration>,
-    #[serde(skip)]
-    machine: PhantomData<M>,
-}
-
-fn timer_state<'de, D: Deserializer<'de>, M: Layout>(
-    deserializer: D,
-) -> Result<&'static str, D::Error> {
-    let find = |name: &str| {
-        if name.is_empty() { Some("") } else { name.parse().ok().map(M::StateId::name) }
-    };
-    Lookup { what: "state", find }.deserialize(deserializer)
-}
-
-/// The chart's own copy of a duration's or a target's text, if any timer has it.
-fn timer_text<'de, D: Deserializer<'de>, M: Layout>(
-    deserializer: D,
-) -> Result<Option<&'static str>, D::Error> {
-    let find = |text: &str| {
-        Some(M::TIMERS.iter().flat_map(|key| [key.after, key.to]).find(|&own| own == text))
-    };
-    Lookup { what: "timer", find }.deserialize(deserializer)
-}
-
-fn timers<'de, D: Deserializer<'de>, M: Layout, const T: usize>(
-    deserializer: D,
-) -> Result<[Option<Option<Duration>>; T], D::Error> {
-    let mut saved = [const { None }; T];
-    let mut count = 0;
-    for_each(deserializer, |timer: Timer<M>| {
-        let state = timer.state;
-        *saved.get_mut(count).ok_or(Problem::NoSuchTimer(state))? = Some(timer);
-        count += 1;
-        Ok(())
-    })?;
-    // Exact matches first. What is left may have been retuned or pointed elsewhere since.
-    let mut resumed = [None; T];
-    for (same_duration, same_target) in [(true, true), (true, false), (false, true)] {
-        for record in &mut saved {
-            let Some(timer) = record else { continue };
-            let fits = |key: &super::TimerKey| {
-                stored_name::<M>(key.state) == timer.state
-                    && (!same_duration || timer.after == Some(key.after))
-                    && (!same_target || timer.to == Some(key.to))
-            };
-            if let Some((_, place)) =
-                M::TIMERS.iter().zip(&mut resumed).find(|(key, place)| place.is_none() && fits(key))
-            {
-                *place = Some(timer.left);
-                *record = None;
-            }
+    /// Whether the state is done, and has an `on done` that is newer than the snapshot.
+    pub fn is_unheard(&self, id: M::StateId) -> bool {
+        let (chart, state, is_active) =
+            (M::CHART.data, NodeId::at(id.index() + 1), &|state| self.is_active(state));
+        match self.version {
+            Some(1) => done::would_have_left(chart, state, is_active),
+            _ => !self.heard[id.index()] && done::is_awaited(chart, state, is_active),
         }
     }
-    let unmatched = saved.into_iter().flatten().next();
-    unmatched.map_or(Ok(resumed), |timer| Err(D::Error::custom(Problem::NoSuchTimer(timer.state))))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "M: Layout")]
-struct Memory<M, const S: usize> {
-    #[serde(deserialize_with = "history::<_, M>")]
-    name: usize,
-    #[serde(deserialize_with = "states::<_, M, S>")]
-    states: [bool; S],
-    #[serde(skip)]
-    machine: PhantomData<M>,
-}
-
-fn history<'de, D: Deserializer<'de>, M: Layout>(deserializer: D) -> Result<usize, D::Error> {
-    let find = |name: &str| {
-        M::CHART.states()[M::StateId::ALL.len()..].iter().position(|own| own.name() == name)
-    };
-    Lookup { what: "history", find }.deserialize(deserializer)
-}
-
-fn histories<'de, D: Deserializer<'de>, M: Layout, const S: usize, const H: usize>(
-    deserializer: D,
-) -> Result<[[bool; S]; H], D::Error> {
-    let chart = M::CHART.data;
-    let mut remembered = [[false; S]; H];
-    for_each(deserializer, |Memory::<M, S> { name: number, mut states, .. }| {
-        let history = NodeId::at(1 + S + number);
-        let (name, within) = (stored_name::<M>(history), chart.parent(history));
-        let mut named = chart.below(MACHINE).filter(|state| states[state.index() - 1]);
-        if let Some(state) = named.find(|&state| !chart.is_inside(state, within)) {
-            return Err(Problem::Outside { history: name, state: stored_name::<M>(state) });
-        }
-        if remembered[number].contains(&true) {
-            return Err(Problem::Twice(name));
-        }
-        Active(chart, &mut states).complete(within, chart.kind(history) == Kind::DeepHistory)?;
-        remembered[number] = states;
-        Ok(())
-    })?;
-    Ok(remembered)
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "M: Layout, P: Draft<'de>")]
-struct Waiting<M, P> {
-    #[serde(deserialize_with = "event::<_, M>")]
-    event: usize,
-    due: bool,
-    #[serde(deserialize_with = "values")]
-    fields: P,
-    #[serde(skip)]
-    machine: PhantomData<M>,
-}
-
-fn event<'de, D: Deserializer<'de>, M: Layout>(deserializer: D) -> Result<usize, D::Error> {
-    let find = |name: &str| M::DEFERRABLE.iter().position(|&event| event == name);
-    Lookup { what: "deferred event", find }.deserialize(deserializer)
-}
-
-type Queue<P, const R: usize> = [Option<(usize, bool, P)>; R];
-
-fn deferred<'de, D: Deserializer<'de>, M: Layout, P: Draft<'de>, const R: usize>(
-    deserializer: D,
-) -> Result<Queue<P, R>, D::Error> {
-    let mut queue = [const { None }; R];
-    let mut places = queue.iter_mut();
-    for_each(deserializer, |waiting: Waiting<M, P>| {
-        *places.next().ok_or(Problem::TooManyDeferred(R))? =
-            Some((waiting.event, waiting.due, waiting.fields));
-        Ok(())
-    })?;
-    Ok(queue)
 }

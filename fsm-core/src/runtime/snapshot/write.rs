@@ -1,9 +1,10 @@
 //! Writes a machine as a snapshot.
 
-use super::{Layout, VERSION, stored_name};
+use super::probe::Probe;
+use super::{KEYS, Layout, NAME, VERSION, done, stored_name};
 use crate::StateId;
 use crate::runtime::Saved;
-use core::time::Duration;
+use core::{marker::PhantomData, time::Duration};
 use fsm_chart::{MACHINE, NodeId, Tree};
 use serde::ser::{Error, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
@@ -28,6 +29,44 @@ pub trait Save: Layout {
     }
 
     fn payload<S: Sink>(&self, _place: usize, _sink: &mut S) {}
+
+    fn has_finished(&self, _task: usize) -> bool {
+        false
+    }
+
+    /// Whether the state's `on done` is still to be offered, since it was restored.
+    fn is_unheard(&self, _id: Self::StateId) -> bool {
+        false
+    }
+}
+
+/// `#[fsm(with = …)]` on the machine's field of this number.
+pub trait Writes<const FIELD: usize, T> {
+    fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error>;
+}
+
+pub struct With<'v, M, const FIELD: usize, T>(pub &'v T, pub PhantomData<M>);
+
+impl<M: Writes<FIELD, T>, const FIELD: usize, T> Serialize for With<'_, M, FIELD, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        M::write(self.0, serializer)
+    }
+}
+
+/// A value with its name, which is an error if the format wouldn't give it back.
+pub struct Checked<'v, T>(pub &'static str, pub &'v T);
+
+impl<T: Serialize> Serialize for Checked<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Some(what) = Probe::like(&serializer).loss(self.1) else {
+            return self.1.serialize(serializer);
+        };
+        Err(S::Error::custom(format_args!(
+            "`{}` holds {what}, which this format would not give back; change its type, or save it \
+             through `#[fsm(with = …)]`",
+            self.0
+        )))
+    }
 }
 
 /// Takes values by name. It keeps any error, since a `?` for each field is slow to compile.
@@ -48,7 +87,9 @@ struct Entries<M: SerializeMap>(Result<M, M::Error>);
 
 impl<M: SerializeMap> Sink for Entries<M> {
     fn put<T: Serialize>(&mut self, key: &'static str, value: &T) {
-        if let Ok(Err(error)) = self.0.as_mut().map(|map| map.serialize_entry(key, value)) {
+        if let Ok(Err(error)) =
+            self.0.as_mut().map(|map| map.serialize_entry(key, &Checked(key, value)))
+        {
             self.0 = Err(error);
         }
     }
@@ -76,6 +117,41 @@ impl<M: Save> Serialize for Values<'_, M> {
     }
 }
 
+/// Hands on the keys of the values that are `None`.
+struct NoneKeys<F>(Probe, F);
+
+impl<F: FnMut(&'static str)> Sink for NoneKeys<F> {
+    fn put<T: Serialize>(&mut self, key: &'static str, value: &T) {
+        if self.0.is_none(value) {
+            (self.1)(key);
+        }
+    }
+}
+
+/// Some formats leave a `None` out, and what is missing is otherwise a field newer than the snapshot.
+struct NonesIn<'m, M>(Values<'m, M>);
+
+impl<M: Save> Serialize for NonesIn<'_, M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (probe, mut count, mut result) = (Probe::like(&serializer), 0, Ok(()));
+        self.0.pour(&mut NoneKeys(probe, |_| count += 1));
+        let mut list = serializer.serialize_seq(Some(count))?;
+        self.0.pour(&mut NoneKeys(probe, |key| {
+            if result.is_ok() {
+                result = list.serialize_element(key);
+            }
+        }));
+        result?;
+        list.end()
+    }
+}
+
+#[derive(Serialize)]
+struct Nones<F, D> {
+    fields: F,
+    deferred: D,
+}
+
 /// A sequence from an iterator that is run twice, first for its length.
 pub struct List<I>(pub I);
 
@@ -93,6 +169,16 @@ struct Timer {
     after: &'static str,
     to: &'static str,
     left: Option<Duration>,
+    name: &'static str,
+    action: u32,
+}
+
+#[derive(Serialize)]
+struct Task {
+    state: &'static str,
+    event: &'static str,
+    action: u32,
+    finished: bool,
 }
 
 #[derive(Serialize)]
@@ -120,17 +206,35 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
         .active()
         .filter(|id| chart.data.is_leaf(NodeId::at(id.index() + 1)))
         .map(StateId::name);
-    let is_running = |state: NodeId| match state {
-        MACHINE => !machine.is_finished(),
-        _ => machine.is_in(M::StateId::ALL[state.index() - 1]),
-    };
+    let is_active =
+        |state: NodeId| state == MACHINE || machine.is_in(M::StateId::ALL[state.index() - 1]);
+    let is_running =
+        |state: NodeId| if state == MACHINE { !machine.is_finished() } else { is_active(state) };
     let timers = M::TIMERS.iter().filter(|key| is_running(key.state)).filter_map(|key| {
-        let left = match machine.timer(key.slot) {
+        let left = match machine.timer(key.place) {
             Saved::Left(left) => Some(left),
             Saved::Spent => None,
             Saved::Unstarted => return None,
         };
-        Some(Timer { state: stored_name::<M>(key.state), after: key.after, to: key.to, left })
+        let state = stored_name::<M>(key.state);
+        Some(Timer {
+            state,
+            after: key.trigger,
+            to: key.to,
+            left,
+            name: key.name,
+            action: key.action,
+        })
+    });
+    let tasks = M::TASKS.iter().filter(|key| is_active(key.state)).map(|key| Task {
+        state: stored_name::<M>(key.state),
+        event: key.trigger,
+        action: key.action,
+        finished: machine.has_finished(key.place),
+    });
+    let heard = machine.active().filter(|&id| {
+        done::is_awaited(chart.data, NodeId::at(id.index() + 1), &is_active)
+            && !machine.is_unheard(id)
     });
     let histories = chart.states()[M::StateId::ALL.len()..].iter().enumerate().filter_map(
         |(number, history)| {
@@ -145,12 +249,20 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
         let (event, due) = machine.deferred(place)?;
         Some(Waiting { event: M::DEFERRABLE[event], due, fields: Values(machine, Some(place)) })
     });
-    let mut snapshot = serializer.serialize_struct("Snapshot", 6)?;
+    let payloads = (0..)
+        .map_while(|place| machine.deferred(place).map(|_| NonesIn(Values(machine, Some(place)))));
+    let mut snapshot = serializer.serialize_struct(NAME, KEYS.len())?;
     snapshot.serialize_field("version", &VERSION)?;
     snapshot.serialize_field("active", &List(leaves))?;
     snapshot.serialize_field("fields", &Values(machine, None))?;
     snapshot.serialize_field("timers", &List(timers))?;
     snapshot.serialize_field("history", &List(histories))?;
     snapshot.serialize_field("deferred", &List(deferred))?;
+    snapshot.serialize_field(
+        "none",
+        &Nones { fields: NonesIn(Values(machine, None)), deferred: List(payloads) },
+    )?;
+    snapshot.serialize_field("tasks", &List(tasks))?;
+    snapshot.serialize_field("done", &List(heard.map(StateId::name)))?;
     snapshot.end()
 }

@@ -1,0 +1,174 @@
+//! That every stored name leads to one thing, and that what is left out of a snapshot can be had again.
+
+use super::report;
+use crate::diagnostics::{Diagnostics, Site};
+use crate::ids::FieldIds;
+use crate::model::options::{Levels, Lint};
+use crate::model::stored::{flat, names, parse_type};
+use crate::model::{Model, Transition};
+use crate::names::NameTable;
+use crate::rust::{Attrs, token};
+use fsm_chart::Tree;
+
+/// The names of one sort that have an owner so far.
+struct Claims {
+    table: NameTable,
+    sites: Vec<Site>,
+}
+
+impl Claims {
+    fn new() -> Self {
+        Claims { table: NameTable::new(), sites: Vec::new() }
+    }
+
+    /// Today's names come first, and clash only where that is reported already.
+    fn add(&mut self, name: &str, site: Site) {
+        self.table.insert(name, self.sites.len());
+        self.sites.push(site);
+    }
+
+    fn claim(&mut self, name: &str, site: Site, found: &mut Diagnostics) {
+        let Some(first) = self.table.get(name) else { return self.add(name, site) };
+        error!(
+            found,
+            site,
+            "a stored `{name}` could be this or another; a former name must be free, so remove one"
+        );
+        other_side!(found, self.sites[first], "this has the name too");
+    }
+}
+
+pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
+    let (mut nodes, mut events, mut fields) = (Claims::new(), Claims::new(), Claims::new());
+    let all_fields = FieldIds::new(0, model.fields.len());
+    let reported = found.0.len();
+    for is_former in [false, true] {
+        let mut claim = |claims: &mut Claims, all: &[(&str, Site)]| match is_former {
+            false => claims.add(all[0].0, all[0].1),
+            true => all[1..].iter().for_each(|&(name, site)| claims.claim(name, site, found)),
+        };
+        for state in &model.states[1..] {
+            claim(&mut nodes, &names(&state.name, &state.attrs));
+        }
+        for variant in model.events.iter().filter_map(|event| event.variant.as_ref()) {
+            claim(&mut events, &names(&variant.name, &variant.attrs));
+        }
+    }
+    // A clash of states would be one of all their fields.
+    if found.0.len() > reported {
+        return;
+    }
+    for field in all_fields {
+        let (key, site) = &model.field_keys(field)[0];
+        fields.add(key, *site);
+    }
+    for field in all_fields {
+        model.field_keys(field)[1..].iter().for_each(|(key, site)| fields.claim(key, *site, found));
+    }
+    let mut timers = Claims::new();
+    model.named_timers.iter().for_each(|timer| timers.add(&timer.name.text, timer.name.site()));
+    for timer in &model.transitions {
+        check_timer(model, timer, &mut timers, found);
+    }
+    for state in model.tree.states() {
+        for removed in &model.removed(state) {
+            let is_history = matches!(nodes.table.get(removed.name), Some(first) if first + 1 >= model.tree.histories().start);
+            if is_history || model.named_timers.iter().any(|timer| timer.name.is(removed.name)) {
+                if is_history { &mut nodes } else { &mut timers }.claim(
+                    removed.name,
+                    removed.site,
+                    found,
+                );
+            }
+            // One duration may stand twice, for two timers.
+            for key in &model.keys(state, removed.name) {
+                if fields.table.get(key).is_some() {
+                    fields.claim(key, removed.site, found);
+                }
+            }
+            if matches!(removed.ty, Some(ty) if parse_type(ty, removed.site).is_none()) {
+                error!(
+                    found,
+                    removed.site, "expected a type after the `:`, as in `\"count: u32\"`"
+                );
+            }
+        }
+    }
+}
+
+/// A former duration may be another timer's present one, since the two are told apart by the rest.
+fn check_timer(model: &Model, timer: &Transition, names: &mut Claims, found: &mut Diagnostics) {
+    for &(former, site) in &timer.attrs.texts("was") {
+        let key = match model.named_timers.iter().any(|timer| timer.name.is(former)) {
+            true => former.to_owned(),
+            false => format!(
+                "{}: {} => {}",
+                model.name(timer.source),
+                flat(former),
+                model.stored_targets(timer)
+            ),
+        };
+        names.claim(&key, site, found);
+    }
+}
+
+pub fn fields_can_be_restored(model: &Model, found: &mut Diagnostics) {
+    for field in &model.fields {
+        let (name, with) = (&field.name, field.attrs.texts("with"));
+        if let Some(skip) = field.attrs.setting("skip") {
+            if !matches!(field.default, Some(default) if !model[default].names_context) {
+                error!(
+                    found,
+                    skip.name.site(),
+                    "restoring gives `{name}` its default, with no context; give it one that needs none, such as `None`"
+                );
+            }
+        }
+        for &(path, site) in &with {
+            if with.len() > 1 || field.attrs.setting("skip").is_some() {
+                error!(
+                    found,
+                    site, "`{name}` is stored in one way or not at all; keep one `with` or `skip`"
+                );
+                break;
+            } else if parse_type(path, site).is_none() {
+                error!(
+                    found,
+                    site, "expected the path of a module with `serialize` and `deserialize`"
+                );
+            }
+        }
+    }
+}
+
+pub fn serde_attribute(model: &Model, found: &mut Diagnostics) {
+    let mut check = |attrs: &Attrs, levels: Levels, what: &str, advice: &str| {
+        for attr in attrs.forwarded.iter().filter(|attr| attr.is("serde")) {
+            let message = format_args!(
+                "`#[serde(…)]` concerns only {what}, and snapshots ignore it; {advice}"
+            );
+            report(Lint::SerdeAttribute, levels, token::site(&attr.meta), found, message);
+        }
+    };
+    for field in &model.fields {
+        check(
+            &field.attrs,
+            field.levels,
+            "the state enums",
+            "for them use `#[fsm(skip)]`, `with` or `was`",
+        );
+    }
+    for event in model.all_events() {
+        let is_deferred = model.states.iter().any(|state| state.defers.contains(&event));
+        for field in
+            model[event].variant.iter().filter(|_| is_deferred).flat_map(|variant| &variant.fields)
+        {
+            check(
+                &field.attrs,
+                model[event].levels,
+                "the event enum",
+                "put it in a struct that the event carries",
+            );
+        }
+    }
+}

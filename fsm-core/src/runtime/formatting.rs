@@ -1,0 +1,78 @@
+//! `defmt::Format` for what a machine is made of, so that the machine can derive it.
+
+use super::{Activities, Deferred, History, Poisonable, Timers, Unheard};
+use crate::StateId;
+use crate::child::{Bounded, Single};
+use defmt::{Format, Formatter, write};
+
+pub fn format_name(f: Formatter<'_>, name: &str) {
+    write!(f, "{=str}", name);
+}
+
+fn list(f: Formatter<'_>, items: impl Iterator<Item: Format>) {
+    write!(f, "[");
+    for (index, item) in items.enumerate() {
+        write!(f, "{=str}{}", if index == 0 { "" } else { ", " }, item);
+    }
+    write!(f, "]");
+}
+
+fn states<Id: StateId>(f: Formatter<'_>, has: impl Fn(Id) -> bool) {
+    list(f, Id::ALL.iter().filter(|&&id| has(id)).map(|id| id.name()));
+}
+
+impl<const SLOTS: usize> Format for Timers<SLOTS> {
+    fn format(&self, f: Formatter<'_>) {
+        list(f, (0..SLOTS).map(|slot| self.time_left(slot)));
+    }
+}
+
+impl<const COUNT: usize> Format for Activities<COUNT> {
+    fn format(&self, f: Formatter<'_>) {
+        write!(f, "Finished");
+        list(f, (0..COUNT).filter(|&task| self.0[task].has_finished));
+    }
+}
+
+impl<Id: StateId, const CAPACITY: usize> Format for History<Id, CAPACITY> {
+    fn format(&self, f: Formatter<'_>) {
+        states(f, |id| self.has(id));
+    }
+}
+
+impl<Id: StateId, const CAPACITY: usize> Format for Unheard<Id, CAPACITY> {
+    fn format(&self, f: Formatter<'_>) {
+        states(f, |id| self.has(id));
+    }
+}
+
+impl<E: Format, const CAPACITY: usize> Format for Deferred<E, CAPACITY> {
+    fn format(&self, f: Formatter<'_>) {
+        list(f, (0..).map_while(|place| self.get(place)).map(|(event, _)| event));
+    }
+}
+
+impl<S: Format> Format for Poisonable<S> {
+    fn format(&self, f: Formatter<'_>) {
+        (!self.is_poisoned()).then(|| &**self).format(f);
+    }
+}
+
+impl<M: Format> Format for Single<M> {
+    fn format(&self, f: Formatter<'_>) {
+        self.get().format(f);
+    }
+}
+
+impl<K: Format, M: Format, const N: usize> Format for Bounded<K, M, N> {
+    fn format(&self, f: Formatter<'_>) {
+        list(f, self.iter());
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<K: Format, M: Format> Format for crate::child::Growable<K, M> {
+    fn format(&self, f: Formatter<'_>) {
+        list(f, self.iter());
+    }
+}

@@ -1,0 +1,35 @@
+//! Which `on done`s a stored machine has still to hear.
+
+use crate::runtime::chart::Data;
+use fsm_chart::{Accepts, NodeId, Rules, Transition, Trigger};
+
+type IsActive<'a> = &'a dyn Fn(NodeId) -> bool;
+
+/// The state's `on done`s that apply to the active final states.
+fn awaiting(
+    chart: &'static Data,
+    state: NodeId,
+    is_active: IsActive<'_>,
+) -> impl Iterator<Item = &'static Transition<'static>> {
+    let all =
+        if is_active(state) && chart.is_done(state, is_active) { chart.transitions } else { &[] };
+    all.iter().filter(move |own| {
+        own.source == state
+            && own.trigger == Trigger::Done
+            && own.finals.iter().all(|&end| is_active(end))
+    })
+}
+
+pub fn is_awaited(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) -> bool {
+    awaiting(chart, state, is_active).next().is_some()
+}
+
+/// Version 1 doesn't say what was heard. But this state would have been left if its `done` had been.
+pub fn would_have_left(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) -> bool {
+    let leaves = |own: &Transition<'_>| {
+        own.branches.all().iter().all(|branch| !branch.targets.all().is_empty())
+    };
+    let mut certain = awaiting(chart, state, is_active)
+        .take_while(|own| leaves(own) && !own.guard_may_fail && !own.choice_may_fail);
+    certain.any(|own| own.guard.is_none() && own.accepts != Accepts::Some)
+}

@@ -1,0 +1,273 @@
+//! Which of the chart's timers a stored one is, and likewise for tasks. It never guesses.
+
+use super::problem::{Place, Shown};
+use super::{Layout, stored_name};
+use core::fmt::{self, Display, Formatter};
+use core::time::Duration;
+use fsm_chart::NodeId;
+
+/// What identifies a timer or a task of the chart.
+pub struct Key {
+    pub(super) state: NodeId,
+    pub(super) name: &'static str,
+    /// A timer's duration, or a task's event.
+    pub(super) trigger: &'static str,
+    pub(super) to: &'static str,
+    /// A hash of all its other code.
+    pub(super) action: u32,
+    pub(super) was: &'static [&'static str],
+    /// Its slot, or its number among the activities.
+    pub(super) place: usize,
+    pub(super) repeats: bool,
+}
+
+impl Key {
+    pub const fn new(
+        state: u16,
+        trigger: &'static str,
+        to: &'static str,
+        action: u32,
+        place: usize,
+    ) -> Self {
+        Self {
+            state: NodeId(state),
+            name: "",
+            trigger,
+            to,
+            action,
+            was: &[],
+            place,
+            repeats: false,
+        }
+    }
+
+    pub const fn known_as(self, name: &'static str, was: &'static [&'static str]) -> Self {
+        Self { name, was, ..self }
+    }
+
+    pub const fn repeating(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+}
+
+/// A stored text, with the chart's own copy if it has one.
+#[derive(Clone, Copy)]
+pub struct Text {
+    pub known: Option<&'static str>,
+    pub shown: Shown,
+}
+
+impl Text {
+    fn is(self, text: &str) -> bool {
+        self.known == Some(text)
+    }
+
+    fn is_among(self, texts: &[&str]) -> bool {
+        self.known.is_some_and(|known| texts.contains(&known))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Stored {
+    pub state: NodeId,
+    pub name: Text,
+    pub trigger: Text,
+    pub to: Text,
+    /// Version 1 has none.
+    pub action: Option<u32>,
+    /// `None` for a timer that is spent, and for a task that has finished.
+    pub left: Option<Duration>,
+}
+
+impl Stored {
+    fn is_named(&self) -> bool {
+        !self.name.shown.is_empty()
+    }
+
+    fn may_be(&self, key: &Key) -> bool {
+        !self.is_named() && self.state == key.state
+    }
+
+    /// In how many of target and action it differs.
+    fn differences(&self, key: &Key) -> u8 {
+        u8::from(!self.to.is(key.to))
+            + u8::from(self.action.is_some_and(|action| action != key.action))
+    }
+
+    fn is_unchanged(&self, key: &Key) -> bool {
+        self.may_be(key) && self.trigger.is(key.trigger) && self.differences(key) == 0
+    }
+
+    fn is_former(&self, key: &Key) -> bool {
+        self.may_be(key) && self.trigger.is_among(key.was)
+    }
+
+    fn is_only_former(&self, key: &Key) -> bool {
+        self.is_former(key) && self.differences(key) == 0
+    }
+
+    fn is_alike(&self, key: &Key) -> bool {
+        self.may_be(key) && u8::from(!self.trigger.is(key.trigger)) + self.differences(key) <= 1
+    }
+
+    fn is_removed<M: Layout>(&self) -> bool {
+        let is_meant = |&(state, text): &(u16, &str)| match self.is_named() {
+            true => self.name.is(text),
+            false => (state == 0 || state == self.state.0) && self.trigger.is(text),
+        };
+        M::REMOVED.iter().any(is_meant)
+    }
+}
+
+/// `N` is at least the number of keys.
+#[derive(Clone, Copy)]
+pub struct Matching<const N: usize> {
+    keys: &'static [Key],
+    pub open: [Option<Stored>; N],
+    /// By key.
+    pub matched: [Option<Stored>; N],
+}
+
+type Test<'t> = &'t dyn Fn(&Stored, &Key) -> bool;
+
+impl<const N: usize> Matching<N> {
+    pub const fn new(keys: &'static [Key]) -> Self {
+        Self { keys, open: [None; N], matched: [None; N] }
+    }
+
+    fn candidates(&self, stored: usize, test: Test<'_>) -> impl Iterator<Item = usize> {
+        let fits =
+            move |key: usize| self.open[stored].is_some_and(|own| test(&own, &self.keys[key]));
+        (0..self.keys.len()).filter(move |&key| self.matched[key].is_none() && fits(key))
+    }
+
+    fn only_candidate(&self, stored: usize, test: Test<'_>) -> Option<usize> {
+        let mut candidates = self.candidates(stored, test);
+        candidates.next().filter(|_| candidates.next().is_none())
+    }
+
+    /// Pairs those that nothing else could be, until there are no more such.
+    fn pair_forced(&mut self, test: Test<'_>) {
+        loop {
+            let only = |stored| self.only_candidate(stored, test);
+            let is_alone = |&(stored, key): &_| {
+                (0..N).all(|other| other == stored || only(other) != Some(key))
+            };
+            let pairs = (0..N).filter_map(|stored| Some((stored, only(stored)?)));
+            let Some((stored, key)) = { pairs }.find(is_alone) else { return };
+            self.matched[key] = self.open[stored].take();
+        }
+    }
+
+    /// Pairs those that can't be told apart in written order. Version 1 knows no actions, so there
+    /// they are alike only if the chart has as many as the snapshot.
+    fn pair_twins(&mut self, test: Test<'_>) {
+        for stored in 0..N {
+            let Some(key) = self.candidates(stored, test).next() else { continue };
+            let twins = self.open.iter().flatten().filter(|own| test(own, &self.keys[key])).count();
+            let knows_action = self.open[stored].is_some_and(|own| own.action.is_some());
+            if knows_action || twins == self.candidates(stored, test).count() {
+                self.matched[key] = self.open[stored].take();
+            }
+        }
+    }
+
+    /// In version 1, a timer that looks unchanged may be another that has been given its duration.
+    /// So that counts only if it leaves none of the state's timers in need of a new one.
+    fn pair_version_1<M: Layout>(&mut self, state: NodeId) {
+        let is_old = |own: &Stored| own.action.is_none() && own.state == state;
+        // It is older than every `was`.
+        for heeds_was in [true, false] {
+            let mut trial = *self;
+            trial.pair_twins(&|own, key| heeds_was && is_old(own) && own.is_only_former(key));
+            trial.pair_twins(&|own, key| is_old(own) && own.is_unchanged(key));
+            if trial.open.iter().flatten().all(|own| !is_old(own) || own.is_removed::<M>()) {
+                return *self = trial;
+            }
+        }
+    }
+
+    pub fn pair<M: Layout>(&mut self) {
+        self.pair_forced(&|own, key| {
+            own.is_named() && (own.name.is(key.name) || own.name.is_among(key.was))
+        });
+        self.pair_twins(&|own, key| own.action.is_some() && own.is_unchanged(key));
+        for stored in 0..N {
+            if let Some(Stored { state, action: None, .. }) = self.open[stored] {
+                self.pair_version_1::<M>(state);
+            }
+        }
+        self.pair_twins(&Stored::is_only_former);
+        self.pair_forced(&Stored::is_former);
+        self.open.iter_mut().for_each(|own| _ = own.take_if(|own| own.is_removed::<M>()));
+        self.pair_forced(&Stored::is_alike);
+    }
+
+    /// The first that is left over and matters.
+    pub fn unmatched<M: Layout>(
+        &self,
+        what: &'static str,
+        matters: fn(&Stored) -> bool,
+    ) -> Option<Unmatched> {
+        let (index, stored) = self
+            .open
+            .iter()
+            .enumerate()
+            .find_map(|(index, own)| Some((index, own.filter(matters)?)))?;
+        let mut candidates = self.candidates(index, &Stored::is_alike).map(|key| &self.keys[key]);
+        let state = Place(stored_name::<M>(stored.state));
+        Some(Unmatched { what, state, stored, candidates: [candidates.next(), candidates.next()] })
+    }
+}
+
+pub struct Unmatched {
+    what: &'static str,
+    state: Place,
+    stored: Stored,
+    candidates: [Option<&'static Key>; 2],
+}
+
+/// Such as `2h => Closed`.
+struct Written<T>(T, T, bool);
+
+impl<T: Display> Display for Written<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(trigger, to, has_target) = self;
+        if *has_target { write!(f, "`{trigger} => {to}`") } else { write!(f, "`{trigger}`") }
+    }
+}
+
+impl Display for Unmatched {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { what, state, stored, candidates } = self;
+        let own = Written(stored.trigger.shown, stored.to.shown, !stored.to.shown.is_empty());
+        let former = if stored.is_named() { stored.name.shown } else { stored.trigger.shown };
+        let written = |key: &Key| Written(key.trigger, key.to, !key.to.is_empty());
+        match *candidates {
+            [None, _] if stored.is_named() => write!(f, "the chart has no {what} `{former}`"),
+            [None, _] => write!(f, "{state} has no {what} left for the stored {own}"),
+            [Some(key), None] => write!(
+                f,
+                "the stored {what} {own} of {state} and another could both be {}",
+                written(key)
+            ),
+            [Some(one), Some(other)] => write!(
+                f,
+                "the stored {what} {own} of {state} could be {} or {}",
+                written(one),
+                written(other)
+            ),
+        }?;
+        write!(
+            f,
+            "; put `#[fsm(was = \"{former}\")]` on the one that it has become, or \
+             `#[fsm(removed = \"{former}\")]` on {state}"
+        )?;
+        let could_be_named = !stored.is_named() && !stored.to.shown.is_empty();
+        f.write_str(if could_be_named {
+            ". A timer that is saved with a name is never in doubt"
+        } else {
+            ""
+        })
+    }
+}
