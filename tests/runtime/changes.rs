@@ -1,5 +1,6 @@
 //! The manual's table of changes to a chart, row by row and in every format.
 #![allow(dead_code, reason = "most charts here only open a snapshot")]
+#![allow(clippy::self_named_constructors, reason = "`New` is the plain name here")]
 
 use crate::formats::{FORMATS, Format};
 use crate::{ms, names};
