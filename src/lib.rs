@@ -11,6 +11,9 @@ mod asynchronous {}
 #[doc = include_str!("../docs/comparison.md")]
 mod comparison {}
 
+#[doc = include_str!("../docs/checking.md")]
+mod checking {}
+
 #[doc = include_str!("../docs/composing.md")]
 mod composing {}
 

@@ -2,6 +2,7 @@
 
 pub mod carrying;
 pub mod charts;
+pub mod checking;
 pub mod crowd;
 pub mod serving;
 pub mod sources;

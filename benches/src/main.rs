@@ -4,16 +4,18 @@ mod compiling;
 mod measure;
 mod user_crate;
 
-use fsm_benches::{ENTRIES, Entry, carrying, crowd, serving, swarm};
+use fsm_benches::{ENTRIES, Entry, carrying, checking, crowd, serving, swarm};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
+use std::process::Command;
 
-const SECTIONS: [(&str, fn()); 14] = [
+const SECTIONS: [(&str, fn()); 15] = [
     ("carrying", carrying),
     ("engine", engine),
     ("children", children),
     ("runner", runner),
+    ("checker", checker),
     ("cold", compiling::cold_build),
     ("ir", compiling::ir),
     ("check", compiling::check),
@@ -43,7 +45,7 @@ fn main() {
     }
 }
 
-/// What callgrind runs.
+/// What is measured in a process of its own.
 fn count(what: &str, how: &str) {
     match ENTRIES.iter().find(|entry| entry.to_string() == what).map(|entry| entry.run(how)) {
         Some(run) => measure::counted(&|| _ = black_box(run())),
@@ -55,6 +57,7 @@ fn count(what: &str, how: &str) {
             let (contender, room) = how.split_once(' ').expect("two words");
             measure::counted(&|| serving::run(contender, room.parse().unwrap()))
         }
+        None if what == "checking" => _ = checking::count::<7>(how),
         None if what == "small" => measure::counted(&|| carrying::run::<8>(how)),
         None => measure::counted(&|| carrying::run::<4096>(how)),
     }
@@ -84,6 +87,9 @@ fn workloads() -> impl Iterator<Item = (&'static [Entry], &'static str)> {
 
 fn contenders_agree() {
     ["run", "hand"].into_iter().for_each(|contender| serving::run(contender, 1));
+    for contender in checking::CONTENDERS {
+        assert_eq!([checking::count::<3>(contender), checking::count::<5>(contender)], [288, 8832]);
+    }
     for (entries, order) in workloads() {
         let expected = entries[0].run(order)();
         entries
@@ -215,4 +221,16 @@ fn runner() {
             &format!("{ours:.0} and {by_hand:.0} a message"),
         );
     }
+}
+
+fn checker() {
+    let [mut theirs, mut ours] =
+        checking::CONTENDERS.map(|name| move || assert_eq!(checking::count::<7>(name), 296_448));
+    let times = time_ratios(9, &mut [&mut theirs, &mut ours]);
+    row("the checker, 296,448 states: time over Stateright's", times[1], ..=1.0, "");
+    let [theirs, ours] = checking::CONTENDERS.map(|name| {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        measure::peak_memory(command.args(["count", "checking", name]))
+    });
+    row("the same, peak memory", ours / theirs, .., &format!("{ours:.0} and {theirs:.0} MB"));
 }

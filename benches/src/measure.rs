@@ -1,4 +1,4 @@
-//! The three instruments: callgrind, interleaved wall time, and a child's processor time.
+//! The instruments: callgrind, interleaved wall time, and a child's processor time and memory.
 
 use std::process::Command;
 use std::time::Instant;
@@ -61,6 +61,15 @@ pub fn processor_time(command: &mut Command) -> f64 {
     let before = children();
     output_of(command);
     children() - before
+}
+
+/// The most megabytes that a command, or anything that it starts, holds. It must print no error.
+pub fn peak_memory(command: &Command) -> f64 {
+    let mut timed = Command::new("time");
+    timed.arg("--format=%M").arg(command.get_program()).args(command.get_args());
+    timed.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    output_of(&mut timed).1.trim().parse::<f64>().expect("kilobytes") / 1024.0
 }
 
 /// Standard output and standard error of a command that must succeed.

@@ -1,6 +1,6 @@
 //! Crates like a user's, and what cargo spends on them.
 
-use crate::measure::{median, output_of, processor_time};
+use crate::measure::{median, output_of, peak_memory, processor_time};
 use fsm_benches::{charts, sources};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -67,11 +67,7 @@ impl UserCrate {
     pub fn memory(&self) -> f64 {
         output_of(&mut self.cargo("build"));
         output_of(self.cargo("clean").args(["--package", "user"]));
-        let build = self.cargo("build");
-        let mut timed = Command::new("time");
-        timed.args(["--format=%M", "cargo", "build", "--quiet"]).current_dir(&self.0);
-        timed.envs(build.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        output_of(&mut timed).1.trim().parse::<f64>().expect("kilobytes") / 1024.0
+        peak_memory(self.cargo("build").arg("--quiet"))
     }
 
     /// The lines of unoptimised LLVM IR in each of these crates, as `cargo llvm-lines` counts them.

@@ -8,10 +8,12 @@ use fsm_core::state_machine;
 const RETRANSMISSIONS: u32 = 5;
 
 state_machine! {
+    #[fsm(check)]
+    #[derive(Clone, PartialEq, Eq, Hash)]
     pub machine Tcp {
         context wire: &mut Wire;
 
-        #[derive(Debug)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         events {
             /// A passive OPEN.
             Listen,
@@ -71,9 +73,14 @@ state_machine! {
                 }
                 state FinWait2 {
                     on Receive(got) if wire.is_fin(got) do { wire.acknowledge(got); } => TimeWait;
+                    /// Not in the RFC, but a peer that has given up would leave us here for ever.
+                    after 1min => Closed;
                 }
                 state Closing {
                     on Receive(got) if got.flag.is_none() && wire.is_all_acked(got) => TimeWait;
+                    // This stops the retransmission, so no other acknowledgment may come.
+                    on Receive(got) if wire.is_repeated(got) && wire.is_all_acked(got)
+                        do { wire.acknowledge(got); } => TimeWait;
                 }
                 state TimeWait {
                     // Entering the state again restarts its timer.
@@ -85,7 +92,7 @@ state_machine! {
                     on Close do { raise!(Sent(wire.finish())); } => LastAck;
                 }
                 state LastAck {
-                    on Receive(got) if got.flag.is_none() && wire.is_all_acked(got) => Closed;
+                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got) => Closed;
                 }
             }
             state Retransmission {
@@ -99,7 +106,7 @@ state_machine! {
                     on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got) => Quiet;
                     after Duration::from_secs(1 << *tries) => match *tries {
                         RETRANSMISSIONS => Closed,
-                        _ do { wire.send(sent); } => Unacked { sent, tries: tries + 1 },
+                        _ do { wire.resend(sent); } => Unacked { sent, tries: tries + 1 },
                     }
                 }
             }

@@ -1,6 +1,8 @@
 //! Two TCP peers open a connection over a wire that loses the first segment, and then close it.
 
 mod chart;
+#[cfg(test)]
+mod network;
 mod segment;
 #[cfg(test)]
 mod tests;
@@ -8,6 +10,7 @@ mod tests;
 use chart::{Tcp, TcpEvent, TcpStateId};
 use segment::Wire;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Peer {
     tcp: Tcp,
     wire: Wire,

@@ -3,20 +3,21 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Flag {
     Syn,
     Fin,
     Rst,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Segment {
     pub seq: u32,
     pub ack: Option<u32>,
     pub flag: Option<Flag>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Wire {
     initial_seq: u32,
     send_next: u32,
@@ -30,7 +31,12 @@ impl Wire {
         Wire { initial_seq, send_next: initial_seq, receive_next: None, outbox: VecDeque::new() }
     }
 
-    pub fn send(&mut self, segment: Segment) {
+    /// It acknowledges all that has come since it was first sent.
+    pub fn resend(&mut self, segment: Segment) {
+        self.send(Segment { ack: self.receive_next, ..segment });
+    }
+
+    fn send(&mut self, segment: Segment) {
         self.outbox.push_back(segment);
     }
 

@@ -4,7 +4,8 @@
 
 use crate::{Accepts, Branch, Chart, EventId, Kind, List, Logic, MACHINE, Named, Node, NodeId};
 use crate::{
-    Activity, Child, ChildId, GuardedDefer, NamedTimer, Raise, State, Transition, Trigger,
+    Activity, Child, ChildId, GuardedDefer, Invariant, NamedTimer, Raise, Related, State,
+    Transition, Trigger,
 };
 
 /// Methods that each replace some fields.
@@ -32,6 +33,9 @@ impl<'a> Chart<'a> {
             children: &[],
             named_timers: &[],
             activities: &[],
+            invariants: &[],
+            related: &[],
+            has_coverage: false,
             outputs: &[],
             events_overlap: false,
             queue: 0,
@@ -46,6 +50,9 @@ impl<'a> Chart<'a> {
         with_children(children: &'a [Child<'a>]) { children }
         with_named_timers(named_timers: &'a [NamedTimer<'a>]) { named_timers }
         with_activities(activities: &'a [Activity<'a>]) { activities }
+        with_invariants(invariants: &'a [Invariant<'a>]) { invariants }
+        relating(related: &'a [Related]) { related }
+        with_coverage() { has_coverage: true }
         emitting(outputs: &'a [&'a str]) { outputs }
     }
 }

@@ -8,15 +8,20 @@ pub struct Chart<'a> {
     pub states: &'a [State<'a>],
     pub events: &'a [&'a str],
     pub transitions: &'a [Transition<'a>],
-    /// These four in written order, state by state.
+    /// These five in written order, state by state.
     pub guarded_defers: &'a [GuardedDefer<'a>],
     pub children: &'a [Child<'a>],
     pub named_timers: &'a [NamedTimer<'a>],
     pub activities: &'a [Activity<'a>],
+    pub invariants: &'a [Invariant<'a>],
+    /// Not every such pair need be here.
+    pub related: &'a [Related],
     /// The variants' names, or with `outputs: Type;` that type.
     pub outputs: &'a [&'a str],
     /// Whether an event stands for a pattern, and so may match the other patterns too.
     pub events_overlap: bool,
+    /// Whether the machine tells the model checker what it does.
+    pub has_coverage: bool,
     /// The room for raised events, and for deferred ones.
     pub queue: usize,
     pub deferred: usize,
@@ -44,6 +49,19 @@ pub struct GuardedDefer<'a> {
     pub guard: &'a str,
     pub logic: &'a [Logic],
     pub may_fail: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Invariant<'a> {
+    pub state: NodeId,
+    pub text: &'a str,
+}
+
+/// Two transitions whose patterns always agree, or can't both match.
+#[derive(Clone, Copy)]
+pub enum Related {
+    Equal(u32, u32),
+    Disjoint(u32, u32),
 }
 
 #[derive(Clone, Copy)]

@@ -31,9 +31,15 @@ use diagnostics::Diagnostics;
 use proc_macro2::TokenStream;
 use writer::Writer;
 
-/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`, and whether that `fsm-core` has
-/// the feature `run`.
-pub fn expand(input: TokenStream, has_run: bool) -> TokenStream {
+/// Those features of `fsm-core` that change the generated code.
+#[derive(Clone, Copy, Default)]
+pub struct Features {
+    pub run: bool,
+    pub check: bool,
+}
+
+/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
+pub fn expand(input: TokenStream, features: Features) -> TokenStream {
     let mut file = syntax::parse(input);
     let mut out = Writer::new(&file.core);
     if !file.unknown_cfg.is_empty() {
@@ -43,10 +49,14 @@ pub fn expand(input: TokenStream, has_run: bool) -> TokenStream {
     print::diagnostics(&mut out, &file.stray.0);
     while !file.machines.is_empty() {
         let mut found = Diagnostics::default();
-        let model = model::build(file.machines.remove(0), &mut found);
+        let model = model::build(file.machines.remove(0), features, &mut found);
         model.with_chart(&mut |chart| {
             let is_sound = checks::check(&model, chart, &mut found);
-            print::program(&mut out, &lower::lower(&model, chart, is_sound, has_run), &found.0);
+            print::program(
+                &mut out,
+                &lower::lower(&model, chart, is_sound, features.run),
+                &found.0,
+            );
         });
     }
     out.finish()

@@ -13,6 +13,7 @@
 //! | `tokio`, `embassy` | that, with a clock for it |
 //! | `serde` | `#[fsm(serde)]`; serde's traits for state ids and `MachineId` |
 //! | `paths` | `Chart::paths`, for tests |
+//! | `check` | `check!` and the `check` module: a model checker, for tests |
 //! | `defmt` | `defmt::Format` for [`Step`], [`Outcome`] and state ids; machines can derive it |
 
 #![no_std]
@@ -24,6 +25,8 @@ extern crate alloc;
 extern crate std;
 
 pub mod chart;
+#[cfg(feature = "check")]
+pub mod check;
 pub mod child;
 #[cfg(feature = "alloc")]
 pub mod dynamic;

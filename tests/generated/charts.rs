@@ -155,6 +155,10 @@ impl Maker {
             items.retain(|item| !item.starts_with("enter"));
             items[0] = "initial Boot; enter { raise!(E0); } state Boot { on E0 => S1; }".to_owned();
         }
+        // It holds, and makes the machine settle through the code that checks it.
+        if state != MACHINE && (state + self.tree.states().len()).is_multiple_of(7) {
+            items.push(format!("invariant is_in!(S{state});"));
+        }
         let outer_children = self.children.len();
         if self.tree.kind(state) != Kind::Final {
             if self.is_parent && !self.is_certain && self.chance(30) {

@@ -65,6 +65,7 @@ fn broken_claims(number: usize, chart: &Chart) -> BTreeMap<String, bool> {
             let entries = first_entries(&part[..end]);
             if let [.., early, late] = entries[..] {
                 broken(format!("never {early} before {late}"));
+                broken(format!("never {late} after {early}"));
             }
             let missed = chart.states.iter().find(|state| !entries.contains(&state.as_str()));
             if let Some((seen, missed)) = entries.last().zip(missed) {
@@ -85,15 +86,18 @@ fn replay(number: usize, claim: &str, message: &str) {
     let output = project().run(number, &calls.collect::<Vec<_>>());
     let real: Vec<&str> = output.lines().filter_map(|line| line.strip_prefix("in ")).collect();
     let told: Vec<&str> = steps.iter().map(|&(_, leaves)| leaves).collect();
-    let Some((early, late)) = claim.trim_start_matches("never ").split_once(" before ") else {
+    let ["never", state, order @ ("before" | "after"), awaited] =
+        Vec::from_iter(claim.split(' '))[..]
+    else {
         return assert_eq!(real, told, "chart {number}: {message}");
     };
     // The counterexample stops in passing, where the real call goes on.
     assert!(real.starts_with(&told[..told.len() - 1]), "chart {number}: {message}");
-    let first = first_entries(output.rsplit("reset\n").next().unwrap())
-        .into_iter()
-        .find(|state| [early, late].contains(state));
-    assert_eq!(first, Some(early), "chart {number}: {message}");
+    let mut entries = first_entries(output.rsplit("reset\n").next().unwrap());
+    entries.retain(|own| [state, awaited].contains(own));
+    let is_broken =
+        if order == "before" { entries.first() == Some(&state) } else { entries.len() == 2 };
+    assert!(is_broken, "chart {number}: {message}");
 }
 
 #[test]
@@ -116,6 +120,7 @@ fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
                 .map(|(a, b)| format!("never {a} && !{b}")),
         );
         claims.extend(chart.states.iter().step_by(4).map(|state| format!("reachable {state}")));
+        claims.insert(format!("reachable {} || !{}", chart.states[1], chart.states[0]));
     }
     let (mut refuted, mut undecided) = (BTreeMap::new(), BTreeSet::new());
     let mut open_after_reset = BTreeSet::new();

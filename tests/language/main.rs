@@ -16,6 +16,7 @@ mod faults;
 mod forwarding;
 mod generics;
 mod history;
+mod invariants;
 mod lifecycle;
 mod named_timers;
 mod outputs;

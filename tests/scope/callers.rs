@@ -4,7 +4,7 @@
 macro_rules! every_feature {
     ($($async:ident)?) => {
         crate::state_machine! {
-            #[fsm(serde, typestate, allow(history_resets))]
+            #[fsm(serde, check, typestate, allow(history_resets))]
             #[derive(Clone, Debug)]
             pub $($async)? machine Full {
                 context log: &mut u32;
@@ -13,7 +13,8 @@ macro_rules! every_feature {
                 #[derive(Clone, Debug)]
                 events<'a> { Go(u8), Job { size: u8 }, Look(&'a u8), Leave }
                 trace(_step) { *log += 1; }
-                never Away && Second;
+                never End && First;
+                invariant *total < u32::MAX;
                 initial Both;
                 state Away { let kept: u8; after 1s if *kept > 0 => Back; }
                 parallel state Both {
@@ -30,6 +31,7 @@ macro_rules! every_feature {
                         }
                         state Second {
                             let sum: u8 = *held + 1;
+                            invariant *sum > *held && !is_in!(Away);
                             update(dt) { if dt.is_zero() { return; } *sum += 1; }
                             on Job { size } try { let more = size + *sum; } => match more { 0 => stay, _ => Third }
                         }

@@ -19,7 +19,7 @@ state_machine! {
     #[fsm(max_configurations = 5)]
     machine Large {
         events { A, B }
-        never !P;
+        never L3 && R3;
         initial P;
         parallel state P {
             state L { initial L1; state L1 { on A => L2; } state L2 { on A => L3; } state L3; }

@@ -6,6 +6,8 @@ use rumqttc::mqttbytes::v4::{Packet, PubComp, PubRec, PubRel, Publish};
 
 state_machine! {
     /// One message of ours with QoS 1 or 2, until the broker has it.
+    #[fsm(check)]
+    #[derive(Clone, PartialEq, Eq)]
     pub machine Flight {
         pub let message: Publish;
         events { PubAck, PubRec, PubComp, Reconnected }
@@ -31,6 +33,8 @@ state_machine! {
     }
 
     /// One message for us with QoS 2. While this runs, a copy of it is known to be one.
+    #[fsm(check)]
+    #[derive(Clone, PartialEq, Eq)]
     pub machine Receipt {
         let id: u16;
         events { Repeated, PubRel }

@@ -4,6 +4,8 @@ use core::time::Duration;
 
 fsm_core::state_machine! {
     /// Two pings are never further apart than `period`.
+    #[fsm(check)]
+    #[derive(Clone, PartialEq, Eq)]
     pub machine KeepAlive {
         let period: Duration;
         events { Pong }

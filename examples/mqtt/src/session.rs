@@ -14,6 +14,7 @@ pub const WINDOW: usize = 8;
 const SUBSCRIPTION: u16 = 1;
 const MESSAGE_IDS: u64 = (u16::MAX - SUBSCRIPTION) as u64;
 
+#[derive(Clone, PartialEq, Eq)]
 pub struct Options {
     pub client_id: String,
     pub filter: String,
@@ -21,13 +22,14 @@ pub struct Options {
 }
 
 fsm_core::state_machine! {
-    #[fsm(deferred = 32)]
+    #[fsm(deferred = 32, check)]
+    #[derive(Clone, PartialEq, Eq)]
     pub machine Session {
         let options: Options;
         /// The number of the next message. Packet ids wrap round, so they can't give the order.
         let next: u64 = 0;
 
-        #[derive(Debug)]
+        #[derive(Clone, Debug, PartialEq, Eq)]
         events { Opened, Closed, Received(Packet), Publish(Publish), Stop }
         #[derive(Debug, PartialEq)]
         outputs {

@@ -4,7 +4,7 @@ use crate::partners::{Answer, Partners};
 use crate::payment::Payment;
 
 fsm_core::state_machine! {
-    #[fsm(serde, can, catch_up, run, removed = "coupon")]
+    #[fsm(serde, can, catch_up, check, run, removed = "coupon")]
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub machine Order {
         context partners: &Partners;
@@ -15,6 +15,8 @@ fsm_core::state_machine! {
         events { Confirm, Cancel, Booked(Answer) }
 
         never Shipping before Paying;
+        never Cancelled after Shipping;
+        reachable Shipped || Cancelled;
 
         initial Unconfirmed;
         #[fsm(was = "Placed")]
@@ -28,7 +30,7 @@ fsm_core::state_machine! {
         state Paying {
             child payment: Payment(format!("order {id}"), *cents);
             on payment.done(Paid { receipt }) => Shipping { receipt };
-            on payment.done(Declined) => Cancelled;
+            on payment.done => Cancelled;
         }
         state Shipping {
             let receipt: u32;

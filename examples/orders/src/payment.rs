@@ -3,7 +3,7 @@ use std::time::Duration;
 
 fsm_core::state_machine! {
     /// Asks the bank until it says yes or no. Silence says neither: the card may have been charged.
-    #[fsm(serde, catch_up)]
+    #[fsm(serde, check)]
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub machine Payment {
         context partners: &Partners;

@@ -19,7 +19,7 @@ pub struct Config {
     pub always_failed: bool,
     /// Matters only once an `always` has failed, and is `Over` wherever none can.
     pub call: Call,
-    /// Whether the state that a `before` claim waits for has been entered in this run.
+    /// Whether the state that a `before` or `after` claim names has been entered in this run.
     pub has_entered_awaited: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use super::config::Config;
 use super::{NONE, Options};
-use crate::{Chart, EventId, EventIds, MACHINE, Node, NodeId, Raise, Rules, Scope, Times};
+use crate::{Chart, EventId, EventIds, MACHINE, Node, NodeId, Raise, Related, Rules, Scope, Times};
 use crate::{ChildId, ChildIds, Raised, Transition, TransitionId, TransitionIds, Tree, Trigger};
 use alloc::{vec, vec::Vec};
 
@@ -23,6 +23,8 @@ pub struct Index<'a> {
     pub memory: Vec<usize>,
     /// By event: the states that have something to say about it.
     pub concerned: Vec<Vec<NodeId>>,
+    /// By transition: its places in the chart's `related`.
+    pub related: Vec<Vec<usize>>,
     pub with_always: Vec<NodeId>,
     pub with_polled: Vec<NodeId>,
     /// By child: the states that wait for its `done`.
@@ -49,6 +51,7 @@ impl<'a> Index<'a> {
             spent: vec![NONE; chart.transitions.len()],
             memory: vec![NONE; chart.states.len()],
             concerned: Vec::new(),
+            related: Vec::new(),
             with_always: Vec::new(),
             with_polled: Vec::new(),
             awaiting: Vec::new(),
@@ -91,6 +94,12 @@ impl<'a> Index<'a> {
             index.note_bursts(state.update);
         }
         index.first_transition.push(rest.start);
+        for number in 0..if options.relates_patterns { chart.related.len() } else { 0 } {
+            let (Related::Equal(one, other) | Related::Disjoint(one, other)) =
+                chart.related[number];
+            index.related[one as usize].push(number);
+            index.related[other as usize].push(number);
+        }
         index.first_memory = index.bits;
         for transition in chart.transitions {
             for branch in transition.branches.all() {
@@ -107,6 +116,7 @@ impl<'a> Index<'a> {
         let transition = self.transition(id);
         let source = transition.source;
         self.first_branch.push(self.scopes.len());
+        self.related.push(Vec::new());
         for branch in transition.branches.all() {
             let targets = branch.targets.all();
             let scope =

@@ -6,15 +6,18 @@
 mod children;
 mod config;
 mod index;
+mod order;
 mod path;
+mod patterns;
 mod run;
 mod select;
 mod timers;
 mod verdicts;
 
+pub use order::Order;
 pub use path::{Assumption, Stage, Stimulus};
 
-use crate::{Chart, EventIds, Logic, NodeId};
+use crate::{Chart, EventIds};
 use alloc::{vec, vec::Vec};
 use config::{Call, Config};
 use index::Index;
@@ -35,8 +38,9 @@ pub struct Options<'a> {
     pub tries_reset: bool,
     /// Whether a word in a pattern that looks like a binding is taken for one.
     pub words_bind: bool,
-    /// The condition and the state of a `never … before` claim.
-    pub before: Option<(&'a [Logic], NodeId)>,
+    /// Whether equal patterns agree, and disjoint ones don't both match.
+    pub relates_patterns: bool,
+    pub order: Option<Order<'a>>,
 }
 
 pub struct Search<'a> {
@@ -50,7 +54,7 @@ pub struct Search<'a> {
     buckets: Vec<usize>,
     /// By branch, the first edge that takes it.
     first_taken: Vec<usize>,
-    /// The edge that breaks the `before` claim.
+    /// The edge that breaks the `before` or `after` claim.
     broken: usize,
     settled: usize,
     steps: usize,

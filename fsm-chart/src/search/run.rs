@@ -4,7 +4,7 @@ use super::config::{Call, Config, Queued};
 use super::index::Index;
 use super::select::{Offer, Offered};
 use super::{Assumption, NONE, Stimulus};
-use crate::{Entry, EventId, Extent, Logic, MACHINE, NodeId, Raise, Rules, SETTLING, Settling};
+use crate::{Entry, EventId, Extent, MACHINE, NodeId, Raise, Rules, SETTLING, Settling};
 use crate::{Raised, Times, TransitionId, Tree, Trigger};
 use alloc::vec::Vec;
 
@@ -33,6 +33,8 @@ pub struct Run<'r> {
     pub is_watched: bool,
     /// By named timer: 1 to restart it, 0 to cancel it, or `NONE`.
     pub requests: Vec<usize>,
+    /// The patterns that were asked about the event being offered, with their answers.
+    pub matched: Vec<(TransitionId, bool)>,
     /// Kept only when a path is being explained.
     pub assumptions: Option<Vec<Assumption>>,
 }
@@ -50,6 +52,7 @@ impl<'r> Run<'r> {
             has_overflowed: false,
             is_watched: false,
             requests: Vec::new(),
+            matched: Vec::new(),
             assumptions: None,
         }
     }
@@ -401,7 +404,7 @@ impl<'r> Run<'r> {
     /// States are entered in written order.
     pub fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
         let (index, tree) = (self.index, self.index.tree.as_slice());
-        // The target is in place, so a `before` claim is judged even if this panics.
+        // The target is in place, so a claim on order is judged even if this panics.
         self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
         self.start_named_timers(state);
         self.has_overflowed |= self.call_children(state, true).is_err();
@@ -422,34 +425,15 @@ impl<'r> Run<'r> {
         if self.entered == self.entering.len() { self.finish_entering() } else { Ok(()) }
     }
 
-    fn has_entered_before(&self, state: NodeId, next: u16) -> bool {
+    pub fn has_entered_before(&self, state: NodeId, next: u16) -> bool {
         self.config.has(state) && (state.0 < next || !state.is_among(&self.entering))
     }
 
     fn finish_entering(&mut self) -> Result<(), Cut> {
         self.config.wake(true);
-        self.check_before()?;
+        self.check_order()?;
         self.entering.truncate(0);
         self.entered = 0;
         if self.has_overflowed { Err(Cut::RunEnds) } else { Ok(()) }
-    }
-
-    /// In the step that enters the awaited state, only the states entered before it count.
-    fn check_before(&mut self) -> Result<(), Cut> {
-        let Some((condition, awaited)) = self.index.options.before else { return Ok(()) };
-        if self.config.has_entered_awaited {
-            return Ok(());
-        }
-        let holds = |next: u16| {
-            let value = Logic::value(condition, &|state| self.has_entered_before(state, next));
-            matches!(value, Some(true))
-        };
-        let enters_awaited = awaited.is_among(&self.entering);
-        if holds(u16::MAX) && (!enters_awaited || holds(awaited.0)) {
-            return Err(Cut::ClaimBroken);
-        }
-        self.config.has_entered_awaited = enters_awaited;
-        // What follows matters only for where a `reset` may start from.
-        if enters_awaited && !self.index.options.tries_reset { Err(Cut::RunEnds) } else { Ok(()) }
     }
 }

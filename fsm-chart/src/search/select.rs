@@ -2,8 +2,8 @@
 
 use super::Assumption;
 use super::run::{Cut, Run};
-use crate::{Accepts, EventId, Extent, Logic, NodeId, Rules, Selected, SharedStep, TransitionId};
 use crate::{ChildId, Trigger, Work};
+use crate::{EventId, Extent, Logic, NodeId, Rules, Selected, SharedStep, TransitionId};
 use alloc::vec;
 
 #[derive(Clone, Copy)]
@@ -38,6 +38,7 @@ impl<'r> Run<'r> {
         };
         let mut only = None;
         self.is_watched = false;
+        self.matched.truncate(0);
         for &state in concerned {
             if self.config.has(state) && only.replace(state).is_some() {
                 return self.shared_step(offer);
@@ -152,15 +153,7 @@ impl<'r> Run<'r> {
     }
 
     fn accepts_result(&mut self, id: TransitionId) -> bool {
-        match self.index.transition(id).accepts {
-            Accepts::All => true,
-            Accepts::AllIfWordsBind if self.index.options.words_bind => true,
-            _ => {
-                let matches = self.choose(2) == 1;
-                self.assume(Assumption::Matches(id, matches));
-                matches
-            }
-        }
+        self.accepts_all(self.index.transition(id).accepts) || self.may_match(id, None)
     }
 
     fn is_triggered(&mut self, id: TransitionId, offer: Offer) -> bool {
@@ -182,20 +175,11 @@ impl<'r> Run<'r> {
             }
             _ => return false,
         };
-        let mut may_match = index.chart.events_overlap;
+        let mut is_named = index.chart.events_overlap;
         for named in transition.events.all() {
-            match named.accepts {
-                _ if named.event.0 != event.0 => {}
-                Accepts::All => return true,
-                Accepts::AllIfWordsBind if index.options.words_bind => return true,
-                _ => may_match = true,
-            }
+            is_named |= named.event.0 == event.0;
         }
-        let matches = may_match && self.choose(2) == 1;
-        if matches || may_match && !index.chart.events_overlap {
-            self.assume(Assumption::Matches(id, matches));
-        }
-        matches
+        is_named && (self.surely_matches(id, Some(event)) || self.may_match(id, Some(event)))
     }
 
     fn guard_allows(&mut self, id: TransitionId) -> Result<bool, Cut> {

@@ -24,13 +24,13 @@ impl Search<'_> {
         self.path(edge, false)
     }
 
-    /// A run that breaks the `before` claim.
-    pub fn too_early(&self) -> Vec<Stage> {
+    /// A run that breaks the `before` or `after` claim.
+    pub fn out_of_order(&self) -> Vec<Stage> {
         self.path(self.broken, false)
     }
 
-    /// A run after which nothing but a `reset` leads to `state`. The search must be complete.
-    pub fn cut_off_from(&self, state: NodeId) -> Vec<Stage> {
+    /// A run after which nothing but a `reset` makes `condition` true. The search must be complete.
+    pub fn cut_off_from(&self, condition: &[Logic]) -> Vec<Stage> {
         // For each place its last way in, and for each edge the one before it to the same place.
         let (mut last_in, mut earlier) = (vec![NONE; self.places.len()], Vec::new());
         for edge in &self.edges {
@@ -41,10 +41,11 @@ impl Search<'_> {
         }
         let (mut leads_there, mut open) = (Vec::new(), Vec::new());
         for place in &self.places {
-            if place.config.has(state) {
+            let is_there = matches!(Logic::value(condition, &|s| place.config.has(s)), Some(true));
+            if is_there {
                 open.push(leads_there.len());
             }
-            leads_there.push(place.config.has(state));
+            leads_there.push(is_there);
         }
         while let Some(place) = open.pop() {
             let mut edge = last_in[place];

@@ -20,7 +20,15 @@ pub fn own_macros_are_well_used(model: &Model, found: &mut Diagnostics) {
                     "an `emits` arm runs inside a child's call, so it can't use `{name}`; `raise!` an \
                      event, and do this in its transition"
                 ),
-                (Place::Guard | Place::Choice | Place::Trace | Place::Value | Place::Future, _) => {
+                (
+                    Place::Guard
+                    | Place::Invariant
+                    | Place::Choice
+                    | Place::Trace
+                    | Place::Value
+                    | Place::Future,
+                    _,
+                ) => {
                     error!(
                         found,
                         call.site,
@@ -208,10 +216,10 @@ fn check_nothing_is_hidden(
 fn check_is_in(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
     let name = if let [only] = &call.arguments[..] { only.name() } else { None };
     match name {
-        _ if place != Place::Guard => error!(
+        _ if !matches!(place, Place::Guard | Place::Invariant) => error!(
             found,
             call.site,
-            "`is_in!` works only in a transition's guard; move the test to `if is_in!(…)`"
+            "`is_in!` works only in a guard or an invariant; move the test to `if is_in!(…)`"
         ),
         Some(name) => names_a_state(model, &name, found),
         None if call.is_template() => {}

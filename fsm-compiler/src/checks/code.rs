@@ -46,6 +46,16 @@ pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
             );
             continue;
         }
+        if let (Place::Invariant, Some(span)) =
+            (place, code.facts.question_mark.or(code.facts.awaits))
+        {
+            error!(
+                found,
+                Site::of(span),
+                "an invariant can't fail or await; keep what it needs in a field"
+            );
+            continue;
+        }
         check_question_mark(model, *place, code, found);
         check_await(model, *place, code, found);
         check_returns(model, *place, code, found);

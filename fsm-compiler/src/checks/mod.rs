@@ -10,9 +10,11 @@ mod entries;
 mod loops;
 mod proofs;
 mod shadowing;
+mod starving;
 #[cfg(feature = "serde")]
 mod stored;
 mod structure;
+mod vacuity;
 
 use crate::diagnostics::{Applies, Diagnostics, Site};
 use crate::model::Model;
@@ -27,6 +29,7 @@ pub fn check(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) -> bool 
     let is_sound = !found.has_errors();
     lints(model, found);
     if is_sound {
+        vacuity::vacuous(model, found);
         proofs::prove(model, chart, found);
     }
     is_sound
@@ -76,6 +79,7 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     coverage::history_resets(model, &reached, found);
     shadowing::shadowed(model, found);
     coverage::overtaken(model, found);
+    starving::starved(model, found);
     #[cfg(feature = "serde")]
     if model.options.serde {
         stored::serde_attribute(model, found);

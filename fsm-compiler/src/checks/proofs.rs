@@ -5,7 +5,7 @@ use crate::diagnostics::{Applies, Diagnostics};
 use crate::model::options::{Level, Lint};
 use crate::model::{Claim, ClaimKind, Model};
 use crate::rust::Name;
-use fsm_chart::search::{Assumption, Options, Search, Stage, Stimulus};
+use fsm_chart::search::{Assumption, Options, Order, Search, Stage, Stimulus};
 use fsm_chart::{Chart, MACHINE, NodeId, Tree};
 use std::fmt::{self, Display, Formatter};
 
@@ -18,13 +18,15 @@ enum Reading {
     Wary,
     Trusting,
     WithReset,
+    /// Equal patterns may disagree, and disjoint ones may both match.
+    PatternsApart,
 }
 
 struct Prover<'m> {
     model: &'m Model,
     chart: &'m Chart<'m>,
-    /// By reading. All claims share these, but those with `before`.
-    searches: [Option<Search<'m>>; 3],
+    /// By reading. All claims share these, but those with `before` or `after`.
+    searches: [Option<Search<'m>>; 4],
 }
 
 /// Prints as the message for a claim that doesn't hold.
@@ -40,7 +42,7 @@ struct Verdict<'m> {
 }
 
 pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
-    let mut prover = Prover { model, chart, searches: [None, None, None] };
+    let mut prover = Prover { model, chart, searches: [None, None, None, None] };
     let mut has_bare_words = false;
     for transition in &model.transitions {
         has_bare_words |= !transition.bare_words.is_empty();
@@ -54,7 +56,14 @@ pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
                 rests_on_bindings(&doubt, found);
             }
         }
-        if !verdict.holds() {
+        let may_rest_on_patterns =
+            matches!(claim.kind, ClaimKind::Reachable) && !chart.related.is_empty();
+        if !verdict.holds()
+            && may_rest_on_patterns
+            && prover.judge(claim, Reading::PatternsApart).holds()
+        {
+            report(Lint::BrokenByPatterns, levels, claim.site, found, format_args!("{verdict}"));
+        } else if !verdict.holds() {
             if !verdict.run.is_empty() || !std::mem::replace(&mut has_given_up, true) {
                 error!(found, claim.site, "{verdict}");
             }
@@ -76,15 +85,17 @@ impl<'m> Prover<'m> {
             tries_errors: true,
             tries_reset: reading == Reading::WithReset,
             words_bind: reading != Reading::Wary,
-            before: None,
+            relates_patterns: reading != Reading::PatternsApart,
+            order: None,
         };
         let mut verdict =
             Verdict { model, chart, claim, reading, run: Vec::new(), leaves_seen: Vec::new() };
-        if let ClaimKind::Never { condition, before: Some(name) } = &claim.kind {
-            let logic = model.logic(condition);
-            let search =
-                Search::new(chart, Options { before: Some((&logic, state(name))), ..options });
-            verdict.conclude(&search, search.too_early());
+        let condition = &model.logic(&claim.condition);
+        if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
+            let is_after = matches!(claim.kind, ClaimKind::NeverAfter(_));
+            let order = Some(Order { condition, awaited: state(name), is_after });
+            let search = Search::new(chart, Options { order, ..options });
+            verdict.conclude(&search, search.out_of_order());
             return verdict;
         }
         let search = match &mut self.searches[reading as usize] {
@@ -92,9 +103,9 @@ impl<'m> Prover<'m> {
             empty => empty.insert(Search::new(chart, options)),
         };
         let run = match &claim.kind {
-            ClaimKind::Never { condition, .. } => search.settles_with(&model.logic(condition)),
-            ClaimKind::Reachable(name) if search.is_complete() => search.cut_off_from(state(name)),
-            ClaimKind::Reachable(_) => Vec::new(),
+            ClaimKind::Reachable if search.is_complete() => search.cut_off_from(condition),
+            ClaimKind::Reachable => Vec::new(),
+            _ => search.settles_with(condition),
         };
         verdict.conclude(search, run);
         verdict
@@ -148,23 +159,26 @@ impl Verdict<'_> {
     fn write_refutation(&self, when: &str, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "`{}` is false{when}: ", self.claim.text)?;
         match &self.claim.kind {
-            ClaimKind::Never { before: None, .. } => {
-                f.write_str("this run settles with the condition true")
-            }
-            ClaimKind::Never { before: Some(name), .. } => {
+            ClaimKind::Never => f.write_str("this run settles with the condition true"),
+            ClaimKind::NeverBefore(name) => {
                 write!(f, "this run makes the condition true before it enters `{name}`")
             }
-            ClaimKind::Reachable(name) => write!(f, "after this run, no path leads to `{name}`"),
+            ClaimKind::NeverAfter(name) => {
+                write!(f, "this run has the condition true once it has entered `{name}`")
+            }
+            ClaimKind::Reachable => write!(
+                f,
+                "after this run, no path leads to `{}`",
+                &self.claim.text["reachable ".len()..]
+            ),
         }?;
         for number in 0..self.run.len() {
             write!(f, "\n  {}. ", number + 1)?;
             self.write_stage(&self.run[number], f)?;
         }
         f.write_str(match self.claim.kind {
-            ClaimKind::Never { .. } => {
-                "\nblock this run, say with an `is_in!` guard, or change the claim"
-            }
-            ClaimKind::Reachable(_) => "\nadd a way back, or change the claim",
+            ClaimKind::Reachable => "\nadd a way back, or change the claim",
+            _ => "\nblock this run, say with an `is_in!` guard, or change the claim",
         })
     }
 

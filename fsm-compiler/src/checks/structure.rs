@@ -202,12 +202,8 @@ pub fn can_has_all_the_answers(model: &Model, found: &mut Diagnostics) {
 
 pub fn claims_name_states(model: &Model, found: &mut Diagnostics) {
     for claim in &model.claims {
-        if let ClaimKind::Never { condition, .. } = &claim.kind {
-            condition_names_states(model, condition, found);
-        }
-        if let ClaimKind::Reachable(name) | ClaimKind::Never { before: Some(name), .. } =
-            &claim.kind
-        {
+        condition_names_states(model, &claim.condition, found);
+        if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
             names_a_state(model, name, found);
         }
     }

@@ -120,6 +120,9 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn trace(&self, ops: &mut Vec<Op<'m>>, step: Step) {
+        if self.model.options.check && matches!(step, Step::Exit(_) | Step::Transition(..)) {
+            ops.add(Do::Cover(step));
+        }
         if self.trace.is_some() {
             ops.add(Do::Trace(step));
         }

@@ -100,8 +100,10 @@ impl<'m> Lowering<'_, 'm> {
             let step = self.event_step();
             // A future is costly to compile, so a step that never awaits stays out of it.
             let needs_no_future = self.model.is_async && !self.needs_of(&step.body).needs.awaits;
-            let is_shared =
-                self.layout.is_watched || self.has_run && !self.model.activities.is_empty();
+            let is_shared = self.takes_given_results()
+                || !self.chart.invariants.is_empty()
+                || self.layout.is_watched
+                || self.has_run && !self.model.activities.is_empty();
             if settles || self.model.is_fallible() || needs_no_future || is_shared {
                 handle = Some(self.add_function(step));
             } else {
@@ -111,6 +113,7 @@ impl<'m> Lowering<'_, 'm> {
         if settles {
             self.settle_function(handle, takes_steps);
         }
+        self.check_invariants();
         if let Some(step) = handle {
             self.handle_and_settle(step);
         }

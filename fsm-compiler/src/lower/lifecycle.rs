@@ -67,7 +67,9 @@ impl<'m> Lowering<'_, 'm> {
 
     fn is_entered_quietly(&self, state: NodeId) -> bool {
         let own = &self.model[state];
-        let mut is_quiet = own.enter.is_none() && !self.model.has_trigger(state, Trigger::Always);
+        let mut is_quiet = own.enter.is_none()
+            && own.invariants.is_empty()
+            && !self.model.has_trigger(state, Trigger::Always);
         for child in own.children {
             is_quiet &= self.model[child].key.is_some();
         }

@@ -40,6 +40,9 @@ impl<'m> Lowering<'_, 'm> {
         for &chore in &[Chore::Open, Chore::Fire, Chore::Frame, Chore::Leave, Chore::Recover] {
             let mut body = Vec::new();
             self.chore(&mut body, chore);
+            if let Chore::Open = chore {
+                self.take_given_result(&mut body);
+            }
             function.body.nest_any(Do::If(Test::IsChore(chore)), body);
         }
         if !function.body.is_empty() {

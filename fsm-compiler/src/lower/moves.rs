@@ -117,6 +117,7 @@ impl<'m> Moves<'m> {
         }
         let enters = is_traced || own.enter.is_some() || starts_work || has_leftovers;
         let exits = is_traced
+            || model.options.check
             || own.exit.is_some()
             || own.children.size() > 0
             || model.has_task(state)

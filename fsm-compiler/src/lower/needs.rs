@@ -68,7 +68,7 @@ impl<'m> Lowering<'_, 'm> {
     /// Whatever isn't listed counts as needing it.
     pub(super) fn needs_machine(&self, ops: &[Op<'_>]) -> bool {
         for op in ops {
-            if !matches!(op.kind, Do::Block(_) | Do::Trace(_) | Do::QueueDone(_)) {
+            if !matches!(op.kind, Do::Block(_) | Do::Trace(_) | Do::Cover(_) | Do::QueueDone(_)) {
                 return true;
             }
         }
@@ -92,6 +92,12 @@ impl<'m> Lowering<'_, 'm> {
             | Do::Given(_, code)
             | Do::Match(Subject::Choice(code))
             | Do::Arm(Head::Choice(_, Some(code))) => self.add_code(code, found),
+            // It can't await, whatever macros it has.
+            Do::Invariant(_, code, _) => {
+                let awaits = found.needs.awaits;
+                self.add_code(code, found);
+                found.needs.awaits = awaits;
+            }
             Do::Block(block) => {
                 self.add_code(block.code, found);
                 found.needs.errors |= block.returns == Returns::Result;

@@ -53,8 +53,13 @@ pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
 }
 
 fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
-    let (mut count, mut is_plain) =
-        (0, !plan.uses.defers && model.trace.is_none() && model.children.is_empty());
+    let (mut count, mut is_plain) = (
+        0,
+        !plan.uses.defers
+            && model.trace.is_none()
+            && !model.options.check
+            && model.children.is_empty(),
+    );
     for transition in &model.transitions {
         count += !transition.events.is_empty() as usize;
     }

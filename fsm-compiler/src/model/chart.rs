@@ -2,14 +2,19 @@
 
 use super::{EventType, Model};
 use fsm_chart::{
-    Activity, Branch, Chart, Child, GuardedDefer, List, NamedTimer, State, Transition, Tree,
+    Activity, Branch, Chart, Child, GuardedDefer, Invariant, List, NamedTimer, NodeId, State,
+    Transition, Tree,
 };
 
 impl Model {
     /// A chart borrows its lists, so it lasts only for this call.
     pub fn with_chart(&self, work: &mut dyn FnMut(&Chart<'_>)) {
         let (mut states, mut events, mut branches) = (Vec::new(), Vec::new(), Vec::new());
+        let mut invariants = Vec::new();
         for state in &self.states {
+            for own in &state.invariants {
+                invariants.push(Invariant { state: NodeId::at(states.len()), text: &own.text });
+            }
             states.push(State {
                 name: &state.name.text,
                 node: self.tree[states.len()],
@@ -78,6 +83,9 @@ impl Model {
             children: &self.chart_children(),
             named_timers: &self.chart_timers(),
             activities: &self.chart_activities(),
+            invariants: &invariants,
+            related: &self.related_patterns(),
+            has_coverage: self.options.check,
             outputs: &outputs,
             states: &states,
             events: &events,

@@ -115,6 +115,7 @@ impl Model {
             dt: None,
             children: ChildIds::new(0, 0),
             activities: ActivityIds::new(0, 0),
+            invariants: Vec::new(),
             deferrals: Vec::new(),
             defers: Vec::new(),
             always_defers: Vec::new(),

@@ -11,6 +11,7 @@ mod entry;
 mod events;
 pub mod options;
 mod parts;
+mod relations;
 mod resolve;
 mod sharing;
 #[cfg(feature = "serde")]
@@ -21,6 +22,7 @@ pub use entry::{Entered, Inside};
 pub use parts::*;
 pub use sharing::Key;
 
+use crate::Features;
 use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, SnippetId, UnpackId};
 use crate::names::NameTable;
@@ -70,7 +72,7 @@ pub struct Doubts {
     pub event_type: bool,
 }
 
-pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
+pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> Model {
     let Machine { headers, root, lost, syntax_errors } = machine;
     let Headers {
         vis,
@@ -115,6 +117,7 @@ pub fn build(machine: Machine, found: &mut Diagnostics) -> Model {
         event_names: NameTable::new(),
     };
     let mut bodies = model.declare_states(root, found);
+    model.options.check &= features.check;
     model.declare_fields(&mut bodies, found);
     model.declare_events(events, found);
     model.declare_outputs(outputs, found);

@@ -5,12 +5,12 @@ use crate::rust::{Attrs, Setting, token};
 
 /// The two that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 15] = [
+const SETTINGS: [&str; 16] = [
     "allow", "warn", "was", "removed", "skip", "with",
-    "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run",
+    "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
-const LINTS: [&str; 9] = [
+const LINTS: [&str; 12] = [
     "unreachable",
     "dead_end",
     "unused_event",
@@ -19,6 +19,9 @@ const LINTS: [&str; 9] = [
     "broken_by_reset",
     "overtaken",
     "serde_attribute",
+    "starved",
+    "vacuous",
+    "broken_by_patterns",
     "all",
 ];
 
@@ -43,6 +46,8 @@ pub struct Options {
     pub can: bool,
     pub catch_up: bool,
     pub run: bool,
+    /// Off without the feature of that name.
+    pub check: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +60,9 @@ pub enum Lint {
     BrokenByReset,
     Overtaken,
     SerdeAttribute,
+    Starved,
+    Vacuous,
+    BrokenByPatterns,
 }
 
 impl Lint {
@@ -85,6 +93,7 @@ impl Options {
             can: false,
             catch_up: false,
             run: false,
+            check: false,
         };
         for setting in &attrs.settings {
             let name = &setting.name;
@@ -98,6 +107,7 @@ impl Options {
                 b"can" => options.can = flag(setting, found),
                 b"catch_up" => options.catch_up = flag(setting, found),
                 b"run" => options.run = flag(setting, found),
+                b"check" => options.check = flag(setting, found),
                 _ => continue,
             }
             match attrs.setting(&name.text) {

@@ -46,6 +46,7 @@ pub struct State {
     /// The word `update`, and the name for its `dt`.
     pub update_site: Site,
     pub dt: Option<Name>,
+    pub invariants: Vec<Invariant>,
     pub deferrals: Vec<Deferral>,
     /// The events that it may defer, and those that it defers with no guard.
     pub defers: Vec<EventId>,
@@ -66,6 +67,11 @@ pub struct Field {
     pub default: Option<SnippetId>,
     /// The child that it holds.
     pub child: Option<ChildId>,
+}
+
+pub struct Invariant {
+    pub test: SnippetId,
+    pub text: String,
 }
 
 pub struct Deferral {
@@ -145,6 +151,7 @@ pub struct Snippet {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Guard,
+    Invariant,
     Try,
     /// A `match` expression, or an arm's guard.
     Choice,

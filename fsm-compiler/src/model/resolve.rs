@@ -5,7 +5,8 @@ use super::endings::Ending;
 use super::events::{Matched, Usage};
 use super::options::Item;
 use super::{
-    Branch, Deferral, Entry, Guard, Model, Place, Snippet, Target, Trace, Transition, Value,
+    Branch, Deferral, Entry, Guard, Invariant, Model, Place, Snippet, Target, Trace, Transition,
+    Value,
 };
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
 use crate::ids::{SnippetId, SnippetIds, UnpackIds};
@@ -82,6 +83,11 @@ impl Model {
         }
         for defer in body.defers {
             self.add_deferral(node, defer, found);
+        }
+        for code in body.invariants {
+            let text = code.text();
+            let test = self.snippet_seeing(code, Place::Invariant, node, self.fields.len());
+            self.states[node.index()].invariants.push(Invariant { test, text });
         }
         self.add_activities(node, body.activities, found);
         let start = self.transitions.len();

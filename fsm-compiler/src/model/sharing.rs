@@ -1,7 +1,6 @@
 //! Finds the transitions that may be selected in one step with another.
 
 use super::{Model, Transition};
-use crate::rust::are_disjoint;
 use fsm_chart::{ChildId, EventId, NodeId, TransitionId, Tree, Trigger};
 
 /// What a step is taken on, as an index: `always`, `on update`, each event, then each child's `done`. With
@@ -75,16 +74,13 @@ impl Model {
         if !self.have_a_parallel_between(own.source, other.source) {
             return false;
         }
-        let (Some(ours), Some(theirs)) = (&own.pattern, &other.pattern) else { return true };
+        let Some(ours) = &own.pattern else { return true };
         let mut needs_it_alone =
             own.forwards() || matches!(&own.guard, Some(guard) if !guard.chain.is_empty());
         for binding in &ours.bindings {
             needs_it_alone |= !binding.by_ref;
         }
-        let names_variants = own.trigger == Trigger::ChildDone || !self.has_foreign_events();
-        !needs_it_alone
-            || !are_disjoint(&ours.tokens, &theirs.tokens, names_variants)
-                && !are_disjoint(&ours.key, &theirs.key, false)
+        other.pattern.is_none() || !needs_it_alone || !self.have_disjoint_patterns(own, other)
     }
 
     pub fn has_regions(&self) -> bool {
@@ -97,7 +93,7 @@ impl Model {
     }
 
     /// Whether they lie in different regions, or on the two sides of a parallel state's border.
-    fn have_a_parallel_between(&self, one: NodeId, other: NodeId) -> bool {
+    pub(super) fn have_a_parallel_between(&self, one: NodeId, other: NodeId) -> bool {
         let tree = self.tree.as_slice();
         let common = tree.common(one, other);
         if common != one && common != other {

@@ -4,9 +4,12 @@ use super::Printer;
 use crate::program::Completeness;
 use crate::writer::{Piece, Text, Writer, when};
 use fsm_chart::{
-    Accepts, Branch, Chart, EventId, Kind, Lending, Logic, MACHINE, NodeId, Raise, Raised, State,
-    Times, Transition, Trigger,
+    Accepts, Branch, Chart, EventId, Kind, Lending, Logic, MACHINE, NodeId, Raise, Raised, Related,
+    State, Times, Transition, Trigger,
 };
+
+/// Test paths can do without the rest: they then list more assumptions.
+const MOST_RELATED: usize = 256;
 
 impl Printer<'_> {
     pub(super) fn chart(&self, out: &mut Writer) {
@@ -67,6 +70,30 @@ impl Printer<'_> {
 
 /// Those that most charts lack.
 fn write_lists(out: &mut Writer, chart: &Chart<'_>) {
+    put!(out, when(chart.has_coverage, ".with_coverage()"));
+    if !chart.invariants.is_empty() {
+        put!(out, ".with_invariants(&[");
+        for own in chart.invariants {
+            put!(
+                out,
+                "Invariant { state: NodeId(#state), text: #text },",
+                own.state.index(),
+                Text(own.text)
+            );
+        }
+        put!(out, "])");
+    }
+    if !chart.related.is_empty() {
+        put!(out, ".relating(&[");
+        for related in &chart.related[..chart.related.len().min(MOST_RELATED)] {
+            let (name, one, other) = match *related {
+                Related::Equal(one, other) => ("Equal", one, other),
+                Related::Disjoint(one, other) => ("Disjoint", one, other),
+            };
+            put!(out, "Related::#name(#one, #other),", name, one as usize, other as usize);
+        }
+        put!(out, "])");
+    }
     if !chart.outputs.is_empty() {
         put!(out, ".emitting(&[");
         for &output in chart.outputs {

@@ -3,7 +3,7 @@
 use super::Printer;
 use super::types::forward;
 use crate::ids::FunctionId;
-use crate::program::{Api, Form, Function, Op, Output, Param, Purpose, Receiver, Storage};
+use crate::program::{Api, Do, Form, Function, Op, Output, Param, Purpose, Receiver, Storage};
 use crate::rust::{Type, token};
 use crate::writer::{Piece, Text, Writer, when};
 use fsm_chart::{NodeId, Tree};
@@ -80,6 +80,13 @@ impl<'p> Printer<'p> {
         let finished =
             if let [Param::Finished(child)] = function.params[..] { Some(child) } else { None };
         let printer = Printer { can_fail, has_errors: needs.errors, finished, ..*self };
+        for param in &function.params {
+            // An `async fn` binds its parameters again, where lints take them for the user's.
+            if let (Param::Field(field), [Op { kind: Do::Stub, .. }]) = (*param, &function.body[..])
+            {
+                put!(out, "let _ = &#name;", *self.layout[field].name);
+            }
+        }
         if let Some(child) = finished {
             self.check_finals(out, child, true);
         }

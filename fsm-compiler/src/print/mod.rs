@@ -6,6 +6,7 @@
 mod activities;
 mod asking;
 mod chart;
+mod checking;
 mod child_calls;
 mod children;
 mod diagnostics;

@@ -17,6 +17,9 @@ impl Printer<'_> {
             Test::Finished => put!(out, "$self.is_finished()"),
             Test::NotFinished => put!(out, "!$self.is_finished()"),
             Test::NotPoisoned => put!(out, "!self.state.is_poisoned()"),
+            Test::ChecksInvariants => {
+                put!(out, "::core::cfg!(debug_assertions) || $rt::is_checking()")
+            }
             Test::AnyError => put!(out, "errors.any()"),
             Test::IsIn(state) => put!(out, "$self.is_in($Id::#state)", layout[state].variant),
             Test::IsSlot(slot) => put!(out, "slot == #slot", slot.index()),

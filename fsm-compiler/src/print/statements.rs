@@ -216,6 +216,9 @@ impl Printer<'_> {
             Do::DropUnheard => put!(out, "self.$unheard = $rt::Unheard::NONE;"),
             Do::OfferDeferred(step) => self.offer_deferred(out, step),
             Do::Future(activity) => self.future(out, activity),
+            Do::Invariant(state, code, text) => self.invariant(out, state, code, text),
+            Do::Cover(step) => self.cover(out, step),
+            Do::IfGivenResult => self.if_given_result(out, body),
             Do::CheckGuard(guard) => {
                 put!(out, "let _: bool =");
                 self.code(out, &guard.tokens, Returns::AsWritten);

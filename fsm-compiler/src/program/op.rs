@@ -222,6 +222,14 @@ pub enum Do<'m> {
     Future(ActivityId),
     CheckGuard(&'m Code),
 
+    // Checking.
+    /// With its text.
+    Invariant(NodeId, &'m Code, &'m str),
+    /// Tells the model checker of an exit or a transition.
+    Cover(Step),
+    /// `[…]` if the model checker has an event for this child.
+    IfGivenResult,
+
     #[cfg(feature = "run")]
     Runner(super::Running<'m>),
     #[cfg(feature = "serde")]
@@ -256,6 +264,7 @@ pub enum Test<'m> {
     NotFinished,
     NotPoisoned,
     AnyError,
+    ChecksInvariants,
     IsIn(NodeId),
     IsSlot(SlotId),
     IsUnstarted(SlotId),

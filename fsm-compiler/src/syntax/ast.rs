@@ -85,12 +85,15 @@ pub struct Trace {
 pub struct Claim {
     pub site: Site,
     pub text: String,
+    pub condition: Condition,
     pub kind: ClaimKind,
 }
 
 pub enum ClaimKind {
-    Never { condition: Condition, before: Option<Name> },
-    Reachable(Name),
+    Never,
+    NeverBefore(Name),
+    NeverAfter(Name),
+    Reachable,
 }
 
 /// A state, a history or the machine.
@@ -112,6 +115,7 @@ pub struct Body {
     pub children: Vec<State>,
     pub defers: Vec<Defer>,
     pub activities: Vec<Activity>,
+    pub invariants: Vec<Code>,
     pub transitions: Vec<Transition>,
     /// Whether an item was skipped after a syntax error.
     pub is_damaged: bool,

@@ -6,10 +6,10 @@ use crate::rust::{self, Braces, Code, Name, Token, Type, text, token};
 
 /// The words that can start an item or a header.
 #[rustfmt::skip]
-pub const ITEM_WORDS: [&str; 28] = [
+pub const ITEM_WORDS: [&str; 29] = [
     "on", "after", "always", "state", "final", "parallel", "initial", "let", "pub", "enter", "exit",
     "update", "history", "deep", "defer", "context", "events", "states", "error", "trace", "never",
-    "reachable", "outputs", "child", "forward", "every", "task", "listen",
+    "reachable", "outputs", "child", "forward", "every", "task", "listen", "invariant",
 ];
 
 impl<'t> Parser<'t> {

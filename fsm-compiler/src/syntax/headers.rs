@@ -166,16 +166,28 @@ impl<'t> Parser<'t> {
 
     fn claim(&mut self, word: &Token, claims: &mut Vec<Claim>) -> Parsed {
         let start = self.position();
-        let kind = if word.is("reachable") {
-            ClaimKind::Reachable(self.name("a state's name")?)
+        let is_never = word.is("never");
+        let tokens =
+            self.until("a condition on states", if is_never { &["before"] } else { &[] })?;
+        let condition = self.condition(tokens)?;
+        // After a missing `;`, that word may start a timer.
+        let is_after = match self.rest() {
+            [_, next, ..] if next.is(";") => true,
+            [_, name] => name.is_name(),
+            [_, name, next, ..] => name.is_name() && next.is(";"),
+            _ => false,
+        };
+        let kind = if !is_never {
+            ClaimKind::Reachable
+        } else if self.eat("before") {
+            ClaimKind::NeverBefore(self.name("a state's name")?)
+        } else if is_after && self.eat("after") {
+            ClaimKind::NeverAfter(self.name("a state's name")?)
         } else {
-            let tokens = self.until("a condition on states", &["before"])?;
-            let condition = self.condition(tokens)?;
-            let before = if self.eat("before") { Some(self.name("a state's name")?) } else { None };
-            ClaimKind::Never { condition, before }
+            ClaimKind::Never
         };
         let text = format!("{} {}", word.text, text(self.since(start)));
-        claims.push(Claim { site: word.site().to(self.last_site()), text, kind });
+        claims.push(Claim { site: word.site().to(self.last_site()), text, condition, kind });
         Ok(())
     }
 }

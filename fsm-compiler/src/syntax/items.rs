@@ -16,7 +16,8 @@ const ONLY_ONCE: [&str; 10] = [
     "initial", "enter", "exit", "update", "context", "events", "outputs", "states", "error",
     "trace",
 ];
-const DECLARE_NOTHING: [&str; 14] = [
+const DECLARE_NOTHING: [&str; 15] = [
+    "invariant",
     "every",
     "task",
     "listen",
@@ -168,6 +169,14 @@ impl<'t> Parser<'t> {
                 }
                 let block = self.block("update")?;
                 body.update = Some(UpdateBlock { site: word.site(), dt, block });
+            }
+            b"invariant" => {
+                let code = self.code("a condition, as in `invariant *count < 10;`", &[])?;
+                if token::position(&code.tokens, &["let"]).is_some() {
+                    fail!(self, code.site(), "an invariant binds nothing; test with `matches!`");
+                }
+                body.invariants.push(code);
+                self.semicolon()?;
             }
             b"initial" if body.initial.is_some() => {
                 // The second is reported already; its states shouldn't be called unreachable.

@@ -180,3 +180,48 @@ fn a_step_is_shared_only_across_regions_or_a_parallel_border() {
         fails(&chart(outer, right), &["`if let` can't guard"]);
     }
 }
+
+#[test]
+fn a_timer_is_starved_only_if_a_shorter_one_surely_leaves() {
+    let timers = |sooner: &str| {
+        format!(
+            "error: (); initial A; state A {{ after 2s => B; {sooner} }} state B {{ after 9s => A; }}"
+        )
+    };
+    for sooner in ["after 1s => B;", "every 1999ms => A;", "after t = 1s => match x() { _ => B }"] {
+        fails(&timers(sooner), &["never fires"]);
+    }
+    for sooner in [
+        "after 1s if x() => B;",
+        "after 1s do {}",
+        "after x() => B;",
+        "after 1s try { x()?; } => B;",
+        "after 1s => match x() { true => B, false => stay }",
+        "after t = 1s => B; on update do { restart!(t); }",
+        "after t = 1s => B; enter { cancel!(t); }",
+        "initial In; state In { after 1s => Other; } state Other;",
+    ] {
+        passes(&timers(sooner));
+    }
+    fails(
+        "initial A; state A { after 1s => A; state In { every 2s do {} } initial In; }",
+        &["never fires"],
+    );
+}
+
+#[test]
+fn a_never_is_vacuous_only_if_the_nesting_alone_makes_it_true() {
+    let with = |claim: &str| {
+        format!(
+            "{claim}; events {{ Go }} initial P; final state End; parallel state P {{
+                state L {{ initial L1; state L1 {{ on Go => L2; }} state L2 {{ on Go => End; }} }}
+                state R {{ initial R1; state R1 {{ on Go => R2; }} state R2; }} }}"
+        )
+    };
+    for claim in ["L1 && L2", "End && R1", "L1 && !R", "L && !L1 && !L2", "L1 && L2 after R2"] {
+        fails(&with(&format!("never {claim}")), &["says nothing"]);
+    }
+    for claim in ["L1 && R2", "L1 && L2 || L2 && R1", "L1 after L2"] {
+        passes(&with(&format!("never {claim}")));
+    }
+}

@@ -9,13 +9,13 @@ fn unparsed(expansion: proc_macro2::TokenStream) -> String {
 }
 
 fn pretty(chart: &str) -> String {
-    unparsed(crate::expand(input(chart), false))
+    unparsed(crate::expand(input(chart), Default::default()))
 }
 
 fn size(chart: &str) -> usize {
     assert_eq!(super::messages(chart), [""; 0]);
     let mut count = 0;
-    token::walk(&token::lex(crate::expand(input(chart), false)), &mut |_| count += 1);
+    token::walk(&token::lex(crate::expand(input(chart), Default::default())), &mut |_| count += 1);
     count
 }
 
@@ -25,7 +25,12 @@ fn expansions_match_their_snapshots_on_every_run() {
     let charts =
         [("door", example("door.rs")), ("redialer", redialer), ("client", example("client.rs"))];
     for (name, chart) in charts.into_iter().take(if cfg!(feature = "run") { 3 } else { 2 }) {
-        let pretty = |chart: &str| unparsed(crate::expand(input(chart), name == "client"));
+        let pretty = |chart: &str| {
+            unparsed(crate::expand(
+                input(chart),
+                crate::Features { run: name == "client", check: false },
+            ))
+        };
         let path =
             format!("{}/src/tests/expansions/{name}.expanded.rs", env!("CARGO_MANIFEST_DIR"));
         let expansion = pretty(&chart);
@@ -126,7 +131,7 @@ fn only_a_dense_chart_with_little_code_becomes_a_table() {
 #[test]
 fn half_typed_code_passes_through() {
     let chart = "machine M { context ctx: &mut C; events { Go } initial A; state A { enter { ctx. } on Go if ctx. => A; } }";
-    let expansion = crate::expand(input(chart), false).to_string();
+    let expansion = crate::expand(input(chart), Default::default()).to_string();
     assert_eq!(
         (expansion.matches("ctx . }").count(), expansion.contains("compile_error")),
         (2, false)

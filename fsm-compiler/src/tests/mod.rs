@@ -23,7 +23,7 @@ fn messages(chart: &str) -> Vec<String> {
     let file = crate::syntax::parse(input(chart));
     let per_machine = file.machines.into_iter().map(|machine| {
         let mut found = Diagnostics::default();
-        let model = crate::model::build(machine, &mut found);
+        let model = crate::model::build(machine, Default::default(), &mut found);
         model.with_chart(&mut |chart| _ = crate::checks::check(&model, chart, &mut found));
         found
     });

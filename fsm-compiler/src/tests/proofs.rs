@@ -247,3 +247,73 @@ fn on_done_takes_only_the_final_states_that_it_names() {
         assert_eq!((b, c), (may_be_b, may_be_c), "{ending}");
     }
 }
+
+#[test]
+fn after_counts_from_the_step_that_enters_its_state_and_also_in_passing() {
+    let order = |in_paid: &str| {
+        format!(
+            "events {{ Pay, Cancel }} initial Placed; state Placed {{ on Pay => Paid; on Cancel => Cancelled; }}
+            state Paid {{ {in_paid} }} state Cancelled {{ always => Gone; }} final state Gone;"
+        )
+    };
+    assert_eq!(refutation("never Cancelled after Paid", &order("")), None);
+    assert_eq!(
+        refutation("never Cancelled after Paid", &order("on Cancel => Cancelled;")).unwrap(),
+        "1. start -> Placed / 2. on Pay -> Paid / 3. on Cancel -> Cancelled"
+    );
+    assert_eq!(refutation("never Placed after Paid", &order("on Cancel => Cancelled;")), None);
+    assert_eq!(
+        refutation("never !Placed after Paid", &order("")).unwrap(),
+        "1. start -> Placed / 2. on Pay -> Paid"
+    );
+}
+
+#[test]
+fn reachable_takes_a_condition() {
+    let order = "events { Ship, Cancel } initial Placed; state Placed { on Ship => Shipped; on Cancel => Cancelled; }
+        final state Shipped; final state Cancelled;";
+    assert_eq!(refutation("reachable Shipped || Cancelled", order), None);
+    assert_eq!(refutation("reachable !Placed", order), None);
+    assert_eq!(
+        refutation("reachable !Placed && !Cancelled", order).unwrap(),
+        "1. start -> Placed / 2. on Cancel -> Cancelled"
+    );
+}
+
+fn regions(left: &str, right: &str) -> String {
+    format!(
+        "events {{ Key(u8) }} initial P; parallel state P {{
+            state L {{ initial L1; state L1 {{ on {left} => L2; on Key(_) => L3; }} state L2; state L3; }}
+            state R {{ initial R1; state R1 {{ on {right} => R2; on Key(_) => R3; }} state R2; state R3; }}
+            after 1s => P; }}"
+    )
+}
+
+#[test]
+fn equal_patterns_agree_and_disjoint_ones_do_not_both_match() {
+    for (left, right, may_differ, may_both) in [
+        ("Key(1)", "Key(1)", false, true),
+        ("Key(1..5)", "Key(1..5)", false, true),
+        ("Key(1)", "Key(2)", true, false),
+        ("Key(Side::Left)", "Key(Side::Right)", true, false),
+        ("Key(1)", "Key(0x1)", true, true),
+        ("Key(ONE)", "Key(TWO)", true, true),
+        ("Key(1..5)", "Key(2)", true, true),
+    ] {
+        let found = ["never L2 && R3", "never L2 && R2"]
+            .map(|claim| refutation(claim, &regions(left, right)).is_some());
+        assert_eq!(found, [may_differ, may_both], "{left} and {right}");
+    }
+}
+
+#[test]
+fn a_reachable_that_only_patterns_break_is_a_lint() {
+    let chart = |level: &str| {
+        let body = regions("Key(1)", "Key(2)");
+        messages(&format!(
+            "#[fsm({level}(broken_by_patterns))] machine M {{ reachable L2 && R2; {body} }}"
+        ))
+    };
+    assert!(matches!(&chart("warn")[..], [only] if only.contains("`reachable L2 && R2` is false")));
+    assert_eq!(chart("allow"), [""; 0]);
+}

@@ -3,6 +3,8 @@
 use super::{example, input, messages};
 use proc_macro2::{Group, TokenStream, TokenTree};
 
+const ALL: crate::Features = crate::Features { run: true, check: true };
+
 const SPARE: &str = "state final parallel history deep initial let pub enter exit update on after always done
     defer if try do match stay events context error states trace never before reachable async machine
     where ref mut return raise is_in outputs child forward to with emits emit send start stop task listen every restart cancel [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
@@ -86,7 +88,7 @@ fn mutated_charts_never_panic_the_macro() {
                 .fold(original.clone(), |chart, _| mutate(chart, &spare, &mut rng));
             let text = mutant.to_string();
             let expanded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                crate::expand(quote::quote!([::fsm_core] [] #mutant), true).to_string()
+                crate::expand(quote::quote!([::fsm_core] [] #mutant), ALL).to_string()
             }));
             let expanded = expanded.unwrap_or_else(|_| panic!("the macro panicked on:\n{text}"));
             assert!(!expanded.is_empty(), "{text}");
@@ -101,7 +103,7 @@ fn an_empty_alternative_is_an_error() {
     for events in ["events: u8;", "events { A }"] {
         for item in ["on A | => S;", "on (A |) => S;", "on e @ => S;", "on _ => S; defer A |;"] {
             let chart = format!("machine M {{ {events} initial S; state S {{ {item} }} }}");
-            assert!(crate::expand(input(&chart), true).to_string().contains("is empty"), "{chart}");
+            assert!(crate::expand(input(&chart), ALL).to_string().contains("is empty"), "{chart}");
         }
     }
 }
@@ -115,7 +117,7 @@ fn nested(depth: usize) -> String {
 #[test]
 fn states_nest_64_deep_and_no_deeper() {
     assert_eq!(messages(&nested(64)), [""; 0]);
-    assert!(crate::expand(input(&nested(64)), true).to_string().contains("MS62State :: S63"));
+    assert!(crate::expand(input(&nested(64)), ALL).to_string().contains("MS62State :: S63"));
     for depth in [65, 300] {
         assert_eq!(messages(&nested(depth)), ["states nest at most 64 deep; move `S64` out"]);
     }
@@ -133,6 +135,6 @@ fn long_and_deep_expressions_are_passed_through() {
         let chart = format!(
             "machine M {{ events {{ Go(u8) }} initial A; state A {{ on Go(_) do {{ {guard}; }} }} }}"
         );
-        assert!(!crate::expand(input(&chart), true).to_string().contains("compile_error"));
+        assert!(!crate::expand(input(&chart), ALL).to_string().contains("compile_error"));
     }
 }

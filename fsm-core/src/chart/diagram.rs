@@ -71,6 +71,7 @@ impl<'c> Diagram<'c> {
         self.chart.transitions.iter().any(|t| t.source().is_none())
             || self.chart.machine().defers().next().is_some()
             || self.chart.child_machines().any(|child| child.state().is_none())
+            || self.chart.invariants().next().is_some()
             || self.chart.activities().any(|activity| activity.state().is_none())
     }
 
@@ -109,6 +110,10 @@ impl<'c> Diagram<'c> {
         escape: &Escape,
         f: &mut dyn Write,
     ) -> fmt::Result {
+        for invariant in state.invariants() {
+            f.write_str(escape.line_break)?;
+            ["invariant ", invariant].iter().try_for_each(|piece| (escape.text)(piece, f))?;
+        }
         for child in self.chart.child_machines().filter(|child| child.own().state == state.id) {
             let (open, key, close) = child.key().map_or(("", "", ""), |key| ("[", key, "]"));
             f.write_str(escape.line_break)?;

@@ -97,6 +97,11 @@ impl Chart {
         self.machine().initial()
     }
 
+    /// The source text of the machine's own `invariant`s.
+    pub fn invariants(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.machine().invariants()
+    }
+
     /// The states in written order, as in `StateId::ALL`, and then the histories.
     pub const fn states(&self) -> &'static [State] {
         self.states
@@ -176,14 +181,16 @@ impl Chart {
     }
 
     /// A constant may have several addresses, so charts are compared by what they say.
+    pub(crate) fn is(&self, other: &Chart) -> bool {
+        core::ptr::eq(self.data, other.data)
+            || (self.machine(), self.states, self.events(), self.transitions)
+                == (other.machine(), other.states, other.events(), other.transitions)
+    }
+
     #[track_caller]
     fn assert_describes<M: Machine>(&self) {
-        let other = M::CHART;
-        let is_same = core::ptr::eq(self.data, other.data)
-            || (self.machine(), self.states, self.events(), self.transitions)
-                == (other.machine(), other.states, other.events(), other.transitions);
         assert!(
-            is_same,
+            self.is(M::CHART),
             "this is the chart of `{}`, but the machine is a `{}`; use that machine's own `CHART`",
             self.name(),
             core::any::type_name::<M>()
@@ -248,6 +255,12 @@ impl State {
         self.own().node.kind.is_history()
     }
 
+    /// The source text of its own `invariant`s.
+    pub fn invariants(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let id = self.id;
+        self.data.invariants.iter().filter(move |own| own.state == id).map(|own| own.text)
+    }
+
     fn defers(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.deferrals().map(|(event, _)| event)
     }
@@ -268,7 +281,7 @@ fn names(data: &'static Data, nodes: &'static [NodeId]) -> impl Iterator<Item = 
 }
 
 impl Transition {
-    const fn own(&self) -> &'static fsm_chart::Transition<'static> {
+    pub(crate) const fn own(&self) -> &'static fsm_chart::Transition<'static> {
         &self.data.transitions[self.index]
     }
 

@@ -108,7 +108,8 @@ impl Chart {
             tries_errors: false,
             tries_reset: false,
             words_bind: true,
-            before: None,
+            relates_patterns: true,
+            order: None,
         };
         let search = Search::new(self.data, options);
         let told = |run: Vec<Stage>| {

@@ -32,10 +32,14 @@ pub use child::{Child, Chore, Kind, Member, Nothing};
 pub use deferred::{Deferred, Reason};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work};
-#[cfg(not(feature = "run"))]
+#[cfg(not(any(feature = "run", feature = "check")))]
 pub use fsm_macros::compile;
-#[cfg(feature = "run")]
+#[cfg(all(not(feature = "run"), feature = "check"))]
+pub use fsm_macros::compile_with_check as compile;
+#[cfg(all(feature = "run", not(feature = "check")))]
 pub use fsm_macros::compile_with_run as compile;
+#[cfg(all(feature = "run", feature = "check"))]
+pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
 pub use poison::{Poisonable, StateOption};
 pub use raised::{Raised, Signal};
@@ -51,6 +55,8 @@ pub(crate) use unobserved::Unobserved;
 #[cfg(feature = "defmt")]
 pub use {defmt, formatting::format_name};
 
+#[cfg(feature = "check")]
+pub use crate::check::hooks::{given, is_checking, left, took};
 use crate::{Outcome, StateId, UnknownState};
 
 /// `T` under a name that lints don't know.
@@ -114,6 +120,24 @@ pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {
 /// `Coin` from `on Coin`.
 pub fn event_name(trigger: &'static str) -> &'static str {
     trigger.strip_prefix("on ").unwrap_or(trigger)
+}
+
+#[cfg(not(feature = "check"))]
+#[inline]
+pub const fn is_checking() -> bool {
+    false
+}
+
+/// With its state and its text.
+pub struct Invariant(pub &'static str, pub &'static str);
+
+impl Invariant {
+    /// A method, since a panic is placed on its name, which the macro puts on the user's line.
+    #[inline]
+    #[track_caller]
+    pub fn check(self, holds: bool) {
+        assert!(holds, "`invariant {}` is false in `{}`", self.1, self.0);
+    }
 }
 
 #[cold]

@@ -4,6 +4,8 @@
 
 use super::{Holder, Member};
 use crate::Status;
+#[cfg(feature = "check")]
+use crate::check::world::Shown;
 use crate::runtime::activities::Ticket;
 use crate::runtime::{Activities, Activity, Time, Timers, Wait};
 use core::time::Duration;
@@ -18,6 +20,9 @@ enum Question<'l> {
     Machines,
     /// Asks for nothing, but shows the ticket of each task that is to run.
     Tickets(&'l dyn Fn(Ticket)),
+    /// The same for each machine, with its depth.
+    #[cfg(feature = "check")]
+    Members(&'l dyn Fn(Shown<'_>), usize),
 }
 
 /// A question about a family, and the answer so far.
@@ -85,6 +90,8 @@ impl<'l> Look<'l> {
                 Question::Poisoned => self.count += usize::from(is_poisoned(child)),
                 Question::Machines => self.count += size(child),
                 Question::Tickets(show) => each_ticket(child, show),
+                #[cfg(feature = "check")]
+                Question::Members(show, depth) => each_member(child, depth, show),
             }
         }
     }
@@ -160,6 +167,12 @@ pub fn tell_time(machine: &mut impl Member) {
 #[inline]
 pub(crate) fn each_ticket(machine: &impl Member, show: &dyn Fn(Ticket)) {
     Look::at(machine, Question::Tickets(show));
+}
+
+#[cfg(feature = "check")]
+pub(crate) fn each_member(machine: &impl Member, depth: usize, show: &dyn Fn(Shown<'_>)) {
+    Shown::of(machine, depth, show);
+    Look::at(machine, Question::Members(show, depth + 1));
 }
 
 pub fn pass_time(machine: &mut impl Member, time: Duration) {

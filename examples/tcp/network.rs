@@ -1,0 +1,127 @@
+//! Model-checks two peers over a network that loses, repeats and reorders segments.
+
+use crate::Peer;
+use crate::chart::{TcpEvent, TcpStateId};
+use fsm_core::check::{Check, Machines, World};
+
+/// In each direction. Any more are lost.
+const IN_FLIGHT: usize = 2;
+
+/// Each peer opens once, since it has only one initial sequence number.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Network {
+    peers: [Peer; 2],
+    has_opened: [bool; 2],
+    has_closed: [bool; 2],
+}
+
+/// Each with a peer. A segment goes by its place among those that the peer has sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Move {
+    Connect(usize),
+    Listen(usize),
+    Close(usize),
+    Deliver(usize, usize),
+    DeliverACopy(usize, usize),
+    Lose(usize, usize),
+    /// The clocks are independent, which covers every delay.
+    Timer(usize),
+}
+
+impl World for Network {
+    type Move = Move;
+
+    fn moves(&self, moves: &mut Vec<Move>) {
+        for (own, peer) in self.peers.iter().enumerate() {
+            match (self.has_opened[own], self.has_closed[own]) {
+                (false, _) if own == 0 => moves.push(Move::Connect(own)),
+                (false, _) => moves.extend([Move::Listen(own), Move::Connect(own)]),
+                (true, false) => moves.push(Move::Close(own)),
+                (true, true) => {}
+            }
+            for place in 0..peer.wire.outbox.len() {
+                moves.extend(
+                    [Move::Deliver, Move::DeliverACopy, Move::Lose].map(|verb| verb(own, place)),
+                );
+            }
+            moves.extend(peer.tcp.next_timeout().map(|_| Move::Timer(own)));
+        }
+    }
+
+    fn make(&mut self, next: Move) {
+        let (to, event) = match next {
+            Move::Connect(own) => (own, TcpEvent::Connect),
+            Move::Listen(own) => (own, TcpEvent::Listen),
+            Move::Close(own) => (own, TcpEvent::Close),
+            Move::Deliver(from, place) | Move::DeliverACopy(from, place) => {
+                (1 - from, TcpEvent::Receive(self.peers[from].wire.outbox[place]))
+            }
+            Move::Lose(from, place) => {
+                self.peers[from].wire.outbox.remove(place);
+                return;
+            }
+            Move::Timer(own) => {
+                self.peers[own].wait_for_timer();
+                return self.trim(own);
+            }
+        };
+        if let Move::Deliver(from, place) = next {
+            self.peers[from].wire.outbox.remove(place);
+        }
+        self.has_opened[to] |= matches!(event, TcpEvent::Connect | TcpEvent::Listen);
+        self.has_closed[to] |= event == TcpEvent::Close;
+        let Peer { tcp, wire } = &mut self.peers[to];
+        let _ = tcp.handle(event, wire);
+        self.trim(to);
+    }
+
+    fn machines(&self, machines: &mut Machines<'_>) {
+        machines.show(0, &self.peers[0].tcp);
+        machines.show(1, &self.peers[1].tcp);
+    }
+}
+
+impl Network {
+    /// Their order and their copies make no difference here, so dropping those saves states.
+    fn trim(&mut self, own: usize) {
+        let outbox = &mut self.peers[own].wire.outbox;
+        let mut kept = Vec::new();
+        while let (true, Some(newest)) = (kept.len() < IN_FLIGHT, outbox.pop_back()) {
+            kept.extend((!kept.contains(&newest)).then_some(newest));
+        }
+        kept.sort();
+        *outbox = kept.into();
+    }
+}
+
+fn check() -> Check<'static, Network> {
+    let peers = [100, 300].map(Peer::new);
+    Check::new(move || Network {
+        peers: peers.clone(),
+        has_opened: [false; 2],
+        has_closed: [false; 2],
+    })
+    .can_reach("both closed", |network| {
+        network.peers.iter().all(|peer| peer.state() == TcpStateId::Closed)
+    })
+}
+
+#[test]
+#[ignore = "takes ten seconds; CI runs it"]
+fn both_ends_can_always_close() {
+    let missed = check().prove().unreached_transitions().unwrap();
+    // Neither peer sends a reset.
+    assert!(
+        missed.iter().all(|text| text.contains("is_reset") || text.contains("== Some(Flag::Rst)")),
+        "{missed:?}"
+    );
+}
+
+#[test]
+fn a_repeated_fin_that_acknowledges_ours_ends_closing() {
+    #[rustfmt::skip]
+    check().replay([
+        "Connect(0)", "Listen(1)", "Deliver(0, 0)", "Close(1)", "Deliver(1, 0)", "Close(0)",
+        "Deliver(0, 0)", "Deliver(0, 0)", "Deliver(1, 0)", "Lose(0, 0)", "Timer(0)", "Deliver(0, 0)",
+    ]).unwrap();
+}

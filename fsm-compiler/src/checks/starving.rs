@@ -1,0 +1,48 @@
+//! Timers that can never fire.
+
+use super::report;
+use crate::diagnostics::Diagnostics;
+use crate::model::Model;
+use crate::model::options::Lint;
+use fsm_chart::{Raised, Rules, TransitionId, Tree};
+
+/// A timer of a state around it has started no later, so that one counts too.
+pub fn starved(model: &Model, found: &mut Diagnostics) {
+    'timers: for timer in &model.transitions {
+        let Some(delay) = timer.literal_delay else { continue };
+        for state in model.tree.outward(timer.source) {
+            for id in model[state].transitions {
+                let sooner = &model[id];
+                if matches!(sooner.literal_delay, Some(own) if own < delay)
+                    && surely_leaves(model, id)
+                {
+                    let message = format_args!(
+                        "this timer never fires, since `{}{}` always leaves `{}` first; shorten this \
+                         one, move it to a state further out",
+                        sooner.words(),
+                        sooner.text,
+                        model.name(state)
+                    );
+                    report(Lint::Starved, timer.levels, timer.site, found, message);
+                    continue 'timers;
+                }
+            }
+        }
+    }
+}
+
+fn surely_leaves(model: &Model, id: TransitionId) -> bool {
+    let timer = &model[id];
+    let mut leaves = timer.guard.is_none() && !model.choice_may_fail(timer);
+    for branch in &timer.branches {
+        leaves &= matches!(&branch.scope, Some(scope) if model.tree.is_left(timer.source, scope.extent()));
+    }
+    for snippet in if leaves { &model.snippets[..] } else { &[] } {
+        for raise in &snippet.raises {
+            if let Raised::Restart(named) | Raised::Cancel(named) = raise.what {
+                leaves &= model.named_timers[named.index()].transition != id;
+            }
+        }
+    }
+    leaves
+}

@@ -1,0 +1,70 @@
+//! A `never` that the nesting of the states makes true, whatever the transitions do.
+
+use super::report;
+use crate::diagnostics::Diagnostics;
+use crate::model::options::Lint;
+use crate::model::{ClaimKind, Model};
+use fsm_chart::{Logic, MACHINE, Node, NodeId, Tree};
+
+/// Beyond this many ways to choose the active states, nothing is said.
+const MOST_TRIES: usize = 10_000;
+
+pub fn vacuous(model: &Model, found: &mut Diagnostics) {
+    for claim in &model.claims {
+        let logic = model.logic(&claim.condition);
+        if matches!(claim.kind, ClaimKind::Reachable) || may_be_true(&model.tree, &logic) {
+            continue;
+        }
+        let message = format_args!(
+            "`{}` says nothing, since the nesting of the states alone rules that out; \
+             for one state that follows another, write `never Later after Earlier`",
+            claim.text
+        );
+        report(Lint::Vacuous, model[MACHINE].levels, claim.site, found, message);
+    }
+}
+
+/// Tries each choice of a child in the states around those that the condition names.
+fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
+    let (mut matters, mut chosen) = (vec![false; tree.len()], Vec::new());
+    for term in condition {
+        let Logic::In(named) = *term else { continue };
+        for state in tree.outward(named) {
+            matters[state.index()] = true;
+        }
+    }
+    for state in tree.states() {
+        if matters[state.index()] && !tree.is_leaf(state) && !tree.is_parallel(state) {
+            chosen.push(NodeId(state.0 + 1));
+        }
+    }
+    for _ in 0..MOST_TRIES {
+        let is_active = |state: NodeId| {
+            for own in tree.outward(state) {
+                if own != MACHINE && !tree.is_region(own) && !own.is_among(&chosen) {
+                    return false;
+                }
+            }
+            true
+        };
+        if !matches!(Logic::value(condition, &is_active), Some(false)) {
+            return true;
+        }
+        if !choose_next(tree, &mut chosen) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Counts like an odometer, and says whether there was a choice left.
+fn choose_next(tree: &[Node], chosen: &mut [NodeId]) -> bool {
+    for child in chosen {
+        let (siblings, next) = (tree.below(tree.parent(*child)), tree.span(*child).end);
+        *child = NodeId::at(if next < siblings.end { next } else { siblings.start });
+        if next < siblings.end {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,74 @@
+//! Which states and transitions of each chart a check has reached.
+
+use crate::Chart;
+use crate::chart::Transition;
+use fsm_chart::Tree;
+use std::{format, string::String, vec, vec::Vec};
+
+pub(super) struct Coverage {
+    pub charts: Vec<Reached>,
+    /// A chart may have several addresses, and comparing two by what they say is slow.
+    addresses: Vec<(&'static Chart, usize)>,
+}
+
+pub(super) struct Reached {
+    pub chart: &'static Chart,
+    pub states: Vec<bool>,
+    pub branches: Vec<bool>,
+}
+
+impl Coverage {
+    pub const NONE: Self = Self { charts: Vec::new(), addresses: Vec::new() };
+
+    #[inline]
+    pub fn of(&mut self, chart: &'static Chart) -> &mut Reached {
+        let known = self.addresses.iter().find(|&&(known, _)| core::ptr::eq(known, chart));
+        let place = known.map(|&(_, place)| place).unwrap_or_else(|| self.add(chart));
+        &mut self.charts[place]
+    }
+
+    /// With its children's, so that one which never starts is reported too.
+    #[cold]
+    fn add(&mut self, chart: &'static Chart) -> usize {
+        let place =
+            self.charts.iter().position(|known| known.chart.is(chart)).unwrap_or_else(|| {
+                let states = vec![false; chart.data.states().size() - 1];
+                self.charts.push(Reached {
+                    chart,
+                    states,
+                    branches: vec![false; chart.transitions().len()],
+                });
+                self.charts.len() - 1
+            });
+        self.addresses.push((chart, place));
+        chart.child_machines().for_each(|child| _ = self.of(child.chart()));
+        place
+    }
+}
+
+impl Reached {
+    pub fn missed_states(&self) -> impl Iterator<Item = &'static str> {
+        let all = self.chart.states().iter().zip(&self.states);
+        all.filter(|&(_, is_reached)| !is_reached).map(|(state, _)| state.name())
+    }
+
+    /// None, unless the machine says which it takes.
+    pub fn missed_transitions(&self) -> impl Iterator<Item = String> {
+        let all = self.chart.transitions().iter().zip(&self.branches);
+        let missed = all.filter(|&(_, is_taken)| self.chart.data.has_coverage && !is_taken);
+        missed.map(|(transition, _)| self.as_written(transition))
+    }
+
+    fn as_written(&self, transition: &Transition) -> String {
+        let (own, targets) = (transition.own(), Vec::from_iter(transition.targets()));
+        format!(
+            "{}: {}{}{}{} => {}",
+            transition.source().unwrap_or(self.chart.name()),
+            own.words(),
+            self.chart.data.text_of(own),
+            transition.guard().map(|guard| format!(" if {guard}")).unwrap_or_default(),
+            transition.arm().map(|arm| format!(", where {arm}")).unwrap_or_default(),
+            if targets.is_empty() { "stay".into() } else { targets.join(", ") }
+        )
+    }
+}

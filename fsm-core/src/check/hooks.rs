@@ -1,0 +1,129 @@
+//! What passes between the checker and the code that it runs, by way of their thread.
+
+use super::coverage::Coverage;
+use super::world::Shown;
+use crate::Chart;
+use core::any::Any;
+use core::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::string::{String, ToString};
+use std::{boxed::Box, format, sync::Once};
+
+/// An event on its way to a child.
+pub(super) struct Given {
+    pub event: Box<dyn Any>,
+    /// How many children that could take it are still to be passed over.
+    pub skipped: usize,
+    pub parent: Option<&'static Chart>,
+}
+
+std::thread_local! {
+    static IS_CHECKING: Cell<bool> = const { Cell::new(false) };
+    static COVERAGE: RefCell<Coverage> = const { RefCell::new(Coverage::NONE) };
+    static GIVEN: RefCell<Option<Given>> = const { RefCell::new(None) };
+    static LAST_PANIC_AT: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// Lasts as long as one check.
+pub(super) struct Checking {
+    was_checking: bool,
+}
+
+impl Checking {
+    pub fn begin() -> Self {
+        // Shrinking would else print the same panic hundreds of times.
+        static QUIET_HOOK: Once = Once::new();
+        QUIET_HOOK.call_once(|| {
+            let usual = panic::take_hook();
+            panic::set_hook(Box::new(move |panic| match is_checking() {
+                true => LAST_PANIC_AT.set(panic.location().map(ToString::to_string)),
+                false => usual(panic),
+            }));
+        });
+        COVERAGE.set(Coverage::NONE);
+        Self { was_checking: IS_CHECKING.replace(true) }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        COVERAGE.replace(Coverage::NONE)
+    }
+}
+
+impl Drop for Checking {
+    fn drop(&mut self) {
+        IS_CHECKING.set(self.was_checking);
+    }
+}
+
+/// Makes a problem of a panic.
+pub(super) fn catching<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        GIVEN.take();
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let message =
+            owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("with no message");
+        let place = LAST_PANIC_AT.take().map(|place| format!(" at {place}")).unwrap_or_default();
+        Err(format!("a panic{place}: {message}"))
+    })
+}
+
+/// Whether a check runs on this thread.
+#[inline]
+pub fn is_checking() -> bool {
+    IS_CHECKING.get()
+}
+
+/// A state that is only passed through is known by its exit.
+#[inline]
+pub fn left(chart: &'static Chart, node: usize) {
+    if let (true, Some(state)) = (is_checking(), node.checked_sub(1)) {
+        COVERAGE.with_borrow_mut(|coverage| coverage.of(chart).states[state] = true);
+    }
+}
+
+/// Branches are numbered as in `Chart::transitions`.
+#[inline]
+pub fn took(chart: &'static Chart, branch: usize) {
+    if is_checking() {
+        COVERAGE.with_borrow_mut(|coverage| coverage.of(chart).branches[branch] = true);
+    }
+}
+
+pub(super) fn note_active(machine: Shown<'_>) {
+    COVERAGE.with_borrow_mut(|coverage| {
+        for (state, is_reached) in coverage.of(machine.chart).states.iter_mut().enumerate() {
+            *is_reached = *is_reached || (machine.is_in)(state);
+        }
+    });
+}
+
+/// Offers an event to a child, as a runner would offer the result of its task.
+///
+/// `advance` is to call the outermost machine's `advance` with no time. The event goes to the `nth`
+/// child, from 0, of those that take its type and have a task or a listener, `#[fsm(check)]` and no
+/// generic parameters. It comes back if there is no such child.
+pub fn to_child<E: 'static>(nth: usize, event: E, advance: impl FnOnce()) -> Result<(), E> {
+    let rest = give(Given { event: Box::new(event), skipped: nth, parent: None }, advance);
+    rest.and_then(|event| event.downcast().ok()).map_or(Ok(()), |event| Err(*event))
+}
+
+pub(super) fn give(given: Given, advance: impl FnOnce()) -> Option<Box<dyn Any>> {
+    GIVEN.set(Some(given));
+    advance();
+    Some(GIVEN.take()?.event)
+}
+
+/// The event, if it is for the machine that asks.
+pub fn given<E: 'static>(chart: &'static Chart) -> Option<E> {
+    GIVEN.with_borrow_mut(|place| {
+        let given = place.as_mut().filter(|given| given.event.is::<E>())?;
+        if given.parent.is_some_and(|parent| parent.is(chart)) {
+            return None;
+        }
+        if let Some(fewer) = given.skipped.checked_sub(1) {
+            given.skipped = fewer;
+            return None;
+        }
+        Some(*place.take()?.event.downcast().ok()?)
+    })
+}

@@ -1,0 +1,60 @@
+//! Seeded random runs, for what is too large to search.
+
+use super::progress::Progress;
+use super::{Check, Failure, World};
+use std::{string::String, vec::Vec};
+
+impl<'c, W: World + 'c> Check<'c, W> {
+    /// Says how many moves they made.
+    pub(super) fn run_at_random(&self) -> Result<usize, Failure> {
+        let (mut rng, mut progress, mut made) =
+            (fastrand::Rng::with_seed(self.seed), Progress::new(), 0);
+        for number in 0..self.runs {
+            // Some runs repeat themselves a lot, which fills queues and counters.
+            let (mut left, mut last, repeats) = (self.run_length, None, rng.u32(..4) * 30);
+            let (run, problem) = self.walk(&mut |world, moves| {
+                left =
+                    left.checked_sub(1).filter(|_| !moves.is_empty() && self.is_inside(world))?;
+                progress.show(format_args!("random run {number} of {}", self.runs));
+                let again =
+                    last.take().filter(|last| rng.u32(..100) < repeats && moves.contains(last));
+                last =
+                    again.or_else(|| Some(moves[rng.u32(..moves.len() as u32) as usize].clone()));
+                last.clone()
+            });
+            made += run.len();
+            if let Some(problem) = problem {
+                let (run, problem) = self.shrink(run, problem);
+                return Err(Failure { seed: Some(self.seed), ..self.failure(problem, &run) });
+            }
+        }
+        Ok(made)
+    }
+
+    /// Leaves out ever shorter stretches, until no single move can go. The problem may become
+    /// another, since a panic's message often holds the data.
+    fn shrink(&self, mut run: Vec<W::Move>, mut problem: String) -> (Vec<W::Move>, String) {
+        let mut stretch = run.len();
+        while stretch > 0 {
+            let (before, mut start) = (run.len(), 0);
+            while start + stretch <= run.len() {
+                let mut kept = run[..start].iter().chain(&run[start + stretch..]);
+                match self.walk(&mut |world, moves| {
+                    kept.find(|next| moves.contains(next))
+                        .filter(|_| self.is_inside(world))
+                        .cloned()
+                }) {
+                    (shorter, Some(found)) => (run, problem) = (shorter, found),
+                    (_, None) => start += 1 + stretch / 8,
+                }
+            }
+            // One move that is left out can free others, which go only in pairs.
+            stretch = match stretch {
+                _ if run.len() < before => run.len(),
+                ..=4 => stretch - 1,
+                _ => stretch / 2,
+            };
+        }
+        (run, problem)
+    }
+}

@@ -1,0 +1,215 @@
+//! `check!`, and what it expands to.
+
+use super::alone::{Alone, Call, Calls, Verb, one_line};
+use super::{Check, Discard};
+use crate::runtime::child::{Report, Seeks, Unused};
+use crate::runtime::{Child, Chore, Member};
+use core::task::{Context, Poll, Waker};
+use core::{cell::Cell, pin::pin};
+use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
+
+/// Makes a [`Check`] of one machine, from an expression that starts it and a list of sample events.
+///
+/// | The machine | The check |
+/// |---|---|
+/// | has no context | `check!(Door::new(), [Open, Lock(1)])` |
+/// | changes its context, which is then part of each state | `check!(bank = &mut Bank::new(), Door::new(bank), […])` |
+/// | reads its context, which must stay as it is | `check!(rules = &rules, Door::new(rules), […])` |
+/// | has children with tasks | `check!(Order::new(), […], children [Answered(Ok(1))])` |
+/// | has outputs, can fail, is async | `check!(Door::new(&mut Discard).await.unwrap(), […])` |
+///
+/// Each expression is evaluated whenever it is needed, so events needn't be `Clone`. Outputs and
+/// errors are dropped, and the machine goes on. See [`to_child`](crate::check::to_child) for which
+/// children take events.
+#[macro_export]
+macro_rules! check {
+    ($name:ident = &mut $context:expr, $new:expr, $($samples:tt)*) => {
+        $crate::check!(@samples context (context)
+            $crate::check::setup::owning(|| $context, |$name| $crate::check::at_once(async { $new })),
+            ::core::option::Option::Some([::core::stringify!($name), ::core::concat!("&mut ", ::core::stringify!($context))]),
+            $new, $($samples)*)
+    };
+    ($name:ident = &$context:expr, $new:expr, $($samples:tt)*) => {
+        $crate::check!(@samples context (context.get())
+            $crate::check::setup::sharing(&$context, |$name| $crate::check::at_once(async { $new })),
+            ::core::option::Option::Some([::core::stringify!($name), ::core::concat!("&", ::core::stringify!($context))]),
+            $new, $($samples)*)
+    };
+    (@samples $context:ident ($lent:expr) $start:expr, $context_text:expr, $new:expr,
+        [$($event:expr),* $(,)?] $(, children [$($result:expr),* $(,)?])? $(,)?
+    ) => {
+        $crate::check::setup::Setup::new($start, |machine, $context, chore, always_failed| {
+            $crate::check::setup::work(machine, chore, always_failed, &mut $crate::check::setup::spare(), $lent)
+        })
+        $(.event(::core::stringify!($event), |machine, $context| {
+            $crate::check::setup::handle(machine, &mut $crate::check::setup::spare(), $event, $lent)
+        }))*
+        $($(.for_children(::core::stringify!($result), || $result))*)?
+        .finish($context_text, ::core::stringify!($new))
+    };
+    ($new:expr, $($samples:tt)*) => {
+        $crate::check!(@samples context (*context)
+            || ($crate::check::at_once(async { $new }), ()),
+            ::core::option::Option::None, $new, $($samples)*)
+    };
+}
+
+/// A context that is no part of the state.
+pub struct Constant<'c, C: ?Sized>(&'c C);
+
+impl<'c, C: ?Sized> Constant<'c, C> {
+    pub fn get(&self) -> &'c C {
+        self.0
+    }
+}
+
+impl<C: ?Sized> Clone for Constant<'_, C> {
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+impl<C: ?Sized> PartialEq for Constant<'_, C> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<C: ?Sized> Eq for Constant<'_, C> {}
+
+impl<C: ?Sized> core::hash::Hash for Constant<'_, C> {
+    fn hash<H: core::hash::Hasher>(&self, _: &mut H) {}
+}
+
+pub fn owning<M, C>(context: impl Fn() -> C, new: impl Fn(&mut C) -> M) -> impl Fn() -> (M, C) {
+    move || {
+        let mut context = context();
+        (new(&mut context), context)
+    }
+}
+
+pub fn sharing<'c, M, C: ?Sized>(
+    context: &'c C,
+    new: impl Fn(&'c C) -> M,
+) -> impl Fn() -> (M, Constant<'c, C>) {
+    move || (new(context), Constant(context))
+}
+
+/// Runs an async machine's call, for a [`World`](super::World) of your own.
+///
+/// # Panics
+///
+/// If the future waits for something, rather than only yielding.
+pub fn at_once<T>(future: impl Future<Output = T>) -> T {
+    let (mut future, context) = (pin!(future), &mut Context::from_waker(Waker::noop()));
+    for _ in 0..1000 {
+        if let Poll::Ready(output) = future.as_mut().poll(context) {
+            return output;
+        }
+    }
+    panic!("the machine awaits something that isn't ready; give it a context that answers at once")
+}
+
+/// Where outputs and errors go. The caller lends it, so that it lives as long as the context does.
+pub type Spare = (Discard, Unused);
+
+pub fn spare() -> Spare {
+    (Discard, Unused)
+}
+
+pub fn handle<'l, M, A, E, C>(machine: &mut M, (out, errors): &'l mut Spare, event: E, context: C)
+where
+    M: Child<A, E, (C, &'l mut Discard, Report<'l, Unused>)>,
+{
+    let _ = at_once(machine.handle_async(event, (context, out, Report::new(errors))));
+}
+
+pub fn work<'l, M, A, E, C>(
+    machine: &mut M,
+    chore: Chore,
+    always_failed: &'l mut bool,
+    (out, errors): &'l mut Spare,
+    context: C,
+) where
+    M: Child<A, E, (C, &'l mut Discard, Report<'l, Unused>)>,
+{
+    at_once(machine.work_async(chore, (context, out, Report::resumed(errors, always_failed))));
+}
+
+pub struct Setup<'c, M, C> {
+    start: Box<dyn Fn() -> (M, C) + 'c>,
+    calls: Calls<'c, M, C>,
+}
+
+impl<'c, M: Member + 'c, C: 'c> Setup<'c, M, C> {
+    pub fn new(
+        start: impl Fn() -> (M, C) + 'c,
+        work: fn(&mut M, &mut C, Chore, &mut bool),
+    ) -> Self {
+        let calls =
+            Calls { events: Vec::new(), for_children: Vec::new(), work, frame: Cell::new(None) };
+        Self { start: Box::new(start), calls }
+    }
+
+    pub fn event(mut self, text: &'static str, offer: impl Fn(&mut M, &mut C) + 'c) -> Self {
+        self.calls.events.push((text, Box::new(offer)));
+        self
+    }
+
+    pub fn for_children<E: 'static>(
+        mut self,
+        text: &'static str,
+        event: impl Fn() -> E + 'c,
+    ) -> Self {
+        self.calls.for_children.push((text, Box::new(move || Box::new(event()))));
+        self
+    }
+
+    /// With the source text of the context's name and value, and of the machine.
+    pub fn finish(
+        self,
+        context: Option<[&'static str; 2]>,
+        new: &'static str,
+    ) -> Check<'c, Alone<'c, M, C>> {
+        let calls = Rc::new(self.calls);
+        let mut check = Check::new(move || {
+            let (machine, context) = (self.start)();
+            Alone { machine, context, calls: calls.clone() }
+        });
+        check.write_calls = Some(Box::new(move |run| write_calls::<M>(context, new, run)));
+        check
+    }
+}
+
+fn write_calls<M: Member>(context: Option<[&str; 2]>, new: &str, run: &[Call]) -> Vec<String> {
+    const DURATION: &str = "core::time::Duration";
+    let (mut lines, mut rest) = (Vec::new(), String::new());
+    if let Some([name, value]) = context {
+        lines.push(format!("let {name} = {value};"));
+        rest += &format!(", {name}");
+    }
+    lines.push(format!("let mut machine = {new};"));
+    rest += if M::CHART.outputs().is_empty() { ")" } else { ", &mut fsm_core::check::Discard)" };
+    let awaits = if <M::Kind as Seeks>::AWAITS { ".await" } else { "" };
+    lines.extend(run.iter().map(|call| match call.0 {
+        Verb::Event(_, text) => format!("let _ = machine.handle({text}{rest}{awaits};"),
+        Verb::NextTimer => {
+            format!("let _ = machine.advance(machine.next_timeout().unwrap(){rest}{awaits};")
+        }
+        Verb::Update(dt) => {
+            format!(
+                "let _ = machine.update({DURATION}::new({}, {}){rest}{awaits};",
+                dt.as_secs(),
+                dt.subsec_nanos()
+            )
+        }
+        Verb::ForChild { text, nth, .. } => {
+            let mut advance = format!("machine.advance({DURATION}::ZERO{rest}");
+            if <M::Kind as Seeks>::AWAITS {
+                advance = format!("fsm_core::check::at_once({advance})");
+            }
+            format!("let _ = fsm_core::check::to_child({nth}, {text}, || _ = {advance});")
+        }
+    }));
+    lines.iter().map(|line| one_line(line)).collect()
+}

@@ -1,0 +1,5 @@
+//! The model checker, on charts whose states can be counted by hand.
+
+mod failures;
+mod families;
+mod reports;
