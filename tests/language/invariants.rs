@@ -74,7 +74,7 @@ state_machine! {
     async machine Pump<T: PartialOrd + 'static> {
         error: ();
         let most: T;
-        events { Fill(T), Start, Stop }
+        events { Fill(T), Start }
         initial Plant;
         parallel state Plant {
             state Tank {
@@ -85,7 +85,7 @@ state_machine! {
             state Motor {
                 initial Off;
                 state Off { on Start => On; }
-                state On { invariant is_in!(Filled); on Stop => Off; }
+                state On { invariant is_in!(Filled); }
             }
         }
     }
