@@ -16,6 +16,7 @@ pub mod diagnostics;
 pub mod writer;
 
 pub mod checks;
+mod editor;
 mod ids;
 pub mod lower;
 pub mod model;
@@ -31,17 +32,20 @@ use diagnostics::Diagnostics;
 use proc_macro2::TokenStream;
 use writer::Writer;
 
-/// Those features of `fsm-core` that change the generated code.
+/// Those features of `fsm-core` that change the generated code, and whether it is for an editor.
 #[derive(Clone, Copy, Default)]
 pub struct Features {
     pub run: bool,
     pub check: bool,
+    pub editor: bool,
 }
 
 /// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
 pub fn expand(input: TokenStream, features: Features) -> TokenStream {
-    let mut file = syntax::parse(input);
+    let mut file = syntax::parse(input.clone(), false);
+    let mut drafts = if features.editor { syntax::parse(input, true).machines } else { Vec::new() };
     let mut out = Writer::new(&file.core);
+    out.is_for_editor = features.editor;
     if !file.unknown_cfg.is_empty() {
         print::ask_cfg(&mut out, &file.unknown_cfg, &file.known_cfg, &file.source);
         return out.finish();
@@ -52,11 +56,14 @@ pub fn expand(input: TokenStream, features: Features) -> TokenStream {
         let model = model::build(file.machines.remove(0), features, &mut found);
         model.with_chart(&mut |chart| {
             let is_sound = checks::check(&model, chart, &mut found);
-            print::program(
-                &mut out,
-                &lower::lower(&model, chart, is_sound, features.run),
-                &found.0,
-            );
+            let (program, start) =
+                (lower::lower(&model, chart, is_sound, features.run), out.mark());
+            print::program(&mut out, &program, &found.0);
+            if !drafts.is_empty() {
+                let machine = out.take_from(start);
+                editor::view(&mut out, &drafts.remove(0), &model, &program);
+                editor::without_bodies(&mut out, machine);
+            }
         });
     }
     out.finish()

@@ -42,6 +42,7 @@ pub struct Writer {
     span: Span,
     /// Whether that is a place in the user's code, where abbreviations then go too.
     is_placed: bool,
+    pub is_for_editor: bool,
 }
 
 struct Open {
@@ -77,6 +78,7 @@ impl Writer {
             abbreviations: Vec::new(),
             span,
             is_placed: false,
+            is_for_editor: false,
         }
     }
 

@@ -16,14 +16,20 @@ pub fn starved(model: &Model, found: &mut Diagnostics) {
                 if matches!(sooner.literal_delay, Some(own) if own < delay)
                     && surely_leaves(model, id)
                 {
-                    let message = format_args!(
+                    let message = format!(
                         "this timer never fires, since `{}{}` always leaves `{}` first; shorten this \
                          one, move it to a state further out",
                         sooner.words(),
                         sooner.text,
                         model.name(state)
                     );
-                    report(Lint::Starved, timer.levels, timer.site, found, message);
+                    report(
+                        Lint::Starved,
+                        timer.levels,
+                        timer.site,
+                        found,
+                        format_args!("{message}"),
+                    );
                     continue 'timers;
                 }
             }

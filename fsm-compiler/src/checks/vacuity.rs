@@ -15,12 +15,12 @@ pub fn vacuous(model: &Model, found: &mut Diagnostics) {
         if matches!(claim.kind, ClaimKind::Reachable) || may_be_true(&model.tree, &logic) {
             continue;
         }
-        let message = format_args!(
+        let message = format!(
             "`{}` says nothing, since the nesting of the states alone rules that out; \
              for one state that follows another, write `never Later after Earlier`",
             claim.text
         );
-        report(Lint::Vacuous, model[MACHINE].levels, claim.site, found, message);
+        report(Lint::Vacuous, model[MACHINE].levels, claim.site, found, format_args!("{message}"));
     }
 }
 

@@ -214,6 +214,7 @@ fn completeness(model: &Model, is_sound: bool) -> Completeness {
     {
         Completeness::Names {
             has_events: !model.doubts.event_type,
+            has_outputs: !model.doubts.types,
             has_wrappers: options.typestate,
         }
     } else {

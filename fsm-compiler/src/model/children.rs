@@ -123,6 +123,7 @@ impl Model {
             let name = self[lender].name.text.clone();
             if !code.names(&name) {
                 code.facts.uses.push(Use {
+                    places: Vec::new(),
                     name,
                     is_sure: true,
                     is_passed: false,

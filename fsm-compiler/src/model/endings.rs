@@ -39,7 +39,7 @@ impl Ending {
 
 impl Model {
     /// The brackets of `done(…)`, unless that is an event's pattern.
-    pub(super) fn named_finals<'p>(&self, pattern: &'p Pattern) -> Option<&'p Token> {
+    pub fn named_finals<'p>(&self, pattern: &'p Pattern) -> Option<&'p Token> {
         let [word, list] = token::unwrapped(&pattern.tokens) else { return None };
         if !word.is("done") || !list.is_parens() {
             return None;

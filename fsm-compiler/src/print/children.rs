@@ -4,8 +4,8 @@ use super::Printer;
 use super::diagnostics::compile_error;
 use crate::ids::FunctionId;
 use crate::program::{Chore, Returns, Step};
-use crate::rust::calls::leading_name;
-use crate::rust::{Name, Pattern, Token, token};
+use crate::rust::calls::{leading_name, looks_like_a_variant};
+use crate::rust::{Name, Pattern, token};
 use crate::writer::{Piece, Text, Writer, when};
 use fsm_chart::{ChildId, ChildIds};
 
@@ -293,7 +293,7 @@ impl Printer<'_> {
         put_at!(out, emits.start, "match output.__open() {");
         for arm in &own.arms {
             arm.pattern.write_with(out, &|out, alternative| {
-                if is_variant(alternative) {
+                if looks_like_a_variant(alternative) {
                     put_at!(out, alternative[0].span(), "$child::OutputOf::<#ty>::", *own.ty);
                 }
                 alternative.write(out);
@@ -342,7 +342,8 @@ impl Printer<'_> {
     /// A generic child can be checked only in a function, when that is compiled.
     pub(super) fn check_finals(&self, out: &mut Writer, child: ChildId, in_function: bool) {
         let (own, generics) = (&self.layout[child], self.layout.generics);
-        if generics.covers(&generics.set(false), &own.ty.tokens) == in_function {
+        let is_generic = !generics.covers(&generics.set(false), &own.ty.tokens);
+        if is_generic != in_function || out.is_for_editor {
             return;
         }
         for &name in &own.finals {
@@ -362,14 +363,5 @@ impl Printer<'_> {
             out.put_at(name.span(), "::core::panic!(\"{}\", #message)", &[&Text(&message)]);
             put!(out, "} };");
         }
-    }
-}
-
-/// Only rustc knows the child's outputs, so this goes by how the pattern looks.
-fn is_variant(alternative: &[Token]) -> bool {
-    match (leading_name(alternative), alternative) {
-        (Some(name), [_]) => matches!(name.name(), Some(name) if name.looks_constant()),
-        (Some(_), [_, fields]) => fields.inner.is_some(),
-        _ => false,
     }
 }

@@ -72,8 +72,8 @@ pub fn program(out: &mut Writer, program: &Program<'_>, found: &[Diagnostic]) {
         finished: None,
     };
     printer.define_abbreviations(out);
-    if let Completeness::Names { has_events, has_wrappers } = program.completeness {
-        return printer.placeholders(out, found, has_events, has_wrappers);
+    if let Completeness::Names { has_events, has_outputs, has_wrappers } = program.completeness {
+        return printer.placeholders(out, found, has_events, has_outputs, has_wrappers);
     }
     diagnostics(out, found);
     printer.items(out);

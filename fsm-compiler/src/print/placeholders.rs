@@ -6,7 +6,7 @@ use super::diagnostics::{compile_error, diagnostics};
 use crate::diagnostics::Diagnostic;
 use crate::names::NameTable;
 use crate::program::{EventType, Form, Messages};
-use crate::writer::Writer;
+use crate::writer::{Writer, when};
 use fsm_chart::{MACHINE, Tree};
 
 impl Printer<'_> {
@@ -15,6 +15,7 @@ impl Printer<'_> {
         out: &mut Writer,
         found: &[Diagnostic],
         has_events: bool,
+        has_outputs: bool,
         has_wrappers: bool,
     ) {
         let (layout, machine, mut first) = (self.layout, self.machine, 0);
@@ -23,9 +24,10 @@ impl Printer<'_> {
         }
         out.define("Broken", &format!("__Broken{machine}"));
         out.define("Unknown", &format!("__Broken{machine}Part"));
-        put!(out, "$vis type $Unknown = [();");
+        // rust-analyzer is silent only about a type that isn't declared.
+        put!(out, when(!out.is_for_editor, "$vis type $Unknown = [();"));
         compile_error(out, found[first].site, &found[first].message);
-        put!(out, "]; $vis struct $Broken<T>(T);");
+        put!(out, when(!out.is_for_editor, "]; $vis struct $Broken<T>(T);"));
         diagnostics(out, found.split_at(first).0);
         diagnostics(out, found.split_at(first + 1).1);
 
@@ -47,7 +49,7 @@ impl Printer<'_> {
         if !has_events {
             alias(&layout.event_type.name, &layout.event_type.params, Some(&layout.event_type));
         }
-        if let EventType::Declared { .. } = layout.output_type.ty {
+        if let (EventType::Declared { .. }, false) = (layout.output_type.ty, has_outputs) {
             alias(&layout.output_type.name, &layout.output_type.params, Some(&layout.output_type));
         }
         for state in self.tree.states() {
@@ -64,6 +66,9 @@ impl Printer<'_> {
         }
         if has_events {
             self.event_enum(out);
+        }
+        if has_outputs {
+            self.output_enum(out);
         }
     }
 }

@@ -23,7 +23,8 @@ impl Printer<'_> {
         for state in states {
             let name = self.layout[state].name;
             self.doc_if_public(out, format_args!("The `{name}` state."));
-            put!(out, "#name,", name.unlinted());
+            name.declare(out);
+            put!(out, ",");
         }
         put!(
             out,

@@ -135,7 +135,7 @@ impl Printer<'_> {
         for child in self.tree.children(state) {
             let own = &self.layout[child];
             self.attrs(out, own.attrs, format_args!("The `{}` state.", own.name));
-            own.name.unlinted().write(out);
+            own.name.declare(out);
             if self.member_count(child) > 0 {
                 self.members(out, child, "");
             }
@@ -211,7 +211,7 @@ impl Printer<'_> {
         vis.write(out);
         // Defaults read a field before it is stored, which the `dead_code` lint wouldn't count.
         if own.is_read_while_entering {
-            own.name.unlinted().write(out)
+            own.name.declare(out)
         } else {
             own.name.write(out)
         }
@@ -244,7 +244,9 @@ impl Printer<'_> {
         for field in own.fields {
             let field = &self.layout[field];
             self.doc_if_public(out, format_args!("The machine's `{}` field.", field.name));
-            put!(out, "#vis #name: #ty,", field.vis, field.name.unlinted(), *field.ty);
+            field.vis.write(out);
+            field.name.declare(out);
+            put!(out, ": #ty,", *field.ty);
         }
         put!(out, "}");
     }

@@ -58,6 +58,7 @@ pub enum Completeness {
     /// Even the types are in doubt, so only their names are declared.
     Names {
         has_events: bool,
+        has_outputs: bool,
         has_wrappers: bool,
     },
 }

@@ -127,3 +127,12 @@ pub fn lone_variant(tokens: &[Token]) -> Option<&Token> {
         _ => None,
     }
 }
+
+/// Only rustc knows a child's outputs, so this goes by how the pattern looks.
+pub fn looks_like_a_variant(alternative: &[Token]) -> bool {
+    match (leading_name(alternative), alternative) {
+        (Some(name), [_]) => matches!(name.name(), Some(name) if name.looks_constant()),
+        (Some(_), [_, fields]) => fields.inner.is_some(),
+        _ => false,
+    }
+}

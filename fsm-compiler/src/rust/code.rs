@@ -42,6 +42,8 @@ pub struct Facts {
 
 pub struct Use {
     pub name: String,
+    /// Where it stands as an operand.
+    pub places: Vec<Span>,
     /// Not so for a word among an unknown macro's arguments.
     pub is_sure: bool,
     /// Whether it stands as a whole value, and so may be moved.

@@ -424,6 +424,11 @@ impl Name {
         ident.set_span(Span::call_site().located_at(ident.span()));
         ident
     }
+
+    /// As the name of a generated item. An editor renames only what is the user's own token.
+    pub fn declare(&self, out: &mut Writer) {
+        if out.is_for_editor { self.write(out) } else { self.unlinted().write(out) }
+    }
 }
 
 impl Piece for Name {

@@ -32,6 +32,7 @@ type Parsed<T = ()> = Result<T, Reported>;
 
 struct Parser<'t> {
     core: &'t [Token],
+    is_draft: bool,
     cursor: Cursor<'t>,
     /// Each `(predicate)`, then whether it holds.
     known_cfg: &'t [Token],
@@ -52,7 +53,8 @@ struct Cursor<'t> {
     around: Site,
 }
 
-pub fn parse(input: TokenStream) -> File {
+/// A draft is for an editor: it keeps the transitions that are still being typed.
+pub fn parse(input: TokenStream, is_draft: bool) -> File {
     let tokens = token::lex(input.clone());
     let (core, known_cfg, charts): (&[Token], &[Token], &[Token]) = match &tokens[..] {
         [core, known_cfg, charts @ ..] => (core.children(), known_cfg.children(), charts),
@@ -60,6 +62,7 @@ pub fn parse(input: TokenStream) -> File {
     };
     let mut parser = Parser {
         core,
+        is_draft,
         macros: OwnMacros::default(),
         declared: OwnMacros::default(),
         cursor: Cursor { tokens: charts, position: 0, around: Site::of(Span::call_site()) },

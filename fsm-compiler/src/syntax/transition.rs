@@ -2,8 +2,9 @@
 
 use super::ast::{Branch, Entry, FieldValue, Target, Transition};
 use super::{Parsed, Parser};
-use crate::rust::{self, Attrs, Braces, Code, Guard, Pattern, Token, token};
+use crate::rust::{self, Attrs, Braces, Code, Guard, Name, Pattern, Token, token};
 use fsm_chart::Trigger;
+use proc_macro2::{Ident, Span};
 
 /// `->` is here so that the arrow of other languages gets a precise error.
 const AFTER_PATTERN: [&str; 5] = ["=>", "if", "do", "try", "->"];
@@ -29,12 +30,20 @@ impl<'t> Parser<'t> {
             choice: None,
             branches: Vec::new(),
         };
-        if word.is("forward") {
-            self.forward(&mut transition)?;
+        let forwards = word.is("forward");
+        let parsed = if forwards {
+            self.forward(&mut transition)
+        } else {
+            self.parts(word, &mut transition)
+        };
+        if parsed.is_ok() || self.is_draft {
             all.push(transition);
-            return self.semicolon();
         }
-        self.trigger(word, &mut transition)?;
+        if forwards && parsed.is_ok() { self.semicolon() } else { parsed }
+    }
+
+    fn parts(&mut self, word: &Token, transition: &mut Transition) -> Parsed {
+        self.trigger(word, transition)?;
         transition.site = word.site().to(self.last_site());
         if self.eat("if") {
             self.guard(&mut transition.guard)?;
@@ -43,12 +52,11 @@ impl<'t> Parser<'t> {
         if matches!(self.rest(), [arrow, word, ..] if arrow.is("=>") && word.is("match")) {
             self.cursor.position += 2;
             let arms = self.choice(&mut transition.choice)?;
-            self.inside(arms, &mut |parser| parser.arms(&mut transition.branches))?;
+            self.inside(arms, &mut |parser| parser.arms(&mut transition.branches))
         } else {
-            self.only_branch(&mut transition.branches)?;
+            transition.branches.push(Branch::default());
+            self.only_branch(&mut transition.branches[0])
         }
-        all.push(transition);
-        Ok(())
     }
 
     fn trigger(&mut self, word: &Token, transition: &mut Transition) -> Parsed {
@@ -67,6 +75,11 @@ impl<'t> Parser<'t> {
             (transition.trigger, transition.delay) = (Trigger::After, Some(delay));
         } else if word.is("on") && self.is_at_child_done() {
             self.child_done(transition)?;
+        } else if word.is("on")
+            && self.is_draft
+            && (self.is_at_end() || self.is_at_any(&AFTER_PATTERN))
+        {
+            (transition.trigger, transition.pattern) = (Trigger::Event, Some(Pattern::new(&[])));
         } else if word.is("on") {
             transition.trigger =
                 match self.pattern("an event, `update` or `done`", &AFTER_PATTERN)? {
@@ -95,8 +108,7 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    fn only_branch(&mut self, branches: &mut Vec<Branch>) -> Parsed {
-        let mut branch = Branch::default();
+    fn only_branch(&mut self, branch: &mut Branch) -> Parsed {
         self.block_after("do", &mut branch.action)?;
         if branch.action.is_none() || self.is_at("=>") || self.is_at("->") {
             self.destination(&mut branch.target)?;
@@ -107,7 +119,6 @@ impl<'t> Parser<'t> {
                 self.semicolon()?;
             }
         }
-        branches.push(branch);
         Ok(())
     }
 
@@ -138,21 +149,26 @@ impl<'t> Parser<'t> {
                 self.reject_forwarded(&attrs, "an arm");
                 self.reject_settings(&attrs);
             }
-            branch.pattern = Some(Pattern::new(self.pattern("an arm's pattern", &AFTER_PATTERN)?));
-            if self.eat("if") {
-                branch.guard = Some(self.code("a guard", &AFTER_GUARD)?);
-            }
-            self.block_after("do", &mut branch.action)?;
-            self.destination(&mut branch.target)?;
+            let parsed = self.arm(&mut branch);
             if is_enabled {
                 branches.push(branch);
             }
+            parsed?;
             self.end_of_list_item("`,` between arms")?;
         }
         if branches.is_empty() {
             fail!(self, self.cursor.around, "`cfg` removes every arm; keep at least one");
         }
         Ok(())
+    }
+
+    fn arm(&mut self, branch: &mut Branch) -> Parsed {
+        branch.pattern = Some(Pattern::new(self.pattern("an arm's pattern", &AFTER_PATTERN)?));
+        if self.eat("if") {
+            branch.guard = Some(self.code("a guard", &AFTER_GUARD)?);
+        }
+        self.block_after("do", &mut branch.action)?;
+        self.destination(&mut branch.target)
     }
 
     /// `=> target` or `=> stay`.
@@ -187,7 +203,12 @@ impl<'t> Parser<'t> {
     }
 
     fn entry(&mut self, entries: &mut Vec<Entry>) -> Parsed {
-        let mut entry = Entry { name: self.name("a state's name")?, values: Vec::new() };
+        let is_missing = !matches!(self.peek(), Some(next) if next.is_name());
+        let name = match self.is_draft && is_missing {
+            true => Name { ident: Ident::new("_", Span::call_site()), text: String::new() },
+            false => self.name("a state's name")?,
+        };
+        let mut entry = Entry { name, values: Vec::new() };
         match self.peek() {
             Some(path) if path.is_any(&["::", "."]) => {
                 fail!(self, path.site(), "states' names are unique; name the inner state alone")

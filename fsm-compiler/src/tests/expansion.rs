@@ -28,7 +28,7 @@ fn expansions_match_their_snapshots_on_every_run() {
         let pretty = |chart: &str| {
             unparsed(crate::expand(
                 input(chart),
-                crate::Features { run: name == "client", check: false },
+                crate::Features { run: name == "client", ..Default::default() },
             ))
         };
         let path =

@@ -3,7 +3,7 @@
 use super::{example, input, messages};
 use proc_macro2::{Group, TokenStream, TokenTree};
 
-const ALL: crate::Features = crate::Features { run: true, check: true };
+const ALL: crate::Features = crate::Features { run: true, check: true, editor: true };
 
 const SPARE: &str = "state final parallel history deep initial let pub enter exit update on after always done
     defer if try do match stay events context error states trace never before reachable async machine

@@ -39,23 +39,38 @@ impl Reader<'_> {
     }
 
     pub(super) fn use_variable(&mut self, token: &Token, is_passed: bool) {
-        self.use_word(token.word(), token.span(), !self.place.is_unsure, is_passed);
+        let is_sure = !self.place.is_unsure;
+        if let (Some(own), true) =
+            (self.use_word(token.word(), token.span(), is_sure, is_passed), is_sure)
+        {
+            self.facts.uses[own].places.push(token.span());
+        }
     }
 
-    fn use_word(&mut self, word: &str, span: Span, is_sure: bool, is_passed: bool) {
+    /// Gives its place among the uses, if it comes from around the code.
+    fn use_word(
+        &mut self,
+        word: &str,
+        span: Span,
+        is_sure: bool,
+        is_passed: bool,
+    ) -> Option<usize> {
         if self.place.in_item || find_word(&self.scope, word, span).is_some() {
-            return;
+            return None;
         }
         let is_only_a_key = self.json_keys.contains(&word);
-        for known in &mut self.facts.uses {
+        for index in 0..self.facts.uses.len() {
+            let known = &mut self.facts.uses[index];
             if known.name == word {
                 known.is_sure |= is_sure;
                 known.is_passed |= is_passed;
                 known.is_only_a_key &= is_only_a_key;
-                return;
+                return Some(index);
             }
         }
-        self.facts.uses.push(Use { name: word.to_owned(), is_sure, is_passed, is_only_a_key });
+        let (name, places) = (word.to_owned(), Vec::new());
+        self.facts.uses.push(Use { name, places, is_sure, is_passed, is_only_a_key });
+        Some(self.facts.uses.len() - 1)
     }
 
     /// In tokens that aren't Rust, any word may be a variable unless it is a member or a label.
