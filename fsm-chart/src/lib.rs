@@ -16,6 +16,8 @@ extern crate alloc;
 
 mod build;
 mod chart;
+#[cfg(feature = "diagram")]
+pub mod diagram;
 mod ids;
 mod rules;
 #[cfg(feature = "alloc")]

@@ -30,6 +30,7 @@ mod tests;
 
 use diagnostics::Diagnostics;
 use proc_macro2::TokenStream;
+use syntax::Purpose;
 use writer::Writer;
 
 /// Those features of `fsm-core` that change the generated code, and whether it is for an editor.
@@ -42,8 +43,9 @@ pub struct Features {
 
 /// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
 pub fn expand(input: TokenStream, features: Features) -> TokenStream {
-    let mut file = syntax::parse(input.clone(), false);
-    let mut drafts = if features.editor { syntax::parse(input, true).machines } else { Vec::new() };
+    let mut file = syntax::parse(input.clone(), Purpose::Build);
+    let mut drafts =
+        if features.editor { syntax::parse(input, Purpose::Editor).machines } else { Vec::new() };
     let mut out = Writer::new(&file.core);
     out.is_for_editor = features.editor;
     if !file.unknown_cfg.is_empty() {

@@ -141,9 +141,17 @@ fn a_chart_is_completed_followed_and_renamed_like_rust() {
             faults.push(format!("`{marked}` makes {} edits: {answer}", places.len()));
         }
     }
-    for (old, new, count) in
-        [("", "", 0), ("=> Idle;", "=> Idel;", 1), ("*uptime += 5", "let _x: u8 = false", 1)]
-    {
+    for (old, new, count) in [
+        ("", "", 0),
+        ("=> Idle;", "=> Idel;", 1),
+        ("on Sleep", "on Slep", 1),
+        ("on Found(name)", "on Fund(name)", 1),
+        ("is_in!(Scanning)", "is_in!(Scaning)", 1),
+        ("restart!(nap)", "restart!(nab)", 1),
+        ("{ user: who }", "{ usr: who }", 1),
+        ("defer Retry;", "defer Found; exit { if user.is_empty() { return; } }", 0),
+        ("*uptime += 5", "let _x: u8 = false", 1),
+    ] {
         let found = messages(server, &edited(old, new));
         if found.len() != count {
             faults.push(format!("`{new}` gives {found:#?}"));

@@ -11,15 +11,18 @@ mod path;
 mod patterns;
 mod run;
 mod select;
+mod stimuli;
 mod timers;
 mod verdicts;
+#[cfg(feature = "walk")]
+pub mod walk;
 
 pub use order::Order;
 pub use path::{Assumption, Stage, Stimulus};
 
-use crate::{Chart, EventIds};
+use crate::Chart;
 use alloc::{vec, vec::Vec};
-use config::{Call, Config};
+use config::Config;
 use index::Index;
 use run::{Cut, Run};
 
@@ -109,7 +112,9 @@ impl<'a> Search<'a> {
             let next_layer = search.places.len();
             for place in layer..next_layer {
                 if search.places[place].config.is_at_rest() && search.goes_on() {
-                    search.stimulate(place);
+                    for &stimulus in &search.index.stimuli(&search.places[place].config) {
+                        search.expand(place, stimulus);
+                    }
                 }
             }
             layer = next_layer;
@@ -127,47 +132,6 @@ impl<'a> Search<'a> {
         self.settled <= limit
             && self.places.len() / UNSETTLED_PER_CONFIGURATION <= limit
             && self.steps / STEPS_PER_CONFIGURATION <= limit
-    }
-
-    /// Tries all that may happen next, leaving out what no active state would notice.
-    fn stimulate(&mut self, place: usize) {
-        let mut config = self.places[place].config.clone();
-        if config.is_stillborn() {
-            return;
-        }
-        if self.index.options.tries_reset {
-            self.expand(place, Stimulus::Reset);
-        }
-        if self.index.is_finished(&config) {
-            return;
-        }
-        // A new call tries `always` again first. If none has failed, that may change nothing.
-        let call = if config.always_failed { config.call } else { Call::Opened };
-        for event in EventIds::new(0, self.index.chart.events.len()) {
-            if call == Call::Opened && config.has_any(&self.index.concerned[event.index()]) {
-                self.expand(place, Stimulus::Event(event));
-            }
-        }
-        if call != Call::Over {
-            for number in 0..self.index.timers.len() {
-                let timer = self.index.timers[number];
-                if self.index.is_running(&config, timer) {
-                    self.expand(place, Stimulus::Timer(timer));
-                }
-            }
-            for child in self.index.children() {
-                if self.index.may_be_there(&config, child) {
-                    self.expand(place, Stimulus::Children);
-                    break;
-                }
-            }
-            if self.index.updates_raise || config.has_any(&self.index.with_polled) {
-                self.expand(place, Stimulus::Update);
-            }
-        }
-        if config.always_failed || config.has_any(&self.index.with_always) || config.wake(false) {
-            self.expand(place, Stimulus::Recheck);
-        }
     }
 
     /// Follows a stimulus with every combination of answers to its unknowns.

@@ -61,6 +61,25 @@ pub struct Stage {
     pub active: Vec<NodeId>,
 }
 
+impl Stimulus {
+    /// As a run shows it.
+    pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
+        match self {
+            Stimulus::Start => out.write_str("start"),
+            Stimulus::Event(event) => write!(out, "on {}", chart.events[event.index()]),
+            Stimulus::Timer(id) => {
+                let timer = &chart.transitions[id.index()];
+                let state = chart.states[timer.source.index()].name;
+                write!(out, "{}{} in {state}", timer.words(), timer.text)
+            }
+            Stimulus::Update | Stimulus::UpdateBlocks => out.write_str("update"),
+            Stimulus::Children => out.write_str("time passes for the children"),
+            Stimulus::Recheck | Stimulus::Settling => out.write_str("any call"),
+            Stimulus::Reset => out.write_str("reset"),
+        }
+    }
+}
+
 impl Assumption {
     /// As a phrase.
     pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
@@ -160,7 +179,7 @@ impl Search<'_> {
         // How it ends is known: this is a replay, only to collect the assumptions.
         let _ = run.apply(stimulus);
         if let Some(assumptions) = &run.assumptions {
-            for &assumption in assumptions {
+            for &(_, assumption) in assumptions {
                 stage.assume(assumption);
             }
         }

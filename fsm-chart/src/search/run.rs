@@ -35,8 +35,8 @@ pub struct Run<'r> {
     pub requests: Vec<usize>,
     /// The patterns that were asked about the event being offered, with their answers.
     pub matched: Vec<(TransitionId, bool)>,
-    /// Kept only when a path is being explained.
-    pub assumptions: Option<Vec<Assumption>>,
+    /// Kept only when a path is being explained, each with the number of unknowns read by then.
+    pub assumptions: Option<Vec<(usize, Assumption)>>,
 }
 
 impl<'r> Run<'r> {
@@ -71,7 +71,7 @@ impl<'r> Run<'r> {
 
     pub fn assume(&mut self, assumption: Assumption) {
         if let Some(assumptions) = &mut self.assumptions {
-            assumptions.push(assumption);
+            assumptions.push((self.counts.len(), assumption));
         }
     }
 

@@ -5,7 +5,7 @@ use crate::diagnostics::{Applies, Diagnostics};
 use crate::model::options::{Level, Lint};
 use crate::model::{Claim, ClaimKind, Model};
 use crate::rust::Name;
-use fsm_chart::search::{Assumption, Options, Order, Search, Stage, Stimulus};
+use fsm_chart::search::{Assumption, Options, Order, Search, Stage};
 use fsm_chart::{Chart, MACHINE, NodeId, Tree};
 use std::fmt::{self, Display, Formatter};
 
@@ -184,23 +184,7 @@ impl Verdict<'_> {
 
     fn write_stage(&self, stage: &Stage, f: &mut Formatter<'_>) -> fmt::Result {
         let model = self.model;
-        match stage.stimulus {
-            Stimulus::Start => f.write_str("start"),
-            Stimulus::Event(event) => write!(f, "on {}", model[event].name),
-            Stimulus::Timer(id) => {
-                write!(
-                    f,
-                    "{}{} in {}",
-                    model[id].words(),
-                    model[id].text,
-                    model.name(model[id].source)
-                )
-            }
-            Stimulus::Update | Stimulus::UpdateBlocks => f.write_str("update"),
-            Stimulus::Children => f.write_str("time passes for the children"),
-            Stimulus::Recheck | Stimulus::Settling => f.write_str("any call"),
-            Stimulus::Reset => f.write_str("reset"),
-        }?;
+        stage.stimulus.write(self.chart, f)?;
         let mut joint = " -> ";
         for &state in &stage.active {
             if model.tree.is_leaf(state) {

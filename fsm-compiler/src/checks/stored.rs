@@ -144,10 +144,15 @@ pub fn fields_can_be_restored(model: &Model, found: &mut Diagnostics) {
 pub fn serde_attribute(model: &Model, found: &mut Diagnostics) {
     let mut check = |attrs: &Attrs, levels: Levels, what: &str, advice: &str| {
         for attr in attrs.forwarded.iter().filter(|attr| attr.is("serde")) {
-            let message = format_args!(
-                "`#[serde(…)]` concerns only {what}, and snapshots ignore it; {advice}"
+            let message =
+                format!("`#[serde(…)]` concerns only {what}, and snapshots ignore it; {advice}");
+            report(
+                Lint::SerdeAttribute,
+                levels,
+                token::site(&attr.meta),
+                found,
+                format_args!("{message}"),
             );
-            report(Lint::SerdeAttribute, levels, token::site(&attr.meta), found, message);
         }
     };
     for field in &model.fields {

@@ -13,7 +13,7 @@ mod transitions;
 
 use crate::model::Model;
 use crate::program::{Completeness, EventType, Layout, Program};
-use crate::rust::{Code, Condition, Name, Token};
+use crate::rust::{Code, Condition, Name, Role, Token};
 use crate::syntax::ast::{ClaimKind, Field, Machine, State};
 use crate::writer::{Piece, Writer, when};
 use fsm_chart::{Kind, MACHINE, NodeId};
@@ -29,7 +29,7 @@ const MACROS: &str = "
         ($of:ident, $($all:tt)*) => { { use $of::*; $($all)* } };
     }
     /// Whether this state is active.
-    macro_rules! is_in { ($($state:tt)*) => { { let __Id::$($state)*; true } } }
+    macro_rules! is_in { ($($state:tt)*) => { { let __Id::$($state)* { .. }; true } } }
     /// Queues an event, which is offered once this step is over.
     macro_rules! raise { ($($event:tt)*) => { { __message!(__Event, $($event)*); } } }";
 const OUTPUT_MACROS: &str = "
@@ -44,9 +44,9 @@ const CHILD_MACROS: &str = "
     macro_rules! stop { ($($all:tt)*) => { { ($($all)*); __any::<::core::option::Option<__Unknown>>() } } }";
 const TIMER_MACROS: &str = "
     /// Starts this timer afresh.
-    macro_rules! restart { ($($timer:tt)*) => { { let __Timer::$($timer)*; } } }
+    macro_rules! restart { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
     /// Turns this timer off.
-    macro_rules! cancel { ($($timer:tt)*) => { { let __Timer::$($timer)*; } } }";
+    macro_rules! cancel { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }";
 
 struct View<'v> {
     out: &'v mut Writer,
@@ -78,7 +78,7 @@ pub fn view(out: &mut Writer, draft: &Machine, model: &Model, program: &Program<
     if !matches!(program.completeness, Completeness::Names { .. }) {
         view.links();
     }
-    put!(view.out, "} } };");
+    put!(view.out, "loop {} } } };");
 }
 
 /// With them, each mistake would be shown twice, and a name would lead to all that is placed on it.
@@ -102,6 +102,25 @@ pub fn without_bodies(out: &mut Writer, items: TokenStream) {
             _ => {}
         }
         out.push(tree);
+    }
+}
+
+/// In a chart, one block may return both `()` and an error.
+fn without_returns(out: &mut Writer, mut tokens: &[Token]) {
+    while let [token, rest @ ..] = tokens {
+        tokens = rest;
+        if let Role::Return(len, _) = token.role.get() {
+            put!(out, "loop {");
+            without_returns(out, &rest[..len]);
+            put!(out, "; }");
+            tokens = &rest[len..];
+        } else if token.holds_role() {
+            token.open(out);
+            without_returns(out, token.children());
+            token.close(out);
+        } else {
+            token.write(out);
+        }
     }
 }
 
@@ -131,8 +150,16 @@ impl<'v> View<'v> {
         for timer in &self.model.named_timers {
             put!(out, "#name,", timer.name);
         }
+        put!(out, "}");
+        each_state(root, &mut |state| {
+            put!(out, "enum #fields {", format!("__FieldsOf{}", state.name));
+            for field in &state.body.fields {
+                put!(out, "#name,", field.name);
+            }
+            put!(out, "}");
+        });
         // A parent completes these as fields. It can't through the path of an associated type.
-        put!(out, "} pub struct __Outputs {");
+        put!(out, "pub struct __Outputs {");
         for output in &self.model.outputs {
             put!(out, "pub #name: (),", output.name);
         }
@@ -143,18 +170,15 @@ impl<'v> View<'v> {
             }
         }
         put!(out, "}");
-        for names in ["__Outputs", "__Finals"] {
-            put!(out, "impl ::core::ops::Deref for #names { type Target = __Unknown;", names);
-            put!(out, "fn deref(&self) -> &__Unknown { loop {} } }");
-        }
         put!(out, "impl<");
         for param in &headers.generics.params {
             put!(out, "#param,", param.declared);
         }
         put!(
             out,
-            "> $Machine $where { pub const __NAMES: (__Outputs, __Finals) = loop {}; async fn __view() -> __Unknown {"
+            "> $Machine $where { pub const __NAMES: (__Outputs, __Finals) = loop {}; async fn __view() ->"
         );
+        put!(out, if headers.error.is_some() { "$Result<(), $Error> {" } else { "__Unknown {" });
         for (messages, alias) in
             [(&self.layout.event_type, "__Event"), (&self.layout.output_type, "__Output")]
         {
@@ -270,12 +294,18 @@ impl<'v> View<'v> {
 
     /// The brackets keep what is half typed from running into what follows.
     fn statement(&mut self, code: &Code) {
-        put!(self.out, "(#code);", code.tokens);
+        put!(self.out, "(");
+        self.code(code, &code.tokens);
+        put!(self.out, ");");
+    }
+
+    fn code(&mut self, code: &Code, tokens: &[Token]) {
+        without_returns(self.out, tokens);
         self.link_code(code);
     }
 
     fn state_name(&mut self, name: &Name) {
-        put!(self.out, "let __Id::#name;", *name);
+        put!(self.out, "let __Id::#name { .. };", *name);
         self.link_state(name);
     }
 

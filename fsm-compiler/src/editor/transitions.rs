@@ -32,13 +32,12 @@ impl<'v> View<'v> {
         self.guard(if let Some(guard) = &transition.guard { Some(&guard.code) } else { None });
         self.lend(&|_| "&mut");
         if let Some(attempt) = &transition.attempt {
-            put!(self.out, "#statements;", attempt.statements());
-            self.link_code(attempt);
+            self.code(attempt, attempt.statements());
+            put!(self.out, ";");
         }
         put!(self.out, "match (");
         if let Some(choice) = &transition.choice {
-            choice.tokens.write(self.out);
-            self.link_code(choice);
+            self.code(choice, &choice.tokens);
         }
         put!(self.out, ") {");
         for branch in &transition.branches {
@@ -62,11 +61,11 @@ impl<'v> View<'v> {
         }
         put!(
             self.out,
-            "type __Of = $child::OutputOf<'static, #ty>; match __any::<__Of>() {",
+            "use $child::Unwrapped as _; type __Of = $child::OutputOf<'static, #ty>; match __any::<__Of>().__open() {",
             *child
         );
         for arm in arms {
-            prefixed(self.out, &arm.pattern, looks_like_a_variant, &|out| put!(out, "__Of::"));
+            variants(self.out, &arm.pattern, "__Of", looks_like_a_variant);
             self.guard(arm.guard.as_ref());
             self.statement(&arm.code);
             put!(self.out, "}");
@@ -87,8 +86,10 @@ impl<'v> View<'v> {
     /// Opens a `match`, up to its arm's guard.
     fn event_pattern(&mut self, pattern: &Pattern) {
         put!(self.out, "match __any::<$Event>() {");
-        let prefix = when(!self.model.has_foreign_events(), "$EventEnum::");
-        prefixed(self.out, pattern, |own| leading_name(own).is_some(), &|out| put!(out, prefix));
+        match self.model.has_foreign_events() {
+            true => pattern.tokens.write(self.out),
+            false => variants(self.out, pattern, "$EventEnum", |own| leading_name(own).is_some()),
+        }
     }
 
     fn child_done(&mut self, transition: &Transition, pattern: &Pattern) {
@@ -173,12 +174,16 @@ impl<'v> View<'v> {
                 entry.name.write(self.out);
             }
             self.link_state(&entry.name);
-            put!(self.out, "{");
+            put!(self.out, "{ .. };");
             for value in &entry.values {
-                put!(self.out, "#name: _,", value.name);
+                put!(
+                    self.out,
+                    "let #fields::#name { .. };",
+                    format!("__FieldsOf{}", entry.name),
+                    value.name
+                );
                 self.link_field(&entry.name, &value.name);
             }
-            put!(self.out, ".. };");
         }
     }
 
@@ -208,16 +213,12 @@ fn final_state(out: &mut Writer, pattern: &[Token]) {
     put!(out, ".. }");
 }
 
-fn prefixed(
-    out: &mut Writer,
-    pattern: &Pattern,
-    is_variant: fn(&[Token]) -> bool,
-    prefix: &dyn Fn(&mut Writer),
-) {
+fn variants(out: &mut Writer, pattern: &Pattern, of: &str, is_variant: fn(&[Token]) -> bool) {
     pattern.write_with(out, &|out, alternative| {
-        if alternative.is_empty() || is_variant(alternative) {
-            prefix(out);
+        if !alternative.is_empty() && !is_variant(alternative) {
+            return alternative.write(out);
         }
-        alternative.write(out);
+        // `defer` names a variant without its data.
+        put!(out, "#of::#variant #any", of, alternative, when(alternative.len() < 2, "{ .. }"));
     });
 }

@@ -1,7 +1,7 @@
 //! The enum of all states' names.
 
 use super::Printer;
-use super::types::doc;
+use super::types::{any_style, doc};
 use crate::writer::{Text, Writer};
 use fsm_chart::{MACHINE, NodeId, Tree};
 
@@ -16,6 +16,7 @@ impl Printer<'_> {
             out,
             format_args!("The states of `{}` at any depth, without their data.", self.machine),
         );
+        any_style(out);
         put!(
             out,
             "#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] $vis enum $Id {"

@@ -128,6 +128,7 @@ impl Printer<'_> {
         }
         self.state_derives(out);
         forward(out, self.layout.state_attrs, "derive");
+        any_style(out);
         put!(out, "$vis enum #name", own.enum_name);
         self.parameters(out, &own.inner_params, None);
         self.bounds(out, &own.inner_params);
@@ -306,6 +307,13 @@ pub(super) fn brackets(shape: Shape) -> (&'static str, &'static str) {
         Shape::Unit => ("", ""),
         Shape::Tuple => ("(", ")"),
         Shape::Struct => ("{", "}"),
+    }
+}
+
+/// An editor gets the states' names as the user's own tokens, which lints would look at.
+pub(super) fn any_style(out: &mut Writer) {
+    if out.is_for_editor {
+        put!(out, "#[allow(nonstandard_style)]");
     }
 }
 

@@ -1,6 +1,6 @@
 //! `task` and `listen`.
 
-use super::ast::Activity;
+use super::ast::{Activity, Part};
 use super::{Parsed, Parser};
 use crate::rust::{Attrs, Token};
 
@@ -37,7 +37,9 @@ impl<'t> Parser<'t> {
         let (rest, mut after_word) = (self.rest(), false);
         for len in 0..rest.len() {
             if rest[len].is("=") && after_word {
-                self.cursor.position += len + 1;
+                self.cursor.position += len;
+                self.note(Part::Expression, self.position() - len);
+                self.advance();
                 return rest.split_at(len).0;
             }
             let is_word = rest[len].ident().is_some() || rest[len].is_invisible_group();

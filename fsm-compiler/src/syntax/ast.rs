@@ -16,6 +16,23 @@ pub struct File {
     pub machines: Vec<Machine>,
     /// Errors outside any machine.
     pub stray: Diagnostics,
+    /// Only for a formatter. Each comes after those inside it.
+    pub parts: Vec<(Part, Site)>,
+}
+
+/// A machine or one of its items, or else a piece of Rust.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    Item,
+    Arguments,
+    Attribute,
+    Block,
+    Expression,
+    Generics,
+    Pattern,
+    Type,
+    Variant,
+    Where,
 }
 
 pub struct Machine {

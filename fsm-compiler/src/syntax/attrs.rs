@@ -1,6 +1,7 @@
 //! Attributes. `cfg` and `cfg_attr` are decided here, so that later stages never see them.
 
-use super::{Cursor, Parsed, Parser};
+use super::ast::Part;
+use super::{Cursor, Parsed, Parser, Purpose};
 use crate::rust::{Attr, Attrs, Setting, Token, keep_grouping, text, token};
 
 impl<'t> Parser<'t> {
@@ -11,6 +12,7 @@ impl<'t> Parser<'t> {
             let Some(brackets) = self.eat_if(Token::is_brackets) else {
                 return Err(self.expected("`[`, as in `#[derive(Debug)]`"));
             };
+            self.note(Part::Attribute, self.position() - 2);
             keep_grouping(brackets.children());
             is_enabled &= self.attr(brackets.children(), self.since(self.position() - 2), attrs);
         }
@@ -52,6 +54,8 @@ impl<'t> Parser<'t> {
         if predicate.is_empty() {
             let site = self.last_site();
             error!(self.errors, site, "`cfg` takes a predicate, as in `#[cfg(test)]`");
+        } else if self.purpose == Purpose::Formatter {
+            return true;
         } else if self.unknown_cfg.is_empty() {
             self.unknown_cfg = predicate;
         }

@@ -1,6 +1,6 @@
 //! `child`, and the two triggers that name one: `forward` and its `done`.
 
-use super::ast::{Arm, Branch, Child, Emits, Field, Key, Transition};
+use super::ast::{Arm, Branch, Child, Emits, Field, Key, Part, Transition};
 use super::{Parsed, Parser};
 use crate::rust::{self, Attrs, Braces, Code, Facts, Pattern, Token, Type, text, token};
 use crate::writer::Writer;
@@ -24,6 +24,7 @@ impl<'t> Parser<'t> {
                     "children by key start empty; give the arguments to `start!({name}[…], …)`"
                 );
             }
+            self.note(Part::Arguments, self.position() - 1);
             child.arguments = Some(Code::expression(std::slice::from_ref(parens), self.macros));
         }
         if self.eat("with") {
@@ -73,6 +74,7 @@ impl<'t> Parser<'t> {
         if !matches!(rust::type_len(tokens), Some(len) if len == tokens.len()) {
             fail!(self, token::site(tokens), "expected a machine, as in `child link: Link;`");
         }
+        self.note(Part::Type, start);
         Ok(Type::new(tokens))
     }
 
@@ -92,7 +94,7 @@ impl<'t> Parser<'t> {
     }
 
     fn emits_arm(&mut self, arms: &mut Vec<Arm>) -> Parsed {
-        let mut attrs = Attrs::default();
+        let (first, mut attrs) = (self.position(), Attrs::default());
         let is_enabled = self.attrs(&mut attrs)?;
         self.reject_forwarded(&attrs, "an arm");
         self.reject_settings(&attrs);
@@ -109,7 +111,10 @@ impl<'t> Parser<'t> {
             Some(len) => self.cursor.position += len,
             None => _ = self.until("what becomes of the output, or `{}`", &[","])?,
         }
+        let is_block = matches!(self.since(start), [only] if only.is_braces());
+        self.note(if is_block { Part::Block } else { Part::Expression }, start);
         let code = Code::expression(self.since(start), self.macros);
+        self.note(Part::Item, first);
         if !matches!(self.last(), Some(last) if last.is_braces()) || self.is_at(",") {
             self.end_of_list_item("`,` between arms")?;
         }
@@ -188,6 +193,11 @@ impl<'t> Parser<'t> {
         if !matches!(rust::pattern_len(tokens), Some(len) if len == tokens.len()) {
             fail!(self, group.site(), "expected {what} in here");
         }
+        self.inside(group, &mut |parser| {
+            parser.cursor.position = tokens.len();
+            parser.note(Part::Pattern, 0);
+            Ok(())
+        })?;
         Ok(tokens)
     }
 }

@@ -1,5 +1,6 @@
 //! The small steps of parsing.
 
+use super::ast::Part;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostics::{Site, closest};
 use crate::rust::{self, Braces, Code, Name, Token, Type, text, token};
@@ -143,7 +144,10 @@ impl<'t> Parser<'t> {
 
     pub(super) fn block(&mut self, after: &str) -> Parsed<Code> {
         match self.eat_if(Token::is_braces) {
-            Some(block) => Ok(Code::block(block, self.macros)),
+            Some(block) => {
+                self.note(Part::Block, self.position() - 1);
+                Ok(Code::block(block, self.macros))
+            }
             None => Err(self.expected(&format!("a block, as in `{after} {{ … }}`"))),
         }
     }
@@ -199,7 +203,10 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn expression(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
-        self.rust(rust::expression_len(self.rest(), Braces::MakeStructs), what, stops)
+        let start = self.position();
+        let tokens = self.rust(rust::expression_len(self.rest(), Braces::MakeStructs), what, stops);
+        self.note(Part::Expression, start);
+        tokens
     }
 
     pub(super) fn code(&mut self, what: &str, stops: &[&str]) -> Parsed<Code> {
@@ -207,7 +214,10 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn pattern(&mut self, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
-        self.rust(rust::pattern_len(self.rest()), what, stops)
+        let start = self.position();
+        let tokens = self.rust(rust::pattern_len(self.rest()), what, stops);
+        self.note(Part::Pattern, start);
+        tokens
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
@@ -217,6 +227,7 @@ impl<'t> Parser<'t> {
             fail!(self, token::site(tokens), "expected a type");
         };
         self.cursor.position += len;
+        self.note(Part::Type, start);
         Ok(Type::new(self.since(start)))
     }
 }

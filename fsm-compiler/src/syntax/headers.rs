@@ -1,7 +1,7 @@
 //! What only the machine itself declares: `context`, `events`, `outputs`, `states`, `error`, `trace`
 //! and claims.
 
-use super::ast::{Claim, ClaimKind, Context, Events, Headers, Trace};
+use super::ast::{Claim, ClaimKind, Context, Events, Headers, Part, Trace};
 use super::{Parsed, Parser};
 use crate::rust::generics::ParamKind;
 use crate::rust::{Attrs, Payload, Shape, Token, Variant, text, token};
@@ -111,6 +111,7 @@ impl<'t> Parser<'t> {
         if word.is("outputs") {
             self.reject_settings(&attrs);
         }
+        let start = self.position();
         let name =
             self.name(if word.is("outputs") { "an output's name" } else { "an event's name" })?;
         let mut variant =
@@ -122,6 +123,7 @@ impl<'t> Parser<'t> {
         if self.eat("=") {
             variant.discriminant = Some(self.code("a discriminant", &[","])?);
         }
+        self.note(Part::Variant, start);
         self.end_of_list_item(if word.is("outputs") {
             "`,` between outputs"
         } else {
@@ -169,6 +171,7 @@ impl<'t> Parser<'t> {
         let is_never = word.is("never");
         let tokens =
             self.until("a condition on states", if is_never { &["before"] } else { &[] })?;
+        self.note(Part::Expression, start);
         let condition = self.condition(tokens)?;
         // After a missing `;`, that word may start a timer.
         let is_after = match self.rest() {

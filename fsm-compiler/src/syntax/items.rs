@@ -1,9 +1,9 @@
 //! The items in a machine or a state, and recovery from a broken one.
 
-use super::ast::{Body, Defer, Field, Headers, State, UpdateBlock};
+use super::ast::{Body, Defer, Field, Headers, Part, State, UpdateBlock};
 use super::cursor::ITEM_WORDS;
 use super::headers::HEADER_WORDS;
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Purpose};
 use crate::diagnostics::{Suggestion, closest};
 use crate::rust::{Attrs, Pattern, Token, token};
 use fsm_chart::Kind;
@@ -75,7 +75,7 @@ impl<'t> Parser<'t> {
             Err(reported) => Err(reported),
         };
         if parsed.is_ok() {
-            return;
+            return self.note(Part::Item, start);
         }
         self.skip_to_next_item(start);
         self.lose(self.since(start));
@@ -141,7 +141,7 @@ impl<'t> Parser<'t> {
     }
 
     fn check_once(&mut self, word: &'t Token, open: &mut Open<'_, 't>) -> bool {
-        if !word.is_any(&ONLY_ONCE) {
+        if !word.is_any(&ONLY_ONCE) || self.purpose == Purpose::Formatter {
             return true;
         }
         for first in &open.given {

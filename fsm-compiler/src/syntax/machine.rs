@@ -1,6 +1,6 @@
 //! The outside of a machine: `pub async machine Name<T> where … { … }`.
 
-use super::ast::{Body, Headers, Lost, Machine, State};
+use super::ast::{Body, Headers, Lost, Machine, Part, State};
 use super::{Parsed, Parser};
 use crate::diagnostics::{Diagnostics, closest};
 use crate::rust::{Attrs, Generics, OwnMacros, Token, token};
@@ -21,6 +21,7 @@ impl<'t> Parser<'t> {
                 while matches!(self.advance(), Some(token) if !token.is_braces()) {}
                 stray.0.append(&mut self.errors.0);
             }
+            self.note(Part::Item, start);
             self.eat(";");
         }
         (machines, stray)
@@ -41,6 +42,7 @@ impl<'t> Parser<'t> {
         if self.is_at("where") {
             let start = self.position();
             while self.eat_if(|token| !token.is_braces()).is_some() {}
+            self.note(Part::Where, start);
             let clause = self.since(start);
             if let Err(problem) = headers.generics.parse_where(clause) {
                 fail!(self, token::site(clause), "{problem}");
@@ -89,6 +91,7 @@ impl<'t> Parser<'t> {
             };
             open = open + token.is("<") as usize - token.is(">") as usize;
         }
+        self.note(Part::Generics, start);
         let tokens = self.since(start);
         match Generics::parse(tokens) {
             Ok(generics) => Ok(generics),

@@ -22,7 +22,7 @@ mod transition;
 
 use crate::diagnostics::{Diagnostics, Site};
 use crate::rust::{OwnMacros, Token, token};
-use ast::{File, Lost};
+use ast::{File, Lost, Part};
 use proc_macro2::{Span, TokenStream};
 
 /// A mistake, which is among the parser's errors already.
@@ -30,9 +30,19 @@ struct Reported;
 
 type Parsed<T = ()> = Result<T, Reported>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Build,
+    /// It keeps the transitions that are still being typed.
+    Editor,
+    /// It notes the parts, and reads the items under every `cfg`.
+    Formatter,
+}
+
 struct Parser<'t> {
     core: &'t [Token],
-    is_draft: bool,
+    purpose: Purpose,
+    parts: Vec<(Part, Site)>,
     cursor: Cursor<'t>,
     /// Each `(predicate)`, then whether it holds.
     known_cfg: &'t [Token],
@@ -53,8 +63,7 @@ struct Cursor<'t> {
     around: Site,
 }
 
-/// A draft is for an editor: it keeps the transitions that are still being typed.
-pub fn parse(input: TokenStream, is_draft: bool) -> File {
+pub fn parse(input: TokenStream, purpose: Purpose) -> File {
     let tokens = token::lex(input.clone());
     let (core, known_cfg, charts): (&[Token], &[Token], &[Token]) = match &tokens[..] {
         [core, known_cfg, charts @ ..] => (core.children(), known_cfg.children(), charts),
@@ -62,7 +71,8 @@ pub fn parse(input: TokenStream, is_draft: bool) -> File {
     };
     let mut parser = Parser {
         core,
-        is_draft,
+        purpose,
+        parts: Vec::new(),
         macros: OwnMacros::default(),
         declared: OwnMacros::default(),
         cursor: Cursor { tokens: charts, position: 0, around: Site::of(Span::call_site()) },
@@ -85,10 +95,18 @@ pub fn parse(input: TokenStream, is_draft: bool) -> File {
         source: source.finish(),
         machines,
         stray,
+        parts: parser.parts,
     }
 }
 
 impl Parser<'_> {
+    /// Notes what has been read since `start`.
+    fn note(&mut self, part: Part, start: usize) {
+        if self.purpose == Purpose::Formatter && self.position() > start {
+            self.parts.push((part, token::site(self.since(start))));
+        }
+    }
+
     /// Notes the tokens that a mistake has made unreadable.
     fn lose(&mut self, tokens: &[Token]) {
         token::walk(tokens, &mut |token| self.lost.words.push(token.word().to_owned()));

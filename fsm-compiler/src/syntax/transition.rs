@@ -1,7 +1,7 @@
 //! Transitions: trigger, guard, `try`, and where they lead.
 
-use super::ast::{Branch, Entry, FieldValue, Target, Transition};
-use super::{Parsed, Parser};
+use super::ast::{Branch, Entry, FieldValue, Part, Target, Transition};
+use super::{Parsed, Parser, Purpose};
 use crate::rust::{self, Attrs, Braces, Code, Guard, Name, Pattern, Token, token};
 use fsm_chart::Trigger;
 use proc_macro2::{Ident, Span};
@@ -36,7 +36,7 @@ impl<'t> Parser<'t> {
         } else {
             self.parts(word, &mut transition)
         };
-        if parsed.is_ok() || self.is_draft {
+        if parsed.is_ok() || self.purpose == Purpose::Editor {
             all.push(transition);
         }
         if forwards && parsed.is_ok() { self.semicolon() } else { parsed }
@@ -76,7 +76,7 @@ impl<'t> Parser<'t> {
         } else if word.is("on") && self.is_at_child_done() {
             self.child_done(transition)?;
         } else if word.is("on")
-            && self.is_draft
+            && self.purpose == Purpose::Editor
             && (self.is_at_end() || self.is_at_any(&AFTER_PATTERN))
         {
             (transition.trigger, transition.pattern) = (Trigger::Event, Some(Pattern::new(&[])));
@@ -130,6 +130,7 @@ impl<'t> Parser<'t> {
             // What is half typed runs up to the first braces.
             _ => while self.eat_if(|token| !token.is_braces() && !token.is(";")).is_some() {},
         }
+        self.note(Part::Expression, start);
         let value = self.since(start);
         let Some(arms) = self.eat_if(Token::is_braces) else {
             return Err(self.expected("`{` and the arms of the `match`"));
@@ -204,7 +205,7 @@ impl<'t> Parser<'t> {
 
     fn entry(&mut self, entries: &mut Vec<Entry>) -> Parsed {
         let is_missing = !matches!(self.peek(), Some(next) if next.is_name());
-        let name = match self.is_draft && is_missing {
+        let name = match self.purpose == Purpose::Editor && is_missing {
             true => Name { ident: Ident::new("_", Span::call_site()), text: String::new() },
             false => self.name("a state's name")?,
         };

@@ -20,7 +20,7 @@ fn input(chart: &str) -> TokenStream {
 
 /// Every message about the charts, without the notes that mark a conflict's other side.
 fn messages(chart: &str) -> Vec<String> {
-    let file = crate::syntax::parse(input(chart), false);
+    let file = crate::syntax::parse(input(chart), crate::syntax::Purpose::Build);
     let per_machine = file.machines.into_iter().map(|machine| {
         let mut found = Diagnostics::default();
         let model = crate::model::build(machine, Default::default(), &mut found);

@@ -6,8 +6,6 @@
 mod activity;
 mod child;
 mod diagram;
-mod graphviz;
-mod mermaid;
 #[cfg(feature = "paths")]
 mod paths;
 mod std_traits;
@@ -172,12 +170,12 @@ impl Chart {
 
     /// The chart as a Mermaid state diagram.
     pub const fn mermaid(&self) -> Diagram<'_> {
-        Diagram::new(self, mermaid::write)
+        Diagram::new(self, |diagram, f| diagram.write_mermaid(f))
     }
 
     /// The chart in the `dot` language of Graphviz.
     pub const fn graphviz(&self) -> Diagram<'_> {
-        Diagram::new(self, graphviz::write)
+        Diagram::new(self, |diagram, f| diagram.write_graphviz(f))
     }
 
     /// A constant may have several addresses, so charts are compared by what they say.
@@ -267,12 +265,7 @@ impl State {
 
     /// Each event with its guard.
     fn deferrals(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> + use<> {
-        let (data, id) = (self.data, self.id);
-        let guarded = data.guarded_defers.iter().filter(move |defer| defer.state == id);
-        let guarded =
-            guarded.flat_map(|defer| defer.events.iter().map(|event| (event, Some(defer.guard))));
-        let plain = self.own().defers.iter().map(|event| (event, None));
-        guarded.chain(plain).map(|(event, guard)| (data.events[event.index()], guard))
+        self.data.deferrals(self.id)
     }
 }
 

@@ -1,0 +1,139 @@
+//! Mermaid's `stateDiagram-v2`, for versions 11 to 13.
+//!
+//! Version 11 drops an arrow between a state and one inside it, and lets a long title run over what
+//! is inside. So such a state gets a dashed stand-in within itself, which takes both.
+
+use super::{Diagram, Escape, indent};
+use crate::{Kind, MACHINE, NodeId, Tree};
+use core::fmt::{self, Write};
+
+const ESCAPE: Escape = Escape { text: escape, line_break: "<br>" };
+
+impl Diagram<'_> {
+    pub fn write_mermaid(self, f: &mut dyn Write) -> fmt::Result {
+        let chart = self.chart;
+        f.write_str("stateDiagram-v2\n")?;
+        self.write_mermaid_inside(MACHINE, 1, f)?;
+        // Within a state's braces, an arrow would pull its far end into that state.
+        for owner in chart.nodes().filter(|&owner| owner != MACHINE) {
+            let from = if chart.is_history(owner) { "s" } else { "start" };
+            for target in self.initial(owner).iter().filter(|&&own| chart.parent(own) != owner) {
+                writeln!(f, "    {from}{} --> s{}", owner.0, target.0)?;
+            }
+        }
+        for arrow in self.arrows() {
+            let end = |own, other| if chart.is_inside(other, own) { "in" } else { "s" };
+            let (source, target) = (arrow.source, arrow.target);
+            write!(
+                f,
+                "    {}{} --> {}{} : ",
+                end(source, target),
+                source.0,
+                end(target, source),
+                target.0
+            )?;
+            self.write_label(arrow, &ESCAPE, f)?;
+            f.write_char('\n')?;
+        }
+        let stand_ins = chart.states().filter(|&state| self.has_stand_in(state));
+        for (place, state) in stand_ins.enumerate() {
+            f.write_str(if place == 0 {
+                "    classDef any stroke-dasharray:4 3,fill:none\n"
+            } else {
+                ""
+            })?;
+            writeln!(f, "    class in{} any", state.0)?;
+        }
+        let active = chart.below(MACHINE).filter(|&state| self.notes.is_active(state));
+        for (place, state) in active.enumerate() {
+            if place == 0 {
+                f.write_str("    classDef active fill:#ffe08a,stroke:#b8860b,color:#000\n")?;
+                f.write_str("    classDef around fill:#fff6d9,stroke:#b8860b,color:#000\n")?;
+            }
+            let class = if chart.is_leaf(state) { "active" } else { "around" };
+            writeln!(f, "    class s{} {class}", state.0)?;
+        }
+        Ok(())
+    }
+
+    fn has_stand_in(self, state: NodeId) -> bool {
+        !self.chart.is_leaf(state) && (self.has_inner_lines(state) || self.has_inward_arrow(state))
+    }
+
+    fn write_mermaid_inside(self, parent: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
+        let chart = self.chart;
+        if self.has_stand_in(parent) {
+            indent(depth, f)?;
+            f.write_str("state \"")?;
+            escape(
+                if parent == MACHINE { "any state" } else { chart.states[parent.index()].name },
+                f,
+            )?;
+            self.write_inner_lines(parent, &ESCAPE, f)?;
+            writeln!(f, "\" as in{}", parent.0)?;
+        }
+        self.children(parent).try_for_each(|child| self.write_mermaid_state(child, depth, f))?;
+        let is_near = |target: &&NodeId| parent == MACHINE || chart.parent(**target) == parent;
+        for target in self.initial(parent).iter().filter(is_near) {
+            indent(depth, f)?;
+            writeln!(f, "[*] --> s{}", target.0)?;
+        }
+        if !self.initial(parent).iter().all(|target| is_near(&target)) {
+            indent(depth, f)?;
+            writeln!(f, "state start{} <<choice>>", parent.0)?;
+            indent(depth, f)?;
+            writeln!(f, "[*] --> start{}", parent.0)?;
+        }
+        for child in self.children(parent).filter(|&child| chart.is_final(child)) {
+            indent(depth, f)?;
+            writeln!(f, "s{} --> [*]", child.0)?;
+        }
+        Ok(())
+    }
+
+    fn write_mermaid_state(self, state: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
+        let own = &self.chart.states[state.index()];
+        indent(depth, f)?;
+        f.write_str("state \"")?;
+        escape(own.name, f)?;
+        // Mermaid's own `--` between regions can't show their names.
+        f.write_str(match own.node.kind {
+            Kind::Parallel => " (parallel)",
+            Kind::History => " (H)",
+            Kind::DeepHistory => " (H#42;)",
+            Kind::Plain | Kind::Final => "",
+        })?;
+        if self.chart.is_leaf(state) {
+            self.write_inner_lines(state, &ESCAPE, f)?;
+            return writeln!(f, "\" as s{}", state.0);
+        }
+        writeln!(f, "\" as s{} {{", state.0)?;
+        self.write_mermaid_inside(state, depth + 1, f)?;
+        indent(depth, f)?;
+        f.write_str("}\n")
+    }
+}
+
+/// Labels pass through Mermaid's parser, Markdown and HTML, so only what is safe in all stays.
+fn escape(text: &str, f: &mut dyn Write) -> fmt::Result {
+    for (at, c) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let is_safe = match c {
+            '_' => {
+                before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)
+            }
+            // `direction LR` is a statement wherever it stands.
+            ' ' => !before
+                .get(at.saturating_sub(9)..)
+                .is_some_and(|word| word.eq_ignore_ascii_case("direction")),
+            // Markdown makes a link of `www.ready`, as it does of `a@b.co`.
+            '.' => !before
+                .get(at.saturating_sub(3)..)
+                .is_some_and(|word| word.eq_ignore_ascii_case("www")),
+            ',' | '(' | ')' | '=' | '!' | '?' | '+' | '-' | '/' | '|' | '\'' => true,
+            _ => c.is_alphanumeric(),
+        };
+        if is_safe { f.write_char(c)? } else { write!(f, "#{};", u32::from(c))? }
+    }
+    Ok(())
+}
