@@ -52,13 +52,11 @@ mod tests {
     }
 
     #[test]
-    fn the_readme_shows_this_chart_and_its_diagram() {
+    fn the_readme_shows_this_chart() {
         let readme = include_str!("../README.md").replace("\r\n", "\n");
         let source = include_str!("door.rs").replace("\r\n", "\n");
         let chart =
             &source[source.find("state_machine! {").unwrap()..source.find("\nfn main").unwrap()];
         assert!(readme.contains(chart));
-        let diagram = format!("```mermaid\n{}```", Door::CHART.mermaid());
-        assert!(readme.contains(&diagram), "the README should have:\n{diagram}");
     }
 }

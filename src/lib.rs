@@ -44,6 +44,9 @@ mod snapshots {}
 #[doc = include_str!("../docs/statecharts.md")]
 mod statecharts {}
 
+#[doc = include_str!("../docs/tools.md")]
+mod tools {}
+
 #[doc = include_str!("../docs/tracing.md")]
 mod tracing {}
 

@@ -32,8 +32,7 @@ state_machine! {
         }
         state Listening {
             on Receive(got) if got.flag == Some(Flag::Syn) && got.ack.is_none()
-                do { raise!(Sent(wire.accept(got))); }
-                => SynReceived { was_listening: true };
+                do { raise!(Sent(wire.accept(got))); } => SynReceived { was_listening: true };
             on Close => Closed;
         }
         parallel state Active {
@@ -47,8 +46,10 @@ state_machine! {
                     on Receive(got) if got.flag == Some(Flag::Syn) && wire.is_all_acked(got)
                         do { wire.acknowledge(got); } => Established;
                     on Receive(got) if got.flag == Some(Flag::Syn) && got.ack.is_none()
-                        do { raise!(Sent(wire.accept(got))); } => SynReceived { was_listening: false };
-                    on Receive(got) if got.flag == Some(Flag::Rst) && wire.is_all_acked(got) => Closed;
+                        do { raise!(Sent(wire.accept(got))); }
+                        => SynReceived { was_listening: false };
+                    on Receive(got) if got.flag == Some(Flag::Rst) && wire.is_all_acked(got)
+                        => Closed;
                     on Close => Closed;
                 }
                 state SynReceived {
@@ -56,7 +57,8 @@ state_machine! {
                     on Receive(got) if wire.is_reset(got) && *was_listening => Listening;
                     on Receive(got) if wire.is_fin(got) && wire.is_all_acked(got)
                         do { wire.acknowledge(got); } => CloseWait;
-                    on Receive(got) if wire.is_all_acked(got) && got.flag != Some(Flag::Rst) => Established;
+                    on Receive(got) if wire.is_all_acked(got) && got.flag != Some(Flag::Rst)
+                        => Established;
                     // The FIN waits until the SYN has been acknowledged.
                     defer Close;
                 }
@@ -84,7 +86,8 @@ state_machine! {
                 }
                 state TimeWait {
                     // Entering the state again restarts its timer.
-                    on Receive(got) if wire.is_repeated(got) do { wire.acknowledge(got); } => TimeWait;
+                    on Receive(got) if wire.is_repeated(got) do { wire.acknowledge(got); }
+                        => TimeWait;
                     /// Twice the maximum segment lifetime.
                     after 4min => Closed;
                 }
@@ -92,7 +95,8 @@ state_machine! {
                     on Close do { raise!(Sent(wire.finish())); } => LastAck;
                 }
                 state LastAck {
-                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got) => Closed;
+                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got)
+                        => Closed;
                 }
             }
             state Retransmission {
@@ -103,7 +107,8 @@ state_machine! {
                 state Unacked {
                     let sent: Segment;
                     let tries: u32 = 0;
-                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got) => Quiet;
+                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got)
+                        => Quiet;
                     after Duration::from_secs(1 << *tries) => match *tries {
                         RETRANSMISSIONS => Closed,
                         _ do { wire.resend(sent); } => Unacked { sent, tries: tries + 1 },

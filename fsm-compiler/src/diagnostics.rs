@@ -33,12 +33,18 @@ impl Site {
 pub struct Diagnostic {
     pub site: Site,
     pub message: String,
-    /// The lint's name, if this is only a warning.
-    pub warning: Option<&'static str>,
+    pub warning: Option<Warning>,
     /// Whether a bare word in a pattern binds or is a constant, only rustc can tell. An error that
     /// depends on such words is left for rustc to raise.
     pub words: Vec<Ident>,
     pub applies: Applies,
+}
+
+#[derive(Clone, Copy)]
+pub struct Warning {
+    pub lint: &'static str,
+    /// Whether it has been lowered from an error. Any other may be newer than the user's crate.
+    pub is_lowered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,10 +74,10 @@ impl Diagnostics {
         }
     }
 
-    pub fn warn(&mut self, lint: &'static str, site: Site, message: Arguments<'_>) {
+    pub fn warn(&mut self, warning: Warning, site: Site, message: Arguments<'_>) {
         self.error(site, message);
         let last = self.0.len() - 1;
-        self.0[last].warning = Some(lint);
+        self.0[last].warning = Some(warning);
     }
 
     pub fn other_side(&mut self, site: Site, note: Arguments<'_>) {

@@ -17,7 +17,12 @@ state_machine! {
             invariant *balance >= 0;
             on Deposit(sum) if *balance < 10 do { *balance += sum; }
             on Withdraw(sum) if *balance > 0 do { *balance -= sum; }
-            on Audit do { *is_new = false; for _ in 0..*balance / 4 { raise!(Close); } }
+            on Audit do {
+                *is_new = false;
+                for _ in 0..*balance / 4 {
+                    raise!(Close);
+                }
+            }
             on Freeze => Frozen;
             on Close if *balance == 0 => Closed;
         }

@@ -1,5 +1,5 @@
 //! Writes the examples' diagrams and some awkward ones to `target/tmp/diagrams`, where
-//! `tests/diagrams/check` feeds them to the real Graphviz and Mermaid.
+//! `tests/browser` feeds them to the real Graphviz and Mermaid.
 
 #![allow(dead_code, reason = "only the examples' charts are used")]
 
@@ -38,8 +38,10 @@ state_machine! {
         defer Some("never mind");
         state Note {
             on Some("a \"quoted\" \\n word; more") => End;
-            on Some("two
-lines") if core::cmp::max::<u8>(1, *__under__) < 2 && 3 > 2 => note;
+            on Some(
+                "two
+lines"
+            ) if core::cmp::max::<u8>(1, *__under__) < 2 && 3 > 2 => note;
             on Some("<b>&amp;</b> #35; %% `tick` **bold** $$x$$") do {}
         }
         state End {
@@ -74,6 +76,30 @@ state_machine! {
     }
 }
 
+state_machine! {
+    machine Deep {
+        events: &'static str;
+        initial Second;
+        state Outer {
+            initial Second;
+            history Back => First;
+            on "www.ready" => First;
+            on "a@b.co" do {}
+            on "WWW.up, https://a.b" do {}
+            on "again" => Outer;
+            on "leave a@b.co **now** $$x$$ _y_ [a](b) ~~c~~ https://a.b" => Away;
+            on "_y_ [a](b) ~~c~~ *a*b* \\* www.ready" do {}
+            state Middle {
+                initial First;
+                state First { on "up" => Outer; }
+                state Second { on "aside" => Beside; }
+            }
+            state Beside;
+        }
+        state Away { on "back" => Back; }
+    }
+}
+
 /// Every piece of users' text that a diagram must show.
 fn texts(chart: &Chart) -> Vec<&'static str> {
     let triggers = chart.transitions().iter().filter_map(|transition| match transition.trigger() {
@@ -100,7 +126,7 @@ fn each_diagram_is_written_with_a_line_for_each_statement() {
     assert!(playing.handle(player::PlayerEvent::Power).is_handled());
     let charts = [Awkward::CHART, client::Client::CHART, door::Door::CHART, menu::Screens::CHART];
     let more = [minds::Guard::CHART, oven::Oven::CHART, player::Player::CHART, tcp::Tcp::CHART];
-    for chart in charts.into_iter().chain(more).chain([Parent::CHART]) {
+    for chart in charts.into_iter().chain(more).chain([Parent::CHART, Deep::CHART]) {
         for (extension, mut diagram) in [("mmd", chart.mermaid()), ("dot", chart.graphviz())] {
             if chart.name() == "Player" {
                 diagram = diagram.highlight(&playing);
@@ -112,7 +138,12 @@ fn each_diagram_is_written_with_a_line_for_each_statement() {
             );
             std::fs::write(folder.join(chart.name()).with_extension(extension), text).unwrap();
         }
-        std::fs::write(folder.join(chart.name()).with_extension("txt"), texts(chart).join("\n"))
+        let number = |name| chart.states().iter().position(|own| own.name() == name).unwrap() + 1;
+        let nesting =
+            chart.states().iter().filter_map(|own| Some([own.name(), own.parent()?].map(number)));
+        let facts =
+            serde_json::json!({ "texts": texts(chart), "nesting": Vec::from_iter(nesting) });
+        std::fs::write(folder.join(chart.name()).with_extension("json"), facts.to_string())
             .unwrap();
     }
 }

@@ -24,9 +24,13 @@ state_machine! {
                 state Unpaid {
                     defer Hold;
                     on Pay(sum) if sum >= *due do { log.say(sum); } => Paid;
-                    on Note { mut text } if let Some(first) = text.chars().next() do { text.push(first); log.say(text); }
+                    on Note { mut text } if let Some(first) = text.chars().next()
+                        do { text.push(first); log.say(text); }
                 }
-                state Paid { defer Note if log.flag; on Pay(ref mut sum @ 1..) do { *sum = 0; } => Unpaid; }
+                state Paid {
+                    defer Note if log.flag;
+                    on Pay(ref mut sum @ 1..) do { *sum = 0; } => Unpaid;
+                }
             }
             state Goods {
                 initial Here;

@@ -28,10 +28,16 @@ state_machine! {
                         do { slowly(log, text, ()).await; count.set(own.get().into()); } => L2;
                 }
                 state L2 {
-                    enter { if slowly(log, "enter", true).await { return; } log.say("late"); }
+                    enter {
+                        if slowly(log, "enter", true).await {
+                            return;
+                        }
+                        log.say("late");
+                    }
                     update { slowly(log, "update", ()).await; }
                     on Later(cell) do { pause().await; log.say(cell.get()); }
-                    after 1ms try { let n = slowly(log, "try", 1).await; } => match slowly(log, "match", n).await { _ => stay }
+                    after 1ms try { let n = slowly(log, "try", 1).await; }
+                        => match slowly(log, "match", n).await { _ => stay }
                 }
             }
             state R { on Go(_) do { slowly(log, "beside", ()).await; } }

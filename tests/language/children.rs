@@ -162,7 +162,11 @@ fn a_finished_child_is_taken_after_raised_events_and_before_deferred_ones() {
             initial Waiting;
             on Later do { log.say("deferred"); }
             on Goodbye do { log.say("goodbye"); }
-            state Waiting { defer Later; on Finish => Working { quits: false }; on Quit => Working { quits: true }; }
+            state Waiting {
+                defer Later;
+                on Finish => Working { quits: false };
+                on Quit => Working { quits: true };
+            }
             state Working {
                 let quits: bool;
                 child job: Job("job") emits { Bye => raise!(Goodbye), _ => {} }
@@ -205,7 +209,11 @@ fn many_that_finish_at_once_need_no_queue_and_no_steps_but_a_loop_still_panics()
             child all[id: u32]: Instant;
             initial On;
             state On {
-                enter { for id in 0..5000 { start!(all[id]).unwrap(); } }
+                enter {
+                    for id in 0..5000 {
+                        start!(all[id]).unwrap();
+                    }
+                }
                 on all[_].done do { raise!(Count); }
                 on Count do { *done += 1; }
             }
@@ -230,7 +238,15 @@ fn a_childs_done_is_shared_by_regions_like_an_event() {
             parallel state Top {
                 child job: Job("job") emits { _ => {} }
                 on End(event) do { send!(job, event) }
-                state Left { initial A; state A { on job.done(Failed { reason }) do { drop(reason); } => B; on job.done(ref all @ Passed) if all.name == "job" => C; } state B; state C; }
+                state Left {
+                    initial A;
+                    state A {
+                        on job.done(Failed { reason }) do { drop(reason); } => B;
+                        on job.done(ref all @ Passed) if all.name == "job" => C;
+                    }
+                    state B;
+                    state C;
+                }
                 state Right { initial X; state X { on job.done(Passed) => Y; } state Y; }
             }
         }

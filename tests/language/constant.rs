@@ -23,7 +23,10 @@ state_machine! {
             let presses: u8;
             defer Press if label.is_none() && levels[0].1;
             state Left { initial Dim; state Dim { after 20ms => Bright; } state Bright; }
-            state Right { let note: Option<String> = None; on Press if note.is_none() => Off { presses }; }
+            state Right {
+                let note: Option<String> = None;
+                on Press if note.is_none() => Off { presses };
+            }
         }
         state Off { let presses: u8; enter { println!("{presses}"); } always => On { presses }; }
     }

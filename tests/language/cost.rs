@@ -53,7 +53,9 @@ state_machine! {
             state L {
                 initial L1;
                 state L1 { defer Job; on Go(n) if n > 0 do { raise!(Ping); } => L2; }
-                state L2 { on Job(n) try { write!(out, "{n}")?; } => match n { 0 => stay, _ => L3 } }
+                state L2 {
+                    on Job(n) try { write!(out, "{n}")?; } => match n { 0 => stay, _ => L3 }
+                }
                 final state L3;
             }
             state R {

@@ -42,7 +42,8 @@ state_machine! {
                 exit { say("exit"); }
                 on Move do { say("do"); *moves += 1; moved.0 = "renamed"; }
                     => (Inner { deep: make("deep") }, To { given: moved });
-                on Fresh do { say(kept.0); } => (To { given: make("given") }, Inner { deep: make("deep") });
+                on Fresh do { say(kept.0); }
+                    => (To { given: make("given") }, Inner { deep: make("deep") });
                 on Boom do { assert!(moved.0.is_empty(), "boom"); } => From;
                 on BoomInPlace do { assert!(kept.0.is_empty(), "boom"); } => From;
             }
@@ -169,7 +170,10 @@ fn values_may_hold_commas_and_keywords_may_be_fields() {
                 on Go if *on && *error > *update => B {
                     map: std::collections::BTreeMap::<u8, u8>::new(),
                     add: |a, b| a + b,
-                    exit: match *error { 2 => 1, _ => 0 } + 1,
+                    exit: match *error {
+                        2 => 1,
+                        _ => 0
+                    } + 1,
                 };
             };
             final state B {

@@ -76,7 +76,9 @@ fn a_step_in_a_child_or_another_region_asks_again() {
             parallel state Both {
                 state Left {
                     child worker: Worker;
-                    defer 1 if let Some(worker) = worker.get() && worker.is_in(WorkerStateId::Busy);
+                    defer 1
+                        if let Some(worker) = worker.get()
+                            && worker.is_in(WorkerStateId::Busy);
                     defer 2 if is_in!(Shut);
                     defer 3 if Err(())?;
                     on number @ (1 | 2) do { log.say(number); }

@@ -36,8 +36,14 @@ state_machine! {
         state A {
             enter { shaky.at("+A")?; }
             exit { shaky.at("-A")?; shaky.log.say("rest"); }
-            update { if shaky.is_ready { return; } shaky.at("update")?; }
-            on Go if shaky.at("guard")? try { shaky.at("try")?; } => match shaky.at("match")? { _ => B }
+            update {
+                if shaky.is_ready {
+                    return;
+                }
+                shaky.at("update")?;
+            }
+            on Go if shaky.at("guard")? try { shaky.at("try")?; }
+                => match shaky.at("match")? { _ => B }
             on Stay do { raise!(Echo); shaky.at("do")?; shaky.log.say("rest"); }
             on Bail do { bail!("bailed"); }
             always if shaky.is_ready && shaky.at("always")? => B;
@@ -118,7 +124,10 @@ fn a_question_mark_in_a_closure_is_the_closures_own() {
         machine Closed {
             events { Go(Option<u8>) }
             initial A;
-            state A { on Go(n) if (|| Some(n? > 0))().is_some() => B { n: [n].into_iter().find_map(|n| Some(n? + 1)) }; }
+            state A {
+                on Go(n) if (|| Some(n? > 0))().is_some()
+                    => B { n: [n].into_iter().find_map(|n| Some(n? + 1)) };
+            }
             final state B { let n: Option<u8>; }
         }
     }

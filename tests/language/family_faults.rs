@@ -27,7 +27,8 @@ state_machine! {
         state Busy {
             let held: Token;
             update { p.risk("update Busy", "").await?; }
-            after ms(2) if p.risk("guard timer", "").await? => Over { result: p.value("value Over", "", held) };
+            after ms(2) if p.risk("guard timer", "").await?
+                => Over { result: p.value("value Over", "", held) };
         }
         final state Over {
             let result: Token;
@@ -43,7 +44,8 @@ state_machine! {
         outputs { Made(Token) }
         initial Running;
         state Running {
-            child leaf: Leaf(p.value("argument", "", Token::new())) emits { Made(token) => emit!(Made(token)) }
+            child leaf: Leaf(p.value("argument", "", Token::new()))
+                emits { Made(token) => emit!(Made(token)) }
             enter { p.risk("enter Running", "").await?; }
             exit { p.risk("exit Running", "").await?; }
             forward _ to leaf;

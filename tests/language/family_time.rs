@@ -16,7 +16,10 @@ state_machine! {
             after ms(*wait) do { log.say(name); emit!(Rang); } => Set;
             always if log.flag do { log.say("settled"); } => Off;
         }
-        state Off { on update do { log.say("polled"); } update(dt) { log.say(format!("{name} {dt:?}")); } }
+        state Off {
+            on update do { log.say("polled"); }
+            update(dt) { log.say(format!("{name} {dt:?}")); }
+        }
     }
 }
 
@@ -32,7 +35,12 @@ fn timers_fire_earliest_first_and_ties_go_in_written_order() {
             after 10ms do { log.say("machine"); }
             parallel state Both {
                 state Left {
-                    child some[id: u8; 4]: Alarm emits { Rang => if id == 3 { raise!(Heard) } }
+                    child some[id: u8; 4]: Alarm emits {
+                        Rang
+                            => if id == 3 {
+                                raise!(Heard)
+                            }
+                    }
                     child more[id: u8]: Alarm emits { Rang => {} }
                     enter {
                         start!(some[2], "some 2", 10).unwrap();
@@ -117,7 +125,11 @@ state_machine! {
         let count: u32;
         let wait: Duration;
         child fuses[id: u32]: Fuse;
-        enter { for id in 0..*count { start!(fuses[id], *wait).unwrap(); } }
+        enter {
+            for id in 0..*count {
+                start!(fuses[id], *wait).unwrap();
+            }
+        }
         initial Waiting;
         state Waiting { on fuses[_].done if fuses.is_empty() => Empty; }
         final state Empty;
@@ -128,7 +140,11 @@ state_machine! {
 fn many_timers_at_one_instant_are_no_stall_but_a_childs_loop_is() {
     state_machine! {
         #[fsm(max_steps = 4)]
-        machine Depot { initial On; state On { child all: Crate(3000, ms(1)); on all.done => Off; } final state Off; }
+        machine Depot {
+            initial On;
+            state On { child all: Crate(3000, ms(1)); on all.done => Off; }
+            final state Off;
+        }
         machine Spin { initial On; state On { after Duration::ZERO => On; } }
         machine Holder { initial On; state On { child spin: Spin; } }
     }

@@ -12,10 +12,28 @@ fn a_child_gets_the_context_or_the_place_after_with() {
         text: String,
     }
     state_machine! {
-        machine Counter { context count: &mut u32; initial On; state On { update { *count += 1; } } }
-        machine Reader { context text: &str; pub let seen: usize = text.len(); initial On; final state On; }
-        machine Writer { context to: &mut dyn Write; initial On; state On { update { to.write_char('w').unwrap(); } } }
-        machine Whole { context board: &Board; pub let pin: u32 = board.pins[0]; initial On; state On { after 1h => On; } }
+        machine Counter {
+            context count: &mut u32;
+            initial On;
+            state On { update { *count += 1; } }
+        }
+        machine Reader {
+            context text: &str;
+            pub let seen: usize = text.len();
+            initial On;
+            final state On;
+        }
+        machine Writer {
+            context to: &mut dyn Write;
+            initial On;
+            state On { update { to.write_char('w').unwrap(); } }
+        }
+        machine Whole {
+            context board: &Board;
+            pub let pin: u32 = board.pins[0];
+            initial On;
+            state On { after 1h => On; }
+        }
         machine Bare { initial On; state On { after 1h => On; } }
         machine Device {
             context board: &mut Board;
@@ -33,7 +51,11 @@ fn a_child_gets_the_context_or_the_place_after_with() {
             initial On;
             state On;
         }
-        machine Viewer { context board: &Board; initial On; state On { child whole: Whole; child text: Reader with board.text; } }
+        machine Viewer {
+            context board: &Board;
+            initial On;
+            state On { child whole: Whole; child text: Reader with board.text; }
+        }
     }
     let board = &mut Board { log: Log::default(), pins: [5, 0], text: "abc".into() };
     let mut device = Device::new(board);
@@ -60,8 +82,18 @@ state_machine! {
         let fails_in: &'static str;
         #[derive(Debug)]
         events { Guard, Enter, End }
-        enter { log.say("+child"); if *fails_in == "new" { Err("new")?; } }
-        exit { log.say("-child"); if *fails_in == "exit" { Err("exit")?; } }
+        enter {
+            log.say("+child");
+            if *fails_in == "new" {
+                Err("new")?;
+            }
+        }
+        exit {
+            log.say("-child");
+            if *fails_in == "exit" {
+                Err("exit")?;
+            }
+        }
         initial A;
         on End => Over;
         state A {
@@ -77,13 +109,23 @@ state_machine! {
         context log: &mut Log;
         error: Wide;
         events { Start(&'static str), Send(FlakyEvent) }
-        trace(step) { if let fsm_core::Step::Failed { .. } = step { log.say(step); } }
+        trace(step) {
+            if let fsm_core::Step::Failed { .. } = step {
+                log.say(step);
+            }
+        }
         initial Idle;
         state Idle { on Start(fails_in) => Busy { fails_in }; }
         state Busy {
             let fails_in: &'static str;
             child flaky: Flaky(*fails_in);
-            on Send(event) do { let outcome = send!(flaky, event); log.say(format!("{outcome:?}")); if log.flag { Err("own")?; } }
+            on Send(event) do {
+                let outcome = send!(flaky, event);
+                log.say(format!("{outcome:?}"));
+                if log.flag {
+                    Err("own")?;
+                }
+            }
             on flaky.done do { log.say("done"); }
             after 2ms do { log.say("later"); }
         }
@@ -154,7 +196,8 @@ fn an_async_parent_has_children_of_both_kinds_and_stays_send() {
             outputs: String;
             initial On;
             state On {
-                child slow: Slow<u8>("slow", 7) emits { Said(text, value) => emit!(format!("{text}{value}")) }
+                child slow: Slow<u8>("slow", 7)
+                    emits { Said(text, value) => emit!(format!("{text}{value}")) }
                 child plain[id: String]: Flaky;
                 enter { let _ = start!(plain[String::from("k")], ""); }
                 forward _ to slow;
@@ -170,7 +213,12 @@ fn an_async_parent_has_children_of_both_kinds_and_stays_send() {
             initial On;
             state On {
                 child middle: Middle emits { text => emit!(text.len()) }
-                on Go do { if log.flag { return; } send!(middle, SlowEvent::Go(&String::from("ab"))); }
+                on Go do {
+                    if log.flag {
+                        return;
+                    }
+                    send!(middle, SlowEvent::Go(&String::from("ab")));
+                }
                 on middle.done => Off;
             }
             final state Off;
@@ -238,7 +286,10 @@ mod library {
         pub machine Public {
             outputs: u8;
             initial On;
-            state On { child inner: Private(Secret(4)) emits { Note::High(Secret(n)) => emit!(n), Note::Low => emit!(0) } }
+            state On {
+                child inner: Private(Secret(4))
+                    emits { Note::High(Secret(n)) => emit!(n), Note::Low => emit!(0) }
+            }
         }
     }
 }
@@ -249,7 +300,9 @@ fn a_public_machine_may_keep_its_types_private() {
         machine User {
             outputs: u8;
             initial On;
-            state On { child public: library::Public emits { 0 => {}, number => emit!(number + 1) } }
+            state On {
+                child public: library::Public emits { 0 => {}, number => emit!(number + 1) }
+            }
         }
     }
     let mut out = Vec::new();
@@ -265,7 +318,11 @@ fn a_poisoned_child_poisons_its_parent_until_that_is_reset() {
             events { Break }
             initial Whole;
             exit { log.say("-brittle"); }
-            state Whole { let text: String = String::new(); on Break do { drop(text); panic!("cut"); } => Whole; after 1ms => Whole; }
+            state Whole {
+                let text: String = String::new();
+                on Break do { drop(text); panic!("cut"); } => Whole;
+                after 1ms => Whole;
+            }
         }
         machine Keeper {
             context log: &mut Log;

@@ -40,7 +40,8 @@ state_machine! {
                     defer Job;
                     exit { p.risk("exit L1", "L1 R1").await?; }
                     on Step if p.risk("guard Left", "L1 R1").await?
-                        do { p.wait("do Left", POISONED).await; raise!(Note(Token::new())); } => L2 { part };
+                        do { p.wait("do Left", POISONED).await; raise!(Note(Token::new())); }
+                        => L2 { part };
                 }
                 state L2 {
                     let part: Token;
@@ -55,13 +56,15 @@ state_machine! {
                 state R1 {
                     exit { p.risk("exit R1", "L1 R1").await?; }
                     on Step if p.risk("guard Right", "L1 R1").await?
-                        do { p.wait("do Right", "L2 R1").await; } => R2 { _item: p.value("value R2", "L2 R1", Token::new()) };
+                        do { p.wait("do Right", "L2 R1").await; }
+                        => R2 { _item: p.value("value R2", "L2 R1", Token::new()) };
                 }
                 state R2 {
                     let _item: Token;
                     let _more: Token = p.value("default R2", "L2 R1", Token::new());
                     update { p.risk("update R2", "LDone R2").await?; }
-                    after p.value("duration R2", "L2 R2", ms(5)) if p.risk("guard timer", "LDone R2").await? => R3;
+                    after p.value("duration R2", "L2 R2", ms(5))
+                        if p.risk("guard timer", "LDone R2").await? => R3;
                 }
                 state R3 { always if p.risk("guard always", "LDone R3").await? => RDone; }
                 final state RDone;

@@ -8,22 +8,26 @@ use fsm_core::{Handle, Update, state_machine};
 fn each_type_takes_the_parameters_that_it_needs() {
     state_machine! {
         #[derive(Debug)]
-        machine Batch<'m, T: Clone, I, F, const N: usize = 2> where I: Iterator<Item = T>, F: Fn(T) -> bool {
-            let label: &'m str;
-            let keep: F;
-            events<'e> { Load(I), Peek(&'e mut Option<T>), Done }
-            initial Empty;
-            state Empty { on Load(items) => Loaded { items }; }
-            state Loaded {
-                let items: I;
-                on Done => Empty;
-                initial Reading;
-                state Reading {
-                    let seen: [bool; N] = [false; N];
-                    on Peek(slot) do { *slot = items.find(|item| keep(item.clone())); seen[0] = !label.is_empty(); }
+        machine Batch<'m, T: Clone, I, F, const N: usize = 2>
+            where I: Iterator<Item = T>, F: Fn(T) -> bool {
+                let label: &'m str;
+                let keep: F;
+                events<'e> { Load(I), Peek(&'e mut Option<T>), Done }
+                initial Empty;
+                state Empty { on Load(items) => Loaded { items }; }
+                state Loaded {
+                    let items: I;
+                    on Done => Empty;
+                    initial Reading;
+                    state Reading {
+                        let seen: [bool; N] = [false; N];
+                        on Peek(slot) do {
+                            *slot = items.find(|item| keep(item.clone()));
+                            seen[0] = !label.is_empty();
+                        }
+                    }
                 }
             }
-        }
     }
     type Items = core::ops::Range<u8>;
     let mut batch: Batch<'_, u8, Items, _> = Batch::new("odd", |n| n % 2 == 1);
@@ -112,6 +116,7 @@ fn attributes_go_to_what_their_item_becomes() {
 
 #[test]
 fn cfg_works_on_any_item_and_the_checks_see_the_result() {
+    #[rustfmt::skip]
     state_machine! {
         #[cfg(not(test))]
         machine Configured { nonsense }

@@ -83,7 +83,11 @@ fn as_an_initial_it_restores_regions_with_fresh_defaults() {
                 initial Before;
                 on Leave => Gone;
                 parallel state Both {
-                    state L { initial L1; state L1 { on Flip => L2 { n: 0 }; } state L2 { let n: u32 = *base + *offset; enter { log.say(n); } } }
+                    state L {
+                        initial L1;
+                        state L1 { on Flip => L2 { n: 0 }; }
+                        state L2 { let n: u32 = *base + *offset; enter { log.say(n); } }
+                    }
                     state R { initial R1; state R1 { on Flip => R2; } state R2; }
                 }
             }

@@ -45,14 +45,23 @@ state_machine! {
         context log: &mut Log;
         let patience: Option<Duration> = Some(ms(100));
         events { Feed, Calm, Both, Set(Option<Duration>), Leave }
-        trace(step) { if log.flag { log.say(step); } }
+        trace(step) {
+            if log.flag {
+                log.say(step);
+            }
+        }
 
         initial Watching;
         on Feed do { restart!(hunger); }
         on Set(new) do { restart! { hunger } *patience = new; }
         on Calm do { cancel!(hunger); cancel!(beat); }
         on Both do { cancel!(hunger); restart!(hunger); restart!(beat); }
-        every beat = 1s do { log.say("beat"); if patience.is_none() { cancel!(beat); } }
+        every beat = 1s do {
+            log.say("beat");
+            if patience.is_none() {
+                cancel!(beat);
+            }
+        }
         state Watching {
             after hunger = *patience do { log.say("bark"); }
             on Leave do { restart!(hunger); } => Away;
@@ -149,7 +158,13 @@ state_machine! {
         context log: &mut Log;
         error: ();
         initial Polling;
-        state Polling { every 100ms try { if log.flag { Err(())? } } do { log.say("poll"); } }
+        state Polling {
+            every 100ms try {
+                if log.flag {
+                    Err(())?
+                }
+            } do { log.say("poll"); }
+        }
     }
 }
 

@@ -16,11 +16,21 @@ state_machine! {
         enter { emit!(Hello); }
         exit { emit!(BellOutput::Bye); }
         state Ready {
-            on Ring(times) try { emit!(Ding(times)); log.say("between"); } do { emit!(Ding(0)); } => Ringing;
+            on Ring(times) try { emit!(Ding(times)); log.say("between"); } do { emit!(Ding(0)); }
+                => Ringing;
         }
         state Ringing {
-            update { for left in [1, 0] { emit!(Dong { left }); } }
-            exit { emit!(ding({ emit!(Hello); 9 })); }
+            update {
+                for left in [1, 0] {
+                    emit!(Dong { left });
+                }
+            }
+            exit {
+                emit!(ding({
+                    emit!(Hello);
+                    9
+                }));
+            }
             on Mute => Ready;
             after 5ms => Ready;
         }
@@ -56,7 +66,9 @@ fn an_output_is_handed_over_at_once() {
             context lines: &std::cell::RefCell<Log>;
             outputs: u8;
             initial Done;
-            final state Done { enter { emit!(1); lines.borrow_mut().say("between"); emit!(1 + 1); } }
+            final state Done {
+                enter { emit!(1); lines.borrow_mut().say("between"); emit!(1 + 1); }
+            }
         }
     }
     let log = std::cell::RefCell::default();
@@ -72,12 +84,16 @@ fn an_output_may_borrow_a_field_a_local_or_the_event() {
             events<'a> { Say(&'a str) }
             outputs<'a, 'b> { Both(&'a T, &'b str) }
             initial On;
-            state On { on Say(text) do { emit!(Both(prefix, text)); emit!(Both(prefix, &text.repeat(2))); } }
+            state On {
+                on Say(text) do { emit!(Both(prefix, text)); emit!(Both(prefix, &text.repeat(2))); }
+            }
         }
         machine Plain {
             outputs: (&str, Option<&u8>);
             initial Done;
-            final state Done { enter { let number = 7; emit!((&*String::from("own"), Some(&number))); } }
+            final state Done {
+                enter { let number = 7; emit!((&*String::from("own"), Some(&number))); }
+            }
         }
     }
     let mut log = Log::default();
@@ -113,7 +129,9 @@ fn outputs_before_an_error_or_an_await_are_kept() {
             events { Dial }
             outputs: u8;
             initial Idle;
-            state Idle { on Dial do { emit!(1); crate::pause().await; emit!(2); Err("busy")?; emit!(3); } }
+            state Idle {
+                on Dial do { emit!(1); crate::pause().await; emit!(2); Err("busy")?; emit!(3); }
+            }
         }
     }
     let mut out = Vec::new();
@@ -143,7 +161,9 @@ fn the_macros_are_the_users_own_where_nothing_is_declared() {
             #[cfg(any())]
             outputs { Gone }
             initial Done;
-            final state Done { enter { emit!(log); send!(log); log.say(*outputs + *child + *forward); } }
+            final state Done {
+                enter { emit!(log); send!(log); log.say(*outputs + *child + *forward); }
+            }
         }
     }
     let log = &mut Log::default();
@@ -172,7 +192,10 @@ fn raise_takes_any_expression() {
                     raise!(ChainEvent::Step(1));
                     raise!(Step(1).next());
                     raise!(if log.flag { LAST } else { ChainEvent::Step(3) });
-                    raise!(Step({ raise!(LAST); 5 }));
+                    raise!(Step({
+                        raise!(LAST);
+                        5
+                    }));
                 }
                 on Step(number) do { log.say(number); }
             }

@@ -12,7 +12,9 @@ fn always_comes_first_then_raised_events_in_order() {
             initial A;
             state A {
                 on Line(line) do {
-                    for word in line.split(' ') { raise!(Word(word)); }
+                    for word in line.split(' ') {
+                        raise!(Word(word));
+                    }
                     raise!(Ignored);
                     raise!(Owned(line.to_uppercase()));
                 } => B;
@@ -39,7 +41,14 @@ fn a_long_chain_of_raised_events_needs_no_stack() {
             let count: u32 = 0;
             events { Link(u32) }
             initial Only;
-            state Only { on Link(left) do { *count += 1; if left > 0 { raise!(Link(left - 1)); } } }
+            state Only {
+                on Link(left) do {
+                    *count += 1;
+                    if left > 0 {
+                        raise!(Link(left - 1));
+                    }
+                }
+            }
         }
     }
     let run = || {
@@ -87,7 +96,13 @@ fn done_is_queued_inner_first_when_the_last_region_finishes() {
                     on done do { log.say("left"); }
                     on Undo => LBusy;
                     state LBusy { on Left => LDone; }
-                    final state LDone { enter { if log.flag { raise!(Undo); } } }
+                    final state LDone {
+                        enter {
+                            if log.flag {
+                                raise!(Undo);
+                            }
+                        }
+                    }
                 }
                 state R {
                     initial RBusy;

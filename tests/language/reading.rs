@@ -134,7 +134,9 @@ fn what_closures_and_macros_hold_is_their_own() {
             initial Ready;
             state Ready {
                 on Text(text) do {
-                    let parse = |s: &str| -> Result<u8, std::num::ParseIntError> { Ok(s.parse::<u8>()? + 1) };
+                    let parse = |s: &str| -> Result<u8, std::num::ParseIntError> {
+                        Ok(s.parse::<u8>()? + 1)
+                    };
                     add!(total: parse(text).unwrap_or(0) + lazily!(text.bytes().next()?).unwrap_or(0));
                     *out = serde_json::json!({ key: 1 }).to_string();
                 }
@@ -160,7 +162,10 @@ fn a_let_chain_may_bind_a_name_again() {
             events<'a> { Line(&'a str) }
             initial Waiting;
             state Waiting {
-                on Line(line) if let Some(n) = line.strip_prefix('#') && let Ok(n) = n.parse::<u8>() && n > 1
+                on Line(line)
+                    if let Some(n) = line.strip_prefix('#')
+                        && let Ok(n) = n.parse::<u8>()
+                        && n > 1
                     => Read { n };
             }
             final state Read { let n: u8; }
@@ -197,7 +202,8 @@ fn a_local_variable_named_like_a_field_does_not_poison() {
             initial Up;
             state Up {
                 let _socket: u8 = 0;
-                on Drop do { [1].iter().for_each(|_socket| assert!(*_socket > 1, "{_socket}")); } => Down;
+                on Drop do { [1].iter().for_each(|_socket| assert!(*_socket > 1, "{_socket}")); }
+                    => Down;
             }
             final state Down;
         }
@@ -252,8 +258,10 @@ fn what_a_transition_holds_is_dropped_before_any_enter() {
                     initial Idle;
                     on Try try { let mut held = rows.borrow_mut(); held.push(0); } => Written;
                     on Match => match rows.borrow().len() { 0 => stay, _ => Written }
-                    on Guard if let Ok(held) = rows.try_borrow() do { assert!(!held.is_empty()); } => Written;
-                    on Both try { let held = rows.borrow(); } => match held.len() { 0 => stay, _ => Written }
+                    on Guard if let Ok(held) = rows.try_borrow() do { assert!(!held.is_empty()); }
+                        => Written;
+                    on Both try { let held = rows.borrow(); }
+                        => match held.len() { 0 => stay, _ => Written }
                     state Idle;
                     state Written { enter { rows.borrow_mut().push(1); } }
                 }

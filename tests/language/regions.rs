@@ -153,8 +153,18 @@ fn each_region_has_its_own_timers_and_polls_once() {
         machine Clocks {
             initial Both;
             parallel state Both {
-                state L { initial L1; state L1 { after 3ms => L2; } state L2 { on update => L3; } state L3 { on update => L1; } }
-                state R { initial R1; state R1 { after 5ms => R2; } state R2 { on update if is_in!(L2) => R3; } state R3; }
+                state L {
+                    initial L1;
+                    state L1 { after 3ms => L2; }
+                    state L2 { on update => L3; }
+                    state L3 { on update => L1; }
+                }
+                state R {
+                    initial R1;
+                    state R1 { after 5ms => R2; }
+                    state R2 { on update if is_in!(L2) => R3; }
+                    state R3;
+                }
             }
         }
     }

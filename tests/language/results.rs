@@ -10,16 +10,20 @@ state_machine! {
         initial Checking;
         parallel state Checking {
             on done(Built { path }, Passed { report: bytes }) if !path.is_empty()
-                try { path.push('!'); }
-                do { bytes.push(0); }
+                try { path.push('!'); } do { bytes.push(0); }
                 => Shipping { path, size: bytes.into_boxed_slice().len() };
             on done(Broken { code: 404, why: "gone", .. }) do { log.say("not found"); }
-            on done(Failed, Broken { code: code @ 500.., why }) do { *code += 1; log.say(format!("{code} {why}")); }
-            on done(Built { path }, Failed) => match path.len() { 0 => stay, _ => Shipping { path, size: 0 } }
+            on done(Failed, Broken { code: code @ 500.., why })
+                do { *code += 1; log.say(format!("{code} {why}")); }
+            on done(Built { path }, Failed)
+                => match path.len() { 0 => stay, _ => Shipping { path, size: 0 } }
             on done do { log.say("otherwise"); }
             state Building {
                 initial Compiling;
-                state Compiling { on Build(path) => Built { path }; on Break(code, why) => Broken { code, why }; }
+                state Compiling {
+                    on Build(path) => Built { path };
+                    on Break(code, why) => Broken { code, why };
+                }
                 final state Built { let path: String; exit { log.say(format!("exit {path}")); } }
                 final state Broken { let code: u16; let why: &'static str; }
             }
@@ -30,7 +34,11 @@ state_machine! {
                 final state Failed;
             }
         }
-        final state Shipping { let path: String; let size: usize; enter { log.say(format!("ship {path} {size}")); } }
+        final state Shipping {
+            let path: String;
+            let size: usize;
+            enter { log.say(format!("ship {path} {size}")); }
+        }
     }
 }
 
@@ -103,13 +111,19 @@ fn a_region_may_move_a_payload_that_no_other_can_match() {
                 on Port { number: 0x2, .. } do { log.say("outer"); }
                 state Sound {
                     on Data(Channel::Audio, text) do { log.say(text + " heard"); }
-                    on Port { number: b'\x01', text } if let Some(first) = text.iter().flat_map(|text| text.chars()).next() do { log.say(first); drop(text); }
+                    on Port { number: b'\x01', text }
+                        if let Some(first) = text.iter().flat_map(|text| text.chars()).next()
+                        do { log.say(first); drop(text); }
                     on Port { number: 3, .. } do { log.say("sound"); }
                 }
                 state Picture {
                     initial Dark;
                     state Dark { on Data(Channel::Video, text) => Shown { text }; }
-                    state Shown { let text: String; enter { log.say(text); } on Port { number: 3 | 4, .. } => Dark; }
+                    state Shown {
+                        let text: String;
+                        enter { log.say(text); }
+                        on Port { number: 3 | 4, .. } => Dark;
+                    }
                 }
             }
         }

@@ -14,12 +14,17 @@ state_machine! {
         state Patrol {
             defer Order;
             update {}
-            on See(distance) if distance<5 && !log.flag do { log.say("do"); raise!(Noise); } => Chase;
+            on See(distance) if distance < 5 && !log.flag do { log.say("do"); raise!(Noise); }
+                => Chase;
             on Hear | Noise => stay;
             on Break try { Err(())?; } => stay;
         }
         state Chase {
-            enter { if log.flag { Err(())?; } }
+            enter {
+                if log.flag {
+                    Err(())?;
+                }
+            }
             after 2s => Patrol;
             on Order(order) if log.flag do { order(); }
         }

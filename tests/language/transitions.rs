@@ -113,7 +113,14 @@ fn patterns_bind_as_in_match() {
         machine Patterns {
             context log: &mut Log;
             #[derive(Debug, PartialEq)]
-            events<'a> { Own(String), Lend(&'a str), Point { x: i32, y: i32 }, Left(u8), Right(u8), Other }
+            events<'a> {
+                Own(String),
+                Lend(&'a str),
+                Point { x: i32, y: i32 },
+                Left(u8),
+                Right(u8),
+                Other
+            }
             initial Only;
             state Only {
                 on Own(ref mut text) if text.is_empty() do { text.push('!'); log.say(text); }
@@ -152,7 +159,10 @@ fn if_let_try_and_match_bind_for_the_rest_of_the_transition() {
                 let words: Vec<String> = vec!["first".to_owned()];
                 let seen: u32 = 0;
                 exit { log.say("exit"); }
-                on Text(text) if let Ok(mut n) = text.parse::<u32>() && let Some(half) = n.checked_div(2) && half > 0
+                on Text(text)
+                    if let Ok(mut n) = text.parse::<u32>()
+                        && let Some(half) = n.checked_div(2)
+                        && half > 0
                     try { n += 1; let label = log.tell("try", format!("{text}/{n}")); }
                     => match log.tell("match", n) {
                         3 do { log.say(label); } => stay,
@@ -188,12 +198,33 @@ fn return_ends_its_block_and_not_the_step() {
             events { Go }
             initial A;
             state A {
-                update { if !log.flag { return; } log.say("late"); }
-                exit { if !log.flag { return; } log.say("late"); }
-                on Go do { if !log.flag { leave!(); } log.say("late"); } => B;
+                update {
+                    if !log.flag {
+                        return;
+                    }
+                    log.say("late");
+                }
+                exit {
+                    if !log.flag {
+                        return;
+                    }
+                    log.say("late");
+                }
+                on Go do {
+                    if !log.flag {
+                        leave!();
+                    }
+                    log.say("late");
+                } => B;
             }
             state B {
-                enter { log.say("+B"); if !log.flag { return; } log.say("late"); }
+                enter {
+                    log.say("+B");
+                    if !log.flag {
+                        return;
+                    }
+                    log.say("late");
+                }
                 after 1s => A;
             }
         }

@@ -117,7 +117,11 @@ state_machine! {
         }
         state Delegating {
             child reader: Reader;
-            after 10ms do { send!(reader, ReaderEvent::Stop); bus.hold("own", 5).await; bus.log.say("stopped"); }
+            after 10ms do {
+                send!(reader, ReaderEvent::Stop);
+                bus.hold("own", 5).await;
+                bus.log.say("stopped");
+            }
             after 20ms => Over;
         }
         final state Over;

@@ -94,7 +94,10 @@ state_machine! {
         initial Up;
         state Up {
             listen Heard = radio.inbox.notified();
-            task Sent = { radio.sent += 1; sleep(ms(10)) };
+            task Sent = {
+                radio.sent += 1;
+                sleep(ms(10))
+            };
             on Heard do { emit!(Heard); } => Up;
             on Sent => stay;
         }
@@ -164,7 +167,10 @@ state_machine! {
         let jobs: u8 = 0;
         events { Job(u8), Relent }
         initial Deaf;
-        listen Job = async { *jobs += 1; *jobs } if *jobs < 3;
+        listen Job = async {
+            *jobs += 1;
+            *jobs
+        } if *jobs < 3;
         state Deaf { defer Job; on Relent => Willing; }
         state Willing { on Job(job) do { log.say(job); } }
     }

@@ -94,7 +94,10 @@ state_machine! {
         context reads: &Cell<u32>;
         events { Read(u32) }
         initial Reading;
-        state Reading { task Read = async { reads.get() }; on Read(old) do { reads.set(old + 1); } => Resting; }
+        state Reading {
+            task Read = async { reads.get() };
+            on Read(old) do { reads.set(old + 1); } => Resting;
+        }
         state Resting { after 30ms => Reading; }
     }
 

@@ -80,7 +80,9 @@ fn a_diagram_highlights_only_when_asked() {
 
 #[test]
 fn a_machine_of_another_chart_is_refused() {
-    state_machine! { machine Shop { initial Outside; final state Outside; } }
+    state_machine! {
+        machine Shop { initial Outside; final state Outside; }
+    }
     let (chart, other) = (self::Shop::CHART, Shop::new());
     for call in [
         |chart: &Chart, other| _ = chart.events_for(other),

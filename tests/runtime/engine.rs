@@ -220,7 +220,11 @@ fn a_tick_allocates_nothing() {
 fn boxed_machines_may_differ_and_their_context_may_borrow() {
     struct Frame<'a>(&'a mut String);
     state_machine! {
-        machine Writer { context frame: &mut Frame<'_>; initial A; state A { update { frame.0.push('w'); } } }
+        machine Writer {
+            context frame: &mut Frame<'_>;
+            initial A;
+            state A { update { frame.0.push('w'); } }
+        }
         machine Fuse { initial A; state A { after 2ms => B; } final state B; }
     }
     let mut text = String::new();
@@ -242,7 +246,14 @@ fn one_machines_error_does_not_stop_the_others() {
             error: u32;
             let me: u32;
             initial A;
-            state A { update { *count += 1; if *me == 1 { Err(*me)?; } } }
+            state A {
+                update {
+                    *count += 1;
+                    if *me == 1 {
+                        Err(*me)?;
+                    }
+                }
+            }
         }
     }
     let (mut engine, mut count, mut errors) = (Engine::new(), 0, Vec::new());

@@ -14,7 +14,10 @@ state_machine! {
         events: KitchenEvent;
         outputs { Ring }
         initial Boiling;
-        state Boiling { after ms(*millis) do { emit!(Ring); } => Ready; on KitchenEvent::Drop => Broken; }
+        state Boiling {
+            after ms(*millis) do { emit!(Ring); } => Ready;
+            on KitchenEvent::Drop => Broken;
+        }
         final state Ready;
         final state Broken;
     }
@@ -29,7 +32,8 @@ state_machine! {
         child pots[pot: u8; 2]: Egg emits { Ring => emit!(Rang(pot)) }
         child extra[pot: u8]: Egg emits { Ring => {} }
         defer Boil if pots.is_full();
-        on Boil(pot) do { let _ = (start!(pots[pot], 10 * u64::from(pot)), start!(extra[pot], 500)); }
+        on Boil(pot)
+            do { let _ = (start!(pots[pot], 10 * u64::from(pot)), start!(extra[pot], 500)); }
         initial Serving;
         state Serving {
             child own: Egg(1000) emits { Ring => emit!(Rang(0)) }
@@ -114,7 +118,15 @@ fn the_engine_takes_errors_borrowed_outputs_and_a_mix() {
             let name: String;
             outputs<'a> { Said(&'a str) }
             initial On;
-            state On { enter { emit!(Said(name)); if name.is_empty() { Err(1)?; } } update { emit!(Said(name)); Err(2)?; } }
+            state On {
+                enter {
+                    emit!(Said(name));
+                    if name.is_empty() {
+                        Err(1)?;
+                    }
+                }
+                update { emit!(Said(name)); Err(2)?; }
+            }
         }
     }
     let (mut engine, mut heard, mut errors) = (Engine::new(), Vec::new(), Vec::new());

@@ -138,8 +138,10 @@ fn version_1_says_less_and_nothing_is_guessed() {
             events { Go }
             initial A;
             state A {
-                #[fsm(was = "1s")] after 2s do { panic!("reminded twice"); }
-                #[fsm(was = "2s")] after 4s do { *charges += 1; }
+                #[fsm(was = "1s")]
+                after 2s do { panic!("reminded twice"); }
+                #[fsm(was = "2s")]
+                after 4s do { *charges += 1; }
             }
         }
     }
@@ -200,7 +202,11 @@ mod later {
             parallel state Open {
                 let items: Vec<String>;
                 let count: usize = items.len();
-                state Audit { initial Pending; state Pending { after ms(9000 + log.len() as u64) => Audited; } state Audited; }
+                state Audit {
+                    initial Pending;
+                    state Pending { after ms(9000 + log.len() as u64) => Audited; }
+                    state Audited;
+                }
                 state Money { state Settled { final state Paid { let cents: u32; } } }
                 state Work {
                     state Held {
@@ -213,7 +219,11 @@ mod later {
                     state Going {
                         history Other;
                         deep history Last => Picking;
-                        state Packing { initial Wrapping; state Wrapping { on Note { text, .. } do { log.push(text); } } state Boxing; }
+                        state Packing {
+                            initial Wrapping;
+                            state Wrapping { on Note { text, .. } do { log.push(text); } }
+                            state Boxing;
+                        }
                         state Picking;
                     }
                 }

@@ -118,12 +118,14 @@ fn a_field_is_left_out_or_stored_through_a_module() {
         #[fsm(serde, allow(all))]
         #[derive(Debug, PartialEq)]
         machine Link {
-            #[fsm(with = "as_text")] let limit: f32;
+            #[fsm(with = "as_text")]
+            let limit: f32;
             events { Open }
             initial Up;
             state Up {
                 let port: u8 = 80;
-                #[fsm(skip)] let socket: Socket = Socket(*port);
+                #[fsm(skip)]
+                let socket: Socket = Socket(*port);
                 let last: Option<u8> = Some(1);
                 on Open do { (*socket, *port, *last) = (Socket(1), 90, None); }
             }

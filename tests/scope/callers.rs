@@ -145,8 +145,12 @@ fn it_takes_fragments_from_macro_rules() {
 
 #[test]
 fn it_works_twice_in_a_function_with_the_same_state_names() {
-    crate::state_machine! { machine One { events { Go } initial A; state A { on Go => B; } final state B; } }
-    crate::state_machine! { machine Two { events { Go } initial B; state B { on Go => A; } final state A; } }
+    crate::state_machine! {
+        machine One { events { Go } initial A; state A { on Go => B; } final state B; }
+    }
+    crate::state_machine! {
+        machine Two { events { Go } initial B; state B { on Go => A; } final state A; }
+    }
     let (mut one, mut two) = (One::new(), Two::new());
     assert!(one.handle(OneEvent::Go).is_handled() && two.handle(TwoEvent::Go).is_handled());
     assert!(one.is_in(OneStateId::B) && two.is_in(TwoStateId::A));

@@ -81,7 +81,15 @@ crate::state_machine! {
         error: Secret;
         events { Tell(Secret) }
         initial A;
-        state A { on Tell(secret) do { if secret.0 == 0 { return Err(secret); } hidden.count += secret.0; return; } }
+        state A {
+            on Tell(secret) do {
+                if secret.0 == 0 {
+                    return Err(secret);
+                }
+                hidden.count += secret.0;
+                return;
+            }
+        }
     }
 
     pub machine Public {

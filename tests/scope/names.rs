@@ -18,14 +18,19 @@ crate::state_machine! {
             let old: u32 = 8;
             defer Größe;
             update { *dt += 1; }
-            on Move { event: e, ctx: c } if e > *event do { raise!(Type); *state_of_play = raised + old + c + *r#type; } => State;
+            on Move { event: e, ctx: c } if e > *event
+                do { raise!(Type); *state_of_play = raised + old + c + *r#type; } => State;
         }
         state State { on Type => None; after 1s => Awkward; }
         state None { on Super => Err; }
         state Err { on Raw => Über; }
         state Über { let größe: u32 = 0; on Größe(n) do { *größe += n; } on Type => Awkward; }
         parallel state Awkward {
-            state Loop { initial HttpOk; state HttpOk { enter {} on Type => HTTPOk; } state HTTPOk { enter {} } }
+            state Loop {
+                initial HttpOk;
+                state HttpOk { enter {} on Type => HTTPOk; }
+                state HTTPOk { enter {} }
+            }
             state Crate { let slot: u32 = 0; on Super do { *slot += 1; } }
         }
     }

@@ -1,3 +1,5 @@
+#![deny(warnings)]
+
 use fsm_core::state_machine;
 
 state_machine! {
@@ -28,6 +30,7 @@ state_machine! {
         final state A;
     }
 
+    #[fsm(deny(starved))]
     machine Order {
         events { Pay, Cancel }
         never Paid && Cancelled;

@@ -30,7 +30,8 @@ state_machine! {
 
         initial Scanning;
         state Scanning {
-            on update if let Some((enemy, _)) = field.enemies.iter().find(|(_, health)| health.0 > 0)
+            on update
+                if let Some((enemy, _)) = field.enemies.iter().find(|(_, health)| health.0 > 0)
                 => Firing { target: enemy };
         }
         state Firing {

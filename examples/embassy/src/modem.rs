@@ -23,7 +23,8 @@ fsm_core::state_machine! {
             // As a listener, the read would be dropped at each blink, with the bytes that it holds.
             state Reading {
                 task Frame = uart.read_exact();
-                on Frame(bytes) do { emit!(Frame(str::from_utf8(&bytes).unwrap_or("?"))); } => Reading;
+                on Frame(bytes) do { emit!(Frame(str::from_utf8(&bytes).unwrap_or("?"))); }
+                    => Reading;
                 after 60ms => Silent;
             }
         }

@@ -58,7 +58,8 @@ fsm_core::state_machine! {
         initial Linked { failures: 0 };
         state Pausing {
             let failures: u32;
-            after Duration::from_millis(100 << failures.min(&8)) => Linked { failures: failures + 1 };
+            after Duration::from_millis(100 << failures.min(&8))
+                => Linked { failures: failures + 1 };
         }
         state Linked {
             let failures: u32;
@@ -73,16 +74,22 @@ fsm_core::state_machine! {
             }
             state Connecting {
                 enter { emit!(Send(connect(options))); }
-                on Received(Packet::ConnAck(ConnAck { code: ConnectReturnCode::Success, session_present }))
-                    => Connected { is_resumed: session_present };
-                on Received(Packet::ConnAck(ConnAck { code: ConnectReturnCode::ServiceUnavailable, .. }))
-                    => Pausing { failures };
+                on Received(Packet::ConnAck(ConnAck {
+                    code: ConnectReturnCode::Success,
+                    session_present
+                })) => Connected { is_resumed: session_present };
+                on Received(Packet::ConnAck(ConnAck {
+                    code: ConnectReturnCode::ServiceUnavailable,
+                    ..
+                })) => Pausing { failures };
                 on Received(_) do { emit!(Refused); } => Stopped;
                 after 10s => Pausing { failures };
             }
             state Connected {
                 let is_resumed: bool;
-                child keep_alive: KeepAlive(Duration::from_secs(options.keep_alive_secs.get().into())) emits {
+                child keep_alive: KeepAlive(Duration::from_secs(
+                    options.keep_alive_secs.get().into()
+                )) emits {
                     Ping => emit!(Send(Packet::PingReq)),
                 }
                 on Received(Packet::PingResp) do { send!(keep_alive, KeepAliveEvent::Pong); }
@@ -100,19 +107,23 @@ fsm_core::state_machine! {
                     do { send!(flights[number], FlightEvent::PubAck); }
                 on Received(Packet::PubRec(rec)) if let Some(number) = number_of(flights, rec.pkid)
                     do { send!(flights[number], FlightEvent::PubRec); }
-                on Received(Packet::PubComp(comp)) if let Some(number) = number_of(flights, comp.pkid)
+                on Received(Packet::PubComp(comp))
+                    if let Some(number) = number_of(flights, comp.pkid)
                     do { send!(flights[number], FlightEvent::PubComp); }
 
                 on Received(Packet::Publish(message)) do {
                     let (id, qos) = (message.pkid, message.qos);
-                    if qos == QoS::ExactlyOnce && send!(receipts[id], ReceiptEvent::Repeated).is_handled() {
+                    if qos == QoS::ExactlyOnce
+                        && send!(receipts[id], ReceiptEvent::Repeated).is_handled()
+                    {
                         return;
                     }
                     emit!(Message(message));
                     match qos {
                         QoS::AtMostOnce => {}
                         QoS::AtLeastOnce => emit!(Send(Packet::PubAck(v4::PubAck::new(id)))),
-                        QoS::ExactlyOnce => start!(receipts[id], id).expect("it has no receipt yet"),
+                        QoS::ExactlyOnce =>
+                            start!(receipts[id], id).expect("it has no receipt yet"),
                     }
                 }
                 on Received(Packet::PubRel(rel)) do {
@@ -126,15 +137,18 @@ fsm_core::state_machine! {
                 /// Also in a resumed session, whose last connection may have ended before this.
                 state Subscribing {
                     enter { emit!(Send(subscribe(options))); }
-                    on Received(Packet::SubAck(ack)) if ack.return_codes.contains(&v4::SubscribeReasonCode::Failure)
+                    on Received(Packet::SubAck(ack))
+                        if ack.return_codes.contains(&v4::SubscribeReasonCode::Failure)
                         do { emit!(Refused); } => Stopped;
                     on Received(Packet::SubAck(_)) => Online;
                     after 10s => Pausing { failures };
                 }
                 state Online {
                     enter { *failures = 0; emit!(Ready { is_resumed: *is_resumed }); }
-                    defer Publish if flights.is_full() || number_of(flights, packet_id(*next)).is_some();
-                    on Publish(message) if message.qos == QoS::AtMostOnce do { emit!(Send(Packet::Publish(message))); }
+                    defer Publish
+                        if flights.is_full() || number_of(flights, packet_id(*next)).is_some();
+                    on Publish(message) if message.qos == QoS::AtMostOnce
+                        do { emit!(Send(Packet::Publish(message))); }
                     on Publish(message) do {
                         let message = Publish { pkid: packet_id(*next), ..message };
                         start!(flights[*next], message).expect("the window has room");

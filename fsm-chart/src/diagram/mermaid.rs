@@ -7,7 +7,8 @@ use super::{Diagram, Escape, indent};
 use crate::{Kind, MACHINE, NodeId, Tree};
 use core::fmt::{self, Write};
 
-const ESCAPE: Escape = Escape { text: escape, line_break: "<br>" };
+const ON_ARROW: Escape = Escape { text: escape, line_break: "<br>" };
+const IN_STATE: Escape = Escape { text: escape_twice, line_break: "<br>" };
 
 impl Diagram<'_> {
     pub fn write_mermaid(self, f: &mut dyn Write) -> fmt::Result {
@@ -32,7 +33,7 @@ impl Diagram<'_> {
                 end(target, source),
                 target.0
             )?;
-            self.write_label(arrow, &ESCAPE, f)?;
+            self.write_label(arrow, &ON_ARROW, f)?;
             f.write_char('\n')?;
         }
         let stand_ins = chart.states().filter(|&state| self.has_stand_in(state));
@@ -65,11 +66,11 @@ impl Diagram<'_> {
         if self.has_stand_in(parent) {
             indent(depth, f)?;
             f.write_str("state \"")?;
-            escape(
+            escape_twice(
                 if parent == MACHINE { "any state" } else { chart.states[parent.index()].name },
                 f,
             )?;
-            self.write_inner_lines(parent, &ESCAPE, f)?;
+            self.write_inner_lines(parent, &IN_STATE, f)?;
             writeln!(f, "\" as in{}", parent.0)?;
         }
         self.children(parent).try_for_each(|child| self.write_mermaid_state(child, depth, f))?;
@@ -95,7 +96,7 @@ impl Diagram<'_> {
         let own = &self.chart.states[state.index()];
         indent(depth, f)?;
         f.write_str("state \"")?;
-        escape(own.name, f)?;
+        escape_twice(own.name, f)?;
         // Mermaid's own `--` between regions can't show their names.
         f.write_str(match own.node.kind {
             Kind::Parallel => " (parallel)",
@@ -104,7 +105,7 @@ impl Diagram<'_> {
             Kind::Plain | Kind::Final => "",
         })?;
         if self.chart.is_leaf(state) {
-            self.write_inner_lines(state, &ESCAPE, f)?;
+            self.write_inner_lines(state, &IN_STATE, f)?;
             return writeln!(f, "\" as s{}", state.0);
         }
         writeln!(f, "\" as s{} {{", state.0)?;
@@ -136,4 +137,30 @@ fn escape(text: &str, f: &mut dyn Write) -> fmt::Result {
         if is_safe { f.write_char(c)? } else { write!(f, "#{};", u32::from(c))? }
     }
     Ok(())
+}
+
+/// Version 11 decodes a state's text before it reads Markdown and formulas in it. A space of no
+/// width keeps a sign from starting either.
+fn escape_twice(text: &str, f: &mut dyn Write) -> fmt::Result {
+    let mut start = 0;
+    for (at, c) in text.char_indices() {
+        let is_in_word = text[..at].ends_with(char::is_alphanumeric);
+        let is_sign = match c {
+            '_' => !is_in_word,
+            'w' | 'W' => text[..at].ends_with(['w', 'W']) && text[at + 1..].starts_with('.'),
+            ':' => text[at + 1..].starts_with('/'),
+            _ => "*~$]@\\".contains(c),
+        };
+        if c == '`' {
+            // Nothing keeps two of these from being read as code, so one that looks alike stands in.
+            escape(&text[start..at], f)?;
+            f.write_str("#715;")?;
+            start = at + 1;
+        } else if is_sign {
+            escape(&text[start..=at], f)?;
+            f.write_str("#65279;")?;
+            start = at + 1;
+        }
+    }
+    escape(&text[start..], f)
 }

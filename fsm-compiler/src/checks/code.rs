@@ -1,6 +1,6 @@
 //! Where `?`, `.await` and `return` may stand.
 
-use crate::diagnostics::{Diagnostics, Site};
+use crate::diagnostics::{Diagnostics, Site, Warning};
 use crate::model::{Model, Place, Snippet};
 use crate::rust::{Code, Gives};
 use fsm_chart::MACHINE;
@@ -150,7 +150,7 @@ fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut D
     for own in &code.facts.returns {
         if own.gives.is_a_value() && error.is_empty() {
             found.warn(
-                "returned_value",
+                Warning { lint: "returned_value", is_lowered: false },
                 own.site,
                 format_args!(
                     "the value of this `return` goes nowhere; write `return;`, and keep the value \

@@ -16,7 +16,7 @@ mod stored;
 mod structure;
 mod vacuity;
 
-use crate::diagnostics::{Applies, Diagnostics, Site};
+use crate::diagnostics::{Applies, Diagnostics, Site, Warning};
 use crate::model::Model;
 use crate::model::options::{Level, Levels, Lint};
 use fsm_chart::Chart;
@@ -109,7 +109,10 @@ fn report_if_bound(
     let name = lint.name();
     let mut say = |message: Arguments<'_>| match levels.of(lint) {
         Level::Allow => {}
-        Level::Warn => found.warn(name, site, message),
+        Level::Warn => {
+            let is_lowered = Levels::USUAL.of(lint) == Level::Deny;
+            found.warn(Warning { lint: name, is_lowered }, site, message);
+        }
         Level::Deny => found.error_if(Applies::IfAllBind, words, site, message),
     };
     say(format_args!("{message}, or add `#[fsm(allow({name}))]`"));

@@ -3,10 +3,10 @@
 use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
 use crate::rust::{Attrs, Setting, token};
 
-/// The two that set levels, those for snapshots, and then the machine's options.
+/// The three that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 16] = [
-    "allow", "warn", "was", "removed", "skip", "with",
+const SETTINGS: [&str; 17] = [
+    "allow", "warn", "deny", "was", "removed", "skip", "with",
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
@@ -205,6 +205,8 @@ impl Levels {
             let name = &setting.name;
             if name.is("allow") || name.is("warn") {
                 self.set(setting, if name.is("allow") { Level::Allow } else { Level::Warn }, found);
+            } else if name.is("deny") {
+                self.set(setting, Level::Deny, found);
             } else if !token::is_among(&name.text, &SETTINGS) {
                 error!(
                     found,

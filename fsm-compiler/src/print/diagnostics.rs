@@ -1,13 +1,13 @@
 //! Errors and warnings, as items that make rustc say them.
 
-use crate::diagnostics::{Applies, Diagnostic, Site};
-use crate::writer::{Text, Writer};
+use crate::diagnostics::{Applies, Diagnostic, Site, Warning};
+use crate::writer::{Text, Writer, when};
 use proc_macro2::{Ident, Span};
 
 pub fn diagnostics(out: &mut Writer, found: &[Diagnostic]) {
     for diagnostic in found {
         match diagnostic.warning {
-            Some(lint) => warning(out, lint, diagnostic),
+            Some(own) => warning(out, own, diagnostic),
             None if diagnostic.words.is_empty() => {
                 compile_error(out, diagnostic.site, &diagnostic.message)
             }
@@ -23,8 +23,10 @@ pub fn compile_error(out: &mut Writer, site: Site, message: &str) {
 }
 
 /// Using something deprecated is the only way for a macro to warn on stable Rust.
-fn warning(out: &mut Writer, lint: &str, diagnostic: &Diagnostic) {
-    let name = lint.to_uppercase();
+fn warning(out: &mut Writer, warning: Warning, diagnostic: &Diagnostic) {
+    let name = warning.lint.to_uppercase();
+    // A new check mustn't break a crate that denies warnings.
+    put!(out, when(!warning.is_lowered, "#[warn(warnings)]"));
     let (note, used) = (Text(&diagnostic.message), Ident::new(&name, diagnostic.site.start));
     put!(
         out,

@@ -14,10 +14,16 @@ fsm_core::state_machine! {
             state Base { initial Seated; state Seated { on Lift => Lifted; } state Lifted; }
             state Element {
                 initial Cold;
-                state Cold { on Heat(s) if let Some(seconds) = s.checked_add(1) && is_in!(Seated) => Boiling { seconds }; }
+                state Cold {
+                    on Heat(s)
+                        if let Some(seconds) = s.checked_add(1)
+                            && is_in!(Seated)
+                        => Boiling { seconds };
+                }
                 state Boiling {
                     let seconds: u64;
-                    after Duration::from_secs(*seconds) do { *boils += u32::from(seconds > 0); } => Cold;
+                    after Duration::from_secs(*seconds) do { *boils += u32::from(seconds > 0); }
+                        => Cold;
                     on Lift => Cold;
                 }
             }

@@ -19,7 +19,11 @@ fsm_core::state_machine! {
         initial Draining;
         state Draining {
             on update if battery.has_supply() => Supplied;
-            after 500ms do { if battery.millivolts() < FLAT { emit!(Flat); } } => Draining;
+            after 500ms do {
+                if battery.millivolts() < FLAT {
+                    emit!(Flat);
+                }
+            } => Draining;
         }
         state Supplied {
             on update if !battery.has_supply() => Draining;

@@ -250,7 +250,13 @@ impl VisitMut for Ungroup {
         let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let mut list = list.ok().filter(|_| !call.path.is_ident("matches")).unwrap_or_default();
         list.iter_mut().for_each(|expr| self.visit_expr_mut(expr));
+        // Another crate in the build may have made spans show their places.
         let shape = format!("{list:?}");
+        let shape = String::from_iter(
+            shape
+                .split("bytes(")
+                .map(|rest| rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit())),
+        );
         call.tokens = quote::quote!(#shape);
     }
 }

@@ -1,0 +1,114 @@
+//! The machines in source files, as the compiler understands them.
+
+use crate::source::{Call, Located, Source};
+use fsm_compiler::diagnostics::{Diagnostic, Diagnostics};
+use fsm_compiler::model::{self, Model};
+use fsm_compiler::rust::{Token, text, token};
+use fsm_compiler::syntax::{self, Purpose, ast::File};
+use fsm_compiler::{Features, checks};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Files or folders [default: the current package]
+    pub paths: Vec<PathBuf>,
+    /// Only the machine of this name
+    #[arg(long, short, value_name = "NAME")]
+    pub machine: Option<String>,
+    /// Takes this as set, such as `test` or `feature="log"`
+    #[arg(long, value_name = "OPTION")]
+    cfg: Vec<String>,
+}
+
+pub struct Machine {
+    pub model: Model,
+    pub found: Vec<Diagnostic>,
+    /// Whether its states and transitions are clear, though a lint or a claim may fail.
+    pub is_sound: bool,
+}
+
+#[derive(Default)]
+pub struct Charts {
+    pub machines: Vec<Machine>,
+    /// Errors outside any machine.
+    stray: Vec<Diagnostic>,
+    /// The `cfg` options that were asked about, and taken as not set.
+    unset: Vec<String>,
+}
+
+impl Machine {
+    pub fn name(&self) -> &str {
+        &self.model.name(fsm_chart::MACHINE).text
+    }
+}
+
+impl Charts {
+    pub fn found(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.stray.iter().chain(self.machines.iter().flat_map(|own| &own.found))
+    }
+
+    pub fn notes(&self, source: &Source) -> impl Iterator<Item = String> {
+        let unset = self.unset.iter().filter(|_| !self.machines.is_empty());
+        unset.map(|option| {
+            format!("note: {} is read without `{option}`; `--cfg` sets it\n", source.path.display())
+        })
+    }
+}
+
+impl Selection {
+    pub fn read(&self, source: &Source) -> Result<Charts, Located> {
+        let mut charts = Charts::default();
+        for call in source.calls()? {
+            let file = self.parse(&call, &mut charts.unset);
+            charts.stray.extend(file.stray.0);
+            for machine in file.machines {
+                if self.machine.as_ref().is_some_and(|wanted| !machine.root.name.is(wanted)) {
+                    continue;
+                }
+                let (mut found, mut is_sound) = (Diagnostics::default(), false);
+                let model = model::build(machine, Features::default(), &mut found);
+                model.with_chart(&mut |chart| is_sound = checks::check(&model, chart, &mut found));
+                // Only rustc can tell whether the others apply.
+                found.0.retain(|own| own.words.is_empty());
+                charts.machines.push(Machine { model, found: found.0, is_sound });
+            }
+        }
+        Ok(charts)
+    }
+
+    fn parse(&self, call: &Call, unset: &mut Vec<String>) -> File {
+        let mut known = TokenStream::new();
+        loop {
+            let file = syntax::parse(call.input(known.clone()), Purpose::Build);
+            if file.unknown_cfg.is_empty() {
+                return file;
+            }
+            known.extend([TokenTree::Group(Group::new(
+                Delimiter::Parenthesis,
+                token::stream(&file.unknown_cfg),
+            ))]);
+            known.extend(self.holds(&file.unknown_cfg, unset).to_string().parse::<TokenStream>());
+        }
+    }
+
+    fn holds(&self, predicate: &[Token], unset: &mut Vec<String>) -> bool {
+        if let [word, list] = predicate
+            && list.is_parens()
+        {
+            let parts = token::list(list.children());
+            let holding = parts.iter().filter(|part| self.holds(part, unset)).count();
+            return match word.text.as_str() {
+                "all" => holding == parts.len(),
+                "any" => holding > 0,
+                _ => holding == 0,
+            };
+        }
+        let (option, bare) = (text(predicate), |text: &str| text.replace([' ', '"'], ""));
+        let is_set = option == "true" || self.cfg.iter().any(|own| bare(own) == bare(&option));
+        if !is_set && option != "false" && !unset.contains(&option) {
+            unset.push(option);
+        }
+        is_set
+    }
+}

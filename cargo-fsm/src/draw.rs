@@ -1,0 +1,115 @@
+//! `cargo fsm draw`.
+
+use crate::charts::{Machine, Selection};
+use crate::package;
+use crate::picture::{self, Format};
+use crate::source::{self, BOM, Source};
+use anyhow::{Context, Result, bail, ensure};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    /// A folder, for a file named after each machine; or for one machine, a file or `-`
+    #[arg(long, short, value_name = "PATH", default_value = ".")]
+    out: PathBuf,
+    /// [default: by the file's name, or else svg]
+    #[arg(long, short)]
+    format: Option<Format>,
+    /// Show only states and triggers
+    #[arg(long)]
+    brief: bool,
+    /// Write nothing, and fail if a picture is missing or stale
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let (machines, mut is_ok) = read(&arguments.selection)?;
+    match (&machines[..], &arguments.selection.machine) {
+        ([], _) if !is_ok => return Ok(ExitCode::FAILURE),
+        ([], Some(name)) => bail!("there is no machine `{name}` in these files"),
+        ([], None) => {
+            bail!("there is no `state_machine!` in these files, outside a `macro_rules!`")
+        }
+        _ => {}
+    }
+    let out = &arguments.out;
+    let by_name = Format::ALL
+        .iter()
+        .find(|own| !out.is_dir() && out.extension().is_some_and(|end| end == own.1));
+    let format = arguments.format.or(by_name.map(|own| own.0)).unwrap_or(Format::Svg);
+    let extension = Format::ALL.iter().find(|own| own.0 == format).map_or("", |own| own.1);
+    let file_of = |machine: &Machine| match by_name.is_some() || out == "-" || out.is_file() {
+        true => out.clone(),
+        false => out.join(format!("{}.{extension}", machine.name())),
+    };
+    for (number, (path, machine)) in machines.iter().enumerate() {
+        if let Some((other_path, other)) =
+            machines[..number].iter().find(|own| file_of(&own.1) == file_of(machine))
+        {
+            bail!(
+                "`{}` in {} and `{}` in {} would both go to {}; name one file or one `--machine`, or give `--out` a folder",
+                other.name(),
+                other_path.display(),
+                machine.name(),
+                path.display(),
+                file_of(machine).display()
+            );
+        }
+    }
+    for (_, machine) in &machines {
+        let text = picture::draw(&machine.model, format, arguments.brief);
+        let text = text.with_context(|| format!("can't draw `{}`", machine.name()));
+        if let Err(error) = text.and_then(|text| deliver(&text, &file_of(machine), arguments.check))
+        {
+            source::report(&error);
+            is_ok = false;
+        }
+    }
+    Ok(if is_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Those that can be drawn, and whether there was no error.
+fn read(selection: &Selection) -> Result<(Vec<(PathBuf, Machine)>, bool)> {
+    let (mut machines, mut is_ok) = (Vec::new(), true);
+    for path in package::files(&selection.paths)? {
+        let source = Source::read(&path)?;
+        let charts = selection.read(&source)?;
+        for found in charts.found() {
+            eprint!("{}", source.show(found));
+            is_ok &= found.warning.is_some();
+        }
+        charts.notes(&source).for_each(|note| eprint!("{note}"));
+        machines.extend(
+            charts.machines.into_iter().filter(|own| own.is_sound).map(|own| (path.clone(), own)),
+        );
+    }
+    Ok((machines, is_ok))
+}
+
+fn deliver(text: &str, file: &Path, check: bool) -> Result<()> {
+    let name = file.display();
+    if file == "-" {
+        ensure!(!check, "`--check` compares with a file; name it with `--out`");
+        return Ok(std::io::stdout().write_all(text.as_bytes())?);
+    }
+    // Git may have given it other line ends.
+    let old =
+        std::fs::read_to_string(file).map(|old| old.trim_start_matches(BOM).replace("\r\n", "\n"));
+    match (old, check) {
+        (Ok(old), _) if old == text => return Ok(()),
+        (Ok(_), true) => bail!("{name} is stale; run this again without `--check`"),
+        (Err(error), true) => bail!("can't read {name}: {error}"),
+        (_, false) => {}
+    }
+    file.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(file, text))
+        .with_context(|| format!("can't write {name}"))?;
+    eprintln!("wrote {name}");
+    Ok(())
+}

@@ -1,0 +1,255 @@
+//! The real rustfmt, with the user's settings. Each piece of Rust is wrapped in an item that gives it
+//! its indentation, and only the white space is taken from the result.
+
+use super::pieces::{self, Piece};
+use crate::package;
+use anyhow::{Context, Result, anyhow};
+use fsm_compiler::syntax::ast::Part;
+use proc_macro2::TokenStream;
+use similar::{Algorithm, DiffOp};
+use std::collections::HashMap;
+use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use unicode_width::UnicodeWidthStr;
+
+pub struct Rustfmt {
+    folder: PathBuf,
+    edition: String,
+    pub style: Style,
+    /// `None` for what rustfmt can't parse.
+    answers: HashMap<Question, Option<String>>,
+    open: Vec<Question>,
+    pub unreadable: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub max_width: usize,
+    pub tab_spaces: usize,
+    hard_tabs: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Question {
+    pub part: Part,
+    pub text: String,
+    /// The indentation of its first line, at least 1.
+    pub level: usize,
+    /// How much stands before it on that line, past the indentation.
+    pub offset: usize,
+}
+
+impl Style {
+    pub fn indent(self, level: usize) -> String {
+        if self.hard_tabs { "\t".repeat(level) } else { " ".repeat(level * self.tab_spaces) }
+    }
+
+    pub fn width(self, line: &str) -> usize {
+        line.replace('\t', &" ".repeat(self.tab_spaces)).width()
+    }
+
+    pub fn level_of(self, line: &str) -> usize {
+        self.width(&line[..line.len() - line.trim_start().len()]) / self.tab_spaces
+    }
+}
+
+impl Rustfmt {
+    pub fn new(folder: &Path) -> Result<Self> {
+        let style = Style { max_width: 100, tab_spaces: 4, hard_tabs: false };
+        let (folder, edition) = (folder.to_owned(), package::edition(folder)?);
+        let mut own = Self {
+            folder,
+            edition,
+            style,
+            answers: HashMap::new(),
+            open: Vec::new(),
+            unreadable: None,
+        };
+        let settings = own.run(&["--print-config", "current", "chart.rs"], "")?;
+        let settings =
+            settings.map_err(|error| anyhow!("rustfmt can't read its settings:\n{error}"))?;
+        for line in settings.lines() {
+            match line.split_once(" = ") {
+                Some(("max_width", value)) => own.style.max_width = value.parse()?,
+                Some(("tab_spaces", value)) => {
+                    own.style.tab_spaces = value.parse::<usize>()?.max(1)
+                }
+                Some(("hard_tabs", value)) => own.style.hard_tabs = value.parse()?,
+                _ => {}
+            }
+        }
+        Ok(own)
+    }
+
+    pub fn format_file(&self, text: &str) -> Result<String> {
+        self.run(&[], text)?.map_err(|error| anyhow!("rustfmt has failed:\n{error}"))
+    }
+
+    /// Until it is answered, and if it can't be, this gives the text back.
+    pub fn ask(&mut self, question: Question, place: &Range<usize>) -> String {
+        match self.answers.get(&question) {
+            Some(Some(answer)) => return answer.clone(),
+            Some(None) => _ = self.unreadable.get_or_insert(place.clone()),
+            None => self.open.push(question.clone()),
+        }
+        question.text
+    }
+
+    /// Says whether there was anything to answer.
+    pub fn answer(&mut self) -> Result<bool> {
+        let open = std::mem::take(&mut self.open);
+        self.answer_all(&open)?;
+        Ok(!open.is_empty())
+    }
+
+    fn answer_all(&mut self, questions: &[Question]) -> Result<()> {
+        if questions.is_empty() {
+            return Ok(());
+        }
+        let input =
+            String::from_iter(questions.iter().map(|own| own.wrapped(&own.prepared()) + "\n"));
+        let output = self.run(&["--config", "newline_style=Unix"], &input)?.ok();
+        match (output.as_deref().and_then(modules), questions) {
+            (Some(modules), _) if modules.len() == questions.len() => {
+                for (question, module) in questions.iter().zip(modules) {
+                    let answer = question.spaced_like(module).unwrap_or(question.text.clone());
+                    self.answers.insert(question.clone(), Some(answer));
+                }
+            }
+            // A comment in an odd place can make it print what is no Rust.
+            (_, [only]) => _ = self.answers.insert(only.clone(), output.map(|_| only.text.clone())),
+            _ => {
+                let (some, others) = questions.split_at(questions.len() / 2);
+                self.answer_all(some)?;
+                self.answer_all(others)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The inner error is rustfmt's own.
+    fn run(&self, arguments: &[&str], input: &str) -> Result<Result<String, String>> {
+        let mut command = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
+        command.args(["--edition", &self.edition]).args(arguments).current_dir(&self.folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command
+            .spawn()
+            .context("can't run rustfmt; `rustup component add rustfmt` installs it")?;
+        // It reads all before it writes. If it has ended early, its status says so.
+        let _ = process.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes()));
+        let output = process.wait_with_output()?;
+        // It also fails where it has had to leave a line as it was, but then it prints the text.
+        Ok(match output.status.success() || !output.stdout.is_empty() {
+            true => Ok(String::from_utf8(output.stdout)?),
+            false => Err(String::from_utf8_lossy(&output.stderr).trim_end().to_owned()),
+        })
+    }
+}
+
+/// The text of each `mod m { … }`.
+fn modules(text: &str) -> Option<Vec<&str>> {
+    let tokens = Vec::from_iter(text.parse::<TokenStream>().ok()?);
+    let place = |own: &[proc_macro2::TokenTree]| {
+        own[0].span().byte_range().start..own[2].span().byte_range().end
+    };
+    Some(tokens.chunks_exact(3).map(|own| &text[place(own)]).collect())
+}
+
+impl Question {
+    /// What goes before and after it.
+    fn wrapper(&self) -> (String, String) {
+        let is_chain = || {
+            self.text
+                .parse::<TokenStream>()
+                .is_ok_and(|own| own.into_iter().any(|token| token.to_string() == "let"))
+        };
+        let name = |taken: usize| "x".repeat(self.offset.saturating_sub(taken).max(1));
+        let (depth, before, after) = match self.part {
+            Part::Expression if is_chain() => (1, "fn f() { if ".to_owned(), " {} }"),
+            Part::Expression => (1, format!("fn f() {{ {} = ", name(3)), "; }"),
+            Part::Arguments => (1, format!("fn f() {{ {}", name(0)), "; }"),
+            Part::Pattern => (1, "fn f() { for ".to_owned(), " in x {} }"),
+            Part::Variant => (1, "enum E { ".to_owned(), ", }"),
+            Part::Block | Part::Item => (0, "fn f() ".to_owned(), ""),
+            Part::Type => (0, format!("type {} = ", name(8)), ";"),
+            Part::Attribute => (0, String::new(), " struct S;"),
+            Part::Generics => (0, format!("struct {}", name(7)), ";"),
+            Part::Where => (0, "struct S ".to_owned(), " {}"),
+        };
+        let modules = self.level.saturating_sub(depth).max(1);
+        ("mod m { ".repeat(modules) + &before, after.to_owned() + &" }".repeat(modules))
+    }
+
+    fn wrapped(&self, text: &str) -> String {
+        let (before, after) = self.wrapper();
+        format!("{before}{text}{after}")
+    }
+
+    /// The text, changed so that rustfmt's layout suits the tokens and comments as they are.
+    fn prepared(&self) -> String {
+        let (mut text, mut next) = (self.text.clone(), self.text.len()..self.text.len());
+        for piece in pieces::of(&self.text).unwrap_or_default().into_iter().rev() {
+            let (own, gap) = (&self.text[piece.clone()], &self.text[piece.end..next.start]);
+            // A last comma has to stay, so a comment keeps its list from being joined.
+            if own == "," && gap.contains('\n') && [")", "]", "}"].contains(&&self.text[next]) {
+                text.insert_str(piece.end, " //");
+            }
+            // A comment's later lines don't move, so they mustn't count as indentation.
+            if own.starts_with("/*") {
+                text.replace_range(piece.clone(), &own.replace('\n', " "));
+            }
+            next = piece;
+        }
+        text
+    }
+
+    /// Its own tokens and comments, with the white space of rustfmt's. That starts the answer if
+    /// rustfmt has moved it to the next line.
+    fn spaced_like(&self, model: &str) -> Option<String> {
+        let (own, (before, after)) = (self.wrapped(&self.text), self.wrapper());
+        let (ours, theirs) = (pieces::of(&own)?, pieces::of(model)?);
+        let bare = |text: &str, all: &[Piece]| {
+            Vec::from_iter(
+                all.iter().map(|piece| String::from_iter(text[piece.clone()].split_whitespace())),
+            )
+        };
+        let mut twins = vec![None; ours.len()];
+        for change in similar::capture_diff_slices(
+            Algorithm::Myers,
+            &bare(&own, &ours),
+            &bare(model, &theirs),
+        ) {
+            if let DiffOp::Equal { old_index, new_index, len } = change {
+                (0..len).for_each(|own| twins[old_index + own] = Some(new_index + own));
+            }
+        }
+        // Where rustfmt has added braces, two that close in a row look alike.
+        let their_closers = pieces::closers(model, &theirs);
+        for (opener, closer) in pieces::closers(&own, &ours) {
+            twins[closer] = twins[opener].and_then(|twin| their_closers.get(&twin).copied());
+        }
+        let gap_before =
+            |twin: usize| Some(&model[theirs[twin.checked_sub(1)?].end..theirs[twin].start]);
+        let gaps = Vec::from_iter(twins.iter().map(|twin| gap_before((*twin)?)));
+
+        let mut text = String::new();
+        for place in 1..ours.len() {
+            let (last, piece) = (&ours[place - 1], &ours[place]);
+            if piece.start < before.len() || piece.end > own.len() - after.len() {
+                continue;
+            }
+            let gap = match (gaps[place], &own[piece.clone()]) {
+                (Some(gap), _) if gaps[place - 1].is_some() || gap.contains('\n') => gap,
+                (_, "," | ";") if !own[last.clone()].starts_with("//") => "",
+                // It has dropped or moved this piece or the last, so what was written stays.
+                _ => &own[last.end..piece.start],
+            };
+            let is_moved = self.part == Part::Expression && gap.contains('\n');
+            text += if !text.is_empty() || is_moved { gap } else { "" };
+            text += &own[piece.clone()];
+        }
+        pieces::are_same(&self.text, &text).then_some(text)
+    }
+}

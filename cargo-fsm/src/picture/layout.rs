@@ -1,0 +1,298 @@
+//! Where everything goes, as the Eclipse Layout Kernel's layered algorithm has it.
+//!
+//! All text is set in a fixed-width font, so its size is known without the font.
+
+use anyhow::{Context, Result};
+use ferrigura_elk::json::{JsonEdge, JsonLabel, JsonNode, LayoutOptions};
+use fsm_chart::diagram::{Diagram, Escape};
+use fsm_chart::{Kind, MACHINE, NodeId, Tree};
+use std::collections::HashMap;
+use unicode_width::UnicodeWidthStr;
+
+pub const LINE: f64 = 14.0;
+pub const TITLE: f64 = 28.0;
+pub const MARGIN: f64 = 10.0;
+const LETTER: f64 = 6.65;
+const TITLE_LETTER: f64 = 7.85;
+const DOT: f64 = 12.0;
+const MOST_RETRIES: usize = 2;
+const LONGEST_LABEL: usize = 40;
+const LONGEST_LINE: usize = 60;
+const PLAIN: Escape = Escape { text: |text, out| out.write_str(text), line_break: "\n" };
+
+#[derive(Clone, Copy, Default)]
+pub struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    /// The machine, and then each state and history after the one around it.
+    pub boxes: Vec<StateBox>,
+    /// Where each `initial` starts.
+    pub dots: Vec<Area>,
+    pub routes: Vec<Route>,
+}
+
+pub struct StateBox {
+    pub state: NodeId,
+    pub area: Area,
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Route {
+    /// Unless it is an `initial` or a history's default.
+    pub ends: Option<(NodeId, NodeId)>,
+    pub points: Vec<(f64, f64)>,
+    pub label: Area,
+    pub lines: Vec<String>,
+    is_turned: bool,
+}
+
+struct Graph<'g> {
+    diagram: Diagram<'g>,
+    /// By state.
+    indents: &'g [f64],
+    /// By the state that they run in, each with its place among the routes as its id.
+    edges: HashMap<u16, Vec<JsonEdge>>,
+    layout: Layout,
+}
+
+/// Arrows come in at a state's top. While any crosses the text there, what is inside moves right.
+pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
+    let mut indents = vec![16.0; diagram.chart.states.len()];
+    let mut layout = with_indents(diagram, &indents)?;
+    for _ in 0..MOST_RETRIES {
+        let overlaps =
+            Vec::from_iter(layout.boxes.iter().map(|own| (own.state, layout.overlap(own))));
+        if overlaps.iter().all(|own| own.1 == 0.0) {
+            break;
+        }
+        overlaps.iter().for_each(|(state, overlap)| indents[state.index()] += overlap);
+        layout = with_indents(diagram, &indents)?;
+    }
+    Ok(layout)
+}
+
+fn with_indents(diagram: Diagram<'_>, indents: &[f64]) -> Result<Layout> {
+    let mut graph = Graph { diagram, indents, edges: HashMap::new(), layout: Layout::default() };
+    for owner in diagram.chart.nodes() {
+        for &target in diagram.initial(owner) {
+            match diagram.chart.is_history(owner) {
+                true => graph.add_edge(owner, target, Route::default()),
+                false => {
+                    graph.add_edge_in(owner, format!("start{}", owner.0), target, Route::default())
+                }
+            }
+        }
+    }
+    for arrow in diagram.arrows() {
+        let mut label = String::new();
+        diagram.write_label(arrow, &PLAIN, &mut label)?;
+        let (ends, lines) = (Some((arrow.source, arrow.target)), wrapped(&label, LONGEST_LABEL));
+        graph.add_edge(arrow.source, arrow.target, Route { ends, lines, ..Route::default() });
+    }
+    let machine = graph.node(MACHINE)?;
+    let mut root = JsonNode { id: "root".into(), children: vec![machine], ..JsonNode::default() };
+    root.layout_options = Some(options(&[
+        ("algorithm", "org.eclipse.elk.layered"),
+        ("hierarchyHandling", "INCLUDE_CHILDREN"),
+        ("padding", "[top=1,left=1,bottom=1,right=1]"),
+    ]));
+    let placed = ferrigura_elk::layout(&root, false).context("can't lay this chart out")?;
+    graph.layout.place(&placed.graph.children[0], Area::default(), &mut 0);
+    Ok(graph.layout)
+}
+
+fn options(own: &[(&str, &str)]) -> LayoutOptions {
+    let usual = [
+        ("direction", "DOWN"),
+        ("spacing.nodeNode", "24"),
+        ("spacing.edgeNode", "14"),
+        ("spacing.edgeEdge", "12"),
+        ("spacing.edgeLabel", "4"),
+        ("spacing.nodeSelfLoop", "14"),
+        ("layered.spacing.nodeNodeBetweenLayers", "18"),
+        ("layered.spacing.edgeNodeBetweenLayers", "14"),
+        ("layered.cycleBreaking.strategy", "DEPTH_FIRST"),
+        ("layered.nodePlacement.bk.fixedAlignment", "BALANCED"),
+        ("layered.mergeHierarchyEdges", "false"),
+        ("layered.thoroughness", "20"),
+    ];
+    usual.iter().chain(own).map(|&(name, value)| (format!("elk.{name}"), value.into())).collect()
+}
+
+fn wrapped(text: &str, longest: usize) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for line in text.lines().filter(|line| !line.is_empty()) {
+        lines.push(String::new());
+        for word in line.split_inclusive(' ') {
+            match lines.last_mut() {
+                Some(last)
+                    if last.is_empty() || last.width() + word.trim_end().width() <= longest =>
+                {
+                    *last += word
+                }
+                _ => lines.push(format!(" {word}")),
+            }
+        }
+    }
+    lines.iter().map(|line| line.trim_end().to_owned()).collect()
+}
+
+fn width(lines: &[String]) -> f64 {
+    (lines.iter().map(|line| line.width()).max().unwrap_or(0) as f64 * LETTER).ceil()
+}
+
+impl StateBox {
+    fn text_width(&self) -> f64 {
+        width(&self.lines).max((self.title.width() as f64 * TITLE_LETTER).ceil())
+    }
+
+    pub fn header_height(&self) -> f64 {
+        TITLE + if self.lines.is_empty() { 0.0 } else { self.lines.len() as f64 * LINE + MARGIN }
+    }
+}
+
+impl Graph<'_> {
+    fn add_edge(&mut self, source: NodeId, target: NodeId, mut route: Route) {
+        let chart = self.diagram.chart;
+        let holds_both = |&own: &NodeId| chart.holds(own, source) && chart.holds(own, target);
+        let around = chart.outward(source).find(holds_both).unwrap_or(MACHINE);
+        if source == target {
+            return self.add_edge_in(chart.parent(source), format!("s{}", source.0), target, route);
+        }
+        // Arrows leave a state at its foot, so one that leads back up is shorter if it is turned.
+        route.is_turned = source != around
+            && target != around
+            && chart.child_towards(around, target).0 < chart.child_towards(around, source).0
+            && !chart.is_leaf(chart.child_towards(around, source));
+        let (source, target) = if route.is_turned { (target, source) } else { (source, target) };
+        self.add_edge_in(around, format!("s{}", source.0), target, route);
+    }
+
+    fn add_edge_in(&mut self, state: NodeId, source: String, target: NodeId, route: Route) {
+        let label = JsonLabel {
+            text: Some(route.lines.concat()),
+            width: Some(width(&route.lines) + 10.0),
+            height: Some(route.lines.len() as f64 * LINE + 6.0),
+            layout_options: Some([("elk.edgeLabels.inline".into(), "true".into())].into()),
+            ..JsonLabel::default()
+        };
+        self.edges.entry(state.0).or_default().push(JsonEdge {
+            id: self.layout.routes.len().to_string(),
+            sources: vec![source],
+            targets: vec![format!("s{}", target.0)],
+            labels: Vec::from_iter((!route.lines.is_empty()).then_some(label)),
+            ..JsonEdge::default()
+        });
+        self.layout.routes.push(route);
+    }
+
+    fn node(&mut self, state: NodeId) -> Result<JsonNode> {
+        let (diagram, mut lines) = (self.diagram, String::new());
+        diagram.write_inner_lines(state, &PLAIN, &mut lines)?;
+        let own = &diagram.chart.states[state.index()];
+        let title = match own.node.kind {
+            Kind::History => format!("H {}", own.name),
+            Kind::DeepHistory => format!("H* {}", own.name),
+            _ => own.name.to_owned(),
+        };
+        let own =
+            StateBox { state, area: Area::default(), title, lines: wrapped(&lines, LONGEST_LINE) };
+        let ends = self.layout.routes.iter().filter_map(|route| route.ends);
+        let arrows = ends.filter(|&(source, target)| source == state || target == state).count();
+        let width = (own.text_width() + 2.0 * MARGIN).max(60.0).max(arrows as f64 * 14.0);
+        let height = own.header_height();
+        self.layout.boxes.push(own);
+
+        let mut node = JsonNode { id: format!("s{}", state.0), ..JsonNode::default() };
+        if !diagram.initial(state).is_empty() && !diagram.chart.is_history(state) {
+            let id = format!("start{}", state.0);
+            node.children.push(JsonNode {
+                id,
+                width: Some(DOT),
+                height: Some(DOT),
+                ..JsonNode::default()
+            });
+        }
+        for child in diagram.children(state) {
+            node.children.push(self.node(child)?);
+        }
+        node.edges = self.edges.remove(&state.0).unwrap_or_default();
+        if node.children.is_empty() {
+            (node.width, node.height) = (Some(width), Some(height));
+            return Ok(node);
+        }
+        node.layout_options = Some(options(&[
+            (
+                "padding",
+                &format!(
+                    "[top={},left={},bottom=16,right=16]",
+                    height + 12.0,
+                    self.indents[state.index()]
+                ),
+            ),
+            ("nodeSize.constraints", "MINIMUM_SIZE"),
+            // It lays out from left to right and then turns the result, but not this.
+            ("nodeSize.minimum", &format!("({height},{width})")),
+        ]));
+        Ok(node)
+    }
+}
+
+impl Layout {
+    /// How far the arrows must move to clear a state's text.
+    fn overlap(&self, own: &StateBox) -> f64 {
+        let (middle, right) = (own.area.y + TITLE / 2.0, own.area.x + own.text_width() + MARGIN);
+        let lines = self.routes.iter().flat_map(|route| route.points.array_windows());
+        let crossing = lines.filter(|[from, to]| {
+            (from.1 < middle) != (to.1 < middle) && (own.area.x..right).contains(&from.0)
+        });
+        crossing.map(|[from, _]| (right + MARGIN - from.0).ceil()).fold(0.0, f64::max)
+    }
+
+    /// The nodes come in the order in which their boxes were made.
+    fn place(&mut self, node: &JsonNode, around: Area, count: &mut usize) {
+        let area = around.inner([node.x, node.y, node.width, node.height]);
+        if node.id.starts_with("start") {
+            return self.dots.push(area);
+        }
+        self.boxes[*count].area = area;
+        *count += 1;
+        for edge in &node.edges {
+            let Some(route) =
+                edge.id.parse().ok().and_then(|place: usize| self.routes.get_mut(place))
+            else {
+                continue;
+            };
+            for section in &edge.sections {
+                let points = section
+                    .start_point
+                    .iter()
+                    .chain(&section.bend_points)
+                    .chain(&section.end_point);
+                route.points.extend(points.map(|point| (area.x + point.x, area.y + point.y)));
+            }
+            if route.is_turned {
+                route.points.reverse();
+            }
+            for label in &edge.labels {
+                route.label = area.inner([label.x, label.y, label.width, label.height]);
+            }
+        }
+        node.children.iter().for_each(|child| self.place(child, area, count));
+    }
+}
+
+impl Area {
+    fn inner(self, numbers: [Option<f64>; 4]) -> Area {
+        let [x, y, width, height] = numbers.map(Option::unwrap_or_default);
+        Area { x: self.x + x, y: self.y + y, width, height }
+    }
+}

@@ -1,0 +1,112 @@
+//! A machine as SVG, Mermaid or DOT.
+
+mod layout;
+mod svg;
+
+use anyhow::Result;
+use fsm_chart::diagram::{Diagram, Notes};
+use fsm_chart::{ChildId, NodeId, TransitionId};
+use fsm_compiler::model::{Model, State, Transition};
+use fsm_compiler::rust::{Code, Type, text};
+
+const LONGEST_ACTION: usize = 44;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Svg,
+    Mermaid,
+    Dot,
+}
+
+struct Details {
+    is_brief: bool,
+    /// By state, by transition and branch, and by child.
+    lines: Vec<Vec<String>>,
+    actions: Vec<Vec<Option<String>>>,
+    machines: Vec<String>,
+}
+
+impl Format {
+    pub const ALL: [(Format, &str); 5] = [
+        (Self::Svg, "svg"),
+        (Self::Mermaid, "mmd"),
+        (Self::Dot, "dot"),
+        (Self::Mermaid, "mermaid"),
+        (Self::Dot, "gv"),
+    ];
+}
+
+pub fn draw(model: &Model, format: Format, is_brief: bool) -> Result<String> {
+    let notes = &Details {
+        is_brief,
+        lines: model.states.iter().map(|state| lines(model, state)).collect(),
+        actions: model.transitions.iter().map(|transition| actions(model, transition)).collect(),
+        machines: model.children.iter().map(|child| type_text(&child.ty)).collect(),
+    };
+    let (mut text, mut result) = (String::new(), Ok(()));
+    model.with_chart(&mut |chart| {
+        let diagram = Diagram { chart, notes };
+        result = match format {
+            Format::Svg => {
+                layout::of(diagram).and_then(|layout| Ok(svg::write(chart, &layout, &mut text)?))
+            }
+            Format::Mermaid => diagram.write_mermaid(&mut text).map_err(Into::into),
+            Format::Dot => diagram.write_graphviz(&mut text).map_err(Into::into),
+        };
+    });
+    result.map(|()| text)
+}
+
+fn lines(model: &Model, state: &State) -> Vec<String> {
+    let fields = state.fields.map(|field| &model[field]).filter(|field| field.child.is_none());
+    let blocks = [("enter", state.enter), ("exit", state.exit), ("update", state.update)];
+    let blocks = blocks
+        .into_iter()
+        .filter_map(|(word, block)| Some(format!("{word} / {}", short([&model[block?].code])?)));
+    fields.map(|field| format!("{}: {}", field.name, type_text(&field.ty))).chain(blocks).collect()
+}
+
+/// The compiler spaces `<` and `>` as operators.
+fn type_text(ty: &Type) -> String {
+    ty.text().replace(" < ", "<").replace(" >", ">")
+}
+
+fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
+    let blocks = transition.branches.iter().map(|branch| [transition.attempt, branch.action]);
+    blocks.map(|own| short(own.into_iter().flatten().map(|block| &model[block].code))).collect()
+}
+
+/// The start of these blocks' statements, unless they have none.
+fn short<'c>(blocks: impl IntoIterator<Item = &'c Code>) -> Option<String> {
+    let all = Vec::from_iter(blocks.into_iter().map(|block| text(block.statements()))).join(" ");
+    let all = all.trim().trim_end_matches(';');
+    if all.chars().count() <= LONGEST_ACTION {
+        return Some(all.to_owned()).filter(|all| !all.is_empty());
+    }
+    let start = String::from_iter(all.chars().take(LONGEST_ACTION - 2));
+    let end =
+        start.rfind("; ").map(|end| end + 2).or(start.rfind([' ', '(', '.']).map(|end| end + 1));
+    Some(format!("{}…", &start[..end.unwrap_or(start.len())]))
+}
+
+impl Notes for Details {
+    fn is_active(&self, _: NodeId) -> bool {
+        false
+    }
+
+    fn machine_of(&self, child: ChildId) -> &str {
+        &self.machines[child.index()]
+    }
+
+    fn details(&self, state: NodeId, line: usize) -> Option<&str> {
+        self.lines[state.index()].get(line).map(String::as_str)
+    }
+
+    fn action(&self, transition: TransitionId, branch: usize) -> Option<&str> {
+        self.actions[transition.index()][branch].as_deref()
+    }
+
+    fn is_brief(&self) -> bool {
+        self.is_brief
+    }
+}

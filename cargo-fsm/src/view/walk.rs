@@ -1,0 +1,155 @@
+//! A person's moves, followed by the prover's rules.
+
+use super::Frame;
+use fsm_chart::search::walk::{Outcome, Walk};
+use fsm_chart::search::{Assumption, Stimulus};
+use fsm_chart::{Chart, MACHINE, NodeId, TransitionId, Trigger};
+use serde::{Deserialize, Serialize};
+
+/// By their wording, so that a walk outlasts an edit of the chart as far as it still fits.
+#[derive(Deserialize)]
+pub struct Move {
+    stimulus: String,
+    answers: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Position {
+    /// One for each move that is complete.
+    frames: Vec<Frame>,
+    /// The answers to choose from, if the next move needs another.
+    answers: Vec<String>,
+    offers: Vec<Offer>,
+    /// Why the next move can't be made.
+    problem: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Offer {
+    stimulus: String,
+    /// Those that a click may stand for.
+    arrows: Vec<String>,
+}
+
+pub fn follow(chart: &Chart<'_>, max_steps: usize, moves: &[Move]) -> Position {
+    let (mut walk, mut position) = (Walk::new(chart, max_steps), Position::default());
+    for next in moves {
+        match make(chart, &mut walk, next) {
+            Ok(frame) => position.frames.push(frame),
+            Err(Stop::Asks(answers)) => return Position { answers, ..position },
+            Err(Stop::Fails(why)) => {
+                position.problem = Some(format!("`{}` {why}.", next.stimulus));
+                break;
+            }
+        }
+    }
+    let active = position.frames.last().map_or(&[][..], |frame| &frame.active);
+    for (text, stimulus) in stimuli(chart, &walk) {
+        let is_live = |source: NodeId| source == MACHINE || active.contains(&source.0);
+        let ids = (0..chart.transitions.len()).map(TransitionId::at);
+        let own = ids.filter(|&id| {
+            is_live(chart.transitions[id.index()].source) && sets_off(chart, stimulus, id)
+        });
+        let branches = own.flat_map(|id| {
+            (0..chart.transitions[id.index()].branches.all().len()).map(move |branch| (id, branch))
+        });
+        position.offers.push(Offer { stimulus: text, arrows: arrows(chart, branches) });
+    }
+    position
+}
+
+enum Stop {
+    Asks(Vec<String>),
+    Fails(&'static str),
+}
+
+fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, Stop> {
+    const STALE: Stop = Stop::Fails("no longer fits the chart, so the walk ends before it");
+    let (_, stimulus) =
+        stimuli(chart, walk).into_iter().find(|own| own.0 == next.stimulus).ok_or(STALE)?;
+    let mut answers = Vec::new();
+    loop {
+        match walk.go(stimulus, &answers) {
+            Outcome::Asks(choices) => {
+                let choices = distinct(
+                    choices
+                        .into_iter()
+                        .map(|own| own.map_or("otherwise".into(), |own| phrase(chart, own))),
+                );
+                let Some(given) = next.answers.get(answers.len()) else {
+                    return Err(Stop::Asks(choices));
+                };
+                answers.push(choices.iter().position(|own| own == given).ok_or(STALE)?);
+            }
+            Outcome::Settled(stage, taken) => {
+                return Ok(Frame {
+                    text: next.stimulus.clone(),
+                    assumed: stage.assumptions.into_iter().map(|own| phrase(chart, own)).collect(),
+                    active: stage.active.iter().map(|state| state.0).collect(),
+                    arrows: arrows(chart, taken),
+                });
+            }
+            Outcome::Panics => {
+                return Err(Stop::Fails(
+                    "would panic: a queue overflows, or the machine never settles",
+                ));
+            }
+            Outcome::DoesNotFit => return Err(STALE),
+        }
+    }
+}
+
+fn stimuli(chart: &Chart<'_>, walk: &Walk<'_>) -> Vec<(String, Stimulus)> {
+    let mut all = walk.stimuli();
+    all.sort_by_key(|own| matches!(own, Stimulus::Reset));
+    let text = |own: &Stimulus| {
+        let mut text = String::new();
+        let _ = own.write(chart, &mut text);
+        text
+    };
+    distinct(all.iter().map(text)).into_iter().zip(all).collect()
+}
+
+fn phrase(chart: &Chart<'_>, assumption: Assumption) -> String {
+    let mut text = String::new();
+    let _ = assumption.write(chart, &mut text);
+    text
+}
+
+/// Numbers those that repeat an earlier one.
+fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let texts = Vec::from_iter(texts);
+    let numbered = |(place, text): (usize, &String)| match texts[..place]
+        .iter()
+        .filter(|own| *own == text)
+        .count()
+    {
+        0 => text.clone(),
+        earlier => format!("{text} ({})", earlier + 1),
+    };
+    texts.iter().enumerate().map(numbered).collect()
+}
+
+fn sets_off(chart: &Chart<'_>, stimulus: Stimulus, id: TransitionId) -> bool {
+    let transition = &chart.transitions[id.index()];
+    match stimulus {
+        Stimulus::Event(event) => transition.events.all().iter().any(|named| named.event == event),
+        Stimulus::Timer(timer) => timer == id,
+        Stimulus::Update => transition.trigger == Trigger::Update,
+        Stimulus::Children => transition.trigger == Trigger::ChildDone,
+        Stimulus::Recheck => transition.trigger == Trigger::Always,
+        _ => false,
+    }
+}
+
+fn arrows(
+    chart: &Chart<'_>,
+    branches: impl IntoIterator<Item = (TransitionId, usize)>,
+) -> Vec<String> {
+    let of_branch = |(id, branch): (TransitionId, usize)| {
+        let transition = &chart.transitions[id.index()];
+        let targets = transition.branches.all()[branch].targets.all();
+        targets.iter().map(|target| format!("{}-{}", transition.source.0, target.0))
+    };
+    branches.into_iter().flat_map(of_branch).collect()
+}

@@ -1,0 +1,118 @@
+use crate::{Package, random_chart};
+
+const KETTLE: &str = r#"state_machine! {
+    machine Kettle {
+        let litres: f32;
+        events { Start, Boiled, Peek }
+        initial Off;
+        state Off { on Start if *litres > 0.2 do { beep("<go>"); } => Heating; }
+        state Heating {
+            let watts: Option<u32> = None;
+            child lamp: lights::Lamp;
+            task Boiled = sensor.boiled();
+            enter { element.on(); }
+            exit { element.off(); }
+            on Boiled => Off;
+            on Peek do { show(*litres); }
+            #[cfg(all(feature = "fuse", not(test)))]
+            after 5min => Off;
+        }
+    }
+}"#;
+
+#[test]
+fn each_format_shows_what_the_chart_does_unless_it_is_brief() {
+    let package = Package::with(KETTLE);
+    for format in ["svg", "mermaid", "dot"] {
+        let [full, brief] =
+            ["", " --brief"].map(|more| package.passes(&format!("draw -o - -f {format}{more}")));
+        for text in [
+            "f32",
+            "watts",
+            "Lamp",
+            "sensor.boiled()",
+            "enter / element.on()",
+            "element.off()",
+            "beep(",
+            "0.2",
+            "show(",
+        ] {
+            assert!(full.contains(text) && !brief.contains(text), "{text} in {format}:\n{full}");
+        }
+        assert!(["Heating", "Start", "Boiled"].iter().all(|text| brief.contains(text)));
+    }
+    assert!(!package.passes("draw -o -").contains("<go>"));
+}
+
+#[test]
+fn a_stale_picture_fails_the_check() {
+    let package = Package::with(KETTLE);
+    package.fails("draw --check -o docs", "can't read docs/Kettle.svg");
+    package.passes("draw -o docs");
+    package.passes("draw -o docs/kettle.mmd");
+    assert!(package.read("docs/kettle.mmd").starts_with("stateDiagram-v2"));
+    package.write("docs/Kettle.svg", &package.read("docs/Kettle.svg").replace('\n', "\r\n"));
+    package.write("src/lib.rs", &format!("// A comment.\n{}", KETTLE.replace("  ", " ")));
+    package.passes("draw --check -o docs");
+    package.write("src/lib.rs", &KETTLE.replace("0.2", "0.3"));
+    package.fails("draw --check -o docs", "docs/Kettle.svg is stale");
+}
+
+#[test]
+fn cfg_is_off_unless_it_is_given_and_that_is_said() {
+    let package = Package::with(KETTLE);
+    let run = package.pipe("draw -o -", "");
+    assert!(!run.out.contains("5min") && run.errors.contains("without `feature = \"fuse\"`"));
+    assert!(package.passes("draw -o - --cfg feature=fuse").contains("5min"));
+}
+
+#[test]
+fn mistakes_show_their_place() {
+    let package = Package::with(&KETTLE.replace("=> Heating", "=> Heatin"));
+    package.fails("draw", "did you mean `Heating`?\n --> src/lib.rs:6:71");
+    package.write("src/lib.rs", KETTLE);
+    package.fails("draw -m Pot", "no machine `Pot`");
+    package.write("src/more.rs", KETTLE);
+    package.fails("draw", "would both go to");
+}
+
+/// Each `[left, top, right, bottom]` of the first rectangle in a group of this class.
+fn rectangles(svg: &str, class: &str) -> Vec<[f64; 4]> {
+    let rectangle = |group: &str| {
+        let numbers = group
+            .split("<rect ")
+            .nth(1)
+            .unwrap()
+            .split('"')
+            .skip(1)
+            .step_by(2)
+            .map(|own| own.parse::<f64>());
+        let [x, y, width, height] = Vec::from_iter(numbers.take(4).flatten())[..] else {
+            panic!("{group}")
+        };
+        [x, y, x + width, y + height]
+    };
+    svg.split(&format!("<g class=\"{class}\"")).skip(1).map(rectangle).collect()
+}
+
+#[test]
+fn random_charts_get_every_arrow_and_nothing_overlaps() {
+    let (package, mut drawn) = (Package::with(""), 0);
+    for seed in 0..std::env::var("CHARTS").map_or(40, |count| count.parse().unwrap()) {
+        package.write("src/lib.rs", &random_chart(seed));
+        let [svg, dot] =
+            ["svg", "dot"].map(|format| package.passes(&format!("draw -o - -f {format}")));
+        let arrows =
+            dot.lines().filter(|line| line.split_whitespace().nth(1) == Some("->")).count();
+        assert_eq!(svg.matches("class=\"arrow\"").count(), arrows, "chart {seed}");
+        let all = [rectangles(&svg, "state leaf"), rectangles(&svg, "label")].concat();
+        for (place, one) in all.iter().enumerate() {
+            let overlaps = |other: &[f64; 4]| {
+                one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3]
+            };
+            assert!(!all[..place].iter().any(overlaps), "chart {seed} at {one:?}");
+        }
+        drawn += all.len();
+    }
+    assert!(drawn > 500, "{drawn}");
+}
