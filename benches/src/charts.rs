@@ -19,10 +19,11 @@ pub struct Flattened {
     pub code: String,
 }
 
-pub fn workloads() -> [(&'static str, Chart); 5] {
+pub fn workloads() -> [(&'static str, Chart); 6] {
     [
         ("flat", player()),
         ("nested", three_levels()),
+        ("uneven", uneven()),
         ("bare", scattered(8, 4, 3)),
         ("rare", Chart { actions: 6, ..scattered(8, 4, 3) }),
         ("sparse", scattered(32, 16, 2)),
@@ -61,6 +62,49 @@ fn three_levels() -> Chart {
     let level = |state: usize| (state + 2).ilog2() as usize - 1;
     let transitions = (0..14).map(|state| (state, level(state), state ^ 1)).collect();
     Chart { parents, events: 3, transitions, actions: 0, has_enter_and_exit: true }
+}
+
+/// Up to three levels, with unlike numbers of states in each.
+fn uneven() -> Chart {
+    let parents = [
+        None,
+        None,
+        None,
+        Some(0),
+        Some(0),
+        Some(0),
+        Some(1),
+        Some(1),
+        Some(4),
+        Some(4),
+        Some(4),
+        Some(7),
+        Some(7),
+    ];
+    let transitions = [
+        (0, 0, 1),
+        (1, 0, 2),
+        (2, 0, 0),
+        (2, 3, 1),
+        (3, 1, 4),
+        (4, 1, 5),
+        (5, 1, 3),
+        (5, 2, 4),
+        (6, 2, 7),
+        (7, 1, 6),
+        (8, 2, 9),
+        (9, 2, 10),
+        (10, 3, 8),
+        (11, 3, 12),
+        (12, 2, 11),
+    ];
+    Chart {
+        parents: parents.into(),
+        events: 4,
+        transitions: transitions.into(),
+        actions: 0,
+        has_enter_and_exit: true,
+    }
 }
 
 /// No actions or data. Each state has a transition to the next, and others far and wide.

@@ -1,8 +1,8 @@
 //! What a chart costs to compile, and how much code it becomes.
 
 use crate::measure::output_of;
-use crate::row;
 use crate::user_crate::{HERE, UserCrate, interleaved};
+use crate::{row, verdict};
 use fsm_benches::{charts, sources};
 use std::process::Command;
 
@@ -97,7 +97,7 @@ pub fn expansions() {
     for (name, target) in [("redialer", 400), ("door", 220)] {
         let path = format!("{HERE}/../fsm-compiler/src/tests/expansions/{name}.expanded.rs");
         let lines = std::fs::read_to_string(path).unwrap().lines().count();
-        let verdict = if lines * 10 <= target * 11 { "met" } else { "**missed**" };
+        let verdict = verdict(lines * 10 <= target * 11);
         println!("| lines of the `{name}` expansion | {lines} | about {target} | {verdict} | |");
     }
 }
@@ -145,9 +145,9 @@ pub fn firmware() {
     });
     let (ours, by_hand) = (ours - rest, by_hand - rest);
     row(
-        "the firmware's machine, bytes over the hand-written one's",
+        "the firmware's machine, bytes over one by hand that counts `u32` milliseconds",
         ours / by_hand,
-        ..=1.1,
+        ..=1.25,
         &format!("{ours} bytes; by hand {by_hand}"),
     );
 }

@@ -4,7 +4,9 @@ pub mod carrying;
 pub mod charts;
 pub mod checking;
 pub mod crowd;
+pub mod rivals;
 pub mod serving;
+pub mod sizes;
 pub mod sources;
 pub mod swarm;
 

@@ -1,17 +1,20 @@
-//! Prints the tables of `docs/performance.md`. Name sections to run only those.
+//! Prints the figures of `docs/performance.md`, beside our targets. Name sections to run only those.
 
 mod compiling;
 mod measure;
 mod user_crate;
 
-use fsm_benches::{ENTRIES, Entry, carrying, checking, crowd, serving, swarm};
+use fsm_benches::{ENTRIES, Entry, carrying, checking, crowd, rivals, serving, sizes, swarm};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 use std::process::Command;
 
-const SECTIONS: [(&str, fn()); 15] = [
+const SECTIONS: [(&str, fn()); 17] = [
+    // First, while the allocator has nothing freed to hand out again.
+    ("ram", ram),
     ("carrying", carrying),
+    ("rivals", rivals),
     ("engine", engine),
     ("children", children),
     ("runner", runner),
@@ -58,6 +61,11 @@ fn count(what: &str, how: &str) {
             measure::counted(&|| serving::run(contender, room.parse().unwrap()))
         }
         None if what == "checking" => _ = checking::count::<7>(how),
+        None if let Some(pair) = rivals::pairs().find(|pair| pair.name == what) => {
+            let (run, numbers) =
+                (if how == "ours" { pair.ours } else { pair.by_hand }, rivals::numbers());
+            measure::counted(&|| _ = black_box(run(black_box(&numbers))))
+        }
         None if what == "small" => measure::counted(&|| carrying::run::<8>(how)),
         None => measure::counted(&|| carrying::run::<4096>(how)),
     }
@@ -69,14 +77,12 @@ fn row(work: &str, ratio: f64, target: impl RangeBounds<f64>, detail: &str) {
         (_, Bound::Included(most)) => format!("≤ {most}×"),
         _ => String::new(),
     };
-    let verdict = if wanted.is_empty() {
-        ""
-    } else if target.contains(&ratio) {
-        "met"
-    } else {
-        "**missed**"
-    };
+    let verdict = if wanted.is_empty() { "" } else { verdict(target.contains(&ratio)) };
     println!("| {work} | {ratio:.2}× | {wanted} | {verdict} | {detail} |");
+}
+
+fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "**missed**" }
 }
 
 fn workloads() -> impl Iterator<Item = (&'static [Entry], &'static str)> {
@@ -87,6 +93,10 @@ fn workloads() -> impl Iterator<Item = (&'static [Entry], &'static str)> {
 
 fn contenders_agree() {
     ["run", "hand"].into_iter().for_each(|contender| serving::run(contender, 1));
+    let numbers = rivals::numbers();
+    for pair in rivals::pairs() {
+        assert_eq!((pair.ours)(&numbers), (pair.by_hand)(&numbers), "{}", pair.name);
+    }
     for contender in checking::CONTENDERS {
         assert_eq!([checking::count::<3>(contender), checking::count::<5>(contender)], [288, 8832]);
     }
@@ -116,14 +126,14 @@ fn dispatch() {
         let (work, over_match) = (format!("{workload}, {order}:"), counts[ours] / counts[by_hand]);
         match (workload, order) {
             ("flat", _) => {
-                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.05, "")
+                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.0, "")
             }
-            ("nested", _) => {
-                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.25, "");
+            ("nested" | "uneven", _) => {
+                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.0, "");
                 row(&format!("{work} speed over statig's"), times[statig] / times[ours], 2.0.., "");
             }
             ("bare", "random") => {
-                row(&format!("{work} speed over the `match`'s"), 1.0 / times[ours], 3.0.., "")
+                row(&format!("{work} speed over the `match`'s"), 1.0 / times[ours], 6.0.., "")
             }
             _ => {}
         }
@@ -140,6 +150,14 @@ fn dispatch() {
     );
 }
 
+fn ram() {
+    for (what, bytes, most) in sizes::machines() {
+        let target = most.map_or(String::new(), |most| format!("≤ {most}"));
+        let verdict = most.map_or("", |most| verdict(bytes <= most));
+        println!("| bytes: {what} | {bytes} | {target} | {verdict} | |");
+    }
+}
+
 fn carrying() {
     for (event, work) in [
         ("pass", "no `do`"),
@@ -152,6 +170,15 @@ fn carrying() {
             format!("a field moves beside 4 KiB, {work}: instructions over those beside 8 bytes");
         // Copying 4 KiB takes over a hundred instructions.
         row(&work, large / small, ..=1.5, &format!("{large:.0} and {small:.0} an event"));
+    }
+}
+
+fn rivals() {
+    for pair in rivals::pairs() {
+        let [ours, by_hand] =
+            ["ours", "hand"].map(|contender| instructions(&[pair.name, contender]));
+        let work = format!("{}: instructions over those by hand", pair.what);
+        row(&work, ours / by_hand, ..=pair.target, &format!("{ours:.1} and {by_hand:.1} an event"));
     }
 }
 

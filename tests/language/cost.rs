@@ -25,6 +25,25 @@ fn a_machine_without_data_is_one_byte() {
     assert_eq!((size_of::<Flat>(), size_of::<Nested>()), (1, 1));
 }
 
+#[test]
+fn timers_and_children_are_as_small_as_by_hand() {
+    state_machine! {
+        machine Button {
+            events { Edge }
+            initial Up;
+            state Up { on Edge => Falling; }
+            state Falling { on Edge => Up; after 4s => Down; }
+            state Down { on Edge => Up; }
+        }
+        machine Lease { initial Held; state Held { after 1000000h => Held; } }
+        machine Panel { pub child button: Button; initial On; state On; }
+    }
+    assert_eq!(Lease::new().next_timeout(), Some(ms(3_600_000_000_000)));
+    assert!(Button::new().handle(ButtonEvent::Edge).is_handled());
+    assert!(Panel::new().button.is_in(ButtonStateId::Up));
+    assert_eq!([size_of::<Button>(), size_of::<Lease>(), size_of::<Panel>()], [8, 12, 8]);
+}
+
 /// Counts what is written to it.
 struct Length(usize);
 

@@ -2,6 +2,7 @@
 
 mod asking;
 mod asynchronous;
+mod brief;
 mod catching_up;
 mod children;
 mod constant;
@@ -13,6 +14,7 @@ mod family_faults;
 mod family_time;
 mod family_types;
 mod faults;
+mod flattened;
 mod forwarding;
 mod generics;
 mod history;

@@ -11,9 +11,10 @@ type Log = Vec<(u32, &'static str)>;
 
 state_machine! {
     #[derive(Clone, Debug, PartialEq)]
-    machine Worker {
+    machine Worker<const LOAD: usize> {
         context log: &mut Log;
         let me: u32;
+        let _load: [u8; LOAD] = [0; LOAD];
         #[derive(Clone, Copy, Debug, PartialEq)]
         events { Work, Nap(u64), Watch, Quit }
         initial Waiting;
@@ -38,9 +39,9 @@ state_machine! {
     }
 }
 
-struct Plain {
+struct Plain<const LOAD: usize> {
     id: MachineId,
-    machine: Worker,
+    machine: Worker<LOAD>,
     is_paused: bool,
 }
 
@@ -50,9 +51,9 @@ fn random_event(rng: &mut fastrand::Rng) -> WorkerEvent {
     rng.choice([Work, nap, nap, nap, nap, Watch, Quit]).unwrap()
 }
 
-fn compare_with_a_vec(seed: u64) {
+fn compare_with_a_vec<const LOAD: usize>(seed: u64) {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let (mut engine, mut plain, mut ids) = (Engine::new(), Vec::<Plain>::new(), Vec::new());
+    let (mut engine, mut plain, mut ids) = (Engine::new(), Vec::<Plain<LOAD>>::new(), Vec::new());
     let (ours, theirs) = (&mut Log::new(), &mut Log::new());
     let head_start = rng.u32(1..200);
     for me in 0..2500 {
@@ -137,7 +138,9 @@ fn compare_with_a_vec(seed: u64) {
 
 #[test]
 fn nobody_can_tell_it_from_a_plain_vec() {
-    (0..20).for_each(compare_with_a_vec);
+    (0..20).for_each(compare_with_a_vec::<0>);
+    // Large machines are boxed.
+    (20..30).for_each(compare_with_a_vec::<200>);
 }
 
 /// Counts its updates, which a generated machine can't do without being busy.
@@ -209,7 +212,7 @@ fn a_tick_allocates_nothing() {
     let log = &mut Log::with_capacity(1000);
     let mut engine = Engine::new();
     for me in 0..300 {
-        let id = engine.register(Worker::new(me, log));
+        let id = engine.register(Worker::<0>::new(me, log));
         assert!(engine.send(id, WorkerEvent::Nap(u64::from(me)), log).unwrap().is_handled());
     }
     let counted = allocation_counter::measure(|| (0..400).for_each(|_| engine.tick(ms(1), log)));
@@ -294,11 +297,23 @@ fn the_clock_carries_the_rest_and_drops_what_is_beyond_its_cap() {
 fn the_loop_ticks_until_it_is_told_to_stop() {
     let log = &mut Log::new();
     let mut engine = Engine::new();
-    let id = engine.register(Worker::new(0, log));
+    let id = engine.register(Worker::<0>::new(0, log));
     assert!(engine.send(id, WorkerEvent::Work, log).is_ok());
     let left = engine.run(Clock::new(ms(1)), log, |engine, log| match log.len() {
         3 => ControlFlow::Break(engine.get(id).unwrap().next_timeout()),
         _ => ControlFlow::Continue(()),
     });
     assert_eq!(left, Some(ms(37)));
+}
+
+#[test]
+fn a_large_machine_takes_its_room_once() {
+    let (mut engine, log) = (Engine::new(), &mut Log::new());
+    let counted = allocation_counter::measure(|| {
+        for me in 0..1024 {
+            let id = engine.register(Worker::<1000>::new(me, log));
+            assert!(engine.send(id, WorkerEvent::Nap(100), log).is_ok());
+        }
+    });
+    assert!(counted.bytes_current / 1024 < size_of::<Worker<1000>>() as i64 + 100, "{counted:?}");
 }

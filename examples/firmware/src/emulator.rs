@@ -1,12 +1,10 @@
 //! What both programs need of QEMU: a clock, and a way to end.
 
 use core::sync::atomic::{AtomicU32, Ordering};
-use core::time::Duration;
 use cortex_m::peripheral::syst::SystClkSource;
 use cortex_m_semihosting::debug;
 
-const TICK_MILLIS: u32 = 10;
-pub const TICK: Duration = Duration::from_millis(TICK_MILLIS as u64);
+pub const TICK_MILLIS: u32 = 10;
 /// A hundredth of a real tick at 25 MHz, so that the demonstration is quick.
 const CYCLES_PER_TICK: u32 = 2500;
 
@@ -24,7 +22,9 @@ pub fn run(mut tick: impl FnMut() -> bool) -> ! {
     let Some(core) = cortex_m::Peripherals::take() else { exit(debug::EXIT_FAILURE) };
     let mut clock = core.SYST;
     clock.set_clock_source(SystClkSource::Core);
-    clock.set_reload(CYCLES_PER_TICK);
+    // It counts down to zero inclusive, and starts from whatever it holds.
+    clock.set_reload(CYCLES_PER_TICK - 1);
+    clock.clear_current();
     clock.enable_counter();
     for count in 1..=1000 {
         while !clock.has_wrapped() {}

@@ -9,6 +9,7 @@ mod emulator;
 mod machines;
 
 use board::{Cell, Pin, Transceiver};
+use core::time::Duration;
 use cortex_m_semihosting::hprintln;
 use machines::remote::{Board, Remote, RemoteOutput};
 
@@ -25,7 +26,7 @@ fn main() -> ! {
     });
     let mut remote = Remote::new(board, out);
     emulator::run(|| {
-        remote.update(emulator::TICK, board, out);
+        remote.update(Duration::from_millis(emulator::TICK_MILLIS.into()), board, out);
         true
     })
 }

@@ -6,7 +6,8 @@ use super::moves::{Action, Verb, awaiting_done};
 use crate::ids::FunctionId;
 use crate::model::Model;
 use crate::program::{
-    Do, Each, Function, Head, Op, Ops, Output, Param, Purpose, Receiver, Step, Subject, Test,
+    Do, Each, Function, Head, Op, Ops, Output, Param, Purpose, Receiver, Step, Storage, Subject,
+    Test,
 };
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 
@@ -167,7 +168,15 @@ impl<'p, 'm> Lowering<'p, 'm> {
             } else {
                 let mut body = Vec::new();
                 visit(self, &mut body, child);
-                arms.nest_any(Do::InState(child, Vec::new()), body);
+                match &mut body[..] {
+                    // One `match` on the leaf's id does the work of several.
+                    [Op { kind: Do::MatchChild { .. }, body: inner }]
+                        if self.layout.storage == Storage::LeafId =>
+                    {
+                        arms.append(inner)
+                    }
+                    _ => arms.nest_any(Do::InState(child, Vec::new()), body),
+                }
             }
         }
         ops.nest_any(Do::MatchChild { of: state, is_bound: false }, arms);

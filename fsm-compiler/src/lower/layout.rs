@@ -52,6 +52,7 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         fields,
         storage: Storage::Enums,
         timer_slots: 0,
+        has_brief_timers: false,
         named_timers: Vec::new(),
         activities: Vec::new(),
         is_watched: false,
@@ -219,6 +220,7 @@ fn has_deprecated(layout: &Layout<'_>) -> bool {
 
 pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Plan<'_>) {
     (layout.timer_slots, layout.defers) = (plan.slots.count(), plan.uses.defers);
+    layout.has_brief_timers = plan.slots.are_brief(model);
     layout.histories = model.used_histories();
     for timer in &model.named_timers {
         layout.named_timers.push(&timer.name);

@@ -11,6 +11,7 @@ mod calls;
 mod checking;
 mod children;
 mod deferring;
+mod flatten;
 mod layout;
 mod lifecycle;
 mod loans;
@@ -30,12 +31,13 @@ mod stored;
 mod table;
 mod timers;
 mod transitions;
+mod turns;
 mod typestate;
 mod values;
 
 use crate::ids::FunctionId;
 use crate::model::Model;
-use crate::program::{Cell, Completeness, Function, Layout, Program};
+use crate::program::{Cell, Completeness, Function, Layout, Program, Storage};
 use fsm_chart::{Chart, MACHINE, Node, Raised, Tree, Trigger};
 use moves::Moves;
 use routes::Routes;
@@ -48,6 +50,7 @@ struct Plan<'m> {
     moves: Moves<'m>,
     routes: Routes,
     table: Vec<Cell>,
+    is_flattened: bool,
 }
 
 /// The features that the machine pays for.
@@ -73,6 +76,10 @@ struct Lowering<'p, 'm> {
     trace: Option<FunctionId>,
     settle: Option<FunctionId>,
     shared: calls::Shared,
+    /// While a region is being tried.
+    turn: Option<turns::Turn>,
+    /// By transition: the function for all but its exits, if it is written out in every leaf.
+    arrivals: Vec<Option<FunctionId>>,
     /// By child.
     chores: Vec<FunctionId>,
     sinks: Vec<Option<FunctionId>>,
@@ -108,6 +115,8 @@ pub fn lower<'m>(
         trace: None,
         settle: None,
         shared: calls::Shared::default(),
+        turn: None,
+        arrivals: vec![None; model.transitions.len()],
         chores: Vec::new(),
         sinks: Vec::new(),
         action_functions: vec![None; actions::count(model)],
@@ -150,7 +159,7 @@ pub fn lower<'m>(
         trace,
         chores,
         sinks,
-        searches: plan.routes.any_searched(),
+        searches: is_sound && plan.routes.any_searched(model),
         table: plan.table,
         busy: busy_states(model),
         wrappers,
@@ -187,6 +196,9 @@ impl<'m> Plan<'m> {
             table::add_if_it_pays(model, self);
         }
         layout.storage = layout::storage(model, self);
+        if layout.storage == Storage::LeafId {
+            flatten::if_it_pays(model, self);
+        }
     }
 }
 

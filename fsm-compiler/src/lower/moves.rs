@@ -224,7 +224,7 @@ pub fn awaiting_done(model: &Model, state: NodeId) -> Vec<NodeId> {
 }
 
 /// Innermost and last first.
-fn leaving(model: &Model, source: NodeId, scope: &Scope, visit: &mut dyn FnMut(Action)) {
+pub fn leaving(model: &Model, source: NodeId, scope: &Scope, visit: &mut dyn FnMut(Action)) {
     if scope.regions.is_empty() {
         return leaving_inside(model, source, scope.within, visit);
     }

@@ -1,7 +1,7 @@
 //! Which steps are a plain `match`, and which search from every active leaf.
 
 use crate::model::{Key, Model};
-use fsm_chart::{NodeId, TransitionId, Tree};
+use fsm_chart::{MACHINE, Node, NodeId, TransitionId, Tree, Trigger};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
@@ -9,6 +9,8 @@ pub enum Route {
     Plain,
     /// Only a cell of the lookup table.
     Table,
+    /// An arm for each leaf inside its state.
+    InEachLeaf,
     /// Found by the search, but with no rival, so it is taken on the spot.
     Searched,
     /// Selected by the search, and taken together with what other regions select.
@@ -76,24 +78,60 @@ impl Routes {
         self.routes[transition.index()]
     }
 
-    pub fn leave_to_the_table(&mut self, transition: TransitionId) {
-        self.routes[transition.index()] = Route::Table;
+    pub fn set(&mut self, transition: TransitionId, route: Route) {
+        self.routes[transition.index()] = route;
     }
 
     pub fn is_searched(&self, key: Key) -> bool {
         self.searched[key.0]
     }
 
-    pub fn any_searched(&self) -> bool {
-        let mut any = false;
-        for &is_searched in &self.searched {
-            any |= is_searched;
+    /// Whether the regions can take turns in the steps on this trigger, with no search.
+    pub fn takes_turns(&self, model: &Model, trigger: Trigger) -> bool {
+        let (tree, mut can) = (model.tree.as_slice(), true);
+        for id in model.all_transitions() {
+            let own = &model[id];
+            if own.trigger != trigger || !matches!(self.of(id), Route::Searched | Route::Shared) {
+                continue;
+            }
+            let region = home(tree, own.source);
+            can &= self.of(id) == Route::Shared && region != MACHINE && !own.decides_late();
+            can &= own.child.is_none();
+            for state in tree.span(region) {
+                can &= !tree.is_parallel(state);
+            }
+            if let Some(scope) = &own.branches[0].scope {
+                can &= tree.holds(region, scope.within);
+            }
         }
-        any
+        for state in tree.states() {
+            for &event in &model[state].defers {
+                can &= trigger != Trigger::Event || !self.searches(state, model.key(event));
+            }
+        }
+        can
+    }
+
+    pub fn any_searched(&self, model: &Model) -> bool {
+        let mut needs_search = false;
+        for &trigger in &[Trigger::Always, Trigger::Update, Trigger::Event, Trigger::ChildDone] {
+            needs_search |= !self.takes_turns(model, trigger);
+        }
+        needs_search
     }
 
     /// Whether the search, not the plain `match`, is what finds `state` deferring this event.
     pub fn searches(&self, state: NodeId, key: Key) -> bool {
         self.near_regions[state.index()] && self.is_searched(key)
     }
+}
+
+/// The innermost region that is or holds this state, or else the machine.
+pub fn home(tree: &[Node], state: NodeId) -> NodeId {
+    for outer in tree.outward(state) {
+        if tree.is_region(outer) {
+            return outer;
+        }
+    }
+    MACHINE
 }

@@ -26,7 +26,21 @@ impl<'m> Lowering<'_, 'm> {
         if !is_searched {
             return;
         }
-        let (mut search, mut arms) = (Vec::new(), Vec::new());
+        let mut search = Vec::new();
+        if self.plan.routes.takes_turns(self.model, trigger) {
+            self.take_turns(&mut search, occasion, then);
+        } else {
+            self.search_from_leaves(&mut search, occasion, then);
+        }
+        if events.is_empty() || events.len() == self.model.events.len() {
+            ops.append(&mut search);
+        } else {
+            ops.nest(Do::If(Test::IsAnyEvent(events)), search);
+        }
+    }
+
+    fn search_from_leaves(&mut self, search: &mut Vec<Op<'m>>, occasion: Occasion, then: Then) {
+        let mut arms = Vec::new();
         for state in self.tree.states() {
             let mut body = Vec::new();
             self.try_state(&mut body, state, occasion, true, then);
@@ -37,33 +51,43 @@ impl<'m> Lowering<'_, 'm> {
             Do::Loop(Each::SearchedState),
             Op { kind: Do::Match(Subject::Searched), body: arms },
         );
-        self.take_selected(&mut search, occasion);
-        if trigger == Trigger::Event && self.layout.defers {
+        self.take_selected(search, occasion);
+        if occasion.trigger == Trigger::Event && self.layout.defers {
             search.wrap(Do::If(Test::IsDeferred), Op::of(Do::Return(Reply::Full)));
-        }
-        if events.is_empty() || events.len() == self.model.events.len() {
-            ops.append(&mut search);
-        } else {
-            ops.nest(Do::If(Test::IsAnyEvent(events)), search);
         }
     }
 
     /// What a shared transition does once its pattern and guard have accepted.
-    pub(super) fn select(&self, ops: &mut Vec<Op<'m>>, id: TransitionId) {
-        let transition = &self.model[id];
-        for binding in transition.bindings() {
-            if !binding.by_ref {
-                ops.add(Do::RequireCopy(&binding.name));
-            }
-            // A binding that nothing names is left to warn in this copy of the pattern.
-            if (binding.by_ref || binding.mutable) && self.is_used_after_guard(id, &binding.name) {
-                ops.add(Do::Touch(binding));
-            }
+    pub(super) fn select(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId) {
+        if let Some(turn) = self.turn {
+            return self.pick(ops, id, turn);
         }
+        let transition = &self.model[id];
+        self.check_bindings(ops, id, true);
         let extent = if transition.decides_late() { Extent::Undecided } else { self.extent(id, 0) };
         ops.add(Do::Select(id, extent));
         if transition.pattern.is_none() {
             ops.add(Do::Return(Reply::Continue));
+        }
+    }
+
+    pub(super) fn check_bindings(
+        &self,
+        ops: &mut Vec<Op<'m>>,
+        id: TransitionId,
+        binds_again: bool,
+    ) {
+        for binding in self.model[id].bindings() {
+            if !binding.by_ref {
+                ops.add(Do::RequireCopy(&binding.name));
+            }
+            // A binding that nothing names is left to warn in this copy of the pattern.
+            if binds_again
+                && (binding.by_ref || binding.mutable)
+                && self.is_used_after_guard(id, &binding.name)
+            {
+                ops.add(Do::Touch(binding));
+            }
         }
     }
 
@@ -107,7 +131,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// A selected transition's own part of the step, with its pattern's bindings made anew.
-    fn shared_work(&mut self, id: TransitionId) -> Vec<Op<'m>> {
+    pub(super) fn shared_work(&mut self, id: TransitionId) -> Vec<Op<'m>> {
         let (transition, mut work, mut any_used) = (&self.model[id], Vec::new(), false);
         if let Some(pattern) = &transition.pattern {
             for name in &pattern.constants {

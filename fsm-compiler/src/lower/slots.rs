@@ -3,6 +3,9 @@
 use crate::ids::{SlotId, SlotIds};
 use crate::model::Model;
 use fsm_chart::{MACHINE, NodeId, TransitionId, Tree, Trigger};
+use std::time::Duration;
+
+const LONGEST_BRIEF: Duration = Duration::from_secs(4);
 
 /// States that can't be active together share slots. A state's own come before those inside it, so
 /// the order of the slots is the written order.
@@ -49,6 +52,18 @@ impl Slots {
         }
         self.states[state.index()].all.end = end;
         end
+    }
+
+    /// A snapshot may hold more time than the chart now says. An `async machine` adds what it has
+    /// awaited, and with the other options a machine may itself be late by years.
+    pub fn are_brief(&self, model: &Model) -> bool {
+        let options = &model.options;
+        let mut are_brief =
+            !(options.serde || options.catch_up || model.is_async || model.wants_runner());
+        for timer in &self.timers {
+            are_brief &= matches!(model[timer.transition].literal_delay, Some(own) if !own.is_zero() && own <= LONGEST_BRIEF);
+        }
+        are_brief
     }
 
     pub fn count(&self) -> usize {

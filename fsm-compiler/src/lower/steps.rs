@@ -95,6 +95,7 @@ impl<'m> Lowering<'_, 'm> {
             ops.add(Do::NoteDeferrer { by_guard: false });
         }
         self.offer(ops, Occasion::of(Trigger::Event), Then::Outcome);
+        self.fuse_matches(ops);
         ops.add(Do::Give(if can_refuse { Reply::Refused } else { Reply::Unhandled }));
         function
     }
@@ -219,12 +220,17 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// A state's transitions on a trigger: those of the plain `match`, or those of the search.
-    fn own(&self, state: NodeId, occasion: Occasion, in_search: bool) -> Vec<TransitionId> {
+    pub(super) fn own(
+        &self,
+        state: NodeId,
+        occasion: Occasion,
+        in_search: bool,
+    ) -> Vec<TransitionId> {
         let mut own = Vec::new();
         for id in self.model[state].transitions {
             let route = self.plan.routes.of(id);
             if occasion.concerns(&self.model[id])
-                && route != Route::Table
+                && !matches!(route, Route::Table | Route::InEachLeaf)
                 && (route != Route::Plain) == in_search
             {
                 own.push(id);
@@ -268,6 +274,9 @@ impl<'m> Lowering<'_, 'm> {
             }
             match_event(ops, std::mem::take(&mut arms));
             ops.wrap(Do::Forward(child, id, pattern), Op::of(Do::Borrow(self.child_loans(child))));
+        }
+        if is_event && self.tree.is_leaf(state) {
+            self.inherited_arms(&mut arms, state);
         }
         if is_event {
             self.defer_arms(&mut arms, state, in_search);

@@ -1,6 +1,7 @@
 //! A lookup table in place of the `match`, for charts whose events mostly just change the state.
 
 use super::Plan;
+use super::routes::Route;
 use crate::model::{Inside, Model};
 use crate::program::Cell;
 use crate::rust::Shape;
@@ -46,7 +47,7 @@ pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     }
     for id in model.all_transitions() {
         if !model[id].events.is_empty() && !in_match[id.index()] {
-            plan.routes.leave_to_the_table(id);
+            plan.routes.set(id, Route::Table);
         }
     }
     plan.table = table;

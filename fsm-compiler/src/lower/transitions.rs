@@ -90,6 +90,7 @@ impl<'m> Lowering<'_, 'm> {
             bindings: &[],
             before: Vec::new(),
             if_refused: Vec::new(),
+            cases: Vec::new(),
             notes_refusal: transition.trigger == Trigger::Event,
         };
         if let Some(guard) = &transition.guard {

@@ -27,6 +27,7 @@ mod state_id;
 mod statements;
 #[cfg(feature = "serde")]
 mod stored;
+mod tables;
 mod timers;
 mod trace;
 mod traits;

@@ -2,11 +2,12 @@
 
 use super::Printer;
 use super::paths::Reach;
+use super::tables::any_case;
 use super::user_code::prefix;
-use crate::program::{Attempt, Cell, Do, Head, Loan, Mode, Op, Source, Subject, Test};
+use crate::program::{Attempt, Do, Head, Loan, Mode, Op, Source, Subject, Test};
 use crate::rust::{Pattern, Shape};
 use crate::writer::{Piece, Writer, when};
-use fsm_chart::{EventId, EventIds, Extent, MACHINE, NodeId, Tree};
+use fsm_chart::{EventId, Extent, MACHINE, NodeId, Tree};
 
 impl Printer<'_> {
     pub(super) fn if_test(&self, out: &mut Writer, test: &Test<'_>, body: &[Op<'_>]) {
@@ -75,6 +76,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn match_subject(&self, out: &mut Writer, subject: &Subject<'_>, arms: &[Op<'_>]) {
+        if let [Op { kind: Do::Arm(Head::Events(events)), body }, _] = arms {
+            if matches!(subject, Subject::Event) && events.len() < self.layout.events.len() {
+                put!(out, "if let");
+                self.any_event(out, events);
+                return self.around(out, "= event {", body, "}");
+            }
+        }
         if let [Op { kind: Do::Attempt(only), body }, _] = arms {
             if let (Some(pattern), None, []) = (only.pattern, only.guard, only.attrs) {
                 let named = self.program.chart.transitions[only.transition.index()].events.all();
@@ -95,6 +103,7 @@ impl Printer<'_> {
             Subject::Id => put!(out, "id"),
             Subject::Searched => put!(out, "state"),
             Subject::Work => put!(out, "work"),
+            Subject::Picked(turn) => put!(out, "step.picked(#turn)", *turn),
         }
         self.around(out, "{", arms, "}");
     }
@@ -113,6 +122,7 @@ impl Printer<'_> {
                 }
             }
             Head::Events(ref events) => self.any_event(out, events),
+            Head::Cases(ref names) => any_case(out, names),
             Head::EventPattern(pattern) => self.event_pattern(out, pattern),
             Head::Choice(pattern, guard) => {
                 pattern.tokens.write(out);
@@ -207,6 +217,7 @@ impl Printer<'_> {
     pub(super) fn attempt(&self, out: &mut Writer, attempt: &Attempt<'_>, body: &[Op<'_>]) {
         lint_attrs(out, attempt);
         match attempt.pattern {
+            _ if !attempt.cases.is_empty() => any_case(out, &attempt.cases),
             Some(pattern) if attempt.events.is_empty() => self.event_pattern(out, pattern),
             _ => self.any_event(out, &attempt.events),
         }
@@ -303,53 +314,6 @@ impl Printer<'_> {
             }
         }
         put!(out, ");");
-    }
-
-    /// A step as a lookup, which has no branch to mispredict. If the table falls back, a `match`
-    /// follows.
-    pub(super) fn look_up_event(&self, out: &mut Writer, falls_back: bool) {
-        put!(out, "let row = match event {");
-        for event in EventIds::new(0, self.layout.events.len()) {
-            self.any_event(out, &[event]);
-            put!(out, "=> #row,", event.index());
-        }
-        put!(
-            out,
-            "}; let (effect, next) = Self::__TABLE[row][self.state as usize]; self.state = next;"
-        );
-        put!(out, when(falls_back, "if effect.is_all() { return"));
-        self.success(out, "effect.outcome(event)");
-        put!(out, when(falls_back, "; }"));
-    }
-
-    pub(super) fn table(&self, out: &mut Writer) {
-        let (mut cells, states) = (self.program.table.as_slice(), self.tree.below(MACHINE));
-        if cells.is_empty() {
-            return;
-        }
-        put!(
-            out,
-            r##"#[doc = " For each event, what it does in each state."]
-            const __TABLE: &'static [[($rt::Effect, $Id); #width]; #height] = {
-                use $rt::Effect::*; type To = $Id; &["##,
-            states.size(),
-            self.layout.events.len()
-        );
-        while !cells.is_empty() {
-            put!(out, "[");
-            for state in states {
-                let (effect, next) = match cells[state.index() - 1] {
-                    Cell::Unhandled => ("Ignore", state),
-                    Cell::Stay => ("Stay", state),
-                    Cell::Go(target) => ("Go", target),
-                    Cell::Match => ("Match", state),
-                };
-                put!(out, "(#effect, To::#next),", effect, self.layout[next].variant);
-            }
-            put!(out, "],");
-            cells = cells.split_at(states.size()).1;
-        }
-        put!(out, "] };");
     }
 }
 

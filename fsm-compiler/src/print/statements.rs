@@ -28,6 +28,7 @@ impl Printer<'_> {
             Do::FirstOf => self.first_of(out, body),
             Do::Match(ref subject) => self.match_subject(out, subject, body),
             Do::Arm(ref head) => self.arm(out, head, body),
+            Do::MatchCase(ref cases) => self.match_case(out, cases, body),
             Do::MatchChild { of, is_bound } => self.match_child(out, of, is_bound, body),
             Do::InState(..) => unreachable!("its `match` prints it"),
             Do::Loop(each) => self.each(out, each, body),
@@ -48,6 +49,7 @@ impl Printer<'_> {
                 put!(out, ";");
             }
             Do::Return(Reply::Continue) => put!(out, "continue;"),
+            Do::Return(Reply::EndOfTurn) => put!(out, "break 'region;"),
             Do::Return(reply) => {
                 put!(out, "return");
                 self.reply(out, reply);
@@ -78,6 +80,13 @@ impl Printer<'_> {
             Do::Select(id, extent) => {
                 put!(out, "step.select(#transition,", id.index());
                 self.extent(out, extent);
+            }
+            Do::DeclareTurns(count) => {
+                put!(out, "let mut step = $rt::Turns::<#count>::NONE;", count)
+            }
+            Do::Turn => self.around(out, "'region: {", body, "}"),
+            Do::Pick { turn, number, moves } => {
+                put!(out, "step.pick(#turn, #number, #moves);", turn, number, moves)
             }
             Do::DeferInSearch => put!(out, "step.defer();"),
             Do::NoteLeft(extent) => {
@@ -234,7 +243,7 @@ impl Printer<'_> {
 
     fn reply(&self, out: &mut Writer, reply: Reply) {
         let value = match reply {
-            Reply::Nothing | Reply::Continue => when(self.can_fail, "()"),
+            Reply::Nothing | Reply::Continue | Reply::EndOfTurn => when(self.can_fail, "()"),
             Reply::Taken(true) => "true",
             Reply::Taken(false) => "false",
             Reply::Transitioned => "$Outcome::Transitioned",

@@ -6,6 +6,11 @@ use crate::program::{Op, Since};
 use crate::writer::{Writer, when};
 
 impl Printer<'_> {
+    pub(super) fn timer_arguments(&self, out: &mut Writer) {
+        let slot = when(self.layout.has_brief_timers, ", $rt::Brief");
+        put!(out, "<#count #slot>", self.layout.timer_slots, slot);
+    }
+
     pub(super) fn start_timer(
         &self,
         out: &mut Writer,
@@ -36,7 +41,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn start_clock(&self, out: &mut Writer, may_stall: bool) {
-        put!(out, "let mut dt = $rt::Time::of(dt);");
+        let is_brief = self.layout.has_brief_timers && !self.layout.is_parent();
+        put!(out, "let mut dt = $rt::Time::of(dt) #unit;", when(is_brief, ".in_nanos()"));
         put!(out, when(may_stall, "let mut stall = $rt::Stall::new(dt);"));
     }
 

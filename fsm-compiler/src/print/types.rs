@@ -28,8 +28,10 @@ impl Printer<'_> {
         for field in self.layout[MACHINE].fields {
             self.field(out, field, &self.layout[field].vis);
         }
-        if let slots @ 1.. = self.layout.timer_slots {
-            put!(out, "$timers: $rt::Timers<#slots>,", slots);
+        if self.layout.timer_slots > 0 {
+            put!(out, "$timers: $rt::Timers");
+            self.timer_arguments(out);
+            put!(out, ",");
         }
         self.bookkeeping(out, true);
         put!(out, "}");

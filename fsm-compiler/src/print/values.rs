@@ -116,7 +116,9 @@ impl Printer<'_> {
         }
         self.own_fields(out);
         if self.layout.timer_slots > 0 {
-            put!(out, "$timers: $rt::Timers::stopped()");
+            put!(out, "$timers: $rt::Timers::");
+            self.timer_arguments(out);
+            put!(out, "::stopped()");
             for timer in timers {
                 let Do::StartTimer(slot, _) = timer.kind else { continue };
                 put!(out, ".with(#slot,", slot.index());

@@ -26,6 +26,8 @@ pub struct Layout<'m> {
     pub storage: Storage,
     /// The machine's bookkeeping, each part only if it is used.
     pub timer_slots: usize,
+    /// Whether they are the runtime's `Brief` ones.
+    pub has_brief_timers: bool,
     pub named_timers: Vec<&'m Name>,
     pub activities: Vec<ActivityLayout<'m>>,
     pub histories: Vec<NodeId>,

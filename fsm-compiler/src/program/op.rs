@@ -61,7 +61,18 @@ pub enum Do<'m> {
     LookUpEvent {
         falls_back: bool,
     },
+    /// `[Arm or Attempt…]` for the case that the active leaf and the event make.
+    MatchCase(Vec<Case>),
     Select(TransitionId, Extent<'m>),
+    /// With the number of regions that take turns.
+    DeclareTurns(usize),
+    /// `[…]`, which a transition that accepts ends.
+    Turn,
+    Pick {
+        turn: usize,
+        number: usize,
+        moves: bool,
+    },
     DeferInSearch,
     NoteLeft(Extent<'m>),
     RequireCopy(&'m Name),
@@ -297,6 +308,8 @@ pub enum Subject<'m> {
     Id,
     Searched,
     Work,
+    /// In this turn.
+    Picked(usize),
 }
 
 pub enum Head<'m> {
@@ -306,6 +319,8 @@ pub enum Head<'m> {
     /// With the states that decide whether it is still done.
     Done(NodeId, Vec<NodeId>),
     Events(Vec<EventId>),
+    /// By their names.
+    Cases(Vec<String>),
     EventPattern(&'m Pattern),
     Choice(&'m Pattern, Option<&'m Code>),
     Searched(NodeId),
@@ -339,6 +354,13 @@ pub enum Reply {
     AsMoved,
     /// Goes on with the loop around.
     Continue,
+    EndOfTurn,
+}
+
+pub struct Case {
+    pub leaf: NodeId,
+    pub event: EventId,
+    pub name: String,
 }
 
 pub struct Attempt<'m> {
@@ -349,6 +371,8 @@ pub struct Attempt<'m> {
     pub pattern: Option<&'m Pattern>,
     /// Unless this is empty, the arm is for these events, whatever their payloads.
     pub events: Vec<EventId>,
+    /// Unless this is empty, the arm is for the cases of these names.
+    pub cases: Vec<String>,
     /// It isn't tried while these are all active.
     pub passed_over_in: &'m [NodeId],
     pub guard: Option<&'m Code>,

@@ -3,7 +3,7 @@
 use super::ast::{Arm, Branch, Child, Emits, Field, Key, Part, Transition};
 use super::{Parsed, Parser};
 use crate::rust::{self, Attrs, Braces, Code, Facts, Pattern, Token, Type, text, token};
-use crate::writer::Writer;
+use crate::writer::{Writer, when};
 use fsm_chart::Trigger;
 
 impl<'t> Parser<'t> {
@@ -129,7 +129,13 @@ impl<'t> Parser<'t> {
         let (core, span) = (token::stream(self.core), child.ty.site().start);
         let (mut ty, mut empty) = (Writer::new(&core), Writer::new(&core));
         match &child.key {
-            None => put_at!(ty, span, "$core::child::Single<#machine>", child.ty),
+            None => put_at!(
+                ty,
+                span,
+                "$core::child::Single<#machine #flag>",
+                child.ty,
+                when(self.may_fail, ", ::core::primitive::bool")
+            ),
             Some(key) if key.room.is_empty() => {
                 put_at!(ty, span, "$core::child::Growable<#key, #machine>", key.ty, child.ty);
             }

@@ -62,6 +62,7 @@ impl<'t> Parser<'t> {
     fn whole_body(&mut self, braces: &'t Token, headers: &mut Headers) -> Body {
         let (errors, mut read) = (self.errors.0.len(), Headers::default());
         (self.states, self.macros, self.declared) = (0, OwnMacros::default(), OwnMacros::default());
+        self.may_fail = token::position(braces.children(), &["error"]).is_some();
         let mut body = self.body(braces, 0, Some(&mut read));
         if self.declared != self.macros {
             self.errors.0.truncate(errors);

@@ -53,6 +53,8 @@ struct Parser<'t> {
     /// Those that code is read with, and those that the machine has turned out to have.
     macros: OwnMacros,
     declared: OwnMacros,
+    /// Whether the machine may have `error:`.
+    may_fail: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ pub fn parse(input: TokenStream, purpose: Purpose) -> File {
         parts: Vec::new(),
         macros: OwnMacros::default(),
         declared: OwnMacros::default(),
+        may_fail: false,
         cursor: Cursor { tokens: charts, position: 0, around: Site::of(Span::call_site()) },
         known_cfg,
         unknown_cfg: &[],

@@ -77,8 +77,11 @@ fn ten_regions_of_ten_states_are_about_as_much_code_as_a_hundred_states() {
 
 #[test]
 fn a_machine_pays_only_for_what_it_uses() {
-    assert!(!pretty(&regions(3, false)).contains("SharedStep"));
-    assert!(pretty(&regions(3, true)).contains("SharedStep"));
+    let crossing = format!("#[fsm(allow(all))] {}", regions(3, true).replace("=> R0S1", "=> R1S1"));
+    let uses = |chart: &str| ["Turns", "SharedStep"].map(|name| pretty(chart).contains(name));
+    assert_eq!(uses(&regions(3, false)), [false, false]);
+    assert_eq!(uses(&regions(3, true)), [true, false]);
+    assert_eq!(uses(&crossing), [false, true]);
     let door = pretty(&example("door.rs"));
     for feature in
         ["Timers", "Raised", "Deferred", "History", "Errors", "Step", "settle", "poisoned("]

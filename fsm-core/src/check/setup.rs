@@ -22,6 +22,7 @@ use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
 /// errors are dropped, and the machine goes on. See [`to_child`](crate::check::to_child) for which
 /// children take events.
 #[macro_export]
+#[cfg_attr(docsrs, doc(cfg(feature = "check")))]
 macro_rules! check {
     ($name:ident = &mut $context:expr, $new:expr, $($samples:tt)*) => {
         $crate::check!(@samples context (context)
@@ -55,6 +56,7 @@ macro_rules! check {
 }
 
 /// A context that is no part of the state.
+#[derive(Debug)]
 pub struct Constant<'c, C: ?Sized>(&'c C);
 
 impl<'c, C: ?Sized> Constant<'c, C> {
@@ -133,9 +135,12 @@ pub fn work<'l, M, A, E, C>(
 ) where
     M: Child<A, E, (C, &'l mut Discard, Report<'l, Unused>)>,
 {
-    at_once(machine.work_async(chore, (context, out, Report::resumed(errors, always_failed))));
+    at_once(
+        machine.work_async(chore, (context, out, Report::resumed(errors, Some(always_failed)))),
+    );
 }
 
+#[allow(missing_debug_implementations, reason = "only `check!` uses it")]
 pub struct Setup<'c, M, C> {
     start: Box<dyn Fn() -> (M, C) + 'c>,
     calls: Calls<'c, M, C>,

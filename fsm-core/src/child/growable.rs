@@ -182,10 +182,14 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
             Touch::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
             Touch::TellTime | Touch::ForgetRunner => {}
         }
-        for (seat, Unobserved(own)) in self.children.values_mut() {
+        for (key, (seat, Unobserved(own))) in &mut self.children {
             own.tell(&mut seat.machine, before);
             own.told = lists.now;
             family::touch(&mut seat.machine, touch);
+            // A missed timer keeps its place in the order, but may not count the time in full.
+            if let Touch::Shift { is_missed: true, .. } = touch {
+                Listing { lists, own }.renew(key, &seat.machine);
+            }
         }
     }
 

@@ -1,15 +1,15 @@
 //! One child.
 
 use crate::Machine;
-use crate::runtime::child::holder::{Holder, Seat, Visit};
+use crate::runtime::child::holder::{Flag, Holder, Seat, Visit};
 use crate::runtime::child::{Empty, Member};
 use core::{fmt, time::Duration};
 
-/// Holds the child of `child link: Link;` while it runs.
+/// Holds the child of `child link: Link;` while it runs. In a parent with `error:`, `F` is `bool`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Single<M>(Option<Seat<M>>);
+pub struct Single<M, F = ()>(Option<Seat<M, F>>);
 
-impl<M> Single<M> {
+impl<M, F> Single<M, F> {
     /// The child, unless it has finished or failed to start.
     #[inline]
     pub fn get(&self) -> Option<&M> {
@@ -26,24 +26,24 @@ impl<M> Single<M> {
     }
 }
 
-impl<M> Default for Single<M> {
+impl<M, F> Default for Single<M, F> {
     #[inline]
     fn default() -> Self {
         Self::EMPTY
     }
 }
 
-impl<M> Empty for Single<M> {
+impl<M, F> Empty for Single<M, F> {
     const EMPTY: Self = Self(None);
 }
 
-impl<M: fmt::Debug> fmt::Debug for Single<M> {
+impl<M: fmt::Debug, F> fmt::Debug for Single<M, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.get().fmt(f)
     }
 }
 
-impl<M: Member> Holder for Single<M> {
+impl<M: Member, F: Flag> Holder for Single<M, F> {
     type Key = ();
     type Machine = M;
 

@@ -4,7 +4,7 @@
 use super::{Bounded, Single};
 use crate::Machine;
 use crate::runtime::child::Member;
-use crate::runtime::child::holder::{Holder, Key};
+use crate::runtime::child::holder::{Flag, Holder, Key};
 use crate::runtime::snapshot::{Checked, List, Problem, for_each};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -54,13 +54,13 @@ where
     Ok(holder)
 }
 
-impl<M: Saved> Serialize for Single<M> {
+impl<M: Saved, F> Serialize for Single<M, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         List(self.get().into_iter()).serialize(serializer)
     }
 }
 
-impl<'de, M: Member + Restored<'de>> Deserialize<'de> for Single<M> {
+impl<'de, M: Member + Restored<'de>, F: Flag> Deserialize<'de> for Single<M, F> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut holder = Self::default();
         for_each(deserializer, |machine| add(&mut holder, (), machine))?;

@@ -23,6 +23,7 @@
 mod clock;
 mod outputs;
 mod roster;
+mod shelf;
 
 pub use clock::Clock;
 pub use outputs::Labelled;
@@ -34,7 +35,8 @@ use roster::Roster;
 use slotmap::SlotMap;
 
 slotmap::new_key_type! {
-    /// Names a machine in the engine that gave it out. Once that machine is gone, it names none.
+    /// Names a machine in the engine that gave it out. Once that machine is gone, it names none
+    /// until its place has been reused 2³¹ times.
     pub struct MachineId;
 }
 

@@ -1,6 +1,6 @@
 //! `defmt::Format` for what a machine is made of, so that the machine can derive it.
 
-use super::{Activities, Deferred, History, Poisonable, Timers, Unheard};
+use super::{Activities, Deferred, History, Poisonable, Slot, Timers, Unheard};
 use crate::StateId;
 use crate::child::{Bounded, Single};
 use defmt::{Format, Formatter, write};
@@ -21,7 +21,7 @@ fn states<Id: StateId>(f: Formatter<'_>, has: impl Fn(Id) -> bool) {
     list(f, Id::ALL.iter().filter(|&&id| has(id)).map(|id| id.name()));
 }
 
-impl<const SLOTS: usize> Format for Timers<SLOTS> {
+impl<const SLOTS: usize, S: Slot> Format for Timers<SLOTS, S> {
     fn format(&self, f: Formatter<'_>) {
         list(f, (0..SLOTS).map(|slot| self.time_left(slot)));
     }
@@ -58,7 +58,7 @@ impl<S: Format> Format for Poisonable<S> {
     }
 }
 
-impl<M: Format> Format for Single<M> {
+impl<M: Format, F> Format for Single<M, F> {
     fn format(&self, f: Formatter<'_>) {
         self.get().format(f);
     }

@@ -17,6 +17,7 @@ mod requests;
 #[cfg(feature = "run")]
 pub mod run;
 mod shared;
+mod slots;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 mod time;
@@ -46,7 +47,8 @@ pub use raised::{Raised, Signal};
 pub use requests::Requests;
 #[cfg(feature = "run")]
 pub use run::wrap;
-pub use shared::{Exits, SharedStep, copy_or_ref};
+pub use shared::{Exits, SharedStep, Turns, copy_or_ref};
+pub use slots::{Brief, Long, Slot};
 pub(crate) use time::Wait;
 pub use time::{Delay, Stall, Time};
 pub use timers::{Saved, Timers};

@@ -101,3 +101,36 @@ impl<T: Copy> CopyOrRef for T {}
 /// Turns a move out of a shared event into an error that explains itself.
 #[inline]
 pub fn copy_or_ref<T: CopyOrRef>(_binding: &T) {}
+
+/// A shared step whose regions can't conflict: the transition that each has selected, counted
+/// from 1 in that region.
+pub struct Turns<const REGIONS: usize> {
+    picked: [u32; REGIONS],
+    any_selected: bool,
+    has_moved: bool,
+}
+
+impl<const REGIONS: usize> Turns<REGIONS> {
+    pub const NONE: Self = Self { picked: [0; REGIONS], any_selected: false, has_moved: false };
+
+    #[inline]
+    pub fn pick(&mut self, region: usize, transition: u32, moves: bool) {
+        (self.picked[region], self.any_selected) = (transition, true);
+        self.has_moved |= moves;
+    }
+
+    #[inline]
+    pub fn picked(&self, region: usize) -> u32 {
+        self.picked[region]
+    }
+
+    #[inline]
+    pub fn any_selected(&self) -> bool {
+        self.any_selected
+    }
+
+    #[inline]
+    pub fn outcome<E>(&self) -> Outcome<E> {
+        if self.has_moved { Outcome::Transitioned } else { Outcome::Stayed }
+    }
+}

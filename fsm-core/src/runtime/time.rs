@@ -3,10 +3,10 @@
 use super::child::{Member, family};
 use core::{cmp::Reverse, time::Duration};
 
-const SECOND: u32 = 1_000_000_000;
+pub(super) const SECOND: u32 = 1_000_000_000;
 
 /// A `Duration`, whose own subtraction takes three times the code on a 32-bit processor.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time {
     pub(super) seconds: u64,
     pub(super) nanos: u32,
@@ -23,6 +23,13 @@ impl Time {
     #[inline]
     pub(super) const fn duration(self) -> Duration {
         Duration::new(self.seconds, self.nanos)
+    }
+
+    /// At most those of 136 years, which is more than any run of brief timers could use up.
+    #[inline]
+    pub const fn in_nanos(self) -> u64 {
+        let seconds = if self.seconds >> 32 == 0 { self.seconds as u32 } else { u32::MAX };
+        seconds as u64 * SECOND as u64 + self.nanos as u64
     }
 
     /// The difference, and whether it went below zero.

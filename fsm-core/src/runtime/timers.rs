@@ -1,24 +1,21 @@
 //! The running timers.
 
-use super::{Delay, Time, Wait};
+use super::{Brief, Delay, Long, Slot, Time, Wait};
 use core::cmp::Ordering;
+use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::{ops::Range, time::Duration};
 
 #[derive(Clone, Copy, Debug)]
-enum Timer {
+pub enum Timer {
     Off,
-    /// The time left, spelled out so that it shares 16 bytes with the tag.
-    Running {
-        seconds: u64,
-        nanos: u32,
-    },
+    /// With the time left.
+    Running(Time),
     /// Its step has begun. If that is cut short, it is still due.
     Firing,
     /// The same for one that has been due for this long.
     Late {
-        seconds: u64,
-        nanos: u32,
+        by: Time,
         /// Whether that was in `catch_up`, where an `every` doesn't make up for it.
         is_missed: bool,
     },
@@ -30,28 +27,22 @@ enum Timer {
 
 impl Timer {
     #[inline]
-    const fn running(Time { seconds, nanos }: Time) -> Self {
-        Timer::Running { seconds, nanos }
-    }
-
-    #[inline]
     fn waiting(wait: Wait, is_missed: bool) -> Self {
-        let Time { seconds, nanos } = Time::of(wait.late());
         match wait {
-            Wait::Left(left) => Timer::running(Time::of(left)),
-            Wait::Over(_) => Timer::Late { seconds, nanos, is_missed },
+            Wait::Left(left) => Timer::Running(Time::of(left)),
+            Wait::Over(_) => Timer::Late { by: Time::of(wait.late()), is_missed },
         }
     }
 
     #[inline]
-    fn is_due(self) -> bool {
+    pub(super) fn is_due(self) -> bool {
         matches!(self, Timer::Firing | Timer::Late { .. })
     }
 
     #[inline]
     fn due_in(self) -> Option<Time> {
         match self {
-            Timer::Running { seconds, nanos } => Some(Time { seconds, nanos }),
+            Timer::Running(left) => Some(left),
             Timer::Firing | Timer::Late { .. } => Some(Time::ZERO),
             Timer::Off | Timer::Failed | Timer::Unstarted => None,
         }
@@ -60,9 +51,7 @@ impl Timer {
     #[inline]
     fn wait(self) -> Option<Wait> {
         match self {
-            Timer::Late { seconds, nanos, .. } => {
-                Some(Wait::between(Time { seconds, nanos }.duration(), Duration::ZERO))
-            }
+            Timer::Late { by, .. } => Some(Wait::between(by.duration(), Duration::ZERO)),
             _ => self.due_in().map(|left| Wait::Left(left.duration())),
         }
     }
@@ -72,9 +61,9 @@ impl Timer {
     fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
         match *self {
             Timer::Off => return,
-            Timer::Running { seconds, nanos } if back.is_zero() => {
-                if let (left, false) = (Time { seconds, nanos }).minus(Time::of(ahead)) {
-                    return *self = Timer::running(left);
+            Timer::Running(left) if back.is_zero() => {
+                if let (left, false) = left.minus(Time::of(ahead)) {
+                    return *self = Timer::Running(left);
                 }
             }
             _ => {}
@@ -83,6 +72,8 @@ impl Timer {
     }
 
     fn shift_beyond(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
+        // Of missed timers only the order matters, and a brief one counts only near or far.
+        let ahead = if is_missed && ahead > Brief::NEAR { ahead.max(Brief::FAR) } else { ahead };
         let is_missed = is_missed || matches!(self, Timer::Late { is_missed: true, .. });
         if let Some(wait) = self.wait() {
             let wait =
@@ -100,57 +91,6 @@ impl Timer {
             _ => Saved::Left(self.due_in().unwrap_or(Time::ZERO).duration()),
         }
     }
-
-    #[inline]
-    fn pass(&mut self, time: Time) {
-        if let Timer::Running { seconds, nanos } = *self {
-            let (left, is_over) = Time { seconds, nanos }.minus(time);
-            *self = Timer::running(if is_over { Time::ZERO } else { left });
-        }
-    }
-
-    /// [`Timers::next_due`] for the usual machine with one slot, in a fraction of the code.
-    #[inline]
-    fn fires_within(&mut self, dt: &mut Time) -> bool {
-        let Timer::Running { seconds, nanos } = self else { return self.is_due() };
-        let left = Time { seconds: *seconds, nanos: *nanos };
-        let (rest, is_short) = dt.minus(left);
-        if is_short {
-            Time { seconds: *seconds, nanos: *nanos } = left.minus(*dt).0;
-        } else {
-            (*dt, *self) = (rest, Timer::Firing);
-        }
-        !is_short
-    }
-}
-
-impl PartialEq for Timer {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.saved() == other.saved()
-    }
-}
-
-impl Eq for Timer {}
-
-impl PartialOrd for Timer {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Timer {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.saved().cmp(&other.saved())
-    }
-}
-
-impl Hash for Timer {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.saved().hash(hasher);
-    }
 }
 
 /// A timer as a snapshot sees it.
@@ -163,42 +103,118 @@ pub enum Saved {
 
 /// States that can't be active together share slots. Among active states, the order of the slots
 /// is the written order of their timers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Timers<const SLOTS: usize>([Timer; SLOTS]);
+#[derive(Clone, Copy)]
+pub struct Timers<const SLOTS: usize, S = Long>([S; SLOTS]);
 
-impl<const SLOTS: usize> Timers<SLOTS> {
+impl<const SLOTS: usize> Timers<SLOTS, Long> {
+    #[inline]
+    pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
+        self.0[slot] = Long::running(Time::of(duration));
+        self
+    }
+
+    /// Spends `dt` up to the earliest timer that is due within it, or all of it if none is.
+    #[inline]
+    pub fn next_due(&mut self, dt: &mut Time) -> Option<usize> {
+        if SLOTS == 1 {
+            return self.only_one_fires(dt).then_some(0);
+        }
+        let (mut earliest, mut wait) = (None, *dt);
+        // Backwards, so that the first slot wins a tie.
+        for slot in (0..SLOTS).rev() {
+            if let Some(left) = self.get(slot).due_in().filter(|&left| left <= wait) {
+                (earliest, wait) = (Some(slot), left);
+            }
+        }
+        self.pass_time(wait);
+        let slot = earliest?;
+        *dt = dt.minus(wait).0;
+        self.set(slot, Timer::Firing);
+        Some(slot)
+    }
+
+    /// The usual case, in a fraction of the code.
+    #[inline]
+    fn only_one_fires(&mut self, dt: &mut Time) -> bool {
+        let Timer::Running(left) = self.get(0) else { return self.0[0].is_due() };
+        let (rest, is_short) = dt.minus(left);
+        if is_short {
+            self.set(0, Timer::Running(left.minus(*dt).0));
+        } else {
+            *dt = rest;
+            self.set(0, Timer::Firing);
+        }
+        !is_short
+    }
+}
+
+impl<const SLOTS: usize> Timers<SLOTS, Brief> {
+    #[inline]
+    pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
+        self.0[slot] = Brief::running(Time::of(duration));
+        self
+    }
+
+    /// As for long timers, with `dt` in nanoseconds.
+    #[inline]
+    pub fn next_due(&mut self, dt: &mut u64) -> Option<usize> {
+        if let [only] = self.0.as_mut_slice() {
+            return only.fires_within(dt).then_some(0);
+        }
+        let (mut earliest, mut wait) = (None, *dt);
+        for slot in (0..SLOTS).rev() {
+            if let Some(left) = self.0[slot].due_in().filter(|&left| left <= wait) {
+                (earliest, wait) = (Some(slot), left);
+            }
+        }
+        self.0.iter_mut().for_each(|timer| timer.pass(wait));
+        let slot = earliest?;
+        *dt -= wait;
+        self.0[slot].fire();
+        Some(slot)
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     #[inline]
     pub const fn stopped() -> Self {
-        Self([Timer::Off; SLOTS])
+        Self([S::OFF; SLOTS])
     }
 
     #[inline]
-    pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
-        self.0[slot] = Timer::running(Time::of(duration));
-        self
+    fn get(&self, slot: usize) -> Timer {
+        self.0[slot].timer()
+    }
+
+    #[inline]
+    fn set(&mut self, slot: usize, timer: Timer) {
+        self.0[slot] = S::of(timer);
     }
 
     #[inline]
     pub fn start(&mut self, slot: usize, delay: impl Delay) {
-        self.0[slot] = delay.or_none().map_or(Timer::Off, |left| Timer::running(Time::of(left)));
+        match delay.or_none() {
+            Some(left) => self.0[slot].start(Time::of(left)),
+            None => self.0[slot] = S::OFF,
+        }
     }
 
     /// Starts an `every` again, from when it was due.
     #[inline]
     pub fn repeat(&mut self, slot: usize, delay: impl Delay, late: Time) {
         if let Some(period) = delay.or_none() {
-            self.0[slot] = Timer::waiting(Wait::between(late.duration(), period), false);
+            self.set(slot, Timer::waiting(Wait::between(late.duration(), period), false));
         }
     }
 
     #[inline]
     pub fn stop(&mut self, slots: Range<usize>) {
-        self.0[slots].fill(Timer::Off);
+        self.0[slots].iter_mut().for_each(S::stop);
     }
 
     #[inline]
     pub(super) fn time_left(&self, slot: usize) -> Option<Duration> {
-        match self.0[slot] {
+        match self.get(slot) {
             Timer::Off => None,
             timer => Some(timer.due_in().unwrap_or(Time::ZERO).duration()),
         }
@@ -211,28 +227,17 @@ impl<const SLOTS: usize> Timers<SLOTS> {
 
     #[inline]
     pub fn pass(&mut self, time: Duration) {
-        self.0.iter_mut().for_each(|timer| timer.pass(Time::of(time)));
+        self.pass_time(Time::of(time));
     }
 
-    /// Spends `dt` up to the earliest timer that is due within it, or all of it if none is.
     #[inline]
-    pub fn next_due(&mut self, dt: &mut Time) -> Option<usize> {
-        if let [only] = self.0.as_mut_slice() {
-            return only.fires_within(dt).then_some(0);
-        }
-        let mut earliest = None;
-        let mut wait = *dt;
-        // Backwards, so that the first slot wins a tie.
-        for (slot, timer) in self.0.iter().enumerate().rev() {
-            if let Some(left) = timer.due_in().filter(|&left| left <= wait) {
-                (earliest, wait) = (Some(slot), left);
+    fn pass_time(&mut self, time: Time) {
+        for slot in 0..SLOTS {
+            if let Timer::Running(left) = self.get(slot) {
+                let (left, is_over) = left.minus(time);
+                self.set(slot, Timer::Running(if is_over { Time::ZERO } else { left }));
             }
         }
-        self.0.iter_mut().for_each(|timer| timer.pass(wait));
-        let slot = earliest?;
-        *dt = dt.minus(wait).0;
-        self.0[slot] = Timer::Firing;
-        Some(slot)
     }
 
     /// Begins the step of the timer that has been due the longest.
@@ -245,19 +250,23 @@ impl<const SLOTS: usize> Timers<SLOTS> {
 
     #[inline]
     pub(super) fn wait(&self, slot: usize) -> Option<Wait> {
-        self.0[slot].wait()
+        self.get(slot).wait()
     }
 
     #[inline]
     pub(super) fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
-        self.0.iter_mut().for_each(|timer| timer.shift(ahead, back, is_missed));
+        for slot in 0..SLOTS {
+            let mut timer = self.get(slot);
+            timer.shift(ahead, back, is_missed);
+            self.set(slot, timer);
+        }
     }
 
     /// Begins a timer's step. A slot beyond these is a child's.
     #[inline]
     pub(super) fn fire(&mut self, slot: usize) {
-        if let Some(timer @ Timer::Running { .. }) = self.0.get_mut(slot) {
-            *timer = Timer::Firing;
+        if slot < SLOTS && matches!(self.get(slot), Timer::Running(_)) {
+            self.set(slot, Timer::Firing);
         }
     }
 
@@ -265,41 +274,79 @@ impl<const SLOTS: usize> Timers<SLOTS> {
     /// slot may be another's by now.
     #[inline]
     pub fn spend(&mut self, slot: usize) -> Option<Time> {
-        let timer = self.0.get_mut(slot).filter(|timer| timer.is_due())?;
-        Some(match core::mem::replace(timer, Timer::Off) {
-            Timer::Late { seconds, nanos, is_missed: false } => Time { seconds, nanos },
-            _ => Time::ZERO,
-        })
+        let own = self.0.get_mut(slot).filter(|own| own.is_due())?;
+        let timer = own.timer();
+        own.stop();
+        Some(if let Timer::Late { by, is_missed: false } = timer { by } else { Time::ZERO })
     }
 
     pub fn saved(&self, slot: usize) -> Saved {
-        self.0[slot].saved()
+        self.get(slot).saved()
+    }
+
+    fn all_saved(&self) -> impl Iterator<Item = Saved> {
+        (0..SLOTS).map(|slot| self.saved(slot))
     }
 
     pub fn start_later(&mut self, slot: usize) {
-        self.0[slot] = Timer::Unstarted;
+        self.set(slot, Timer::Unstarted);
     }
 
     #[inline]
     pub fn is_unstarted(&self, slot: usize) -> bool {
-        matches!(self.0[slot], Timer::Unstarted)
+        matches!(self.get(slot), Timer::Unstarted)
     }
 
     pub fn fail(&mut self, slot: usize) {
-        self.0[slot] = Timer::Failed;
+        self.set(slot, Timer::Failed);
     }
 
     pub fn retry_failed(&mut self) {
-        for timer in &mut self.0 {
-            if matches!(timer, Timer::Failed) {
-                *timer = Timer::Firing;
+        for slot in 0..SLOTS {
+            if let Timer::Failed = self.get(slot) {
+                self.set(slot, Timer::Firing);
             }
         }
     }
 }
 
-impl<const SLOTS: usize> Default for Timers<SLOTS> {
+impl<const SLOTS: usize, S: Slot> Default for Timers<SLOTS, S> {
     fn default() -> Self {
         Self::stopped()
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> Debug for Timers<SLOTS, S> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Timers").field(&self.0.map(S::timer)).finish()
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> PartialEq for Timers<SLOTS, S> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.all_saved().eq(other.all_saved())
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> Eq for Timers<SLOTS, S> {}
+
+impl<const SLOTS: usize, S: Slot> PartialOrd for Timers<SLOTS, S> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> Ord for Timers<SLOTS, S> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.all_saved().cmp(other.all_saved())
+    }
+}
+
+impl<const SLOTS: usize, S: Slot> Hash for Timers<SLOTS, S> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.all_saved().for_each(|timer| timer.hash(hasher));
     }
 }

@@ -87,7 +87,7 @@ impl Client {
             }),
             wanted,
             received,
-            timers: ::fsm_core::runtime::Timers::stopped(),
+            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
             activities: ::fsm_core::runtime::Activities::IDLE,
         };
         machine.__enter_dialing(out);
@@ -239,7 +239,7 @@ impl Client {
             state: ::fsm_core::runtime::Poisonable::new(state),
             wanted,
             received,
-            timers: ::fsm_core::runtime::Timers::stopped(),
+            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
             activities: ::fsm_core::runtime::Activities::IDLE,
         };
         match *machine.state {

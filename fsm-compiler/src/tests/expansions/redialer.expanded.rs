@@ -77,7 +77,7 @@ impl Client {
         Self {
             state: ::fsm_core::runtime::Poisonable::new(ClientState::Offline),
             received,
-            timers: ::fsm_core::runtime::Timers::stopped(),
+            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
         }
     }
     /// Offers an event to the active states. One that isn't taken comes back.
@@ -206,7 +206,7 @@ impl Client {
         let mut machine = Self {
             state: ::fsm_core::runtime::Poisonable::new(state),
             received,
-            timers: ::fsm_core::runtime::Timers::stopped(),
+            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
         };
         match *machine.state {
             ClientState::Waiting { .. } => {

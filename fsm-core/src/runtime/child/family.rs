@@ -7,7 +7,7 @@ use crate::Status;
 #[cfg(feature = "check")]
 use crate::check::world::Shown;
 use crate::runtime::activities::Ticket;
-use crate::runtime::{Activities, Activity, Time, Timers, Wait};
+use crate::runtime::{Activities, Activity, Slot, Time, Timers, Wait};
 use core::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl<'l> Look<'l> {
     }
 
     #[inline(always)]
-    pub fn timers<const SLOTS: usize>(&mut self, timers: &Timers<SLOTS>) {
+    pub fn timers<const SLOTS: usize>(&mut self, timers: &Timers<SLOTS, impl Slot>) {
         match self.question {
             Question::Due => {
                 (0..SLOTS).for_each(|slot| self.offer(timers.wait(slot), 2 * slot + 1, slot));
@@ -115,7 +115,7 @@ pub enum Touch {
 
 impl Touch {
     #[inline(always)]
-    pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS>) {
+    pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS, impl Slot>) {
         match self {
             Touch::Pass(time) => timers.pass(time),
             Touch::Fire(slot) => timers.fire(slot),

@@ -87,8 +87,7 @@ pub trait Holder: Sized {
         visit: &'v mut Visit<'_, Self::Key, Self::Machine>,
         errors: &'v mut P,
     ) -> (&'v Self::Key, &'v mut Self::Machine, Report<'v, P>) {
-        let Seat { machine, always_failed } = &mut *visit.seat;
-        (visit.key, machine, Report::resumed(errors, &mut always_failed.0))
+        (visit.key, visit.machine, Report::resumed(errors, visit.always_failed.as_deref_mut()))
     }
 
     /// Children answer in written order. These come after `earlier` of the machine's own slots.
@@ -120,35 +119,62 @@ pub trait Holder: Sized {
     }
 }
 
-/// A running child.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Seat<M> {
-    pub(crate) machine: M,
-    /// One `advance` of the parent calls the child several times, but counts as one call.
-    always_failed: Unobserved<bool>,
+/// A `bool`, or nothing where it could never be set.
+pub trait Flag: Sized {
+    const LOWERED: Self;
+
+    fn as_bool(&mut self) -> Option<&mut bool>;
 }
 
-impl<M> Seat<M> {
+impl Flag for () {
+    const LOWERED: Self = ();
+
+    #[inline]
+    fn as_bool(&mut self) -> Option<&mut bool> {
+        None
+    }
+}
+
+impl Flag for bool {
+    const LOWERED: Self = false;
+
+    #[inline]
+    fn as_bool(&mut self) -> Option<&mut bool> {
+        Some(self)
+    }
+}
+
+/// A running child.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Seat<M, F = bool> {
+    pub(crate) machine: M,
+    /// One `advance` of the parent calls the child several times, but counts as one call.
+    always_failed: Unobserved<F>,
+}
+
+impl<M, F: Flag> Seat<M, F> {
     #[inline]
     pub(crate) const fn new(machine: M) -> Self {
-        Self { machine, always_failed: Unobserved(false) }
+        Self { machine, always_failed: Unobserved(F::LOWERED) }
     }
 }
 
 /// A child that is about to be called.
 pub struct Visit<'h, K: Key, M: Member> {
     key: &'h K,
-    seat: &'h mut Seat<M>,
+    machine: &'h mut M,
+    always_failed: Option<&'h mut bool>,
     #[cfg(feature = "alloc")]
     listing: Option<crate::child::Listing<'h, K>>,
 }
 
 impl<'h, K: Key, M: Member> Visit<'h, K, M> {
     #[inline]
-    pub(crate) fn new(key: &'h K, seat: &'h mut Seat<M>) -> Self {
+    pub(crate) fn new(key: &'h K, seat: &'h mut Seat<M, impl Flag>) -> Self {
         Self {
             key,
-            seat,
+            machine: &mut seat.machine,
+            always_failed: seat.always_failed.0.as_bool(),
             #[cfg(feature = "alloc")]
             listing: None,
         }
@@ -162,7 +188,9 @@ impl<'h, K: Key, M: Member> Visit<'h, K, M> {
 
     #[inline]
     pub(crate) fn forget_failures(&mut self) {
-        self.seat.always_failed.0 = false;
+        if let Some(always_failed) = &mut self.always_failed {
+            **always_failed = false;
+        }
     }
 }
 
@@ -172,7 +200,7 @@ impl<K: Key, M: Member> Drop for Visit<'_, K, M> {
     fn drop(&mut self) {
         #[cfg(feature = "alloc")]
         if let Some(listing) = &mut self.listing {
-            listing.renew(self.key, &self.seat.machine);
+            listing.renew(self.key, self.machine);
         }
     }
 }

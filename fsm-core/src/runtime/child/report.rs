@@ -25,8 +25,8 @@ impl<'r, P> Report<'r, P> {
     }
 
     #[inline]
-    pub(crate) fn resumed(parent: &'r mut P, always_failed: &'r mut bool) -> Self {
-        Self { always_failed: Some(always_failed), ..Self::new(parent) }
+    pub(crate) fn resumed(parent: &'r mut P, always_failed: Option<&'r mut bool>) -> Self {
+        Self { always_failed, ..Self::new(parent) }
     }
 
     #[cfg(feature = "run")]

@@ -1,4 +1,4 @@
-//! The snapshot format. `docs/snapshots.md` describes it.
+//! The snapshot format. `manual/snapshots.md` describes it.
 //!
 //! Stored snapshots must open in every later release. The order and types of the keys in `write`,
 //! `read` and `entries` are the format in postcard, and their names are the format in JSON.

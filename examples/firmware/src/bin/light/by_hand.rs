@@ -1,6 +1,5 @@
-//! The machine of `light.rs` as one would write it by hand, with the same methods and behaviour.
+//! The machine of `light.rs` as one would write it by hand, counting milliseconds.
 
-use core::time::Duration;
 use embedded_hal::digital::{InputPin, OutputPin};
 use fsm_core::Outcome;
 
@@ -20,14 +19,15 @@ enum State {
 
 pub struct Light<B, L> {
     state: State,
-    timer: Option<Duration>,
+    /// Zero while no timer runs.
+    millis_left: u32,
     button: B,
     lamp: L,
 }
 
 impl<B: InputPin, L: OutputPin> Light<B, L> {
     pub fn new(button: B, lamp: L) -> Self {
-        Light { state: State::Dark, timer: None, button, lamp }
+        Light { state: State::Dark, millis_left: 0, button, lamp }
     }
 
     pub fn handle(&mut self, event: LightEvent) -> Outcome<LightEvent> {
@@ -39,13 +39,13 @@ impl<B: InputPin, L: OutputPin> Light<B, L> {
         Outcome::Transitioned
     }
 
-    pub fn update(&mut self, mut dt: Duration) {
-        while let Some(left) = self.timer {
-            if left > dt {
-                self.timer = Some(left.saturating_sub(dt));
+    pub fn update(&mut self, mut dt: u32) {
+        while self.millis_left != 0 {
+            if self.millis_left > dt {
+                self.millis_left -= dt;
                 break;
             }
-            dt = dt.saturating_sub(left);
+            dt -= self.millis_left;
             self.go(match self.state {
                 State::Lit => State::Dim(0),
                 State::Dim(blinks) => State::Bright(blinks + 1),
@@ -66,10 +66,10 @@ impl<B: InputPin, L: OutputPin> Light<B, L> {
         if matches!(next, State::Lit | State::Bright(_) | State::Held) {
             self.lamp.set_high().ok();
         }
-        self.timer = match next {
-            State::Lit => Some(Duration::from_secs(2)),
-            State::Dim(_) | State::Bright(_) => Some(Duration::from_millis(200)),
-            State::Dark | State::Held => None,
+        self.millis_left = match next {
+            State::Lit => 2000,
+            State::Dim(_) | State::Bright(_) => 200,
+            State::Dark | State::Held => 0,
         };
     }
 }

@@ -20,7 +20,10 @@ fn main() -> ! {
     let mut light = Light::new(Button, Lamp);
     let light = black_box(&mut light);
     emulator::run(|| {
-        light.update(black_box(emulator::TICK));
+        let dt = emulator::TICK_MILLIS;
+        #[cfg(not(any(feature = "by-hand", feature = "no-machine")))]
+        let dt = core::time::Duration::from_millis(dt.into());
+        light.update(black_box(dt));
         let event = match emulator::now() {
             6000 => LightEvent::Hold,
             9000 => LightEvent::Release,

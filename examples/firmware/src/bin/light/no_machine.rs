@@ -1,6 +1,5 @@
 //! Uses the pins and nothing else, so that the rest of the program's size can be subtracted.
 
-use core::time::Duration;
 use embedded_hal::digital::{InputPin, OutputPin};
 use fsm_core::Outcome;
 
@@ -20,7 +19,7 @@ impl<B: InputPin, L: OutputPin> Light<B, L> {
         Outcome::Unhandled(event)
     }
 
-    pub fn update(&mut self, _: Duration) {
+    pub fn update(&mut self, _: u32) {
         if matches!(self.0.is_high(), Ok(true)) { self.1.set_high() } else { self.1.set_low() }
             .ok();
     }

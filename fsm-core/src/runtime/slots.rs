@@ -1,0 +1,232 @@
+//! How a timer is stored. Both ways count whole nanoseconds.
+
+use super::Time;
+use super::time::SECOND;
+use super::timers::Timer;
+use core::time::Duration;
+
+pub trait Slot: Copy {
+    const OFF: Self;
+
+    fn of(timer: Timer) -> Self;
+
+    fn timer(self) -> Timer;
+
+    /// With the whole of a duration from the chart.
+    #[inline]
+    fn start(&mut self, duration: Time) {
+        *self = Self::of(Timer::Running(duration));
+    }
+
+    /// It writes no more than it has to.
+    fn stop(&mut self);
+
+    #[inline]
+    fn is_due(self) -> bool {
+        self.timer().is_due()
+    }
+}
+
+/// Any timer, in 12 bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub struct Long {
+    seconds: u64,
+    /// Less than a second while it runs. Any more says what else it does.
+    nanos: u32,
+}
+
+/// A timer of at most 4 s, in 7 bytes. A parent's runner may move it up to 208 days either way.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct Brief {
+    low: u32,
+    middle: u16,
+    /// Its two highest bits say what the nanoseconds are.
+    high: u8,
+}
+
+impl Long {
+    const LATE: u32 = 1 << 30;
+    const MISSED: u32 = 2 << 30;
+    const STOPPED: u32 = 3 << 30;
+    const FIRING: u32 = Self::STOPPED + 1;
+    const FAILED: u32 = Self::STOPPED + 2;
+    const UNSTARTED: u32 = Self::STOPPED + 3;
+
+    #[inline]
+    pub(super) const fn running(Time { seconds, nanos }: Time) -> Self {
+        Self { seconds, nanos }
+    }
+}
+
+impl Slot for Long {
+    const OFF: Self = Self { seconds: 0, nanos: Self::STOPPED };
+
+    #[inline]
+    fn of(timer: Timer) -> Self {
+        let (seconds, nanos) = match timer {
+            Timer::Running(Time { seconds, nanos }) => (seconds, nanos),
+            Timer::Late { by, is_missed: false } => (by.seconds, by.nanos | Self::LATE),
+            Timer::Late { by, is_missed: true } => (by.seconds, by.nanos | Self::MISSED),
+            Timer::Off => (0, Self::STOPPED),
+            Timer::Firing => (0, Self::FIRING),
+            Timer::Failed => (0, Self::FAILED),
+            Timer::Unstarted => (0, Self::UNSTARTED),
+        };
+        Self { seconds, nanos }
+    }
+
+    #[inline]
+    fn timer(self) -> Timer {
+        let Self { seconds, nanos } = self;
+        match nanos {
+            ..SECOND => Timer::Running(Time { seconds, nanos }),
+            Self::STOPPED => Timer::Off,
+            Self::FIRING => Timer::Firing,
+            Self::FAILED => Timer::Failed,
+            Self::UNSTARTED => Timer::Unstarted,
+            _ => Timer::Late {
+                by: Time { seconds, nanos: nanos % Self::LATE },
+                is_missed: nanos >= Self::MISSED,
+            },
+        }
+    }
+
+    #[inline]
+    fn stop(&mut self) {
+        self.nanos = Self::STOPPED;
+    }
+}
+
+impl Brief {
+    const LATE: u8 = 1 << 6;
+    const MISSED: u8 = 2 << 6;
+    const FIRING: u8 = 3 << 6;
+    const STOPPED: u8 = Self::FIRING + 1;
+    const FAILED: u8 = Self::FIRING + 2;
+    const UNSTARTED: u8 = Self::FIRING + 3;
+    const MOST: u64 = (1 << 54) - 1;
+    /// A missed timer is late by about this much at most, or else by about `FAR`.
+    pub(super) const NEAR: Duration = Duration::from_nanos(Self::MOST / 4);
+    pub(super) const FAR: Duration = Duration::MAX.saturating_sub(Self::NEAR);
+    /// From here up, a missed timer's nanoseconds count back from the longest duration.
+    const COUNTS_BACK: u64 = Self::MOST / 2;
+
+    #[inline]
+    const fn new(kind: u8, nanos: u64) -> Self {
+        Self { low: nanos as u32, middle: (nanos >> 32) as u16, high: kind | (nanos >> 48) as u8 }
+    }
+
+    #[inline]
+    pub(super) const fn running(left: Time) -> Self {
+        Self::new(0, if left.in_nanos() < Self::MOST { left.in_nanos() } else { Self::MOST })
+    }
+
+    /// On a microcontroller, a call is half the code of these stores.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn run_for(&mut self, nanos: u32) {
+        *self = Self::new(0, nanos.into());
+    }
+
+    #[inline]
+    fn bits(self) -> u64 {
+        u64::from(self.high) << 48 | u64::from(self.middle) << 32 | u64::from(self.low)
+    }
+
+    #[inline]
+    pub(super) fn due_in(self) -> Option<u64> {
+        if self.high < Self::LATE { Some(self.bits()) } else { self.is_due().then_some(0) }
+    }
+
+    #[inline]
+    pub(super) fn pass(&mut self, nanos: u64) {
+        if self.high < Self::LATE {
+            *self = Self::new(0, self.bits() - nanos);
+        }
+    }
+
+    /// Spends `nanos` up to when it is due.
+    #[inline]
+    pub(super) fn fires_within(&mut self, nanos: &mut u64) -> bool {
+        if self.high >= Self::LATE {
+            return self.is_due();
+        }
+        let (rest, is_short) = nanos.overflowing_sub(self.bits());
+        if is_short {
+            *self = Self::new(0, rest.wrapping_neg());
+        } else {
+            *nanos = rest;
+            self.fire();
+        }
+        !is_short
+    }
+
+    #[inline]
+    pub(super) fn fire(&mut self) {
+        self.high = Self::FIRING;
+    }
+}
+
+impl Slot for Brief {
+    const OFF: Self = Self::new(Self::STOPPED, 0);
+
+    #[inline]
+    fn start(&mut self, duration: Time) {
+        self.run_for(duration.in_nanos() as u32);
+    }
+
+    #[inline]
+    fn of(timer: Timer) -> Self {
+        match timer {
+            Timer::Running(left) => Self::running(left),
+            Timer::Late { by, is_missed: false } => {
+                Self::new(Self::LATE, by.in_nanos().min(Self::MOST))
+            }
+            Timer::Late { by, .. } if by.in_nanos() < Self::COUNTS_BACK => {
+                Self::new(Self::MISSED, by.in_nanos())
+            }
+            Timer::Late { by, .. } => {
+                let back = Time::of(Duration::MAX - by.duration()).in_nanos();
+                Self::new(Self::MISSED, Self::COUNTS_BACK + back.min(Self::COUNTS_BACK))
+            }
+            Timer::Off => Self::OFF,
+            Timer::Firing => Self::new(Self::FIRING, 0),
+            Timer::Failed => Self::new(Self::FAILED, 0),
+            Timer::Unstarted => Self::new(Self::UNSTARTED, 0),
+        }
+    }
+
+    #[inline]
+    fn timer(self) -> Timer {
+        let time = || match (self.bits() & Self::MOST, self.high) {
+            (nanos @ Self::COUNTS_BACK.., Self::MISSED..) => {
+                Time::of(Duration::MAX - Duration::from_nanos(nanos - Self::COUNTS_BACK))
+            }
+            // The usual case needs no division of 64 bits.
+            (nanos, _) if nanos >> 32 == 0 => {
+                Time { seconds: (self.low / SECOND).into(), nanos: self.low % SECOND }
+            }
+            (nanos, _) => Time::of(Duration::from_nanos(nanos)),
+        };
+        match self.high {
+            ..Self::LATE => Timer::Running(time()),
+            Self::FIRING => Timer::Firing,
+            Self::STOPPED => Timer::Off,
+            Self::FAILED => Timer::Failed,
+            Self::UNSTARTED => Timer::Unstarted,
+            high => Timer::Late { by: time(), is_missed: high >= Self::MISSED },
+        }
+    }
+
+    #[inline]
+    fn stop(&mut self) {
+        self.high = Self::STOPPED;
+    }
+
+    #[inline]
+    fn is_due(self) -> bool {
+        matches!(self.high, Self::LATE..=Self::FIRING)
+    }
+}
