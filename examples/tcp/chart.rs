@@ -1,17 +1,22 @@
-//! The connection states of RFC 9293, section 3.3.2. It opens and closes connections and carries no
-//! data, so at most one segment (a SYN or a FIN) is waiting for its acknowledgment.
+//! The connection states of RFC 9293, section 3.3.2, and its handling of events, section 3.10.
+//!
+//! It leaves out data, the sender's window, options, urgent data, security checks and the user's
+//! `ABORT`. It never sends a reset: where the RFC would, it drops the segment. It doesn't hold a
+//! segment that comes early, measure the round trip, or turn a listener into an active opener.
 
 use crate::segment::{Flag, Segment, Wire};
 use core::time::Duration;
 use fsm_core::state_machine;
 
-const RETRANSMISSIONS: u32 = 5;
+/// The last then goes out after 183 s. Section 3.8.3 asks for three minutes for a SYN.
+pub const RETRANSMISSIONS: u32 = 8;
 
 state_machine! {
     #[fsm(check)]
     #[derive(Clone, PartialEq, Eq, Hash)]
     pub machine Tcp {
         context wire: &mut Wire;
+        let retransmissions: u32;
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         events {
@@ -21,98 +26,95 @@ state_machine! {
             Connect,
             Close,
             Receive(Segment),
-            /// Raised for a segment that must be acknowledged.
-            Sent(Segment),
+            /// Raised when a segment acknowledges something new.
+            Acked,
+            /// Raised after that, if it is the peer's FIN.
+            Fin,
         }
 
         initial Closed;
         state Closed {
             on Listen => Listening;
-            on Connect do { raise!(Sent(wire.open())); } => SynSent;
+            on Connect do { wire.open(None); } => SynSent;
         }
         state Listening {
-            on Receive(got) if got.flag == Some(Flag::Syn) && got.ack.is_none()
-                do { raise!(Sent(wire.accept(got))); } => SynReceived { was_listening: true };
+            on Receive(got) if got.has(Flag::Syn) && got.ack.is_none() do { wire.open(Some(got)); }
+                => SynReceived { was_listening: true };
             on Close => Closed;
         }
         parallel state Active {
             state Connection {
-                on Receive(got) if wire.is_reset(got) => Closed;
-                // The peer missed an acknowledgment.
-                on Receive(got) if wire.is_repeated(got) do { wire.acknowledge(got); }
-
                 initial SynSent;
                 state SynSent {
-                    on Receive(got) if got.flag == Some(Flag::Syn) && wire.is_all_acked(got)
-                        do { wire.acknowledge(got); } => Established;
-                    on Receive(got) if got.flag == Some(Flag::Syn) && got.ack.is_none()
-                        do { raise!(Sent(wire.accept(got))); }
-                        => SynReceived { was_listening: false };
-                    on Receive(got) if got.flag == Some(Flag::Rst) && wire.is_all_acked(got)
-                        => Closed;
+                    on Receive(got) if got.has(Flag::Rst) && wire.acks_all(got) => Closed;
+                    on Receive(got) if got.has(Flag::Syn) && wire.acks_all(got)
+                        do { wire.take_ack(got); wire.take_flag(got); raise!(Acked); }
+                        => Established;
+                    on Receive(got) if got.has(Flag::Syn) && got.ack.is_none()
+                        do { wire.open(Some(got)); } => SynReceived { was_listening: false };
                     on Close => Closed;
                 }
-                state SynReceived {
-                    let was_listening: bool;
-                    on Receive(got) if wire.is_reset(got) && *was_listening => Listening;
-                    on Receive(got) if wire.is_fin(got) && wire.is_all_acked(got)
-                        do { wire.acknowledge(got); } => CloseWait;
-                    on Receive(got) if wire.is_all_acked(got) && got.flag != Some(Flag::Rst)
-                        => Established;
-                    // The FIN waits until the SYN has been acknowledged.
-                    defer Close;
-                }
-                state Established {
-                    on Close do { raise!(Sent(wire.finish())); } => FinWait1;
-                    on Receive(got) if wire.is_fin(got) do { wire.acknowledge(got); } => CloseWait;
-                }
-                state FinWait1 {
-                    on Receive(got) if wire.is_fin(got) => match wire.is_all_acked(got) {
-                        true do { wire.acknowledge(got); } => TimeWait,
-                        false do { wire.acknowledge(got); } => Closing,
+                /// The peer's sequence numbers are known. These are the tests of section 3.10.7.4.
+                state Numbered {
+                    on Receive(got) if wire.is_reset(got) => Closed;
+                    on Receive(got) if got.has(Flag::Rst) && !wire.is_in_window(got) => stay;
+                    on Receive(got) if !wire.is_acceptable(got) do { wire.acknowledge(); }
+                    on Receive(got) if got.ack.is_some() do {
+                        if wire.take_ack(got) {
+                            raise!(Acked);
+                        }
+                        if wire.is_next_fin(got) {
+                            wire.take_flag(got);
+                            raise!(Fin);
+                        }
                     }
-                    on Receive(got) if got.flag.is_none() && wire.is_all_acked(got) => FinWait2;
-                }
-                state FinWait2 {
-                    on Receive(got) if wire.is_fin(got) do { wire.acknowledge(got); } => TimeWait;
-                    /// Not in the RFC, but a peer that has given up would leave us here for ever.
-                    after 1min => Closed;
-                }
-                state Closing {
-                    on Receive(got) if got.flag.is_none() && wire.is_all_acked(got) => TimeWait;
-                    // This stops the retransmission, so no other acknowledgment may come.
-                    on Receive(got) if wire.is_repeated(got) && wire.is_all_acked(got)
-                        do { wire.acknowledge(got); } => TimeWait;
-                }
-                state TimeWait {
-                    // Entering the state again restarts its timer.
-                    on Receive(got) if wire.is_repeated(got) do { wire.acknowledge(got); }
-                        => TimeWait;
-                    /// Twice the maximum segment lifetime.
-                    after 4min => Closed;
-                }
-                state CloseWait {
-                    on Close do { raise!(Sent(wire.finish())); } => LastAck;
-                }
-                state LastAck {
-                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got)
-                        => Closed;
+
+                    state SynReceived {
+                        let was_listening: bool;
+                        on Receive(got) if *was_listening && wire.starts_over(got) => Listening;
+                        /// Figure 7 takes this, although the SYN lies just outside the window.
+                        on Receive(got) if wire.is_repeated(got) && wire.acks_all(got)
+                            do { wire.take_ack(got); raise!(Acked); }
+                        on Receive(got) if wire.is_plain(got) && !wire.acks_all(got) => stay;
+                        on Acked => Established;
+                        on Close do { wire.finish(); } => FinWait1;
+                    }
+                    state Established {
+                        on Close do { wire.finish(); } => FinWait1;
+                        on Fin => CloseWait;
+                    }
+                    state FinWait1 {
+                        on Acked if !wire.awaits_ack() => FinWait2;
+                        on Fin => Closing;
+                    }
+                    state FinWait2 {
+                        on Fin => TimeWait;
+                        /// Not in the RFC, but a peer that has given up would leave us here.
+                        after 1min => Closed;
+                    }
+                    state Closing { on Acked if !wire.awaits_ack() => TimeWait; }
+                    state TimeWait {
+                        // Entering the state again restarts its timer.
+                        on Receive(got) if got.has(Flag::Fin) && wire.is_repeated(got)
+                            do { wire.acknowledge(); } => TimeWait;
+                        /// Twice the maximum segment lifetime.
+                        after 4min => Closed;
+                    }
+                    state CloseWait { on Close do { wire.finish(); } => LastAck; }
+                    state LastAck { on Acked if !wire.awaits_ack() => Closed; }
                 }
             }
             state Retransmission {
-                on Sent(segment) => Unacked { sent: segment };
-
                 initial Quiet;
-                state Quiet;
+                state Quiet { always if wire.awaits_ack() => Unacked; }
                 state Unacked {
-                    let sent: Segment;
                     let tries: u32 = 0;
-                    on Receive(got) if got.flag != Some(Flag::Rst) && wire.is_all_acked(got)
-                        => Quiet;
-                    after Duration::from_secs(1 << *tries) => match *tries {
-                        RETRANSMISSIONS => Closed,
-                        _ do { wire.resend(sent); } => Unacked { sent, tries: tries + 1 },
-                    }
+                    on Acked => Quiet;
+                    after Duration::from_secs(2u64.saturating_pow(*tries).min(60))
+                        => match *tries < *retransmissions {
+                            true do { wire.resend(); } => Unacked { tries: tries + 1 },
+                            false => Closed,
+                        }
                 }
             }
         }

@@ -7,7 +7,7 @@ mod segment;
 #[cfg(test)]
 mod tests;
 
-use chart::{Tcp, TcpEvent, TcpStateId};
+use chart::{RETRANSMISSIONS, Tcp, TcpEvent, TcpStateId};
 use segment::Wire;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,8 +18,12 @@ struct Peer {
 
 impl Peer {
     fn new(initial_seq: u32) -> Self {
+        Self::with_retransmissions(initial_seq, RETRANSMISSIONS)
+    }
+
+    fn with_retransmissions(initial_seq: u32, retransmissions: u32) -> Self {
         let mut wire = Wire::new(initial_seq);
-        Peer { tcp: Tcp::new(&mut wire), wire }
+        Peer { tcp: Tcp::new(retransmissions, &mut wire), wire }
     }
 
     fn call(&mut self, event: TcpEvent) {
@@ -28,8 +32,11 @@ impl Peer {
 
     /// The state as the RFC knows it.
     fn state(&self) -> TcpStateId {
-        let is_outer = |id: &TcpStateId| matches!(id, TcpStateId::Active | TcpStateId::Connection);
-        self.tcp.active().find(|id| !is_outer(id)).expect("a state is active")
+        use TcpStateId::{Active, Connection, Numbered};
+        self.tcp
+            .active()
+            .find(|id| !matches!(id, Active | Connection | Numbered))
+            .expect("a state is active")
     }
 
     /// Passes the oldest segment on, and tells what happened.

@@ -38,8 +38,10 @@ state_machine! {
             let target: Entity;
             after 500ms => match field.enemies.get_mut(*target) {
                 Ok((_, mut health)) if health.0 > 1 do { health.0 -= 1; } => Firing { target },
-                Ok((_, mut health)) do { health.0 = 0; } => Cooling { wreck: target },
-                Err(_) => Scanning,
+                Ok((_, mut health)) if health.0 == 1 do { health.0 = 0; }
+                    => Cooling { wreck: target },
+                // Another turret was first. Its `despawn` takes effect only after this system.
+                _ => Scanning,
             }
         }
         state Cooling {
@@ -54,9 +56,9 @@ state_machine! {
     }
 }
 
-fn build_turret(mut field: Battlefield) {
-    let turret = Turret::new(&mut field);
-    field.commands.spawn(turret);
+fn build_turrets(mut field: Battlefield) {
+    let turrets = [(); 2].map(|()| Turret::new(&mut field));
+    field.commands.spawn_batch(turrets);
 }
 
 fn run_turrets(mut turrets: Query<&mut Turret>, mut field: Battlefield) {
@@ -69,7 +71,7 @@ fn main() {
     let mut world = World::new();
     world.init_resource::<Score>();
     world.spawn_batch([Health(2), Health(3)]);
-    Schedule::default().add_systems(build_turret).run(&mut world);
+    Schedule::default().add_systems(build_turrets).run(&mut world);
 
     let mut frame = Schedule::default();
     frame.add_systems(run_turrets);
