@@ -111,7 +111,8 @@ fn find_calls(tokens: TokenStream, around_is_skipped: bool, calls: &mut Vec<Call
             [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
                 if name == "state_machine" && bang.as_char() == '!' =>
             {
-                if !has_fragments(group.stream()) {
+                if !has_fragments(group.stream()) && !is_another_crates(&tokens[..place - 2], group)
+                {
                     calls.push(Call {
                         start: name.span().byte_range().start,
                         charts: group.clone(),
@@ -129,6 +130,16 @@ fn find_calls(tokens: TokenStream, around_is_skipped: bool, calls: &mut Vec<Call
             _ => is_skipped,
         };
     }
+}
+
+/// Other crates have a `state_machine!` too. Ours has our path, or the word `machine`.
+fn is_another_crates(path: &[TokenTree], input: &Group) -> bool {
+    let has_word = input
+        .stream()
+        .into_iter()
+        .any(|token| matches!(token, TokenTree::Ident(word) if word == "machine"));
+    let is_named_ours = matches!(path, [.., TokenTree::Ident(name), _, _] if name == "fsm_core");
+    !has_word && !is_named_ours
 }
 
 /// A `macro_rules!` in one of the chart's blocks has fragments of its own.
