@@ -1,60 +1,51 @@
-//! Runs the code in the README and the manual as doctests.
+//! Runs the code in the READMEs and the manual as doctests, with every feature and crate it needs.
 
 #![cfg(doctest)]
 
 #[doc = include_str!("../README.md")]
 mod readme {}
 
-#[doc = include_str!("../docs/async.md")]
-mod asynchronous {}
-
-#[doc = include_str!("../docs/comparison.md")]
-mod comparison {}
-
-#[doc = include_str!("../docs/checking.md")]
+#[doc = include_str!("../fsm-core/manual/checking.md")]
 mod checking {}
 
-#[doc = include_str!("../docs/composing.md")]
+#[doc = include_str!("../fsm-core/manual/composing.md")]
 mod composing {}
 
-#[doc = include_str!("../docs/diagrams.md")]
-mod diagrams {}
-
-#[doc = include_str!("../docs/dynamic.md")]
-mod dynamic {}
-
-#[doc = include_str!("../docs/engine.md")]
+#[doc = include_str!("../fsm-core/manual/engine.md")]
 mod engine {}
 
-#[doc = include_str!("../docs/errors.md")]
+#[doc = include_str!("../fsm-core/manual/errors.md")]
 mod errors {}
 
-#[doc = include_str!("../docs/failure.md")]
+#[doc = include_str!("../fsm-core/manual/failure.md")]
 mod failure {}
 
-#[doc = include_str!("../docs/language.md")]
+#[doc = include_str!("../fsm-core/manual/firmware.md")]
+mod firmware {}
+
+#[doc = include_str!("../fsm-core/manual/language.md")]
 mod language {}
 
-#[doc = include_str!("../docs/proofs.md")]
-mod proofs {}
+#[doc = include_str!("../fsm-core/manual/sheet.md")]
+mod sheet {}
 
-#[doc = include_str!("../docs/snapshots.md")]
+#[doc = include_str!("../fsm-core/manual/snapshots.md")]
 mod snapshots {}
 
-#[doc = include_str!("../docs/statecharts.md")]
+#[doc = include_str!("../fsm-core/manual/statecharts.md")]
 mod statecharts {}
 
-#[doc = include_str!("../docs/tools.md")]
+#[doc = include_str!("../fsm-core/manual/tasks.md")]
+mod tasks {}
+
+#[doc = include_str!("../fsm-core/manual/tools.md")]
 mod tools {}
 
-#[doc = include_str!("../docs/tracing.md")]
+#[doc = include_str!("../fsm-core/manual/tracing.md")]
 mod tracing {}
 
-#[doc = include_str!("../docs/tutorial.md")]
+#[doc = include_str!("../fsm-core/manual/tutorial.md")]
 mod tutorial {}
 
-#[doc = include_str!("../docs/types.md")]
+#[doc = include_str!("../fsm-core/manual/types.md")]
 mod types {}
-
-#[doc = include_str!("../docs/typestate.md")]
-mod typestate {}

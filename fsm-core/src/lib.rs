@@ -1,23 +1,10 @@
-//! Statecharts that compile to plain enums and `match`es: no allocation, no `unsafe`, `no_std`.
+//! [manual]: crate::manual
+//! [tutorial]: crate::manual::tutorial
 //!
-//! Start with [`state_machine!`]. Every machine has a [`Chart`] and implements [`Machine`],
-//! [`Update`] and [`Handle`], or with outputs [`UpdateInto`] and [`HandleInto`]. No feature is on by
-//! default:
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `alloc` | children by key with no limit; the `dynamic` module: machines put together at run time |
-//! | `engine` | the `engine` module: many machines stepped together |
-//! | `std`, `rayon` | `Engine::run`, `Engine::par_tick` |
-//! | `run` | `runner` and `run` for machines with tasks or listeners, and the `run` module |
-//! | `tokio`, `embassy` | that, with a clock for it |
-//! | `serde` | `#[fsm(serde)]`; serde's traits for state ids and `MachineId` |
-//! | `paths` | `Chart::paths`, for tests |
-//! | `check` | `check!` and the `check` module: a model checker, for tests |
-//! | `defmt` | `defmt::Format` for [`Step`], [`Outcome`] and state ids; machines can derive it |
-
+#![doc = include_str!("../README.md")]
 #![no_std]
-#![warn(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(missing_docs, missing_debug_implementations)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -33,10 +20,15 @@ pub mod dynamic;
 #[cfg(feature = "engine")]
 pub mod engine;
 mod features;
+// Its code needs other crates, so the root package runs it as doctests.
+#[cfg(all(doc, not(doctest)))]
+#[cfg_attr(docsrs, doc(auto_cfg = false))]
+pub mod manual;
 mod outcome;
 #[cfg(feature = "run")]
 pub mod run;
 #[doc(hidden)]
+#[allow(missing_debug_implementations, reason = "only generated code uses it")]
 pub mod runtime;
 mod sink;
 mod state_id;
@@ -56,31 +48,8 @@ pub use traits_into::{AsyncHandleInto, AsyncUpdateInto, HandleInto, ReactiveInto
 
 /// Compiles a chart into a struct, its enums and its methods.
 ///
-/// ```
-/// fsm_core::state_machine! {
-///     machine Turnstile {
-///         let takings: u32 = 0;
-///         events { Coin(u32), Push }
-///
-///         initial Locked;
-///         state Locked {
-///             on Coin(cents) if cents >= 50 do { *takings += cents; } => Unlocked;
-///         }
-///         state Unlocked {
-///             on Push => Locked;
-///             after 10s => Locked;
-///         }
-///     }
-/// }
-///
-/// let mut gate = Turnstile::new();
-/// assert!(!gate.handle(TurnstileEvent::Coin(20)).is_handled());
-/// assert!(gate.handle(TurnstileEvent::Coin(50)).is_handled());
-/// assert!(gate.is_in(TurnstileStateId::Unlocked));
-/// ```
-///
-/// For `machine Door` it generates `Door`, `DoorState`, `DoorStateId`, `DoorEvent` and `DoorParts`.
-/// The manual, in the repository's `docs` folder, describes the whole language.
+/// The [`manual`] describes the language, its [sheet](manual::sheet) has every construct on one page,
+/// and [`manual::generated`] shows what a chart becomes.
 #[macro_export]
 macro_rules! state_machine {
     // `$crate` lets the expansion find this crate under any name.

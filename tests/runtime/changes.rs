@@ -42,7 +42,7 @@ macro_rules! rows {
 
         #[test]
         fn these_are_the_manuals_rows() {
-            let manual = include_str!("../../docs/snapshots.md");
+            let manual = include_str!("../../fsm-core/manual/snapshots.md");
             let table = manual.lines().skip_while(|line| !line.starts_with("| Change |")).skip(2);
             let changes = table.map_while(|line| line.split('|').nth(1)).map(str::trim);
             assert_eq!(Vec::from_iter(changes), [$($change),*]);

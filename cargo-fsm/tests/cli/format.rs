@@ -94,11 +94,21 @@ fn what_is_ignored_or_built_is_left_out_unless_it_is_named() {
 }
 
 #[test]
+fn another_crates_macro_of_the_same_name_is_left_alone() {
+    let package = Package::with("rust_fsm::state_machine! { door(Shut)   Shut(Push) => Open }\n");
+    package.passes("fmt --check");
+    package.write("src/typo.rs", "fsm_core::state_machine! { machin Door {} }\n");
+    package.fails("fmt --check", "did you mean `machine`?");
+}
+
+#[test]
 fn the_manuals_charts_are_formatted() {
     let package = Package::with("");
     package
         .write("rustfmt.toml", &std::fs::read_to_string(format!("{ROOT}/rustfmt.toml")).unwrap());
-    let pages = std::fs::read_dir(format!("{ROOT}/docs")).unwrap().map(|own| own.unwrap().path());
+    let pages = std::fs::read_dir(format!("{ROOT}/fsm-core/manual"))
+        .unwrap()
+        .map(|own| own.unwrap().path());
     for page in pages
         .chain([format!("{ROOT}/README.md").into()])
         .filter(|own| own.extension().is_some_and(|end| end == "md"))

@@ -218,3 +218,13 @@ impl<T: ?Sized> fmt::Debug for Graph<T> {
         f.debug_tuple("Graph").field(&self.current()).finish()
     }
 }
+
+impl<T: ?Sized> fmt::Debug for Transition<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transition")
+            .field("name", &self.name)
+            .field("from", &self.from)
+            .field("to", &self.to)
+            .finish_non_exhaustive()
+    }
+}

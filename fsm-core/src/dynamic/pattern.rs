@@ -134,3 +134,13 @@ impl<T: ?Sized> fmt::Debug for StateMachine<T> {
         f.debug_tuple("StateMachine").field(&self.current().map(State::name)).finish()
     }
 }
+
+impl<T: ?Sized> fmt::Debug for Next<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stay => f.write_str("Stay"),
+            Self::Change(state) => f.debug_tuple("Change").field(&state.name()).finish(),
+            Self::Stop => f.write_str("Stop"),
+        }
+    }
+}
