@@ -1,28 +1,35 @@
 //! The items of a snapshot's lists.
 
 use super::configuration::Active;
-use super::matching::{Key, Matching, Stored, Text};
-use super::names::{self, Names, look_up};
+use super::matching::{Key, Stored, Text};
+use super::names::{self, Find, Names, look_up};
 use super::record::{Item, Record};
 use super::values::{Draft, read_nones, read_values};
 use super::{Layout, Problem, stored_name};
+use crate::runtime::chart::Data;
 use core::{marker::PhantomData, time::Duration};
 use fsm_chart::{Kind, MACHINE, NodeId, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
 /// Reads timers, or else tasks.
-pub struct Running<'m, M, const N: usize, const IS_TIMER: bool> {
-    matching: &'m mut Matching<N>,
+pub struct Running<'m, const IS_TIMER: bool> {
+    room: &'m mut [Option<Stored>],
     version: Option<u32>,
     next: Stored,
-    machine: PhantomData<M>,
+    state: Find<NodeId>,
+    text: Find<Text>,
+    targets: Find<Text>,
 }
 
-impl<'m, M: Layout, const N: usize, const IS_TIMER: bool> Running<'m, M, N, IS_TIMER> {
-    const ALL: &'static [Key] = if IS_TIMER { M::TIMERS } else { M::TASKS };
+impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
+    pub fn new<M: Layout>(room: &'m mut [Option<Stored>], version: Option<u32>) -> Self {
+        let (state, text, targets) =
+            (names::state_or_machine::<M>, Self::text::<M>, Self::targets::<M>);
+        Self { room, version, next: Self::blank(), state, text, targets }
+    }
 
-    pub fn new(matching: &'m mut Matching<N>, version: Option<u32>) -> Self {
-        Self { matching, version, next: Self::blank(), machine: PhantomData }
+    fn all<M: Layout>() -> &'static [Key] {
+        if IS_TIMER { M::TIMERS } else { M::TASKS }
     }
 
     fn blank() -> Stored {
@@ -30,23 +37,24 @@ impl<'m, M: Layout, const N: usize, const IS_TIMER: bool> Running<'m, M, N, IS_T
         Stored { state: MACHINE, name: text, trigger: text, to: text, action: None, left: None }
     }
 
-    fn text(text: &str) -> Result<Text, Problem> {
-        let own =
-            Self::ALL.iter().flat_map(|key| key.was.iter().copied().chain([key.name, key.trigger]));
+    fn text<M: Layout>(text: &str) -> Result<Text, Problem> {
+        let own = Self::all::<M>()
+            .iter()
+            .flat_map(|key| key.was.iter().copied().chain([key.name, key.trigger]));
         let known = own.chain(M::REMOVED.iter().map(|&(_, text)| text)).find(|&own| own == text);
         Ok(Text { known, shown: text.into() })
     }
 
-    fn targets(text: &str) -> Result<Text, Problem> {
-        let known =
-            Self::ALL.iter().map(|key| key.to).find(|to| names::are_same_targets::<M>(text, to));
+    fn targets<M: Layout>(text: &str) -> Result<Text, Problem> {
+        let known = Self::all::<M>()
+            .iter()
+            .map(|key| key.to)
+            .find(|to| names::are_same_targets::<M>(text, to));
         Ok(Text { known, shown: text.into() })
     }
 }
 
-impl<'de, M: Layout, const N: usize, const IS_TIMER: bool> Record<'de>
-    for Running<'_, M, N, IS_TIMER>
-{
+impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
     const NAME: &'static str = if IS_TIMER { "Timer" } else { "Task" };
     const KEYS: &'static [&'static str] = match IS_TIMER {
         true => &["state", "after", "to", "left", "name", "action"],
@@ -64,11 +72,11 @@ impl<'de, M: Layout, const N: usize, const IS_TIMER: bool> Record<'de>
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
         match Self::KEYS[key] {
-            "state" => self.next.state = look_up(value, names::state_or_machine::<M>)?,
-            "after" | "event" => self.next.trigger = look_up(value, Self::text)?,
-            "to" => self.next.to = look_up(value, Self::targets)?,
+            "state" => self.next.state = look_up(value, &mut self.state)?,
+            "after" | "event" => self.next.trigger = look_up(value, &mut self.text)?,
+            "to" => self.next.to = look_up(value, &mut self.targets)?,
             "left" => self.next.left = Option::deserialize(value)?,
-            "name" => self.next.name = look_up(value, Self::text)?,
+            "name" => self.next.name = look_up(value, &mut self.text)?,
             "action" => self.next.action = Some(u32::deserialize(value)?),
             _ => self.next.left = (!bool::deserialize(value)?).then_some(Duration::ZERO),
         }
@@ -76,13 +84,11 @@ impl<'de, M: Layout, const N: usize, const IS_TIMER: bool> Record<'de>
     }
 }
 
-impl<'de, M: Layout, const N: usize, const IS_TIMER: bool> Item<'de>
-    for Running<'_, M, N, IS_TIMER>
-{
+impl<'de, const IS_TIMER: bool> Item<'de> for Running<'_, IS_TIMER> {
     fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
         self.next = Self::blank();
         self.fill(item)?;
-        let place = self.matching.open.iter_mut().find(|place| place.is_none());
+        let place = self.room.iter_mut().find(|place| place.is_none());
         let too_many =
             || D::Error::custom(Problem::TooMany(if IS_TIMER { "timer" } else { "task" }));
         *place.ok_or_else(too_many)? = Some(self.next);
@@ -90,29 +96,51 @@ impl<'de, M: Layout, const N: usize, const IS_TIMER: bool> Item<'de>
     }
 }
 
-/// One history's entry. A state that is gone matters only if the history isn't.
-struct Memory<M, const S: usize> {
+/// Reads each history's entry. A state that is gone matters only if the history isn't.
+struct Memory<'m> {
     history: Option<NodeId>,
-    states: [bool; S],
+    states: &'m mut [bool],
     unknown_state: Option<Problem>,
-    machine: PhantomData<M>,
+    /// By history, and then by state.
+    all: &'m mut [bool],
+    chart: &'static Data,
+    find_history: Find<Option<NodeId>>,
+    find_state: Find<NodeId>,
+    name_of: fn(NodeId) -> &'static str,
 }
 
-impl<'de, M: Layout, const S: usize> Record<'de> for Memory<M, S> {
+pub fn read_histories<'de, M: Layout, const S: usize, D: Deserializer<'de>>(
+    list: D,
+    all: &mut [[bool; S]],
+) -> Result<(), D::Error> {
+    let memory = Memory {
+        history: None,
+        states: &mut [false; S],
+        unknown_state: None,
+        all: all.as_flattened_mut(),
+        chart: M::CHART.data,
+        find_history: |name| match names::node::<M>(name) {
+            Some(node) if M::CHART.data.is_history(node) => Ok(Some(node)),
+            _ if M::REMOVED.iter().any(|&(_, removed)| removed == name) => Ok(None),
+            _ => Err(Problem::Unknown("history", name.into())),
+        },
+        find_state: names::state::<M>,
+        name_of: stored_name::<M>,
+    };
+    memory.read_list(list)
+}
+
+impl<'de> Record<'de> for Memory<'_> {
     const NAME: &'static str = "Memory";
     const KEYS: &'static [&'static str] = &["name", "states"];
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
         if key == 0 {
-            self.history = look_up(value, |name| match names::node::<M>(name) {
-                Some(node) if M::CHART.data.is_history(node) => Ok(Some(node)),
-                _ if M::REMOVED.iter().any(|&(_, removed)| removed == name) => Ok(None),
-                _ => Err(Problem::Unknown("history", name.into())),
-            })?;
+            self.history = look_up(value, &mut self.find_history)?;
             return Ok(());
         }
-        Names(|name: &str| {
-            match names::state::<M>(name) {
+        Names(&mut |name| {
+            match (self.find_state)(name) {
                 Ok(state) => self.states[state.index() - 1] = true,
                 Err(problem) => self.unknown_state = Some(problem),
             }
@@ -122,39 +150,32 @@ impl<'de, M: Layout, const S: usize> Record<'de> for Memory<M, S> {
     }
 }
 
-impl<M: Layout, const S: usize> Memory<M, S> {
-    fn keep(mut self, all: &mut [[bool; S]]) -> Result<(), Problem> {
-        let (chart, Some(history)) = (M::CHART.data, self.history) else { return Ok(()) };
-        self.unknown_state.map_or(Ok(()), Err)?;
-        let (name, within, own) =
-            (stored_name::<M>(history), chart.parent(history), &mut all[history.index() - 1 - S]);
+impl<'de> Item<'de> for Memory<'_> {
+    fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
+        (self.history, self.unknown_state) = (None, None);
+        self.states.fill(false);
+        self.fill(item)?;
+        self.keep().map_err(D::Error::custom)
+    }
+}
+
+impl Memory<'_> {
+    fn keep(&mut self) -> Result<(), Problem> {
+        let (chart, Some(history)) = (self.chart, self.history) else { return Ok(()) };
+        self.unknown_state.take().map_or(Ok(()), Err)?;
+        let (name, within, count) =
+            ((self.name_of)(history), chart.parent(history), self.states.len());
+        let own = &mut self.all[(history.index() - 1 - count) * count..][..count];
         let mut named = chart.below(MACHINE).filter(|state| self.states[state.index() - 1]);
         if let Some(state) = named.find(|&state| !chart.is_inside(state, within)) {
-            return Err(Problem::Outside { history: name, state: stored_name::<M>(state) });
+            return Err(Problem::Outside { history: name, state: (self.name_of)(state) });
         }
         if own.contains(&true) {
             return Err(Problem::Twice(name));
         }
-        Active(chart, &mut self.states)
-            .complete(within, chart.kind(history) == Kind::DeepHistory)?;
-        *own = self.states;
+        Active(chart, self.states).complete(within, chart.kind(history) == Kind::DeepHistory)?;
+        own.copy_from_slice(self.states);
         Ok(())
-    }
-}
-
-/// By history, and then by state.
-pub struct Histories<'h, M, const S: usize>(pub &'h mut [[bool; S]], pub PhantomData<M>);
-
-impl<'de, M: Layout, const S: usize> Item<'de> for Histories<'_, M, S> {
-    fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
-        let mut memory = Memory::<M, S> {
-            history: None,
-            states: [false; S],
-            unknown_state: None,
-            machine: PhantomData,
-        };
-        memory.fill(item)?;
-        memory.keep(self.0).map_err(D::Error::custom)
     }
 }
 
@@ -172,13 +193,13 @@ impl<'de, M: Layout, P: Draft<'de>> Record<'de> for Waiting<M, P> {
     const KEYS: &'static [&'static str] = &["event", "due", "fields"];
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
-        let event = |name: &str| {
+        let mut event = |name: &str| {
             let own = M::DEFERRABLE.iter().position(|&event| event == name);
             own.or_else(|| names::former(M::FORMER_EVENTS, name))
                 .ok_or_else(|| Problem::NotDeferred(name.into()))
         };
         match key {
-            0 => self.event = look_up(value, event)?,
+            0 => self.event = look_up(value, &mut event)?,
             1 => self.is_due = bool::deserialize(value)?,
             _ => read_values(value, &mut self.payload)?,
         }

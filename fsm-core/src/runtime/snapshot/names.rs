@@ -30,19 +30,20 @@ impl<T, F: FnOnce(&str) -> T> Visitor<'_> for Lookup<F> {
     }
 }
 
-pub fn look_up<'de, D: Deserializer<'de>, T>(
-    name: D,
-    find: impl FnOnce(&str) -> Result<T, Problem>,
-) -> Result<T, D::Error> {
+/// A format is compiled anew for each type of visitor, so all machines share these.
+pub type Find<T> = fn(&str) -> Result<T, Problem>;
+type Finding<'f, T> = &'f mut dyn FnMut(&str) -> Result<T, Problem>;
+
+pub fn look_up<'de, D: Deserializer<'de>, T>(name: D, find: Finding<'_, T>) -> Result<T, D::Error> {
     Lookup(find).deserialize(name)?.map_err(D::Error::custom)
 }
 
 /// Hands each name of a list to a function.
-pub struct Names<F>(pub F);
+pub struct Names<'f>(pub Finding<'f, ()>);
 
-impl<'de, F: FnMut(&str) -> Result<(), Problem>> Item<'de> for Names<F> {
+impl<'de> Item<'de> for Names<'_> {
     fn read<D: Deserializer<'de>>(&mut self, name: D) -> Result<(), D::Error> {
-        look_up(name, &mut self.0)
+        look_up(name, self.0)
     }
 }
 
@@ -78,7 +79,7 @@ pub fn read_state_id<'de, D: Deserializer<'de>, Id: StateId>(
     name: D,
     formerly: &[(&str, Id)],
 ) -> Result<Id, D::Error> {
-    look_up(name, |name| {
+    look_up(name, &mut |name| {
         let id = name.parse().ok().or_else(|| former(formerly, name));
         id.ok_or_else(|| Problem::Unknown("state", name.into()))
     })

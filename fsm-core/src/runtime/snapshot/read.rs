@@ -2,7 +2,7 @@
 //! reorder them, so values are collected first and judged afterwards.
 
 use super::configuration::Active;
-use super::entries::{Histories, Nones, Queue, Running, Waiting};
+use super::entries::{Nones, Queue, Running, Waiting, read_histories};
 use super::formats::Format;
 use super::matching::Matching;
 use super::names::{self, Names};
@@ -12,7 +12,6 @@ use super::values::{Draft, add_nones, read_values};
 use super::{KEYS, Key, Layout, NAME, Problem, VERSION, done, stored_name};
 use crate::StateId;
 use crate::runtime::{Activities, Timers};
-use core::marker::PhantomData;
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
@@ -123,15 +122,17 @@ impl<
             names::state::<M>(name).map(|state| states[state.index() - 1] = true)
         };
         match KEYS[key] {
-            "active" => Names(|name: &str| mark(&mut self.active, name)).read_list(value),
+            "active" => Names(&mut |name| mark(&mut self.active, name)).read_list(value),
             "fields" => read_values(value, &mut self.fields),
-            "timers" => Running::<M, T, true>::new(&mut self.timers, self.version).read_list(value),
-            "history" => Histories::<M, S>(&mut self.history, PhantomData).read_list(value),
+            "timers" => {
+                Running::<true>::new::<M>(&mut self.timers.open, self.version).read_list(value)
+            }
+            "history" => read_histories::<M, S, D>(value, &mut self.history),
             "deferred" => Queue(&mut self.deferred).read_list(value),
             "none" => self.nones.fill(value),
-            "tasks" => Running::<M, K, false>::new(&mut self.tasks, None).read_list(value),
+            "tasks" => Running::<false>::new::<M>(&mut self.tasks.open, None).read_list(value),
             // A state that is gone has no `on done` to hear.
-            _ => Names(|name: &str| mark(&mut self.heard, name).or(Ok(()))).read_list(value),
+            _ => Names(&mut |name| mark(&mut self.heard, name).or(Ok(()))).read_list(value),
         }
     }
 

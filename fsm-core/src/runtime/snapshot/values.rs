@@ -1,7 +1,7 @@
 //! The values of fields and of deferred events, which only generated code knows the types of.
 
 use super::Problem;
-use super::names::{Lookup, Names, former};
+use super::names::{Find, Lookup, Names, former};
 use super::record::{Item, skip_entries, skip_items, skip_value};
 use core::{fmt, marker::PhantomData};
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
@@ -70,7 +70,9 @@ impl<'de, F: Draft<'de>> DeserializeSeed<'de> for Value<'_, F> {
 impl<'de, F: Draft<'de>> Values<'_, F> {
     /// Says whether there was an entry.
     fn entry<A: MapAccess<'de>>(&mut self, map: &mut A) -> Result<bool, A::Error> {
-        let Some(key) = map.next_key_seed(Lookup(key::<F>))? else { return Ok(false) };
+        let Some(key) = map.next_key_seed(Lookup(key::<F> as Find<usize>))? else {
+            return Ok(false);
+        };
         let key =
             key.and_then(
                 |key| if self.0.has(key) { Err(Problem::Twice(F::KEYS[key])) } else { Ok(key) },
@@ -128,7 +130,7 @@ pub fn read_nones<'de, D: Deserializer<'de>, F: Draft<'de>>(
     nones: &mut F,
 ) -> Result<(), D::Error> {
     let mut mistake = Ok(());
-    Names(|name: &str| {
+    Names(&mut |name| {
         let key = key::<F>(name)?;
         if key < F::KEYS.len() && mistake.is_ok() {
             mistake = nones.read(key, Nothing(PhantomData));
