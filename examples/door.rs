@@ -52,11 +52,13 @@ mod tests {
     }
 
     #[test]
-    fn the_readme_shows_this_chart() {
+    fn the_readme_and_the_manual_show_this_chart() {
         let readme = include_str!("../README.md").replace("\r\n", "\n");
         let source = include_str!("door.rs").replace("\r\n", "\n");
         let chart =
             &source[source.find("state_machine! {").unwrap()..source.find("\nfn main").unwrap()];
         assert!(readme.contains(chart));
+        let manual = include_str!("../fsm-core/manual/door.rs").replace("\r\n", "\n");
+        assert!(manual.ends_with(&chart[chart.find("pub machine").unwrap()..]));
     }
 }

@@ -1,9 +1,10 @@
 //! Writes an outer state's transitions out in each leaf inside it. One `match` then finds the
 //! transition and its exits, where it would take a `match` for each level and one for the event.
 
-use super::moves::leaving;
+use super::moves::{Move, leaving};
 use super::routes::Route;
 use super::{Lowering, Plan};
+use crate::ids::FunctionId;
 use crate::model::Model;
 use crate::names::NameTable;
 use crate::program::{Case, Do, Function, Head, Op, Ops, Output, Purpose, Reply, Subject};
@@ -176,25 +177,37 @@ impl<'m> Lowering<'_, 'm> {
             return Vec::new();
         };
         leaving(self.model, leaf, planned.scope, &mut |action| self.run(&mut ops, action));
-        let arrival = match self.arrivals[id.index()] {
-            Some(function) => function,
-            None => {
-                let (source, number) = (self.model[id].source, id.index());
-                let name = &self.layout[source].snake;
-                let mut function = Function::new(
-                    format_args!("__take{}_{name}", number - self.model[source].transitions.start),
-                    Purpose::Action,
-                    &[],
-                    Output::Nothing,
-                );
-                self.change(&mut function.body, id, 0, planned);
-                self.run_all(&mut function.body, &planned.enters);
-                self.add_function(function)
-            }
-        };
-        self.arrivals[id.index()] = Some(arrival);
-        ops.add(Do::Call(arrival));
+        if self.model[id].branches[0].action.is_none() && planned.enters.len() < 2 {
+            self.arrive(&mut ops, id, planned);
+        } else {
+            ops.add(Do::Call(self.arrival_function(id, planned)));
+        }
         ops.add(Do::Return(Reply::Transitioned));
         ops
+    }
+
+    fn arrive(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, planned: &Move<'m>) {
+        self.change(ops, id, 0, planned);
+        self.run_all(ops, &planned.enters);
+    }
+
+    /// The user's `do` is written once, however many leaves take it.
+    fn arrival_function(&mut self, id: TransitionId, planned: &Move<'m>) -> FunctionId {
+        if let Some(function) = self.arrivals[id.index()] {
+            return function;
+        }
+        let source = self.model[id].source;
+        let (number, name) =
+            (id.index() - self.model[source].transitions.start, &self.layout[source].snake);
+        let mut function = Function::new(
+            format_args!("__take{number}_{name}"),
+            Purpose::Action,
+            &[],
+            Output::Nothing,
+        );
+        self.arrive(&mut function.body, id, planned);
+        let function = self.add_function(function);
+        self.arrivals[id.index()] = Some(function);
+        function
     }
 }

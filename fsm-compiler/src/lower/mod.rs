@@ -8,6 +8,7 @@ mod activities;
 mod asking;
 mod blocks;
 mod calls;
+mod changes;
 mod checking;
 mod children;
 mod deferring;

@@ -201,22 +201,23 @@ impl<'m> Lowering<'_, 'm> {
             Trigger::Update if machine_reacts => self.return_if_finished(ops, Reply::Taken(false)),
             _ => {}
         }
-        self.try_inner_first(ops, MACHINE, occasion, then);
+        self.try_inner_first(ops, MACHINE, occasion, false, then);
         self.search(ops, occasion, then);
     }
 
     /// The plain `match`. A transition returns, so what falls through goes on to the state around.
-    fn try_inner_first(
+    pub(super) fn try_inner_first(
         &mut self,
         ops: &mut Vec<Op<'m>>,
         state: NodeId,
         occasion: Occasion,
+        in_search: bool,
         then: Then,
     ) {
         self.for_active_children(ops, state, &|lowering, ops, child| {
-            lowering.try_inner_first(ops, child, occasion, then);
+            lowering.try_inner_first(ops, child, occasion, in_search, then);
         });
-        self.try_state(ops, state, occasion, false, then);
+        self.try_state(ops, state, occasion, in_search, then);
     }
 
     /// A state's transitions on a trigger: those of the plain `match`, or those of the search.

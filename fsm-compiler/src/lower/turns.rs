@@ -42,7 +42,7 @@ impl<'m> Lowering<'_, 'm> {
         for number in 0..regions.len() {
             let mut body = Vec::new();
             self.turn = Some(Turn { number, takes_at_once });
-            self.try_in_turn(&mut body, regions[number], occasion, then);
+            self.try_inner_first(&mut body, regions[number], occasion, true, then);
             // The inner `match` says for itself that the region is active.
             let has_own = !self.own(regions[number], occasion, true).is_empty();
             ops.nest(Do::Turn, if has_own { if_in(regions[number], body) } else { body });
@@ -82,19 +82,6 @@ impl<'m> Lowering<'_, 'm> {
             }
         }
         is_plain && !(stays && moves)
-    }
-
-    fn try_in_turn(
-        &mut self,
-        ops: &mut Vec<Op<'m>>,
-        state: NodeId,
-        occasion: Occasion,
-        then: Then,
-    ) {
-        self.for_active_children(ops, state, &|lowering, ops, child| {
-            lowering.try_in_turn(ops, child, occasion, then);
-        });
-        self.try_state(ops, state, occasion, true, then);
     }
 
     pub(super) fn pick(&mut self, ops: &mut Vec<Op<'m>>, id: TransitionId, turn: Turn) {

@@ -5,6 +5,7 @@
 
 mod layout;
 mod op;
+mod operands;
 #[cfg(feature = "run")]
 mod runner;
 #[cfg(feature = "serde")]
@@ -12,6 +13,7 @@ mod snapshot;
 
 pub use layout::*;
 pub use op::*;
+pub use operands::*;
 #[cfg(feature = "run")]
 pub use runner::*;
 #[cfg(feature = "serde")]
