@@ -13,6 +13,7 @@ use std::process::Command;
 const SECTIONS: [(&str, fn()); 17] = [
     // First, while the allocator has nothing freed to hand out again.
     ("ram", ram),
+    ("agree", contenders_agree),
     ("carrying", carrying),
     ("rivals", rivals),
     ("engine", engine),
@@ -29,7 +30,6 @@ const SECTIONS: [(&str, fn()); 17] = [
     ("proof", compiling::proof),
     // Last, because it ends with a table of its own.
     ("dispatch", dispatch),
-    ("agree", contenders_agree),
 ];
 
 fn main() {

@@ -159,8 +159,9 @@ fn statig(chart: &Chart) -> String {
 
 fn smlang(chart: &Chart) -> String {
     let all = all_flattened(chart);
+    let initial = all.iter().position(|t| t.source == chart.leaf_of(0));
     let rows = each(all.iter().enumerate(), |(index, t)| {
-        let star = if index == 0 { "*" } else { "" };
+        let star = if Some(index) == initial { "*" } else { "" };
         let action = if t.code.is_empty() { String::new() } else { format!("/ a{index}") };
         format!("{star}S{} + E{} {action} = S{},\n", t.source, t.event, t.target)
     });
