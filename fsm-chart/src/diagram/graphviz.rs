@@ -11,6 +11,7 @@ const STYLES: &str =
     edge [fontname=Helvetica, fontsize=11];";
 
 impl Diagram<'_> {
+    #[inline]
     pub fn write_graphviz(self, f: &mut dyn Write) -> fmt::Result {
         let chart = self.chart;
         writeln!(f, "digraph \"{}\" {{\n{STYLES}", chart.states[0].name)?;
@@ -41,6 +42,7 @@ impl Diagram<'_> {
     }
 
     /// Clips an arrow at a cluster's border, unless its other end is inside.
+    #[inline]
     fn write_end(self, end: &str, state: NodeId, other: NodeId, f: &mut dyn Write) -> fmt::Result {
         if !self.chart.is_leaf(state) && !self.chart.holds(state, other) {
             write!(f, "{end}=cluster{}, ", state.0)?;
@@ -48,6 +50,7 @@ impl Diagram<'_> {
         Ok(())
     }
 
+    #[inline]
     fn write_node(self, state: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
         let (chart, number) = (self.chart, state.0);
         let (is_region, is_active) = (chart.is_region(state), self.notes.is_active(state));
@@ -85,6 +88,7 @@ impl Diagram<'_> {
         f.write_str("}\n")
     }
 
+    #[inline]
     fn write_title(self, state: NodeId, f: &mut dyn Write) -> fmt::Result {
         escape(self.chart.states[state.index()].name, f)?;
         self.write_inner_lines(state, &ESCAPE, f)?;
@@ -92,6 +96,7 @@ impl Diagram<'_> {
     }
 }
 
+#[inline]
 fn escape(text: &str, f: &mut dyn Write) -> fmt::Result {
     text.chars().try_for_each(|c| match c {
         '"' | '\\' => write!(f, "\\{c}"),

@@ -11,6 +11,7 @@ const ON_ARROW: Escape = Escape { text: escape, line_break: "<br>" };
 const IN_STATE: Escape = Escape { text: escape_twice, line_break: "<br>" };
 
 impl Diagram<'_> {
+    #[inline]
     pub fn write_mermaid(self, f: &mut dyn Write) -> fmt::Result {
         let chart = self.chart;
         f.write_str("stateDiagram-v2\n")?;
@@ -57,10 +58,12 @@ impl Diagram<'_> {
         Ok(())
     }
 
+    #[inline]
     fn has_stand_in(self, state: NodeId) -> bool {
         !self.chart.is_leaf(state) && (self.has_inner_lines(state) || self.has_inward_arrow(state))
     }
 
+    #[inline]
     fn write_mermaid_inside(self, parent: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
         let chart = self.chart;
         if self.has_stand_in(parent) {
@@ -92,6 +95,7 @@ impl Diagram<'_> {
         Ok(())
     }
 
+    #[inline]
     fn write_mermaid_state(self, state: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
         let own = &self.chart.states[state.index()];
         indent(depth, f)?;
@@ -116,6 +120,7 @@ impl Diagram<'_> {
 }
 
 /// Labels pass through Mermaid's parser, Markdown and HTML, so only what is safe in all stays.
+#[inline]
 fn escape(text: &str, f: &mut dyn Write) -> fmt::Result {
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
@@ -141,6 +146,7 @@ fn escape(text: &str, f: &mut dyn Write) -> fmt::Result {
 
 /// Version 11 decodes a state's text before it reads Markdown and formulas in it. A space of no
 /// width keeps a sign from starting either.
+#[inline]
 fn escape_twice(text: &str, f: &mut dyn Write) -> fmt::Result {
     let mut start = 0;
     for (at, c) in text.char_indices() {

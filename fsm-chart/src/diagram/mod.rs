@@ -1,4 +1,6 @@
 //! What all pictures of a chart share: which arrows there are, and what their labels say.
+//!
+//! Every function is `#[inline]`, so that only a program that draws pays to compile it.
 
 mod graphviz;
 mod mermaid;
@@ -48,6 +50,7 @@ pub struct Escape {
 }
 
 impl Escape {
+    #[inline]
     fn line(&self, pieces: &[&str], f: &mut dyn Write) -> fmt::Result {
         f.write_str(self.line_break)?;
         pieces.iter().try_for_each(|piece| (self.text)(piece, f))
@@ -56,6 +59,7 @@ impl Escape {
 
 impl<'d> Diagram<'d> {
     /// The states and histories directly inside.
+    #[inline]
     pub fn children(self, state: NodeId) -> impl Iterator<Item = NodeId> {
         self.chart
             .nodes()
@@ -63,11 +67,13 @@ impl<'d> Diagram<'d> {
     }
 
     /// Of a history: its default.
+    #[inline]
     pub fn initial(self, node: NodeId) -> &'d [NodeId] {
         self.chart.states[node.index()].initial.all()
     }
 
     /// Each with its transition and its place there.
+    #[inline]
     fn branches(self) -> impl Iterator<Item = (TransitionId, usize, NodeId, &'d [NodeId])> {
         self.chart.transitions.iter().enumerate().flat_map(|(id, transition)| {
             let branches = transition.branches.all().iter().enumerate();
@@ -78,11 +84,13 @@ impl<'d> Diagram<'d> {
     }
 
     /// Whether the machine itself has anything to show, which is drawn as a state "any state".
+    #[inline]
     pub fn has_any_state(self) -> bool {
         self.has_inner_lines(MACHINE) || self.arrows().any(|arrow| arrow.source == MACHINE)
     }
 
     /// In written order.
+    #[inline]
     pub fn arrows(self) -> impl Iterator<Item = Arrow> {
         self.branches().enumerate().flat_map(move |(place, (_, _, source, targets))| {
             let is_new = move |target: &&NodeId| {
@@ -93,6 +101,7 @@ impl<'d> Diagram<'d> {
     }
 
     /// Whether an arrow joins this state and one inside it.
+    #[inline]
     fn has_inward_arrow(self, state: NodeId) -> bool {
         let is_inside = |inner: NodeId| self.chart.is_inside(inner, state);
         self.branches().any(|(_, _, source, targets)| {
@@ -101,6 +110,7 @@ impl<'d> Diagram<'d> {
         })
     }
 
+    #[inline]
     pub fn write_label(self, arrow: Arrow, escape: &Escape, f: &mut dyn Write) -> fmt::Result {
         let own =
             self.branches().filter(|own| own.2 == arrow.source && arrow.target.is_among(own.3));
@@ -111,6 +121,7 @@ impl<'d> Diagram<'d> {
         Ok(())
     }
 
+    #[inline]
     fn has_inner_lines(self, state: NodeId) -> bool {
         struct Refusing;
         impl Write for Refusing {
@@ -123,6 +134,7 @@ impl<'d> Diagram<'d> {
     }
 
     /// What happens without leaving `state`, each after a line break.
+    #[inline]
     pub fn write_inner_lines(
         self,
         state: NodeId,
@@ -168,6 +180,7 @@ impl<'d> Diagram<'d> {
         Ok(())
     }
 
+    #[inline]
     fn write_transition(
         self,
         id: TransitionId,
@@ -199,6 +212,7 @@ impl<'d> Diagram<'d> {
 
 impl<'c> Chart<'c> {
     /// Each event that the state defers, with its guard.
+    #[inline]
     pub fn deferrals(
         &self,
         state: NodeId,
@@ -215,6 +229,7 @@ impl<'c> Chart<'c> {
 /// More text beside a trigger would push the states far apart.
 const LONGEST_BESIDE: usize = 20;
 
+#[inline]
 fn write_condition(condition: &str, escape: &Escape, f: &mut dyn Write) -> fmt::Result {
     f.write_str(if condition.len() > LONGEST_BESIDE { escape.line_break } else { " " })?;
     f.write_char('[')?;
@@ -222,6 +237,7 @@ fn write_condition(condition: &str, escape: &Escape, f: &mut dyn Write) -> fmt::
     f.write_char(']')
 }
 
+#[inline]
 fn indent(depth: usize, f: &mut dyn Write) -> fmt::Result {
     (0..depth).try_for_each(|_| f.write_str("    "))
 }
