@@ -5,7 +5,7 @@ use fsm_benches::{charts, sources};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 pub const HERE: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A crate of its own that holds one contender's version of a chart.

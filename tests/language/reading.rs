@@ -276,3 +276,30 @@ fn what_a_transition_holds_is_dropped_before_any_enter() {
     }
     assert_eq!(*rows.borrow(), [0, 1, 1, 1, 1]);
 }
+
+#[test]
+fn fragments_stand_anywhere_in_generics() {
+    macro_rules! shelf {
+        ($life:lifetime, $source:path, $item:ty, $size:expr, $view:ty, $($more:tt)+) => {
+            state_machine! {
+                machine Shelf<$life, S: $source + $life, T: $($more)+ = $item, const N: usize = $size>
+                where
+                    $view: Copy,
+                    Vec<$item>: Clone
+                {
+                    let label: &$life str;
+                    events { Load(S) }
+                    initial Empty;
+                    state Empty { on Load(source) => Full { source, room: [T::default(); N] }; }
+                    final state Full { let source: S; let room: [T; N]; }
+                }
+            }
+        };
+    }
+    shelf!('a, Iterator<Item = T>, u8, 1 + 2, for<'v> fn(&'v T), Copy + Default);
+
+    let mut shelf: Shelf<'_, core::ops::Range<u8>> = Shelf::new("top");
+    assert!(shelf.handle(ShelfEvent::Load(4..6)).is_handled());
+    let ShelfState::Full { source, room } = shelf.state() else { panic!() };
+    assert_eq!((shelf.label, source, room), ("top", &(4..6), &[0; 3]));
+}

@@ -148,6 +148,10 @@ impl Token {
         }
     }
 
+    pub fn comma() -> Self {
+        Token::plain(",".into(), Punct::new(',', Spacing::Alone).into())
+    }
+
     /// `<` and `>` never join, since they may be brackets.
     fn joins(&self, next: char) -> bool {
         let is_operator = matches!(

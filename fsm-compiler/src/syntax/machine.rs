@@ -4,6 +4,7 @@ use super::ast::{Body, Headers, Lost, Machine, Part, State};
 use super::{Parsed, Parser};
 use crate::diagnostics::{Diagnostics, closest};
 use crate::rust::{Attrs, Generics, OwnMacros, Token, token};
+use crate::rust::{Misread, read_parameters, read_where};
 use fsm_chart::Kind;
 use std::mem::take;
 
@@ -43,9 +44,8 @@ impl<'t> Parser<'t> {
             let start = self.position();
             while self.eat_if(|token| !token.is_braces()).is_some() {}
             self.note(Part::Where, start);
-            let clause = self.since(start);
-            if let Err(problem) = headers.generics.parse_where(clause) {
-                fail!(self, token::site(clause), "{problem}");
+            if let Err(misread) = read_where(self.since(start), &mut headers.generics) {
+                return self.misread(start, misread);
             }
         }
         let Some(braces) = self.eat_if(Token::is_braces) else {
@@ -93,10 +93,14 @@ impl<'t> Parser<'t> {
             open = open + token.is("<") as usize - token.is(">") as usize;
         }
         self.note(Part::Generics, start);
-        let tokens = self.since(start);
-        match Generics::parse(tokens) {
+        match read_parameters(self.since(start)) {
             Ok(generics) => Ok(generics),
-            Err(problem) => fail!(self, token::site(tokens), "{problem}"),
+            Err(misread) => self.misread(start, misread),
         }
+    }
+
+    fn misread<T>(&mut self, start: usize, Misread { at, expected }: Misread) -> Parsed<T> {
+        let tokens = self.cursor.tokens;
+        fail!(self, tokens[(start + at).min(tokens.len() - 1)].site(), "expected {expected}")
     }
 }

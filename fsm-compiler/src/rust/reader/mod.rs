@@ -4,12 +4,15 @@
 //! time and reads on, unsure of all that it finds there. It never goes back over a group.
 
 mod blocks;
+mod generics;
 mod macros;
 mod operands;
 mod operators;
 mod patterns;
 mod scope;
 mod types;
+
+pub use generics::{Misread, read_parameters, read_where};
 
 use super::token::{Role, Token};
 use super::{Binding, Code, Condition, Coverage, Facts, Gives, Guard, Link, MacroCall, OwnMacros};

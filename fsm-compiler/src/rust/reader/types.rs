@@ -144,12 +144,12 @@ impl<'t> Reader<'t> {
         Some(())
     }
 
-    fn starts_bound(&self) -> bool {
+    pub(super) fn starts_bound(&self) -> bool {
         matches!(self.text_ahead(0), b"'" | b"?" | b"::" | b"for" | b"use")
             || self.is_ahead(0, |token| token.is_parens() || is_segment(token))
     }
 
-    fn bound(&mut self) -> Read<Value> {
+    pub(super) fn bound(&mut self) -> Read<Value> {
         if let Some(parens) = self.eat_if(Token::is_parens) {
             self.inside(parens, Reader::bound);
         } else if self.eat("use") {
@@ -240,7 +240,7 @@ impl<'t> Reader<'t> {
         Some(())
     }
 
-    fn generic_argument(&mut self) -> Read {
+    pub(super) fn generic_argument(&mut self) -> Read {
         if self.lifetime() {
             return Some(());
         }

@@ -1,7 +1,7 @@
 //! Seeded Rust, from a grammar. `__f(…)` stands for a fragment of a `macro_rules!`.
 
 /// Each rule's alternatives. `E`, `B` and the like expand. Those before the first `;;` don't recurse.
-const GRAMMAR: [(char, &str); 8] = [
+const GRAMMAR: [(char, &str); 12] = [
     ('V', "a ¦ b ¦ c ¦ state ¦ error ¦ r#in ;; a"),
     (
         'E',
@@ -43,10 +43,22 @@ const GRAMMAR: [(char, &str); 8] = [
         Box<dyn Fn(T) -> T + Send + 'a> ¦ &(dyn Tr<Item = T> + Send) ¦ Box<dyn Tr<Item: Tr + Tr>> ¦
         __f(T) ¦ &__f(dyn Tr + Send) ¦ ty!(V)",
     ),
+    ('L', "<> ¦ <D> ;; <D> ¦ <D,> ¦ <D, D> where W ¦ <D, D, D> where W, W, ¦ <D> where"),
+    (
+        'D',
+        "'a ¦ V ¦ V: ¦ 'a: 'b + 'c ;; 'a: 'b + ¦ V: N ¦ V: N + N + ¦ V = T ¦ V: N + N= T ¦ #[cfg(x)] V: N ¦
+        const V: T ¦ const V: T=-1 ¦ const V: T = { E } ¦ const V: T = V ¦ const V: T = true",
+    ),
+    ('W', "V: ¦ 'a: 'b + 'c ;; T: N ¦ T: N + N ¦ T: N + ¦ for<'x> &'x T: N ¦ for<'x> T: N + N"),
+    (
+        'N',
+        "Tr ¦ 'a ¦ ?Sized ¦ ::V::Tr ;; Tr<T> ¦ Tr<T, Item = T> ¦ Tr<Item: N + N> ¦ Fn(T) -> T ¦
+        for<'x> Fn(&'x T) ¦ (Tr<T>) ¦ (?Sized)",
+    ),
 ];
 
-/// Some text of the rule `E` (expression), `B` (block), `P` (pattern) or `T` (type). Not all of it is
-/// valid Rust.
+/// Some text of the rule `E` (expression), `B` (block), `P` (pattern), `T` (type) or `L` (generics).
+/// Not all of it is valid Rust.
 pub fn generate(rule: char, depth: u32, rng: &mut fastrand::Rng) -> String {
     let (_, alternatives) = GRAMMAR.iter().find(|(name, _)| *name == rule).unwrap();
     let (simple, recursive) = alternatives.split_once(";;").unwrap();

@@ -167,6 +167,52 @@ fn generated_types_and_patterns_are_read_as_syn_reads_them() {
     assert!(valid > 5000);
 }
 
+#[test]
+fn generated_generics_are_read_as_syn_reads_them() {
+    let item = |list: &TokenStream| {
+        let mut item: syn::ItemStruct =
+            syn::parse2(as_rustc_sees(&quote!(struct S #list {}))).ok()?;
+        Ungroup.visit_item_struct_mut(&mut item);
+        Some(item.generics)
+    };
+    let mut valid = 0;
+    for (ours, theirs) in samples('L') {
+        let Some(mut expected) = item(&theirs) else { continue };
+        valid += 1;
+        let tokens = token::lex(ours);
+        let (list, clause) =
+            tokens.split_at(token::position(&tokens, &["where"]).unwrap_or(tokens.len()));
+        let Ok(mut generics) = rust::read_parameters(list) else { panic!("{theirs}") };
+        assert!(clause.is_empty() || rust::read_where(clause, &mut generics).is_ok(), "{theirs}");
+
+        let params = generics.params.iter().map(|param| {
+            let (declared, default) =
+                (token::stream(&param.declared), token::stream(&param.default));
+            if default.is_empty() { declared } else { quote!(#declared = #default) }
+        });
+        let predicates = token::stream(&generics.predicates);
+        let mut rebuilt = item(&quote!(<#(#params),*> where #predicates)).expect("valid generics");
+        assert!(rebuilt.params.iter().eq(&expected.params), "{theirs}");
+        let [rebuilt, own] =
+            [&mut rebuilt, &mut expected].map(|all| all.make_where_clause().predicates.clone());
+        assert!(rebuilt.iter().eq(&own) && rebuilt.empty_or_trailing(), "{theirs}");
+
+        let in_list = expected.params.iter().map(|param| match param {
+            syn::GenericParam::Lifetime(param) => param.bounds.len(),
+            syn::GenericParam::Type(param) => param.bounds.len(),
+            syn::GenericParam::Const(_) => 0,
+        });
+        let in_clause = own.iter().map(|predicate| match predicate {
+            syn::WherePredicate::Lifetime(predicate) => predicate.bounds.len(),
+            syn::WherePredicate::Type(predicate) => predicate.bounds.len(),
+            _ => 0,
+        });
+        assert_eq!(generics.bounds.len(), in_list.chain(in_clause).sum::<usize>(), "{theirs}");
+    }
+    println!("{valid} lists of generics");
+    assert!(valid > 2000);
+}
+
 #[derive(Default)]
 struct Everything {
     expressions: usize,
