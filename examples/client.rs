@@ -1,12 +1,14 @@
 //! A client on tokio that redials with back-off, against a server that keeps hanging up.
 
 use fsm_core::run::Tokio;
-use fsm_core::{sink, state_machine};
+use fsm_core::state_machine;
 use std::io;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::mpsc::{Sender, channel};
 use tokio::time::sleep;
 
 const GREETING: &[u8] = b"hello";
@@ -32,11 +34,12 @@ state_machine! {
         let wanted: usize;
         pub let received: usize = 0;
 
-        events { Dialed(io::Result<TcpStream>), Read(io::Result<usize>) }
+        events { Dialed(io::Result<TcpStream>), Read(io::Result<usize>), Quit }
         #[derive(Debug, PartialEq)]
         outputs { Dialing, Failed, Connected, Disconnected }
 
         initial Dialing;
+        on Quit => Closed;
         state Dialing {
             let attempt: u32 = 0;
             enter { emit!(Dialing); }
@@ -73,22 +76,48 @@ async fn serve(listener: TcpListener) -> io::Result<()> {
     }
 }
 
+/// Runs the client until it has received enough or `quit` is ready, and reports what it does.
+async fn receive(
+    wanted: usize,
+    net: &Network,
+    quit: impl Future<Output = ()>,
+    reports: Sender<ClientOutput>,
+) -> usize {
+    let mut out = Vec::new();
+    let mut client = Client::new(wanted, net, &mut out);
+    let (mut runner, mut quit) = (pin!(client.runner(Tokio)), pin!(quit));
+    loop {
+        for output in out.drain(..) {
+            // A dial goes on while the channel is full. Nobody has to read the reports.
+            runner.as_mut().meanwhile(reports.send(output)).await.ok();
+        }
+        if runner.machine().is_finished() {
+            return runner.machine().received;
+        }
+        if let Some(()) = runner.as_mut().step_or(&mut quit, net, &mut out).await {
+            assert!(runner.as_mut().handle(ClientEvent::Quit, net, &mut out).is_handled());
+        }
+    }
+}
+
 async fn two_greetings(mut show: impl FnMut(ClientOutput)) -> io::Result<usize> {
-    // The server starts to listen only once it has refused a dial.
     let port = TcpSocket::new_v4()?;
     port.bind(([127, 0, 0, 1], 0).into())?;
-    let net = &Network { server: Some(port.local_addr()?), latency: Duration::ZERO };
+    let net = Network { server: Some(port.local_addr()?), latency: Duration::ZERO };
+    let (sender, mut reports) = channel(1);
+    let patience = sleep(Duration::from_secs(60));
+    let client =
+        tokio::spawn(async move { receive(2 * GREETING.len(), &net, patience, sender).await });
+
+    // The server starts to listen only once it has refused a dial.
     let mut port = Some(port);
-    let out = &mut sink(|output: ClientOutput| {
+    while let Some(output) = reports.recv().await {
         if let Some(port) = port.take_if(|_| output == ClientOutput::Failed) {
-            tokio::spawn(serve(port.listen(8).expect("the port is bound")));
+            tokio::spawn(serve(port.listen(8)?));
         }
         show(output);
-    });
-
-    let mut client = Client::new(2 * GREETING.len(), net, out);
-    client.run(Tokio, net, out).await;
-    Ok(client.received)
+    }
+    Ok(client.await?)
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -101,17 +130,24 @@ async fn main() -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::{ClientOutput::*, *};
+    use fsm_core::sink;
 
     #[tokio::test]
     async fn it_backs_off_and_redials() {
-        // Spawning proves that `run` is `Send`.
-        let run = tokio::spawn(async {
-            let mut outputs = Vec::new();
-            (two_greetings(|output| outputs.push(output)).await.unwrap(), outputs)
-        });
+        let mut outputs = Vec::new();
+        let received = two_greetings(|output| outputs.push(output)).await.unwrap();
         let visit = || [Dialing, Connected, Disconnected];
         let expected = Vec::from_iter([Dialing, Failed].into_iter().chain(visit()).chain(visit()));
-        assert_eq!(run.await.unwrap(), (10, expected));
+        assert_eq!((received, outputs), (10, expected));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn it_quits_in_the_middle_of_a_dial() {
+        let net = &Network { server: None, latency: Duration::from_secs(3) };
+        let ((sender, mut reports), start) = (channel(8), tokio::time::Instant::now());
+        assert_eq!(receive(1, net, sleep(Duration::from_secs(1)), sender).await, 0);
+        assert_eq!((reports.recv().await, reports.recv().await), (Some(Dialing), None));
+        assert_eq!(start.elapsed(), Duration::from_secs(1));
     }
 
     /// The milliseconds between one output and the next.

@@ -36,6 +36,7 @@ impl<'a> Chart<'a> {
             invariants: &[],
             related: &[],
             has_coverage: false,
+            has_updates: false,
             outputs: &[],
             events_overlap: false,
             queue: 0,
@@ -53,6 +54,7 @@ impl<'a> Chart<'a> {
         with_invariants(invariants: &'a [Invariant<'a>]) { invariants }
         relating(related: &'a [Related]) { related }
         with_coverage() { has_coverage: true }
+        with_updates() { has_updates: true }
         emitting(outputs: &'a [&'a str]) { outputs }
     }
 }

@@ -22,6 +22,8 @@ pub struct Chart<'a> {
     pub events_overlap: bool,
     /// Whether the machine tells the model checker what it does.
     pub has_coverage: bool,
+    /// Whether it has an `update` block or an `on update`.
+    pub has_updates: bool,
     /// The room for raised events, and for deferred ones.
     pub queue: usize,
     pub deferred: usize,
@@ -70,6 +72,8 @@ pub struct Child<'a> {
     pub name: &'a str,
     /// Such as `id: u16; 16`, unless it is a single child.
     pub key: Option<&'a str>,
+    /// Whether it holds any number of children by key.
+    pub is_unlimited: bool,
     /// What its `emits` may raise whenever it is called.
     pub raises: &'a [Raise],
     pub lending: Lending,

@@ -10,7 +10,8 @@ pub const SETTLING: [Settling; 4] =
 pub enum Settling {
     /// Take `always` transitions, unless one has failed in this call.
     Always,
-    /// Offer the oldest raised event or `done`.
+    /// Offer the oldest raised event or `done`. The deferred events that the same `defer … if` names
+    /// are offered before it.
     Raised,
     /// Stop the first child that has finished, and offer its `done`.
     Finished,

@@ -169,3 +169,11 @@ impl Display for Listed<'_> {
         Ok(())
     }
 }
+
+/// What a lint that applies comes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Allow,
+    Warn,
+    Deny,
+}

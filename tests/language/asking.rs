@@ -99,3 +99,24 @@ fn it_awaits_and_fails_where_handle_does() {
     assert!(block_on(door.handle("ann", &mut Vec::new())).unwrap().is_handled());
     assert_eq!(can(&door), [Ok(false); 4]);
 }
+
+// Clippy once objected to what this becomes, so CI's run of it is part of the test.
+state_machine! {
+    #[fsm(can)]
+    machine Gate {
+        context is_paid: &bool;
+        error: ();
+        events { Go, Back }
+        initial Shut;
+        on Back if !is_in!(Shut) && *is_paid => Shut;
+        state Shut { on Go if is_in!(Open) || Ok::<_, ()>(*is_paid)? => Open; }
+        state Open;
+    }
+}
+
+#[test]
+fn a_guard_may_ask_for_a_state_and_fail() {
+    let gate = Gate::new(&true).unwrap();
+    let answers = [GateEvent::Go, GateEvent::Back].map(|event| gate.can(&event, &true));
+    assert_eq!(answers, [Ok(true), Ok(false)]);
+}

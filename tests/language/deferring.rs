@@ -98,3 +98,55 @@ fn a_step_in_a_child_or_another_region_asks_again() {
     assert_eq!(log.take(), "1");
     assert_eq!((feeder.handle(0, log), log.take().as_str()), (Ok(Outcome::Transitioned), "2"));
 }
+
+state_machine! {
+    machine Sender {
+        context log: &mut Log;
+        let is_busy: bool = true;
+        events { Job(u8), Ack, Note }
+        initial On;
+        state On {
+            defer Job if *is_busy;
+            on Job(number) do { log.say(number); *is_busy = true; }
+            on Ack do { *is_busy = false; raise!(Note); raise!(Job(9)); }
+            on Note do { log.say("note"); }
+            update { *is_busy = false; if log.flag { raise!(Job(8)); } }
+        }
+    }
+}
+
+#[test]
+fn a_raised_event_overtakes_none_that_wait_under_its_guard() {
+    let log = &mut Log::default();
+    let mut sender = Sender::new(log);
+    for event in [SenderEvent::Job(1), SenderEvent::Job(2), SenderEvent::Ack] {
+        assert!(sender.handle(event, log).is_handled());
+    }
+    assert_eq!(log.take(), "note, 1");
+    for raises in [true, false, false] {
+        log.flag = raises;
+        sender.update(crate::ms(1), log);
+    }
+    assert_eq!(log.take(), "2, 9, 8");
+}
+
+#[test]
+fn a_child_that_has_finished_makes_room_at_once() {
+    state_machine! {
+        machine Brief { initial On; state On { after 1s => Off; } final state Off; }
+
+        machine Pool {
+            events { Job(u8) }
+            child jobs[id: u8; 1]: Brief;
+            initial On;
+            state On {
+                defer Job if jobs.is_full();
+                on Job(id) do { start!(jobs[id]).ok(); }
+            }
+        }
+    }
+    let mut pool = Pool::new();
+    (1..=2).for_each(|id| assert!(pool.handle(PoolEvent::Job(id)).is_handled()));
+    pool.advance(crate::ms(1000));
+    assert!(pool.jobs.get(&2).is_some());
+}

@@ -151,3 +151,42 @@ fn cfg_works_on_any_item_and_the_checks_see_the_result() {
     assert_eq!((names(&machine).as_str(), ConfiguredStateId::ALL.len()), ("B", 2));
     assert_eq!(format!("{machine:?}"), "Configured { state: B }");
 }
+
+#[test]
+fn a_derive_sees_the_associated_types_in_states_and_in_deferred_events() {
+    trait Job {
+        type Out;
+        type Note;
+    }
+
+    #[derive(Clone, Debug, PartialEq)]
+    struct Count;
+
+    impl Job for Count {
+        type Out = u8;
+        type Note = char;
+    }
+
+    state_machine! {
+        #[fsm(typestate, allow(dead_end, unused_event))]
+        #[derive(Clone, Debug, PartialEq)]
+        machine Retry<J: Job> {
+            #[derive(Clone, Debug, PartialEq)]
+            events { Got(J::Out), Noted(Vec<J::Note>) }
+            initial Both;
+            defer Noted;
+            parallel state Both {
+                state Work {
+                    initial Asking;
+                    state Asking { on Got(value) => Holding { value: Some(value) }; }
+                    state Outer { state Holding { let value: Option<J::Out>; } }
+                }
+            }
+        }
+    }
+    let mut retry = Retry::<Count>::new();
+    let before = retry.clone();
+    assert!(retry.handle(RetryEvent::Got(7)).is_handled());
+    assert!(retry.handle(RetryEvent::Noted(vec!['x'])).is_handled());
+    assert!(retry != before && format!("{retry:?}").contains("Some(7)"));
+}

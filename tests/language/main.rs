@@ -7,6 +7,7 @@ mod catching_up;
 mod children;
 mod constant;
 mod cost;
+mod crowds;
 mod data;
 mod deferring;
 mod errors;

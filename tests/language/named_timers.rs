@@ -169,12 +169,100 @@ state_machine! {
 }
 
 #[test]
-fn an_every_whose_step_fails_stays_due() {
+fn an_every_whose_step_fails_stays_due_and_keeps_its_beat() {
     let log = &mut Log { flag: true, ..Log::default() };
     let mut poller = Poller::new(log).unwrap();
     assert_eq!((poller.advance(ms(350), log), poller.next_timeout()), (Err(()), Some(ms(0))));
     log.flag = false;
-    assert_eq!((poller.advance(ms(150), log), log.take().as_str()), (Ok(()), "poll, poll"));
+    assert_eq!((poller.advance(ms(180), log), poller.next_timeout()), (Ok(()), Some(ms(70))));
+    assert_eq!(log.take(), ["poll"; 5].join(", "));
+}
+
+state_machine! {
+    #[fsm(catch_up)]
+    machine Dialer {
+        context log: &mut Log;
+        let period: core::time::Duration;
+        error: ();
+        events { Retry, Quit }
+        every 1s do { log.say("beat"); }
+        on Quit => Over;
+        initial Dialing;
+        state Dialing {
+            every *period try { if log.flag { Err(())? } } => match log.take().is_empty() {
+                true => stay,
+                false => Up,
+            }
+        }
+        state Up {
+            exit { cancel!(limit); }
+            after limit = 300ms => Over;
+            on Retry => Up;
+        }
+        final state Over;
+    }
+}
+
+#[test]
+fn what_a_retried_timer_starts_counts_from_the_retry() {
+    let log = &mut Log { flag: true, ..Log::default() };
+    let mut dialer = Dialer::new(ms(100), log).unwrap();
+    assert_eq!(dialer.advance(ms(60_000), log), Err(()));
+    log.flag = false;
+    assert_eq!((dialer.advance(ms(0), log), dialer.next_timeout()), (Ok(()), Some(ms(300))));
+}
+
+#[test]
+fn catching_up_makes_up_for_no_failed_period() {
+    let log = &mut Log { flag: true, ..Log::default() };
+    let mut dialer = Dialer::new(ms(100), log).unwrap();
+    assert_eq!(dialer.advance(ms(350), log), Err(()));
+    log.flag = false;
+    assert_eq!((dialer.catch_up(ms(20), log), dialer.next_timeout()), (Ok(()), Some(ms(100))));
+}
+
+#[test]
+fn a_cancel_in_an_exit_spares_the_next_visit() {
+    let log = &mut Log::default();
+    let mut dialer = Dialer::new(ms(100), log).unwrap();
+    log.say("answer");
+    assert_eq!((dialer.advance(ms(200), log), dialer.next_timeout()), (Ok(()), Some(ms(200))));
+    assert!(dialer.handle(DialerEvent::Retry, log).unwrap().is_handled());
+    assert_eq!(dialer.next_timeout(), Some(ms(300)));
+}
+
+#[test]
+fn the_machines_own_timers_start_afresh_after_it_has_finished() {
+    let log = &mut Log::default();
+    let mut dialer = Dialer::new(ms(5000), log).unwrap();
+    assert_eq!((dialer.advance(ms(400), log), dialer.reset(log)), (Ok(()), Ok(())));
+    assert_eq!(dialer.next_timeout(), Some(ms(600)), "it hadn't finished");
+    assert!(dialer.handle(DialerEvent::Quit, log).unwrap().is_handled());
+    assert_eq!((dialer.reset(log), dialer.next_timeout()), (Ok(()), Some(ms(1000))));
+    assert!(dialer.handle(DialerEvent::Quit, log).unwrap().is_handled());
+    assert_eq!(dialer.change_state(DialerState::Dialing, log), Ok(()));
+    assert_eq!((dialer.advance(ms(2000), log), log.take().as_str()), (Ok(()), "beat, beat"));
+}
+
+#[test]
+fn a_timer_of_zero_is_named_in_its_panic() {
+    state_machine! {
+        machine Owner {
+            context log: &mut Log;
+            error: ();
+            initial On;
+            state On { child dialer: Dialer(ms(0)); after ms(7) => On; }
+        }
+    }
+    let log = &mut Log::default();
+    let (mut dialer, mut owner) = (Dialer::new(ms(0), log).unwrap(), Owner::new(log).unwrap());
+    let messages = [
+        crate::panic_message(|| dialer.advance(ms(1), log)),
+        crate::panic_message(|| owner.advance(ms(1), log)),
+    ];
+    for message in messages {
+        assert!(message.contains("`every *period` in `Dialing` keeps firing"), "{message}");
+    }
 }
 
 macro_rules! restart {

@@ -303,3 +303,40 @@ fn fragments_stand_anywhere_in_generics() {
     let ShelfState::Full { source, room } = shelf.state() else { panic!() };
     assert_eq!((shelf.label, source, room), ("top", &(4..6), &[0; 3]));
 }
+
+#[test]
+fn an_escape_in_a_format_string_is_read_as_what_it_spells() {
+    state_machine! {
+        machine Label {
+            let name: String = "ab".into();
+            let width: usize = 3;
+            let text: String = String::new();
+            events { Go }
+            initial A;
+            state A { on Go do { *text = format!("\u{7b}n\x61me:\x77idth$}\u{21}"); } }
+        }
+    }
+    let mut label = Label::new();
+    assert!(label.handle(LabelEvent::Go).is_handled());
+    assert_eq!(label.text, "ab !");
+}
+
+#[test]
+fn a_macro_in_try_may_use_up_a_fields_reference() {
+    macro_rules! bump {
+        ($place:expr) => {
+            let place = $place;
+            *place += 1;
+        };
+    }
+    state_machine! {
+        machine Counter {
+            events { Go }
+            initial A { at: 0 };
+            state A { let at: u8; on Go try { bump!(at); } => A { at }; }
+        }
+    }
+    let mut counter = Counter::new();
+    assert!(counter.handle(CounterEvent::Go).is_handled());
+    assert!(matches!(counter.state(), CounterState::A { at: 1 }));
+}

@@ -174,3 +174,28 @@ fn each_region_has_its_own_timers_and_polls_once() {
     clocks.update(ms(1));
     assert_eq!(names(&clocks), "Both L L3 R R3");
 }
+
+#[test]
+fn two_names_of_one_struct_share_a_step() {
+    #[derive(Clone, Copy)]
+    struct Point {
+        x: i8,
+        y: i8,
+    }
+    type Position = Point;
+
+    state_machine! {
+        #[fsm(allow(dead_end))]
+        machine Edges {
+            events { Moved(Point) }
+            initial Both;
+            parallel state Both {
+                state X { initial Mid; state Mid { on Moved(Point { x: 0, y }) if y == 0 => Left; } state Left; }
+                state Y { initial Low; state Low { on Moved(Position { y: 0, x }) if x == 0 => Top; } state Top; }
+            }
+        }
+    }
+    let mut edges = Edges::new();
+    assert!(edges.handle(EdgesEvent::Moved(Point { x: 0, y: 0 })).is_handled());
+    assert!(edges.is_in(EdgesStateId::Left) && edges.is_in(EdgesStateId::Top));
+}

@@ -136,12 +136,25 @@ async fn tasks_go_on_and_those_whose_visit_is_over_are_dropped_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_step_that_is_dropped_in_the_charts_code_loses_no_result() {
+#[should_panic = "`Master` awaited in the middle of a transition, so its event is lost; use `step_or`"]
+async fn a_step_that_is_dropped_in_the_charts_code_is_a_panic_in_the_next_call() {
     let bus = &Bus { log: Log::start(), lock: Mutex::new(()) };
     let mut master = Master::new(bus).await;
     let mut runner = pin!(master.runner(Tokio));
     assert!(outlasts(32, runner.as_mut().step(bus)).await);
+    runner.as_mut().step(bus).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn step_or_races_only_the_wait() {
+    let bus = &Bus { log: Log::start(), lock: Mutex::new(()) };
+    let mut master = Master::new(bus).await;
+    let mut runner = pin!(master.runner(Tokio));
+    assert_eq!(runner.as_mut().step_or(bus.log.work("early", 1, 'a'), bus).await, Some('a'));
+    let mut deadline = pin!(tokio::time::sleep(ms(31)));
+    assert_eq!(runner.as_mut().step_or(&mut deadline, bus).await, None);
+    assert!(deadline.is_elapsed(), "the step awaited beyond it");
+    assert_eq!(runner.as_mut().step_or(&mut deadline, bus).await, Some(()));
     assert!(runner.as_mut().handle(MasterEvent::Next, bus).await.is_handled());
-    assert!(runner.machine().is_finished());
-    assert_eq!(bus.log.take(), "32 drop own, 37 left");
+    assert_eq!(runner.as_mut().step_or(async {}, bus).await, None, "it has finished");
 }

@@ -1,14 +1,17 @@
 //! Tasks, listeners and timers in a runner, mostly on tokio's paused clock.
 
 mod awaiting;
+mod between;
 mod children;
 mod cost;
 mod failing;
+mod late;
 mod listeners;
 mod races;
 mod tasks;
 mod time;
 mod types;
+mod waiting;
 
 use std::sync::Mutex;
 use std::time::Duration;

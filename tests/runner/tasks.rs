@@ -164,15 +164,12 @@ state_machine! {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_result_that_is_full_waits_for_room_beyond_its_visit() {
+async fn a_result_that_is_full_waits_in_the_machine_beyond_its_visit_and_its_runner() {
     let log = &Log::start();
     let mut narrow = Narrow::new(log);
     (1..=8).for_each(|job| assert!(narrow.handle(NarrowEvent::Job(job), log).is_handled()));
-    let before = format!("{:?}", narrow.activities);
-    let mut runner = pin!(narrow.runner(Tokio));
-    assert!(runner.as_mut().step(log).await && outlasts(90, runner.as_mut().step(log)).await);
-    assert_eq!(format!("{:?}", runner.machine().activities), before, "it hasn't finished");
-    assert!(runner.as_mut().handle(NarrowEvent::Open, log).is_handled());
-    assert!(runner.as_mut().step(log).await && outlasts(50, runner.as_mut().step(log)).await);
-    assert_eq!(log.take().replace("100 ", ""), "1, 2, 3, 4, 5, 6, 7, 8, 9");
+    assert!(pin!(narrow.runner(Tokio)).step(log).await);
+    assert!(matches!(narrow.handle(NarrowEvent::Job(10), log), fsm_core::Outcome::Full(_)));
+    assert!(narrow.handle(NarrowEvent::Open, log).is_handled());
+    assert_eq!(log.take().replace("10 ", ""), "1, 2, 3, 4, 5, 6, 7, 8, 9");
 }

@@ -18,8 +18,10 @@ macro_rules! charts {
     };
 }
 
+pub(crate) use charts;
+
 /// What all the formats agree on.
-fn reopened<New: DeserializeOwned + Debug + PartialEq>(
+pub fn reopened<New: DeserializeOwned + Debug + PartialEq>(
     old: &impl Serialize,
 ) -> Result<New, String> {
     let open = |format: Format| format.open::<New>(&format.save(old).unwrap());
@@ -30,7 +32,7 @@ fn reopened<New: DeserializeOwned + Debug + PartialEq>(
 }
 
 #[track_caller]
-fn refuses<New: DeserializeOwned + Debug + PartialEq>(old: &impl Serialize, reason: &str) {
+pub fn refuses<New: DeserializeOwned + Debug + PartialEq>(old: &impl Serialize, reason: &str) {
     let error = reopened::<New>(old).unwrap_err();
     assert!(error.contains(reason), "{error}");
 }

@@ -294,6 +294,17 @@ fn the_clock_carries_the_rest_and_drops_what_is_beyond_its_cap() {
 }
 
 #[test]
+fn a_rate_that_does_not_divide_a_second_makes_no_timer_a_tick_late() {
+    for rate in [30, 60, 90, 120, 144] {
+        let mut clock = Clock::per_second(rate).with_catch_up(u32::MAX);
+        assert!(clock.step() * (rate / 6) >= Duration::from_secs(1) / 6);
+        assert!(clock.step() * (rate - 1) < ms(1000) && clock.step() * rate >= ms(1000));
+        assert_eq!([ms(1000), ms(3_600_000)].map(|time| clock.advance(time)), [rate, rate * 3600]);
+        assert_eq!(clock.advance(clock.until_next_tick()), 1);
+    }
+}
+
+#[test]
 fn the_loop_ticks_until_it_is_told_to_stop() {
     let log = &mut Log::new();
     let mut engine = Engine::new();

@@ -191,7 +191,9 @@ fn busy_kitchen() -> Kitchen {
 
 #[test]
 fn a_snapshot_holds_the_children_with_their_time_left() {
-    let stored = include_str!("stored/kitchen-v2.json");
+    let older = serde_json::from_str::<Kitchen>(include_str!("stored/kitchen-v2.json"));
+    assert_eq!(older.unwrap(), busy_kitchen());
+    let stored = include_str!("stored/kitchen-v3.json");
     assert_eq!(
         serde_json::to_value(busy_kitchen()).unwrap(),
         serde_json::from_str::<serde_json::Value>(stored).unwrap()

@@ -6,6 +6,7 @@ mod dynamic;
 mod engine;
 mod families;
 mod formats;
+mod renamed_timers;
 mod snapshots;
 mod values;
 

@@ -76,15 +76,16 @@ fn file(version: u8, format: Format) -> Vec<u8> {
 }
 
 #[test]
-fn version_2_is_written_as_it_is_stored() {
+fn version_3_is_written_as_it_is_stored() {
     for format in FORMATS {
-        assert_eq!(format.save(&held_order()), Ok(file(2, format)), "{format:?}");
+        assert_eq!(format.save(&held_order()), Ok(file(3, format)), "{format:?}");
     }
 }
 
 #[test]
 fn every_version_opens_in_every_format() {
-    for (version, format) in [1, 2].into_iter().flat_map(|own| FORMATS.map(|format| (own, format)))
+    for (version, format) in
+        [1, 2, 3].into_iter().flat_map(|own| FORMATS.map(|format| (own, format)))
     {
         assert_eq!(format.open(&file(version, format)), Ok(held_order()), "{version} {format:?}");
     }
@@ -102,19 +103,19 @@ fn a_version_from_the_future_is_refused_as_such_wherever_it_stands() {
     for (first, place) in (0..others.len()).flat_map(|first| (0..6).map(move |at| (first, at))) {
         let mut entries = others.to_vec();
         entries.rotate_left(first);
-        entries.insert(place, r#""version": 3"#);
+        entries.insert(place, r#""version": 99"#);
         let text = format!("{{{}}}", entries.join(","));
         let error = serde_json::from_str::<Order>(&text).unwrap_err().to_string();
         assert!(
-            error.contains("format version 3; this release reads versions 1 to 2"),
+            error.contains("format version 99; this release reads versions 1 to 3"),
             "{text}: {error}"
         );
     }
     let mut future = json!(held_order());
-    (future["version"], future["active"]) = (json!(3), json!(["Lost"]));
+    (future["version"], future["active"]) = (json!(99), json!(["Lost"]));
     for format in [Format::Json, Format::MessagePack, Format::Cbor] {
         let error = format.open::<Order>(&format.save(&future).unwrap()).unwrap_err();
-        assert!(error.contains("format version 3"), "{format:?}: {error}");
+        assert!(error.contains("format version 99"), "{format:?}: {error}");
     }
 }
 
@@ -349,6 +350,6 @@ fn generic_machines_and_foreign_events_round_trip() {
     let mut inbox = Inbox::new("me", &());
     assert!(inbox.handle(Some(5u8), &()).is_handled());
     let text = serde_json::to_string(&inbox).unwrap();
-    assert!(text.contains(r#""deferred":[{"event":"_","due":false,"fields":{"_":5}}]"#), "{text}");
+    assert!(text.contains(r#""deferred":[{"event":"_","due":false,"fields":{"_":5},"#), "{text}");
     assert_eq!(serde_json::from_str::<Inbox<'_, u8, ()>>(&text).unwrap(), inbox);
 }

@@ -50,6 +50,7 @@ impl Shop {
         }
         let mut runner = pin!(order.runner(Tokio));
         // A state's task starts in the next `step`, so no work is done for a state that isn't saved.
+        // This save doesn't await. One that does goes in `meanwhile`, so that started tasks go on.
         while runner.as_mut().step(&self.partners).await {
             self.store.save(id, runner.machine())?;
             println!("order {id}: {}", describe(runner.machine()));

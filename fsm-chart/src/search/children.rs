@@ -11,9 +11,12 @@ impl Run<'_> {
         if !index.may_be_there(&self.config, child) {
             return Ok(());
         }
-        // Finishing shows only through a transition that waits for it.
-        self.config.set_bit(index.called(child), !index.awaiting[child.index()].is_empty());
-        self.raise(index.chart.children[child.index()].raises)
+        // Finishing shows through a transition that waits for it, and through what the child's
+        // `exit`s emit when settling stops it.
+        let raises = index.chart.children[child.index()].raises;
+        let shows = !index.awaiting[child.index()].is_empty() || !raises.is_empty();
+        self.config.set_bit(index.called(child), shows);
+        self.raise(raises)
     }
 
     /// With `is_start`, those by key are left out, since they start empty.
@@ -59,8 +62,10 @@ impl Run<'_> {
             self.call(child)?;
             if index.chart.children[child.index()].key.is_none() {
                 self.config.set_bit(index.called(child), false);
-                self.config.set_bit(index.gone(child), true);
+                // A `reachable` doesn't say that a child keeps running, unless the chart hears its end.
+                self.config.set_bit(index.gone(child), !index.awaiting[child.index()].is_empty());
             }
+            self.config.wake(false);
             self.offer(Offer::Finished(child))?;
             return Ok(true);
         }

@@ -12,6 +12,8 @@ pub struct Config {
     pub bits: Vec<usize>,
     pub raised: Vec<Queued>,
     pub deferred: Vec<Queued>,
+    /// Whether the events that the oldest raised one must not overtake have been made due.
+    pub has_looked_ahead: bool,
     pub is_settled: bool,
     /// Whether this call has yet to run the `update` blocks.
     pub owes_updates: bool,
@@ -45,6 +47,17 @@ pub enum Queued {
     Done(NodeId),
     /// Any number of the events that loops raise.
     Burst,
+    /// Any number of what a parent has raised beyond `queue`, which may grow. Each event has a bit,
+    /// which it may share with others, and every `done` has the highest.
+    Overflow(u32),
+}
+
+impl Queued {
+    pub const DONE_BIT: u32 = 1 << 31;
+
+    pub fn bit_of(event: EventId) -> u32 {
+        1 << (event.index() % 31)
+    }
 }
 
 impl Config {
@@ -53,6 +66,7 @@ impl Config {
             bits: vec![0; bits / WORD + 1],
             raised: Vec::new(),
             deferred: Vec::new(),
+            has_looked_ahead: false,
             is_settled: false,
             owes_updates: false,
             always_failed: false,
@@ -137,6 +151,7 @@ impl Config {
                     Queued::Watched(event) => event.index() * 3 + 3,
                     Queued::Done(state) => !state.index(),
                     Queued::Burst => 0,
+                    Queued::Overflow(bits) => (bits as usize).rotate_left(8),
                 });
             }
             mix(1);

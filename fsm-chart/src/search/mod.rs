@@ -9,6 +9,7 @@ mod index;
 mod order;
 mod path;
 mod patterns;
+mod queues;
 mod run;
 mod select;
 mod stimuli;

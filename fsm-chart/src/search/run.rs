@@ -3,9 +3,10 @@
 use super::config::{Call, Config, Queued};
 use super::index::Index;
 use super::select::{Offer, Offered};
+use super::timers::Request;
 use super::{Assumption, NONE, Stimulus};
-use crate::{Entry, EventId, Extent, MACHINE, NodeId, Raise, Rules, SETTLING, Settling};
-use crate::{Raised, Times, TransitionId, Tree, Trigger};
+use crate::{Entry, Extent, MACHINE, NodeId, Rules, SETTLING, Settling};
+use crate::{TransitionId, Tree, Trigger};
 use alloc::vec::Vec;
 
 /// Why a step stopped early.
@@ -31,8 +32,10 @@ pub struct Run<'r> {
     has_overflowed: bool,
     /// Whether a guard has deferred the event being offered.
     pub is_watched: bool,
-    /// By named timer: 1 to restart it, 0 to cancel it, or `NONE`.
-    pub requests: Vec<usize>,
+    /// The last for each named timer.
+    pub requests: Vec<Option<Request>>,
+    /// Whether an `exit` block is running.
+    pub is_exiting: bool,
     /// The patterns that were asked about the event being offered, with their answers.
     pub matched: Vec<(TransitionId, bool)>,
     /// Kept only when a path is being explained, each with the number of unknowns read by then.
@@ -52,6 +55,7 @@ impl<'r> Run<'r> {
             has_overflowed: false,
             is_watched: false,
             requests: Vec::new(),
+            is_exiting: false,
             matched: Vec::new(),
             assumptions: None,
         }
@@ -93,6 +97,7 @@ impl<'r> Run<'r> {
         let (any_called, config) = (self.any_called(), &mut self.config);
         if index.is_finished(config) {
             (config.raised, config.deferred) = (Vec::new(), Vec::new());
+            config.has_looked_ahead = false;
             (config.is_settled, config.owes_updates, config.always_failed) = (true, false, false);
         } else if config.raised.is_empty() && config.deferred.is_empty() && !config.is_settled {
             config.is_settled = !any_called && !config.has_any(&index.with_always);
@@ -113,7 +118,7 @@ impl<'r> Run<'r> {
             }
             Stimulus::Event(event) => {
                 let is_deferred = self.offer(Offer::Event(event))? == Offered::Deferred;
-                if is_deferred && self.config.deferred.len() < chart.deferred {
+                if is_deferred && self.config.deferred.len() < index.room_to_defer(Some(event)) {
                     self.config.deferred.push(self.put_aside(event));
                 }
                 if index.has_forwards {
@@ -139,9 +144,7 @@ impl<'r> Run<'r> {
                         self.call_children(state, false)?;
                     }
                 }
-                if !chart.children.is_empty() {
-                    self.config.wake(false);
-                }
+                self.config.wake(false);
             }
             Stimulus::Recheck => {
                 self.config.always_failed = false;
@@ -155,11 +158,13 @@ impl<'r> Run<'r> {
 
     fn reset(&mut self) -> Result<(), Cut> {
         let index = self.index;
-        // Finishing stopped the machine's own timers, and `reset` doesn't start them.
-        if index.is_finished(&self.config) {
-            self.set_timers_spent(MACHINE, true);
-        }
         self.exit_all(Extent::Inside(MACHINE))?;
+        // Finishing stopped the machine's own timers.
+        if index.is_finished(&self.config) {
+            self.set_timers_spent(MACHINE, false);
+            self.void_exit_requests(MACHINE);
+            self.start_named_timers(MACHINE);
+        }
         for bit in index.first_memory..index.bits {
             self.config.set_bit(bit, false);
         }
@@ -189,111 +194,6 @@ impl<'r> Run<'r> {
         let offered = self.offer(Offer::Polled(Trigger::Always));
         self.config.always_failed = matches!(offered, Err(Cut::Failed));
         Ok(offered? == Offered::Taken)
-    }
-
-    fn offer_raised(&mut self) -> Result<bool, Cut> {
-        let index = self.index;
-        let [oldest, ..] = self.config.raised[..] else { return Ok(false) };
-        let event = match oldest {
-            Queued::Due(event) | Queued::Waiting(event) | Queued::Watched(event) => Some(event),
-            Queued::Done(_) => None,
-            Queued::Burst => self.choose_event(&index.in_bursts),
-        };
-        if oldest != Queued::Burst || event.is_none() {
-            self.config.raised.remove(0);
-        }
-        if let Queued::Done(state) = oldest {
-            if index.tree.is_done(state, &|inner| self.config.has(inner)) {
-                for id in index.transitions_of(state) {
-                    if self.ends_as_written(id) && self.step_on(id)? {
-                        break;
-                    }
-                }
-            }
-        }
-        let Some(event) = event else { return Ok(true) };
-        if self.offer(Offer::Event(event))? == Offered::Deferred {
-            if self.config.deferred.len() == index.chart.deferred {
-                return Err(Cut::RunEnds);
-            }
-            self.config.deferred.push(self.put_aside(event));
-        }
-        Ok(true)
-    }
-
-    fn put_aside(&self, event: EventId) -> Queued {
-        if self.is_watched { Queued::Watched(event) } else { Queued::Waiting(event) }
-    }
-
-    fn offer_deferred(&mut self) -> Result<bool, Cut> {
-        for place in 0..self.config.deferred.len() {
-            let Queued::Due(event) = self.config.deferred[place] else { continue };
-            self.config.deferred.remove(place);
-            if self.offer(Offer::Event(event))? == Offered::Deferred {
-                self.config.deferred.insert(place, self.put_aside(event));
-            }
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    /// One of the possible events, or none. If nothing is listed, every event is possible.
-    fn choose_event(&mut self, is_possible: &[bool]) -> Option<EventId> {
-        let count = self.index.chart.events.len();
-        let mut possible = Vec::new();
-        for event in 0..count {
-            if is_possible.is_empty() || is_possible[event] {
-                possible.push(event);
-            }
-        }
-        let answer = self.choose(possible.len() + 1);
-        if answer == 0 {
-            return None;
-        }
-        let event = EventId::at(possible[answer - 1]);
-        self.assume(Assumption::Raised(event, true));
-        Some(event)
-    }
-
-    pub fn raise(&mut self, raises: &[Raise]) -> Result<(), Cut> {
-        for raise in raises {
-            let event = match (raise.times, raise.what) {
-                (_, Raised::ByChild(child)) => {
-                    self.call(child)?;
-                    None
-                }
-                (times, Raised::Restart(timer) | Raised::Cancel(timer)) => {
-                    self.request(timer, matches!(raise.what, Raised::Restart(_)), times);
-                    None
-                }
-                (Times::Any, _) => {
-                    if !matches!(self.config.raised[..], [.., Queued::Burst]) {
-                        self.config.raised.push(Queued::Burst);
-                    }
-                    None
-                }
-                (Times::Once, Raised::Event(event)) => Some(event),
-                (Times::AtMostOnce, Raised::Event(event)) => {
-                    let is_raised = self.choose(2) == 1;
-                    self.assume(Assumption::Raised(event, is_raised));
-                    if is_raised { Some(event) } else { None }
-                }
-                (_, Raised::AnyEvent) => self.choose_event(&[]),
-            };
-            if let Some(event) = event {
-                self.queue(Queued::Due(event))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn queue(&mut self, queued: Queued) -> Result<(), Cut> {
-        let mut certain = 0;
-        for &earlier in &self.config.raised {
-            certain += (earlier != Queued::Burst) as usize;
-        }
-        self.config.raised.push(queued);
-        if certain < self.index.chart.queue { Ok(()) } else { Err(Cut::RunEnds) }
     }
 
     fn active_in(&self, extent: Extent<'_>) -> Vec<NodeId> {
@@ -332,7 +232,10 @@ impl<'r> Run<'r> {
             }
         }
         self.call_children(state, false)?;
-        self.raise(index.chart.states[state.index()].exit)
+        self.is_exiting = true;
+        let result = self.raise(index.chart.states[state.index()].exit);
+        self.is_exiting = false;
+        result
     }
 
     /// What lies between a branch's exits and its enters.
@@ -404,6 +307,7 @@ impl<'r> Run<'r> {
     /// States are entered in written order.
     pub fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
         let (index, tree) = (self.index, self.index.tree.as_slice());
+        self.void_exit_requests(state);
         // The target is in place, so a claim on order is judged even if this panics.
         self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
         self.start_named_timers(state);

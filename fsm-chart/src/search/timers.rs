@@ -4,6 +4,13 @@ use super::run::{Cut, Run};
 use super::{Assumption, NONE};
 use crate::{MACHINE, NamedTimerId, NodeId, Times, TransitionId};
 
+/// A `restart!` or a `cancel!`.
+#[derive(Clone, Copy)]
+pub struct Request {
+    restarts: bool,
+    is_from_exit: bool,
+}
+
 impl Run<'_> {
     pub fn fire(&mut self, timer: TransitionId) -> Result<(), Cut> {
         let (index, repeats) = (self.index, self.index.transition(timer).repeats);
@@ -62,9 +69,18 @@ impl Run<'_> {
             }
         }
         while self.requests.len() <= timer.index() {
-            self.requests.push(NONE);
+            self.requests.push(None);
         }
-        self.requests[timer.index()] = restarts as usize;
+        self.requests[timer.index()] = Some(Request { restarts, is_from_exit: self.is_exiting });
+    }
+
+    /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
+    pub fn void_exit_requests(&mut self, state: NodeId) {
+        for (timer, request) in self.index.chart.named_timers.iter().zip(&mut self.requests) {
+            if self.index.transition(timer.transition).source == state {
+                request.take_if(|request| request.is_from_exit);
+            }
+        }
     }
 
     /// Comes when a step is over.
@@ -77,9 +93,9 @@ impl Run<'_> {
                 continue;
             }
             match self.requests[number] {
-                NONE => {}
-                0 => self.set_spent(timer, true),
-                _ => self.start_timer(timer),
+                None => {}
+                Some(Request { restarts: false, .. }) => self.set_spent(timer, true),
+                Some(Request { restarts: true, .. }) => self.start_timer(timer),
             }
         }
     }

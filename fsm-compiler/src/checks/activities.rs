@@ -1,8 +1,12 @@
 //! What tasks and listeners may name. What their futures borrow, only rustc can tell.
 
 use super::children::first_use;
+use super::report;
 use crate::diagnostics::{Diagnostics, Site};
-use crate::model::Model;
+use crate::model::options::Lint;
+use crate::model::{Model, Transition};
+use crate::rust::{flat_text, token};
+use fsm_chart::{ActivityId, NodeId, Tree, Trigger};
 
 /// All listeners wait at once, the children's too, and each has its fields as `&mut`.
 pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
@@ -31,6 +35,77 @@ pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
                 _ => {}
             }
         }
+    }
+}
+
+/// Every region sees every event, so each would take the first result that comes for its own.
+pub fn shared_result(model: &Model, found: &mut Diagnostics) {
+    for task in model.all_tasks() {
+        let mut earlier = model.all_tasks().take_while(|&other| other != task);
+        let Some(other) = earlier.find(|&other| take_one_result(model, task, other)) else {
+            continue;
+        };
+        let (own, variant) = (&model[task], &model[task].path_text);
+        let message = format!(
+            "`{}` and `{}` are active together, and both would take the first `{variant}` that \
+             either's task gives; give each task a variant of its own",
+            model.name(model[other].state),
+            model.name(own.state)
+        );
+        let (levels, site) = (model[own.state].levels, token::site(&own.path));
+        report(Lint::SharedResult, levels, site, found, format_args!("{message}"));
+    }
+}
+
+fn take_one_result(model: &Model, one: ActivityId, other: ActivityId) -> bool {
+    let (ours, theirs) = (model[one].state, model[other].state);
+    if !model.share_a_variant(one, other) || !model.tree.side_by_side(ours, theirs) {
+        return false;
+    }
+    // Those that belong to the region of the first state, and can be tried while it is active.
+    let takers = |state: NodeId, beside: NodeId| {
+        model.transitions.iter().filter(move |own| {
+            model.tree.side_by_side(own.source, beside)
+                && (model.tree.holds(own.source, state) || model.tree.holds(state, own.source))
+                && takes_result(model, own, one)
+        })
+    };
+    takers(ours, theirs)
+        .any(|own| takers(theirs, ours).any(|rival| !model.have_disjoint_patterns(own, rival)))
+}
+
+fn takes_result(model: &Model, transition: &Transition, task: ActivityId) -> bool {
+    if let Some(event) = model[task].event.filter(|_| !model.has_foreign_events()) {
+        return transition.names(event);
+    }
+    let Some(pattern) =
+        transition.pattern.as_ref().filter(|_| transition.trigger == Trigger::Event)
+    else {
+        return false;
+    };
+    pattern.alternatives().into_iter().any(|alternative| {
+        let path = match alternative {
+            [path @ .., fields] if fields.is_parens() => path,
+            path => path,
+        };
+        matches!(path, [only] if only.is("_")) || flat_text(path) == flat_text(&model[task].path)
+    })
+}
+
+/// A runner gives its machine events and time, but no frames.
+pub fn update_under_runner(model: &Model, found: &mut Diagnostics) {
+    if !model.wants_runner() {
+        return;
+    }
+    let blocks = model.states.iter().filter(|state| state.update.is_some());
+    let polled = model.transitions.iter().filter(|own| own.trigger == Trigger::Update);
+    let all = blocks
+        .map(|state| (state.levels, state.update_site))
+        .chain(polled.map(|own| (own.levels, own.site)));
+    for (levels, site) in all {
+        let message =
+            "this machine has a runner, which never calls `update`; use `every` or `always`";
+        report(Lint::UpdateUnderRunner, levels, site, found, format_args!("{message}"));
     }
 }
 

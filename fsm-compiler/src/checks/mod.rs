@@ -16,9 +16,9 @@ mod stored;
 mod structure;
 mod vacuity;
 
-use crate::diagnostics::{Applies, Diagnostics, Site, Warning};
+use crate::diagnostics::{Applies, Diagnostics, Level, Site, Warning};
 use crate::model::Model;
-use crate::model::options::{Level, Levels, Lint};
+use crate::model::options::{Levels, Lint};
 use fsm_chart::Chart;
 use proc_macro2::Ident;
 use std::fmt::Arguments;
@@ -49,6 +49,7 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     entries::values_name_fields(model, found);
     entries::ways_in_are_complete(model, found);
     entries::histories_have_a_fallback(model, found);
+    code::code_is_readable(model, found);
     code::control_flow_fits_its_place(model, found);
     calls::own_macros_are_well_used(model, found);
     children::children_are_other_machines(model, found);
@@ -80,6 +81,8 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     shadowing::shadowed(model, found);
     coverage::overtaken(model, found);
     starving::starved(model, found);
+    activities::shared_result(model, found);
+    activities::update_under_runner(model, found);
     #[cfg(feature = "serde")]
     if model.options.serde {
         stored::serde_attribute(model, found);

@@ -1,8 +1,9 @@
 //! `never` and `reachable`: proved over every configuration, or refuted with the shortest run.
 
 use super::report;
+use crate::diagnostics::Level;
 use crate::diagnostics::{Applies, Diagnostics};
-use crate::model::options::{Level, Lint};
+use crate::model::options::Lint;
 use crate::model::{Claim, ClaimKind, Model};
 use crate::rust::Name;
 use fsm_chart::search::{Assumption, Options, Order, Search, Stage};

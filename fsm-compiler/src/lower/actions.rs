@@ -197,6 +197,8 @@ impl<'p, 'm> Lowering<'p, 'm> {
 
     fn enter(&mut self, ops: &mut Vec<Op<'m>>, state: NodeId) {
         let (finishes, mut after) = (self.tree.finishes(state), Vec::new());
+        self.drop_old_results(ops, state);
+        self.void_exit_requests(ops, state);
         self.trace(ops, Step::Enter(state));
         if finishes && !self.plan.slots.of(MACHINE).is_empty() {
             ops.add(Do::StopTimers(self.plan.slots.span(MACHINE)));
@@ -237,7 +239,12 @@ impl<'p, 'm> Lowering<'p, 'm> {
         let mut after = Vec::new();
         self.note_finish(&mut after, state, false);
         self.trace(ops, Step::Exit(state));
-        self.own_block(ops, self.model[state].exit, (state, "exit"), after.is_empty());
+        let exit = self.model[state].exit;
+        if exit.is_some_and(|exit| self.code(exit).has_call(crate::rust::Verb::names_a_timer)) {
+            ops.add(Do::NoteExiting(true));
+            after.add(Do::NoteExiting(false));
+        }
+        self.own_block(ops, exit, (state, "exit"), after.is_empty());
         ops.append(&mut after);
     }
 

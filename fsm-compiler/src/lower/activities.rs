@@ -30,6 +30,13 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
+    /// A visit must not take a deferred result of an earlier one for its own.
+    pub(super) fn drop_old_results(&self, ops: &mut Vec<Op<'m>>, state: NodeId) {
+        for task in self.model.tasks_mistaken_in(state) {
+            ops.add(Do::DropOldResult(task));
+        }
+    }
+
     /// Comes before the state's `exit`, which may wait for something that a task holds.
     pub(super) fn end_tasks(
         &self,

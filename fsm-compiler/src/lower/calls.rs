@@ -181,10 +181,11 @@ impl<'m> Lowering<'_, 'm> {
             lowering.update_block(ops, state);
             lowering.run_children(ops, state, Chore::Frame);
         });
-        if self.layout.is_parent() {
-            self.wake_guarded(&mut function.body);
+        if function.body.is_empty() {
+            return None;
         }
-        if function.body.is_empty() { None } else { Some(self.add_function(function)) }
+        self.wake_guarded(&mut function.body);
+        Some(self.add_function(function))
     }
 
     pub(super) fn wake_guarded(&self, ops: &mut Vec<Op<'m>>) {
@@ -245,6 +246,11 @@ impl<'m> Lowering<'_, 'm> {
                     let done = if uses.done { Some(self.done_function()) } else { None };
                     if let (Some(done), 1..) = (done, self.layout.unheard_room) {
                         round.add(Do::OfferUnheard(done));
+                    }
+                    if let (Some(handle), true) =
+                        (handle, uses.raises && self.layout.defers_by_guard)
+                    {
+                        round.add(Do::OfferAhead(handle, self.guarded_deferral_heads()));
                     }
                     round.add(Do::OfferRaised {
                         event: if uses.raises { handle } else { None },

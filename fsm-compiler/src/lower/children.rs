@@ -3,13 +3,15 @@
 use super::Lowering;
 use super::blocks::add_loan;
 use super::slots::Slots;
-use crate::ids::SlotId;
+use crate::ids::{FieldId, SlotId};
 use crate::model::Model;
+use crate::model::options::Lint;
 use crate::program::{
     Arm, ChildLayout, Chore, Do, Function, Key, Loan, Mode, Op, Ops, Output, Param,
 };
 use crate::program::{Part, Purpose, Receiver, Test};
 use crate::rust::calls::lone_variant;
+use crate::rust::{Role, Token};
 use fsm_chart::{ChildId, MACHINE, NodeId, Rules, Trigger};
 
 pub fn layouts<'m>(model: &'m Model, slots: &Slots) -> Vec<ChildLayout<'m>> {
@@ -27,6 +29,8 @@ pub fn layouts<'m>(model: &'m Model, slots: &Slots) -> Vec<ChildLayout<'m>> {
             slot: SlotId::at(slots.count() + id.index()),
             earlier_slots: slots.below(model.child_state(id)).start,
             finals: Vec::new(),
+            update_level: model[child.field].levels.of(Lint::UpdateUnderRunner),
+            is_in_view: is_in_view(model, child.field),
         };
         for arm in &child.arms {
             let guard = if let Some(guard) = arm.guard { Some(&model[guard].code) } else { None };
@@ -55,6 +59,29 @@ pub fn layouts<'m>(model: &'m Model, slots: &Slots) -> Vec<ChildLayout<'m>> {
         }
     }
     layouts
+}
+
+/// Whether any code may see the timers of the children in this field. Telling each child the time
+/// whenever a timer fires is slow for thousands, so code that only counts or calls them doesn't count.
+fn is_in_view(model: &Model, field: FieldId) -> bool {
+    let mut naming = model.snippets.iter().filter(|snippet| snippet.fields.contains(&field));
+    naming.any(|snippet| looks_inside(&snippet.code.tokens, &model[field].name.text, false))
+}
+
+fn looks_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
+    tokens.iter().enumerate().any(|(index, token)| {
+        if token.inner.is_some() {
+            let is_call = matches!(&tokens[..index], [.., name, _] if matches!(name.role.get(), Role::Call(_) | Role::IgnoredSend));
+            return looks_inside(token.children(), holder, is_call);
+        }
+        let is_harmless = match &tokens[index + 1..] {
+            [dot, method, ..] if dot.is(".") && method.is_any(&["len", "is_empty", "is_full", "is_in"]) => true,
+            [dot, get, _, _, test, ..] if dot.is(".") && get.is("get") => test.is_any(&["is_some", "is_none"]),
+            _ => is_call && index == 0,
+        };
+        let may_capture = token.is_literal() && token.text.contains(holder);
+        token.word() == holder && !is_harmless || may_capture
+    })
 }
 
 impl<'m> Lowering<'_, 'm> {

@@ -21,6 +21,21 @@ impl<'m> Lowering<'_, 'm> {
         routed
     }
 
+    /// What a `defer` names, as the head of an arm.
+    pub(super) fn deferral_head(&self, deferral: &'m Deferral) -> Head<'m> {
+        if self.model.has_foreign_events() {
+            Head::EventPattern(&deferral.pattern)
+        } else {
+            Head::Events(deferral.events.clone())
+        }
+    }
+
+    /// Those of every `defer … if` in the chart.
+    pub(super) fn guarded_deferral_heads(&self) -> Vec<Head<'m>> {
+        let all = self.model.states.iter().flat_map(|state| &state.deferrals);
+        all.filter(|own| own.guard.is_some()).map(|own| self.deferral_head(own)).collect()
+    }
+
     /// `ops` is what comes before the `match`.
     pub(super) fn guarded_defer_arm(
         &self,

@@ -53,6 +53,8 @@ pub fn of_types(model: &Model) -> Layout<'_> {
         storage: Storage::Enums,
         timer_slots: 0,
         has_brief_timers: false,
+        may_be_late: false,
+        timers: Vec::new(),
         named_timers: Vec::new(),
         activities: Vec::new(),
         is_watched: false,
@@ -221,6 +223,8 @@ fn has_deprecated(layout: &Layout<'_>) -> bool {
 pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Plan<'_>) {
     (layout.timer_slots, layout.defers) = (plan.slots.count(), plan.uses.defers);
     layout.has_brief_timers = plan.slots.are_brief(model);
+    layout.may_be_late = plan.slots.may_be_late(model);
+    layout.timers = plan.slots.layouts(model);
     layout.histories = model.used_histories();
     for timer in &model.named_timers {
         layout.named_timers.push(&timer.name);
@@ -244,7 +248,7 @@ pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Pla
         layout.forwards |= transition.forwards();
     }
     for state in model.tree.states() {
-        layout.defers_by_guard |= model[state].defers.len() > model[state].always_defers.len();
+        layout.defers_by_guard |= model[state].deferrals.iter().any(|own| own.guard.is_some());
         for event in &model[state].defers {
             if event.index() < layout.events.len() {
                 layout.events[event.index()].is_deferrable = true;

@@ -6,7 +6,7 @@ use super::moves::{Action, Verb};
 use super::values::Building;
 use crate::ids::SnippetId;
 use crate::program::{Api, Chore, Do, Function, Memory, Mode, Op, Ops, Part, Test, Variable};
-use fsm_chart::{MACHINE, NodeId, Tree, Trigger};
+use fsm_chart::{MACHINE, NodeId, Rules, Tree, Trigger};
 
 const LEAVE_ALL: [Action; 2] = [Action(Verb::ExitInside, MACHINE), Action(Verb::Exit, MACHINE)];
 const AFRESH: Building = Building { within: MACHINE, memory: Memory::Empty, is_hoisted: false };
@@ -42,6 +42,7 @@ impl<'m> Lowering<'_, 'm> {
         if self.needs_of(&start).needs.errors {
             let mut exits = Vec::new();
             self.run_all(&mut exits, &LEAVE_ALL);
+            self.drop_queued(&mut exits, false);
             start.nest_any(Do::If(Test::AnyError), exits);
         }
         self.add_constructor(function, state, start);
@@ -134,7 +135,16 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
-    fn replace_state(&self, ops: &mut Vec<Op<'m>>, state: Op<'m>) {
+    fn replace_state(&mut self, ops: &mut Vec<Op<'m>>, state: Op<'m>) {
+        // Finishing has stopped the machine's own timers.
+        if self.tree.can_be_done(MACHINE) {
+            let mut restart = Vec::new();
+            self.void_exit_requests(&mut restart, MACHINE);
+            self.start_timers(&mut restart, MACHINE);
+            let test =
+                if self.layout.can_be_poisoned() { Test::HasFinished } else { Test::Finished };
+            ops.nest_any(Do::If(test), restart);
+        }
         let slots = self.plan.slots.below(MACHINE);
         if slots.size() > 0 {
             ops.add(Do::StopTimers(slots));

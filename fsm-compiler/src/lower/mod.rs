@@ -26,6 +26,8 @@ mod search;
 mod slots;
 #[cfg(feature = "serde")]
 mod snapshot;
+#[cfg(feature = "serde")]
+mod spelling;
 mod steps;
 #[cfg(feature = "serde")]
 mod stored;

@@ -112,6 +112,7 @@ impl<'m> Moves<'m> {
         }
         let mut starts_work =
             !slots.of(state).is_empty() || !awaiting_done(model, state).is_empty();
+        starts_work |= !model.tasks_mistaken_in(state).is_empty();
         for child in own.children {
             starts_work |= model[child].key.is_none();
         }

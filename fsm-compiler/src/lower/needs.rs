@@ -119,13 +119,20 @@ impl<'m> Lowering<'_, 'm> {
                 self.add_call(Some(function), found);
                 self.add_call(if self.layout.defers { self.trace } else { None }, found);
             }
+            Do::OfferAhead(function, _) => {
+                self.add_call(Some(function), found);
+                self.add_call(self.trace, found);
+                found.needs.queue = true;
+            }
             Do::OfferRaised { event, done } => {
                 self.add_call(event, found);
                 self.add_call(done, found);
                 self.add_call(if event.is_some() { self.trace } else { None }, found);
                 found.needs.queue = true;
             }
-            Do::Trace(_) | Do::DropDeferred => self.add_call(self.trace, found),
+            Do::Trace(_) | Do::DropDeferred | Do::DropOldResult(_) => {
+                self.add_call(self.trace, found)
+            }
             Do::DropRaised => {
                 self.add_call(self.trace, found);
                 found.needs.queue = true;
@@ -134,8 +141,13 @@ impl<'m> Lowering<'_, 'm> {
             #[cfg(feature = "run")]
             Do::Runner(crate::program::Running::Deliver(child)) => self.add_child(child, found),
             #[cfg(feature = "run")]
-            Do::Runner(crate::program::Running::Receive(_)) => self.add_call(self.trace, found),
-            Do::If(Test::IsRequested(..)) => found.needs.requests = true,
+            Do::Runner(crate::program::Running::Receive(step)) => {
+                self.add_call(Some(step), found);
+                self.add_call(self.trace, found);
+            }
+            Do::If(Test::IsRequested(..)) | Do::NoteExiting(_) | Do::BeginVisit(_) => {
+                found.needs.requests = true
+            }
             Do::StartTimer(_, Since::LastAwait) => found.needs.watch = true,
             Do::EndTask(_) | Do::StopTask(_) => found.needs.watch |= self.layout.is_watched,
             Do::QueueDone(_) => found.needs.queue = true,

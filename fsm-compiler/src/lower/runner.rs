@@ -3,7 +3,6 @@
 use super::Lowering;
 use super::blocks::add_loan;
 use super::timers::if_in;
-use crate::ids::FunctionId;
 use crate::program::{
     Chore, Do, Function, Head, Kept, Mode, Op, Ops, Output, Param, Part, Purpose,
 };
@@ -108,7 +107,7 @@ impl<'m> Lowering<'_, 'm> {
     fn deliver_function(&mut self) {
         let mut arms = Vec::new();
         if let (Some(step), false) = (self.shared.handle, self.model.activities.is_empty()) {
-            arms.nest(Do::Runner(Running::Receive(step)), self.receive(step));
+            arms.nest(Do::Runner(Running::Receive(step)), self.before_result());
         }
         for child in self.model.all_children() {
             arms.nest(Do::Runner(Running::InChild(child)), self.pass_on(child));
@@ -136,23 +135,13 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// An event that a guard may defer comes after those that already wait, as it would in `handle`.
-    fn receive(&self, step: FunctionId) -> Vec<Op<'m>> {
+    fn before_result(&self) -> Vec<Op<'m>> {
         let (mut ops, mut arms) = (Vec::new(), Vec::new());
-        for state in &self.model.states {
-            for deferral in &state.deferrals {
-                if deferral.guard.is_none() {
-                    continue;
-                }
-                let (mut settle, is_foreign) = (Vec::new(), self.model.has_foreign_events());
-                self.wake_guarded(&mut settle);
-                self.settle(&mut settle);
-                let head = if is_foreign {
-                    Head::EventPattern(&deferral.pattern)
-                } else {
-                    Head::Events(deferral.events.clone())
-                };
-                arms.nest(Do::Arm(head), settle);
-            }
+        for head in self.guarded_deferral_heads() {
+            let mut settle = Vec::new();
+            self.wake_guarded(&mut settle);
+            self.settle(&mut settle);
+            arms.nest(Do::Arm(head), settle);
         }
         if !arms.is_empty() {
             arms.add(Do::Arm(Head::Otherwise));
@@ -161,7 +150,6 @@ impl<'m> Lowering<'_, 'm> {
                 Op { kind: Do::Match(Subject::Event), body: arms },
             );
         }
-        ops.add(Do::OfferEvent(step));
         ops
     }
 

@@ -2,6 +2,7 @@
 
 use crate::ids::{SlotId, SlotIds};
 use crate::model::Model;
+use crate::program::TimerLayout;
 use fsm_chart::{MACHINE, NodeId, TransitionId, Tree, Trigger};
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ impl Slots {
     }
 
     /// A snapshot may hold more time than the chart now says. An `async machine` adds what it has
-    /// awaited, and with the other options a machine may itself be late by years.
+    /// awaited, and with the other options, or an `every` that fails, a machine may be late by years.
     pub fn are_brief(&self, model: &Model) -> bool {
         let options = &model.options;
         let mut are_brief =
@@ -63,7 +64,29 @@ impl Slots {
         for timer in &self.timers {
             are_brief &= matches!(model[timer.transition].literal_delay, Some(own) if !own.is_zero() && own <= LONGEST_BRIEF);
         }
-        are_brief
+        are_brief && !self.layouts(model).iter().any(|timer| timer.keeps_beat)
+    }
+
+    pub fn layouts(&self, model: &Model) -> Vec<TimerLayout> {
+        let layout = |&Timer { transition, slot }: &Timer| {
+            let own = &model[transition];
+            let may_stall = own.literal_delay.is_none_or(|delay| delay.is_zero());
+            TimerLayout {
+                transition,
+                slot,
+                may_stall,
+                keeps_beat: own.repeats && model.step_may_fail(own),
+            }
+        };
+        self.timers.iter().map(layout).collect()
+    }
+
+    /// A runner and a snapshot may leave timers overdue, and so may an error, a child's too.
+    pub fn may_be_late(&self, model: &Model) -> bool {
+        let may_fail =
+            self.timers.iter().any(|timer| model.step_may_fail(&model[timer.transition]));
+        let is_fallible_parent = model.is_fallible() && !model.children.is_empty();
+        model.options.serde || model.wants_runner() || may_fail || is_fallible_parent
     }
 
     pub fn count(&self) -> usize {

@@ -2,25 +2,13 @@
 
 use super::Lowering;
 use super::slots::Timer;
-use crate::ids::{FieldIds, SnippetId};
+use super::spelling::{self, Renames};
+use crate::ids::FieldIds;
 use crate::model::EventType;
 use crate::model::stored::{flat, parse_type};
-use crate::program::{Deferrable, Head, Snapshot, Stored, StoredKey, Values};
-use crate::rust::{Attrs, Token, Type, flat_text};
-use fsm_chart::{ActivityId, Tree};
-
-/// FNV-1a over code's tokens. Snapshots hold the result, so it must never change.
-struct Action(u32);
-
-impl Action {
-    const NONE: Self = Action(0x811c_9dc5);
-
-    fn add(&mut self, word: &str, tokens: &[Token]) {
-        for byte in word.bytes().chain(flat_text(tokens).bytes()) {
-            self.0 = (self.0 ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-        }
-    }
-}
+use crate::program::{Deferrable, Snapshot, Stored, StoredKey, Values};
+use crate::rust::{Attrs, Type};
+use fsm_chart::{ActivityId, Raise, Raised, Tree};
 
 fn former(attrs: &Attrs) -> Vec<String> {
     attrs.texts("was").iter().map(|(text, _)| flat(text)).collect()
@@ -45,21 +33,19 @@ impl<'m> Lowering<'_, 'm> {
                 snapshot.removed.push((state, flat(removed.name)));
             }
             for deferral in self.model[state].deferrals.iter().filter(|own| own.guard.is_none()) {
-                let is_foreign = self.model.has_foreign_events();
-                let head = if is_foreign {
-                    Head::EventPattern(&deferral.pattern)
-                } else {
-                    Head::Events(deferral.events.clone())
-                };
-                snapshot.deferrals.push((head, state));
+                snapshot.deferrals.push((self.deferral_head(deferral), state));
             }
         }
         self.add_deferrable(snapshot);
+        let renames = Renames::of(self.model);
         for &timer in &self.plan.slots.timers {
-            snapshot.timers.push(self.timer_key(timer));
+            snapshot.timers.push(self.timer_key(timer, &renames));
         }
         for task in self.model.all_activities().filter(|&own| !self.model[own].listens) {
-            snapshot.tasks.push(self.task_key(task));
+            snapshot.tasks.push(self.task_key(task, &renames));
+        }
+        if self.layout.defers {
+            snapshot.sources.extend(self.model.all_activities().map(|own| self.source_names(own)));
         }
     }
 
@@ -112,52 +98,61 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
-    /// Without spaces, a key doesn't depend on how tokens are printed.
-    fn timer_key(&self, timer: Timer) -> StoredKey {
-        let (own, mut action) = (&self.model[timer.transition], Action::NONE);
-        let tokens = |code: Option<SnippetId>| code.map_or(&[][..], |code| &self.code(code).tokens);
-        action.add(own.words(), &[]);
-        for (word, code) in [("if", own.guard_test()), ("try", own.attempt), ("match", own.choice)]
-        {
-            action.add(word, tokens(code));
-        }
-        for branch in &own.branches {
-            action.add("|", branch.pattern.as_ref().map_or(&[], |pattern| &pattern.tokens));
-            action.add("if", tokens(branch.guard));
-            action.add("do", tokens(branch.action));
-        }
+    fn timer_key(&self, timer: Timer, renames: &Renames<'_>) -> StoredKey {
+        let (own, named) =
+            (&self.model[timer.transition], self.chart.named_timer(timer.transition));
+        let cancels = |raise: &Raise| matches!(raise.what, Raised::Cancel(id) if self.chart.named_timers[id.index()].transition == timer.transition);
+        let is_cancelled =
+            || self.model.snippets.iter().flat_map(|snippet| &snippet.raises).any(cancels);
         StoredKey {
             state: own.source,
-            name: self
-                .chart
-                .named_timer(timer.transition)
-                .map_or("", |named| named.name)
-                .to_owned(),
-            trigger: flat_text(tokens(own.delay)),
+            name: named.map_or("", |named| named.name).to_owned(),
             to: self.model.stored_targets(own),
-            action: action.0,
+            spellings: renames.spellings(&|names| spelling::of_timer(self.model, own, names)),
             was: former(&own.attrs),
             place: timer.slot.index(),
             repeats: own.repeats,
+            may_be_off: named.is_some_and(|named| named.is_optional || is_cancelled()),
         }
     }
 
-    fn task_key(&self, task: ActivityId) -> StoredKey {
-        let (own, mut action) = (&self.model[task], Action::NONE);
-        action.add("task", &self.code(own.future).tokens);
-        let mut was = former(&own.attrs);
-        was.extend(
-            own.event.into_iter().flat_map(|event| former(&self.model.variant(event).attrs)),
-        );
+    fn task_key(&self, task: ActivityId, renames: &Renames<'_>) -> StoredKey {
+        let own = &self.model[task];
         StoredKey {
             state: own.state,
             name: String::new(),
-            trigger: if own.path.is_empty() { "_".to_owned() } else { flat_text(&own.path) },
             to: String::new(),
-            action: action.0,
-            was,
+            spellings: renames.spellings(&|names| spelling::of_task(self.model, own, names)),
+            was: self.former_events(task),
             place: task.index(),
             repeats: false,
+            may_be_off: false,
         }
+    }
+
+    fn former_events(&self, activity: ActivityId) -> Vec<String> {
+        let own = &self.model[activity];
+        let of_variant =
+            own.event.into_iter().flat_map(|event| former(&self.model.variant(event).attrs));
+        former(&own.attrs).into_iter().chain(of_variant).collect()
+    }
+
+    /// Such as `task Loading.Got`, with a number for the second and later of those that are alike.
+    fn source_names(&self, activity: ActivityId) -> Vec<String> {
+        let (model, own) = (self.model, &self.model[activity]);
+        let earlier = model[own.state].activities.take_while(|&other| other != activity);
+        let twins = earlier.filter(|&other| {
+            model[other].listens == own.listens && model[other].path_text == own.path_text
+        });
+        let number = match twins.count() {
+            0 => String::new(),
+            count => format!(" {}", count + 1),
+        };
+        let (word, mut events) =
+            (self.chart.activities[activity.index()].word(), self.former_events(activity));
+        events.insert(0, spelling::event_of(own));
+        // A dot in the event would make it a whole key, and a path has none.
+        let keys = events.iter().flat_map(|event| model.keys(own.state, event));
+        keys.map(|key| format!("{word} {key}{number}")).collect()
     }
 }

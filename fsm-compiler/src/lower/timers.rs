@@ -9,7 +9,7 @@ use crate::program::{
     Api, Chore, Do, Each, Function, Mode, Op, Ops, Output, Param, Purpose, Receiver, Reply, Since,
     Step, Test,
 };
-use fsm_chart::{MACHINE, NamedTimerIds, NodeId, Raised, Trigger};
+use fsm_chart::{MACHINE, NamedTimerIds, NodeId, Raise, Raised, Trigger};
 
 impl<'m> Lowering<'_, 'm> {
     pub(super) fn start_timers(&mut self, ops: &mut Vec<Op<'m>>, state: NodeId) {
@@ -90,10 +90,9 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     fn fire_each(&self, ops: &mut Vec<Op<'m>>, timers: Each, fire: FunctionId) {
-        let (mut may_stall, mut each) = (self.layout.is_parent(), Vec::new());
-        for &timer in &self.plan.slots.timers {
-            may_stall |= !matches!(self.model[timer.transition].literal_delay, Some(delay) if !delay.is_zero());
-        }
+        let may_stall =
+            self.layout.is_parent() || self.layout.timers.iter().any(|own| own.may_stall);
+        let mut each = Vec::new();
         if may_stall || matches!(timers, Each::DueTimer) {
             ops.add(Do::StartClock { may_stall });
         }
@@ -131,6 +130,18 @@ impl<'m> Lowering<'_, 'm> {
             }
             ops.nest_any(Do::If(Test::IsRequested(named, true)), if_in(state, restart));
             ops.nest_any(Do::If(Test::IsRequested(named, false)), if_in(state, cancel));
+        }
+    }
+
+    /// What an `exit` has asked of the state's timers was meant for an earlier visit.
+    pub(super) fn void_exit_requests(&self, ops: &mut Vec<Op<'m>>, state: NodeId) {
+        for named in NamedTimerIds::new(0, self.model.named_timers.len()) {
+            let transition = self.model.named_timers[named.index()].transition;
+            let mut in_exits = self.model.states.iter().flat_map(|own| self.model.raises(own.exit));
+            let asks = |raise: &Raise| matches!(raise.what, Raised::Restart(own) | Raised::Cancel(own) if own == named);
+            if self.model[transition].source == state && in_exits.any(asks) {
+                ops.add(Do::BeginVisit(named));
+            }
         }
     }
 

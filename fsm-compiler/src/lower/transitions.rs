@@ -242,7 +242,13 @@ impl<'m> Lowering<'_, 'm> {
                 model.may_fail(Some(attempt)),
                 Step::Failed(transition.source, "try"),
             );
-            ops.add(Do::Statements(self.code(attempt)));
+            let (code, hidden) =
+                (self.code(attempt), model.fields_a_macro_may_hide(transition, attempt));
+            if hidden.is_empty() {
+                ops.add(Do::Statements(code));
+            } else {
+                ops.wrap(Do::KeepFields(hidden), Op::of(Do::Statements(code)));
+            }
         }
         self.note_site(ops, may_fail, Step::Failed(transition.source, "match"));
     }

@@ -6,7 +6,7 @@ use crate::diagnostics::Diagnostics;
 use crate::ids::FieldId;
 use crate::rust::{Shape, Token, text, token};
 use crate::syntax::ast;
-use fsm_chart::{ActivityId, ActivityIds, ChildId, EventId, Lending, NodeId, Tree};
+use fsm_chart::{ActivityId, ActivityIds, ChildId, EventId, Lending, MACHINE, NodeId, Tree};
 
 impl Model {
     pub fn all_activities(&self) -> ActivityIds {
@@ -103,6 +103,28 @@ impl Model {
             }
         }
         None
+    }
+
+    pub fn all_tasks(&self) -> impl Iterator<Item = ActivityId> {
+        self.all_activities().filter(|&own| !self[own].listens)
+    }
+
+    /// Whether the two are known to give the same variant.
+    pub fn share_a_variant(&self, one: ActivityId, other: ActivityId) -> bool {
+        !self[one].path.is_empty() && self[one].path_text == self[other].path_text
+    }
+
+    /// The tasks whose deferred results a new visit of `state` could take for its own.
+    pub fn tasks_mistaken_in(&self, state: NodeId) -> Vec<ActivityId> {
+        let own = Vec::from_iter(self[state].activities.filter(|&own| !self[own].listens));
+        let is_alike = |task| own.iter().any(|&own| own == task || self.share_a_variant(own, task));
+        let may_wait = |task: ActivityId| {
+            let mut deferred = self.states.iter().flat_map(|state| &state.defers);
+            deferred.any(|&event| self[task].event.is_none_or(|own| own == event))
+        };
+        // The machine is entered only once.
+        let tasks = self.all_tasks().take_while(|_| state != MACHINE && !own.is_empty());
+        tasks.filter(|&task| is_alike(task) && may_wait(task)).collect()
     }
 
     pub fn shares_context(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{EventType, Model};
 use fsm_chart::{
     Activity, Branch, Chart, Child, GuardedDefer, Invariant, List, NamedTimer, NodeId, State,
-    Transition, Tree,
+    Transition, Tree, Trigger,
 };
 
 impl Model {
@@ -86,6 +86,8 @@ impl Model {
             invariants: &invariants,
             related: &self.related_patterns(),
             has_coverage: self.options.check,
+            has_updates: self.states.iter().any(|state| state.update.is_some())
+                || self.transitions.iter().any(|own| own.trigger == Trigger::Update),
             outputs: &outputs,
             states: &states,
             events: &events,
@@ -147,6 +149,7 @@ impl Model {
                 state: self[child.field].state,
                 name: &self[child.field].name.text,
                 key: if let Some(key) = &child.key { Some(key.text.as_str()) } else { None },
+                is_unlimited: child.key.as_ref().is_some_and(|key| key.room.is_empty()),
                 raises: &child.raises,
             });
         }

@@ -189,6 +189,11 @@ impl Model {
         may_fail
     }
 
+    /// Whether a transition's step may end with an error before anything is left.
+    pub fn step_may_fail(&self, transition: &Transition) -> bool {
+        self.may_fail(transition.guard_test()) || self.choice_may_fail(transition)
+    }
+
     pub fn raises(&self, block: Option<SnippetId>) -> &[fsm_chart::Raise] {
         if let Some(id) = block { &self[id].raises } else { &[] }
     }
@@ -212,6 +217,24 @@ impl Model {
         let outer =
             if state == MACHINE { None } else { self.visible_field(self.tree.parent(state), name) };
         if outer.is_some() { outer } else { self.own_field(state, name) }
+    }
+
+    /// The fields that a macro in a `try` may declare a variable for, and that the rest of the
+    /// transition names.
+    pub fn fields_a_macro_may_hide(
+        &self,
+        transition: &Transition,
+        attempt: SnippetId,
+    ) -> Vec<FieldId> {
+        let code = &self[attempt].code;
+        let may_hide = |&field: &FieldId| {
+            let mut later = transition.after_guard.filter(|&own| own != attempt);
+            let name = &self[field].name.text;
+            code.facts.macro_words.contains(name)
+                && code.use_of(name).is_some_and(|own| !own.is_only_a_key)
+                && later.any(|own| self[own].fields.contains(&field))
+        };
+        self[attempt].fields.iter().copied().filter(may_hide).collect()
     }
 
     pub fn has_trigger(&self, state: NodeId, trigger: Trigger) -> bool {

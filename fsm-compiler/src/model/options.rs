@@ -1,6 +1,6 @@
 //! `#[fsm(…)]`: the machine's options, and the lints' levels.
 
-use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
+use crate::diagnostics::{Diagnostics, Level, Listed, Suggestion, closest};
 use crate::rust::{Attrs, Setting, token};
 
 /// The three that set levels, those for snapshots, and then the machine's options.
@@ -10,18 +10,20 @@ const SETTINGS: [&str; 17] = [
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
-const LINTS: [&str; 12] = [
+const LINTS: [&str; 14] = [
     "unreachable",
     "dead_end",
     "unused_event",
     "shadowed",
     "history_resets",
+    "shared_result",
     "broken_by_reset",
     "overtaken",
     "serde_attribute",
     "starved",
     "vacuous",
     "broken_by_patterns",
+    "update_under_runner",
     "all",
 ];
 
@@ -57,25 +59,20 @@ pub enum Lint {
     UnusedEvent,
     Shadowed,
     HistoryResets,
+    SharedResult,
     BrokenByReset,
     Overtaken,
     SerdeAttribute,
     Starved,
     Vacuous,
     BrokenByPatterns,
+    UpdateUnderRunner,
 }
 
 impl Lint {
     pub fn name(self) -> &'static str {
         LINTS[self as usize]
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    Allow,
-    Warn,
-    Deny,
 }
 
 #[derive(Clone, Copy)]
@@ -185,7 +182,7 @@ fn check_place(setting: &Setting, item: Item, found: &mut Diagnostics) {
 impl Levels {
     pub const SILENT: Self = Levels([Level::Allow; LINTS.len() - 1]);
 
-    /// A lint that is newer than the first release only warns.
+    /// The lints before `broken_by_reset` are errors, and the others warnings.
     pub const USUAL: Self = {
         let (mut levels, mut lint) = ([Level::Warn; LINTS.len() - 1], 0);
         while lint < Lint::BrokenByReset as usize {

@@ -66,7 +66,7 @@ impl Model {
         }
     }
 
-    pub(super) fn have_disjoint_patterns(&self, own: &Transition, other: &Transition) -> bool {
+    pub fn have_disjoint_patterns(&self, own: &Transition, other: &Transition) -> bool {
         let (Some(ours), Some(theirs)) = (&own.pattern, &other.pattern) else { return false };
         let names_variants = own.trigger == Trigger::ChildDone || !self.has_foreign_events();
         are_disjoint(&ours.tokens, &theirs.tokens, names_variants)

@@ -20,8 +20,9 @@ impl Printer<'_> {
         }
         put!(out, "true } &&");
         self.guard(out, attempt);
-        put!(out, "#and { return", when(attempt.guard.is_some(), "&&"));
-        self.success(out, "true");
+        // Clippy objects to an operand that does nothing but return, even in a macro's tokens.
+        put!(out, "#and { let is_taken = true; return", when(attempt.guard.is_some(), "&&"));
+        self.success(out, "is_taken");
         put!(out, "} => {}");
     }
 

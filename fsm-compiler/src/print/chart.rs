@@ -71,6 +71,7 @@ impl Printer<'_> {
 /// Those that most charts lack.
 fn write_lists(out: &mut Writer, chart: &Chart<'_>) {
     put!(out, when(chart.has_coverage, ".with_coverage()"));
+    put!(out, when(chart.has_updates, ".with_updates()"));
     if !chart.invariants.is_empty() {
         put!(out, ".with_invariants(&[");
         for own in chart.invariants {
@@ -121,11 +122,12 @@ fn write_lists(out: &mut Writer, chart: &Chart<'_>) {
         for child in chart.children {
             put!(
                 out,
-                "Child { state: NodeId(#state), name: #name, raises: #raises, key: #key, lending: #lending },",
+                "Child { state: NodeId(#state), name: #name, raises: #raises, key: #key, is_unlimited: #unlimited, lending: #lending },",
                 child.state.index(),
                 Text(child.name),
                 child.raises,
                 child.key,
+                child.is_unlimited,
                 child.lending
             );
         }

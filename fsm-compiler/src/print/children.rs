@@ -221,7 +221,8 @@ impl Printer<'_> {
             *name
         );
         self.leave_and_take(out, child, name, "&key");
-        put!(out, "};");
+        // A guard may have been waiting for the child's room.
+        put!(out, "}; #wake", when(self.layout.defers_by_guard, "self.$deferred.wake_guarded();"));
         if let Some(step) = step {
             put!(
                 out,
@@ -313,6 +314,9 @@ impl Printer<'_> {
         let (own, name) = (&self.layout[child], self.child_name(child));
         put_at!(out, own.ty.site().start, "<#ty as $child::Holder>::", self.holder_type(child));
         match is_touched {
+            true if own.is_in_view => {
+                put_at!(out, own.ty.site().start, "take_part_in_view(#name, touch);", *name)
+            }
             true => put_at!(out, own.ty.site().start, "take_part(#name, touch);", *name),
             false => put_at!(
                 out,

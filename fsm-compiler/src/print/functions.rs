@@ -62,9 +62,11 @@ impl<'p> Printer<'p> {
             put!(out, when(needs.watch && is_api, "let watch = $run::Watch::NONE;"));
         }
         if starts_call && needs.queue {
-            put!(out, "let raised = &mut $rt::Raised::<");
+            let grows =
+                when(self.layout.is_parent(), "const { $rt::has_unlimited_children(Self::CHART) }");
+            put!(out, "let raised = &mut $rt::#queue::<", self.queue_type());
             self.event_type(out, "'_");
-            put!(out, ", $Id, #room>::new($name);", self.program.chart.queue);
+            put!(out, ", $Id, #room>::new($name, #grows);", self.program.chart.queue, grows);
         }
         if starts_call && needs.requests {
             put!(
@@ -103,6 +105,10 @@ impl<'p> Printer<'p> {
             printer.ops(out, &function.body);
         }
         put!(out, "}");
+    }
+
+    fn queue_type(&self) -> &'static str {
+        if self.layout.is_parent() { "Growing" } else { "Raised" }
     }
 
     /// With the opening brace.
@@ -196,7 +202,12 @@ impl<'p> Printer<'p> {
             put!(out, "requests: &mut $rt::Requests<#count>,", self.layout.named_timers.len());
         }
         if function.needs.queue && !is_api {
-            put!(out, "raised: &mut $rt::Raised<$Event, $Id, #room>,", self.program.chart.queue);
+            put!(
+                out,
+                "raised: &mut $rt::#queue<$Event, $Id, #room>,",
+                self.queue_type(),
+                self.program.chart.queue
+            );
         }
         put!(
             out,

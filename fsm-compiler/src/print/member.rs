@@ -71,6 +71,7 @@ impl Printer<'_> {
             )
         );
         self.each_function(out, &|purpose| matches!(purpose, Purpose::Member));
+        self.timer_text_method(out);
         self.activities_method(out);
         put!(out, "}");
     }

@@ -9,6 +9,7 @@ mod chart;
 mod checking;
 mod child_calls;
 mod children;
+mod derives;
 mod diagnostics;
 mod docs;
 mod functions;

@@ -18,6 +18,7 @@ impl Printer<'_> {
             Test::Finished => put!(out, "$self.is_finished()"),
             Test::NotFinished => put!(out, "!$self.is_finished()"),
             Test::NotPoisoned => put!(out, "!self.state.is_poisoned()"),
+            Test::HasFinished => put!(out, "!self.state.is_poisoned() && self.is_finished()"),
             Test::ChecksInvariants => {
                 put!(out, "::core::cfg!(debug_assertions) || $rt::is_checking()")
             }
@@ -285,6 +286,15 @@ impl Printer<'_> {
                 );
             }
         });
+    }
+
+    /// Matches what a `defer` names.
+    pub(super) fn deferred_pattern(&self, out: &mut Writer, head: &Head<'_>) {
+        match head {
+            Head::Events(events) => self.any_event(out, events),
+            Head::EventPattern(pattern) => self.event_pattern(out, pattern),
+            _ => unreachable!("a `defer` names events"),
+        }
     }
 
     /// Matches these declared events, whatever their payloads.

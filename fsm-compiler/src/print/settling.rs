@@ -3,10 +3,10 @@
 use super::Printer;
 use super::types::brackets;
 use crate::ids::FunctionId;
-use crate::program::{Each, Layout, Op};
+use crate::program::{Each, Head, Layout, Op};
 use crate::rust::Variant;
 use crate::writer::{Piece, Writer, when};
-use fsm_chart::{MACHINE, Tree};
+use fsm_chart::{ActivityId, MACHINE, Tree};
 use proc_macro2::{Literal, TokenTree};
 
 impl Printer<'_> {
@@ -95,6 +95,7 @@ impl Printer<'_> {
         done: Option<FunctionId>,
     ) {
         put!(out, "if let $Some(signal) = raised.pop() {");
+        put!(out, when(self.layout.is_parent(), "rounds.took_raised(raised);"));
         if let Some(step) = event {
             put!(out, "if let $rt::Signal::Event(event) = signal {");
             self.offer_queued(out, step, "event", &|out| {
@@ -118,6 +119,38 @@ impl Printer<'_> {
 
     pub(super) fn offer_deferred(&self, out: &mut Writer, step: FunctionId) {
         put!(out, "if let $Some(event) = self.$deferred.take_due() {");
+        self.offer_again(out, step);
+    }
+
+    pub(super) fn offer_ahead(&self, out: &mut Writer, step: FunctionId, heads: &[Head<'_>]) {
+        put!(
+            out,
+            "if let $Some(event) = raised.peek().and_then(|(next, is_first_look)| {
+                self.$deferred.take_ahead(is_first_look, |waiting|"
+        );
+        for (index, head) in heads.iter().enumerate() {
+            for (joint, event) in [(when(index > 0, "||"), "next"), ("&&", "waiting")] {
+                put!(out, "#joint ::core::matches!(*#event,", joint, event);
+                self.deferred_pattern(out, head);
+                put!(out, ")");
+            }
+        }
+        put!(out, ") }) {");
+        self.offer_again(out, step);
+    }
+
+    pub(super) fn drop_old_result(&self, out: &mut Writer, task: ActivityId) {
+        put!(out, "if !$self.$activities.has_finished(#task) {", task.index());
+        if self.program.trace.is_none() {
+            return put!(out, "$self.$deferred.take_result(#task); }", task.index());
+        }
+        put!(out, "if let $Some(event) = $self.$deferred.take_result(#task) {", task.index());
+        self.trace_event(out, "Dropped");
+        put!(out, "} }");
+    }
+
+    /// Offers the deferred `event`, and ends the round and the `if` around it.
+    fn offer_again(&self, out: &mut Writer, step: FunctionId) {
         self.offer_queued(out, step, self.detached(), &|out| {
             put!(out, "self.$deferred.put_back(#event);", self.detached());
         });
@@ -166,7 +199,7 @@ impl Printer<'_> {
     }
 
     /// Defers `event`, for which there is room.
-    fn keep_event(&self, out: &mut Writer) {
+    pub(super) fn keep_event(&self, out: &mut Writer) {
         self.trace_event(out, "Deferred");
         put!(out, "self.$deferred.push(#event);", self.detached());
     }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::settling::{payload_variable, with_payload};
-use crate::program::{Deferrable, Head, Op, Saving, Stored};
+use crate::program::{Deferrable, Op, Saving, Stored};
 use crate::writer::{Text, Writer, when};
 use fsm_chart::{MACHINE, NodeId, Tree};
 
@@ -147,6 +147,7 @@ impl Printer<'_> {
         put!(
             out,
             "_ => $unreachable }; $Some((index, is_due)) }
+            fn source(&self, place: usize) -> $Option<(usize, $rt::Origin)> { self.$deferred.source(place) }
             fn payload<__S: __snapshot::Sink>(&self, place: usize, sink: &mut __S) {
                 if let $Some((event, _)) = self.$deferred.get(place) { match event {"
         );
@@ -181,7 +182,7 @@ impl Printer<'_> {
             snapshot.timers.len() + snapshot.removed.len() + SPARE_ROOM,
             snapshot.tasks.len() + snapshot.removed.len() + SPARE_ROOM,
             self.tree.histories().size(),
-            if self.layout.defers { self.program.chart.deferred } else { 0 }
+            if self.layout.defers { self.room_to_defer() } else { 0 }
         );
         self.in_constructor(out, &snapshot.restore);
         put!(
@@ -206,7 +207,7 @@ impl Printer<'_> {
             out,
             "for entry in saved.deferred {
                 let $Some(waiting) = entry else { break };
-                let mut payload = waiting.payload;
+                let (source, mut payload) = (waiting.source(), waiting.payload);
                 let event = match waiting.event {"
         );
         for (index, event) in self.program.snapshot.deferrable.iter().enumerate() {
@@ -231,11 +232,7 @@ impl Printer<'_> {
             let is_still_deferred = match event {"
         );
         for (head, state) in &self.program.snapshot.deferrals {
-            match head {
-                Head::Events(events) => self.any_event(out, events),
-                Head::EventPattern(pattern) => self.event_pattern(out, pattern),
-                _ => continue,
-            }
+            self.deferred_pattern(out, head);
             if *state != MACHINE {
                 put!(out, "if machine.is_in($Id::#state)", self.layout[*state].variant);
             }
@@ -243,7 +240,10 @@ impl Printer<'_> {
         }
         put!(
             out,
-            "_ => false }; machine.$deferred.restore(event, waiting.is_due || !is_still_deferred); }"
+            "_ => false };
+            __snapshot::defer::<_, __D::Error, #room, #sources>(&mut machine.$deferred, event, waiting.is_due || !is_still_deferred, source)?; }",
+            self.room_to_defer(),
+            self.layout.activities.len()
         );
     }
 

@@ -108,6 +108,7 @@ impl Printer<'_> {
             Do::Borrow(ref loans) => self.borrow(out, loans, None),
             Do::Block(block) => self.block(out, block, body),
             Do::Statements(code) => self.open_block(out, code),
+            Do::KeepFields(ref fields) => self.keep_fields(out, fields, body),
             Do::ReborrowContext => self.reborrow_context(out),
             Do::TouchParameter(name) => put!(out, "let _ = &#name;", *name),
             Do::NameDt(name) => put!(out, "let #name = dt;", *name),
@@ -152,6 +153,8 @@ impl Printer<'_> {
                 put!(out, "$self.$timers.stop(#start..#end);", slots.start, slots.end)
             }
             Do::RetryTimers => put!(out, "self.$timers.retry_failed();"),
+            Do::NoteExiting(is_exiting) => put!(out, "requests.is_exiting = #value;", is_exiting),
+            Do::BeginVisit(timer) => put!(out, "requests.begin_visit(#timer);", timer.index()),
             Do::StartClock { may_stall } => self.start_clock(out, may_stall),
             Do::CheckStall => self.check_stall(out),
             Do::SpendTimer => self.spend_timer(out, body),
@@ -172,6 +175,7 @@ impl Printer<'_> {
                 }
                 put!(out, "self.$activities.end_from(#first);", own);
             }
+            Do::DropOldResult(task) => self.drop_old_result(out, task),
             Do::Remember(history) => self.remember(out, history, "$self.is_in(id)"),
             Do::Forget(history) => {
                 put!(out, "self.#history = $rt::History::EMPTY;", layout[history].holder)
@@ -216,6 +220,7 @@ impl Printer<'_> {
             Do::Report(step) => self.report(out, step),
             Do::OfferEvent(step) => self.offer_event(out, step),
             Do::TakeAlways(step) => self.take_always(out, step),
+            Do::OfferAhead(step, ref heads) => self.offer_ahead(out, step, heads),
             Do::OfferRaised { event, done } => self.offer_raised(out, event, done),
             Do::OfferUnheard(step) => {
                 put!(out, "if let $Some(state) = self.$unheard.take() {");

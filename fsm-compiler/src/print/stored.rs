@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::program::{StoredKey, Values};
-use crate::writer::{Text, Writer, when};
+use crate::writer::{Text, Writer};
 use fsm_chart::{MACHINE, Tree};
 
 impl Printer<'_> {
@@ -114,6 +114,15 @@ impl Printer<'_> {
         }
         pairs(out, "FORMER_NODES", "u16", &nodes);
         pairs(out, "FORMER_EVENTS", "usize", &events);
+        if !snapshot.sources.is_empty() {
+            put!(out, "const SOURCES: &'static [&'static [&'static str]] = &[");
+            for names in &snapshot.sources {
+                put!(out, "&[");
+                names.iter().for_each(|name| put!(out, "#name,", Text(name)));
+                put!(out, "],");
+            }
+            put!(out, "];");
+        }
         if !snapshot.removed.is_empty() {
             put!(out, "const REMOVED: &'static [(u16, &'static str)] = &[");
             for (state, name) in &snapshot.removed {
@@ -145,14 +154,25 @@ fn stored_keys(out: &mut Writer, constant: &str, keys: &[StoredKey]) {
     for key in keys {
         put!(
             out,
-            "__snapshot::Key::new(#state, #trigger, #to, #action, #place) #repeats",
+            "__snapshot::Key::new(#state, #to, #place, &[",
             key.state.index(),
-            Text(&key.trigger),
             Text(&key.to),
-            u64::from(key.action),
-            key.place,
-            when(key.repeats, ".repeating()")
+            key.place
         );
+        for own in &key.spellings {
+            put!(
+                out,
+                "__snapshot::Spelling { trigger: #trigger, action: #action, action_as_after: #after, values: #values },",
+                Text(&own.trigger),
+                u64::from(own.action),
+                u64::from(own.action_as_after),
+                u64::from(own.values)
+            );
+        }
+        put!(out, "])");
+        if key.repeats {
+            put!(out, ".repeating(#may_be_off)", key.may_be_off);
+        }
         if !key.name.is_empty() || !key.was.is_empty() {
             put!(out, ".known_as(#name, &[", Text(&key.name));
             key.was.iter().for_each(|former| put!(out, "#former,", Text(former)));

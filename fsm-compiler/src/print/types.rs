@@ -16,15 +16,18 @@ impl Printer<'_> {
         put!(out, "$allow $vis struct #name", *self.machine);
         self.declare_with_defaults(out);
         put!(out, "$where { state:");
-        put!(
-            out,
-            match self.layout.storage {
-                Storage::Enums => "$State,",
-                Storage::LeafId => "$Id,",
-                Storage::Poisonable => "$rt::Poisonable<$State>,",
-                Storage::Option => "$Option<$State>,",
-            }
-        );
+        self.holding(out, &self.field_types(self.tree.below(MACHINE)), &|out| {
+            put!(
+                out,
+                match self.layout.storage {
+                    Storage::Enums => "$State",
+                    Storage::LeafId => "$Id",
+                    Storage::Poisonable => "$rt::Poisonable<$State>",
+                    Storage::Option => "$Option<$State>",
+                }
+            )
+        });
+        put!(out, ",");
         for field in self.layout[MACHINE].fields {
             self.field(out, field, &self.layout[field].vis);
         }
@@ -68,9 +71,18 @@ impl Printer<'_> {
             );
         }
         if layout.defers && declares {
-            put!(out, "$deferred: $rt::Deferred<");
-            self.event_type(out, "'static");
-            put!(out, ", #room>,", self.program.chart.deferred);
+            put!(out, "$deferred:");
+            self.holding(out, &self.deferred_types(), &|out| {
+                let sources = layout.activities.len();
+                put!(out, "$rt::Deferred<");
+                self.event_type(out, "'static");
+                put!(out, ", #room", self.room_to_defer());
+                if sources > 0 {
+                    put!(out, ", #sources", sources);
+                }
+                put!(out, ">");
+            });
+            put!(out, ",");
         } else if layout.defers {
             put!(out, "$deferred: $rt::Deferred::EMPTY,");
         }
@@ -87,6 +99,11 @@ impl Printer<'_> {
             self.mentions(out, &layout.stored_params, false);
             put!(out, ")>");
         }
+    }
+
+    /// The option `deferred`, and a place for a result of each task and listener.
+    pub(super) fn room_to_defer(&self) -> usize {
+        self.program.chart.deferred.saturating_add(self.layout.activities.len())
     }
 
     pub(super) fn history_type(&self, out: &mut Writer, history: NodeId) {
@@ -196,14 +213,16 @@ impl Printer<'_> {
                 if own.form != Form::Nothing {
                     self.attrs(out, own.attrs, format_args!("The `{}` region.", own.name));
                     put!(out, "#vis #member:", vis, own.member);
-                    self.region_type(out, region);
+                    let held = self.field_types(self.tree.span(region));
+                    self.holding(out, &held, &|out| self.region_type(out, region));
                     put!(out, ",");
                 }
             }
         } else if !self.tree.is_leaf(state) {
             self.doc_if_public(out, format_args!("The active state inside."));
             put!(out, "#vis state:", vis);
-            self.children_type(out, state);
+            let held = self.field_types(self.tree.below(state));
+            self.holding(out, &held, &|out| self.children_type(out, state));
         }
         put!(out, "}");
     }

@@ -6,7 +6,7 @@ use super::types::doc;
 use crate::program::{Method, Wrapper};
 use crate::rust::Derive;
 use crate::writer::{Piece, Writer, when};
-use fsm_chart::{MACHINE, NodeId};
+use fsm_chart::{MACHINE, NodeId, Tree};
 
 pub(super) fn derive(out: &mut Writer, derives: &[Derive<'_>]) {
     for index in 0..derives.len() {
@@ -53,7 +53,10 @@ impl Printer<'_> {
             self.wrapper_name(*state)
         );
         self.declare_with_defaults(out);
-        put!(out, "($Machine) $where; $impl $Wrapper $where {");
+        let held = [self.field_types(self.tree.states()), self.deferred_types()].concat();
+        put!(out, "(");
+        self.holding(out, &held, &|out| put!(out, "$Machine"));
+        put!(out, ") $where; $impl $Wrapper $where {");
         for method in methods {
             self.event_method(out, method);
         }

@@ -2,8 +2,9 @@
 
 use super::Printer;
 use super::paths::Reach;
-use crate::ids::UnpackId;
+use crate::ids::{FieldId, UnpackId};
 use crate::program::{Attempt, Block, EventType, Loan, Messages, Mode, Op, Part, Returns, Source};
+use crate::program::{Do, FieldLayout};
 use crate::rust::calls::leading_name;
 use crate::rust::{Binding, Code, Gives, Role, Token, Variant, Verb, token};
 use crate::writer::{Piece, Writer, when};
@@ -228,6 +229,27 @@ impl Printer<'_> {
     pub(super) fn open_block(&self, out: &mut Writer, code: &Code) {
         self.code(out, code.statements(), Returns::AsWritten);
         put!(out, when(matches!(code.statements(), [.., last] if !last.is(";")), ";"));
+    }
+
+    /// Only rustc can see a `let` that a macro makes. The code may have moved a field's reference, so
+    /// the check assigns to it, and doesn't read it.
+    pub(super) fn keep_fields(&self, out: &mut Writer, fields: &[FieldId], body: &[Op<'_>]) {
+        for &field in fields {
+            put!(
+                out,
+                "let mut #name = &mut *#name;",
+                *self.layout[field].name,
+                *self.layout[field].name
+            );
+        }
+        self.ops(out, body);
+        let [Op { kind: Do::Statements(code), .. }] = body else { return };
+        for &field in fields {
+            let FieldLayout { name, ty, .. } = self.layout[field];
+            put!(out, "if false { #name = $rt::", *name);
+            out.put_at(code.site().start, "still_the_field::<#ty, _>()", &[ty]);
+            put!(out, "; let _ = &#name; }", *name);
+        }
     }
 
     /// A guard as one operand of `&&` or `||`. An `if let` leaves its bindings in [`bound`].

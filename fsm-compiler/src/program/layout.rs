@@ -1,10 +1,10 @@
 //! How a machine is stored, and what everything is called.
 
-use crate::diagnostics::Site;
+use crate::diagnostics::{Level, Site};
 use crate::ids::{FieldId, FieldIds, SlotId, UnpackId};
 use crate::rust::generics::ParamSet;
 use crate::rust::{Attrs, Code, Generics, Name, Pattern, Token, Type, Variant};
-use fsm_chart::{ActivityId, ChildId, EventId, Node, NodeId};
+use fsm_chart::{ActivityId, ChildId, EventId, Node, NodeId, TransitionId};
 
 pub struct Layout<'m> {
     pub tree: &'m [Node],
@@ -28,6 +28,9 @@ pub struct Layout<'m> {
     pub timer_slots: usize,
     /// Whether they are the runtime's `Brief` ones.
     pub has_brief_timers: bool,
+    /// Whether a timer may be overdue when `advance` begins, or fail in it.
+    pub may_be_late: bool,
+    pub timers: Vec<TimerLayout>,
     pub named_timers: Vec<&'m Name>,
     pub activities: Vec<ActivityLayout<'m>>,
     pub histories: Vec<NodeId>,
@@ -100,6 +103,15 @@ pub struct EventLayout<'m> {
     pub method: String,
 }
 
+pub struct TimerLayout {
+    pub transition: TransitionId,
+    pub slot: SlotId,
+    /// Whether it may fire with no time passing.
+    pub may_stall: bool,
+    /// Whether it is an `every` whose step may fail.
+    pub keeps_beat: bool,
+}
+
 pub struct ChildLayout<'m> {
     /// The field that holds it.
     pub field: FieldId,
@@ -116,6 +128,10 @@ pub struct ChildLayout<'m> {
     pub earlier_slots: usize,
     /// The states that its `done` is said to end in.
     pub finals: Vec<&'m Token>,
+    /// Whether the chart's code may look at a child's timers.
+    pub is_in_view: bool,
+    /// Of the lint `update_under_runner`, which only rustc can apply to a child.
+    pub update_level: Level,
 }
 
 #[derive(Clone, Copy)]

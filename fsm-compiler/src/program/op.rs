@@ -4,7 +4,7 @@ use super::Part;
 use super::operands::*;
 use crate::ids::{FieldId, FunctionId, SlotId, SlotIds};
 use crate::rust::{Binding, Code, Name, Pattern, Token};
-use fsm_chart::{ActivityId, ChildId, Extent, NodeId, TransitionId};
+use fsm_chart::{ActivityId, ChildId, Extent, NamedTimerId, NodeId, TransitionId};
 use std::time::Duration;
 
 /// A statement, an arm or a value. All have one shape, so that a pass needs to know only the kinds
@@ -95,6 +95,8 @@ pub enum Do<'m> {
     Block(Block<'m>),
     /// A `try` block's statements, which share their scope with the rest of the transition.
     Statements(&'m Code),
+    /// `[Statements]`, after which rustc checks that no macro has hidden these fields.
+    KeepFields(Vec<FieldId>),
     /// Keeps a generic function that is given the context from taking it away for good.
     ReborrowContext,
     /// Counts as a use of a parameter that only an unknown macro may use.
@@ -133,6 +135,10 @@ pub enum Do<'m> {
     StartTimer(SlotId, Since),
     StopTimers(SlotIds),
     RetryTimers,
+    /// Says whether what `restart!` and `cancel!` ask for from now on comes from an `exit`.
+    NoteExiting(bool),
+    /// Keeps what an `exit` has asked of this timer from reaching the visit that begins.
+    BeginVisit(NamedTimerId),
     StartClock {
         may_stall: bool,
     },
@@ -147,6 +153,8 @@ pub enum Do<'m> {
     EndTask(ActivityId),
     StopTask(ActivityId),
     EndAllTasks,
+    /// Drops this task's deferred result, if the visit that asked for it is over.
+    DropOldResult(ActivityId),
     Remember(NodeId),
     Forget(NodeId),
     /// By the region's place among those that note it.
@@ -195,6 +203,9 @@ pub enum Do<'m> {
     // Settling, each with the step that it takes.
     OfferEvent(FunctionId),
     TakeAlways(FunctionId),
+    /// A deferred event that the oldest raised one must not overtake. Each head is what one
+    /// `defer … if` names.
+    OfferAhead(FunctionId, Vec<Head<'m>>),
     OfferRaised {
         event: Option<FunctionId>,
         done: Option<FunctionId>,

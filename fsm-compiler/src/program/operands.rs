@@ -32,6 +32,8 @@ pub enum Test<'m> {
     Finished,
     NotFinished,
     NotPoisoned,
+    /// Like `Finished`, for a machine that may be poisoned.
+    HasFinished,
     AnyError,
     ChecksInvariants,
     IsIn(NodeId),

@@ -14,6 +14,9 @@ pub struct Snapshot<'m> {
     pub deferrals: Vec<(Head<'m>, NodeId)>,
     pub timers: Vec<StoredKey>,
     pub tasks: Vec<StoredKey>,
+    /// By task and listener, if the machine defers: what a deferred result says that it came from,
+    /// and then what it may have said in earlier releases.
+    pub sources: Vec<Vec<String>>,
     pub removed: Vec<(NodeId, String)>,
     pub save: Vec<Op<'m>>,
     pub restore: Vec<Op<'m>>,
@@ -48,12 +51,23 @@ pub struct Deferrable {
 pub struct StoredKey {
     pub state: NodeId,
     pub name: String,
-    pub trigger: String,
     pub to: String,
-    pub action: u32,
+    /// Today's, and then those under the former names of what its code names.
+    pub spellings: Vec<Spelling>,
     pub was: Vec<String>,
     pub place: usize,
     pub repeats: bool,
+    /// Whether `cancel!` or a duration of `None` may stop it.
+    pub may_be_off: bool,
+}
+
+/// The runtime's `Spelling`.
+#[derive(PartialEq, Eq)]
+pub struct Spelling {
+    pub trigger: String,
+    pub action: u32,
+    pub action_as_after: u32,
+    pub values: u32,
 }
 
 /// A number is that of a field among those that are kept.

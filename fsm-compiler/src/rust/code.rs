@@ -23,6 +23,8 @@ pub struct Facts {
     pub self_value: Option<Span>,
     /// A `break` or `continue` outside every loop.
     pub stray_jump: Option<Span>,
+    /// Where it nests too deep to be read.
+    pub too_deep: Option<Span>,
     /// Whether it calls an unknown macro or can't be read, and so may return, fail or await.
     pub is_opaque: bool,
     /// Whether such a macro is given a `?` or a `return`.
@@ -32,6 +34,8 @@ pub struct Facts {
     pub is_in: Vec<MacroCall>,
     /// What the `let`s directly in a block bind.
     pub lets: Vec<Binding>,
+    /// The words given to unknown macros directly in a block, which may make a `let` of them.
+    pub macro_words: Vec<String>,
     /// Whether a block's statements are complete and declare nothing, and so need no braces.
     pub is_self_contained: bool,
     /// Whether it seems never to reach its end. Only the compiler could be sure.

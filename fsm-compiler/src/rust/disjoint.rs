@@ -3,8 +3,8 @@
 use super::token::{self, Token};
 use super::{Pattern, text};
 
-/// Whether they differ in literals' values, or in paths that are alike but for a last segment in
-/// CamelCase. With `names_variants`, a bare name at the top is a variant whatever its case.
+/// Whether they differ in literals' values, or in variants of one type.
+/// With `names_variants`, a bare name at the top is a variant whatever its case.
 pub fn are_disjoint(one: &[Token], other: &[Token], names_variants: bool) -> bool {
     for &ours in &Pattern::alternatives_of(one) {
         for &theirs in &Pattern::alternatives_of(other) {
@@ -29,10 +29,12 @@ fn differ(one: &[Token], other: &[Token], names_variants: bool) -> bool {
         if text(prefix) != text(other_prefix) {
             return false;
         }
-        if last.word() != other_last.word() {
-            return names_variants
-                || is_variant(last, fields.is_some())
-                    && is_variant(other_last, other_fields.is_some());
+        let are_variants = names_variants
+            || is_variant(prefix, last, fields.is_some())
+                && is_variant(prefix, other_last, other_fields.is_some());
+        // Two names that may be one struct's can still differ in their fields.
+        if last.word() != other_last.word() && are_variants {
+            return true;
         }
     } else if path.len() != other_path.len() {
         return false;
@@ -55,13 +57,19 @@ fn dereferenced(mut tokens: &[Token]) -> &[Token] {
     token::unwrapped(tokens)
 }
 
-/// A name in upper case alone, such as `A`, may be a constant, unless it has fields.
-fn is_variant(name: &Token, has_fields: bool) -> bool {
-    let (word, mut has_lower) = (name.word().as_bytes(), false);
-    for byte in word {
-        has_lower |= byte.is_ascii_lowercase();
+/// A struct may have a second name, through a type alias or a `use … as`, so only a path through a
+/// type is sure to lead to a variant. There a name in upper case alone, such as `Key::A`, may be a
+/// constant, unless it has fields.
+fn is_variant(prefix: &[Token], name: &Token, has_fields: bool) -> bool {
+    let is_capital = |token: &Token| token.word().starts_with(|c: char| c.is_ascii_uppercase());
+    match prefix {
+        [.., ty, _] => {
+            is_capital(ty)
+                && is_capital(name)
+                && (has_fields || name.word().contains(|c: char| c.is_ascii_lowercase()))
+        }
+        _ => name.is_any(&["Some", "None", "Ok", "Err"]),
     }
-    word[0].is_ascii_uppercase() && (has_lower || has_fields)
 }
 
 /// A plain path, which may be empty, and the group after it.

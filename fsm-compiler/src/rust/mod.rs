@@ -22,6 +22,6 @@ pub use generics::Generics;
 pub use pattern::{Binding, Coverage, Pattern};
 pub use reader::{Braces, expression_len, keep_grouping, pattern_len, type_len};
 pub use reader::{Misread, read_parameters, read_where};
-pub use text::{flat_text, text};
+pub use text::{flat_text, respelled, text};
 pub use token::{Name, Role, Token};
 pub use types::{Type, WithLifetimes, lifetime_name};

@@ -17,6 +17,32 @@ pub fn flat_text(tokens: &[Token]) -> String {
     line
 }
 
+/// The same with other words for some variables, states and so on. A word after a `.` or a `::` is
+/// something else's, and a name in a format string counts.
+pub fn respelled(tokens: &[Token], spell: &mut dyn FnMut(&str) -> Option<String>) -> Vec<Token> {
+    let mut all = tokens.to_vec();
+    for (index, token) in all.iter_mut().enumerate() {
+        let is_member = index > 0 && tokens[index - 1].is_any(&[".", "::"]);
+        if let Some((_, inner)) = &mut token.inner {
+            *inner = respelled(inner, spell).into();
+        } else if token.is_literal() {
+            token.text = respelled_captures(&token.text, spell);
+        } else if token.is_name() && !is_member {
+            token.text = spell(token.word()).unwrap_or(std::mem::take(&mut token.text));
+        }
+    }
+    all
+}
+
+fn respelled_captures(literal: &str, spell: &mut dyn FnMut(&str) -> Option<String>) -> String {
+    let mut parts = literal.split('{');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        let (name, rest) = part.split_at(part.find(['}', ':']).unwrap_or(0));
+        format!("{text}{{{}{rest}", spell(name).as_deref().unwrap_or(name))
+    })
+}
+
 fn push_tokens(line: &mut String, tokens: &[Token], shows_grouping: bool) {
     let (mut generics, mut in_parameters) = (0usize, false);
     let mut space_allowed = false;

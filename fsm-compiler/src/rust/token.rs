@@ -6,8 +6,8 @@ use proc_macro2::{Delimiter, Ident, Punct, Spacing, Span, TokenStream, TokenTree
 use std::cell::Cell;
 use std::rc::Rc;
 
-/// Brackets nested deeper than this are passed through unread, which bounds all recursion.
-const DEEPEST_GROUP: usize = 200;
+/// Brackets nested deeper than this are an error, and are left unread, which bounds all recursion.
+pub const DEEPEST_GROUP: usize = 200;
 
 #[derive(Clone)]
 pub struct Token {
@@ -382,6 +382,12 @@ pub fn walk<'t>(tokens: &'t [Token], visit: &mut dyn FnMut(&'t Token)) {
         visit(token);
         walk(token.children(), visit);
     }
+}
+
+pub fn first_unread(tokens: &[Token]) -> Option<&Token> {
+    tokens.iter().find_map(|token| {
+        if token.is_unread { Some(token) } else { first_unread(token.children()) }
+    })
 }
 
 /// Where the first of these words or operators stands, outside all groups.

@@ -52,6 +52,18 @@ impl<'t> Parser<'t> {
             return Err(self.expected("`{` and the machine's states"));
         };
         let body = self.whole_body(braces, &mut headers);
+        // States that nest too deep have had their own error.
+        if let Some(group) =
+            token::first_unread(braces.children()).filter(|_| self.errors.0.is_empty())
+        {
+            error!(
+                self.errors,
+                group.site(),
+                "brackets nest more than {} deep here, which is too deep to read; move this code \
+                 into a function",
+                token::DEEPEST_GROUP
+            );
+        }
         let root = State { attrs, kind: Kind::Plain, name, body };
         let (lost, syntax_errors) = (take(&mut self.lost), take(&mut self.errors));
         machines.push(Machine { headers, root, lost, syntax_errors });

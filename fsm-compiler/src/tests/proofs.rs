@@ -14,6 +14,58 @@ fn refutation(claim: &str, body: &str) -> Option<String> {
 }
 
 #[test]
+fn a_finished_childs_exit_may_emit_though_nothing_waits_for_its_end() {
+    let chart = |arm: &str| {
+        format!(
+            "events {{ Go, Job, Ready, Gone }} child worker: Worker emits {{ Bye => {arm} }} initial Start;
+            state Start {{ on Go do {{ raise!(Job); send!(worker, Finish); raise!(Ready); }} => Warming; }}
+            state Warming {{ defer Job; on Ready => Warm; }}
+            state Warm {{ on Job => Good; on Gone => Bad; }} state Good; state Bad;"
+        )
+    };
+    assert!(refutation("never Bad", &chart("raise!(Gone)")).is_some());
+    assert_eq!(refutation("never Bad", &chart("{}")), None);
+}
+
+#[test]
+fn a_parents_queue_may_grow_so_filling_it_ends_no_run() {
+    let chart = |child: &str| {
+        format!(
+            "events {{ Go, Tick }} {child} initial A;
+            state A {{ on Go do {{ {} }} => B; }} state B;",
+            "raise!(Tick);".repeat(9)
+        )
+    };
+    assert_eq!(refutation("never B", &chart("")), None);
+    assert!(refutation("never B", &chart("child all[id: u8]: Worker;")).is_some());
+}
+
+#[test]
+fn a_raised_event_waits_for_those_under_the_same_guard() {
+    let chart = |deferred: &str| {
+        format!(
+            "events {{ Go, First, Second, Open }} initial Start; defer {deferred} if is_in!(Shut);
+            state Start {{ on Go do {{ raise!(First); raise!(Open); }} => Shut; }}
+            state Shut {{ on Open do {{ raise!(Second); }} => Free; }}
+            state Free {{ on First => Good; on Second => Bad; }} state Good; state Bad;"
+        )
+    };
+    assert_eq!(refutation("never Bad", &chart("First | Second")), None);
+    assert!(refutation("never Bad", &chart("First")).is_some());
+}
+
+#[test]
+fn a_cancel_in_an_exit_spares_the_next_visit() {
+    let chart = |cancel: &str| {
+        format!(
+            "events {{ Go }} initial A; state A {{ {cancel} }} state B {{ after limit = 1s => Late; }} state Late;"
+        )
+    };
+    assert!(refutation("never Late", &chart("exit { cancel!(limit); } on Go => B;")).is_some());
+    assert_eq!(refutation("never Late", &chart("on Go do { cancel!(limit); } => B;")), None);
+}
+
+#[test]
 fn is_in_is_decided_and_the_rest_of_a_guard_is_not() {
     let chart = |guard: &str| {
         format!("events {{ Go }} initial A; state A {{ on Go if {guard} => B; }} state B;")

@@ -124,17 +124,31 @@ fn states_nest_64_deep_and_no_deeper() {
 }
 
 #[test]
-fn long_and_deep_expressions_are_passed_through() {
-    let deep = format!("{}x{}", "(".repeat(500), ")".repeat(500));
-    for guard in [
-        deep,
-        "!".repeat(5000) + "x",
-        "|a| ".repeat(500) + "x",
-        "raise!(Go(".repeat(40) + &"))".repeat(40),
-    ] {
-        let chart = format!(
-            "machine M {{ events {{ Go(u8) }} initial A; state A {{ on Go(_) do {{ {guard}; }} }} }}"
-        );
-        assert!(!crate::expand(input(&chart), ALL).to_string().contains("compile_error"));
+fn code_is_read_whole_or_refused_as_too_deep() {
+    let around = |open: &str, close: &str, depth| {
+        open.repeat(depth) + "raise!(Go(1))" + &close.repeat(depth)
+    };
+    for (open, close) in
+        [("(", ")"), ("{", "}"), ("!", ""), ("|a| ", ""), ("(|| ", ")()"), ("raise!(Go(", "))")]
+    {
+        for depth in [40, 90, 130, 190, 500, 5000] {
+            let code = around(open, close, depth);
+            let chart = format!(
+                "machine M {{ events {{ Go(u8) }} initial A; state A {{ on Go(_) do {{ {code}; }} }} }}"
+            );
+            match &messages(&chart)[..] {
+                [] => assert!(
+                    !crate::expand(input(&chart), Default::default())
+                        .to_string()
+                        .contains("raise !"),
+                    "{open} {depth}"
+                ),
+                [only] => assert!(
+                    depth > 40 && only.contains("too deep to read"),
+                    "{open} {depth}: {only}"
+                ),
+                more => panic!("{more:?}"),
+            }
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Any number of children by key.
 //!
 //! One timer must not cost a look at every child. So the children are listed by when they are due,
-//! and one is told of the time that has passed only when it is called, or when the call ends.
+//! and one is told of the time that has passed only when it is called, when the call ends, or when
+//! the chart's code may look at it.
 
 use crate::runtime::child::family::{self, Touch};
 use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
@@ -11,9 +12,6 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
 
 /// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
-///
-/// While an `advance` or `update` fires timers, the `next_timeout()` of a child in here counts from
-/// when that child was last called. Between calls it is exact.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Growable<K, M> {
     children: BTreeMap<K, (Seat<M>, Unobserved<Listed>)>,
@@ -24,8 +22,16 @@ pub struct Growable<K, M> {
 struct Lists<K> {
     /// All the time that has passed. This and the other times are nanoseconds.
     now: i128,
-    due: BTreeSet<(i128, K)>,
+    due: BTreeSet<(Due, K)>,
     finished: BTreeSet<K>,
+}
+
+/// When a child's next timer fires, in a form that stays the same while time passes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Due {
+    /// A timer that is retried or missed goes before any that has a time.
+    AtOnce(Wait),
+    At(i128),
 }
 
 /// What the lists say of one child.
@@ -33,7 +39,7 @@ struct Lists<K> {
 struct Listed {
     /// The time that it knows to have passed.
     told: i128,
-    due: Option<i128>,
+    due: Option<Due>,
 }
 
 pub struct Listing<'h, K> {
@@ -43,8 +49,12 @@ pub struct Listing<'h, K> {
 
 impl<K: Key> Listing<'_, K> {
     pub(crate) fn renew(&mut self, key: &K, child: &impl Member) {
-        let due =
-            family::due(child).map(|wait| self.lists.now + nanos(wait.left()) - nanos(wait.late()));
+        let due = family::due(child).map(|wait| match wait {
+            Wait::Retry | Wait::Missed(_) => Due::AtOnce(wait),
+            Wait::Over(_) | Wait::Left(_) => {
+                Due::At(self.lists.now + nanos(wait.left()) - nanos(wait.late()))
+            }
+        });
         if due != self.own.due {
             self.unlist_timer(key);
             self.lists.due.extend(due.map(|due| (due, key.clone())));
@@ -186,7 +196,6 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
             own.tell(&mut seat.machine, before);
             own.told = lists.now;
             family::touch(&mut seat.machine, touch);
-            // A missed timer keeps its place in the order, but may not count the time in full.
             if let Touch::Shift { is_missed: true, .. } = touch {
                 Listing { lists, own }.renew(key, &seat.machine);
             }
@@ -200,7 +209,10 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
 
     fn first_due(&self) -> Option<(Wait, &K)> {
         let (now, (due, key)) = (self.lists.0.now, self.lists.0.due.first()?);
-        Some((Wait::between(between(*due, now), between(now, *due)), key))
+        match *due {
+            Due::AtOnce(wait) => Some((wait, key)),
+            Due::At(due) => Some((Wait::between(between(due, now), between(now, due)), key)),
+        }
     }
 
     fn first_finished(&self) -> Option<(K, usize)> {

@@ -17,10 +17,12 @@ const DEFAULT_CATCH_UP: u32 = 5;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
-    step: Duration,
+    /// This many ticks take exactly `period`, though one alone may not be whole nanoseconds.
+    ticks: u32,
+    period: Duration,
     catch_up: u32,
-    /// Always less than a step.
-    carried: Duration,
+    /// The nanoseconds since the last tick, times `ticks`. Always less than those of `period`.
+    carried: u128,
 }
 
 impl Clock {
@@ -31,7 +33,7 @@ impl Clock {
     /// If `step` is zero.
     pub const fn new(step: Duration) -> Self {
         assert!(!step.is_zero(), "a clock's step must be longer than zero");
-        Self { step, catch_up: DEFAULT_CATCH_UP, carried: Duration::ZERO }
+        Self { ticks: 1, period: step, catch_up: DEFAULT_CATCH_UP, carried: 0 }
     }
 
     /// A clock with this many ticks a second.
@@ -41,7 +43,11 @@ impl Clock {
     /// Unless `ticks` is from 1 to 1,000,000,000.
     pub const fn per_second(ticks: u32) -> Self {
         assert!(ticks > 0, "a clock must tick at least once a second");
-        Self::new(Duration::from_nanos(1_000_000_000 / ticks as u64))
+        assert!(ticks <= 1_000_000_000, "a clock's step must be longer than zero");
+        match 1_000_000_000 % ticks {
+            0 => Self::new(Duration::from_nanos(1_000_000_000 / ticks as u64)),
+            _ => Self { ticks, ..Self::new(Duration::from_secs(1)) },
+        }
     }
 
     /// Sets the most ticks that one [`advance`](Self::advance) gives. Whole ticks beyond that are
@@ -56,27 +62,33 @@ impl Clock {
         Self { catch_up: ticks, ..self }
     }
 
-    /// How long a tick lasts.
+    /// How long a tick lasts. It is rounded up to a nanosecond, so that six ticks of a sixtieth of a
+    /// second are enough for a timer of 100 ms.
     pub const fn step(&self) -> Duration {
-        self.step
+        self.time_for(self.period.as_nanos())
     }
 
     /// Lets `elapsed` pass, and returns how many ticks to run.
     pub fn advance(&mut self, elapsed: Duration) -> u32 {
-        const SECOND: u128 = 1_000_000_000;
-        let (total, step) = (self.carried.as_nanos() + elapsed.as_nanos(), self.step.as_nanos());
-        let rest = total % step;
-        self.carried = Duration::new((rest / SECOND) as u64, (rest % SECOND) as u32);
-        u32::try_from(total / step).unwrap_or(u32::MAX).min(self.catch_up)
+        let total = self.carried + elapsed.as_nanos() * u128::from(self.ticks);
+        self.carried = total % self.period.as_nanos();
+        u32::try_from(total / self.period.as_nanos()).unwrap_or(u32::MAX).min(self.catch_up)
     }
 
     /// The time until the next tick is due.
     pub fn until_next_tick(&self) -> Duration {
-        self.step - self.carried
+        self.time_for(self.period.as_nanos() - self.carried)
     }
 
     /// How far the next tick has come, from 0 to 1, for drawing between two ticks.
     pub fn progress(&self) -> f32 {
-        self.carried.div_duration_f32(self.step)
+        self.carried as f32 / self.period.as_nanos() as f32
+    }
+
+    /// The least time in which `carried` grows by this much.
+    const fn time_for(&self, amount: u128) -> Duration {
+        const SECOND: u128 = 1_000_000_000;
+        let nanos = amount.div_ceil(self.ticks as u128);
+        Duration::new((nanos / SECOND) as u64, (nanos % SECOND) as u32)
     }
 }

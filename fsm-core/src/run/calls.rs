@@ -2,7 +2,9 @@
 
 use super::Clock;
 use super::driver::Driver;
+use super::steps::Ending;
 use crate::Outcome;
+use crate::runtime::child::family;
 use crate::runtime::child::{
     Async, Emitting, FoundOf, Member, Mutable, NoContext, Shared, Silent, Sync, Unused,
 };
@@ -10,7 +12,9 @@ use crate::runtime::run::{
     self, Fails, Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync,
 };
 use core::{
+    convert::Infallible,
     fmt,
+    future::pending,
     marker::PhantomData,
     pin::{Pin, pin},
 };
@@ -19,7 +23,7 @@ use pin_project_lite::pin_project;
 pin_project! {
     /// Borrows a machine, and owns its tasks and its children's. Pin it, and step it.
     ///
-    /// `step` and `handle` are listed once for each sort of machine. Like the machine's own methods,
+    /// `step`, `step_or` and `handle` are listed once for each sort of machine. Like the machine's own methods,
     /// they take a context and a sink only if it has them, and give a `Result` only if it has
     /// `error:`.
     ///
@@ -41,10 +45,24 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r, C: ?Sized, Sort
         Self { driver: Driver::new(machine, clock, slots), marker: PhantomData }
     }
 
-    /// The machine, to look at or to save. Its timers know the time of the last step.
+    /// The machine, to look at or to save. Its timers know the time until the runner's last call ended
+    /// or was dropped.
+    ///
+    /// # Panics
+    ///
+    /// Like every method here, if a call was dropped while a block of an `async machine` awaited.
     #[inline]
+    #[track_caller]
     pub fn machine(&self) -> &M {
+        self.driver.assert_whole();
         self.driver.keeper.machine
+    }
+
+    /// Awaits the caller's future while the tasks that have started go on. Their results wait for the
+    /// next steps. It starts no task, polls no listener and takes no step.
+    #[inline]
+    pub async fn meanwhile<F: IntoFuture>(self: Pin<&mut Self>, future: F) -> F::Output {
+        self.project().driver.meanwhile(pin!(future.into_future())).await
     }
 }
 
@@ -88,7 +106,7 @@ macro_rules! calls {
             T: Starts<'r, M, $C, Found = FoundOf<M>>,
         {
             /// Waits for one result or timer, takes it and gives `true`; or gives `false` at once if
-            /// the machine has finished. It is cancel-safe while it waits.
+            /// the machine has finished. To race it against another future, use `step_or`.
             #[inline]
             pub async fn step<R $(, $free)?>(
                 self: Pin<&mut Self>,
@@ -99,11 +117,37 @@ macro_rules! calls {
                 for<'a, 's> &'a W: $Takes<Noting<'s, $S>>,
                 M::Failure: Fails<bool, R>,
             {
-                let (goes_on, failure) = self.project().driver.$step::<$C, _>(&mut $lent, $sink).await;
-                Fails::or(failure, goes_on)
+                let (driver, never) = (self.project().driver, pin!(pending::<Infallible>()));
+                let (ending, failure) = driver.$step::<$C, _, _>(never, &mut $lent, $sink).await;
+                Fails::or(failure, !matches!(ending, Ending::Finished))
             }
 
-            /// Fires the timers that are due, and then offers the caller's own event.
+            /// Like `step`, but `future` can end the wait, and never cuts a transition short. Gives
+            /// its output, or `None` after a step and if the machine has finished.
+            ///
+            /// The future is dropped if a step comes first. Lend it as `&mut` to keep it.
+            #[inline]
+            pub async fn step_or<F: IntoFuture, R $(, $free)?>(
+                self: Pin<&mut Self>,
+                future: F,
+                $(mut $context: $Context,)?
+                $($out: $Out,)?
+            ) -> R
+            where
+                for<'a, 's> &'a W: $Takes<Noting<'s, $S>>,
+                M::Failure: Fails<Option<F::Output>, R>,
+            {
+                let (driver, rival) = (self.project().driver, pin!(future.into_future()));
+                let (ending, failure) = driver.$step::<$C, _, _>(rival, &mut $lent, $sink).await;
+                let output = match ending {
+                    Ending::Rival(output) => Some(output),
+                    Ending::Stepped | Ending::Finished => None,
+                };
+                Fails::or(failure, output)
+            }
+
+            /// Settles, takes the results that came meanwhile, fires the timers that are due, and then
+            /// offers the caller's own event.
             #[inline]
             pub $($async)? fn handle<E, R $(, $free)?>(
                 self: Pin<&mut Self>,
@@ -142,10 +186,16 @@ macro_rules! run {
             T: Starts<'r, M, C, Found = FoundOf<M>>,
         {
             let mut driver = pin!(new().driver);
+            let mut first_failure = None;
             loop {
-                match driver.as_mut().$step(&mut context, out).await {
-                    (true, None) => {}
-                    (_, failure) => return Fails::or(failure, ()),
+                let never = pin!(pending::<Infallible>());
+                let (ending, failure) = driver.as_mut().$step(never, &mut context, out).await;
+                first_failure = first_failure.or(failure);
+                // Returning drops the runner, and would lose a result that waits in it.
+                let stops =
+                    first_failure.is_some() && !family::has_blocked_result(driver.keeper.machine);
+                if stops || matches!(ending, Ending::Finished) {
+                    return Fails::or(first_failure, ());
                 }
             }
         }

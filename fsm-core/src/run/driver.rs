@@ -19,6 +19,10 @@ use pin_project_lite::pin_project;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
+/// After this many steps with no wait, the executor gets a turn. A yield for every step would cost
+/// more than the step, and tokio stops answering a task after 128 results in one poll.
+const STEPS_BETWEEN_YIELDS: u8 = 32;
+
 pin_project! {
     #[project = Parts]
     pub(super) struct Driver<'r, M: Member, K: Clock, T, W> {
@@ -31,8 +35,13 @@ pin_project! {
         tickets: Ticket,
         // The number of the step, which wraps.
         step: u32,
-        // Whether a call of the machine is under way, or was cut short.
-        is_calling: bool,
+        // The steps since the executor last had a turn.
+        busy_steps: u8,
+        call: CallState,
+        // Whether tasks have been polled outside a wait, so that results may lie in their slots.
+        may_hold_results: bool,
+        // The turn of the future that was given to `step_or`.
+        rival_has_turn: bool,
         paused_until: Option<Duration>,
         next_pause: Duration,
         calls: PhantomData<fn() -> W>,
@@ -69,6 +78,23 @@ impl<S: Future<Output = ()>> Alarm<S> {
     }
 }
 
+/// How far the last call of the machine has come. One that isn't over by the next has been cut short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CallState {
+    Over,
+    /// Only a panic can end it here.
+    Running,
+    /// Only dropping its future can end it here.
+    Awaiting,
+}
+
+/// What has ended a wait.
+pub(super) enum Woken<Found, Rival> {
+    Turn(Turn<Found>),
+    Rival(Rival),
+    PauseEnded,
+}
+
 /// How far a step has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -89,38 +115,90 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             board: Board::default(),
             tickets: 0,
             step: 0,
-            is_calling: false,
+            busy_steps: 0,
+            call: CallState::Over,
+            may_hold_results: false,
+            rival_has_turn: false,
             paused_until: None,
             next_pause: FIRST_PAUSE,
             calls: PhantomData,
         }
     }
 
-    /// Tidies up after a panic or a dropped future, and gives a result that came meanwhile.
     #[inline]
-    pub fn recover(mut self: Pin<&mut Self>) -> Option<Turn<FoundOf<M>>> {
-        if !self.is_calling {
-            return None;
-        }
-        self.as_mut().end_call(None);
-        self.unoffered()
+    #[track_caller]
+    pub fn assert_whole(&self) {
+        assert!(
+            self.call != CallState::Awaiting,
+            "a call of this runner was dropped while `{}` awaited in the middle of a transition, so \
+             its event is lost; use `step_or` in place of `select!` or a timeout around `step`",
+            M::NAME
+        );
     }
 
+    /// Begins each of the runner's calls. It tidies up after a panic.
+    #[inline]
+    pub fn recover(self: Pin<&mut Self>) {
+        if self.call != CallState::Over {
+            self.assert_whole();
+            self.end_call(None);
+        }
+    }
+
+    /// A result that came while no step was waiting for it.
     #[inline]
     pub fn unoffered(self: Pin<&mut Self>) -> Option<Turn<FoundOf<M>>> {
-        self.project().slots.take(Waiting::Unoffered).map(Turn::Deliver)
+        let this = self.project();
+        if !*this.may_hold_results {
+            return None;
+        }
+        let found = this.slots.take(Waiting::Unoffered);
+        *this.may_hold_results = found.is_some();
+        this.keeper.note_progress();
+        found.map(Turn::Deliver)
+    }
+
+    /// Lets the executor run something else, if this runner has had it for long.
+    #[inline]
+    pub fn poll_yield(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        let busy_steps = self.project().busy_steps;
+        if *busy_steps < STEPS_BETWEEN_YIELDS {
+            *busy_steps += 1;
+            return Poll::Ready(());
+        }
+        *busy_steps = 0;
+        context.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    /// Polls the tasks that have started. Their results stay in their slots.
+    #[inline]
+    pub fn poll_tasks(self: Pin<&mut Self>, context: &mut Context<'_>) {
+        let this = self.project();
+        *this.may_hold_results = true;
+        this.slots.poll(&mut Round { context, phase: Phase::Beside });
+    }
+
+    /// The call that settles the machine and has it retry what failed, unless that has to wait.
+    #[inline]
+    pub fn opening(&self) -> Option<Turn<FoundOf<M>>> {
+        (M::OPENS && self.paused_until.is_none()).then_some(Turn::Chore(Chore::Open))
     }
 
     /// The calls that a step makes before it waits.
     #[inline]
-    pub fn next_at_once(self: Pin<&mut Self>, stage: &mut Stage) -> Option<Turn<FoundOf<M>>> {
+    pub fn next_at_once(mut self: Pin<&mut Self>, stage: &mut Stage) -> Option<Turn<FoundOf<M>>> {
+        let mut turn = None;
+        if *stage == Stage::Begun && self.paused_until.is_none() {
+            let step = self.as_mut().project().step;
+            (*stage, *step) = (Stage::Opened, step.wrapping_add(1));
+            turn = self.opening();
+        }
+        let turn = turn.or_else(|| self.as_mut().unoffered());
         let this = self.project();
-        if *stage == Stage::Begun && this.paused_until.is_none() {
-            (*stage, *this.step) = (Stage::Opened, this.step.wrapping_add(1));
-            if M::OPENS {
-                this.keeper.credit();
-                return Some(Turn::Chore(Chore::Open));
-            }
+        if turn.is_some() {
+            this.keeper.credit();
+            return turn;
         }
         let blocked = match stage {
             Stage::Opened => this.slots.take(Waiting::Blocked(*this.step)),
@@ -134,18 +212,28 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         blocked.map(Turn::Deliver)
     }
 
-    /// Waits for a result or a timer. `None` if it was only a pause that ended.
+    /// Waits for a result, a timer or the caller's own future.
     #[inline]
-    pub async fn wait<C: ?Sized + 'r>(
+    pub async fn wait<C: ?Sized + 'r, F: Future>(
         self: Pin<&mut Self>,
+        mut rival: Pin<&mut F>,
         context: &mut impl Lent<'r, C>,
-    ) -> Option<Turn<FoundOf<M>>>
+    ) -> Woken<FoundOf<M>, F::Output>
     where
         for<'a> &'a W: Joins<'a, M, C>,
         T: Starts<'r, M, C>,
     {
-        let Parts { mut slots, mut alarm, keeper, board, tickets, paused_until, .. } =
-            self.project();
+        let Parts {
+            mut slots,
+            mut alarm,
+            keeper,
+            board,
+            tickets,
+            paused_until,
+            busy_steps,
+            rival_has_turn,
+            ..
+        } = self.project();
         *tickets = 0;
         slots.as_mut().start(keeper.machine, context.access(), tickets);
         board.make_room(*tickets);
@@ -155,49 +243,61 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             (Some(timer), Some(pause)) => Some(timer.min(pause)),
             (timer, pause) => timer.or(pause),
         };
-        let found = {
+        let woken = {
             let listeners = <&W>::listeners(<&W>::join(keeper.machine, context.access()));
             let (mut listeners, clock) = (pin!(listeners), &mut keeper.time.clock);
             poll_fn(|context| {
                 for phase in [Phase::Turns, if is_due { Phase::Dealing } else { Phase::NewRound }] {
                     let round = &mut Round { context, phase };
                     let task = slots.as_mut().poll(round);
-                    if let found @ Some(_) = task.or(listeners.as_mut().poll(round)) {
-                        return Poll::Ready(found);
+                    // After a result the rest may still be dealt their turns.
+                    let found = task.or(listeners.as_mut().poll(round));
+                    let output = round.poll(rival_has_turn, |context| rival.as_mut().poll(context));
+                    let found = found.map(|found| Woken::Turn(Turn::Deliver(found)));
+                    if let woken @ Some(_) = found.or(output.map(Woken::Rival)) {
+                        return Poll::Ready(woken);
                     }
                 }
-                if is_due {
-                    Poll::Ready(None)
-                } else {
-                    alarm.as_mut().poll(clock, deadline, context).map(|()| None)
+                if !is_due && alarm.as_mut().poll(clock, deadline, context).is_pending() {
+                    *busy_steps = 0;
+                    return Poll::Pending;
                 }
+                Poll::Ready(None)
             })
             .await
         };
         keeper.credit();
         let now = keeper.time.credited;
         paused_until.take_if(|until| *until <= now);
-        if found.is_some() {
-            keeper.note_progress();
+        match woken {
+            Some(woken) => {
+                keeper.note_progress();
+                woken
+            }
+            None if keeper.begin_timer(now) => Woken::Turn(Turn::Chore(Chore::Fire)),
+            None => Woken::PauseEnded,
         }
-        found
-            .map(Turn::Deliver)
-            .or_else(|| keeper.begin_timer(now).then_some(Turn::Chore(Chore::Fire)))
     }
 
     #[inline]
     pub fn begin_call(self: Pin<&mut Self>) -> Call<'_, M, K, T> {
         let this = self.project();
-        *this.is_calling = true;
+        *this.call = CallState::Running;
         let Keeper { machine, time, .. } = this.keeper;
-        Call { machine, board: this.board, beside: Beside { slots: this.slots, time } }
+        let beside = Beside {
+            slots: this.slots,
+            time,
+            state: this.call,
+            may_hold_results: this.may_hold_results,
+        };
+        Call { machine, board: this.board, beside }
     }
 
     /// Drops every task that the machine no longer shows, and keeps what came back `Full`.
     #[inline]
     pub fn end_call(self: Pin<&mut Self>, full: Option<FoundOf<M>>) {
-        let Parts { mut slots, keeper, board, tickets, is_calling, .. } = self.project();
-        *is_calling = false;
+        let Parts { mut slots, keeper, board, tickets, call, .. } = self.project();
+        *call = CallState::Over;
         keeper.repay();
         if let Some(found) = full {
             slots.as_mut().put_back(found);
@@ -237,26 +337,31 @@ pub(super) struct Call<'d, M, K, T> {
 pub(super) struct Beside<'d, K, T> {
     slots: Pin<&'d mut T>,
     time: &'d mut Reading<K>,
+    state: &'d mut CallState,
+    may_hold_results: &'d mut bool,
 }
 
 impl<K: Clock, T: Slots> Beside<'_, K, T> {
     /// Awaits a call of the machine. Its tasks go on meanwhile, since it may wait for one of them.
+    /// Also says whether it had to wait.
     #[inline]
     pub fn call<F: Future>(
         mut self,
         board: &Board,
         mut call: Pin<&mut F>,
-    ) -> impl Future<Output = F::Output> {
+    ) -> impl Future<Output = (F::Output, bool)> {
         let mut has_awaited = false;
         poll_fn(move |context| {
             board.set_lag(if has_awaited { self.time.lag() } else { Duration::ZERO });
+            *self.state = CallState::Running;
             let polled = call.as_mut().poll(context);
             if polled.is_pending() {
-                has_awaited = true;
+                (has_awaited, *self.may_hold_results) = (true, true);
                 self.slots.as_mut().sweep(board);
                 self.slots.as_mut().poll(&mut Round { context, phase: Phase::Beside });
+                *self.state = CallState::Awaiting;
             }
-            polled
+            polled.map(|output| (output, has_awaited))
         })
     }
 }

@@ -8,7 +8,7 @@ use super::Clock;
 use crate::runtime::child::Member;
 use crate::runtime::child::family::{self, Touch};
 use crate::runtime::run::{Root, shift};
-use crate::runtime::{Stall, Time};
+use crate::runtime::{Stall, Time, Wait};
 use core::time::Duration;
 
 pub(super) struct Keeper<'r, M: Member, K: Clock> {
@@ -24,14 +24,14 @@ pub(super) struct Reading<K> {
     /// How far the machine's time has been put back from that.
     owed: Duration,
     /// The clock when the chart's own code last came back from an await.
-    awaited: Duration,
+    awaited: Option<Duration>,
 }
 
 impl<K: Clock> Reading<K> {
     /// How far the machine's time is behind, as its code comes back from an await.
     pub fn lag(&mut self) -> Duration {
-        self.awaited = self.clock.now();
-        self.awaited.saturating_sub(self.credited) + self.owed
+        let now = *self.awaited.insert(self.clock.now());
+        now.saturating_sub(self.credited).saturating_add(self.owed)
     }
 }
 
@@ -40,8 +40,7 @@ impl<'r, M: Member, K: Clock> Keeper<'r, M, K> {
     pub fn new(machine: &'r mut M, mut clock: K) -> Self {
         // An earlier runner may have been leaked.
         family::touch(machine, Touch::ForgetRunner);
-        let time =
-            Reading { credited: clock.now(), clock, owed: Duration::ZERO, awaited: Duration::ZERO };
+        let time = Reading { credited: clock.now(), clock, owed: Duration::ZERO, awaited: None };
         Self { machine, time, stall: Stall::new(Time::ZERO) }
     }
 
@@ -54,8 +53,8 @@ impl<'r, M: Member, K: Clock> Keeper<'r, M, K> {
     /// Ends a call, with no need to read the clock.
     #[inline]
     pub fn repay(&mut self) {
-        if !self.time.owed.is_zero() || self.time.awaited > self.time.credited {
-            self.credit_until(self.time.awaited);
+        if !self.time.owed.is_zero() || self.time.awaited > Some(self.time.credited) {
+            self.credit_until(self.time.awaited.unwrap_or_default());
         }
     }
 
@@ -63,7 +62,8 @@ impl<'r, M: Member, K: Clock> Keeper<'r, M, K> {
     fn credit_until(&mut self, now: Duration) {
         let now = now.max(self.time.credited);
         let passed = now - core::mem::replace(&mut self.time.credited, now);
-        shift(self.machine, passed + core::mem::take(&mut self.time.owed), Duration::ZERO);
+        let owed = core::mem::take(&mut self.time.owed);
+        shift(self.machine, passed.saturating_add(owed), Duration::ZERO);
     }
 
     /// The clock's time when the next timer is due, unless its step has failed.
@@ -84,13 +84,14 @@ impl<'r, M: Member, K: Clock> Keeper<'r, M, K> {
         M: Root,
     {
         let Reading { credited, awaited, .. } = self.time;
-        let due = family::due(self.machine).filter(|wait| wait.left().is_zero());
-        let Some(late) = due.map(|wait| wait.late()).filter(|&late| late >= credited - by) else {
+        let was_due = |wait: &Wait| *wait <= Wait::between(credited - by, Duration::ZERO);
+        let Some(late) = family::due(self.machine).filter(was_due).map(Wait::late) else {
             return false;
         };
         let instant = Time::of(credited).minus(Time::of(late)).0;
         self.stall.count_family(instant, self.machine, M::NAME, M::MAX_STEPS, 0);
-        self.time.owed = late.min(credited.saturating_sub(awaited));
+        // What follows an await counts from then, so time never goes back beyond one.
+        self.time.owed = awaited.map_or(late, |awaited| late.min(credited.saturating_sub(awaited)));
         shift(self.machine, Duration::ZERO, self.time.owed);
         true
     }

@@ -1,13 +1,35 @@
 //! A step and the caller's own event, written once for sync and async machines.
 
 use super::Clock;
-use super::driver::{Call, Driver, Stage};
+use super::driver::{Call, Driver, Stage, Woken};
 use crate::Outcome;
 use crate::runtime::child::{Chore, FoundOf};
 use crate::runtime::run::{
     Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Turn, Watch,
 };
+use core::future::poll_fn;
 use core::pin::{Pin, pin};
+
+/// How a step has ended.
+pub(super) enum Ending<Rival> {
+    Stepped,
+    /// The machine had finished before it began.
+    Finished,
+    /// The caller's own future has ended the wait.
+    Rival(Rival),
+}
+
+/// Credits the time that has passed when it is dropped, so that a call which is dropped while it
+/// waits leaves the machine's timers up to date.
+struct Crediting<'d, 'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r>(
+    Pin<&'d mut Driver<'r, M, K, T, W>>,
+);
+
+impl<M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W> Drop for Crediting<'_, '_, M, K, T, W> {
+    fn drop(&mut self) {
+        self.0.as_mut().keeper().credit();
+    }
+}
 
 /// What the calls of a step have come to so far.
 pub(super) struct Progress<Failure> {
@@ -38,6 +60,20 @@ fn is_step<Found>(
 
 impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
     #[inline]
+    pub async fn meanwhile<F: Future>(
+        mut self: Pin<&mut Self>,
+        mut future: Pin<&mut F>,
+    ) -> F::Output {
+        self.as_mut().recover();
+        let mut driver = Crediting(self);
+        poll_fn(|context| {
+            driver.0.as_mut().poll_tasks(context);
+            future.as_mut().poll(context)
+        })
+        .await
+    }
+
+    #[inline]
     fn take<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
         (turn, stage): (Turn<FoundOf<M>>, Stage),
@@ -65,9 +101,10 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     ) where
         for<'a> &'a W: Joins<'a, M, C> + TakesAsync<S>,
     {
+        let mut has_awaited = false;
         loop {
             let is_step = is_step(&turn, stage);
-            let (full, failure) = {
+            let ((full, failure), waited) = {
                 let Call { machine, board, beside } = self.as_mut().begin_call();
                 let call = <&W as TakesAsync<S>>::take(
                     <&W>::join(machine, context.access()),
@@ -79,7 +116,10 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             };
             progress.note(is_step(&full), failure);
             self.as_mut().end_call(full);
-            let Some(next) = self.as_mut().unoffered() else { return };
+            has_awaited |= waited;
+            let Some(next) = has_awaited.then(|| self.as_mut().unoffered()).flatten() else {
+                return;
+            };
             (turn, stage) = (next, Stage::Waiting);
         }
     }
@@ -110,7 +150,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         let Call { machine, board, beside } = self.begin_call();
         let call =
             <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch(Some(board)));
-        beside.call(board, pin!(call)).await
+        beside.call(board, pin!(call)).await.0
     }
 }
 
@@ -118,39 +158,48 @@ macro_rules! steps {
     ($step:ident, $handle:ident, $take:ident, $offer:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?) => {
         impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
             #[inline]
-            pub async fn $step<C: ?Sized + 'r, S>(
+            pub async fn $step<C: ?Sized + 'r, S, F: Future>(
                 mut self: Pin<&mut Self>,
+                mut rival: Pin<&mut F>,
                 context: &mut impl Lent<'r, C>,
                 sink: &mut S,
-            ) -> (bool, Option<M::Failure>)
+            ) -> (Ending<F::Output>, Option<M::Failure>)
             where
                 for<'a, 's> &'a W: Joins<'a, M, C> + $Takes<Noting<'s, S>>,
                 T: Starts<'r, M, C>,
             {
                 let (out, mut stage) = (&mut Noting { sink, has_taken: false }, Stage::Begun);
-                let mut next = self.as_mut().recover();
-                if self.keeper.machine.is_finished() {
-                    return (false, None);
+                self.as_mut().recover();
+                let mut driver = Crediting(self);
+                poll_fn(|context| driver.0.as_mut().poll_yield(context)).await;
+                if driver.0.keeper.machine.is_finished() {
+                    return (Ending::Finished, None);
                 }
-                loop {
-                    let turn = match next.take().or_else(|| self.as_mut().next_at_once(&mut stage)) {
-                        Some(turn) => Some(turn),
-                        None => self.as_mut().wait(context).await,
-                    };
-                    let Some(turn) = turn else {
-                        stage = Stage::Begun;
-                        continue;
+                let ending = loop {
+                    let turn = match driver.0.as_mut().next_at_once(&mut stage) {
+                        Some(turn) => turn,
+                        None => match driver.0.as_mut().wait(rival.as_mut(), context).await {
+                            Woken::Turn(turn) => turn,
+                            Woken::Rival(output) => break (Ending::Rival(output), None),
+                            Woken::PauseEnded => {
+                                stage = Stage::Begun;
+                                continue;
+                            }
+                        },
                     };
                     let mut progress = Progress::NONE;
-                    self.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
+                    driver.0.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
                     let Progress { has_stepped, first_failure } = progress;
                     // The caller may have to pass an output on before anything else can happen.
-                    let has_news = out.has_taken || self.keeper.machine.is_finished();
+                    let has_news = out.has_taken || driver.0.keeper.machine.is_finished();
                     if has_stepped || has_news || first_failure.is_some() {
-                        self.end_step(first_failure.is_some());
-                        return (true, first_failure);
+                        driver.0.as_mut().end_step(first_failure.is_some());
+                        break (Ending::Stepped, first_failure);
                     }
-                }
+                };
+                // The time has been credited, and reading the clock again would slow every step.
+                core::mem::forget(driver);
+                ending
             }
 
             #[inline]
@@ -163,22 +212,24 @@ macro_rules! steps {
             where
                 for<'a> &'a W: Joins<'a, M, C> + $Takes<S> + $Handles<E, S>,
             {
-                let (mut progress, mut next) = (Progress::NONE, self.as_mut().recover());
+                self.as_mut().recover();
+                let (mut progress, mut opening) = (Progress::NONE, self.opening());
                 let keeper = self.as_mut().keeper();
                 keeper.credit();
                 keeper.note_progress();
                 let now = keeper.time.credited;
-                let due = |driver: Pin<&mut Self>| {
-                    driver.keeper().begin_timer(now).then_some(Turn::Chore(Chore::Fire))
+                let next = |mut driver: Pin<&mut Self>| {
+                    let result = driver.as_mut().unoffered();
+                    result.or_else(|| driver.keeper().begin_timer(now).then_some(Turn::Chore(Chore::Fire)))
                 };
-                while let Some(turn) = next.take().or_else(|| due(self.as_mut())) {
+                while let Some(turn) = opening.take().or_else(|| next(self.as_mut())) {
                     let turn = (turn, Stage::Waiting);
                     self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
                 }
                 let (outcome, failure) = self.as_mut().$offer(event, &mut context, out)$(.$await)?;
                 progress.note(true, failure);
                 self.as_mut().end_call(None);
-                if let Some(turn) = self.as_mut().unoffered() {
+                while let Some(turn) = self.as_mut().unoffered() {
                     let turn = (turn, Stage::Waiting);
                     self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
                 }

@@ -24,7 +24,7 @@ impl Activity {
 #[cfg_attr(not(feature = "run"), expect(dead_code, reason = "a machine is the same in any build"))]
 pub(crate) struct InRunner {
     pub ticket: Option<Ticket>,
-    /// Whether its last result came back `Full`, and still waits.
+    /// Whether its last result waits in the runner, since a child had no room for it.
     pub is_blocked: bool,
     /// Whether a listener has yet to give a result in this round.
     pub has_turn: bool,
@@ -55,6 +55,7 @@ impl<const COUNT: usize> Activities<COUNT> {
     /// Its future is to be dropped.
     #[inline]
     pub fn stop(&mut self, task: usize) -> Option<Ticket> {
+        self.0[task].in_runner.0.is_blocked = false;
         self.0[task].in_runner.0.ticket.take()
     }
 
@@ -66,7 +67,11 @@ impl<const COUNT: usize> Activities<COUNT> {
     }
 
     pub fn end_from(&mut self, first: usize) {
-        (first..COUNT).for_each(|task| _ = self.end(task));
+        // A listener's result is still to be offered, and it has no ticket.
+        for activity in &mut self.0[first..] {
+            activity.has_finished = false;
+            activity.in_runner.0.is_blocked &= activity.in_runner.0.ticket.take().is_none();
+        }
     }
 }
 

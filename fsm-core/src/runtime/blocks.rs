@@ -80,3 +80,18 @@ impl<T> Deref for Returned<T> {
 pub fn confined<T>(value: impl FnOnce() -> T) -> T {
     value()
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a macro in this `try` declares a variable that hides a field of the type `{Field}`",
+    label = "the rest of the transition names that field",
+    note = "bind it under another name"
+)]
+pub trait LendsField<Field> {}
+
+#[diagnostic::do_not_recommend]
+impl<Field> LendsField<Field> for &mut Field {}
+
+/// Is never called. Assigning its value to a variable has rustc check that variable's type.
+pub fn still_the_field<Field, Variable: LendsField<Field>>() -> Variable {
+    unreachable!()
+}

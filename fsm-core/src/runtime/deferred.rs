@@ -4,21 +4,42 @@ use super::Unobserved;
 use core::fmt;
 
 /// Oldest first.
+///
+/// `SOURCES` is the number of the machine's tasks and listeners, and `ROOM` is that much more than
+/// the option `deferred`. A result has no caller to go back to, so one from each source may wait
+/// though the queue is full.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Deferred<E, const CAPACITY: usize> {
-    events: [Option<E>; CAPACITY],
+pub struct Deferred<E, const ROOM: usize, const SOURCES: usize = 0> {
+    events: [Option<E>; ROOM],
     /// For each, whether the next call is to offer it again.
-    is_due: [bool; CAPACITY],
+    is_due: [bool; ROOM],
     len: usize,
-    within_call: Unobserved<Offers<CAPACITY>>,
+    /// By source: a task's result, or a listener's while it is extra.
+    results: [Option<HeldResult>; SOURCES],
+    within_call: Unobserved<Offers<ROOM, SOURCES>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct HeldResult {
+    place: usize,
+    origin: Origin,
+}
+
+/// The task or listener whose result an event is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin {
+    pub is_task: bool,
+    /// Whether the queue has had no room for it so far.
+    pub is_extra: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Offers<const CAPACITY: usize> {
+struct Offers<const ROOM: usize, const SOURCES: usize> {
     /// For each that a guard has deferred, whether no transition has been taken since.
-    is_fresh: [bool; CAPACITY],
-    /// Where the event that is being offered came from.
+    is_fresh: [bool; ROOM],
+    /// Where the event that is being offered came from, and the results before it was taken.
     place: usize,
+    results: [Option<HeldResult>; SOURCES],
     /// Why the last step gave its event back as `Full`.
     reason: Reason,
 }
@@ -33,20 +54,27 @@ pub enum Reason {
     Child,
 }
 
-impl<E, const CAPACITY: usize> Deferred<E, CAPACITY> {
+impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     pub const EMPTY: Self = Self {
-        events: [const { None }; CAPACITY],
-        is_due: [false; CAPACITY],
+        events: [const { None }; ROOM],
+        is_due: [false; ROOM],
         len: 0,
+        results: [None; SOURCES],
         within_call: Unobserved(Offers {
-            is_fresh: [false; CAPACITY],
+            is_fresh: [false; ROOM],
             place: 0,
+            results: [None; SOURCES],
             reason: Reason::State,
         }),
     };
 
     pub fn is_full(&self) -> bool {
-        self.len == CAPACITY
+        self.counted() >= ROOM - SOURCES
+    }
+
+    /// How many events count against the option `deferred`.
+    fn counted(&self) -> usize {
+        self.len - self.results.iter().flatten().filter(|held| held.origin.is_extra).count()
     }
 
     pub fn has_due(&self) -> bool {
@@ -72,6 +100,43 @@ impl<E, const CAPACITY: usize> Deferred<E, CAPACITY> {
     /// Returns the event last taken to its place, because it was deferred again.
     pub fn put_back(&mut self, event: E) {
         self.insert(self.within_call.0.place, event);
+        self.results = self.within_call.0.results;
+    }
+
+    /// Notes that the newest event is this source's result.
+    pub fn note_result(&mut self, source: usize, origin: Origin) {
+        if origin.is_task || origin.is_extra {
+            self.results[source] = Some(HeldResult { place: self.len - 1, origin });
+        }
+    }
+
+    /// Whether this source may have another result wait though the queue is full.
+    #[inline]
+    pub fn has_extra_room(&self, source: usize) -> bool {
+        self.results[source].is_none()
+    }
+
+    #[inline]
+    pub fn has_room_for(&self, source: usize) -> bool {
+        !self.is_full() || self.has_extra_room(source)
+    }
+
+    /// Takes out a task's result.
+    #[inline]
+    pub fn take_result(&mut self, task: usize) -> Option<E> {
+        self.take(self.results[task]?.place)
+    }
+
+    /// Gives the room that has come free to the extra results, oldest first.
+    fn admit_extras(&mut self) {
+        while !self.is_full() {
+            let extras =
+                self.results.iter_mut().filter(|own| own.is_some_and(|held| held.origin.is_extra));
+            let Some(oldest) = extras.min_by_key(|own| own.map(|held| held.place)) else { return };
+            let origin = Origin { is_task: true, is_extra: false };
+            *oldest =
+                oldest.filter(|held| held.origin.is_task).map(|held| HeldResult { origin, ..held });
+        }
     }
 
     fn insert(&mut self, place: usize, event: E) {
@@ -102,13 +167,38 @@ impl<E, const CAPACITY: usize> Deferred<E, CAPACITY> {
     /// Makes those due that a guard has deferred, because it may now say otherwise.
     #[inline]
     pub fn wake_guarded(&mut self) {
-        self.within_call.0.is_fresh = [false; CAPACITY];
+        self.within_call.0.is_fresh = [false; ROOM];
+    }
+
+    /// Settling asks this last, so it ends when there is none.
+    #[inline]
+    pub fn take_due(&mut self) -> Option<E> {
+        let event = self.take_due_among(|_| true);
+        if SOURCES > 0 && event.is_none() {
+            self.admit_extras();
+        }
+        event
+    }
+
+    /// The next event that a raised one must not overtake. The guards may have changed their minds
+    /// before that was raised, so at the first look they are all asked again.
+    #[inline]
+    pub fn take_ahead(&mut self, is_first_look: bool, is_ahead: impl Fn(&E) -> bool) -> Option<E> {
+        if is_first_look {
+            for (event, is_fresh) in
+                self.events.iter().flatten().zip(&mut self.within_call.0.is_fresh)
+            {
+                *is_fresh &= !is_ahead(event);
+            }
+        }
+        self.take_due_among(is_ahead)
     }
 
     #[inline]
-    pub fn take_due(&mut self) -> Option<E> {
-        let is_fresh = &self.within_call.0.is_fresh;
-        let place = (0..self.len).find(|&place| self.is_due[place] && !is_fresh[place])?;
+    fn take_due_among(&mut self, is_wanted: impl Fn(&E) -> bool) -> Option<E> {
+        let is_due = |place: usize| self.is_due[place] && !self.within_call.0.is_fresh[place];
+        let is_wanted = |place: usize| self.events[place].as_ref().is_some_and(&is_wanted);
+        let place = (0..self.len).find(|&place| is_due(place) && is_wanted(place))?;
         self.take(place)
     }
 
@@ -120,6 +210,11 @@ impl<E, const CAPACITY: usize> Deferred<E, CAPACITY> {
         self.len -= 1;
         (place..self.len).for_each(|later| self.swap_with_next(later));
         (self.is_due[self.len], self.within_call.0.place) = (false, place);
+        self.within_call.0.results = self.results;
+        for own in &mut self.results {
+            own.take_if(|held| held.place == place);
+            own.iter_mut().for_each(|held| held.place -= usize::from(held.place > place));
+        }
         self.events[self.len].take()
     }
 
@@ -128,20 +223,38 @@ impl<E, const CAPACITY: usize> Deferred<E, CAPACITY> {
         Some((self.events.get(place)?.as_ref()?, self.is_due[place]))
     }
 
-    /// Adds an event from a snapshot.
-    pub fn restore(&mut self, event: E, is_due: bool) {
+    /// The source of the event at this place.
+    pub fn source(&self, place: usize) -> Option<(usize, Origin)> {
+        let mut results = self.results.iter().enumerate();
+        results.find_map(|(source, own)| {
+            Some((source, own.filter(|held| held.place == place)?.origin))
+        })
+    }
+
+    /// Adds an event from a snapshot, and says whether there was room.
+    pub fn restore(&mut self, event: E, is_due: bool, source: Option<(usize, Origin)>) -> bool {
+        let source = source.filter(|&(source, _)| self.has_extra_room(source));
+        if self.is_full() && !source.is_some_and(|(_, origin)| origin.is_extra) {
+            return false;
+        }
         self.push(event);
         self.is_due[self.len - 1] = is_due;
+        if let Some((source, origin)) = source {
+            self.note_result(source, origin);
+        }
+        true
     }
 }
 
-impl<E, const CAPACITY: usize> Default for Deferred<E, CAPACITY> {
+impl<E, const ROOM: usize, const SOURCES: usize> Default for Deferred<E, ROOM, SOURCES> {
     fn default() -> Self {
         Self::EMPTY
     }
 }
 
-impl<E: fmt::Debug, const CAPACITY: usize> fmt::Debug for Deferred<E, CAPACITY> {
+impl<E: fmt::Debug, const ROOM: usize, const SOURCES: usize> fmt::Debug
+    for Deferred<E, ROOM, SOURCES>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.events.iter().flatten()).finish()
     }

@@ -46,7 +46,7 @@ impl<Id: StateId, const CAPACITY: usize> Format for Unheard<Id, CAPACITY> {
     }
 }
 
-impl<E: Format, const CAPACITY: usize> Format for Deferred<E, CAPACITY> {
+impl<E: Format, const ROOM: usize, const SOURCES: usize> Format for Deferred<E, ROOM, SOURCES> {
     fn format(&self, f: Formatter<'_>) {
         list(f, (0..).map_while(|place| self.get(place)).map(|(event, _)| event));
     }

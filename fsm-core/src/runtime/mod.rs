@@ -28,9 +28,9 @@ mod unobserved;
 #[cfg(not(feature = "run"))]
 pub use activities::wrap;
 pub use activities::{Activities, Activity, Wraps};
-pub use blocks::{Returned, block_result, confined};
+pub use blocks::{Returned, block_result, confined, still_the_field};
 pub use child::{Child, Chore, Kind, Member, Nothing};
-pub use deferred::{Deferred, Reason};
+pub use deferred::{Deferred, Origin, Reason};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work};
 #[cfg(not(any(feature = "run", feature = "check")))]
@@ -43,7 +43,7 @@ pub use fsm_macros::compile_with_run as compile;
 pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
 pub use poison::{Poisonable, StateOption};
-pub use raised::{Raised, Signal};
+pub use raised::{Growing, Raised, Signal, has_unlimited_children};
 pub use requests::Requests;
 #[cfg(feature = "run")]
 pub use run::wrap;
@@ -63,6 +63,17 @@ use crate::{Outcome, StateId, UnknownState};
 
 /// `T` under a name that lints don't know.
 pub type Same<T> = T;
+
+/// `T`, written so that a derive sees the associated types inside it and adds bounds for them.
+pub type Holding<T, Associated> = <Associated as Ignored>::Then<T>;
+
+pub trait Ignored {
+    type Then<T>;
+}
+
+impl<Associated> Ignored for Associated {
+    type Then<T> = T;
+}
 
 /// What an event does in a machine that is a lookup table.
 #[derive(Clone, Copy)]

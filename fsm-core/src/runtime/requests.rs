@@ -1,31 +1,47 @@
 //! What `restart!` and `cancel!` have asked for, until the step is over.
 
-/// By named timer: whether the last request was to restart it.
-pub struct Requests<const TIMERS: usize>([Option<bool>; TIMERS]);
+pub struct Requests<const TIMERS: usize> {
+    /// The last for each named timer.
+    last: [Option<Request>; TIMERS],
+    /// Whether an `exit` block is running.
+    pub is_exiting: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    restarts: bool,
+    is_from_exit: bool,
+}
 
 impl<const TIMERS: usize> Requests<TIMERS> {
     #[inline]
     pub const fn none() -> Self {
-        Self([None; TIMERS])
+        Self { last: [None; TIMERS], is_exiting: false }
     }
 
     #[inline]
     pub fn restart(&mut self, timer: usize) {
-        self.0[timer] = Some(true);
+        self.last[timer] = Some(Request { restarts: true, is_from_exit: self.is_exiting });
     }
 
     #[inline]
     pub fn cancel(&mut self, timer: usize) {
-        self.0[timer] = Some(false);
+        self.last[timer] = Some(Request { restarts: false, is_from_exit: self.is_exiting });
+    }
+
+    /// The timer's state is being entered. What an `exit` asked for was meant for an earlier visit.
+    #[inline]
+    pub fn begin_visit(&mut self, timer: usize) {
+        self.last[timer].take_if(|request| request.is_from_exit);
     }
 
     #[inline]
     pub fn take_restart(&mut self, timer: usize) -> bool {
-        self.0[timer].take_if(|restarts| *restarts).is_some()
+        self.last[timer].take_if(|request| request.restarts).is_some()
     }
 
     #[inline]
     pub fn take_cancel(&mut self, timer: usize) -> bool {
-        self.0[timer].take_if(|restarts| !*restarts).is_some()
+        self.last[timer].take_if(|request| !request.restarts).is_some()
     }
 }

@@ -1,8 +1,8 @@
 //! How a timer is stored. Both ways count whole nanoseconds.
 
-use super::Time;
 use super::time::SECOND;
 use super::timers::Timer;
+use super::{Time, Wait};
 use core::time::Duration;
 
 pub trait Slot: Copy {
@@ -21,10 +21,8 @@ pub trait Slot: Copy {
     /// It writes no more than it has to.
     fn stop(&mut self);
 
-    #[inline]
-    fn is_due(self) -> bool {
-        self.timer().is_due()
-    }
+    /// Whether its step has begun, or can begin with no time passing though it isn't running.
+    fn is_due(self) -> bool;
 }
 
 /// Any timer, in 12 bytes.
@@ -36,7 +34,8 @@ pub struct Long {
     nanos: u32,
 }
 
-/// A timer of at most 4 s, in 7 bytes. A parent's runner may move it up to 208 days either way.
+/// A timer of at most 4 s, in 7 bytes. A parent's runner may move it up to 208 days either way. It has
+/// no room for the beat of an `every` that fails.
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 pub struct Brief {
@@ -49,14 +48,54 @@ pub struct Brief {
 impl Long {
     const LATE: u32 = 1 << 30;
     const MISSED: u32 = 2 << 30;
-    const STOPPED: u32 = 3 << 30;
-    const FIRING: u32 = Self::STOPPED + 1;
-    const FAILED: u32 = Self::STOPPED + 2;
-    const UNSTARTED: u32 = Self::STOPPED + 3;
+    /// A failed `every`. The two highest bits of its seconds are the flags below.
+    const BEAT: u32 = 3 << 30;
+    const BEAT_IS_RETRIED: u64 = 1 << 63;
+    const BEAT_IS_AHEAD: u64 = 1 << 62;
+    /// These hold no time.
+    const STOPPED: u32 = u32::MAX;
+    const FIRING: u32 = u32::MAX - 1;
+    const RETRIED: u32 = u32::MAX - 2;
+    const FAILED: u32 = u32::MAX - 3;
+    const UNSTARTED: u32 = u32::MAX - 4;
 
     #[inline]
     pub(super) const fn running(Time { seconds, nanos }: Time) -> Self {
         Self { seconds, nanos }
+    }
+
+    #[inline]
+    pub(super) fn is_on_time(self) -> bool {
+        matches!(self.nanos, ..SECOND | Self::STOPPED)
+    }
+
+    #[inline]
+    pub(super) fn due_in(self) -> Option<Time> {
+        let Self { seconds, nanos } = self;
+        if nanos < SECOND {
+            Some(Time { seconds, nanos })
+        } else {
+            self.is_due().then_some(Time::ZERO)
+        }
+    }
+
+    fn with_beat(beat: Wait, is_retried: bool) -> (u64, u32) {
+        let time = beat.left().max(beat.late());
+        let retried = if is_retried { Self::BEAT_IS_RETRIED } else { 0 };
+        let ahead = if beat.left().is_zero() { 0 } else { Self::BEAT_IS_AHEAD };
+        let seconds = time.as_secs().min(Self::BEAT_IS_AHEAD - 1);
+        (seconds | retried | ahead, time.subsec_nanos() | Self::BEAT)
+    }
+
+    #[inline]
+    fn beat(self) -> Timer {
+        let Self { seconds, nanos } = self;
+        let time = Duration::new(seconds % Self::BEAT_IS_AHEAD, (nanos - Self::BEAT) % SECOND);
+        let beat = match seconds & Self::BEAT_IS_AHEAD {
+            0 => Wait::between(time, Duration::ZERO),
+            _ => Wait::Left(time),
+        };
+        Timer::Failed { beat: Some(beat), is_retried: seconds & Self::BEAT_IS_RETRIED != 0 }
     }
 }
 
@@ -71,7 +110,9 @@ impl Slot for Long {
             Timer::Late { by, is_missed: true } => (by.seconds, by.nanos | Self::MISSED),
             Timer::Off => (0, Self::STOPPED),
             Timer::Firing => (0, Self::FIRING),
-            Timer::Failed => (0, Self::FAILED),
+            Timer::Failed { beat: Some(beat), is_retried } => Self::with_beat(beat, is_retried),
+            Timer::Failed { beat: None, is_retried: true } => (0, Self::RETRIED),
+            Timer::Failed { beat: None, is_retried: false } => (0, Self::FAILED),
             Timer::Unstarted => (0, Self::UNSTARTED),
         };
         Self { seconds, nanos }
@@ -84,8 +125,10 @@ impl Slot for Long {
             ..SECOND => Timer::Running(Time { seconds, nanos }),
             Self::STOPPED => Timer::Off,
             Self::FIRING => Timer::Firing,
-            Self::FAILED => Timer::Failed,
+            Self::RETRIED => Timer::Failed { beat: None, is_retried: true },
+            Self::FAILED => Timer::Failed { beat: None, is_retried: false },
             Self::UNSTARTED => Timer::Unstarted,
+            Self::BEAT.. => self.beat(),
             _ => Timer::Late {
                 by: Time { seconds, nanos: nanos % Self::LATE },
                 is_missed: nanos >= Self::MISSED,
@@ -97,15 +140,25 @@ impl Slot for Long {
     fn stop(&mut self) {
         self.nanos = Self::STOPPED;
     }
+
+    #[inline]
+    fn is_due(self) -> bool {
+        match self.nanos {
+            ..SECOND | Self::STOPPED | Self::FAILED | Self::UNSTARTED => false,
+            SECOND..Self::BEAT | Self::FIRING | Self::RETRIED => true,
+            _ => self.seconds & Self::BEAT_IS_RETRIED != 0,
+        }
+    }
 }
 
 impl Brief {
     const LATE: u8 = 1 << 6;
     const MISSED: u8 = 2 << 6;
     const FIRING: u8 = 3 << 6;
-    const STOPPED: u8 = Self::FIRING + 1;
-    const FAILED: u8 = Self::FIRING + 2;
-    const UNSTARTED: u8 = Self::FIRING + 3;
+    const RETRIED: u8 = Self::FIRING + 1;
+    const STOPPED: u8 = Self::FIRING + 2;
+    const FAILED: u8 = Self::FIRING + 3;
+    const UNSTARTED: u8 = Self::FIRING + 4;
     const MOST: u64 = (1 << 54) - 1;
     /// A missed timer is late by about this much at most, or else by about `FAR`.
     pub(super) const NEAR: Duration = Duration::from_nanos(Self::MOST / 4);
@@ -193,7 +246,8 @@ impl Slot for Brief {
             }
             Timer::Off => Self::OFF,
             Timer::Firing => Self::new(Self::FIRING, 0),
-            Timer::Failed => Self::new(Self::FAILED, 0),
+            Timer::Failed { is_retried: true, .. } => Self::new(Self::RETRIED, 0),
+            Timer::Failed { is_retried: false, .. } => Self::new(Self::FAILED, 0),
             Timer::Unstarted => Self::new(Self::UNSTARTED, 0),
         }
     }
@@ -214,7 +268,8 @@ impl Slot for Brief {
             ..Self::LATE => Timer::Running(time()),
             Self::FIRING => Timer::Firing,
             Self::STOPPED => Timer::Off,
-            Self::FAILED => Timer::Failed,
+            Self::RETRIED => Timer::Failed { beat: None, is_retried: true },
+            Self::FAILED => Timer::Failed { beat: None, is_retried: false },
             Self::UNSTARTED => Timer::Unstarted,
             high => Timer::Late { by: time(), is_missed: high >= Self::MISSED },
         }
@@ -227,6 +282,6 @@ impl Slot for Brief {
 
     #[inline]
     fn is_due(self) -> bool {
-        matches!(self.high, Self::LATE..=Self::FIRING)
+        matches!(self.high, Self::LATE..=Self::RETRIED)
     }
 }

@@ -32,6 +32,18 @@ impl Time {
         seconds as u64 * SECOND as u64 + self.nanos as u64
     }
 
+    /// Takes from the time still to pass what lies before a timer with this wait, or all of it if the
+    /// timer lies beyond. For a late timer, time goes back to when it was due, and has to pass again.
+    /// Gives how far time moves ahead, and how far back.
+    #[inline]
+    pub(super) fn spend_until(&mut self, wait: Option<Wait>) -> (Duration, Duration) {
+        let rest = self.duration();
+        let ahead = wait.map_or(rest, |wait| wait.left().min(rest));
+        let back = wait.map_or(Duration::ZERO, Wait::late);
+        *self = Time::of((rest - ahead).saturating_add(back));
+        (ahead, back)
+    }
+
     /// The difference, and whether it went below zero.
     #[inline]
     pub(crate) fn minus(self, other: Self) -> (Self, bool) {
@@ -43,10 +55,14 @@ impl Time {
     }
 }
 
-/// How long until a timer is due. Only a runner and `catch_up` let time pass beyond that.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How long until a timer is due. The least fires first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
-    /// Never by zero.
+    /// Its step failed in an earlier call, and is tried again in the present.
+    Retry,
+    /// It came due this long before the end of a `catch_up`. That only sets the order.
+    Missed(Reverse<Duration>),
+    /// It is late by this much, which is never zero.
     Over(Reverse<Duration>),
     Left(Duration),
 }
@@ -68,6 +84,11 @@ impl Wait {
     #[inline]
     pub fn late(self) -> Duration {
         if let Wait::Over(Reverse(late)) = self { late } else { Duration::ZERO }
+    }
+
+    /// The wait once time has moved by `ahead` less `back`.
+    pub(super) fn shifted(self, ahead: Duration, back: Duration) -> Self {
+        Self::between(self.late().saturating_add(ahead), self.left().saturating_add(back))
     }
 }
 
@@ -107,12 +128,20 @@ impl Stall {
         Self { dt, steps: 0, machines: 1 }
     }
 
-    /// Counts a timer that fires with `dt` still to go. Those that were running already, at most
-    /// one a slot, may all be due at once.
+    /// Counts the timer in `slot`, which fires with `dt` still to go. Those that were running
+    /// already, at most one a slot, may all be due at once.
     #[inline]
-    pub fn count(&mut self, dt: Time, machine: &str, max_steps: usize, slots: usize) {
+    pub fn count(
+        &mut self,
+        dt: Time,
+        machine: &impl Member,
+        slot: usize,
+        name: &str,
+        max_steps: usize,
+        slots: usize,
+    ) {
         if self.steps_at(dt) > max_steps.saturating_add(slots) {
-            super::never_settles(machine, max_steps);
+            stalls(name, max_steps, machine.timer_text(slot));
         }
     }
 
@@ -132,7 +161,7 @@ impl Stall {
             self.machines = family::size(parent);
         }
         if steps > limit.saturating_mul(self.machines) {
-            super::never_settles(name, max_steps);
+            stalls(name, max_steps, family::first_timer_text(parent));
         }
     }
 
@@ -142,4 +171,12 @@ impl Stall {
         self.dt = dt;
         self.steps
     }
+}
+
+#[cold]
+fn stalls(machine: &str, max_steps: usize, timer: &str) -> ! {
+    panic!(
+        "`{machine}` took more than {max_steps} steps without settling, as {timer} keeps firing \
+         with no time passing; give it a duration above zero, or raise `#[fsm(max_steps = …)]`"
+    )
 }

@@ -1,7 +1,7 @@
 //! The running timers.
 
 use super::{Brief, Delay, Long, Slot, Time, Wait};
-use core::cmp::Ordering;
+use core::cmp::{Ordering, Reverse};
 use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::{ops::Range, time::Duration};
@@ -19,8 +19,13 @@ pub enum Timer {
         /// Whether that was in `catch_up`, where an `every` doesn't make up for it.
         is_missed: bool,
     },
-    /// Its step returned an error. It is due, but not again in this call.
-    Failed,
+    /// Its step returned an error.
+    Failed {
+        /// For an `every`, when the failed period came due. Its next periods count from then.
+        beat: Option<Wait>,
+        /// Whether another call has begun since, so that it may fire again.
+        is_retried: bool,
+    },
     /// Newer than a restored snapshot, and its duration needs the context of a call.
     Unstarted,
 }
@@ -30,29 +35,29 @@ impl Timer {
     fn waiting(wait: Wait, is_missed: bool) -> Self {
         match wait {
             Wait::Left(left) => Timer::Running(Time::of(left)),
-            Wait::Over(_) => Timer::Late { by: Time::of(wait.late()), is_missed },
-        }
-    }
-
-    #[inline]
-    pub(super) fn is_due(self) -> bool {
-        matches!(self, Timer::Firing | Timer::Late { .. })
-    }
-
-    #[inline]
-    fn due_in(self) -> Option<Time> {
-        match self {
-            Timer::Running(left) => Some(left),
-            Timer::Firing | Timer::Late { .. } => Some(Time::ZERO),
-            Timer::Off | Timer::Failed | Timer::Unstarted => None,
+            _ => Timer::Late { by: Time::of(wait.late()), is_missed },
         }
     }
 
     #[inline]
     fn wait(self) -> Option<Wait> {
         match self {
-            Timer::Late { by, .. } => Some(Wait::between(by.duration(), Duration::ZERO)),
-            _ => self.due_in().map(|left| Wait::Left(left.duration())),
+            Timer::Running(left) => Some(Wait::Left(left.duration())),
+            Timer::Firing => Some(Wait::Left(Duration::ZERO)),
+            Timer::Late { by, is_missed: false } => Some(Wait::Over(Reverse(by.duration()))),
+            Timer::Late { by, is_missed: true } => Some(Wait::Missed(Reverse(by.duration()))),
+            Timer::Failed { is_retried, .. } => is_retried.then_some(Wait::Retry),
+            Timer::Off | Timer::Unstarted => None,
+        }
+    }
+
+    /// How long ago the period of an `every` came due, if it has to make up for that.
+    #[inline]
+    fn behind(self) -> Time {
+        match self {
+            Timer::Late { by, is_missed: false } => by,
+            Timer::Failed { beat: Some(beat), .. } => Time::of(beat.late()),
+            _ => Time::ZERO,
         }
     }
 
@@ -74,11 +79,17 @@ impl Timer {
     fn shift_beyond(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
         // Of missed timers only the order matters, and a brief one counts only near or far.
         let ahead = if is_missed && ahead > Brief::NEAR { ahead.max(Brief::FAR) } else { ahead };
-        let is_missed = is_missed || matches!(self, Timer::Late { is_missed: true, .. });
-        if let Some(wait) = self.wait() {
-            let wait =
-                Wait::between(wait.late().saturating_add(ahead), wait.left().saturating_add(back));
-            *self = Timer::waiting(wait, is_missed);
+        match (self.wait(), &mut *self) {
+            (_, Timer::Failed { beat, .. }) => {
+                *beat = beat.filter(|_| !is_missed).map(|beat| beat.shifted(ahead, back));
+            }
+            (_, Timer::Late { by, is_missed: true }) => {
+                if is_missed {
+                    *by = Time::of(by.duration().saturating_add(ahead));
+                }
+            }
+            (Some(wait), _) => *self = Timer::waiting(wait.shifted(ahead, back), is_missed),
+            (None, _) => {}
         }
     }
 
@@ -88,16 +99,24 @@ impl Timer {
         match self {
             Timer::Off => Saved::Spent,
             Timer::Unstarted => Saved::Unstarted,
-            _ => Saved::Left(self.due_in().unwrap_or(Time::ZERO).duration()),
+            Timer::Running(left) => Saved::Left(left.duration()),
+            Timer::Firing | Timer::Late { is_missed: true, .. } => Saved::Left(Duration::ZERO),
+            Timer::Late { by, is_missed: false } => Saved::Late(by.duration()),
+            Timer::Failed { .. } => Saved::Failed { late: self.behind().duration() },
         }
     }
 }
 
 /// A timer as a snapshot sees it.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Saved {
     Spent,
     Left(Duration),
+    /// Never by zero.
+    Late(Duration),
+    Failed {
+        late: Duration,
+    },
     Unstarted,
 }
 
@@ -122,14 +141,34 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
         let (mut earliest, mut wait) = (None, *dt);
         // Backwards, so that the first slot wins a tie.
         for slot in (0..SLOTS).rev() {
-            if let Some(left) = self.get(slot).due_in().filter(|&left| left <= wait) {
+            if let Some(left) = self.0[slot].due_in().filter(|&left| left <= wait) {
                 (earliest, wait) = (Some(slot), left);
             }
         }
-        self.pass_time(wait);
+        (0..SLOTS).for_each(|slot| self.count_down(slot, wait));
         let slot = earliest?;
         *dt = dt.minus(wait).0;
         self.set(slot, Timer::Firing);
+        Some(slot)
+    }
+
+    /// The same in a machine whose timers may be late or may have failed.
+    #[inline]
+    pub fn next_due_or_late(&mut self, dt: &mut Time) -> Option<usize> {
+        if self.0.iter().all(|timer| timer.is_on_time()) {
+            self.next_due(dt)
+        } else {
+            self.next_of_any_kind(dt)
+        }
+    }
+
+    #[cold]
+    fn next_of_any_kind(&mut self, dt: &mut Time) -> Option<usize> {
+        let first = self.first();
+        let (ahead, back) = dt.spend_until(first.map(|(wait, _)| wait));
+        self.shift(ahead, back, false);
+        let (_, slot) = first.filter(|(wait, _)| wait.left() == ahead)?;
+        self.fire(slot);
         Some(slot)
     }
 
@@ -216,7 +255,8 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub(super) fn time_left(&self, slot: usize) -> Option<Duration> {
         match self.get(slot) {
             Timer::Off => None,
-            timer => Some(timer.due_in().unwrap_or(Time::ZERO).duration()),
+            Timer::Running(left) => Some(left.duration()),
+            _ => Some(Duration::ZERO),
         }
     }
 
@@ -225,25 +265,36 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         (0..SLOTS).filter_map(|slot| self.time_left(slot)).min()
     }
 
+    /// Lets time pass in which no timer comes due.
     #[inline]
     pub fn pass(&mut self, time: Duration) {
-        self.pass_time(Time::of(time));
+        for slot in 0..SLOTS {
+            self.count_down(slot, Time::of(time));
+            if let Timer::Failed { beat: Some(beat), is_retried } = self.get(slot) {
+                let beat = Some(beat.shifted(time, Duration::ZERO));
+                self.set(slot, Timer::Failed { beat, is_retried });
+            }
+        }
     }
 
     #[inline]
-    fn pass_time(&mut self, time: Time) {
-        for slot in 0..SLOTS {
-            if let Timer::Running(left) = self.get(slot) {
-                let (left, is_over) = left.minus(time);
-                self.set(slot, Timer::Running(if is_over { Time::ZERO } else { left }));
-            }
+    fn count_down(&mut self, slot: usize, time: Time) {
+        if let Timer::Running(left) = self.get(slot) {
+            let (left, is_over) = left.minus(time);
+            self.set(slot, Timer::Running(if is_over { Time::ZERO } else { left }));
         }
+    }
+
+    /// The timer that fires next.
+    #[inline]
+    fn first(&self) -> Option<(Wait, usize)> {
+        (0..SLOTS).filter_map(|slot| Some((self.wait(slot)?, slot))).min()
     }
 
     /// Begins the step of the timer that has been due the longest.
     #[inline]
     pub fn take_due(&mut self) -> Option<usize> {
-        let (wait, slot) = (0..SLOTS).filter_map(|slot| Some((self.wait(slot)?, slot))).min()?;
+        let (wait, slot) = self.first()?;
         wait.left().is_zero().then(|| self.fire(slot))?;
         Some(slot)
     }
@@ -277,7 +328,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         let own = self.0.get_mut(slot).filter(|own| own.is_due())?;
         let timer = own.timer();
         own.stop();
-        Some(if let Timer::Late { by, is_missed: false } = timer { by } else { Time::ZERO })
+        Some(timer.behind())
     }
 
     pub fn saved(&self, slot: usize) -> Saved {
@@ -286,6 +337,21 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
 
     fn all_saved(&self) -> impl Iterator<Item = Saved> {
         (0..SLOTS).map(|slot| self.saved(slot))
+    }
+
+    /// Takes back what [`saved`](Self::saved) gave.
+    pub fn restore(&mut self, slot: usize, saved: Saved, repeats: bool) {
+        let overdue = |late| Wait::between(late, Duration::ZERO);
+        let timer = match saved {
+            Saved::Spent => Timer::Off,
+            Saved::Left(left) => Timer::Running(Time::of(left)),
+            Saved::Late(late) => Timer::waiting(overdue(late), false),
+            Saved::Failed { late } => {
+                Timer::Failed { beat: repeats.then(|| overdue(late)), is_retried: false }
+            }
+            Saved::Unstarted => Timer::Unstarted,
+        };
+        self.set(slot, timer);
     }
 
     pub fn start_later(&mut self, slot: usize) {
@@ -297,14 +363,17 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         matches!(self.get(slot), Timer::Unstarted)
     }
 
-    pub fn fail(&mut self, slot: usize) {
-        self.set(slot, Timer::Failed);
+    /// Ends a timer's step that has returned an error.
+    #[inline]
+    pub fn fail(&mut self, slot: usize, repeats: bool) {
+        let beat = || Wait::between(self.get(slot).behind().duration(), Duration::ZERO);
+        self.set(slot, Timer::Failed { beat: repeats.then(beat), is_retried: false });
     }
 
     pub fn retry_failed(&mut self) {
         for slot in 0..SLOTS {
-            if let Timer::Failed = self.get(slot) {
-                self.set(slot, Timer::Firing);
+            if let Timer::Failed { beat, .. } = self.get(slot) {
+                self.set(slot, Timer::Failed { beat, is_retried: true });
             }
         }
     }

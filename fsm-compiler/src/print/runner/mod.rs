@@ -3,6 +3,7 @@
 mod root;
 
 use super::Printer;
+use crate::ids::FunctionId;
 use crate::program::{Kept, Op, Returns, Runner, Running};
 use crate::writer::{Piece, Writer, when};
 use fsm_chart::{ActivityId, ChildId, ChildIds, Lending, MACHINE};
@@ -224,21 +225,7 @@ impl Printer<'_> {
             Running::MatchFound => {
                 self.around(out, "let mut full = $None; match found.0 {", body, "_ => {} }")
             }
-            Running::Receive(step) => {
-                put!(
-                    out,
-                    "__Source::Own($run::Offer { activity, event, was_full }) =>
-                        if let $Some(ticket) = self.$activities.receive(activity, was_full) {"
-                );
-                self.around(out, "", body, "match outcome {");
-                self.succeeded(out, step, "$Outcome::Full(event)");
-                put!(
-                    out,
-                    "=> full = $Some(__Found(__Source::Own(self.$activities.block(activity, ticket, event)))),"
-                );
-                self.trace_if_dropped(out, step);
-                put!(out, "_ => {} } }");
-            }
+            Running::Receive(step) => self.receive(out, step, body),
             Running::InChild(child) => {
                 put!(out, "__Source::#source((own_key, found)) => {", self.source(child));
                 self.around(out, "", body, "}");
@@ -262,6 +249,48 @@ impl Printer<'_> {
         }
     }
 
+    /// Offers one of the machine's own results, after the settling in `before`.
+    fn receive(&self, out: &mut Writer, step: FunctionId, before: &[Op<'_>]) {
+        let layout = self.layout;
+        put!(
+            out,
+            "__Source::Own($run::Offer { activity, event, was_full }) =>
+                if let $Some(ticket) = self.$activities.receive(activity, was_full) {"
+        );
+        if !before.is_empty() {
+            // That settling may have ended the task's visit.
+            self.around(
+                out,
+                "",
+                before,
+                "if ticket.is_some() && !self.$activities.has_finished(activity) {",
+            );
+            self.trace_event(out, "Dropped");
+            put!(out, "} else");
+        }
+        put!(out, "{ match");
+        self.call(out, step, "event");
+        put!(out, "{");
+        if layout.defers {
+            self.succeeded(out, step, "$Outcome::Full(event)");
+            put!(
+                out,
+                "if self.$deferred.has_room_for(activity) #own => {
+                    let origin = $rt::Origin { is_task: ticket.is_some(), is_extra: self.$deferred.is_full() };",
+                when(layout.forwards, "&& !self.$deferred.child_was_full()")
+            );
+            self.keep_event(out);
+            put!(out, "self.$deferred.note_result(activity, origin); }");
+        }
+        self.succeeded(out, step, "$Outcome::Full(event)");
+        put!(
+            out,
+            "=> full = $Some(__Found(__Source::Own(self.$activities.block(activity, ticket, event)))),"
+        );
+        self.trace_if_dropped(out, step);
+        put!(out, "_ => {} } } }");
+    }
+
     fn name_context(&self, out: &mut Writer, kept: Kept) {
         let Some(context) = self.layout.context else { return };
         let template = match kept {
@@ -281,6 +310,9 @@ impl Printer<'_> {
             put!(out, "_,");
         }
         put!(out, "ref mut own, ..] = machine.$activities.0; if own.may_listen()");
+        if self.layout.defers {
+            put!(out, "&& machine.$deferred.has_extra_room(#index)", index);
+        }
         if self.program.chart.activities[index].guard.is_some() {
             put!(out, "&& #is_wanted", variable("is_wanted", index));
         }

@@ -1,6 +1,7 @@
 //! `runner` and `run`, and the traits through which a runner calls its machine.
 
 use super::Printer;
+use crate::diagnostics::Level;
 use crate::program::{EventType, Runner};
 use crate::writer::{Text, Writer, when};
 use fsm_chart::ChildId;
@@ -73,6 +74,32 @@ impl Printer<'_> {
         put!(out, "} };");
     }
 
+    /// The lint `update_under_runner`. A constant can't depend on the machine's parameters, so a
+    /// generic child is left out.
+    fn check_updates(&self, out: &mut Writer, child: ChildId) {
+        let (own, generics) = (&self.layout[child], self.layout.generics);
+        if own.update_level == Level::Allow
+            || !generics.covers(&generics.set(false), &own.ty.tokens)
+        {
+            return;
+        }
+        let span = own.ty.site().start;
+        put!(out, "#[warn(warnings)] const _: () = {");
+        put_at!(
+            out,
+            span,
+            "const __ANY: bool = $run::has_updates(<#ty as $rt::Member>::OWN_CHART);",
+            *own.ty
+        );
+        if own.update_level == Level::Deny {
+            let message = "this child has an `update`, which its parent's runner never calls; use `every` or `always`";
+            out.put_at(span, "if __ANY { ::core::panic!(#message) }", &[&Text(message)]);
+        } else {
+            out.put_at(span, "$run::Updates::<__ANY>::UPDATE_UNDER_RUNNER", &[]);
+        }
+        put!(out, "};");
+    }
+
     pub(super) fn root_impls(&self, out: &mut Writer, runner: &Runner<'_>, lifetimes: &str) {
         let layout = self.layout;
         if self.is_fallible() {
@@ -122,6 +149,7 @@ impl Printer<'_> {
         }
         for child in self.children() {
             self.check_fit(out, child, false);
+            self.check_updates(out, child);
         }
     }
 

@@ -4,6 +4,19 @@ use super::{Braces, Read, Reader, Value};
 use crate::rust::{Gives, Token, token};
 use fsm_chart::Times;
 
+/// Whether the attributes that these tokens start with may remove what they are on.
+fn may_remove(mut tokens: &[Token]) -> bool {
+    let mut any = false;
+    while let [hash, attribute, rest @ ..] = tokens {
+        if !hash.is("#") {
+            break;
+        }
+        token::walk(attribute.children(), &mut |token| any |= token.is("cfg"));
+        tokens = rest;
+    }
+    any
+}
+
 impl<'t> Reader<'t> {
     pub(super) fn block(&mut self) -> Read<Value> {
         let braces = self.eat_if(Token::is_braces)?;
@@ -34,15 +47,19 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn statement(&mut self) -> Read<Gives> {
-        let (place, scope) = (self.place, self.scope.len());
+        let (place, scope, start) = (self.place, self.scope.len(), self.at);
         // A `cfg` may remove it.
         let has_attributes = self.skip_attributes();
         if has_attributes {
             self.under_condition();
         }
         let gives = self.bare_statement();
-        if has_attributes {
-            self.scope.truncate(scope);
+        // A variable that a `cfg` may remove hides nothing for sure, though it may hide a field.
+        if has_attributes && may_remove(&self.tokens[start..]) {
+            let declared = self.scope.split_off(scope.min(self.scope.len()));
+            if std::ptr::eq(self.tokens, self.outermost_block) || self.is_in_open_fragment {
+                self.facts.lets.extend(declared.into_iter().filter(|own| !own.looks_constant()));
+            }
         }
         self.place = place;
         gives
@@ -64,7 +81,11 @@ impl<'t> Reader<'t> {
             let inner = Reader::skimming(first.children());
             if inner.is_at("let") || inner.is_at("#") || inner.is_at_item() {
                 self.at += 1;
-                return Some(self.inside_open(first, Reader::statements).gives);
+                let was_open = self.is_in_open_fragment;
+                self.is_in_open_fragment |= std::ptr::eq(self.tokens, self.outermost_block);
+                let gives = self.inside_open(first, Reader::statements).gives;
+                self.is_in_open_fragment = was_open;
+                return Some(gives);
             }
         }
         let (gives, is_complete) = self.expression_statement()?;

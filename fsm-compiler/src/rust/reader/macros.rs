@@ -159,6 +159,12 @@ impl<'t> Reader<'t> {
 
     fn unknown_macro(&mut self, name: &Token, arguments: &'t Token) -> Value {
         self.assume_the_worst();
+        if std::ptr::eq(self.tokens, self.outermost_block) || self.is_in_open_fragment {
+            let words = &mut self.facts.macro_words;
+            token::walk(arguments.children(), &mut |token| {
+                words.extend(token.name().map(|name| name.text))
+            });
+        }
         // It may be one of the block's own, or call one.
         for call in &self.own_calls {
             self.facts.calls.push(call.clone());

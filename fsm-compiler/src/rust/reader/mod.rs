@@ -18,7 +18,7 @@ use super::token::{Role, Token};
 use super::{Binding, Code, Condition, Coverage, Facts, Gives, Guard, Link, MacroCall, OwnMacros};
 use fsm_chart::Times;
 
-/// Expressions, types and patterns nested deeper than this count as unreadable.
+/// Expressions, types and patterns nested deeper than this are an error.
 const DEEPEST: usize = 256;
 
 /// Whether `Name { … }` is a struct here, or the braces belong to what the expression stands in.
@@ -51,6 +51,8 @@ struct Reader<'t> {
     own_calls: Vec<MacroCall>,
     /// The statements of the chart's block that is being read, whose value goes nowhere.
     outermost_block: &'t [Token],
+    /// Whether a fragment among those statements is being read.
+    is_in_open_fragment: bool,
     /// The keys of the `json!` being read.
     json_keys: Vec<&'t str>,
     /// The start of an expression, already read as if it were a whole statement.
@@ -223,6 +225,7 @@ impl<'t> Reader<'t> {
             own_calls: Vec::new(),
             chart_macros: OwnMacros::default(),
             outermost_block: &[],
+            is_in_open_fragment: false,
             json_keys: Vec::new(),
             first_operand: None,
             ands: Vec::new(),
@@ -317,6 +320,7 @@ impl<'t> Reader<'t> {
     /// Runs `read` one level deeper, and leaves the place as it was.
     fn deeper(&mut self, read: &mut dyn FnMut(&mut Self) -> Read<Value>) -> Read<Value> {
         if self.depth >= DEEPEST {
+            self.facts.too_deep = self.facts.too_deep.or(self.peek().map(Token::span));
             return None;
         }
         let place = self.place;

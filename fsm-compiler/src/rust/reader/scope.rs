@@ -89,7 +89,9 @@ impl Reader<'_> {
 
     /// The variables that a format string captures: `{name}`, `{name:?}` and `{:width$}`.
     pub(super) fn use_captures(&mut self, literal: &Token, given: &[&str], is_sure: bool) {
-        let text = literal.text.as_str();
+        // An escape may spell a brace or a letter, and its own braces are none of the format's.
+        let Ok(text) = syn::parse_str::<syn::LitStr>(&literal.text) else { return };
+        let text = text.value();
         let (mut in_placeholder, mut is_first) = (false, false);
         let (mut start, mut previous) = (0, ' ');
         for (index, mut c) in text.char_indices() {

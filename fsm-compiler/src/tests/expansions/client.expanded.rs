@@ -2,6 +2,7 @@
 ///
 /// | In | On | If | To |
 /// |---|---|---|---|
+/// | any state | `Quit` |  | `Closed` |
 /// | `Dialing` | `Dialed(Ok(socket))` |  | `Online` |
 /// | `Dialing` | `Dialed(Err(_))` |  | `Waiting` |
 /// | `Dialing` | `after 5s` |  | `Waiting` |
@@ -50,6 +51,8 @@ pub enum ClientEvent {
     Dialed(io::Result<TcpStream>),
     /// The `Read` event.
     Read(io::Result<usize>),
+    /// The `Quit` event.
+    Quit,
 }
 /// The outputs of `Client`.
 #[derive(Debug, PartialEq)]
@@ -263,6 +266,9 @@ impl Client {
         requests: &mut ::fsm_core::runtime::Requests<1>,
         out: &mut impl ::core::iter::Extend<ClientOutput>,
     ) -> ::fsm_core::Outcome<ClientEvent> {
+        if self.is_finished() {
+            return ::fsm_core::Outcome::Unhandled(event);
+        }
         match *self.state {
             ClientState::Dialing { .. } => {
                 match event {
@@ -310,6 +316,12 @@ impl Client {
                 }
             }
             _ => {}
+        }
+        if let ClientEvent::Quit = event {
+            self.__exit_inside_client(out);
+            self.timers.stop(0..1);
+            *self.state = ClientState::Closed;
+            return ::fsm_core::Outcome::Transitioned;
         }
         ::fsm_core::Outcome::Unhandled(event)
     }
@@ -399,8 +411,11 @@ impl Client {
     ) {
         let mut dt = ::fsm_core::runtime::Time::of(dt);
         let mut stall = ::fsm_core::runtime::Stall::new(dt);
-        while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt) {
-            stall.count(dt, "Client", 1024, 1);
+        while let ::core::option::Option::Some(slot) = self
+            .timers
+            .next_due_or_late(&mut dt)
+        {
+            stall.count(dt, self, slot, "Client", 1024, 1);
             self.__fire(slot, requests, out);
         }
     }
@@ -454,8 +469,9 @@ impl Client {
                     State::new("Online"),
                     State::new("Closed").of_kind(Kind::Final),
                 ],
-                &["Dialed", "Read"],
+                &["Dialed", "Read", "Quit"],
                 &[
+                    Transition::on(0, 2, 4),
                     Transition::on(1, 0, 3)
                         .written("Dialed(Ok(socket))")
                         .naming(
@@ -513,7 +529,7 @@ impl Client {
                 &[
                     NamedTimer {
                         name: "silence",
-                        transition: TransitionId(7),
+                        transition: TransitionId(8),
                         is_optional: false,
                     },
                 ],
@@ -538,7 +554,7 @@ impl Client {
                     },
                 ],
             );
-        &chart(&DATA, &states::<4>(&DATA), &transitions::<9>(&DATA))
+        &chart(&DATA, &states::<4>(&DATA), &transitions::<10>(&DATA))
     };
 }
 #[automatically_derived]
@@ -629,6 +645,12 @@ const _: () = {
         fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
             touch.timers(&mut self.timers);
         }
+        fn timer_text(&self, slot: usize) -> &'static str {
+            if slot == 0 && self.is_in(ClientStateId::Waiting) {
+                return "`after Duration::from_millis(100 << *attempt)` in `Waiting`";
+            }
+            "a timer"
+        }
         #[inline]
         fn activities(&mut self) -> &mut [::fsm_core::runtime::Activity] {
             &mut self.activities.0
@@ -704,18 +726,19 @@ const _: () = {
                         .activities
                         .receive(activity, was_full)
                     {
-                        let outcome = self.__handle(event, requests, out);
-                        match outcome {
-                            ::fsm_core::Outcome::Full(event) => {
-                                full = ::core::option::Option::Some(
-                                    __Found(
-                                        __Source::Own(
-                                            self.activities.block(activity, ticket, event),
+                        {
+                            match self.__handle(event, requests, out) {
+                                ::fsm_core::Outcome::Full(event) => {
+                                    full = ::core::option::Option::Some(
+                                        __Found(
+                                            __Source::Own(
+                                                self.activities.block(activity, ticket, event),
+                                            ),
                                         ),
-                                    ),
-                                );
+                                    );
+                                }
+                                _ => {}
                             }
-                            _ => {}
                         }
                     }
                 }

@@ -343,7 +343,7 @@ impl Client {
         let mut dt = ::fsm_core::runtime::Time::of(dt);
         let mut stall = ::fsm_core::runtime::Stall::new(dt);
         while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt) {
-            stall.count(dt, "Client", 1024, 1);
+            stall.count(dt, self, slot, "Client", 1024, 1);
             self.__fire(slot, net).await;
         }
     }
@@ -473,6 +473,12 @@ impl ::fsm_core::runtime::Member for Client {
     #[inline]
     fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
         touch.timers(&mut self.timers);
+    }
+    fn timer_text(&self, slot: usize) -> &'static str {
+        if slot == 0 && self.is_in(ClientStateId::Waiting) {
+            return "`after Duration::from_millis(100 << *attempt)` in `Waiting`";
+        }
+        "a timer"
     }
 }
 impl<

@@ -18,6 +18,11 @@ enum Question<'l> {
     Busy,
     Poisoned,
     Machines,
+    /// How many results wait in a runner for a child to have room.
+    #[cfg(feature = "run")]
+    Blocked,
+    /// How the next timer of the children in this slot is written.
+    TimerText(usize),
     /// Asks for nothing, but shows the ticket of each task that is to run.
     Tickets(&'l dyn Fn(Ticket)),
     /// The same for each machine, with its depth.
@@ -31,12 +36,13 @@ pub struct Look<'l> {
     /// The wait, the place in written order, and the slot.
     earliest: Option<(Wait, usize, usize)>,
     count: usize,
+    text: Option<&'static str>,
 }
 
 impl<'l> Look<'l> {
     #[inline]
     fn at(machine: &impl Member, question: Question<'l>) -> Self {
-        let mut look = Look { question, earliest: None, count: 0 };
+        let mut look = Look { question, earliest: None, count: 0, text: None };
         // The children of a finished machine rest.
         let rests = || !matches!(question, Question::Poisoned | Question::Machines);
         if !(machine.has_lost_state() || rests() && machine.is_finished()) {
@@ -56,8 +62,12 @@ impl<'l> Look<'l> {
 
     #[inline]
     pub fn activities<const COUNT: usize>(&mut self, activities: &Activities<COUNT>) {
-        if let Question::Tickets(show) = self.question {
-            activities.0.iter().filter_map(|task| task.in_runner.0.ticket).for_each(show);
+        let all = activities.0.iter().map(|activity| activity.in_runner.0);
+        match self.question {
+            Question::Tickets(show) => all.filter_map(|task| task.ticket).for_each(show),
+            #[cfg(feature = "run")]
+            Question::Blocked => self.count += all.filter(|source| source.is_blocked).count(),
+            _ => {}
         }
     }
 
@@ -77,7 +87,7 @@ impl<'l> Look<'l> {
         if let Question::Due = self.question {
             return self.offer(holder.first_due().map(|(wait, _)| wait), 2 * earlier, slot);
         }
-        for (_, child, untold) in holder.entries() {
+        for (key, child, untold) in holder.entries() {
             match self.question {
                 Question::Due | Question::Timeout => {
                     let wait =
@@ -89,6 +99,13 @@ impl<'l> Look<'l> {
                 }
                 Question::Poisoned => self.count += usize::from(is_poisoned(child)),
                 Question::Machines => self.count += size(child),
+                #[cfg(feature = "run")]
+                Question::Blocked => self.count += usize::from(has_blocked_result(child)),
+                Question::TimerText(wanted) => {
+                    if slot == wanted && holder.first_due().is_some_and(|(_, first)| first == key) {
+                        self.text = Some(first_timer_text(child));
+                    }
+                }
                 Question::Tickets(show) => each_ticket(child, show),
                 #[cfg(feature = "check")]
                 Question::Members(show, depth) => each_member(child, depth, show),
@@ -169,6 +186,18 @@ pub(crate) fn each_ticket(machine: &impl Member, show: &dyn Fn(Ticket)) {
     Look::at(machine, Question::Tickets(show));
 }
 
+#[cfg(feature = "run")]
+pub(crate) fn has_blocked_result(machine: &impl Member) -> bool {
+    Look::at(machine, Question::Blocked).count > 0
+}
+
+/// How the timer that fires next is written.
+#[cold]
+pub(crate) fn first_timer_text(machine: &impl Member) -> &'static str {
+    let slot = Look::at(machine, Question::Due).earliest.map_or(0, |(.., slot)| slot);
+    Look::at(machine, Question::TimerText(slot)).text.unwrap_or_else(|| machine.timer_text(slot))
+}
+
 #[cfg(feature = "check")]
 pub(crate) fn each_member(machine: &impl Member, depth: usize, show: &dyn Fn(Shown<'_>)) {
     Shown::of(machine, depth, show);
@@ -208,6 +237,21 @@ pub fn next_due(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
         *dt = dt.minus(Time::of(wait)).0;
     }
     let (.., slot) = due?;
+    machine.touch(Touch::Fire(slot));
+    Some(slot)
+}
+
+/// The same in a family whose timers may be late.
+#[inline]
+pub fn next_due_or_late(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
+    let first = Look::at(machine, Question::Due).earliest;
+    let (ahead, back) = dt.spend_until(first.map(|(wait, ..)| wait));
+    if !ahead.is_zero() {
+        pass(machine, ahead);
+    } else if !back.is_zero() {
+        touch(machine, Touch::Shift { ahead, back, is_missed: false });
+    }
+    let (.., slot) = first.filter(|(wait, ..)| wait.left() == ahead)?;
     machine.touch(Touch::Fire(slot));
     Some(slot)
 }

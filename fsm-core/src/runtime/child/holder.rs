@@ -103,6 +103,15 @@ pub trait Holder: Sized {
         }
     }
 
+    /// The same for children that the chart's code looks at, which have to know the time at once.
+    #[inline]
+    fn take_part_in_view(&mut self, touch: Touch) {
+        self.take_part(touch);
+        if let Touch::Pass(_) = touch {
+            self.take_part(Touch::TellTime);
+        }
+    }
+
     /// The children that a runner may have something to start for, or to listen to.
     #[cfg(feature = "run")]
     #[inline]

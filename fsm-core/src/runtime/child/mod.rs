@@ -56,6 +56,12 @@ pub trait Member: Machine {
     #[inline]
     fn touch(&mut self, _: Touch) {}
 
+    /// How the timer in this slot is written, for a panic's message. Only a timer whose duration may
+    /// be zero needs to say.
+    fn timer_text(&self, _slot: usize) -> &'static str {
+        "a timer"
+    }
+
     #[inline]
     fn activities(&mut self) -> &mut [Activity] {
         &mut []

@@ -2,6 +2,7 @@
 
 use super::holder::Visit;
 use super::{Holder, Key};
+use crate::runtime::Growing;
 use core::time::Duration;
 
 /// A part of `advance`, `update`, `stop` or `reset`. The parent does its own work in between.
@@ -80,34 +81,60 @@ impl<K> Order<K> {
 }
 
 /// Counts a parent's steps in one settling. Children that have finished together count as one, and
-/// what follows from each is counted by itself.
+/// what follows from each is counted by itself. So do events that wait together in a queue that grows.
 pub struct Rounds {
     max_steps: usize,
     steps: usize,
-    batches: usize,
+    raised: Batches,
+    finished: Batches,
+}
+
+/// Counts things that wait together as one.
+#[derive(Clone, Copy)]
+struct Batches {
+    count: usize,
     left_in_batch: usize,
+}
+
+impl Batches {
+    const NONE: Self = Self { count: 0, left_in_batch: 0 };
+
+    #[inline]
+    fn take_one_of(&mut self, waiting: usize) {
+        if self.left_in_batch == 0 {
+            *self = Self { count: self.count + 1, left_in_batch: waiting };
+        }
+        self.left_in_batch -= 1;
+    }
 }
 
 impl Rounds {
     #[inline]
     pub const fn new(max_steps: usize) -> Self {
-        Self { max_steps, steps: 0, batches: 0, left_in_batch: 0 }
+        Self { max_steps, steps: 0, raised: Batches::NONE, finished: Batches::NONE }
     }
 
     /// One more round than steps, to find that nothing is left.
     #[inline]
     pub fn goes_on(&mut self) -> bool {
-        let goes_on = self.steps <= self.max_steps && self.batches <= self.max_steps;
+        let most = self.steps.max(self.raised.count).max(self.finished.count);
         self.steps += 1;
-        goes_on
+        most <= self.max_steps
     }
 
     /// Takes the first of this many finished children.
     #[inline]
     pub fn take_finished(&mut self, finished: usize) {
-        if self.left_in_batch == 0 {
-            (self.left_in_batch, self.batches) = (finished, self.batches + 1);
+        self.finished.take_one_of(finished);
+        (self.steps, self.raised) = (0, Batches::NONE);
+    }
+
+    /// Has taken an event from this queue.
+    #[inline]
+    pub fn took_raised<E, Id, const CAPACITY: usize>(&mut self, queue: &Growing<E, Id, CAPACITY>) {
+        if queue.grows() {
+            self.raised.take_one_of(1 + queue.len());
+            self.steps = 0;
         }
-        (self.left_in_batch, self.steps) = (self.left_in_batch - 1, 0);
     }
 }

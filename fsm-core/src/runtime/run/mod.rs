@@ -28,7 +28,7 @@ pub use context::{
 #[cfg(feature = "alloc")]
 pub use keyed::{Many, keyed};
 pub use listeners::{listener, wrap};
-pub use misfit::misfit;
+pub use misfit::{Updates, has_updates, misfit};
 pub use slots::{Offer, listener_slot, task};
 pub use tree::{Both, Polled, Slots, Starts, Tagged, nothing, tagged};
 pub use watch::Watch;

@@ -12,7 +12,7 @@ pub enum Phase {
     Dealing,
     /// There is a result, and nothing left to do.
     Done,
-    /// The chart's own code awaits. Every task is polled, and keeps its result.
+    /// The chart's own code or the caller awaits. Every task is polled, and keeps its result.
     Beside,
 }
 
@@ -24,7 +24,7 @@ pub struct Round<'r, 'w> {
 
 impl Round<'_, '_> {
     #[inline]
-    pub(super) fn poll<T>(
+    pub(crate) fn poll<T>(
         &mut self,
         has_turn: &mut bool,
         poll: impl FnOnce(&mut Context<'_>) -> Poll<T>,

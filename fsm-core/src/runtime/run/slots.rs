@@ -121,7 +121,7 @@ impl<E, F: Future<Output = E>, Make> Slots for Slot<E, F, Make> {
         let mut this = self.project();
         if this.ticket.take_if(|ticket| board.is_over(*ticket)).is_some() {
             this.future.set(None);
-            this.result.take_if(|result| !result.was_full);
+            *this.result = None;
         }
     }
 
@@ -167,10 +167,8 @@ where
         let mut this = self.project();
         let Maker(state, make) = this.make;
         if this.ticket.is_none() {
-            // An earlier visit's result may still wait for room.
-            let is_wanted =
-                !machine.activities()[*this.activity].has_finished && this.result.is_none();
-            if !is_wanted || state.is_some_and(|state| !machine.is_in(state)) {
+            let has_finished = machine.activities()[*this.activity].has_finished;
+            if has_finished || state.is_some_and(|state| !machine.is_in(state)) {
                 return;
             }
             this.future.set(Some(make(Lent(machine, context))));

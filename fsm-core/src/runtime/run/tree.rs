@@ -15,9 +15,9 @@ pub trait Polled {
 /// Which results that wait in their slots.
 #[derive(Clone, Copy)]
 pub enum Waiting {
-    /// Those that came while the chart's own code awaited.
+    /// Those that came while the chart's own code or the caller awaited.
     Unoffered,
-    /// Those that came back `Full`, unless they have been tried in the step with this number.
+    /// Those for which a child had no room, unless they have been tried in the step with this number.
     Blocked(u32),
 }
 

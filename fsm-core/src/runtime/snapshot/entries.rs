@@ -7,6 +7,7 @@ use super::record::{Item, Record};
 use super::values::{Draft, read_nones, read_values};
 use super::{Layout, Problem, stored_name};
 use crate::runtime::chart::Data;
+use crate::runtime::{Deferred, Origin};
 use core::{marker::PhantomData, time::Duration};
 use fsm_chart::{Kind, MACHINE, NodeId, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
@@ -34,13 +35,24 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
 
     fn blank() -> Stored {
         let text = Text { known: Some(""), shown: "".into() };
-        Stored { state: MACHINE, name: text, trigger: text, to: text, action: None, left: None }
+        Stored {
+            state: MACHINE,
+            name: text,
+            trigger: text,
+            to: text,
+            action: None,
+            values: None,
+            repeats: None,
+            left: None,
+            late: Duration::ZERO,
+            has_failed: false,
+        }
     }
 
     fn text<M: Layout>(text: &str) -> Result<Text, Problem> {
         let own = Self::all::<M>()
             .iter()
-            .flat_map(|key| key.was.iter().copied().chain([key.name, key.trigger]));
+            .flat_map(|key| key.was.iter().copied().chain([key.name]).chain(key.triggers()));
         let known = own.chain(M::REMOVED.iter().map(|&(_, text)| text)).find(|&own| own == text);
         Ok(Text { known, shown: text.into() })
     }
@@ -57,12 +69,18 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
 impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
     const NAME: &'static str = if IS_TIMER { "Timer" } else { "Task" };
     const KEYS: &'static [&'static str] = match IS_TIMER {
-        true => &["state", "after", "to", "left", "name", "action"],
+        true => &[
+            "state", "after", "to", "left", "name", "action", "values", "repeats", "late", "failed",
+        ],
         false => &["state", "event", "action", "finished"],
     };
 
     fn len(&self) -> usize {
-        if self.version == Some(1) { 4 } else { Self::KEYS.len() }
+        match self.version {
+            Some(1) => 4,
+            Some(2) => 6,
+            _ => Self::KEYS.len(),
+        }
     }
 
     /// TOML leaves a `None` out, and the version may still be to come.
@@ -78,6 +96,10 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
             "left" => self.next.left = Option::deserialize(value)?,
             "name" => self.next.name = look_up(value, &mut self.text)?,
             "action" => self.next.action = Some(u32::deserialize(value)?),
+            "values" => self.next.values = Some(u32::deserialize(value)?),
+            "repeats" => self.next.repeats = Some(bool::deserialize(value)?),
+            "late" => self.next.late = Option::deserialize(value)?.unwrap_or_default(),
+            "failed" => self.next.has_failed = bool::deserialize(value)?,
             _ => self.next.left = (!bool::deserialize(value)?).then_some(Duration::ZERO),
         }
         Ok(())
@@ -185,12 +207,43 @@ pub struct Waiting<M, P> {
     pub event: usize,
     pub is_due: bool,
     pub payload: P,
+    /// Its place in `SOURCES`, unless the chart no longer has it.
+    source: Option<usize>,
+    is_extra: bool,
+    version: Option<u32>,
     machine: PhantomData<M>,
+}
+
+impl<M: Layout, P> Waiting<M, P> {
+    pub fn source(&self) -> Option<(usize, Origin)> {
+        let is_task = !M::CHART.data.activities[self.source?].listens;
+        Some((self.source?, Origin { is_task, is_extra: self.is_extra }))
+    }
+}
+
+/// Adds a stored event to the machine's queue.
+pub fn defer<Event, E: Error, const ROOM: usize, const SOURCES: usize>(
+    queue: &mut Deferred<Event, ROOM, SOURCES>,
+    event: Event,
+    is_due: bool,
+    source: Option<(usize, Origin)>,
+) -> Result<(), E> {
+    let has_room = queue.restore(event, is_due, source);
+    has_room.then_some(()).ok_or_else(|| E::custom(Problem::TooManyDeferred(ROOM - SOURCES)))
 }
 
 impl<'de, M: Layout, P: Draft<'de>> Record<'de> for Waiting<M, P> {
     const NAME: &'static str = "Waiting";
-    const KEYS: &'static [&'static str] = &["event", "due", "fields"];
+    const KEYS: &'static [&'static str] = &["event", "due", "fields", "source", "extra"];
+
+    fn len(&self) -> usize {
+        if matches!(self.version, Some(1 | 2)) { 3 } else { Self::KEYS.len() }
+    }
+
+    /// The version may still be to come.
+    fn is_required(&self, key: usize) -> bool {
+        key < 3
+    }
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
         let mut event = |name: &str| {
@@ -201,20 +254,34 @@ impl<'de, M: Layout, P: Draft<'de>> Record<'de> for Waiting<M, P> {
         match key {
             0 => self.event = look_up(value, &mut event)?,
             1 => self.is_due = bool::deserialize(value)?,
-            _ => read_values(value, &mut self.payload)?,
+            2 => read_values(value, &mut self.payload)?,
+            3 => {
+                let mut source =
+                    |name: &str| Ok(M::SOURCES.iter().position(|names| names.contains(&name)));
+                self.source = look_up(value, &mut source)?;
+            }
+            _ => self.is_extra = bool::deserialize(value)?,
         }
         Ok(())
     }
 }
 
-pub struct Queue<'q, M, P>(pub &'q mut [Option<Waiting<M, P>>]);
+/// Reads the deferred events of a snapshot of this version.
+pub struct Queue<'q, M, P>(pub &'q mut [Option<Waiting<M, P>>], pub Option<u32>);
 
 impl<'de, M: Layout, P: Draft<'de>> Item<'de> for Queue<'_, M, P> {
     fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
-        let mut waiting =
-            Waiting { event: 0, is_due: false, payload: P::EMPTY, machine: PhantomData };
+        let mut waiting = Waiting {
+            event: 0,
+            is_due: false,
+            payload: P::EMPTY,
+            source: None,
+            is_extra: false,
+            version: self.1,
+            machine: PhantomData,
+        };
         waiting.fill(item)?;
-        let room = self.0.len();
+        let room = self.0.len() - M::SOURCES.len();
         let place = self.0.iter_mut().find(|place| place.is_none());
         *place.ok_or_else(|| D::Error::custom(Problem::TooManyDeferred(room)))? = Some(waiting);
         Ok(())

@@ -2,51 +2,66 @@
 
 use super::problem::{Place, Shown};
 use super::{Layout, stored_name};
+use crate::runtime::Saved;
 use core::fmt::{self, Display, Formatter};
-use core::time::Duration;
-use fsm_chart::NodeId;
+use core::{ops::Range, time::Duration};
+use fsm_chart::{MACHINE, NodeId};
 
 /// What identifies a timer or a task of the chart.
 pub struct Key {
     pub(super) state: NodeId,
     pub(super) name: &'static str,
-    /// A timer's duration, or a task's event.
-    pub(super) trigger: &'static str,
     pub(super) to: &'static str,
-    /// A hash of all its other code.
-    pub(super) action: u32,
+    /// Today's, and then those under the former names of what its code names.
+    spellings: &'static [Spelling],
     pub(super) was: &'static [&'static str],
     /// Its slot, or its number among the activities.
     pub(super) place: usize,
     pub(super) repeats: bool,
+    /// Whether it is an `every` that `cancel!` or a duration of `None` may stop.
+    may_be_off: bool,
+}
+
+/// What a snapshot keeps of a timer's or a task's code.
+pub struct Spelling {
+    /// A timer's duration, or a task's event.
+    pub trigger: &'static str,
+    /// A hash of its guard and its blocks, and the same if it were an `after`.
+    pub action: u32,
+    pub action_as_after: u32,
+    /// A hash of the values that it gives its targets.
+    pub values: u32,
 }
 
 impl Key {
     pub const fn new(
         state: u16,
-        trigger: &'static str,
         to: &'static str,
-        action: u32,
         place: usize,
+        spellings: &'static [Spelling],
     ) -> Self {
-        Self {
-            state: NodeId(state),
-            name: "",
-            trigger,
-            to,
-            action,
-            was: &[],
-            place,
-            repeats: false,
-        }
+        let state = NodeId(state);
+        Self { state, name: "", to, spellings, was: &[], place, repeats: false, may_be_off: false }
+    }
+
+    pub(super) fn today(&self) -> &Spelling {
+        &self.spellings[0]
+    }
+
+    pub(super) fn triggers(&self) -> impl Iterator<Item = &'static str> {
+        self.spellings.iter().map(|own| own.trigger)
+    }
+
+    fn has(&self, hash: Option<u32>, part: fn(&Spelling) -> u32) -> bool {
+        hash.is_none_or(|hash| self.spellings.iter().any(|own| part(own) == hash))
     }
 
     pub const fn known_as(self, name: &'static str, was: &'static [&'static str]) -> Self {
         Self { name, was, ..self }
     }
 
-    pub const fn repeating(self) -> Self {
-        Self { repeats: true, ..self }
+    pub const fn repeating(self, may_be_off: bool) -> Self {
+        Self { repeats: true, may_be_off, ..self }
     }
 }
 
@@ -77,9 +92,33 @@ pub struct Stored {
     pub action: Option<u32>,
     /// `None` for a timer that is spent, and for a task that has finished.
     pub left: Option<Duration>,
+    /// Only a timer of version 3 has these.
+    pub values: Option<u32>,
+    pub repeats: Option<bool>,
+    pub late: Duration,
+    pub has_failed: bool,
 }
 
 impl Stored {
+    pub fn saved(&self) -> Saved {
+        match self.left {
+            None => Saved::Spent,
+            Some(_) if self.has_failed => Saved::Failed { late: self.late },
+            Some(left) if self.late.is_zero() => Saved::Left(left),
+            Some(_) => Saved::Late(self.late),
+        }
+    }
+
+    /// Whether this spent timer, which is now an `every`, was an `after`. The older versions don't say,
+    /// but only an `every` with a name can be off, and the action's hash covers the word.
+    pub fn was_an_after(&self, key: &Key) -> bool {
+        let by_action = || match key.may_be_off {
+            true => key.has(self.action, |own| own.action_as_after),
+            false => !key.has(self.action, |own| own.action),
+        };
+        self.repeats.map_or_else(|| !self.is_named() || by_action(), |repeats| !repeats)
+    }
+
     fn is_named(&self) -> bool {
         !self.name.shown.is_empty()
     }
@@ -90,12 +129,16 @@ impl Stored {
 
     /// In how many of target and action it differs.
     fn differences(&self, key: &Key) -> u8 {
-        u8::from(!self.to.is(key.to))
-            + u8::from(self.action.is_some_and(|action| action != key.action))
+        let has_target = self.to.is(key.to) && key.has(self.values, |own| own.values);
+        u8::from(!has_target) + u8::from(!key.has(self.action, |own| own.action))
+    }
+
+    fn has_trigger(&self, key: &Key) -> bool {
+        key.triggers().any(|trigger| self.trigger.is(trigger))
     }
 
     fn is_unchanged(&self, key: &Key) -> bool {
-        self.may_be(key) && self.trigger.is(key.trigger) && self.differences(key) == 0
+        self.may_be(key) && self.has_trigger(key) && self.differences(key) == 0
     }
 
     fn is_former(&self, key: &Key) -> bool {
@@ -107,15 +150,18 @@ impl Stored {
     }
 
     fn is_alike(&self, key: &Key) -> bool {
-        self.may_be(key) && u8::from(!self.trigger.is(key.trigger)) + self.differences(key) <= 1
+        self.may_be(key) && u8::from(!self.has_trigger(key)) + self.differences(key) <= 1
     }
 
+    /// Whether a `removed` on this state names it.
+    fn is_removed_by<M: Layout>(&self, state: NodeId) -> bool {
+        let known_by = if self.is_named() { self.name } else { self.trigger };
+        M::REMOVED.iter().any(|&(own, text)| own == state.0 && known_by.is(text))
+    }
+
+    /// A name is unique in the machine, but many states may have one duration.
     fn is_removed<M: Layout>(&self) -> bool {
-        let is_meant = |&(state, text): &(u16, &str)| match self.is_named() {
-            true => self.name.is(text),
-            false => (state == 0 || state == self.state.0) && self.trigger.is(text),
-        };
-        M::REMOVED.iter().any(is_meant)
+        self.is_removed_by::<M>(self.state) || self.is_named() && self.is_removed_by::<M>(MACHINE)
     }
 }
 
@@ -181,9 +227,39 @@ impl<const N: usize> Matching<N> {
             let mut trial = *self;
             trial.pair_twins(&|own, key| heeds_was && is_old(own) && own.is_only_former(key));
             trial.pair_twins(&|own, key| is_old(own) && own.is_unchanged(key));
-            if trial.open.iter().flatten().all(|own| !is_old(own) || own.is_removed::<M>()) {
+            let is_gone = |own: &Stored| own.is_removed::<M>() || own.is_removed_by::<M>(MACHINE);
+            if trial.open.iter().flatten().all(|own| !is_old(own) || is_gone(own)) {
                 return *self = trial;
             }
+        }
+    }
+
+    /// Version 2 knows no target's values. So of timers that differ only in those, one that looks
+    /// unchanged may be another that has been given its duration. That is in doubt if one of them has
+    /// lost its duration, and the written order doesn't bear the guess out.
+    fn is_in_doubt<M: Layout>(&self, stored: usize) -> bool {
+        let Some(own) = self.open[stored].filter(|own| own.values.is_none()) else { return false };
+        let is_kin = |other: &Stored, key: &Key| other.may_be(key) && other.differences(key) == 0;
+        let kin_keys = || self.keys.iter().filter(|key| is_kin(&own, key));
+        let Some((place, key)) = kin_keys().enumerate().find(|(_, key)| own.has_trigger(key))
+        else {
+            return false;
+        };
+        let kin = |others: Range<usize>| {
+            self.open[others].iter().flatten().filter(|other| is_kin(other, key))
+        };
+        let is_placed = |other: &Stored| kin_keys().any(|key| other.has_trigger(key));
+        kin_keys().any(|other| other.today().values != key.today().values)
+            && kin(0..N).any(|other| !is_placed(other) && !other.is_removed::<M>())
+            && kin(0..stored).count() != place
+    }
+
+    /// The machine's `removed` may have been meant for another state's timer of the same duration. So
+    /// it counts only where the state has nothing left that this one could have become.
+    fn drop_removed_by_machine<M: Layout>(&mut self) {
+        for stored in 0..N {
+            let has_heir = self.candidates(stored, &Stored::may_be).next().is_some();
+            self.open[stored].take_if(|own| !has_heir && own.is_removed_by::<M>(MACHINE));
         }
     }
 
@@ -191,7 +267,16 @@ impl<const N: usize> Matching<N> {
         self.pair_forced(&|own, key| {
             own.is_named() && (own.name.is(key.name) || own.name.is_among(key.was))
         });
+        // Those in doubt are kept out of the pairing that follows.
+        let doubtful: [_; N] = core::array::from_fn(|stored| {
+            self.open[stored].filter(|_| self.is_in_doubt::<M>(stored))
+        });
+        self.open
+            .iter_mut()
+            .zip(&doubtful)
+            .for_each(|(own, doubt)| _ = own.take_if(|_| doubt.is_some()));
         self.pair_twins(&|own, key| own.action.is_some() && own.is_unchanged(key));
+        self.open.iter_mut().zip(doubtful).for_each(|(own, doubt)| *own = own.or(doubt));
         for stored in 0..N {
             if let Some(Stored { state, action: None, .. }) = self.open[stored] {
                 self.pair_version_1::<M>(state);
@@ -201,6 +286,7 @@ impl<const N: usize> Matching<N> {
         self.pair_forced(&Stored::is_former);
         self.open.iter_mut().for_each(|own| _ = own.take_if(|own| own.is_removed::<M>()));
         self.pair_forced(&Stored::is_alike);
+        self.drop_removed_by_machine::<M>();
     }
 
     /// The first that is left over and matters.
@@ -242,7 +328,7 @@ impl Display for Unmatched {
         let Self { what, state, stored, candidates } = self;
         let own = Written(stored.trigger.shown, stored.to.shown, !stored.to.shown.is_empty());
         let former = if stored.is_named() { stored.name.shown } else { stored.trigger.shown };
-        let written = |key: &Key| Written(key.trigger, key.to, !key.to.is_empty());
+        let written = |key: &Key| Written(key.today().trigger, key.to, !key.to.is_empty());
         match *candidates {
             [None, _] if stored.is_named() => write!(f, "the chart has no {what} `{former}`"),
             [None, _] => write!(f, "{state} has no {what} left for the stored {own}"),

@@ -16,7 +16,8 @@ mod record;
 mod values;
 mod write;
 
-pub use matching::Key;
+pub use entries::defer;
+pub use matching::{Key, Spelling};
 pub use names::read_state_id;
 pub use read::Restored;
 pub use serde;
@@ -30,7 +31,7 @@ pub(crate) use write::{Checked, List};
 use crate::Machine;
 use fsm_chart::{MACHINE, NodeId};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const NAME: &str = "Snapshot";
 /// Version 1 has the first six.
 const KEYS: [&str; 9] =
@@ -46,6 +47,8 @@ pub trait Layout: Machine {
     /// What `was` says of states and histories, and of those variants.
     const FORMER_NODES: &'static [(&'static str, u16)] = &[];
     const FORMER_EVENTS: &'static [(&'static str, usize)] = &[];
+    /// By task and listener: the name that its deferred result has for it, and then its former ones.
+    const SOURCES: &'static [&'static [&'static str]] = &[];
     /// What `removed` says, each with its state.
     const REMOVED: &'static [(u16, &'static str)] = &[];
 }

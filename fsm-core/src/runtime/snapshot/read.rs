@@ -128,7 +128,7 @@ impl<
                 Running::<true>::new::<M>(&mut self.timers.open, self.version).read_list(value)
             }
             "history" => read_histories::<M, S, D>(value, &mut self.history),
-            "deferred" => Queue(&mut self.deferred).read_list(value),
+            "deferred" => Queue(&mut self.deferred, self.version).read_list(value),
             "none" => self.nones.fill(value),
             "tasks" => Running::<false>::new::<M>(&mut self.tasks.open, None).read_list(value),
             // A state that is gone has no `on done` to hear.
@@ -217,12 +217,9 @@ impl<
     pub fn resume<const SLOTS: usize>(&self, timer: usize, timers: &mut Timers<SLOTS>) -> bool {
         let key = &M::TIMERS[timer];
         let Some(stored) = self.timers.matched[timer] else { return self.runs_timers(key) };
-        timers.start(key.place, stored.left);
+        timers.restore(key.place, stored.saved(), key.repeats);
         // An `after` that was spent has become an `every`.
-        stored.left.is_none()
-            && key.repeats
-            && key.name.is_empty()
-            && stored.action != Some(key.action)
+        stored.left.is_none() && key.repeats && stored.was_an_after(key)
     }
 
     pub fn recall_tasks<const COUNT: usize>(&self, activities: &mut Activities<COUNT>) {

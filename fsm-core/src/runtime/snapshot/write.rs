@@ -3,7 +3,7 @@
 use super::probe::Probe;
 use super::{KEYS, Layout, NAME, VERSION, done, stored_name};
 use crate::StateId;
-use crate::runtime::Saved;
+use crate::runtime::{Origin, Saved};
 use core::{marker::PhantomData, time::Duration};
 use fsm_chart::{MACHINE, NodeId, Tree};
 use serde::ser::{Error, SerializeMap, SerializeSeq, SerializeStruct};
@@ -25,6 +25,11 @@ pub trait Save: Layout {
 
     /// The deferred event at this place: its index in `DEFERRABLE`, and whether it is due.
     fn deferred(&self, _place: usize) -> Option<(usize, bool)> {
+        None
+    }
+
+    /// The task or listener whose result that is.
+    fn source(&self, _place: usize) -> Option<(usize, Origin)> {
         None
     }
 
@@ -171,6 +176,10 @@ struct Timer {
     left: Option<Duration>,
     name: &'static str,
     action: u32,
+    values: u32,
+    repeats: bool,
+    late: Option<Duration>,
+    failed: bool,
 }
 
 #[derive(Serialize)]
@@ -192,6 +201,8 @@ struct Waiting<V> {
     event: &'static str,
     due: bool,
     fields: V,
+    source: &'static str,
+    extra: bool,
 }
 
 pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok, S::Error> {
@@ -211,25 +222,30 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
     let is_running =
         |state: NodeId| if state == MACHINE { !machine.is_finished() } else { is_active(state) };
     let timers = M::TIMERS.iter().filter(|key| is_running(key.state)).filter_map(|key| {
-        let left = match machine.timer(key.place) {
-            Saved::Left(left) => Some(left),
-            Saved::Spent => None,
+        let saved = machine.timer(key.place);
+        let (left, late) = match saved {
+            Saved::Left(left) => (Some(left), None),
+            Saved::Late(late) | Saved::Failed { late } => (Some(Duration::ZERO), Some(late)),
+            Saved::Spent => (None, None),
             Saved::Unstarted => return None,
         };
-        let state = stored_name::<M>(key.state);
         Some(Timer {
-            state,
-            after: key.trigger,
+            state: stored_name::<M>(key.state),
+            after: key.today().trigger,
             to: key.to,
             left,
             name: key.name,
-            action: key.action,
+            action: key.today().action,
+            values: key.today().values,
+            repeats: key.repeats,
+            late,
+            failed: matches!(saved, Saved::Failed { .. }),
         })
     });
     let tasks = M::TASKS.iter().filter(|key| is_active(key.state)).map(|key| Task {
         state: stored_name::<M>(key.state),
-        event: key.trigger,
-        action: key.action,
+        event: key.today().trigger,
+        action: key.today().action,
         finished: machine.has_finished(key.place),
     });
     let heard = machine.active().filter(|&id| {
@@ -247,7 +263,14 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
     );
     let deferred = (0..).map_while(|place| {
         let (event, due) = machine.deferred(place)?;
-        Some(Waiting { event: M::DEFERRABLE[event], due, fields: Values(machine, Some(place)) })
+        let source = machine.source(place);
+        Some(Waiting {
+            event: M::DEFERRABLE[event],
+            due,
+            fields: Values(machine, Some(place)),
+            source: source.map_or("", |(source, _)| M::SOURCES[source][0]),
+            extra: source.is_some_and(|(_, origin)| origin.is_extra),
+        })
     });
     let payloads = (0..)
         .map_while(|place| machine.deferred(place).map(|_| NonesIn(Values(machine, Some(place)))));

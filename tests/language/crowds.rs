@@ -1,0 +1,75 @@
+//! Children with no limit, where there are more of them than `queue` and `max_steps` allow for.
+
+use crate::{ms, panic_message};
+use core::time::Duration;
+use fsm_core::state_machine;
+
+state_machine! {
+    machine Peer {
+        events { Ping }
+        outputs { Pong }
+        initial Up;
+        state Up { on Ping do { emit!(Pong); } after 10s => Gone; }
+        final state Gone;
+    }
+
+    machine Hub {
+        let counted: u32 = 0;
+        let echoes: bool = false;
+        events { Join(u32), PingAll, Heard, Count }
+        outputs { Counted }
+        child peers[id: u32]: Peer emits { Pong => raise!(Heard) }
+        initial On;
+        state On {
+            on Join(id) do { start!(peers[id]).ok(); }
+            on PingAll do { send!(peers[..], PeerEvent::Ping); }
+            on Heard if *echoes do { send!(peers[0], PeerEvent::Ping); }
+            on Heard do { raise!(Count); }
+            on Count do { *counted += 1; emit!(Counted); }
+        }
+    }
+
+    machine Site {
+        let counted: u32 = 0;
+        let left: Option<Duration> = None;
+        events { Tell(HubEvent), Count }
+        child hub: Hub emits { Counted => raise!(Count) }
+        initial On;
+        state On {
+            on Tell(event) do { send!(hub, event); }
+            on Count do { *counted += 1; }
+            after 4s do { *left = hub.get().and_then(|hub| hub.peers.get(&0)?.next_timeout()); }
+        }
+    }
+}
+
+fn site_with(peers: u32) -> Site {
+    let mut site = Site::new();
+    (0..peers)
+        .for_each(|id| assert!(site.handle(SiteEvent::Tell(HubEvent::Join(id))).is_handled()));
+    site
+}
+
+#[test]
+fn each_may_raise_an_event_in_one_step_at_any_depth() {
+    let mut site = site_with(3000);
+    assert!(site.handle(SiteEvent::Tell(HubEvent::PingAll)).is_handled());
+    assert_eq!((site.counted, site.hub.get().unwrap().counted), (3000, 3000));
+}
+
+#[test]
+fn a_loop_through_them_is_still_a_panic() {
+    let out = &mut Vec::new();
+    let mut hub = Hub::new(out);
+    (0..20).for_each(|id| assert!(hub.handle(HubEvent::Join(id), out).is_handled()));
+    hub.echoes = true;
+    let message = panic_message(|| hub.handle(HubEvent::PingAll, out));
+    assert!(message.contains("`Hub` took more than 1024 steps"), "{message}");
+}
+
+#[test]
+fn they_know_the_time_when_a_timers_block_looks_at_them() {
+    let mut site = site_with(1);
+    site.advance(ms(5000));
+    assert_eq!(site.left, Some(ms(6000)));
+}
