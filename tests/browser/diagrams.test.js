@@ -1,7 +1,7 @@
 // What `tests/diagrams` has written must show every text, arrow and nesting of its chart.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launch, target } from "./chromium.js";
 
@@ -20,12 +20,38 @@ function assertShows(name, shown) {
   }
 }
 
+function drawWithDot(name, input) {
+  const { status, stdout, stderr } = spawnSync("dot", ["-Tsvg"], { input, encoding: "utf8" });
+  const drawn = stdout.split('class="edge"').length - 1;
+  assert.equal(drawn, input.match(/^ *\w+ -> /gm).length, `${name} lacks an arrow`);
+  assert.deepEqual([status, stderr], [0, ""], name);
+  return stdout;
+}
+
+// Each state has up to `width` children, and arrows to two states far away in the tree.
+function largeChart(count, width) {
+  const inside = (parent) => {
+    const children = Array.from({ length: width }, (_, place) => parent * width + place + 1).filter((own) => own <= count);
+    return children.length === 0 ? "" : `initial S${children[0]}; ${children.map(state).join(" ")}`;
+  };
+  const state = (own) =>
+    `state S${own} { on ${own} => S${((own * 7) % count) + 1}; on -${own} => S${((own * 11) % count) + 1}; ${inside(own)} }`;
+  return `fsm_core::state_machine! { #[fsm(allow(unreachable))] machine Large { events: i32; ${inside(0)} } }`;
+}
+
+test("Graphviz, on large nested charts", () => {
+  const file = `${folder}/large.rs`;
+  for (const [count, width] of [[50, 3], [60, 5], [80, 4]]) {
+    writeFileSync(file, largeChart(count, width));
+    const source = execFileSync(`${target}/debug/cargo-fsm`, ["fsm", "draw", file, "--format=dot", "--out=-"], { encoding: "utf8" });
+    drawWithDot(`the chart with ${count} states`, source);
+  }
+});
+
 test("Graphviz", async () => {
   const page = await browser.newPage();
   for (const name of names) {
-    const { status, stdout, stderr } = spawnSync("dot", ["-Tsvg", `${folder}/${name}.dot`], { encoding: "utf8" });
-    assert.deepEqual([status, stderr], [0, ""], name);
-    await page.setContent(stdout);
+    await page.setContent(drawWithDot(name, read(name, "dot")));
     assertShows(name, (await page.locator("text").allTextContents()).join(""));
   }
 });

@@ -5,8 +5,10 @@ use crate::{Kind, MACHINE, NodeId, Tree};
 use core::fmt::{self, Write};
 
 const ESCAPE: Escape = Escape { text: escape, line_break: "\\n" };
+/// Without `newrank`, `dot` ranks each cluster on its own. On large nested charts it then reports
+/// "trouble in init_rank", and may lose arrows or crash.
 const STYLES: &str =
-    "    graph [compound=true, fontname=Helvetica, labeljust=l, nodesep=0.5, ranksep=0.6];
+    "    graph [compound=true, newrank=true, fontname=Helvetica, labeljust=l, nodesep=0.5, ranksep=0.6];
     node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica];
     edge [fontname=Helvetica, fontsize=11];";
 
