@@ -1,6 +1,10 @@
 //! The machines in source files, as the compiler understands them.
 
-use crate::source::{Call, Located, Source};
+use crate::calls::Call;
+use crate::files::Places;
+use crate::names::{self, Name};
+use crate::package::Packages;
+use crate::source::{Located, Source};
 use fsm_compiler::diagnostics::{Diagnostic, Diagnostics};
 use fsm_compiler::model::{self, Model};
 use fsm_compiler::rust::{Token, text, token};
@@ -12,8 +16,10 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Selection {
     /// Files or folders [default: the current package]
-    pub paths: Vec<PathBuf>,
-    /// Only the machine of this name
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    packages: Packages,
+    /// Only this machine, such as `Door`, or `front::Door` if several have its name
     #[arg(long, short, value_name = "NAME")]
     pub machine: Option<String>,
     /// Takes this as set, such as `test` or `feature="log"`
@@ -22,6 +28,7 @@ pub struct Selection {
 }
 
 pub struct Machine {
+    pub name: Name,
     pub model: Model,
     pub found: Vec<Diagnostic>,
     /// Whether its states and transitions are clear, though a lint or a claim may fail.
@@ -35,12 +42,6 @@ pub struct Charts {
     stray: Vec<Diagnostic>,
     /// The `cfg` options that were asked about, and taken as not set.
     unset: Vec<String>,
-}
-
-impl Machine {
-    pub fn name(&self) -> &str {
-        &self.model.name(fsm_chart::MACHINE).text
-    }
 }
 
 impl Charts {
@@ -57,13 +58,38 @@ impl Charts {
 }
 
 impl Selection {
-    pub fn read(&self, source: &Source) -> Result<Charts, Located> {
+    pub fn places(&self) -> anyhow::Result<Places> {
+        if !self.paths.is_empty() {
+            return Ok(Places { paths: self.paths.clone(), are_packages: false });
+        }
+        let packages = self.packages.select()?;
+        let paths = packages.iter().map(|package| package.folder().to_owned()).collect();
+        Ok(Places { paths, are_packages: true })
+    }
+
+    /// Gives one result for each source. They are read together, as machines may share a name.
+    pub fn read(&self, sources: &[Source]) -> Vec<Result<Charts, Located>> {
+        let mut files = Vec::from_iter(sources.iter().map(|source| self.read_file(source)));
+        let machines = files.iter_mut().flatten().flat_map(|charts| &mut charts.machines);
+        let mut names = Vec::from_iter(machines.map(|machine| &mut machine.name));
+        names::tell_apart(&mut names);
+        if let Some(wanted) = &self.machine {
+            let picked = names::pick(wanted, &names);
+            for charts in files.iter_mut().flatten() {
+                charts.machines.retain(|machine| picked.contains(&machine.name.to_string()));
+            }
+        }
+        files
+    }
+
+    fn read_file(&self, source: &Source) -> Result<Charts, Located> {
         let mut charts = Charts::default();
         for call in source.calls()? {
             let file = self.parse(&call, &mut charts.unset);
             charts.stray.extend(file.stray.0);
             for machine in file.machines {
-                if self.machine.as_ref().is_some_and(|wanted| !machine.root.name.is(wanted)) {
+                let name = Name::new(&machine.root.name.text, &call.scope, &source.path);
+                if self.machine.as_ref().is_some_and(|wanted| !name.resembles(wanted)) {
                     continue;
                 }
                 let (mut found, mut is_sound) = (Diagnostics::default(), false);
@@ -71,7 +97,7 @@ impl Selection {
                 model.with_chart(&mut |chart| is_sound = checks::check(&model, chart, &mut found));
                 // Only rustc can tell whether the others apply.
                 found.0.retain(|own| own.words.is_empty());
-                charts.machines.push(Machine { model, found: found.0, is_sound });
+                charts.machines.push(Machine { name, model, found: found.0, is_sound });
             }
         }
         Ok(charts)

@@ -1,7 +1,6 @@
 //! `cargo fsm draw`.
 
 use crate::charts::{Machine, Selection};
-use crate::package;
 use crate::picture::{self, Format};
 use crate::source::{self, BOM, Source};
 use anyhow::{Context, Result, bail, ensure};
@@ -43,27 +42,22 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         .find(|own| !out.is_dir() && out.extension().is_some_and(|end| end == own.1));
     let format = arguments.format.or(by_name.map(|own| own.0)).unwrap_or(Format::Svg);
     let extension = Format::ALL.iter().find(|own| own.0 == format).map_or("", |own| own.1);
-    let file_of = |machine: &Machine| match by_name.is_some() || out == "-" || out.is_file() {
-        true => out.clone(),
-        false => out.join(format!("{}.{extension}", machine.name())),
-    };
-    for (number, (path, machine)) in machines.iter().enumerate() {
-        if let Some((other_path, other)) =
-            machines[..number].iter().find(|own| file_of(&own.1) == file_of(machine))
-        {
-            bail!(
-                "`{}` in {} and `{}` in {} would both go to {}; name one file or one `--machine`, or give `--out` a folder",
-                other.name(),
-                other_path.display(),
-                machine.name(),
-                path.display(),
-                file_of(machine).display()
-            );
-        }
+    let is_one_file = by_name.is_some() || out == "-" || out.is_file();
+    if is_one_file && machines.len() > 1 {
+        let names = Vec::from_iter(machines.iter().map(|machine| format!("`{}`", machine.name)));
+        bail!(
+            "{} would all go to {}; pick one with `--machine`, or give `--out` a folder",
+            names.join(", "),
+            out.display()
+        );
     }
-    for (_, machine) in &machines {
+    let file_of = |machine: &Machine| match is_one_file {
+        true => out.clone(),
+        false => out.join(format!("{}.{extension}", machine.name.file_stem())),
+    };
+    for machine in &machines {
         let text = picture::draw(&machine.model, format, arguments.brief);
-        let text = text.with_context(|| format!("can't draw `{}`", machine.name()));
+        let text = text.with_context(|| format!("can't draw `{}`", machine.name));
         if let Err(error) = text.and_then(|text| deliver(&text, &file_of(machine), arguments.check))
         {
             source::report(&error);
@@ -74,19 +68,28 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 /// Those that can be drawn, and whether there was no error.
-fn read(selection: &Selection) -> Result<(Vec<(PathBuf, Machine)>, bool)> {
-    let (mut machines, mut is_ok) = (Vec::new(), true);
-    for path in package::files(&selection.paths)? {
-        let source = Source::read(&path)?;
-        let charts = selection.read(&source)?;
+fn read(selection: &Selection) -> Result<(Vec<Machine>, bool)> {
+    let (mut sources, mut machines, mut is_ok) = (Vec::new(), Vec::new(), true);
+    for path in selection.places()?.files()? {
+        match Source::read(&path) {
+            Ok(source) => sources.push(source),
+            Err(error) => {
+                source::report(&error);
+                is_ok = false;
+            }
+        }
+    }
+    for (source, charts) in sources.iter().zip(selection.read(&sources)) {
+        let Ok(charts) = charts.inspect_err(|error| eprint!("{error}")) else {
+            is_ok = false;
+            continue;
+        };
         for found in charts.found() {
             eprint!("{}", source.show(found));
             is_ok &= found.warning.is_some();
         }
-        charts.notes(&source).for_each(|note| eprint!("{note}"));
-        machines.extend(
-            charts.machines.into_iter().filter(|own| own.is_sound).map(|own| (path.clone(), own)),
-        );
+        charts.notes(source).for_each(|note| eprint!("{note}"));
+        machines.extend(charts.machines.into_iter().filter(|machine| machine.is_sound));
     }
     Ok((machines, is_ok))
 }

@@ -1,8 +1,11 @@
 //! `cargo fsm` reads the charts in source files. It never builds or runs the code around them.
 
+mod calls;
 mod charts;
 mod draw;
+mod files;
 mod format;
+mod names;
 mod package;
 mod picture;
 mod source;

@@ -1,67 +1,129 @@
-//! Which files to read, and in which edition.
+//! What Cargo knows of packages, and which of them the user means.
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// The options of `cargo fmt` that choose packages.
+#[derive(clap::Args)]
+#[group(id = "packages", conflicts_with = "paths")]
+pub struct Packages {
+    /// This member of the workspace; may be repeated
+    #[arg(long, short, value_name = "NAME", num_args = 1..)]
+    package: Vec<String>,
+    /// Every member of the workspace, and their path dependencies
+    #[arg(long)]
+    all: bool,
+    /// This package's `Cargo.toml`, in place of the current folder's
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+}
+
 #[derive(Deserialize)]
-struct Metadata {
+struct Workspace {
+    workspace_root: PathBuf,
     packages: Vec<Package>,
 }
 
 #[derive(Deserialize)]
-struct Package {
+pub struct Package {
+    pub name: String,
+    pub edition: String,
+    pub targets: Vec<Target>,
     manifest_path: PathBuf,
-    edition: String,
+    dependencies: Vec<Dependency>,
 }
 
-/// The folder of the nearest `Cargo.toml`.
-fn root(folder: &Path) -> Option<PathBuf> {
-    let folder = folder.canonicalize().ok()?;
-    folder.ancestors().find(|own| own.join("Cargo.toml").is_file()).map(Path::to_owned)
+#[derive(Deserialize)]
+pub struct Target {
+    pub src_path: PathBuf,
+    pub edition: String,
 }
 
-/// These files and the Rust files in these folders, or with no path those of the current package.
-pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let (mut paths, here) = (paths.to_vec(), Path::new(".").canonicalize()?);
-    if paths.is_empty() {
-        paths.push(
-            root(&here).context("there is no Cargo.toml here or above; name a file or a folder")?,
-        );
-    }
-    let mut files = Vec::new();
-    for path in paths {
-        ensure!(path.exists(), "{}: no such file or folder", path.display());
-        let mut walk = ignore::WalkBuilder::new(&path);
-        walk.sort_by_file_name(Ord::cmp)
-            .require_git(false)
-            .add_custom_ignore_filename(".fsmignore");
-        // Cargo tags what it builds.
-        walk.filter_entry(|entry| !entry.path().join("CACHEDIR.TAG").exists());
-        for entry in walk.build() {
-            let file = entry?.into_path();
-            if file.is_file() && (file == path || file.extension().is_some_and(|own| own == "rs")) {
-                files.push(file.strip_prefix(&here).unwrap_or(&file).to_owned());
+#[derive(Deserialize)]
+struct Dependency {
+    path: Option<PathBuf>,
+}
+
+impl Packages {
+    pub fn select(&self) -> Result<Vec<Package>> {
+        let manifest = match &self.manifest_path {
+            Some(path) => path.clone(),
+            None => nearest_manifest(".".as_ref())
+                .context("there is no Cargo.toml here or above; name a file or a folder")?,
+        };
+        let Workspace { workspace_root, mut packages } = Workspace::read(&manifest)?;
+        if self.all {
+            add_path_dependencies(&mut packages)?;
+        } else if !self.package.is_empty() {
+            for name in &self.package {
+                let is_member = packages.iter().any(|package| package.name == *name);
+                ensure!(is_member, "package `{name}` is not a member of the workspace");
+            }
+            packages.retain(|package| self.package.contains(&package.name));
+        } else if packages.iter().any(|package| package.has_manifest(&manifest)) {
+            // As with `cargo fmt`, the root's folder means every member, and its manifest only one.
+            let is_at_root = is_same_file(&workspace_root.join("Cargo.toml"), &manifest);
+            if !is_at_root || self.manifest_path.is_some() {
+                packages.retain(|package| package.has_manifest(&manifest));
             }
         }
+        Ok(packages)
     }
-    Ok(files)
 }
 
-/// Outside a package, the latest.
-pub fn edition(folder: &Path) -> Result<String> {
-    let Some(root) = root(folder) else { return Ok("2024".into()) };
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]).current_dir(&root);
-    let output = cargo.output().context("can't run cargo")?;
-    ensure!(
-        output.status.success(),
-        "cargo can't read the package:\n{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let Metadata { packages } = serde_json::from_slice(&output.stdout)?;
-    let is_own =
-        |own: &Package| own.manifest_path.parent().and_then(self::root).as_ref() == Some(&root);
-    Ok(packages.into_iter().find(is_own).map_or("2024".into(), |own| own.edition))
+impl Workspace {
+    fn read(manifest: &Path) -> Result<Self> {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path"]);
+        let output = cargo.arg(manifest).output().context("can't run cargo")?;
+        ensure!(
+            output.status.success(),
+            "cargo can't read the package:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
+}
+
+impl Package {
+    /// The package whose folder holds this file or folder, if there is one.
+    pub fn around(path: &Path) -> Result<Option<Self>> {
+        let Some(manifest) = nearest_manifest(path) else { return Ok(None) };
+        let members = Workspace::read(&manifest)?.packages;
+        Ok(members.into_iter().find(|package| package.has_manifest(&manifest)))
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().expect("Cargo gives absolute paths")
+    }
+
+    fn has_manifest(&self, manifest: &Path) -> bool {
+        is_same_file(&self.manifest_path, manifest)
+    }
+}
+
+/// Like `cargo fmt --all`, this takes a dependency together with the rest of its workspace.
+fn add_path_dependencies(packages: &mut Vec<Package>) -> Result<()> {
+    let mut next = 0;
+    while let Some(package) = packages.get(next) {
+        let folders = package.dependencies.iter().filter_map(|own| own.path.as_ref());
+        for manifest in Vec::from_iter(folders.map(|folder| folder.join("Cargo.toml"))) {
+            if manifest.exists() && !packages.iter().any(|known| known.has_manifest(&manifest)) {
+                packages.extend(Workspace::read(&manifest)?.packages);
+            }
+        }
+        next += 1;
+    }
+    Ok(())
+}
+
+fn nearest_manifest(path: &Path) -> Option<PathBuf> {
+    let path = path.canonicalize().ok()?;
+    path.ancestors().map(|folder| folder.join("Cargo.toml")).find(|file| file.is_file())
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().ok() == Some(one))
 }

@@ -1,9 +1,9 @@
-//! A source file, the calls of `state_machine!` in it, and errors that point into it.
+//! A source file, and errors that point into it.
 
+use crate::calls::{self, Call};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result};
 use fsm_compiler::diagnostics::{Diagnostic, Site};
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -16,14 +16,6 @@ pub struct Source {
     /// Without a byte order mark.
     pub text: String,
     pub has_bom: bool,
-}
-
-pub struct Call {
-    /// Where the macro's name starts.
-    pub start: usize,
-    pub charts: Group,
-    /// Whether it has `#[rustfmt::skip]`, or stands in something that has.
-    pub is_skipped: bool,
 }
 
 /// Messages that show their lines of source.
@@ -47,22 +39,20 @@ impl Source {
     }
 
     pub fn may_have_charts(&self) -> bool {
-        self.text.contains("state_machine")
+        self.text.contains(calls::MACRO)
     }
 
     /// Those in a `macro_rules!` that use its fragments aren't charts yet, and are left out.
     pub fn calls(&self) -> Result<Vec<Call>, Located> {
-        let mut calls = Vec::new();
-        if self.may_have_charts() {
-            let tokens = self.text.parse().map_err(|error: proc_macro2::LexError| {
-                self.error(
-                    error.span().byte_range(),
-                    "this is no Rust: a stray character, or a bracket, quote or comment that is never closed",
-                )
-            })?;
-            find_calls(tokens, false, &mut calls);
+        if !self.may_have_charts() {
+            return Ok(Vec::new());
         }
-        Ok(calls)
+        self.text.parse().map(calls::find).map_err(|error: proc_macro2::LexError| {
+            self.error(
+                error.span().byte_range(),
+                "this is no Rust: a stray character, or a bracket, quote or comment that is never closed",
+            )
+        })
     }
 
     pub fn error(&self, place: Range<usize>, message: &str) -> Located {
@@ -85,76 +75,9 @@ impl Source {
     }
 }
 
-impl Call {
-    /// What the compiler takes, with each `(predicate)` that is decided and its answer.
-    pub fn input(&self, known_cfg: TokenStream) -> TokenStream {
-        let core = "fsm_core".parse().unwrap_or_default();
-        let head =
-            [core, known_cfg].map(|own| TokenTree::Group(Group::new(Delimiter::Bracket, own)));
-        head.into_iter().chain(self.charts.stream()).collect()
-    }
-}
-
 pub fn range(site: Site) -> Range<usize> {
     let (start, end) = (site.start.byte_range(), site.end.byte_range());
     start.start..end.end.max(start.end)
-}
-
-fn find_calls(tokens: TokenStream, around_is_skipped: bool, calls: &mut Vec<Call>) {
-    let (tokens, mut is_skipped) = (Vec::from_iter(tokens), around_is_skipped);
-    for (place, token) in tokens.iter().enumerate() {
-        let TokenTree::Group(group) = token else {
-            is_skipped &= around_is_skipped || token.to_string() != ";";
-            continue;
-        };
-        match &tokens[..place] {
-            [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
-                if name == "state_machine" && bang.as_char() == '!' =>
-            {
-                if !has_fragments(group.stream()) && !is_another_crates(&tokens[..place - 2], group)
-                {
-                    calls.push(Call {
-                        start: name.span().byte_range().start,
-                        charts: group.clone(),
-                        is_skipped,
-                    });
-                }
-            }
-            _ => find_calls(group.stream(), is_skipped, calls),
-        }
-        is_skipped = match group.delimiter() {
-            Delimiter::Bracket => {
-                is_skipped || group.stream().to_string().replace(' ', "") == "rustfmt::skip"
-            }
-            Delimiter::Brace => around_is_skipped,
-            _ => is_skipped,
-        };
-    }
-}
-
-/// Other crates have a `state_machine!` too. Ours has our path, or the word `machine`.
-fn is_another_crates(path: &[TokenTree], input: &Group) -> bool {
-    let has_word = input
-        .stream()
-        .into_iter()
-        .any(|token| matches!(token, TokenTree::Ident(word) if word == "machine"));
-    let is_named_ours = matches!(path, [.., TokenTree::Ident(name), _, _] if name == "fsm_core");
-    !has_word && !is_named_ours
-}
-
-/// A `macro_rules!` in one of the chart's blocks has fragments of its own.
-fn has_fragments(tokens: TokenStream) -> bool {
-    let mut in_definition = false;
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => {
-            !std::mem::take(&mut in_definition) && has_fragments(group.stream())
-        }
-        TokenTree::Punct(punct) => punct.as_char() == '$',
-        other => {
-            in_definition |= other.to_string() == "macro_rules";
-            false
-        }
-    })
 }
 
 pub fn describe(error: &anyhow::Error) -> String {

@@ -5,7 +5,8 @@
 
 use super::outline::{Kind, Node};
 use super::pieces;
-use super::rustfmt::{Question, Rustfmt, Style};
+use super::rustfmt::{Question, Rustfmt};
+use super::style::Style;
 use fsm_compiler::syntax::ast::Part;
 use std::ops::Range;
 

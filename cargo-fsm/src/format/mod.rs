@@ -1,32 +1,41 @@
 //! `cargo fsm fmt`. Only white space changes, since a snapshot knows a timer by its tokens.
 
+mod inputs;
 mod layout;
+mod opt_outs;
 mod outline;
 mod pieces;
+mod program;
 mod rustfmt;
+mod style;
 
-use crate::package;
-use crate::source::{self, BOM, Call, Source};
+use crate::calls::Call;
+use crate::package::Packages;
+use crate::source::{self, BOM, Source};
 use anyhow::{Context, Result, bail, ensure};
+use inputs::Input;
 use layout::Layout;
+use program::Program;
 use rustfmt::Rustfmt;
-use std::collections::HashMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 /// A line that had to break may give the next round another choice.
 const MOST_ROUNDS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files or folders [default: the current package]
+    /// Files or folders [default: the files that `cargo fmt` formats]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    packages: Packages,
     /// Change nothing, and fail if anything would change
     #[arg(long)]
     check: bool,
     /// Format standard input as a whole file, with rustfmt too, to standard output
-    #[arg(long, conflicts_with_all = ["paths", "check"])]
+    #[arg(long, conflicts_with_all = ["paths", "packages", "check"])]
     stdin: bool,
 }
 
@@ -34,9 +43,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if arguments.stdin {
         return filter();
     }
-    let (mut code, mut by_folder) = (ExitCode::SUCCESS, HashMap::new());
-    for path in package::files(&arguments.paths)? {
-        if let Err(error) = format_file(&path, arguments.check, &mut by_folder) {
+    let inputs = match arguments.paths.is_empty() {
+        true => inputs::of_packages(&arguments.packages.select()?),
+        false => inputs::at(&arguments.paths)?,
+    };
+    let mut code = ExitCode::SUCCESS;
+    for input in inputs {
+        if let Err(error) = input.and_then(|input| format_file(&input, arguments.check)) {
             source::report(&error);
             code = ExitCode::FAILURE;
         }
@@ -47,47 +60,61 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn filter() -> Result<ExitCode> {
     let text = std::io::read_to_string(std::io::stdin()).context("can't read standard input")?;
     let mut source = Source::new("<stdin>".as_ref(), &text);
-    let rustfmt = &mut Rustfmt::new(".".as_ref())?;
-    source
-        .calls()?
-        .iter()
-        .filter(|call| !call.is_skipped)
-        .try_for_each(|call| outline::read(&source, call).map(drop))?;
-    source.text = with_line_ends(&rustfmt.format_file(&source.text)?, &text);
-    let text = formatted(&source, rustfmt)?;
-    write!(std::io::stdout(), "{}{text}", if source.has_bom { BOM } else { "" })?;
+    let program = Rc::new(Program::around(".".as_ref())?);
+    // A mistake is reported before rustfmt moves it to another line.
+    let wanted = opt_outs::wanted(&source, "", &program)?;
+    for (call, _) in source.calls()?.iter().zip(wanted).filter(|&(_, is_wanted)| is_wanted) {
+        outline::read(&source, call)?;
+    }
+    source.text = program.format(&[], &source.text)?;
+    // Left to choose the line ends for standard input, rustfmt always takes `\n`.
+    let style = program.style()?;
+    if style.line_end.is_none() {
+        source.text = style.with_line_ends(&source.text, &text);
+    }
+    let mark = if source.has_bom { BOM } else { "" };
+    let text = formatted(&Input { source, program, inherited: String::new() })?;
+    write!(std::io::stdout(), "{mark}{text}")?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn format_file(path: &Path, check: bool, by_folder: &mut HashMap<PathBuf, Rustfmt>) -> Result<()> {
-    let source = Source::read(path)?;
-    if source.calls()?.is_empty() {
-        return Ok(());
-    }
-    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    if !by_folder.contains_key(&folder) {
-        by_folder.insert(folder.clone(), Rustfmt::new(&folder)?);
-    }
-    let text = formatted(&source, by_folder.get_mut(&folder).expect("it was just put there"))?;
+fn format_file(input: &Input, check: bool) -> Result<()> {
+    let (source, text) = (&input.source, formatted(input)?);
     if text == source.text {
         return Ok(());
     }
     if check {
         let same = source.text.chars().zip(text.chars()).take_while(|(old, new)| old == new);
         let place = same.map(|(own, _)| own.len_utf8()).sum();
-        return Err(source
-            .error(place..place, "this chart isn't formatted; run `cargo fsm fmt`")
-            .into());
+        let message = match source.text.lines().eq(text.lines()) {
+            true => "this line has the wrong kind of end; run `cargo fsm fmt`",
+            false => "this chart isn't formatted; run `cargo fsm fmt`",
+        };
+        return Err(source.error(place..place, message).into());
     }
     let text = format!("{}{text}", if source.has_bom { BOM } else { "" });
-    std::fs::write(path, text).with_context(|| format!("can't write {}", path.display()))
+    std::fs::write(&source.path, text)
+        .with_context(|| format!("can't write {}", source.path.display()))
 }
 
-fn formatted(original: &Source, rustfmt: &mut Rustfmt) -> Result<String> {
+fn formatted(Input { source, program, inherited }: &Input) -> Result<String> {
+    let wanted = opt_outs::wanted(source, inherited, program)?;
+    if !wanted.contains(&true) {
+        return Ok(source.text.clone());
+    }
+    let style = program.style()?;
+    let exemptions = inherited.clone() + &opt_outs::all_exemptions(&source.text);
+    let text = laid_out(source, &wanted, &mut Rustfmt::new(program.clone(), style, exemptions))?;
+    // A setting is for the whole file, which would otherwise be left with two kinds of line end.
+    Ok(if style.line_end.is_some() { style.with_line_ends(&text, &text) } else { text })
+}
+
+fn laid_out(original: &Source, wanted: &[bool], rustfmt: &mut Rustfmt) -> Result<String> {
     let mut source = original.clone();
     for _ in 0..MOST_ROUNDS {
         let mut text = source.text.clone();
-        for call in source.calls()?.iter().rev().filter(|call| !call.is_skipped) {
+        let calls = source.calls()?;
+        for (call, _) in calls.iter().zip(wanted).rev().filter(|&(_, &is_wanted)| is_wanted) {
             text.replace_range(
                 call.charts.span().byte_range(),
                 &format_call(&source, call, rustfmt)?,
@@ -124,12 +151,5 @@ fn format_call(source: &Source, call: &Call, rustfmt: &mut Rustfmt) -> Result<St
         return Err(source.error(place, "rustfmt can't read this as Rust").into());
     }
     let rest = &source.text[call.start..];
-    Ok(with_line_ends(&text, if rest.contains('\n') { rest } else { &source.text }))
-}
-
-/// Like the model's first.
-fn with_line_ends(text: &str, model: &str) -> String {
-    let has_crlf = model.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-    let text = text.replace("\r\n", "\n");
-    if has_crlf { text.replace('\n', "\r\n") } else { text }
+    Ok(rustfmt.style.with_line_ends(&text, if rest.contains('\n') { rest } else { &source.text }))
 }

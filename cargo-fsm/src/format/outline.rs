@@ -1,7 +1,8 @@
 //! A call's tokens, grouped as the compiler's parser has read them.
 
 use super::pieces::is_comment;
-use crate::source::{Call, Located, Source, range};
+use crate::calls::Call;
+use crate::source::{Located, Source, range};
 use fsm_compiler::rust::{Token, token};
 use fsm_compiler::syntax::{self, Purpose, ast::Part};
 use std::collections::{HashMap, HashSet};

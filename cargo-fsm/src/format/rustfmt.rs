@@ -1,34 +1,26 @@
-//! The real rustfmt, with the user's settings. Each piece of Rust is wrapped in an item that gives it
-//! its indentation, and only the white space is taken from the result.
+//! Has rustfmt format the Rust inside a chart. Each piece is wrapped in an item that gives it its
+//! indentation, and only the white space is taken from the result.
 
 use super::pieces::{self, Piece};
-use crate::package;
-use anyhow::{Context, Result, anyhow};
+use super::program::Program;
+use super::style::Style;
+use anyhow::Result;
 use fsm_compiler::syntax::ast::Part;
 use proc_macro2::TokenStream;
 use similar::{Algorithm, DiffOp};
 use std::collections::HashMap;
-use std::io::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use unicode_width::UnicodeWidthStr;
+use std::rc::Rc;
 
 pub struct Rustfmt {
-    folder: PathBuf,
-    edition: String,
+    program: Rc<Program>,
+    /// The user's inner attributes that keep rustfmt away from certain macros and attributes.
+    exemptions: String,
     pub style: Style,
     /// `None` for what rustfmt can't parse.
     answers: HashMap<Question, Option<String>>,
     open: Vec<Question>,
     pub unreadable: Option<Range<usize>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Style {
-    pub max_width: usize,
-    pub tab_spaces: usize,
-    hard_tabs: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -41,50 +33,10 @@ pub struct Question {
     pub offset: usize,
 }
 
-impl Style {
-    pub fn indent(self, level: usize) -> String {
-        if self.hard_tabs { "\t".repeat(level) } else { " ".repeat(level * self.tab_spaces) }
-    }
-
-    pub fn width(self, line: &str) -> usize {
-        line.replace('\t', &" ".repeat(self.tab_spaces)).width()
-    }
-
-    pub fn level_of(self, line: &str) -> usize {
-        self.width(&line[..line.len() - line.trim_start().len()]) / self.tab_spaces
-    }
-}
-
 impl Rustfmt {
-    pub fn new(folder: &Path) -> Result<Self> {
-        let style = Style { max_width: 100, tab_spaces: 4, hard_tabs: false };
-        let (folder, edition) = (folder.to_owned(), package::edition(folder)?);
-        let mut own = Self {
-            folder,
-            edition,
-            style,
-            answers: HashMap::new(),
-            open: Vec::new(),
-            unreadable: None,
-        };
-        let settings = own.run(&["--print-config", "current", "chart.rs"], "")?;
-        let settings =
-            settings.map_err(|error| anyhow!("rustfmt can't read its settings:\n{error}"))?;
-        for line in settings.lines() {
-            match line.split_once(" = ") {
-                Some(("max_width", value)) => own.style.max_width = value.parse()?,
-                Some(("tab_spaces", value)) => {
-                    own.style.tab_spaces = value.parse::<usize>()?.max(1)
-                }
-                Some(("hard_tabs", value)) => own.style.hard_tabs = value.parse()?,
-                _ => {}
-            }
-        }
-        Ok(own)
-    }
-
-    pub fn format_file(&self, text: &str) -> Result<String> {
-        self.run(&[], text)?.map_err(|error| anyhow!("rustfmt has failed:\n{error}"))
+    pub fn new(program: Rc<Program>, style: Style, exemptions: String) -> Self {
+        let (answers, open) = Default::default();
+        Self { program, exemptions, style, answers, open, unreadable: None }
     }
 
     /// Until it is answered, and if it can't be, this gives the text back.
@@ -108,9 +60,9 @@ impl Rustfmt {
         if questions.is_empty() {
             return Ok(());
         }
-        let input =
-            String::from_iter(questions.iter().map(|own| own.wrapped(&own.prepared()) + "\n"));
-        let output = self.run(&["--config", "newline_style=Unix"], &input)?.ok();
+        let wrapped = questions.iter().map(|own| own.wrapped(&own.prepared()) + "\n");
+        let input = self.exemptions.clone() + &String::from_iter(wrapped);
+        let output = self.program.run(["--config", "newline_style=Unix"], &input)?.ok();
         match (output.as_deref().and_then(modules), questions) {
             (Some(modules), _) if modules.len() == questions.len() => {
                 for (question, module) in questions.iter().zip(modules) {
@@ -128,24 +80,6 @@ impl Rustfmt {
         }
         Ok(())
     }
-
-    /// The inner error is rustfmt's own.
-    fn run(&self, arguments: &[&str], input: &str) -> Result<Result<String, String>> {
-        let mut command = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
-        command.args(["--edition", &self.edition]).args(arguments).current_dir(&self.folder);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = command
-            .spawn()
-            .context("can't run rustfmt; `rustup component add rustfmt` installs it")?;
-        // It reads all before it writes. If it has ended early, its status says so.
-        let _ = process.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes()));
-        let output = process.wait_with_output()?;
-        // It also fails where it has had to leave a line as it was, but then it prints the text.
-        Ok(match output.status.success() || !output.stdout.is_empty() {
-            true => Ok(String::from_utf8(output.stdout)?),
-            false => Err(String::from_utf8_lossy(&output.stderr).trim_end().to_owned()),
-        })
-    }
 }
 
 /// The text of each `mod m { … }`.
@@ -154,7 +88,9 @@ fn modules(text: &str) -> Option<Vec<&str>> {
     let place = |own: &[proc_macro2::TokenTree]| {
         own[0].span().byte_range().start..own[2].span().byte_range().end
     };
-    Some(tokens.chunks_exact(3).map(|own| &text[place(own)]).collect())
+    // An inner attribute is three tokens too.
+    let modules = tokens.chunks_exact(3).filter(|own| own[0].to_string() == "mod");
+    Some(modules.map(|own| &text[place(own)]).collect())
 }
 
 impl Question {

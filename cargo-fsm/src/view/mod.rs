@@ -24,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
     /// On 127.0.0.1 [default: any that is free]
-    #[arg(long, short)]
+    #[arg(long)]
     port: Option<u16>,
 }
 

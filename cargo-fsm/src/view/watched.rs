@@ -1,7 +1,7 @@
 //! The files on show. They are read again whenever the page asks, and compiled if they have changed.
 
-use crate::charts::{Machine, Selection};
-use crate::package;
+use crate::charts::{Charts, Machine, Selection};
+use crate::files::Places;
 use crate::source::{self, Source};
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub struct Watched<'w> {
     selection: &'w Selection,
+    places: Places,
     /// A hash of the files that have charts.
     version: u64,
     /// Each under its label.
@@ -18,14 +19,15 @@ pub struct Watched<'w> {
 
 impl<'w> Watched<'w> {
     pub fn new(selection: &'w Selection) -> Result<Self> {
-        let mut own = Self { selection, version: 0, machines: Vec::new(), problems: String::new() };
+        let (places, machines, problems) = (selection.places()?, Vec::new(), String::new());
+        let mut own = Self { selection, places, version: 0, machines, problems };
         own.refresh()?;
         Ok(own)
     }
 
     pub fn refresh(&mut self) -> Result<()> {
         let (mut sources, mut problems) = (Vec::new(), String::new());
-        for path in package::files(&self.selection.paths)? {
+        for path in self.places.files()? {
             match Source::read(&path) {
                 Ok(source) => sources.extend(source.may_have_charts().then_some(source)),
                 Err(error) => problems += &source::describe(&error),
@@ -39,24 +41,20 @@ impl<'w> Watched<'w> {
         (self.machines, self.problems) = (Vec::new(), problems);
         // It would else keep every text that it has ever read.
         proc_macro2::extra::invalidate_current_thread_spans();
-        sources.iter().for_each(|source| self.add(source));
+        for (source, charts) in sources.iter().zip(self.selection.read(&sources)) {
+            match charts {
+                Ok(charts) => self.add(source, charts),
+                Err(error) => self.problems += &error.0,
+            }
+        }
         Ok(())
     }
 
-    fn add(&mut self, source: &Source) {
-        let charts = match self.selection.read(source) {
-            Ok(charts) => charts,
-            Err(error) => return self.problems += &error.0,
-        };
+    fn add(&mut self, source: &Source, charts: Charts) {
         self.problems.extend(charts.found().map(|found| source.show(found)));
         self.problems.extend(charts.notes(source));
         for machine in charts.machines {
-            let label = format!("{} in {}", machine.name(), source.path.display());
-            let namesakes = self.machines.iter().filter(|own| own.0.starts_with(&label)).count();
-            self.machines.push((
-                if namesakes > 0 { format!("{label} ({})", namesakes + 1) } else { label },
-                machine,
-            ));
+            self.machines.push((format!("{} in {}", machine.name, source.path.display()), machine));
         }
     }
 

@@ -72,8 +72,14 @@ fn mistakes_show_their_place() {
     package.fails("draw", "did you mean `Heating`?\n --> src/lib.rs:6:71");
     package.write("src/lib.rs", KETTLE);
     package.fails("draw -m Pot", "no machine `Pot`");
-    package.write("src/more.rs", KETTLE);
-    package.fails("draw", "would both go to");
+}
+
+#[test]
+fn a_file_that_is_no_rust_does_not_stop_the_other_pictures() {
+    let package = Package::with(KETTLE);
+    package.write("src/half.rs", "state_machine! { machine Half {");
+    package.fails("draw -o docs", "src/half.rs:1:");
+    assert_eq!(package.list("docs"), ["Kettle.svg"]);
 }
 
 /// Each `[left, top, right, bottom]` of the first rectangle in a group of this class.

@@ -1,8 +1,7 @@
-use crate::{Package, ROOT};
+use crate::{Package, ROOT, SMALL};
 
 const UNTIDY: &str = include_str!("untidy.rs.txt");
 const TIDY: &str = include_str!("tidy.rs.txt");
-const SMALL: &str = "state_machine!{machine M{\ninitial A;state A{\nenter{call(1,2);}}}}\n";
 
 fn formatted(package: &Package) -> String {
     package.passes("fmt");
@@ -30,6 +29,49 @@ fn line_ends_and_the_byte_order_mark_stay() {
         piped.starts_with('\u{feff}') && !piped.replace("\r\n", "").contains('\n'),
         "{piped:?}"
     );
+}
+
+#[test]
+fn newline_style_decides_the_line_ends_of_a_file_with_a_chart() {
+    let native = if cfg!(windows) { "\r\n" } else { "\n" };
+    let tidy = formatted(&Package::with(&format!("// A comment.\n{SMALL}")));
+    for (style, old, new) in
+        [("Windows", "\n", "\r\n"), ("Unix", "\r\n", "\n"), ("Native", "\r\n", native)]
+    {
+        let source = format!("// A comment.\n{SMALL}").replace('\n', old);
+        let package = Package::with(&source);
+        package.write("rustfmt.toml", &format!("newline_style = '{style}'"));
+        assert_eq!(formatted(&package), tidy.replace('\n', new), "{style}");
+        let piped = package.pipe("fmt --stdin", &source).out;
+        assert_eq!(piped, tidy.replace("!{", "! {").replace('\n', new), "{style}");
+    }
+    let package = Package::with(&tidy);
+    package.write("rustfmt.toml", "newline_style = 'Windows'");
+    package.fails("fmt --check", "this line has the wrong kind of end");
+}
+
+#[test]
+fn a_module_takes_the_settings_of_its_root_as_with_cargo_fmt() {
+    let package = Package::with("mod inner;\n");
+    package.write("src/inner/mod.rs", &format!("fn f() {{\ng();\n}}\n{SMALL}"));
+    package.write("src/inner/rustfmt.toml", "hard_tabs = true");
+    package.write("src/rustfmt.toml", "tab_spaces = 3");
+    package.cargo_fmt("", "");
+    package.passes("fmt");
+    let text = package.read("src/inner/mod.rs");
+    assert!(text.contains("\n   g();") && text.contains("\n   machine M"), "{text}");
+}
+
+#[test]
+fn a_target_that_rustfmt_cannot_read_is_reported_and_the_others_are_formatted() {
+    let source = format!("mod missing;\n{SMALL}");
+    let package = Package::with(&source);
+    package.write("src/main.rs", SMALL);
+    package.fails("fmt", "failed to resolve mod `missing`");
+    assert_eq!(package.read("src/lib.rs"), source);
+    assert_ne!(package.read("src/main.rs"), SMALL);
+    package.passes("fmt src/lib.rs");
+    assert_ne!(package.read("src/lib.rs"), source);
 }
 
 #[test]
@@ -71,24 +113,29 @@ fn a_file_with_a_mistake_is_reported_and_not_written() {
         let source = SMALL.replace(old, new);
         let package = Package::with(&source);
         package.write("src/other.rs", SMALL);
-        package.fails("fmt", message);
+        package.fails("fmt src", message);
         assert_eq!(package.read("src/lib.rs"), source);
         assert_ne!(package.read("src/other.rs"), SMALL);
     }
 }
 
 #[test]
-fn what_is_ignored_or_built_is_left_out_unless_it_is_named() {
-    let package = Package::with("");
+fn what_is_ignored_built_or_vendored_is_left_out_unless_it_is_named() {
+    let package = Package::with("#[path = \"../old/a.rs\"]\nmod a;");
     for (file, text) in [
         ("old/a.rs", SMALL),
-        (".fsmignore", "old"),
+        ("tests/broken.rs", "fn"),
+        (".fsmignore", "old\nbroken.rs"),
         ("target/b.rs", SMALL),
         ("target/CACHEDIR.TAG", ""),
+        ("third/crate/src/lib.rs", SMALL),
+        ("third/crate/.cargo-checksum.json", "{}"),
     ] {
         package.write(file, text);
     }
     package.passes("fmt --check");
+    package.passes("fmt --check .");
+    package.fails("draw .", "there is no `state_machine!`");
     package.fails("fmt --check old/a.rs", "old/a.rs:1:");
     package.fails("fmt nowhere.rs", "nowhere.rs: no such file");
 }
@@ -97,7 +144,7 @@ fn what_is_ignored_or_built_is_left_out_unless_it_is_named() {
 fn another_crates_macro_of_the_same_name_is_left_alone() {
     let package = Package::with("rust_fsm::state_machine! { door(Shut)   Shut(Push) => Open }\n");
     package.passes("fmt --check");
-    package.write("src/typo.rs", "fsm_core::state_machine! { machin Door {} }\n");
+    package.write("src/main.rs", "fsm_core::state_machine! { machin Door {} }\n");
     package.fails("fmt --check", "did you mean `machine`?");
 }
 
@@ -117,7 +164,8 @@ fn the_manuals_charts_are_formatted() {
         let blocks = text
             .split("```rust")
             .skip(1)
-            .map(|own| own.split_once('\n').unwrap().1.split("```").next().unwrap());
+            .map(|own| own.split_once('\n').unwrap().1.split("```").next().unwrap())
+            .map(|block| format!("fn example() {{\n{block}}}\n"));
         package.write(
             &format!("src/{}.rs", page.file_stem().unwrap().display()),
             &format!("\n{}", String::from_iter(blocks))
@@ -125,5 +173,5 @@ fn the_manuals_charts_are_formatted() {
                 .replace("\n#\n", "\n\n"),
         );
     }
-    package.passes("fmt --check");
+    package.passes("fmt --check src");
 }

@@ -2,6 +2,9 @@
 
 mod draw;
 mod format;
+mod namesakes;
+mod opt_outs;
+mod packages;
 mod scrambled;
 
 #[allow(dead_code, reason = "the root package uses the rest")]
@@ -15,6 +18,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+/// A chart that isn't formatted.
+const SMALL: &str = "state_machine!{machine M{\ninitial A;state A{\nenter{call(1,2);}}}}\n";
 
 /// A package in a folder of its own.
 struct Package(tempfile::TempDir);
@@ -45,9 +50,31 @@ impl Package {
         std::fs::read_to_string(self.0.path().join(file)).unwrap()
     }
 
+    /// The names in a folder, in order.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path().join(folder)).unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|own| own.unwrap().file_name().into_string().unwrap()));
+        names.sort();
+        names
+    }
+
+    /// Runs the real `cargo fmt`.
+    fn cargo_fmt(&self, folder: &str, options: &str) {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.arg("fmt").args(options.split_whitespace()).current_dir(self.0.path().join(folder));
+        let output = cargo.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
     fn pipe(&self, arguments: &str, input: &str) -> Run {
+        self.pipe_in("", arguments, input)
+    }
+
+    fn pipe_in(&self, folder: &str, arguments: &str, input: &str) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-fsm"));
-        command.arg("fsm").args(arguments.split(' ')).current_dir(self.0.path());
+        command.arg("fsm").args(arguments.split_whitespace());
+        command.current_dir(self.0.path().join(folder));
         let mut process = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -66,7 +66,7 @@ fn every_token_and_comment_stays_and_a_second_run_changes_nothing() {
         }));
         package.write(&format!("src/chart{seed}.rs"), &texts[seed]);
     }
-    package.passes("fmt");
+    package.passes("fmt src");
     for (seed, before) in texts.iter().enumerate() {
         let after = package.read(&format!("src/chart{seed}.rs"));
         assert_ne!(&after, before);
@@ -76,7 +76,7 @@ fn every_token_and_comment_stays_and_a_second_run_changes_nothing() {
             "chart {seed}"
         );
     }
-    package.passes("fmt --check");
+    package.passes("fmt --check src");
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn spaces_within_a_line_make_no_difference() {
             &scrambled(source(), &mut || rng.choice(SPACES).unwrap().into()),
         );
     }
-    package.passes("fmt");
+    package.passes("fmt src");
     for seed in 0..6 {
         let [even, odd] = ["even", "odd"].map(|name| package.read(&format!("src/{name}{seed}.rs")));
         let [even, odd] = [&even, &odd].map(|text| text.split_once('{').unwrap().1.trim_end());
