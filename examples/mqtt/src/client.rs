@@ -1,14 +1,17 @@
 //! The session with its codec: bytes in, bytes out.
 
-use crate::session::{Options, Session, SessionEvent, SessionOutput};
+use crate::session::{Failure, Options, Session, SessionEvent, SessionOutput, SessionStateId};
+use crate::valid::{self, Error};
 use bytes::BytesMut;
 use core::time::Duration;
 use fsm_core::Outcome;
-use rumqttc::mqttbytes::Error;
+use rumqttc::mqttbytes::Error::InsufficientBytes;
 use rumqttc::mqttbytes::v4::{Packet, Publish};
 use std::collections::VecDeque;
 
-const LARGEST_PACKET: usize = 1 << 20;
+/// If we refused a long packet, the broker would send it again on each connection. The protocol
+/// itself allows no more than 256 MiB.
+const NO_LIMIT: usize = usize::MAX;
 
 /// What the caller has to do, or may want to know, in order.
 #[derive(Debug, PartialEq)]
@@ -22,8 +25,11 @@ pub enum Notice {
     },
     Message(Publish),
     Delivered(Publish),
-    /// The broker refused the connection or the subscription, so the session has stopped.
-    Refused,
+    /// The message may not have arrived, and won't be sent again. Either the session has stopped,
+    /// or the broker has forgotten it.
+    Unconfirmed(Publish),
+    /// The session has stopped, since another connection wouldn't help.
+    Failed(Failure),
 }
 
 pub struct Client {
@@ -34,25 +40,26 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: Options) -> Result<Self, Error> {
+        valid::text(&options.client_id)?;
+        valid::filter(&options.filter)?;
         let mut outputs = VecDeque::new();
-        Self { session: Session::new(options, &mut outputs), outputs, unread: BytesMut::new() }
+        Ok(Self { session: Session::new(options, &mut outputs), outputs, unread: BytesMut::new() })
     }
 
     pub fn session(&self) -> &Session {
         &self.session
     }
 
-    /// Gives the message back if it is too large, too many wait already, or the session has stopped.
-    pub fn publish(&mut self, message: Publish) -> Result<(), Publish> {
-        // Its packet id is still to come.
-        if message.size() + size_of::<u16>() >= LARGEST_PACKET {
-            return Err(message);
+    /// A message with QoS 1 or 2 that is taken ends as `Delivered` or as `Unconfirmed`.
+    pub fn publish(&mut self, message: &Publish) -> Result<(), Error> {
+        valid::message(message)?;
+        if self.session.is_in(SessionStateId::Stopped) {
+            return Err(Error::Stopped);
         }
-        match self.handle(SessionEvent::Publish(message)).into_result() {
-            Err(SessionEvent::Publish(message)) => Err(message),
-            _ => Ok(()),
-        }
+        // One that has been received may be marked as a copy, which QoS 0 doesn't allow.
+        let event = SessionEvent::Publish(Publish { dup: false, pkid: 0, ..message.clone() });
+        self.handle(event).into_result().map(drop).map_err(|_| Error::Busy)
     }
 
     pub fn opened(&mut self) {
@@ -68,15 +75,19 @@ impl Client {
         let _ = self.handle(SessionEvent::Stop);
     }
 
-    /// Takes bytes from the broker, cut anywhere. Those that aren't MQTT end the connection.
+    /// Takes bytes from the broker, cut anywhere. Those that aren't MQTT end the session.
     pub fn receive(&mut self, bytes: &[u8]) {
         self.unread.extend_from_slice(bytes);
-        loop {
-            match Packet::read(&mut self.unread, LARGEST_PACKET) {
-                // What isn't taken, such as a second acknowledgement, asks nothing of us.
-                Ok(packet) => _ = self.handle(SessionEvent::Received(packet)),
-                Err(Error::InsufficientBytes(_)) => return,
-                Err(_) => return self.closed(),
+        while !self.unread.is_empty() {
+            let (event, is_last) = match Packet::read(&mut self.unread, NO_LIMIT) {
+                Ok(packet) => (SessionEvent::Received(packet), false),
+                Err(InsufficientBytes(_)) => (SessionEvent::Receiving, true),
+                Err(_) => (SessionEvent::Garbled, true),
+            };
+            // What isn't taken, such as a second acknowledgement, asks nothing of us.
+            let _ = self.handle(event);
+            if is_last {
+                break;
             }
         }
     }
@@ -89,7 +100,7 @@ impl Client {
         Some(match self.outputs.pop_front()? {
             SessionOutput::Send(packet) => {
                 let mut bytes = BytesMut::new();
-                packet.write(&mut bytes, LARGEST_PACKET).expect("`publish` checks the size");
+                packet.write(&mut bytes, NO_LIMIT).expect("`publish` checks the size");
                 Notice::Write(bytes)
             }
             SessionOutput::Dial => Notice::Dial,
@@ -97,7 +108,8 @@ impl Client {
             SessionOutput::Ready { is_resumed } => Notice::Ready { is_resumed },
             SessionOutput::Message(message) => Notice::Message(message),
             SessionOutput::Delivered(message) => Notice::Delivered(message),
-            SessionOutput::Refused => Notice::Refused,
+            SessionOutput::Unconfirmed(message) => Notice::Unconfirmed(message),
+            SessionOutput::Failed(failure) => Notice::Failed(failure),
         })
     }
 

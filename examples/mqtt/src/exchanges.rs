@@ -10,8 +10,10 @@ state_machine! {
     #[derive(Clone, PartialEq, Eq)]
     pub machine Flight {
         pub let message: Publish;
-        events { PubAck, PubRec, PubComp, Reconnected }
+        events { PubAck, PubRec, PubComp, Receiving, Resumed, Forgotten, Abandon }
         outputs { Send(Packet), Overdue }
+
+        on Abandon => Unconfirmed;
 
         initial Published { is_repeat: false };
         state Published {
@@ -19,17 +21,21 @@ state_machine! {
             enter { emit!(Send(Packet::Publish(Publish { dup: *is_repeat, ..message.clone() }))); }
             on PubAck if message.qos == QoS::AtLeastOnce => Delivered;
             on PubRec if message.qos == QoS::ExactlyOnce => Released;
-            on Reconnected => Published { is_repeat: true };
-            after 30s do { emit!(Overdue); }
+            on Resumed | Forgotten => Published { is_repeat: true };
+            on Receiving do { restart!(acknowledgement); }
+            after acknowledgement = 30s do { emit!(Overdue); }
         }
         /// From here on, publishing it again could deliver it twice.
         state Released {
             enter { emit!(Send(Packet::PubRel(PubRel::new(message.pkid)))); }
             on PubComp => Delivered;
-            on PubRec | Reconnected => Released;
-            after 30s do { emit!(Overdue); }
+            on PubRec | Resumed => Released;
+            on Forgotten => Unconfirmed;
+            on Receiving do { restart!(completion); }
+            after completion = 30s do { emit!(Overdue); }
         }
         final state Delivered;
+        final state Unconfirmed;
     }
 
     /// One message for us with QoS 2. While this runs, a copy of it is known to be one.

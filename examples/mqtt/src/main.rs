@@ -17,9 +17,10 @@ fn main() -> ExitCode {
         client_id: "fsmexample".into(),
         filter: TOPIC.into(),
         keep_alive_secs,
-    });
+    })
+    .expect("these options are valid");
     for qos in [QoS::AtMostOnce, QoS::AtLeastOnce, QoS::ExactlyOnce] {
-        client.publish(Publish::new(TOPIC, qos, format!("{qos:?}"))).expect("three can wait");
+        client.publish(&Publish::new(TOPIC, qos, format!("{qos:?}"))).expect("three can wait");
     }
     let (mut driver, mut back) = (Driver::new(client, broker), 0);
     while back < 3 || !driver.client.session().flights.is_empty() {
@@ -27,7 +28,7 @@ fn main() -> ExitCode {
         println!("{notice:?}");
         match notice {
             Notice::Message(_) => back += 1,
-            Notice::Refused => return ExitCode::FAILURE,
+            Notice::Failed(_) | Notice::Unconfirmed(_) => return ExitCode::FAILURE,
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 use crate::exchanges::{Flight, FlightEvent, Receipt, ReceiptEvent};
 use crate::keep_alive::{KeepAlive, KeepAliveEvent};
 use core::num::NonZeroU16;
+use core::ops::Range;
 use core::time::Duration;
 use fsm_core::child::Bounded;
 use rumqttc::mqttbytes::QoS;
@@ -10,9 +11,11 @@ use rumqttc::mqttbytes::v4::{self, ConnAck, ConnectReturnCode, Packet, Publish};
 
 /// How many messages may be in flight.
 pub const WINDOW: usize = 8;
-/// The packet id of the subscription. Messages take the others in turn.
-const SUBSCRIPTION: u16 = 1;
-const MESSAGE_IDS: u64 = (u16::MAX - SUBSCRIPTION) as u64;
+const SUBSCRIPTION_ID: u16 = 1;
+/// One for each place in the window. They are few, so that all can be released after a restart.
+const MESSAGE_IDS: Range<u16> = 2..2 + WINDOW as u16;
+/// How many connections in a row the broker may accept without anything coming of them.
+const MOST_FRUITLESS: u32 = 5;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Options {
@@ -21,16 +24,38 @@ pub struct Options {
     pub keep_alive_secs: NonZeroU16,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The broker has refused the connection or the subscription.
+    Refused,
+    /// The broker has sent something that isn't MQTT.
+    Garbled,
+    /// The broker keeps hanging up on the subscription or on a message, or never answers it. It may
+    /// have limits of its own.
+    Stuck,
+}
+
 fsm_core::state_machine! {
     #[fsm(deferred = 32, check)]
     #[derive(Clone, PartialEq, Eq)]
     pub machine Session {
         let options: Options;
-        /// The number of the next message. Packet ids wrap round, so they can't give the order.
+        /// The number of the next message. Packet ids are used again, so they can't give the order.
         let next: u64 = 0;
+        /// Accepted connections since a message was last delivered, or since none was waiting.
+        let fruitless: u32 = 0;
 
         #[derive(Clone, Debug, PartialEq, Eq)]
-        events { Opened, Closed, Received(Packet), Publish(Publish), Stop }
+        events {
+            Opened,
+            Closed,
+            Received(Packet),
+            /// Part of a packet has come. If it is a long one, every answer has to wait behind it.
+            Receiving,
+            Garbled,
+            Publish(Publish),
+            Stop,
+        }
         #[derive(Debug, PartialEq)]
         outputs {
             Dial,
@@ -40,7 +65,8 @@ fsm_core::state_machine! {
             Ready { is_resumed: bool },
             Message(Publish),
             Delivered(Publish),
-            Refused,
+            Unconfirmed(Publish),
+            Failed(Failure),
         }
 
         pub child flights[number: u64; WINDOW]: Flight emits {
@@ -49,7 +75,11 @@ fsm_core::state_machine! {
             Overdue => raise!(Closed),
         }
         child receipts[id: u16]: Receipt emits { packet => emit!(Send(packet)) }
-        on flights[_].done(flight @ Delivered) do { emit!(Delivered(flight.message)); }
+        on flights[_].done(flight @ Delivered) do {
+            *fruitless = 0;
+            emit!(Delivered(flight.message));
+        }
+        on flights[_].done(flight @ Unconfirmed) do { emit!(Unconfirmed(flight.message)); }
 
         defer Publish;
         on Stop => Stopped;
@@ -58,6 +88,7 @@ fsm_core::state_machine! {
         initial Linked { failures: 0 };
         state Pausing {
             let failures: u32;
+            always if *fruitless == MOST_FRUITLESS do { emit!(Failed(Failure::Stuck)); } => Stopped;
             after Duration::from_millis(100 << failures.min(&8))
                 => Linked { failures: failures + 1 };
         }
@@ -66,6 +97,7 @@ fsm_core::state_machine! {
             enter { emit!(Dial); }
             exit { emit!(HangUp); }
             on Closed => Pausing { failures };
+            on Garbled do { emit!(Failed(Failure::Garbled)); } => Stopped;
 
             initial Dialing;
             state Dialing {
@@ -82,7 +114,7 @@ fsm_core::state_machine! {
                     code: ConnectReturnCode::ServiceUnavailable,
                     ..
                 })) => Pausing { failures };
-                on Received(_) do { emit!(Refused); } => Stopped;
+                on Received(_) do { emit!(Failed(Failure::Refused)); } => Stopped;
                 after 10s => Pausing { failures };
             }
             state Connected {
@@ -93,15 +125,32 @@ fsm_core::state_machine! {
                     Ping => emit!(Send(Packet::PingReq)),
                 }
                 on Received(Packet::PingResp) do { send!(keep_alive, KeepAliveEvent::Pong); }
+                on Receiving do {
+                    send!(keep_alive, KeepAliveEvent::Pong);
+                    send!(flights[..], FlightEvent::Receiving);
+                    restart!(grant);
+                }
                 on keep_alive.done => Pausing { failures };
                 on Stop try { emit!(Send(Packet::Disconnect)); } => Stopped;
 
                 enter {
-                    // A new session may use their ids for new messages.
-                    while let (false, Some(id)) = (*is_resumed, first_key(receipts.iter())) {
-                        stop!(receipts[id]);
+                    *fruitless += 1;
+                    if *is_resumed {
+                        // An earlier run may have left a message with QoS 2 unreleased. The broker
+                        // would take our first one with that id for a copy, and drop it.
+                        if *next == 0 {
+                            for id in MESSAGE_IDS {
+                                emit!(Send(Packet::PubRel(v4::PubRel::new(id))));
+                            }
+                        }
+                        send!(flights[..], FlightEvent::Resumed);
+                    } else {
+                        // A new session may use their ids for new messages.
+                        while let Some(id) = first_key(receipts.iter()) {
+                            stop!(receipts[id]);
+                        }
+                        send!(flights[..], FlightEvent::Forgotten);
                     }
-                    send!(flights[..], FlightEvent::Reconnected);
                 }
                 on Received(Packet::PubAck(ack)) if let Some(number) = number_of(flights, ack.pkid)
                     do { send!(flights[number], FlightEvent::PubAck); }
@@ -139,30 +188,40 @@ fsm_core::state_machine! {
                     enter { emit!(Send(subscribe(options))); }
                     on Received(Packet::SubAck(ack))
                         if ack.return_codes.contains(&v4::SubscribeReasonCode::Failure)
-                        do { emit!(Refused); } => Stopped;
+                        do { emit!(Failed(Failure::Refused)); } => Stopped;
                     on Received(Packet::SubAck(_)) => Online;
-                    after 10s => Pausing { failures };
+                    after grant = 10s => Pausing { failures };
                 }
                 state Online {
-                    enter { *failures = 0; emit!(Ready { is_resumed: *is_resumed }); }
-                    defer Publish
-                        if flights.is_full() || number_of(flights, packet_id(*next)).is_some();
+                    enter {
+                        *failures = 0;
+                        if flights.is_empty() {
+                            *fruitless = 0;
+                        }
+                        emit!(Ready { is_resumed: *is_resumed });
+                    }
+                    defer Publish if flights.is_full();
                     on Publish(message) if message.qos == QoS::AtMostOnce
                         do { emit!(Send(Packet::Publish(message))); }
                     on Publish(message) do {
-                        let message = Publish { pkid: packet_id(*next), ..message };
+                        let message = Publish { pkid: free_id(flights), ..message };
                         start!(flights[*next], message).expect("the window has room");
                         *next += 1;
                     }
                 }
             }
         }
-        final state Stopped;
+        /// It isn't final, so that it can give back the messages that were deferred.
+        state Stopped {
+            enter { send!(flights[..], FlightEvent::Abandon); }
+            on Publish(message) do { emit!(Unconfirmed(message)); }
+        }
     }
 }
 
-fn packet_id(number: u64) -> u16 {
-    SUBSCRIPTION + 1 + (number % MESSAGE_IDS) as u16
+fn free_id(flights: &Bounded<u64, Flight, WINDOW>) -> u16 {
+    let mut ids = MESSAGE_IDS;
+    ids.find(|&id| number_of(flights, id).is_none()).expect("the window has room")
 }
 
 fn number_of(flights: &Bounded<u64, Flight, WINDOW>, id: u16) -> Option<u64> {
@@ -181,5 +240,5 @@ fn connect(options: &Options) -> Packet {
 
 fn subscribe(options: &Options) -> Packet {
     let subscribe = v4::Subscribe::new(&options.filter, QoS::ExactlyOnce);
-    Packet::Subscribe(v4::Subscribe { pkid: SUBSCRIPTION, ..subscribe })
+    Packet::Subscribe(v4::Subscribe { pkid: SUBSCRIPTION_ID, ..subscribe })
 }

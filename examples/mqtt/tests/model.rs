@@ -2,7 +2,7 @@
 //! way, and both ends then repeat themselves.
 
 use core::hash::{Hash, Hasher};
-use fsm_core::check::{Check, Machines, World};
+use fsm_core::check::{Check, Machines, Report, World};
 use mqtt::session::{Session, SessionEvent, SessionOutput};
 use mqtt::{Options, Publish, QoS};
 use rumqttc::mqttbytes::v4::{self, ConnAck, ConnectReturnCode, Packet, SubscribeReasonCode};
@@ -133,7 +133,7 @@ impl World for Link {
 }
 
 impl Link {
-    fn new() -> Self {
+    fn new(facts: Facts) -> Self {
         let options = Options {
             client_id: "c".into(),
             filter: "t".into(),
@@ -141,12 +141,8 @@ impl Link {
         };
         let mut outputs = Vec::new();
         let session = Session::new(options, &mut outputs);
-        let mut link = Link {
-            session,
-            to_broker: VecDeque::new(),
-            to_client: VecDeque::new(),
-            facts: Facts::default(),
-        };
+        let mut link =
+            Link { session, to_broker: VecDeque::new(), to_client: VecDeque::new(), facts };
         outputs.into_iter().for_each(|output| link.obey(output));
         link
     }
@@ -166,7 +162,8 @@ impl Link {
             }
             SessionOutput::Message(_) => self.facts.received += 1,
             SessionOutput::Delivered(message) => self.facts.delivered.push(message.payload[0]),
-            SessionOutput::Ready { .. } | SessionOutput::Refused => {}
+            SessionOutput::Ready { .. } => {}
+            other => panic!("a few faults don't justify {other:?}"),
         }
     }
 
@@ -223,7 +220,20 @@ impl Link {
 
 #[test]
 fn messages_arrive_in_order_and_those_with_qos_2_once() {
-    let report = Check::new(Link::new)
+    let report = prove(Facts::default());
+    assert_eq!(report.unreached_states(), ["Session.Stopped", "Flight.Unconfirmed"]);
+}
+
+#[test]
+fn they_also_do_when_an_earlier_run_has_left_ids_unreleased() {
+    // The releases make each connection longer, so this run gets only one fault.
+    let (faults, unreleased) = (FAULTS - 1, [2, 3].into());
+    let report = prove(Facts { has_session: true, unreleased, faults, ..Facts::default() });
+    assert!(report.unreached_states().iter().all(|state| *state != "Flight.Delivered"));
+}
+
+fn prove(start: Facts) -> Report {
+    Check::new(move || Link::new(start.clone()))
         .always("ours arrive once and in order", |link| [0, 1].starts_with(&link.facts.forwarded))
         .always("the broker's arrives once", |link| link.facts.received <= 1)
         .always("only what has arrived is called delivered", |Link { facts, .. }| {
@@ -234,6 +244,5 @@ fn messages_arrive_in_order_and_those_with_qos_2_once() {
             (facts.delivered.len(), facts.received) == (2, 1)
                 && facts.own_message == Progress::Complete
         })
-        .prove();
-    assert_eq!(report.unreached_states(), ["Session.Stopped"]);
+        .prove()
 }
