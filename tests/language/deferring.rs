@@ -110,7 +110,12 @@ state_machine! {
             on Job(number) do { log.say(number); *is_busy = true; }
             on Ack do { *is_busy = false; raise!(Note); raise!(Job(9)); }
             on Note do { log.say("note"); }
-            update { *is_busy = false; if log.flag { raise!(Job(8)); } }
+            update {
+                *is_busy = false;
+                if log.flag {
+                    raise!(Job(8));
+                }
+            }
         }
     }
 }

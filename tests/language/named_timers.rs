@@ -189,7 +189,11 @@ state_machine! {
         on Quit => Over;
         initial Dialing;
         state Dialing {
-            every *period try { if log.flag { Err(())? } } => match log.take().is_empty() {
+            every *period try {
+                if log.flag {
+                    Err(())?
+                }
+            } => match log.take().is_empty() {
                 true => stay,
                 false => Up,
             }

@@ -190,8 +190,16 @@ fn two_names_of_one_struct_share_a_step() {
             events { Moved(Point) }
             initial Both;
             parallel state Both {
-                state X { initial Mid; state Mid { on Moved(Point { x: 0, y }) if y == 0 => Left; } state Left; }
-                state Y { initial Low; state Low { on Moved(Position { y: 0, x }) if x == 0 => Top; } state Top; }
+                state X {
+                    initial Mid;
+                    state Mid { on Moved(Point { x: 0, y }) if y == 0 => Left; }
+                    state Left;
+                }
+                state Y {
+                    initial Low;
+                    state Low { on Moved(Position { y: 0, x }) if x == 0 => Top; }
+                    state Top;
+                }
             }
         }
     }

@@ -71,7 +71,10 @@ state_machine! {
         state On {
             listen Spin = ready(());
             listen Message = inbox.recv();
-            on Spin do { spins.set(spins.get() + 1); assert!(spins.get() < 10_000, "it starves the rest"); }
+            on Spin do {
+                spins.set(spins.get() + 1);
+                assert!(spins.get() < 10_000, "it starves the rest");
+            }
             on Message(Some(_)) do { *heard += 1; }
             on Message(None) => Off;
         }

@@ -67,7 +67,12 @@ state_machine! {
         initial Dialing;
         state Dialing {
             defer Data;
-            after 10ms try { *tries += 1; if *tries == 1 { Err(())? } } => Up;
+            after 10ms try {
+                *tries += 1;
+                if *tries == 1 {
+                    Err(())?
+                }
+            } => Up;
         }
         state Up { on Data(number) do { wire.log.say(number); } }
     }
