@@ -156,7 +156,7 @@ fn cfg_works_on_any_item_and_the_checks_see_the_result() {
 fn a_derive_sees_the_associated_types_in_states_and_in_deferred_events() {
     trait Job {
         type Out;
-        type Note;
+        type Note<'n>;
     }
 
     #[derive(Clone, Debug, PartialEq)]
@@ -164,7 +164,7 @@ fn a_derive_sees_the_associated_types_in_states_and_in_deferred_events() {
 
     impl Job for Count {
         type Out = u8;
-        type Note = char;
+        type Note<'n> = char;
     }
 
     state_machine! {
@@ -172,7 +172,7 @@ fn a_derive_sees_the_associated_types_in_states_and_in_deferred_events() {
         #[derive(Clone, Debug, PartialEq)]
         machine Retry<J: Job> {
             #[derive(Clone, Debug, PartialEq)]
-            events { Got(J::Out), Noted(Vec<J::Note>) }
+            events { Got(J::Out), Noted(Vec<J::Note<'static>>) }
             initial Both;
             defer Noted;
             parallel state Both {

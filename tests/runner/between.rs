@@ -102,3 +102,27 @@ async fn the_callers_future_takes_turns_with_the_listeners() {
     assert_eq!((own, spins.get()), (50, 50));
     assert!(!outlasts(1, runner.as_mut().step(spins)).await);
 }
+
+#[tokio::test(start_paused = true)]
+async fn settling_that_emits_in_every_step_starves_neither_the_timers_nor_the_caller() {
+    state_machine! {
+        #[fsm(run)]
+        machine Chatty {
+            context has_work: &mut bool;
+            outputs: char;
+            initial On;
+            state On {
+                always if *has_work do { *has_work = false; emit!('w'); }
+                after 2s do { emit!('t'); }
+            }
+        }
+    }
+    let (out, mut own) = (&mut String::new(), 0);
+    let mut chatty = Chatty::new(&mut false, out);
+    let mut runner = pin!(chatty.runner(Tokio));
+    for _ in 0..10 {
+        own += runner.as_mut().step_or(ready(1), &mut true, out).await.unwrap_or(0);
+        runner.as_mut().meanwhile(sleep(ms(1000))).await;
+    }
+    assert_eq!((out.matches('w').count(), out.matches('t').count(), own), (10, 1, 4));
+}

@@ -22,6 +22,19 @@ fsm_core::state_machine! {
         }
     }
 
+    machine Nested {
+        events { Got(u8) }
+        initial Outer;
+        state Outer {
+            task Got = async { 1 };
+            on Got(_) => Over;
+            initial Inner;
+            state Inner { task Got = async { 2 }; on Got(_) => Waiting; }
+            state Waiting;
+        }
+        final state Over;
+    }
+
     #[fsm(run)]
     machine Frames {
         initial A;

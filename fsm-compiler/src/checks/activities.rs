@@ -5,7 +5,7 @@ use super::report;
 use crate::diagnostics::{Diagnostics, Site};
 use crate::model::options::Lint;
 use crate::model::{Model, Transition};
-use crate::rust::{flat_text, token};
+use crate::rust::{Token, token};
 use fsm_chart::{ActivityId, NodeId, Tree, Trigger};
 
 /// All listeners wait at once, the children's too, and each has its fields as `&mut`.
@@ -38,17 +38,18 @@ pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Every region sees every event, so each would take the first result that comes for its own.
+/// An event doesn't say where it came from. So of two states that are active together and wait for one
+/// variant, one would take the other's result for its own.
 pub fn shared_result(model: &Model, found: &mut Diagnostics) {
-    for task in model.all_tasks() {
-        let mut earlier = model.all_tasks().take_while(|&other| other != task);
-        let Some(other) = earlier.find(|&other| take_one_result(model, task, other)) else {
+    for id in model.all_activities() {
+        let mut earlier = model.all_activities().take_while(|&other| other != id);
+        let Some(other) = earlier.find(|&other| take_one_result(model, other, id)) else {
             continue;
         };
-        let (own, variant) = (&model[task], &model[task].path_text);
+        let (own, variant) = (&model[id], &model[id].path_text);
         let message = format!(
-            "`{}` and `{}` are active together, and both would take the first `{variant}` that \
-             either's task gives; give each task a variant of its own",
+            "`{}` and `{}` are active together, and one would take the other's `{variant}` for its \
+             own; give each a variant of its own",
             model.name(model[other].state),
             model.name(own.state)
         );
@@ -57,21 +58,34 @@ pub fn shared_result(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-fn take_one_result(model: &Model, one: ActivityId, other: ActivityId) -> bool {
-    let (ours, theirs) = (model[one].state, model[other].state);
-    if !model.share_a_variant(one, other) || !model.tree.side_by_side(ours, theirs) {
+/// Listeners alone may share a variant, since what they hear answers no request.
+fn take_one_result(model: &Model, earlier: ActivityId, later: ActivityId) -> bool {
+    let (tree, first, second) = (&model.tree, model[earlier].state, model[later].state);
+    if model[earlier].listens && model[later].listens
+        || first == second
+        || !model.share_a_variant(earlier, later)
+        || !model.can_be_active_together(first, second)
+    {
         return false;
     }
-    // Those that belong to the region of the first state, and can be tried while it is active.
-    let takers = |state: NodeId, beside: NodeId| {
-        model.transitions.iter().filter(move |own| {
-            model.tree.side_by_side(own.source, beside)
-                && (model.tree.holds(own.source, state) || model.tree.holds(state, own.source))
-                && takes_result(model, own, one)
+    // A transition is meant for the nearer of the two states. One around both is meant for the outer.
+    let is_meant_for =
+        |source: NodeId, state: NodeId, other: NodeId| match tree.side_by_side(state, other) {
+            true => {
+                tree.side_by_side(source, other)
+                    && (tree.holds(source, state) || tree.holds(state, source))
+            }
+            false if tree.holds(state, other) => tree.holds(source, state),
+            false => tree.holds(state, source),
+        };
+    let takers = |state: NodeId, other: NodeId| {
+        let all = model.transitions.iter();
+        all.filter(move |own| {
+            is_meant_for(own.source, state, other) && takes_result(model, own, later)
         })
     };
-    takers(ours, theirs)
-        .any(|own| takers(theirs, ours).any(|rival| !model.have_disjoint_patterns(own, rival)))
+    takers(first, second)
+        .any(|own| takers(second, first).any(|rival| !model.have_disjoint_patterns(own, rival)))
 }
 
 fn takes_result(model: &Model, transition: &Transition, task: ActivityId) -> bool {
@@ -88,7 +102,8 @@ fn takes_result(model: &Model, transition: &Transition, task: ActivityId) -> boo
             [path @ .., fields] if fields.is_parens() => path,
             path => path,
         };
-        matches!(path, [only] if only.is("_")) || flat_text(path) == flat_text(&model[task].path)
+        matches!(path, [only] if only.is("_"))
+            || path.last().map(Token::word) == model[task].path.last().map(Token::word)
     })
 }
 

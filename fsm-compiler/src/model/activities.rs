@@ -111,7 +111,8 @@ impl Model {
 
     /// Whether the two are known to give the same variant.
     pub fn share_a_variant(&self, one: ActivityId, other: ActivityId) -> bool {
-        !self[one].path.is_empty() && self[one].path_text == self[other].path_text
+        // They make one type of event, so the paths to it don't matter.
+        matches!((self[one].path.last(), self[other].path.last()), (Some(ours), Some(theirs)) if ours.word() == theirs.word())
     }
 
     /// The tasks whose deferred results a new visit of `state` could take for its own.

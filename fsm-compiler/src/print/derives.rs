@@ -6,7 +6,7 @@
 use super::Printer;
 use crate::program::EventType;
 use crate::rust::generics::ParamKind;
-use crate::rust::{Token, Type, type_len};
+use crate::rust::{Token, Type, token, type_len};
 use crate::writer::Writer;
 use fsm_chart::{MACHINE, NodeIds};
 
@@ -51,23 +51,28 @@ impl<'p> Printer<'p> {
             && (layout[MACHINE].attrs.has("derive") || layout.state_attrs.has("derive"))
     }
 
-    /// Finds `J::Out` and `<J as Job>::Out`, where `J` is one of the machine's parameters.
+    /// Finds each `J::Out`, where `J` is one of the machine's parameters.
     fn add_associated<'t>(&self, tokens: &'t [Token], found: &mut Vec<&'t [Token]>) {
-        let is_param = |token: &Token| {
+        let is_param = |token: &Token, kind: ParamKind| {
             let mut params = self.layout.generics.params.iter();
-            params.any(|param| param.kind == ParamKind::Type && param.name == token.word())
+            params.any(|param| param.kind == kind && param.name == token.word())
+        };
+        // An event's own lifetime is in scope only in the events' enum.
+        let is_in_scope = |ty: &&[Token]| {
+            let mut is_in_scope = true;
+            let mut follows_tick = false;
+            token::walk(ty, &mut |token| {
+                is_in_scope &=
+                    !follows_tick || token.is("static") || is_param(token, ParamKind::Lifetime);
+                follows_tick = token.is("'");
+            });
+            is_in_scope
         };
         for (index, token) in tokens.iter().enumerate() {
             let (before, rest) = tokens.split_at(index);
-            let starts = match rest {
-                [param, colons, ..] if colons.is("::") => is_param(param),
-                [angle, param, word, ..] => angle.is("<") && is_param(param) && word.is("as"),
-                _ => false,
-            };
+            let starts = matches!(rest, [param, colons, ..] if is_param(param, ParamKind::Type) && colons.is("::"));
             if starts && !before.last().is_some_and(|last| last.is("::")) {
-                // One with a lifetime may name a lifetime that only its own field has in scope.
-                let ty = type_len(rest).map(|len| &rest[..len]);
-                found.extend(ty.filter(|ty| !ty.iter().any(|token| token.is("'"))));
+                found.extend(type_len(rest).map(|len| &rest[..len]).filter(is_in_scope));
             }
             self.add_associated(token.children(), found);
         }

@@ -139,6 +139,7 @@ impl Printer<'_> {
         self.offer_again(out, step);
     }
 
+    /// A task whose result is deferred counts as finished until its visit is over.
     pub(super) fn drop_old_result(&self, out: &mut Writer, task: ActivityId) {
         put!(out, "if !$self.$activities.has_finished(#task) {", task.index());
         if self.program.trace.is_none() {

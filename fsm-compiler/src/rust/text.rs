@@ -17,12 +17,14 @@ pub fn flat_text(tokens: &[Token]) -> String {
     line
 }
 
-/// The same with other words for some variables, states and so on. A word after a `.` or a `::` is
-/// something else's, and a name in a format string counts.
+/// The same with other words for some variables, states and so on. A word after a `.` is something
+/// else's, and so is one after a `::` unless it may be a variant. A name in a format string counts.
 pub fn respelled(tokens: &[Token], spell: &mut dyn FnMut(&str) -> Option<String>) -> Vec<Token> {
     let mut all = tokens.to_vec();
     for (index, token) in all.iter_mut().enumerate() {
-        let is_member = index > 0 && tokens[index - 1].is_any(&[".", "::"]);
+        let joints: &[&str] =
+            if token.text.starts_with(char::is_uppercase) { &["."] } else { &[".", "::"] };
+        let is_member = index > 0 && tokens[index - 1].is_any(joints);
         if let Some((_, inner)) = &mut token.inner {
             *inner = respelled(inner, spell).into();
         } else if token.is_literal() {

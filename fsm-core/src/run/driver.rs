@@ -42,6 +42,8 @@ pin_project! {
         may_hold_results: bool,
         // The turn of the future that was given to `step_or`.
         rival_has_turn: bool,
+        // Whether the last step ended before its wait, since settling had emitted something.
+        has_skipped_wait: bool,
         paused_until: Option<Duration>,
         next_pause: Duration,
         calls: PhantomData<fn() -> W>,
@@ -92,7 +94,8 @@ enum CallState {
 pub(super) enum Woken<Found, Rival> {
     Turn(Turn<Found>),
     Rival(Rival),
-    PauseEnded,
+    /// A pause has ended, or nothing was ready for a wait that was not to block.
+    Nothing,
 }
 
 /// How far a step has come.
@@ -119,6 +122,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             call: CallState::Over,
             may_hold_results: false,
             rival_has_turn: false,
+            has_skipped_wait: false,
             paused_until: None,
             next_pause: FIRST_PAUSE,
             calls: PhantomData,
@@ -212,10 +216,12 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         blocked.map(Turn::Deliver)
     }
 
-    /// Waits for a result, a timer or the caller's own future.
+    /// Waits for a result, a timer or the caller's own future. Unless it `blocks`, it only looks for
+    /// one that is ready.
     #[inline]
     pub async fn wait<C: ?Sized + 'r, F: Future>(
         self: Pin<&mut Self>,
+        blocks: bool,
         mut rival: Pin<&mut F>,
         context: &mut impl Lent<'r, C>,
     ) -> Woken<FoundOf<M>, F::Output>
@@ -258,7 +264,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
                         return Poll::Ready(woken);
                     }
                 }
-                if !is_due && alarm.as_mut().poll(clock, deadline, context).is_pending() {
+                if blocks && !is_due && alarm.as_mut().poll(clock, deadline, context).is_pending() {
                     *busy_steps = 0;
                     return Poll::Pending;
                 }
@@ -275,7 +281,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
                 woken
             }
             None if keeper.begin_timer(now) => Woken::Turn(Turn::Chore(Chore::Fire)),
-            None => Woken::PauseEnded,
+            None => Woken::Nothing,
         }
     }
 
@@ -319,6 +325,12 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             *this.paused_until = Some(this.keeper.time.credited + *this.next_pause);
             *this.next_pause = LONGEST_PAUSE.min(*this.next_pause * 2);
         }
+    }
+
+    /// Notes whether this step ends with no wait, and says whether the last one did.
+    #[inline]
+    pub fn skip_wait(self: Pin<&mut Self>, skips: bool) -> bool {
+        core::mem::replace(self.project().has_skipped_wait, skips)
     }
 
     #[inline]

@@ -48,7 +48,8 @@ impl<Failure> Progress<Failure> {
     }
 }
 
-/// Settling is no step, and nor is a result that is still `Full`.
+/// Whether a call counts as the step's one result or timer. What comes before the wait doesn't if it
+/// only settles, or offers a result that is still `Full`.
 #[inline]
 fn is_step<Found>(
     turn: &Turn<Found>,
@@ -175,13 +176,15 @@ macro_rules! steps {
                 if driver.0.keeper.machine.is_finished() {
                     return (Ending::Finished, None);
                 }
+                let had_skipped_wait = driver.0.as_mut().skip_wait(false);
                 let ending = loop {
                     let turn = match driver.0.as_mut().next_at_once(&mut stage) {
                         Some(turn) => turn,
-                        None => match driver.0.as_mut().wait(rival.as_mut(), context).await {
+                        None => match driver.0.as_mut().wait(!out.has_taken, rival.as_mut(), context).await {
                             Woken::Turn(turn) => turn,
                             Woken::Rival(output) => break (Ending::Rival(output), None),
-                            Woken::PauseEnded => {
+                            Woken::Nothing if out.has_taken => break (Ending::Stepped, None),
+                            Woken::Nothing => {
                                 stage = Stage::Begun;
                                 continue;
                             }
@@ -190,9 +193,11 @@ macro_rules! steps {
                     let mut progress = Progress::NONE;
                     driver.0.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
                     let Progress { has_stepped, first_failure } = progress;
-                    // The caller may have to pass an output on before anything else can happen.
-                    let has_news = out.has_taken || driver.0.keeper.machine.is_finished();
-                    if has_stepped || has_news || first_failure.is_some() {
+                    let is_over = has_stepped || first_failure.is_some() || driver.0.keeper.machine.is_finished();
+                    // The caller may have to pass an output on before anything else can happen. But if
+                    // settling emits in every step, the timers and the sources still need their turn.
+                    if is_over || out.has_taken && !had_skipped_wait {
+                        driver.0.as_mut().skip_wait(!is_over);
                         driver.0.as_mut().end_step(first_failure.is_some());
                         break (Ending::Stepped, first_failure);
                     }

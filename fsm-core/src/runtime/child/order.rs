@@ -81,60 +81,48 @@ impl<K> Order<K> {
 }
 
 /// Counts a parent's steps in one settling. Children that have finished together count as one, and
-/// what follows from each is counted by itself. So do events that wait together in a queue that grows.
+/// what follows from each is counted by itself.
 pub struct Rounds {
     max_steps: usize,
     steps: usize,
-    raised: Batches,
-    finished: Batches,
-}
-
-/// Counts things that wait together as one.
-#[derive(Clone, Copy)]
-struct Batches {
-    count: usize,
+    batches: usize,
     left_in_batch: usize,
-}
-
-impl Batches {
-    const NONE: Self = Self { count: 0, left_in_batch: 0 };
-
-    #[inline]
-    fn take_one_of(&mut self, waiting: usize) {
-        if self.left_in_batch == 0 {
-            *self = Self { count: self.count + 1, left_in_batch: waiting };
-        }
-        self.left_in_batch -= 1;
-    }
+    /// In a queue that grows: the most events that were raised between two that were taken, each of
+    /// which may lead to `max_steps`, and how many were left waiting the last time.
+    largest_burst: usize,
+    waiting: usize,
 }
 
 impl Rounds {
     #[inline]
     pub const fn new(max_steps: usize) -> Self {
-        Self { max_steps, steps: 0, raised: Batches::NONE, finished: Batches::NONE }
+        Self { max_steps, steps: 0, batches: 0, left_in_batch: 0, largest_burst: 1, waiting: 0 }
     }
 
     /// One more round than steps, to find that nothing is left.
     #[inline]
     pub fn goes_on(&mut self) -> bool {
-        let most = self.steps.max(self.raised.count).max(self.finished.count);
+        let goes_on = self.steps <= self.max_steps.saturating_mul(self.largest_burst)
+            && self.batches <= self.max_steps;
         self.steps += 1;
-        most <= self.max_steps
+        goes_on
     }
 
     /// Takes the first of this many finished children.
     #[inline]
     pub fn take_finished(&mut self, finished: usize) {
-        self.finished.take_one_of(finished);
-        (self.steps, self.raised) = (0, Batches::NONE);
+        if self.left_in_batch == 0 {
+            (self.left_in_batch, self.batches) = (finished, self.batches + 1);
+        }
+        (self.left_in_batch, self.steps) = (self.left_in_batch - 1, 0);
     }
 
     /// Has taken an event from this queue.
     #[inline]
     pub fn took_raised<E, Id, const CAPACITY: usize>(&mut self, queue: &Growing<E, Id, CAPACITY>) {
         if queue.grows() {
-            self.raised.take_one_of(1 + queue.len());
-            self.steps = 0;
+            let burst = (queue.len() + 1).saturating_sub(self.waiting);
+            (self.largest_burst, self.waiting) = (self.largest_burst.max(burst), queue.len());
         }
     }
 }
