@@ -1,0 +1,64 @@
+//! Makes a script's calls on the interpreter, as `driver` has them made on the real machine.
+
+use super::Machine;
+use super::children::Link;
+use super::runner::Runner;
+use crate::chart::Chart;
+use crate::shared::script::{Call, RunnerCall, Script, reply};
+use crate::shared::world::{callers_feed, unlogged};
+use std::fmt::Debug;
+use std::rc::Rc;
+
+/// A runner looks into the real log to learn which of several ready sources goes first.
+pub fn drive(chart: &Chart, script: &mut Script, real_log: &[String]) {
+    let link = Link::new(chart, None);
+    let mut machine = match Machine::new(chart, Some(1), Rc::default(), link, Rc::default()) {
+        Ok(machine) => machine,
+        Err(fault) => return reply(&fault),
+    };
+    while let Some(call) = script.call(machine.view()) {
+        match call {
+            Call::Handle(event) => machine.reply(|machine| machine.handle(event)),
+            Call::Can(event) => reply(&unlogged(|| machine.can(event))),
+            Call::Advance(time) => machine.reply(|machine| machine.advance(time)),
+            Call::Update(time) => machine.reply(|machine| machine.update(time)),
+            Call::CatchUp(time) => machine.reply(|machine| machine.catch_up(time)),
+            Call::Reset => machine.reply(Machine::reset),
+            // A snapshot reopens equal.
+            Call::Restore => {}
+            Call::Run => script.wait(Runner::new(&mut machine, real_log).run()),
+            Call::Runner => drive_runner(Runner::new(&mut machine, real_log), script),
+        }
+    }
+    machine.reply(Machine::stop);
+}
+
+fn drive_runner(mut runner: Runner<'_, '_>, script: &mut Script) {
+    loop {
+        match script.runner_call(runner.machine.view()) {
+            RunnerCall::Step => script.wait(runner.step()),
+            RunnerCall::StepOr(end) => script.wait(runner.step_or(callers_feed(end))),
+            RunnerCall::Meanwhile(end) => script.wait(runner.meanwhile(callers_feed(end))),
+            RunnerCall::Handle(event) => reply(&runner.handle(event)),
+            RunnerCall::Restore => return runner.give_way_to_snapshot(),
+            RunnerCall::Drop => return,
+        }
+        // The machine knows the time until the call ended or was dropped.
+        runner.credit();
+    }
+}
+
+impl Machine<'_> {
+    fn reply<T: Debug + 'static>(&mut self, call: impl FnOnce(&mut Self) -> T) {
+        let value = call(self);
+        reply(&self.result(value));
+    }
+
+    /// What a call returns: the value, which is in a `Result` if the chart has `error:`.
+    pub(super) fn result<T: Debug + 'static>(&mut self, value: T) -> Box<dyn Debug> {
+        match self.chart.headers.has_error {
+            true => Box::new(self.error.take().map_or(Ok(value), Err)),
+            false => Box::new(value),
+        }
+    }
+}

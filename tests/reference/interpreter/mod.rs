@@ -1,0 +1,214 @@
+//! A slow, plain interpreter of the manual. It uses nothing of `fsm-core`.
+//!
+//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children`, `code`,
+//! `sources` and `runner`. Where the real machine would panic at one of its limits, so does this one.
+
+mod children;
+mod code;
+mod drive;
+mod runner;
+mod settle;
+mod sources;
+mod step;
+mod time;
+mod turns;
+
+pub use drive::drive;
+pub use step::scope;
+
+use crate::chart::*;
+use crate::shared::script::View;
+use crate::shared::world::{self, Event, Fault};
+use children::Link;
+use settle::Waiting;
+use sources::Source;
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::time::Duration;
+use step::Stimulus;
+use time::{Request, Running, Timeline};
+
+const MAX_STEPS: usize = 1024;
+const DEFAULT_ROOM: usize = 8;
+
+/// A field or a context. A child shares it with its parent if it is lent.
+type Variable = Rc<Cell<u8>>;
+
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "the events are there to be logged")]
+enum Outcome {
+    Transitioned,
+    Stayed,
+    Deferred,
+    Rejected(Event),
+    Unhandled(Event),
+    Full(Event),
+}
+
+struct Machine<'c> {
+    chart: &'c Chart,
+    active: BTreeSet<StateId>,
+    /// Those of all states. A field of a state that isn't active holds nothing of meaning.
+    fields: Vec<Variable>,
+    context: Variable,
+    /// For each state that has been left, all that was active inside it then.
+    last_active: BTreeMap<StateId, Vec<StateId>>,
+    timers: BTreeMap<TransitionId, Running>,
+    requests: BTreeMap<TransitionId, Request>,
+    deferred: Vec<Waiting>,
+    /// A single child has the key 0.
+    children: BTreeMap<(ChildId, u8), Machine<'c>>,
+    /// The tasks and listeners of the active states.
+    sources: BTreeMap<ActivityId, Source>,
+    link: Rc<Link<'c>>,
+    time: Rc<Timeline>,
+    /// The first error of this call.
+    error: Option<Fault>,
+    has_always_failed: bool,
+}
+
+impl<'c> Machine<'c> {
+    fn new(
+        chart: &'c Chart,
+        argument: Option<u8>,
+        context: Variable,
+        link: Link<'c>,
+        time: Rc<Timeline>,
+    ) -> Result<Self, Fault> {
+        let mut machine = Machine {
+            chart,
+            active: BTreeSet::new(),
+            fields: chart.fields.iter().map(|_| Variable::default()).collect(),
+            context,
+            last_active: BTreeMap::new(),
+            timers: BTreeMap::new(),
+            requests: BTreeMap::new(),
+            deferred: Vec::new(),
+            children: BTreeMap::new(),
+            sources: BTreeMap::new(),
+            link: Rc::new(link),
+            time,
+            error: None,
+            has_always_failed: false,
+        };
+        machine.start(chart.parameter().zip(argument));
+        machine.settle();
+        let Some(error) = machine.error else { return Ok(machine) };
+        machine.stop();
+        Err(error)
+    }
+
+    /// Every call begins so, whether it comes from the user or from a parent.
+    fn begin_call(&mut self) {
+        self.has_always_failed = false;
+        self.reconsider_guarded_deferrals();
+    }
+
+    fn handle(&mut self, event: Event) -> Outcome {
+        self.begin_call();
+        self.settle();
+        let outcome = self.offer(event);
+        // A child that gave a forwarded event back may have moved all the same.
+        if self.chart.transitions.iter().any(|it| matches!(it.trigger, Trigger::Forward(..))) {
+            self.reconsider_guarded_deferrals();
+        }
+        self.settle();
+        outcome
+    }
+
+    fn can(&mut self, event: Event) -> bool {
+        let selection = self.select(Stimulus::Event(event)).expect("no guard of this chart fails");
+        let takes_it = !selection.transitions.is_empty();
+        !self.is_finished()
+            && (takes_it || selection.deferral.is_some() && self.has_room_to_defer())
+    }
+
+    fn update(&mut self, time: Duration) {
+        self.advance(time);
+        self.run_frame();
+    }
+
+    /// The part of `update` that follows the timers.
+    fn run_frame(&mut self) {
+        let chart = self.chart;
+        if chart.transitions.iter().any(|it| matches!(it.trigger, Trigger::Update)) {
+            self.step(Stimulus::Update);
+            self.settle();
+        }
+        let has_blocks = chart.states.iter().any(|state| !state.update.is_empty());
+        if self.is_finished() || !has_blocks && chart.children.is_empty() {
+            return;
+        }
+        for state in self.active.clone() {
+            if !chart.states[state].update.is_empty() {
+                self.trace(format!("update {}", chart.state_name(state)));
+                self.run_state_block(state, "update", &chart.states[state].update);
+            }
+            for child in self.children_in(state) {
+                self.with_child(child, Machine::run_frame);
+            }
+        }
+        if !chart.children.is_empty() {
+            self.reconsider_guarded_deferrals();
+        }
+        self.grant_requests();
+        self.settle();
+    }
+
+    fn reset(&mut self) {
+        let had_finished = self.is_finished();
+        self.begin_call();
+        self.exit_all(&self.active_inside(MACHINE));
+        self.last_active.clear();
+        self.drop_deferred();
+        if had_finished {
+            self.start_timers(MACHINE);
+        }
+        self.enter_initial();
+        self.settle();
+    }
+
+    fn stop(&mut self) {
+        self.exit_all(&self.active.clone());
+        self.drop_queued();
+    }
+
+    fn is_finished(&self) -> bool {
+        self.final_state().is_some()
+    }
+
+    fn final_state(&self) -> Option<StateId> {
+        let is_end = |state: &StateId| self.chart.is_final(*state) && self.active.contains(state);
+        self.chart.directly_in(MACHINE).into_iter().find(is_end)
+    }
+
+    fn active_inside(&self, outer: StateId) -> BTreeSet<StateId> {
+        self.active.iter().copied().filter(|&state| self.chart.holds(outer, state)).collect()
+    }
+
+    fn view(&self) -> View {
+        let names = self.active_inside(MACHINE).into_iter().map(|own| self.chart.state_name(own));
+        View {
+            active: names.collect(),
+            next_timeout: self.next_timeout(),
+            is_finished: self.is_finished(),
+        }
+    }
+
+    fn trace(&self, line: String) {
+        if self.chart.headers.has_trace {
+            world::log(format!("{}: {line}", self.chart.name));
+        }
+    }
+
+    fn fail(&mut self, state: StateId, block: &str, fault: Fault) {
+        self.trace(format!("{block} failed in {}", self.chart.state_name(state)));
+        self.error.get_or_insert(fault);
+    }
+}
+
+/// Panics as the real machine does at one of its limits, but prints nothing.
+fn exceed_limit() -> ! {
+    std::panic::resume_unwind(Box::new(()))
+}

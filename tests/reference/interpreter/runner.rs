@@ -1,0 +1,295 @@
+//! The runner, on the world's clock.
+
+use super::Machine;
+use super::sources::{Origin, Source, Task};
+use super::time::Timeline;
+use super::turns::{RealLog, TIMER, Turns};
+use crate::shared::world::{self, Awaited, Event, Feed, Until};
+use std::cell::RefCell;
+use std::fmt::Debug;
+use std::rc::Rc;
+use std::time::Duration;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+pub struct Runner<'m, 'c> {
+    pub machine: &'m mut Machine<'c>,
+    real: RealLog,
+    turns: Turns,
+    /// Results that were forwarded to a child with no room.
+    unplaced: Vec<(Origin, u8)>,
+    /// After an error, what has failed isn't tried again before this.
+    paused_until: Option<Duration>,
+    next_pause: Duration,
+}
+
+/// What goes on while the chart's own code awaits, or the caller does in `meanwhile`.
+pub struct Beside {
+    /// The machine's time and the clock's when the runner was made.
+    start: (Duration, Duration),
+    tasks: Vec<Rc<RefCell<Task>>>,
+    real: RealLog,
+}
+
+/// What has ended a wait.
+enum Woken {
+    Source(Origin, u8),
+    Timer,
+    Caller(u8),
+    EndOfPause,
+}
+
+impl Beside {
+    /// The clock's time on the machine's line.
+    fn present(&self) -> Duration {
+        self.start.0 + (world::now() - self.start.1)
+    }
+
+    pub fn awaited(&self, time: &Timeline) {
+        self.collect_results(true);
+        time.awaited.set(Some(self.present()));
+    }
+
+    /// Lets ready tasks finish, in the real runner's order. It must let all if it is going to wait.
+    fn collect_results(&self, takes_all: bool) {
+        loop {
+            let ready =
+                Vec::from_iter(self.tasks.iter().filter_map(|task| match &*task.borrow() {
+                    Task::Running(job) if job.is_ready() => Some((task, job.line())),
+                    _ => None,
+                }));
+            let wanted = ready.iter().find(|(_, line)| self.real.goes_on_with(line));
+            let Some((task, _)) = wanted.or(ready.first().filter(|_| takes_all)) else { return };
+            if let Task::Running(mut job) = task.replace(Task::Finished) {
+                task.replace(Task::Came(job.take()));
+            }
+        }
+    }
+}
+
+impl<'m, 'c> Runner<'m, 'c> {
+    pub fn new(machine: &'m mut Machine<'c>, real_log: &[String]) -> Self {
+        let (real, start) = (RealLog(real_log.into()), (machine.time.now.get(), world::now()));
+        machine.time.runner.replace(Some(Beside { start, tasks: Vec::new(), real: real.clone() }));
+        Runner {
+            machine,
+            real,
+            turns: Turns::default(),
+            unplaced: Vec::new(),
+            paused_until: None,
+            next_pause: FIRST_PAUSE,
+        }
+    }
+
+    pub async fn run(mut self) -> Box<dyn Debug> {
+        let mut error = None;
+        while !self.machine.is_finished() && (error.is_none() || !self.unplaced.is_empty()) {
+            self.take_step(None).await;
+            error = error.or(self.machine.error.take());
+        }
+        self.machine.error = error;
+        self.machine.result(())
+    }
+
+    pub async fn step(&mut self) -> Box<dyn Debug> {
+        let goes_on = !self.machine.is_finished();
+        if goes_on {
+            self.take_step(None).await;
+        }
+        self.machine.result(goes_on)
+    }
+
+    pub async fn step_or(&mut self, mut caller: Feed) -> Box<dyn Debug> {
+        let output =
+            if self.machine.is_finished() { None } else { self.take_step(Some(&mut caller)).await };
+        self.machine.result(output)
+    }
+
+    pub async fn meanwhile(&mut self, mut caller: Feed) -> u8 {
+        while !caller.is_ready() {
+            self.beside(|beside| beside.collect_results(true));
+            clock_moves().await;
+        }
+        self.beside(|beside| beside.collect_results(false));
+        let output = caller.take();
+        self.beside(|beside| beside.collect_results(false));
+        output
+    }
+
+    pub fn handle(&mut self, event: Event) -> Box<dyn Debug> {
+        self.credit();
+        let arrival = self.machine.time.now.get();
+        self.call(Machine::open);
+        while self.take_result_that_came() {}
+        while let Some(alarm) = self.machine.next_alarm(arrival) {
+            self.call(|machine| machine.ring(alarm));
+            while self.take_result_that_came() {}
+        }
+        let outcome = self.call(|machine| machine.handle(event));
+        while self.take_result_that_came() {}
+        self.end_step();
+        self.machine.result(outcome)
+    }
+
+    /// A snapshot knows the time until the last call ended, and no later.
+    pub fn give_way_to_snapshot(self) {
+        let (time, saved) = (self.machine.time.clone(), self.machine.time.now.get());
+        drop(self);
+        time.now.set(saved);
+    }
+
+    /// Gives the machine the time that has passed. No timer fires.
+    pub fn credit(&mut self) {
+        self.machine.time.now.set(self.beside(Beside::present));
+    }
+
+    fn beside<T>(&self, look: impl FnOnce(&Beside) -> T) -> T {
+        look(self.machine.time.runner.borrow().as_ref().expect("`new` put it there"))
+    }
+
+    fn call<T>(&mut self, call: impl FnOnce(&mut Machine<'c>) -> T) -> T {
+        self.credit();
+        self.machine.has_always_failed = false;
+        let result = call(self.machine);
+        self.machine.time.awaited.set(None);
+        result
+    }
+
+    /// Gives the caller's output if that has ended the wait.
+    async fn take_step(&mut self, mut caller: Option<&mut Feed>) -> Option<u8> {
+        self.machine.link.has_emitted.set(false);
+        while !self.has_news_before_waiting() {
+            match self.wait(caller.as_deref_mut()).await {
+                Woken::Source(origin, payload) => _ = self.deliver(origin, payload),
+                Woken::Timer => self.call(|machine| {
+                    machine.ring(machine.next_alarm(machine.time.now.get()).expect("one is due"));
+                }),
+                Woken::Caller(output) => return Some(output),
+                Woken::EndOfPause => continue,
+            }
+            break;
+        }
+        self.end_step();
+        None
+    }
+
+    /// Settles, and offers what the runner holds already. Says whether that ends the step.
+    fn has_news_before_waiting(&mut self) -> bool {
+        let has_news = |machine: &Machine<'_>| {
+            machine.link.has_emitted.get() || machine.error.is_some() || machine.is_finished()
+        };
+        if self.paused_until.is_none() {
+            self.call(Machine::open);
+            if has_news(self.machine) {
+                return true;
+            }
+            let mut unplaced = std::mem::take(&mut self.unplaced).into_iter();
+            let is_placed = unplaced.any(|(origin, payload)| self.deliver(origin, payload));
+            self.unplaced.extend(unplaced);
+            if is_placed || has_news(self.machine) {
+                return true;
+            }
+        }
+        self.take_result_that_came()
+    }
+
+    fn take_result_that_came(&mut self) -> bool {
+        let came =
+            self.machine.tasks().into_iter().find_map(|(origin, task)| match *task.borrow() {
+                Task::Came(payload) => Some((origin, payload)),
+                _ => None,
+            });
+        came.filter(|_| !self.machine.is_finished())
+            .map(|(origin, payload)| self.deliver(origin, payload))
+            .is_some()
+    }
+
+    fn deliver(&mut self, origin: Origin, payload: u8) -> bool {
+        let is_placed = self.call(|machine| machine.deliver(&origin, payload));
+        if !is_placed {
+            self.unplaced.push((origin, payload));
+        }
+        is_placed
+    }
+
+    async fn wait(&mut self, mut caller: Option<&mut Feed>) -> Woken {
+        let mut armed = self.machine.origins();
+        armed.retain(|origin| {
+            !self.unplaced.iter().any(|it| it.0 == *origin) && self.machine.arm(origin)
+        });
+        let tasks = self.machine.tasks().into_iter().map(|(_, task)| task).collect();
+        self.machine.time.runner.borrow_mut().as_mut().expect("`new` put it there").tasks = tasks;
+        loop {
+            self.credit();
+            let has_rested = self.paused_until.take_if(|end| *end <= world::now()).is_some();
+            if let Some(woken) = self.poll(&armed, caller.as_deref_mut()) {
+                return woken;
+            }
+            if has_rested {
+                return Woken::EndOfPause;
+            }
+            clock_moves().await;
+        }
+    }
+
+    fn poll(&mut self, armed: &[Origin], caller: Option<&mut Feed>) -> Option<Woken> {
+        let line = |awaited: &mut dyn Awaited| awaited.is_ready().then(|| awaited.line());
+        let (origins, mut lines): (Vec<_>, Vec<_>) = armed
+            .iter()
+            .filter_map(|origin| Some((origin, self.with_future(origin, line)?)))
+            .unzip();
+        let caller = caller.filter(|feed| feed.is_ready());
+        lines.extend(caller.as_ref().map(|feed| feed.line()));
+        lines.extend(self.machine.next_alarm(self.machine.time.now.get()).map(|_| TIMER.into()));
+        let picked = self.turns.pick(&lines, &self.real)?;
+        Some(match (origins.get(picked), caller) {
+            (Some(&origin), _) => {
+                Woken::Source(origin.clone(), self.with_future(origin, |it| it.take()))
+            }
+            (None, Some(caller)) if picked == origins.len() => Woken::Caller(caller.take()),
+            (None, _) => Woken::Timer,
+        })
+    }
+
+    fn with_future<T>(&mut self, origin: &Origin, act: impl FnOnce(&mut dyn Awaited) -> T) -> T {
+        match self.machine.source(origin) {
+            Source::Listener(feed) => act(feed),
+            Source::Task(task) => match &mut *task.borrow_mut() {
+                Task::Running(job) => act(job),
+                _ => unreachable!("only a running task takes part in a wait"),
+            },
+        }
+    }
+
+    fn end_step(&mut self) {
+        // A result that came while a block awaited is offered before the step returns.
+        if self.machine.chart.headers.is_async {
+            while self.take_result_that_came() {}
+        }
+        if self.machine.error.is_none() {
+            (self.paused_until, self.next_pause) = (None, FIRST_PAUSE);
+        } else if self.paused_until.is_none() {
+            self.paused_until = Some(world::now() + self.next_pause);
+            self.next_pause = LONGEST_PAUSE.min(self.next_pause * 2);
+        }
+    }
+}
+
+/// The next runner starts again each task that hadn't finished.
+impl Drop for Runner<'_, '_> {
+    fn drop(&mut self) {
+        self.credit();
+        let unplaced = |origin: &Origin| self.unplaced.iter().any(|it| it.0 == *origin);
+        for (origin, task) in self.machine.tasks() {
+            if !matches!(*task.borrow(), Task::Finished) || unplaced(&origin) {
+                task.replace(Task::Unstarted);
+            }
+        }
+        self.machine.time.runner.replace(None);
+    }
+}
+
+fn clock_moves() -> Until {
+    Until(world::now() + Duration::from_nanos(1))
+}

@@ -1,0 +1,169 @@
+//! The machine's side of its tasks and listeners, and the way that their results take into it.
+
+use super::Machine;
+use super::Outcome;
+use super::children::Address;
+use super::code::Locals;
+use crate::chart::*;
+use crate::shared::world::{self, Event, Feed, Job, VARIANTS};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub enum Source {
+    /// It is shared, since a runner polls it also while the machine's own code awaits.
+    Task(Rc<RefCell<Task>>),
+    Listener(Feed),
+}
+
+pub enum Task {
+    Unstarted,
+    Running(Job),
+    /// Its result came during some other await, and hasn't been offered yet.
+    Came(u8),
+    Finished,
+}
+
+/// A task or a listener of the machine, or of the child at the end of a path.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    path: Vec<Address>,
+    activity: ActivityId,
+}
+
+impl Machine<'_> {
+    /// A listener's feed is a field of its state, so it is made with the others.
+    pub(super) fn build_sources(&mut self, state: StateId) {
+        for id in self.chart.activities_of(state) {
+            let source = match self.chart.activities[id] {
+                Activity { work: Work::Task(_), .. } => {
+                    Source::Task(Rc::new(RefCell::new(Task::Unstarted)))
+                }
+                Activity { work: Work::Listen(_), label, .. } => {
+                    Source::Listener(world::feed(label))
+                }
+            };
+            self.sources.insert(id, source);
+        }
+    }
+
+    /// A visit never takes an earlier visit's result for its own.
+    pub(super) fn drop_stale_results(&mut self, state: StateId) {
+        let activities = &self.chart.activities;
+        let is_task = |id: ActivityId| matches!(activities[id].work, Work::Task(_));
+        for task in self.chart.activities_of(state).into_iter().filter(|&id| is_task(id)) {
+            let is_stale = |id| is_task(id) && activities[id].variant == activities[task].variant;
+            while let Some(index) =
+                self.deferred.iter().position(|it| it.origin.is_some_and(is_stale))
+            {
+                let waiting = self.deferred.remove(index);
+                self.trace_event("drop", waiting.event);
+            }
+        }
+    }
+
+    pub(super) fn cancel_sources(&mut self, state: StateId) {
+        for id in self.chart.activities_of(state) {
+            let Some(Source::Task(task)) = self.sources.remove(&id) else { continue };
+            if let Task::Running(_) | Task::Came(_) = task.replace(Task::Finished) {
+                self.trace(format!("cancel task {}", VARIANTS[self.chart.activities[id].variant]));
+            }
+        }
+    }
+
+    /// All the sources of the family: a machine's own in written order, and then its children's.
+    pub(super) fn origins(&self) -> Vec<Origin> {
+        let own = self.sources.keys().map(|&activity| Origin { path: Vec::new(), activity });
+        let mut origins = Vec::from_iter(own);
+        for (&address, child) in &self.children {
+            for mut origin in child.origins().into_iter().filter(|_| !child.is_finished()) {
+                origin.path.insert(0, address);
+                origins.push(origin);
+            }
+        }
+        origins
+    }
+
+    fn owner(&mut self, origin: &Origin) -> &mut Self {
+        let mut owner = self;
+        for address in &origin.path {
+            owner = owner.children.get_mut(address).expect("it was listed");
+        }
+        owner
+    }
+
+    pub(super) fn source(&mut self, origin: &Origin) -> &mut Source {
+        self.owner(origin).sources.get_mut(&origin.activity).expect("it was listed")
+    }
+
+    pub(super) fn tasks(&mut self) -> Vec<(Origin, Rc<RefCell<Task>>)> {
+        let origins = self.origins();
+        let task = |origin: Origin| match self.source(&origin) {
+            Source::Task(task) => Some((origin, task.clone())),
+            Source::Listener(_) => None,
+        };
+
+        origins.into_iter().filter_map(task).collect()
+    }
+
+    /// Prepares the source for a wait, and says whether it takes part.
+    pub(super) fn arm(&mut self, origin: &Origin) -> bool {
+        let owner = self.owner(origin);
+        let Activity { state, variant, label, ref work } = owner.chart.activities[origin.activity];
+        match (work, &owner.sources[&origin.activity]) {
+            (Work::Task(input), Source::Task(task)) => {
+                let task = task.clone();
+                if matches!(*task.borrow(), Task::Unstarted) {
+                    owner.trace(format!("start task {}", VARIANTS[variant]));
+                    task.replace(Task::Running(world::job(
+                        label,
+                        owner.value(*input, &Locals::new()),
+                    )));
+                }
+                matches!(*task.borrow(), Task::Running(_))
+            }
+            (Work::Listen(guard), _) => {
+                let mut behind_the_queue = owner.deferred.iter().skip(owner.room_to_defer());
+                let rests = behind_the_queue.any(|waiting| waiting.origin == Some(origin.activity));
+                !rests && owner.passes(state, guard, &mut Locals::new()) == Ok(true)
+            }
+            (Work::Task(_), Source::Listener(_)) => unreachable!("a source fits its declaration"),
+        }
+    }
+
+    /// Offers a result with no settling first, which could end the visit that asked for it. Returns
+    /// whether it was placed, which fails only if it is forwarded to a child with no room.
+    pub(super) fn deliver(&mut self, origin: &Origin, payload: u8) -> bool {
+        self.deliver_along(&origin.path, origin.activity, payload)
+    }
+
+    fn deliver_along(&mut self, path: &[Address], activity: ActivityId, payload: u8) -> bool {
+        let is_placed = match path {
+            [] => self.offer_result(activity, payload),
+            [child, rest @ ..] => self
+                .with_child(*child, |child| child.deliver_along(rest, activity, payload))
+                .unwrap_or(true),
+        };
+        if !self.chart.children.is_empty() {
+            self.reconsider_guarded_deferrals();
+        }
+        self.settle();
+        is_placed
+    }
+
+    fn offer_result(&mut self, activity: ActivityId, payload: u8) -> bool {
+        if let Some(Source::Task(task)) = self.sources.get(&activity) {
+            task.replace(Task::Finished);
+        }
+        let event = Event { variant: self.chart.activities[activity].variant, payload };
+        self.let_earlier_events_go_first(event);
+        let outcome = self.offer_with(event, |machine, deferral| {
+            machine.defer(event, deferral, Some(activity));
+            true
+        });
+        let is_placed = !matches!(outcome, Outcome::Full(_));
+        if is_placed {
+            self.drop_if_refused(outcome);
+        }
+        is_placed
+    }
+}

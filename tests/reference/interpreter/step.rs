@@ -1,0 +1,415 @@
+//! One step: select, decide, exit, move and enter.
+
+use super::code::Locals;
+use super::settle::Deferral;
+use super::{Machine, Outcome};
+use crate::chart::*;
+use crate::shared::world::{Event, Fault};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What a step is taken on.
+#[derive(Clone, Copy)]
+pub enum Stimulus {
+    Event(Event),
+    Timer(TransitionId),
+    Always,
+    Update,
+    Done(StateId),
+    /// With the final state that the child has ended in, and that state's first field.
+    ChildDone {
+        child: ChildId,
+        key: u8,
+        end: StateId,
+        field: Option<u8>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Transitioned,
+    Stayed,
+    /// A state wants the event kept.
+    Deferred(Deferral),
+    Rejected,
+    Unhandled,
+    /// A child has had the event, with this outcome.
+    Forwarded(Outcome),
+    /// A guard, a `try` or a `match` has ended the step.
+    Failed,
+}
+
+#[derive(Default)]
+pub struct Selection<'c> {
+    pub transitions: Vec<Selected<'c>>,
+    pub deferral: Option<Deferral>,
+    is_rejected: bool,
+    forwarded: Option<Outcome>,
+}
+
+pub struct Selected<'c> {
+    transition: &'c Transition,
+    arm: &'c Arm,
+    locals: Locals,
+}
+
+/// Where a transition is heading. It grows as histories and `initial`s are looked up.
+#[derive(Default)]
+struct Heading {
+    states: Vec<StateId>,
+    histories: Vec<StateId>,
+    values: BTreeMap<FieldId, u8>,
+}
+
+impl<'c> Machine<'c> {
+    pub(super) fn step(&mut self, stimulus: Stimulus) -> Verdict {
+        if self.is_finished() {
+            return Verdict::Unhandled;
+        }
+        let verdict = self.select(stimulus).and_then(|selection| match selection {
+            Selection { forwarded: Some(outcome), .. } => Ok(Verdict::Forwarded(outcome)),
+            Selection { transitions, .. } if !transitions.is_empty() => self.take(transitions),
+            Selection { deferral: Some(deferral), .. } => Ok(Verdict::Deferred(deferral)),
+            Selection { is_rejected: true, .. } => Ok(Verdict::Rejected),
+            _ => Ok(Verdict::Unhandled),
+        });
+        let verdict = verdict.unwrap_or(Verdict::Failed);
+        if let Stimulus::Timer(timer) = stimulus {
+            self.end_timer_step(timer, verdict);
+        }
+        if let Verdict::Transitioned | Verdict::Stayed | Verdict::Forwarded(_) = verdict {
+            self.reconsider_guarded_deferrals();
+        }
+        self.grant_requests();
+        verdict
+    }
+
+    /// Goes outward from each active leaf. No state is asked twice.
+    pub(super) fn select(&mut self, stimulus: Stimulus) -> Result<Selection<'c>, Fault> {
+        let (chart, mut selection, mut asked) = (self.chart, Selection::default(), BTreeSet::new());
+        for leaf in self.active.clone().into_iter().filter(|&state| chart.is_leaf(state)) {
+            for state in chart.outward(leaf) {
+                if !asked.insert(state) || self.ask(state, stimulus, &mut selection)? {
+                    break;
+                }
+            }
+        }
+        Ok(selection)
+    }
+
+    /// Whether the search ends at this state.
+    fn ask(
+        &mut self,
+        state: StateId,
+        stimulus: Stimulus,
+        selection: &mut Selection<'c>,
+    ) -> Result<bool, Fault> {
+        let chart = self.chart;
+        let names_it = |defer: &Defer| match stimulus {
+            Stimulus::Event(event) => defer.contains(&event.variant),
+            _ => false,
+        };
+        if let Some((_, guard)) = chart.states[state].defer_if.as_ref().filter(|it| names_it(&it.0))
+        {
+            if self.passes(state, guard, &mut Locals::new())? {
+                selection.deferral = Some(Deferral::Guarded);
+                return Ok(true);
+            }
+        }
+        for id in chart.transitions_of(state) {
+            let transition = &chart.transitions[id];
+            let Some(mut locals) = self.bindings(id, stimulus) else { continue };
+            if self.is_passed_over(transition) {
+                continue;
+            }
+            if !self.passes(state, &transition.guard, &mut locals)? {
+                self.reject(transition, selection);
+                continue;
+            }
+            let (Trigger::Forward(_, child), Stimulus::Event(event)) =
+                (&transition.trigger, stimulus)
+            else {
+                selection.transitions.push(Selected {
+                    transition,
+                    arm: &transition.arms[0],
+                    locals,
+                });
+                return Ok(true);
+            };
+            match self.send((*child, 0), event) {
+                Outcome::Unhandled(_) => {}
+                Outcome::Rejected(_) => self.reject(transition, selection),
+                outcome => {
+                    if !matches!(outcome, Outcome::Full(_)) {
+                        self.trace(format!("{} stays", chart.state_name(state)));
+                    }
+                    selection.forwarded = Some(outcome);
+                    return Ok(true);
+                }
+            }
+        }
+        let is_deferred = chart.states[state].defer.as_ref().is_some_and(names_it);
+        selection.deferral = selection.deferral.or(is_deferred.then_some(Deferral::Plain));
+        Ok(is_deferred)
+    }
+
+    fn reject(&self, transition: &Transition, selection: &mut Selection<'c>) {
+        selection.is_rejected = true;
+        if !matches!(transition.trigger, Trigger::Always) {
+            self.trace(format!("{} rejects", self.chart.state_name(transition.source)));
+        }
+    }
+
+    /// What the transition's trigger binds, if it matches.
+    fn bindings(&self, id: TransitionId, stimulus: Stimulus) -> Option<Locals> {
+        let (transition, mut locals) = (&self.chart.transitions[id], Locals::new());
+        let matches = match (&transition.trigger, stimulus) {
+            (Trigger::Event(pattern) | Trigger::Forward(pattern, _), Stimulus::Event(event)) => {
+                if let Payload::Bound(local) = pattern.payload {
+                    locals.insert(local, event.payload);
+                }
+                (pattern.variants.is_empty() || pattern.variants.contains(&event.variant))
+                    && !matches!(pattern.payload, Payload::Is(number) if number != event.payload)
+            }
+            (Trigger::Timer(_), Stimulus::Timer(timer)) => timer == id,
+            (Trigger::Always, Stimulus::Always) | (Trigger::Update, Stimulus::Update) => true,
+            (Trigger::Done(end), Stimulus::Done(state)) => {
+                state == transition.source && end.is_none_or(|end| self.active.contains(&end))
+            }
+            (Trigger::ChildDone(own, named), Stimulus::ChildDone { child, key, end, field }) => {
+                locals.insert(Local::Key, key);
+                locals.extend(field.map(|field| (Local::ChildField, field)));
+                *own == child && named.is_none_or(|named| named == end)
+            }
+            _ => false,
+        };
+        matches.then_some(locals)
+    }
+
+    fn is_passed_over(&self, transition: &Transition) -> bool {
+        let is_reached = |goal: &Goal| {
+            matches!(goal, Goal::State(state, _)
+                if self.chart.holds(transition.source, *state) && self.active.contains(state))
+        };
+        matches!(transition.trigger, Trigger::Always | Trigger::Update)
+            && transition.choice.is_none()
+            && !transition.arms[0].target.is_empty()
+            && transition.arms[0].target.iter().all(is_reached)
+    }
+
+    fn take(&mut self, selected: Vec<Selected<'c>>) -> Result<Verdict, Fault> {
+        let winners = self.without_conflicts(selected).into_iter();
+        let (late, together): (Vec<_>, _) = winners.partition(|it| it.transition.decides_late());
+        let mut left = self.take_together(together);
+        for mut selected in late {
+            if !left.contains(&selected.transition.source) {
+                self.decide(&mut selected)?;
+                left.extend(self.take_together(vec![selected]));
+            }
+        }
+        Ok(if left.is_empty() { Verdict::Stayed } else { Verdict::Transitioned })
+    }
+
+    fn without_conflicts(&self, selected: Vec<Selected<'c>>) -> Vec<Selected<'c>> {
+        let claim = |selected: &Selected<'c>| {
+            let source = selected.transition.source;
+            match selected.transition.decides_late() {
+                true => self.active_inside(source).into_iter().chain([source]).collect(),
+                false => self.would_leave(selected),
+            }
+        };
+        let mut winners = Vec::new();
+        for later in selected {
+            let conflicts = |earlier: &Selected<'c>| !claim(earlier).is_disjoint(&claim(&later));
+            let gives_way = |earlier: &Selected<'c>| {
+                self.chart.holds(earlier.transition.source, later.transition.source)
+            };
+            if winners.iter().filter(|earlier| conflicts(earlier)).all(gives_way) {
+                winners.retain(|earlier| !conflicts(earlier));
+                winners.push(later);
+            }
+        }
+        winners
+    }
+
+    /// Runs `try` and the `match` expression, and picks the arm.
+    fn decide(&mut self, selected: &mut Selected<'c>) -> Result<(), Fault> {
+        let Selected { transition, arm: picked, locals } = selected;
+        let source = transition.source;
+        if let Some((block, result)) = &transition.attempt {
+            let result = self.run(block, locals).and_then(|_| self.evaluate(*result, locals));
+            locals.insert(Local::Try, result.inspect_err(|&it| self.fail(source, "try", it))?);
+        }
+        let Some(choice) = transition.choice else { return Ok(()) };
+        let number =
+            self.evaluate(choice, locals).inspect_err(|&it| self.fail(source, "match", it))?;
+        for arm in &transition.arms {
+            if arm.number.is_none_or(|own| own == number)
+                && self.passes(source, &arm.guard, locals)?
+            {
+                *picked = arm;
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the states that were left.
+    fn take_together(&mut self, selected: Vec<Selected<'c>>) -> BTreeSet<StateId> {
+        let (stays, moves): (Vec<_>, _) = selected.iter().partition(|it| it.arm.target.is_empty());
+        for Selected { transition, arm, locals } in stays {
+            self.trace(format!("{} stays", self.chart.state_name(transition.source)));
+            if let Err(fault) = self.run(&arm.action, locals) {
+                self.fail(transition.source, "do", fault);
+            }
+        }
+        let left = moves.iter().flat_map(|selected| self.would_leave(selected)).collect();
+        self.exit_all(&left);
+        let mut entered = BTreeSet::new();
+        for Selected { transition, arm, locals } in moves {
+            self.trace(format!("{} ->", self.chart.state_name(transition.source)));
+            self.run(&arm.action, locals).expect("a `do` that leaves can't fail");
+            let mut heading = Heading::default();
+            self.head_for(&arm.target, locals, &mut heading);
+            let (around, replaced) = scope(self.chart, transition.source, &arm.target);
+            self.build_inside(around, &replaced, &mut heading, &mut entered);
+        }
+        self.enter_all(entered);
+        left
+    }
+
+    fn would_leave(&self, selected: &Selected<'c>) -> BTreeSet<StateId> {
+        if selected.arm.target.is_empty() {
+            return BTreeSet::new();
+        }
+        let (_, replaced) = scope(self.chart, selected.transition.source, &selected.arm.target);
+        let is_left = |state| replaced.iter().any(|&outer| self.chart.is_or_holds(outer, state));
+        self.active.iter().copied().filter(|&state| is_left(state)).collect()
+    }
+
+    pub(super) fn exit_all(&mut self, states: &BTreeSet<StateId>) {
+        for &state in states {
+            self.last_active.insert(state, Vec::from_iter(self.active_inside(state)));
+        }
+        for &state in states.iter().rev() {
+            self.stop_children(state);
+            self.cancel_sources(state);
+            self.trace(format!("exit {}", self.chart.state_name(state)));
+            self.run_state_block(state, "exit", &self.chart.states[state].exit);
+            self.timers.retain(|&timer, _| self.chart.transitions[timer].source != state);
+            self.active.remove(&state);
+        }
+        self.forget_requests_for_inactive_states();
+    }
+
+    /// Enters the machine itself, with the argument of `new`.
+    pub(super) fn start(&mut self, argument: Option<(FieldId, u8)>) {
+        let mut heading = Heading { values: argument.into_iter().collect(), ..Heading::default() };
+        let mut entered = BTreeSet::new();
+        self.build(MACHINE, &mut heading, &mut entered);
+        self.enter_all(entered);
+        self.grant_requests();
+    }
+
+    pub(super) fn enter_initial(&mut self) {
+        let (states, mut entered) = (self.chart.directly_in(MACHINE), BTreeSet::new());
+        self.build_inside(MACHINE, &states, &mut Heading::default(), &mut entered);
+        self.enter_all(entered);
+        self.grant_requests();
+    }
+
+    fn head_for(&mut self, target: &Target, locals: &Locals, heading: &mut Heading) {
+        for goal in target {
+            heading.states.push(goal.state());
+            match goal {
+                Goal::HistoryOf(state) => heading.histories.push(*state),
+                Goal::State(_, values) => {
+                    for &(field, value) in values {
+                        heading.values.insert(field, self.value(value, locals));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives the state's fields their values, and finds what is entered inside it.
+    fn build(&mut self, state: StateId, heading: &mut Heading, entered: &mut BTreeSet<StateId>) {
+        entered.insert(state);
+        for field in self.chart.fields_of(state) {
+            let value = heading.values.get(&field).copied().unwrap_or_else(|| {
+                self.value(
+                    self.chart.fields[field].default.expect("it has no value"),
+                    &Locals::new(),
+                )
+            });
+            self.fields[field].set(value);
+        }
+        self.build_sources(state);
+        self.build_inside(state, &self.chart.directly_in(state), heading, entered);
+    }
+
+    fn build_inside(
+        &mut self,
+        state: StateId,
+        candidates: &[StateId],
+        heading: &mut Heading,
+        entered: &mut BTreeSet<StateId>,
+    ) {
+        let chart = self.chart;
+        self.recall(state, heading);
+        if !heading.states.iter().any(|&goal| chart.holds(state, goal)) {
+            self.head_for(&chart.states[state].initial, &Locals::new(), heading);
+            self.recall(state, heading);
+        }
+        for &inner in candidates {
+            let is_on_the_way = heading.states.iter().any(|&goal| chart.is_or_holds(inner, goal));
+            if is_on_the_way || chart.is_parallel(state) {
+                self.build(inner, heading, entered);
+            }
+        }
+    }
+
+    /// If the heading names this state's history, adds what that stands for.
+    fn recall(&mut self, state: StateId, heading: &mut Heading) {
+        let chart = self.chart;
+        let Some(index) = heading.histories.iter().position(|&own| own == state) else { return };
+        heading.histories.remove(index);
+        let history = chart.states[state].history.as_ref().expect("a target names it");
+        let is_restored =
+            |inner: &&StateId| history.is_deep || chart.states[**inner].parent == Some(state);
+        match self.last_active.get(&state) {
+            Some(states) => heading.states.extend(states.iter().filter(is_restored)),
+            None => self.head_for(&history.default, &Locals::new(), heading),
+        }
+    }
+
+    fn enter_all(&mut self, states: BTreeSet<StateId>) {
+        for state in states {
+            self.active.insert(state);
+            self.reconsider_all_deferrals();
+            self.drop_stale_results(state);
+            self.trace(format!("enter {}", self.chart.state_name(state)));
+            self.run_state_block(state, "enter", &self.chart.states[state].enter);
+            self.start_timers(state);
+            self.start_single_children(state);
+            if self.chart.is_final(state) {
+                self.announce_done(state);
+            }
+        }
+    }
+}
+
+/// The innermost state that a transition doesn't leave, and those directly in it that it may leave.
+pub fn scope(chart: &Chart, source: StateId, target: &Target) -> (StateId, Vec<StateId>) {
+    let ends = Vec::from_iter(target.iter().map(Goal::state).chain([source]));
+    let holds_all = |outer: &StateId| ends.iter().all(|&end| chart.is_or_holds(*outer, end));
+    let common = chart.outward(source).find(holds_all).expect("the machine holds everything");
+    if target.iter().any(|goal| matches!(goal, Goal::State(state, _) if *state == common)) {
+        return (chart.states[common].parent.expect("the machine is no target"), vec![common]);
+    }
+    let mut replaced = chart.directly_in(common);
+    let names_its_history = target.iter().any(|goal| goal.state() == common);
+    if chart.is_parallel(common) && !names_its_history {
+        replaced.retain(|&region| ends.iter().any(|&end| chart.is_or_holds(region, end)));
+    }
+    (common, replaced)
+}

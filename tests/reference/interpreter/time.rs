@@ -1,0 +1,213 @@
+//! Timers. A machine and all its children share one line of time, on which each timer is a point.
+
+use super::children::Address;
+use super::code::Locals;
+use super::runner::Beside;
+use super::step::{Stimulus, Verdict};
+use super::{MAX_STEPS, Machine, exceed_limit};
+use crate::chart::*;
+use crate::shared::world;
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// All the time that the family has been given. A timer that is due before this is late.
+    pub now: Cell<Duration>,
+    /// When the code of this step last came back from an await under a runner.
+    pub awaited: Cell<Option<Duration>>,
+    /// What goes on during such an await.
+    pub runner: RefCell<Option<Beside>>,
+    /// Whether this call is `catch_up`.
+    is_catching_up: Cell<bool>,
+    /// Counts the chances that failed timers have had. Each is tried once in a round.
+    pub round: Cell<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Running {
+    due: Duration,
+    /// The round in which its step failed.
+    failed_in: Option<u32>,
+    /// Whether its step is under way.
+    is_firing: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Request {
+    Restart,
+    Cancel,
+}
+
+/// A timer of the machine, or of the child at the end of a path.
+pub struct Alarm {
+    path: Vec<Address>,
+    timer: TransitionId,
+    running: Running,
+}
+
+impl Machine<'_> {
+    pub(super) fn advance(&mut self, time: Duration) {
+        let end = self.time.now.get() + time;
+        self.open();
+        self.fire_until(end);
+        // Time stands still for a finished machine's children.
+        if !self.is_finished() {
+            self.time.now.set(end);
+        }
+    }
+
+    pub(super) fn catch_up(&mut self, time: Duration) {
+        self.open();
+        if !self.is_finished() {
+            self.time.now.set(self.time.now.get() + time);
+        }
+        self.time.is_catching_up.set(true);
+        self.fire_until(self.time.now.get());
+        self.time.is_catching_up.set(false);
+    }
+
+    /// Begins a call that gives time.
+    pub(super) fn open(&mut self) {
+        self.time.round.set(self.time.round.get() + 1);
+        self.settle_family();
+    }
+
+    /// Begins a call for the whole family, and lets each member settle.
+    pub(super) fn settle_family(&mut self) {
+        self.begin_call();
+        self.settle();
+        if self.is_finished() || self.chart.children.is_empty() {
+            return;
+        }
+        for child in Vec::from_iter(self.children.keys().copied()) {
+            self.with_child(child, Machine::settle_family);
+        }
+        self.reconsider_guarded_deferrals();
+        self.settle();
+    }
+
+    pub(super) fn fire_until(&mut self, end: Duration) {
+        let (mut last, mut in_a_row) = (None, 0);
+        while let Some(alarm) = self.next_alarm(end) {
+            let due = Some(alarm.running.due);
+            in_a_row = if std::mem::replace(&mut last, due) == due { in_a_row + 1 } else { 0 };
+            if in_a_row > MAX_STEPS {
+                exceed_limit();
+            }
+            self.ring(alarm);
+        }
+    }
+
+    /// The timer that fires next, if one is due by `end`. The first of equals is the first written.
+    pub(super) fn next_alarm(&self, end: Duration) -> Option<Alarm> {
+        let round = Some(self.time.round.get());
+        let is_ready = |alarm: &Alarm| alarm.running.due <= end && alarm.running.failed_in != round;
+        let turn = |alarm: &Alarm| alarm.running.failed_in.is_none().then_some(alarm.running.due);
+        self.alarms().into_iter().filter(is_ready).min_by_key(turn)
+    }
+
+    /// Fires the timer. For its step, the time is put back to when it was due.
+    pub(super) fn ring(&mut self, alarm: Alarm) {
+        let Running { due, failed_in, .. } = alarm.running;
+        let present = self.time.now.get().max(due);
+        let counts_from_now = failed_in.is_some() || self.time.is_catching_up.get();
+        self.time.now.set(if counts_from_now { present } else { due });
+        self.fire(&alarm.path, alarm.timer);
+        self.time.now.set(present);
+    }
+
+    fn fire(&mut self, path: &[Address], timer: TransitionId) {
+        if let [child, rest @ ..] = path {
+            self.with_child(*child, |child| child.fire(rest, timer));
+            self.reconsider_guarded_deferrals();
+        } else {
+            self.timers.get_mut(&timer).expect("it is due").is_firing = true;
+            self.step(Stimulus::Timer(timer));
+        }
+        self.settle();
+    }
+
+    /// The timer is spent, or starts its next period, unless its step has left its state.
+    pub(super) fn end_timer_step(&mut self, id: TransitionId, verdict: Verdict) {
+        let Some(fired) = self.timers.get(&id).copied().filter(|it| it.is_firing) else { return };
+        if let Verdict::Failed = verdict {
+            let failed_in = Some(self.time.round.get());
+            self.timers.insert(id, Running { failed_in, is_firing: false, ..fired });
+        } else if !self.chart.transitions[id].timer().is_some_and(|timer| timer.repeats) {
+            self.timers.remove(&id);
+        } else if self.time.is_catching_up.get() {
+            self.start_timer(id);
+        } else {
+            self.start_timer_from(id, fired.due);
+        }
+    }
+
+    /// All running timers of the family, in written order.
+    fn alarms(&self) -> Vec<Alarm> {
+        let mut alarms = Vec::new();
+        for &state in self.active.iter().filter(|_| !self.is_finished()) {
+            for timer in self.chart.timers_of(state) {
+                let running = self.timers.get(&timer);
+                alarms.extend(running.map(|&running| Alarm { path: Vec::new(), timer, running }));
+            }
+            for child in self.children_in(state) {
+                for mut alarm in self.children[&child].alarms() {
+                    alarm.path.insert(0, child);
+                    alarms.push(alarm);
+                }
+            }
+        }
+        alarms
+    }
+
+    pub(super) fn next_timeout(&self) -> Option<Duration> {
+        let due = self.alarms().iter().map(|alarm| alarm.running.due).min()?;
+        Some(due.saturating_sub(self.time.now.get()))
+    }
+
+    pub(super) fn start_timers(&mut self, state: StateId) {
+        self.chart.timers_of(state).into_iter().for_each(|timer| self.start_timer(timer));
+    }
+
+    fn start_timer(&mut self, id: TransitionId) {
+        self.start_timer_from(id, self.time.awaited.get().unwrap_or(self.time.now.get()));
+    }
+
+    fn start_timer_from(&mut self, id: TransitionId, origin: Duration) {
+        let span = match self.chart.transitions[id].timer().expect("it is a timer").span {
+            Span::Literal(span) => Some(span),
+            Span::Computed(value) => Some(world::span(self.value(value, &Locals::new()))),
+            Span::Optional(value) => world::optional_span(self.value(value, &Locals::new())),
+        };
+        match span {
+            Some(span) => self
+                .timers
+                .insert(id, Running { due: origin + span, failed_in: None, is_firing: false }),
+            None => self.timers.remove(&id),
+        };
+    }
+
+    /// What was asked before or in the exits doesn't reach a visit that begins after them.
+    pub(super) fn forget_requests_for_inactive_states(&mut self) {
+        self.requests
+            .retain(|&timer, _| self.active.contains(&self.chart.transitions[timer].source));
+    }
+
+    pub(super) fn grant_requests(&mut self) {
+        self.forget_requests_for_inactive_states();
+        for (timer, request) in std::mem::take(&mut self.requests) {
+            match request {
+                _ if self.is_finished() => {}
+                Request::Restart => {
+                    self.trace(format!("restart t{timer}"));
+                    self.start_timer(timer);
+                }
+                Request::Cancel => {
+                    self.trace(format!("cancel t{timer}"));
+                    self.timers.remove(&timer);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,361 @@
+//! Prints a chart as the source of a `state_machine!`.
+
+use crate::chart::*;
+use crate::shared::world::{FIRST_WITH_PAYLOAD, VARIANTS, Variant};
+
+/// The macro call with the chart and all its children's charts.
+pub fn macro_call(chart: &Chart) -> String {
+    format!("fsm_core::state_machine! {{\n{}}}\n", indented(&machines(chart)))
+}
+
+pub fn machines(chart: &Chart) -> String {
+    joined(chart.family(), "", |chart| Printer { chart }.machine())
+}
+
+pub fn event_type(chart: &Chart) -> String {
+    if chart.headers.takes_signals { "Signal".into() } else { format!("{}Event", chart.name) }
+}
+
+/// A variant's name, followed by the payload if it carries one.
+pub fn variant(variant: Variant, payload: &str) -> String {
+    let name = VARIANTS[variant];
+    if variant < FIRST_WITH_PAYLOAD { name.into() } else { format!("{name}({payload})") }
+}
+
+pub fn joined<T>(
+    items: impl IntoIterator<Item = T>,
+    separator: &str,
+    print: impl FnMut(T) -> String,
+) -> String {
+    Vec::from_iter(items.into_iter().map(print)).join(separator)
+}
+
+pub fn when(condition: bool, text: &str) -> &str {
+    if condition { text } else { "" }
+}
+
+fn indented(text: &str) -> String {
+    joined(text.lines(), "", |line| format!("    {line}\n"))
+}
+
+struct Printer<'c> {
+    chart: &'c Chart,
+}
+
+impl Printer<'_> {
+    fn machine(&self) -> String {
+        let Chart { name, headers, .. } = self.chart;
+        let abilities = headers.abilities;
+        let options = [
+            when(abilities.can, ", can"),
+            when(abilities.catch_up, ", catch_up"),
+            when(abilities.serde, ", serde"),
+            when(abilities.run && self.chart.activities.is_empty(), ", run"),
+            &joined(headers.queue, "", |room| format!(", queue = {room}")),
+            &joined(headers.deferred, "", |room| format!(", deferred = {room}")),
+        ]
+        .concat();
+        let body = indented(&[self.headers(), self.items(MACHINE)].concat().join("\n"));
+        let pace = when(headers.is_async, "async ");
+        format!("#[fsm(allow(all){options})]\n{pace}machine {name} {{\n{body}}}\n")
+    }
+
+    fn headers(&self) -> Vec<String> {
+        let Chart { name, headers, .. } = self.chart;
+        let mut lines = Vec::new();
+        if headers.takes_signals {
+            lines.push("events: Signal;".into());
+        } else if headers.abilities.events > 0 {
+            let variants = joined(0..headers.abilities.events, ", ", |own| variant(own, "u8"));
+            lines.push(format!("#[derive(Debug)] events {{ {variants} }}"));
+        }
+        lines.extend(headers.context.map(|context| match context {
+            Context::Shared => "context ctx: &Datum;".into(),
+            Context::Mutable => "context ctx: &mut Datum;".into(),
+        }));
+        lines.extend(headers.outputs.map(|outputs| match outputs {
+            Outputs::Declared => "outputs { Out(u8) }".into(),
+            Outputs::Numbers => "outputs: u8;".into(),
+        }));
+        lines.extend(headers.has_error.then(|| "error: Fault;".into()));
+        lines.extend(
+            headers.has_trace.then(|| format!("trace(step) {{ traced({name:?}, step); }}")),
+        );
+        lines
+    }
+
+    fn state(&self, id: StateId) -> String {
+        let kind = match self.chart.states[id].kind {
+            Kind::Plain => "",
+            Kind::Parallel => "parallel ",
+            Kind::Final => "final ",
+        };
+        match self.items(id).join("\n") {
+            items if items.is_empty() => format!("{kind}state S{id};"),
+            items => format!("{kind}state S{id} {{\n{}}}", indented(&items)),
+        }
+    }
+
+    fn items(&self, id: StateId) -> Vec<String> {
+        let (chart, state) = (self.chart, &self.chart.states[id]);
+        let mut items = Vec::new();
+        for field in chart.fields_of(id) {
+            let default = joined(chart.fields[field].default, "", |v| format!(" = {}", datum(v)));
+            items.push(format!("let f{field}: Datum{default};"));
+        }
+        if !state.initial.is_empty() {
+            items.push(format!("initial {};", target(&state.initial)));
+        }
+        if let Some(History { is_deep, default }) = &state.history {
+            let arrow = format!(" => {}", target(default));
+            let (deep, default) = (when(*is_deep, "deep "), when(!default.is_empty(), &arrow));
+            items.push(format!("{deep}history H{id}{default};"));
+        }
+        let blocks = [("enter", &state.enter), ("exit", &state.exit), ("update", &state.update)];
+        for (keyword, block) in blocks.into_iter().filter(|(_, block)| !block.is_empty()) {
+            items.push(format!("{keyword} {{ {} }}", self.block(block)));
+        }
+        if let Some((variants, tests)) = &state.defer_if {
+            items.push(format!("defer {}{};", self.deferred(variants), guard(tests)));
+        }
+        items.extend(state.defer.iter().map(|own| format!("defer {};", self.deferred(own))));
+        items.extend(chart.children_of(id).into_iter().map(|child| self.child(child)));
+        items.extend(chart.activities_of(id).into_iter().map(|own| self.activity(own)));
+        items.extend(chart.transitions_of(id).into_iter().map(|own| self.transition(own)));
+        items.extend(chart.directly_in(id).into_iter().map(|inner| self.state(inner)));
+        items
+    }
+
+    /// Declared variants stand bare, and those of the user's own type need their path.
+    fn path(&self) -> &str {
+        when(self.chart.headers.takes_signals, "Signal::")
+    }
+
+    fn deferred(&self, variants: &[Variant]) -> String {
+        joined(variants, " | ", |&own| match self.chart.headers.takes_signals {
+            true => format!("Signal::{}", variant(own, "_")),
+            false => VARIANTS[own].into(),
+        })
+    }
+
+    fn child(&self, id: ChildId) -> String {
+        let Child { chart, form, with, emits, .. } = &self.chart.children[id];
+        let name = &chart.name;
+        let head = match form {
+            Form::Single(None) => format!(": {name}"),
+            Form::Single(Some(argument)) => format!(": {name}({})", datum(*argument)),
+            Form::Bounded(room) => format!("[k: u8; {room}]: {name}"),
+            Form::Unbounded => format!("[k: u8]: {name}"),
+        };
+        let with = joined(with, "", |field| format!(" with f{field}"));
+        let emits = joined(chart.headers.outputs, "", |outputs| {
+            format!(" emits {{ {} => {{ {} }} }}", output(outputs, "n"), self.block(emits))
+        });
+        format!("child c{id}{head}{with}{emits};")
+    }
+
+    fn activity(&self, id: ActivityId) -> String {
+        let Activity { variant, label, work, .. } = &self.chart.activities[id];
+        let wrapper = format!("{}{}", self.path(), VARIANTS[*variant]);
+        match work {
+            Work::Task(input) => format!("task {wrapper} = job({label}, {});", value(*input)),
+            Work::Listen(tests) => {
+                let field = format!("let feed{id}: Feed = feed({label});");
+                format!("{field}\nlisten {wrapper} = feed{id}.receive(){};", guard(tests))
+            }
+        }
+    }
+
+    fn transition(&self, id: TransitionId) -> String {
+        let transition = &self.chart.transitions[id];
+        let mut text = self.trigger(id) + &guard(&transition.guard);
+        if let Some((block, result)) = &transition.attempt {
+            text += &format!(" try {{ {} let t = {}; }}", self.block(block), value(*result));
+        }
+        match (&transition.trigger, transition.choice) {
+            (Trigger::Forward(..), _) => text + ";",
+            (_, None) => text + &self.arm(&transition.arms[0]) + ";",
+            (_, Some(choice)) => {
+                let arms = joined(&transition.arms, "", |arm| {
+                    let pattern = arm.number.map_or("_".into(), |number| number.to_string());
+                    format!("    {pattern}{}{},\n", guard(&arm.guard), self.arm(arm))
+                });
+                format!("{text} => match {} {{\n{arms}}}", value(choice))
+            }
+        }
+    }
+
+    fn trigger(&self, id: TransitionId) -> String {
+        match &self.chart.transitions[id].trigger {
+            Trigger::Event(pattern) => format!("on {}", self.pattern(pattern)),
+            Trigger::Forward(pattern, child) => {
+                format!("forward {} to c{child}", self.pattern(pattern))
+            }
+            Trigger::Timer(Timer { repeats, is_named, span }) => {
+                let span = match span {
+                    Span::Literal(time) => format!("{}ms", time.as_millis()),
+                    Span::Computed(input) => format!("span({})", value(*input)),
+                    Span::Optional(input) => format!("optional_span({})", value(*input)),
+                };
+                let keyword = if *repeats { "every" } else { "after" };
+                format!("{keyword} {}{span}", when(*is_named, &format!("t{id} = ")))
+            }
+            Trigger::Always => "always".into(),
+            Trigger::Update => "on update".into(),
+            Trigger::Done(None) => "on done".into(),
+            Trigger::Done(Some(end)) => {
+                let fields = joined(self.chart.fields_of(*end), ", ", |field| format!("f{field}"));
+                format!("on done(S{end}{})", braced(&fields))
+            }
+            Trigger::ChildDone(child, end) => {
+                let Child { chart, form, .. } = &self.chart.children[*child];
+                let pattern = joined(*end, "", |end| {
+                    let field = joined(chart.fields_of(end).first(), "", |f| format!("f{f}: d"));
+                    format!("(S{end}{})", braced(&field))
+                });
+                format!(
+                    "on c{child}{}.done{pattern}",
+                    when(!matches!(form, Form::Single(_)), "[k]")
+                )
+            }
+        }
+    }
+
+    fn pattern(&self, pattern: &Pattern) -> String {
+        let payload = match pattern.payload {
+            Payload::Any => "_".into(),
+            Payload::Is(number) => number.to_string(),
+            Payload::Bound(Local::PayloadByRef) => "ref r".into(),
+            Payload::Bound(local) => value(Value::Local(local)),
+        };
+        match &pattern.variants[..] {
+            [] => "_".into(),
+            all => joined(all, " | ", |&own| format!("{}{}", self.path(), variant(own, &payload))),
+        }
+    }
+
+    fn arm(&self, arm: &Arm) -> String {
+        let action = format!(" do {{ {} }}", self.block(&arm.action));
+        format!("{} => {}", when(!arm.action.is_empty(), &action), target(&arm.target))
+    }
+
+    fn block(&self, block: &Block) -> String {
+        joined(block, " ", |action| self.action(action))
+    }
+
+    fn action(&self, action: &Action) -> String {
+        match action {
+            Action::Note(label, values) => {
+                format!("note({label}, &[{}]);", joined(values, ", ", |&own| value(own)))
+            }
+            Action::Set(own, new) => {
+                format!("{{ let v = {}; {}.set(v); }}", value(*new), place(*own))
+            }
+            Action::Raise(own, payload) => {
+                format!("raise!({}{});", self.path(), variant(*own, &value(*payload)))
+            }
+            Action::Emit(payload) => {
+                let outputs = self.chart.headers.outputs.expect("it emits");
+                format!("emit!({});", output(outputs, &value(*payload)))
+            }
+            Action::Restart(timer) => format!("restart!(t{timer});"),
+            Action::Cancel(timer) => format!("cancel!(t{timer});"),
+            Action::Send { child, key, variant: own, payload, is_noted } => {
+                let Child { chart, form, .. } = &self.chart.children[*child];
+                let key = match (form, key) {
+                    (Form::Single(_), _) => String::new(),
+                    (_, None) => "[..]".into(),
+                    (_, Some(key)) => format!("[{}]", value(*key)),
+                };
+                let event = format!("{}::{}", event_type(chart), variant(*own, &value(*payload)));
+                let send = format!("send!(c{child}{key}, {event})");
+                if *is_noted { format!("{{ let v = {send}; answer(&v); }}") } else { send + ";" }
+            }
+            Action::Start { child, key, argument } => {
+                let argument = joined(*argument, "", |own| format!(", {}", datum(own)));
+                let start = format!("start!(c{child}[{}]{argument})", value(*key));
+                format!("{{ let v = {start}.is_ok(); answer(&v); }}")
+            }
+            Action::Stop { child, key } => {
+                format!("{{ let v = stop!(c{child}[{}]).is_some(); answer(&v); }}", value(*key))
+            }
+            Action::Look(child) => match self.chart.children[*child].form {
+                Form::Single(_) => format!("if let Some(v) = c{child}.get() {{ look(0, v); }}"),
+                _ => format!("for (key, v) in c{child}.iter() {{ look(*key, v); }}"),
+            },
+            Action::Return => "return;".into(),
+            Action::IfZero(test, action) => {
+                format!("if {} == 0 {{ {} }}", value(*test), self.action(action))
+            }
+        }
+    }
+}
+
+fn output(outputs: Outputs, payload: &str) -> String {
+    match outputs {
+        Outputs::Declared => format!("Out({payload})"),
+        Outputs::Numbers => payload.into(),
+    }
+}
+
+fn braced(fields: &str) -> String {
+    if fields.is_empty() { String::new() } else { format!(" {{ {fields} }}") }
+}
+
+fn target(target: &Target) -> String {
+    let goals = joined(target, ", ", |goal| match goal {
+        Goal::State(state, values) => {
+            let fields = joined(values, ", ", |&(field, own)| format!("f{field}: {}", datum(own)));
+            format!("S{state}{}", braced(&fields))
+        }
+        Goal::HistoryOf(state) => format!("H{state}"),
+    });
+    match target.len() {
+        0 => "stay".into(),
+        1 => goals,
+        _ => format!("({goals})"),
+    }
+}
+
+fn guard(guard: &Guard) -> String {
+    let tests = joined(guard, " && ", |test| match test {
+        Test::Below(own, limit) => format!("{} < {limit}", value(*own)),
+        Test::IsIn(state) => format!("is_in!(S{state})"),
+        Test::IsNotIn(state) => format!("!is_in!(S{state})"),
+        Test::Finds(own) => format!("let Some(g) = nonzero({})", value(*own)),
+    });
+    if guard.is_empty() { tests } else { format!(" if {tests}") }
+}
+
+fn datum(own: Value) -> String {
+    if let Value::Moved(field) = own {
+        format!("f{field}")
+    } else {
+        format!("Datum({})", value(own))
+    }
+}
+
+fn place(place: Place) -> String {
+    match place {
+        Place::Field(field) => format!("f{field}"),
+        Place::Context => "ctx".into(),
+    }
+}
+
+fn value(value: Value) -> String {
+    match value {
+        Value::Literal(number) => format!("{number}u8"),
+        Value::Read(own) => format!("{}.get()", place(own)),
+        Value::Moved(field) => format!("f{field}.get()"),
+        Value::Local(Local::Payload) => "n".into(),
+        Value::Local(Local::PayloadByRef) => "*r".into(),
+        Value::Local(Local::Key) => "k".into(),
+        Value::Local(Local::Guard) => "g".into(),
+        Value::Local(Local::Try) => "t".into(),
+        Value::Local(Local::ChildField) => "d.get()".into(),
+        Value::Roll(label) => format!("roll({label})"),
+        Value::Ask(label) => format!("ask({label})"),
+        Value::Risk(label) => format!("risk({label})?"),
+        Value::Pause(label) => format!("pause({label}).await"),
+    }
+}
