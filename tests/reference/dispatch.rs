@@ -11,8 +11,8 @@ pub const FORMS: [(&str, &[&str], &[&str]); 8] = [
     ("fused table", &["__CASES"], &[]),
     ("flattened `match`", &["__take0_"], &["__CASES"]),
     ("nested `match`", &[], &["__TABLE", "__CASES", "__take0_", "Turns", "SharedStep"]),
-    ("regions that move at once", &["Turns"], &["step . picked"]),
-    ("regions that take turns", &["Turns", "step . picked"], &[]),
+    ("regions that move at once", &["Turns"], &["picked"]),
+    ("regions that take turns", &["Turns", "picked"], &[]),
     ("search from every leaf", &["SharedStep"], &[]),
 ];
 

@@ -56,7 +56,24 @@ fn drive(chart: &Chart) -> String {
     let arm = |pattern: &str, start: &str| format!("Call::{pattern} => reply(&{}),", call(start));
     let context = when(headers.context.is_some(), "&ctx");
     let can = finished(chart, format!("machine.can(&own(event), {context})"));
+    let or_return = |call: String| match headers.has_error {
+        true => format!("match {call} {{ Ok(machine) => machine, Err(e) => return reply(&e) }}"),
+        false => call,
+    };
+    let argument = when(chart.parameter().is_some(), "Datum(1), ");
+    let new = or_return(call(&format!("{name}::new({argument}")));
+    let from_parts = or_return(call(&format!("{name}::from_parts(machine.into_parts(), ")));
+    let change_state = call("machine.change_state(state, ");
+    let with_parts = format!(
+        "Call::FromParts => machine = {from_parts},
+        Call::ChangeState => {{
+            let state = machine.into_parts().state;
+            machine = {new};
+            reply(&{change_state});
+        }}"
+    );
     let arms = [
+        when(abilities.parts, &with_parts),
         when(abilities.events > 0, &arm("Handle(event)", "machine.handle(own(event), ")),
         &arm("Advance(time)", "machine.advance(time, "),
         &arm("Update(time)", "machine.update(time, "),
@@ -68,21 +85,12 @@ fn drive(chart: &Chart) -> String {
         when(abilities.run, &format!("Call::Runner => {{ {} }}", runner(chart))),
     ]
     .join("\n");
-    let new = call(&format!("{name}::new({}", when(chart.parameter().is_some(), "Datum(1), ")));
-    let (unwrap, discard) = match headers.has_error {
-        true => (
-            "let mut machine = match machine { Ok(it) => it, Err(e) => return reply(&e) };",
-            ".map(drop)",
-        ),
-        false => ("", ""),
-    };
-    let stop = call("machine.stop(") + discard;
-    let stop = if headers.has_error { stop } else { format!("drop({stop})") };
+    let stop = call("machine.stop(");
+    let stop = if headers.has_error { stop + ".map(drop)" } else { format!("drop({stop})") };
     format!(
         "fn drive(script: &mut Script) {{
             let mut ctx = Datum(0);
             let mut machine = {new};
-            {unwrap}
             while let Some(call) = script.call(view(&machine)) {{
                 match call {{ {arms} _ => unreachable!() }}
             }}

@@ -28,6 +28,9 @@ const QUICK_SHARE: u64 = 200;
 /// This many charts are built at a time.
 const BATCH: usize = 200;
 
+/// A report shows at most this many lines on which both logs agree.
+const LONGEST_REPORT: usize = 5000;
+
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
@@ -94,7 +97,7 @@ fn report(expected: &[String], real: &[String], same: usize) -> String {
     };
     format!(
         "{}---- the interpreter goes on:\n{}---- the real machine goes on:\n{}",
-        source::joined(&expected[..same], "", indented),
+        source::joined(expected[..same].iter().take(LONGEST_REPORT), "", indented),
         rest(expected),
         rest(real),
     )

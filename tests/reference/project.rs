@@ -4,12 +4,16 @@ use crate::source::joined;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 /// Each program holds this many charts. Cargo builds several at once, and each needs little memory.
 const CHARTS_IN_A_PROGRAM: usize = 20;
 
-/// What the chart of a seed has printed, or else why it didn't compile.
+/// A chart's scripts take some milliseconds, unless the machine hangs.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// What the chart of a seed has printed, or else why it has printed nothing.
 pub type Printed = Result<String, String>;
 
 /// Builds and runs a module for each seed.
@@ -28,10 +32,26 @@ pub fn run(modules: &BTreeMap<u64, String>) -> BTreeMap<u64, Printed> {
     }
     for (index, seed) in seeds.iter().enumerate() {
         let program = folder().join(format!("target/debug/part{}", index / CHARTS_IN_A_PROGRAM));
-        let output = Command::new(program).arg(seed.to_string()).output().unwrap();
-        results.insert(*seed, Ok(String::from_utf8(output.stdout).unwrap()));
+        results.insert(*seed, output_of(&program, *seed));
     }
     results
+}
+
+fn output_of(program: &Path, seed: u64) -> Printed {
+    let (file, start) = (folder().join("output.txt"), Instant::now());
+    let output = fs::File::create(&file).unwrap();
+    let mut command = Command::new(program);
+    command.arg(seed.to_string()).stdout(output).stderr(Stdio::null()).env("RUST_BACKTRACE", "0");
+    let mut process = command.spawn().unwrap();
+    while process.try_wait().unwrap().is_none() {
+        if start.elapsed() > PATIENCE {
+            process.kill().unwrap();
+            process.wait().unwrap();
+            return Err("the real machine hangs".into());
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(fs::read_to_string(file).unwrap())
 }
 
 fn folder() -> PathBuf {

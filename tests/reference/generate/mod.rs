@@ -23,10 +23,13 @@ struct Mix {
     code: f64,
     nesting: bool,
     regions: bool,
+    /// Whether regions keep to themselves, and leave the last event to the states around them.
+    separate_regions: bool,
     finals: bool,
     history: bool,
     fields: bool,
     guards: bool,
+    stays: bool,
     decisions: bool,
     always: bool,
     updates: bool,
@@ -57,22 +60,25 @@ impl Generator {
         let mut random = random.fork();
         let depth = parent.map_or(0, |parent| parent.depth + 1);
         let richness = match parent {
-            None => [0.05, 0.15, 0.3, 0.45, 0.7][random.usize(..5)],
+            None => [0.0, 0.05, 0.15, 0.3, 0.45, 0.7][random.usize(..6)],
             Some(_) => [0.2, 0.4, 0.6][random.usize(..3)],
         };
         let code =
-            if richness < 0.2 { [0.0, 0.1, 0.5] } else { [0.3, 0.6, 0.8] }[random.usize(..3)];
+            if richness < 0.2 { [0.0, 0.1, 0.6] } else { [0.3, 0.6, 0.8] }[random.usize(..3)];
         let headers = headers(&mut random, richness, parent.map(|parent| parent.chart.headers));
         let is_run = parent.map_or(headers.abilities.run, |parent| parent.is_run);
         let mut draw = |chance: f64| random.f64() < chance;
+        let regions = draw(0.4);
         let mix = Mix {
             code,
             nesting: draw(0.75),
-            regions: draw(0.4),
+            regions,
+            separate_regions: regions && draw(0.5),
             finals: draw(if parent.is_some() { 0.8 } else { richness + 0.1 }),
             history: draw(richness),
             fields: draw(richness * 1.3),
-            guards: draw(richness + 0.3),
+            guards: draw(richness * 1.5 + 0.2),
+            stays: draw(richness * 2.0 + 0.4),
             decisions: draw(richness),
             always: draw(richness),
             updates: draw(richness),
@@ -100,6 +106,7 @@ impl Generator {
     fn generate(&mut self) -> Chart {
         self.add_states();
         self.add_children();
+        self.chart.headers.abilities.parts = self.chart.children.is_empty() && self.chance(0.4);
         // Any block may name any timer, so all triggers are settled before any code.
         self.add_triggers();
         self.fill_transitions();
@@ -195,6 +202,7 @@ fn headers(random: &mut Rng, richness: f64, parent: Option<Headers>) -> Headers 
             catch_up: parent.is_none() && draw(0.4),
             serde: parent.map_or(draw(richness), |parent| parent.abilities.serde),
             run,
+            parts: false,
         },
         takes_signals,
         context: match parent {

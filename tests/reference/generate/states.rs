@@ -7,7 +7,11 @@ use crate::shared::world::FIRST_WITH_PAYLOAD;
 
 impl Generator {
     pub(super) fn add_states(&mut self) {
-        let size = if self.depth == 0 { self.random.usize(3..13) } else { self.random.usize(2..5) };
+        let size = if self.depth == 0 {
+            self.random.usize(if self.mix.regions { 8..15 } else { 3..13 })
+        } else {
+            self.random.usize(2..5)
+        };
         self.add_state(None, Kind::Plain, size);
         for state in self.states_where(|_, _| true) {
             self.add_history(state);
@@ -37,7 +41,15 @@ impl Generator {
         for (index, size) in sizes.into_iter().enumerate() {
             let may_end = self.mix.finals && kind != Kind::Parallel && index > 0 && size == 0;
             let ends = if id == MACHINE && self.depth == 0 { 0.3 } else { 0.7 };
-            let splits = if size > 2 { 0.8 } else { 0.15 };
+            let splits = match size {
+                _ if self.mix.separate_regions
+                    && self.chart.outward(id).any(|it| self.chart.is_parallel(it)) =>
+                {
+                    0.0
+                }
+                2 => 0.15,
+                _ => 0.8,
+            };
             let kind = match () {
                 () if may_end && self.chance(ends) => Kind::Final,
                 () if self.mix.regions && size >= 2 && self.chance(splits) => Kind::Parallel,

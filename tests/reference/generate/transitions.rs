@@ -30,7 +30,7 @@ impl Generator {
             true => self.random.usize(1..4),
             false => self.random.usize(..5) / 2,
         };
-        triggers.extend((0..count).map(|_| Trigger::Event(self.pattern(true))));
+        triggers.extend((0..count).map(|_| Trigger::Event(self.pattern_in(source))));
         while (mix.timers || self.events() == 0) && self.chance(0.4) {
             triggers.push(Trigger::Timer(self.timer(source)));
         }
@@ -83,8 +83,26 @@ impl Generator {
         }
     }
 
+    fn is_in_region(&self, state: StateId) -> bool {
+        self.chart.outward(state).skip(1).any(|outer| self.chart.is_parallel(outer))
+    }
+
+    fn pattern_in(&mut self, source: StateId) -> Pattern {
+        let (pattern, last) = (self.pattern(true), self.events() - 1);
+        let holds_regions = !self
+            .states_where(|chart, it| chart.is_parallel(it) && chart.is_or_holds(source, it))
+            .is_empty();
+        let names_last = pattern.variants.is_empty() || pattern.variants.contains(&last);
+        let variant = match self.mix.separate_regions {
+            true if holds_regions => last,
+            true if names_last && self.is_in_region(source) => 0,
+            _ => return pattern,
+        };
+        Pattern { variants: vec![variant], payload: Payload::Any }
+    }
+
     fn pattern(&mut self, may_bind: bool) -> Pattern {
-        if self.chance(if may_bind { 0.03 } else { 0.6 }) {
+        if self.chance(if may_bind { 0.02 } else { 0.6 }) {
             return Pattern { variants: Vec::new(), payload: Payload::Any };
         }
         let wants_result = self.is_run && self.events() > FIRST_WITH_PAYLOAD && self.chance(0.3);
@@ -160,6 +178,8 @@ impl Generator {
         let end = if let Trigger::Done(end) = trigger { *end } else { None };
         let end_fields = end.map(|end| self.chart.fields_of(end)).unwrap_or_default();
         let is_always = matches!(trigger, Trigger::Always);
+        let may_decide =
+            self.mix.decisions && !(self.mix.separate_regions && self.is_in_region(source));
         let is_alone = !self.has_regions() || matches!(trigger, Trigger::Timer(_));
         if self.mix.guards && self.has_code() && self.chance(0.6) {
             let mut scope_of_guard = scope.clone();
@@ -173,13 +193,13 @@ impl Generator {
             );
             self.chart.transitions[id].guard = guard;
         }
-        if self.mix.decisions && self.chance(0.2) {
+        if may_decide && self.chance(0.2) {
             let block = self.block(&Scope { may_return: false, ..scope.clone().fallible() });
             self.chart.transitions[id].attempt = Some((block, self.loud_value(&scope)));
             scope.locals.push(Local::Try);
         }
         let mut arms = Vec::new();
-        if self.mix.decisions && self.chance(0.2) {
+        if may_decide && self.chance(0.2) {
             self.chart.transitions[id].choice = Some(self.loud_value(&scope));
             for number in 0..self.random.u8(1..3) {
                 let guard = Vec::from_iter(
@@ -208,7 +228,7 @@ impl Generator {
     /// `end` is the final state whose fields the trigger lends.
     fn arm(&mut self, source: StateId, end: Option<StateId>, outer: &Scope) -> Arm {
         let mut own = outer.clone();
-        if self.chance(if self.mix.children { 0.35 } else { 0.2 }) {
+        if self.mix.stays && self.chance(if self.mix.children { 0.35 } else { 0.2 }) {
             let has_action = self.has_code() || self.mix.code > 0.2;
             let action = if has_action { self.block(&own.fallible()) } else { Block::new() };
             return Arm { action, ..Arm::default() };
@@ -230,16 +250,17 @@ impl Generator {
 
     /// A target with no values yet. Most lead to a sibling, as in real charts.
     fn bare_target(&mut self, source: StateId) -> Target {
+        let parent = self.chart.states[source].parent;
+        let around = parent.filter(|&parent| !self.chart.is_parallel(parent)).unwrap_or(source);
+        let near = self.chart.directly_in(around);
+        if self.mix.separate_regions && self.is_in_region(source) {
+            return vec![Goal::State(self.pick(&near).unwrap_or(source), Vec::new())];
+        }
         let histories = self.states_where(|chart, state| chart.states[state].history.is_some());
         if let Some(state) = self.pick(&histories).filter(|_| self.chance(0.2)) {
             return vec![Goal::HistoryOf(state)];
         }
-        let stays_near = self.chance(0.75) || self.mix.code < 0.2 && self.has_regions();
-        let around = match self.chart.states[source].parent {
-            Some(parent) if !self.chart.is_parallel(parent) => parent,
-            _ => source,
-        };
-        let near = self.states_where(|chart, state| chart.states[state].parent == Some(around));
+        let stays_near = self.chance(0.7);
         let all = self.states_where(|_, state| state != MACHINE);
         let first =
             self.pick(&near).filter(|_| stays_near).or(self.pick(&all)).expect("it has states");

@@ -1,21 +1,27 @@
 //! Makes a script's calls on the interpreter, as `driver` has them made on the real machine.
 
-use super::Machine;
 use super::children::Link;
 use super::runner::Runner;
+use super::{Machine, Variable};
 use crate::chart::Chart;
 use crate::shared::script::{Call, RunnerCall, Script, reply};
-use crate::shared::world::{callers_feed, unlogged};
+use crate::shared::world::{Fault, callers_feed, unlogged};
 use std::fmt::Debug;
 use std::rc::Rc;
 
 /// A runner looks into the real log to learn which of several ready sources goes first.
 pub fn drive(chart: &Chart, script: &mut Script, real_log: &[String]) {
-    let link = Link::new(chart, None);
-    let mut machine = match Machine::new(chart, Some(1), Rc::default(), link, Rc::default()) {
-        Ok(machine) => machine,
-        Err(fault) => return reply(&fault),
-    };
+    if let Err(fault) = try_to_drive(chart, script, real_log) {
+        reply(&fault);
+    }
+}
+
+/// A `new` that fails ends the script.
+fn try_to_drive(chart: &Chart, script: &mut Script, real_log: &[String]) -> Result<(), Fault> {
+    let context = Variable::default();
+    let new =
+        || Machine::new(chart, Some(1), context.clone(), Link::new(chart, None), Rc::default());
+    let mut machine = new()?;
     while let Some(call) = script.call(machine.view()) {
         match call {
             Call::Handle(event) => machine.reply(|machine| machine.handle(event)),
@@ -26,11 +32,17 @@ pub fn drive(chart: &Chart, script: &mut Script, real_log: &[String]) {
             Call::Reset => machine.reply(Machine::reset),
             // A snapshot reopens equal.
             Call::Restore => {}
+            Call::FromParts => machine.resume_from_parts(),
+            Call::ChangeState => {
+                let donor = std::mem::replace(&mut machine, new()?);
+                machine.reply(|machine| machine.change_state(donor));
+            }
             Call::Run => script.wait(Runner::new(&mut machine, real_log).run()),
             Call::Runner => drive_runner(Runner::new(&mut machine, real_log), script),
         }
     }
     machine.reply(Machine::stop);
+    Ok(())
 }
 
 fn drive_runner(mut runner: Runner<'_, '_>, script: &mut Script) {

@@ -169,6 +169,39 @@ impl<'c> Machine<'c> {
         self.settle();
     }
 
+    /// Takes the states and their fields from a machine with no child.
+    fn change_state(&mut self, mut donor: Self) {
+        let had_finished = self.is_finished();
+        self.begin_call();
+        self.exit_all(&self.active_inside(MACHINE));
+        donor.forget_tasks();
+        let states = donor.active_inside(MACHINE);
+        for &state in &states {
+            for field in self.chart.fields_of(state) {
+                self.fields[field].set(donor.fields[field].get());
+            }
+            for id in self.chart.activities_of(state) {
+                self.sources.extend(donor.sources.remove_entry(&id));
+            }
+        }
+        if had_finished {
+            self.start_timers(MACHINE);
+        }
+        self.enter_all(states);
+        self.grant_requests();
+        self.settle();
+    }
+
+    /// `into_parts` and then `from_parts` keep only the states and the fields.
+    fn resume_from_parts(&mut self) {
+        self.last_active.clear();
+        self.deferred.clear();
+        self.forget_tasks();
+        if !self.is_finished() {
+            self.active.clone().into_iter().for_each(|state| self.start_timers(state));
+        }
+    }
+
     fn stop(&mut self) {
         self.exit_all(&self.active.clone());
         self.drop_queued();

@@ -61,13 +61,18 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn cancel_sources(&mut self, state: StateId) {
+    pub(super) fn cancel_tasks(&mut self, state: StateId) {
         for id in self.chart.activities_of(state) {
-            let Some(Source::Task(task)) = self.sources.remove(&id) else { continue };
-            if let Task::Running(_) | Task::Came(_) = task.replace(Task::Finished) {
+            let Source::Task(task) = &self.sources[&id] else { continue };
+            if matches!(*task.borrow(), Task::Running(_) | Task::Came(_)) {
                 self.trace(format!("cancel task {}", VARIANTS[self.chart.activities[id].variant]));
+                task.replace(Task::Unstarted);
             }
         }
+    }
+
+    pub(super) fn forget_tasks(&mut self) {
+        self.tasks().into_iter().for_each(|(_, task)| _ = task.replace(Task::Unstarted));
     }
 
     /// All the sources of the family: a machine's own in written order, and then its children's.

@@ -108,12 +108,12 @@ impl<'c> Machine<'c> {
             Stimulus::Event(event) => defer.contains(&event.variant),
             _ => false,
         };
-        if let Some((_, guard)) = chart.states[state].defer_if.as_ref().filter(|it| names_it(&it.0))
+        if let Some((variants, guard)) = &chart.states[state].defer_if
+            && names_it(variants)
+            && self.passes(state, guard, &mut Locals::new())?
         {
-            if self.passes(state, guard, &mut Locals::new())? {
-                selection.deferral = Some(Deferral::Guarded);
-                return Ok(true);
-            }
+            selection.deferral = Some(Deferral::Guarded);
+            return Ok(true);
         }
         for id in chart.transitions_of(state) {
             let transition = &chart.transitions[id];
@@ -291,8 +291,9 @@ impl<'c> Machine<'c> {
             self.last_active.insert(state, Vec::from_iter(self.active_inside(state)));
         }
         for &state in states.iter().rev() {
+            self.cancel_tasks(state);
+            self.sources.retain(|&id, _| self.chart.activities[id].state != state);
             self.stop_children(state);
-            self.cancel_sources(state);
             self.trace(format!("exit {}", self.chart.state_name(state)));
             self.run_state_block(state, "exit", &self.chart.states[state].exit);
             self.timers.retain(|&timer, _| self.chart.transitions[timer].source != state);
@@ -382,12 +383,15 @@ impl<'c> Machine<'c> {
         }
     }
 
-    fn enter_all(&mut self, states: BTreeSet<StateId>) {
+    pub(super) fn enter_all(&mut self, states: BTreeSet<StateId>) {
         for state in states {
             self.active.insert(state);
             self.reconsider_all_deferrals();
             self.drop_stale_results(state);
             self.trace(format!("enter {}", self.chart.state_name(state)));
+            if self.is_finished() {
+                self.cancel_tasks(MACHINE);
+            }
             self.run_state_block(state, "enter", &self.chart.states[state].enter);
             self.start_timers(state);
             self.start_single_children(state);

@@ -18,6 +18,8 @@ pub struct Timeline {
     pub awaited: Cell<Option<Duration>>,
     /// What goes on during such an await.
     pub runner: RefCell<Option<Beside>>,
+    /// When the last timer was due, and how many before it were due at that same moment.
+    streak: Cell<(Duration, usize)>,
     /// Whether this call is `catch_up`.
     is_catching_up: Cell<bool>,
     /// Counts the chances that failed timers have had. Each is tried once in a round.
@@ -88,13 +90,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn fire_until(&mut self, end: Duration) {
-        let (mut last, mut in_a_row) = (None, 0);
+        self.time.streak.take();
         while let Some(alarm) = self.next_alarm(end) {
-            let due = Some(alarm.running.due);
-            in_a_row = if std::mem::replace(&mut last, due) == due { in_a_row + 1 } else { 0 };
-            if in_a_row > MAX_STEPS {
-                exceed_limit();
-            }
             self.ring(alarm);
         }
     }
@@ -110,6 +107,11 @@ impl Machine<'_> {
     /// Fires the timer. For its step, the time is put back to when it was due.
     pub(super) fn ring(&mut self, alarm: Alarm) {
         let Running { due, failed_in, .. } = alarm.running;
+        let (last, streak) = self.time.streak.get();
+        self.time.streak.set((due, if due == last { streak + 1 } else { 0 }));
+        if streak > MAX_STEPS {
+            exceed_limit();
+        }
         let present = self.time.now.get().max(due);
         let counts_from_now = failed_in.is_some() || self.time.is_catching_up.get();
         self.time.now.set(if counts_from_now { present } else { due });

@@ -21,6 +21,8 @@ pub struct Abilities {
     pub catch_up: bool,
     pub serde: bool,
     pub run: bool,
+    /// Whether it is taken apart and put together again, which only a chart with no child is.
+    pub parts: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,10 @@ pub enum Call {
     Reset,
     /// Saves the machine, and goes on with what is restored.
     Restore,
+    /// Takes the machine apart, and goes on with `from_parts`.
+    FromParts,
+    /// Takes the machine apart, and goes on with a new one that is given its state.
+    ChangeState,
     Run,
     /// Makes a runner, which gets the calls that follow.
     Runner,
@@ -72,7 +78,8 @@ pub fn log(seed: u64, run: u64, abilities: Abilities, drive: &dyn Fn(&mut Script
     let mut script =
         Script { random: fastrand::Rng::with_seed(seed), abilities, calls_left: CALLS };
     if catch_unwind(AssertUnwindSafe(|| drive(&mut script))).is_err() {
-        world::log("panic".into());
+        let has_run_away = world::log_length() == world::LONGEST_LOG;
+        world::log(if has_run_away { "it runs away" } else { "panic" }.into());
     }
     world::take_log()
 }
@@ -89,9 +96,9 @@ impl Script {
             world::log("> Stop".into());
             return None;
         }
-        let Abilities { events, can, catch_up, serde, run } = self.abilities;
+        let Abilities { events, can, catch_up, serde, run, parts } = self.abilities;
         let call = loop {
-            break match self.random.u8(..24) {
+            break match self.random.u8(..25) {
                 0..8 if view.is_finished => Call::Reset,
                 0..10 if events > 0 => Call::Handle(self.event()),
                 10..13 => Call::Advance(self.time(&view)),
@@ -101,7 +108,9 @@ impl Script {
                 17 if catch_up => Call::CatchUp(self.time(&view) * self.random.u32(1..4).pow(3)),
                 18..21 if serde => Call::Restore,
                 21 if run => Call::Run,
-                22.. if run => Call::Runner,
+                22 | 23 if run => Call::Runner,
+                24 if parts && self.random.bool() => Call::FromParts,
+                24 if parts => Call::ChangeState,
                 _ => continue,
             };
         };

@@ -12,6 +12,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+pub const LONGEST_LOG: usize = 100_000;
+
 /// Tells one piece of a chart's code from all others.
 pub type Label = u32;
 
@@ -59,8 +61,12 @@ pub fn begin(seed: u64) {
     WORLD.set(World { dice: seed, ..World::default() });
 }
 
+/// Ends a run that would go on for ever, with a panic that prints nothing.
 pub fn log(line: String) {
     WORLD.with_borrow_mut(|world| world.log.push(line));
+    if log_length() == LONGEST_LOG {
+        std::panic::resume_unwind(Box::new(()));
+    }
 }
 
 pub fn log_length() -> usize {
@@ -96,7 +102,7 @@ pub fn ask(label: Label) -> u8 {
 
 /// A roll that may fail.
 pub fn risk(label: Label) -> Result<u8, Fault> {
-    if dice(label).u8(..20) % 5 == 0 { Err(Fault(label)) } else { Ok(roll(label)) }
+    if dice(!label).u8(..5) == 0 { Err(Fault(label)) } else { Ok(roll(label)) }
 }
 
 /// A roll that has to be awaited.
@@ -117,7 +123,7 @@ pub async fn pause(label: Label) -> u8 {
 
 /// The time that a `pause` takes, which is mostly none.
 pub fn dawdle(label: Label) {
-    if dice(label).u8(..28) % 7 == 0 {
+    if dice(!label).u8(..7) == 0 {
         pass(Duration::from_millis(250));
     }
 }
