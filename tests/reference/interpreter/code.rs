@@ -49,8 +49,12 @@ impl Machine<'_> {
         guard: &Guard,
         locals: &mut Locals,
     ) -> Result<bool, Fault> {
+        self.all_hold(guard, locals).inspect_err(|&fault| self.fail(state, "guard", fault))
+    }
+
+    pub(super) fn all_hold(&mut self, guard: &Guard, locals: &mut Locals) -> Result<bool, Fault> {
         for test in guard {
-            if !self.test(test, locals).inspect_err(|&fault| self.fail(state, "guard", fault))? {
+            if !self.test(test, locals)? {
                 return Ok(false);
             }
         }

@@ -66,6 +66,8 @@ struct Machine<'c> {
     /// The first error of this call.
     error: Option<Fault>,
     has_always_failed: bool,
+    /// Whether the events that the oldest raised one must not overtake have been made due.
+    has_asked_rivals: bool,
 }
 
 impl<'c> Machine<'c> {
@@ -91,6 +93,7 @@ impl<'c> Machine<'c> {
             time,
             error: None,
             has_always_failed: false,
+            has_asked_rivals: false,
         };
         machine.start(chart.parameter().zip(argument));
         machine.settle();

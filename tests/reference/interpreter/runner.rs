@@ -48,7 +48,8 @@ impl Beside {
 
     pub fn awaited(&self, time: &Timeline) {
         self.collect_results(true);
-        time.awaited.set(Some(self.present()));
+        time.awaited.set(self.present());
+        time.awaits.set(time.awaits.get() + 1);
     }
 
     /// Lets ready tasks finish, in the real runner's order. It must let all if it is going to wait.
@@ -120,14 +121,14 @@ impl<'m, 'c> Runner<'m, 'c> {
     pub fn handle(&mut self, event: Event) -> Box<dyn Debug> {
         self.credit();
         let arrival = self.machine.time.now.get();
-        self.call(Machine::open);
+        if self.paused_until.is_none() {
+            self.call(Machine::open);
+        }
         while self.take_result_that_came() {}
         while let Some(alarm) = self.machine.next_alarm(arrival) {
             self.call(|machine| machine.ring(alarm));
-            while self.take_result_that_came() {}
         }
         let outcome = self.call(|machine| machine.handle(event));
-        while self.take_result_that_came() {}
         self.end_step();
         self.machine.result(outcome)
     }
@@ -151,8 +152,12 @@ impl<'m, 'c> Runner<'m, 'c> {
     fn call<T>(&mut self, call: impl FnOnce(&mut Machine<'c>) -> T) -> T {
         self.credit();
         self.machine.has_always_failed = false;
+        let awaited = self.machine.time.awaits.get();
         let result = call(self.machine);
-        self.machine.time.awaited.set(None);
+        // A result that came while a block awaited is offered before the step returns.
+        if self.machine.time.awaits.get() != awaited {
+            while self.take_result_that_came() {}
+        }
         result
     }
 
@@ -263,10 +268,6 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     fn end_step(&mut self) {
-        // A result that came while a block awaited is offered before the step returns.
-        if self.machine.chart.headers.is_async {
-            while self.take_result_that_came() {}
-        }
         if self.machine.error.is_none() {
             (self.paused_until, self.next_pause) = (None, FIRST_PAUSE);
         } else if self.paused_until.is_none() {
@@ -286,7 +287,8 @@ impl Drop for Runner<'_, '_> {
                 task.replace(Task::Unstarted);
             }
         }
-        self.machine.time.runner.replace(None);
+        self.machine.time.runner.take();
+        self.machine.time.awaited.take();
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Waiting {
     pub is_due: bool,
     /// The task or listener whose result it is.
     pub origin: Option<ActivityId>,
+    /// Whether it is a result that waits behind the queue, which had no room for it.
+    pub is_behind: bool,
 }
 
 impl Machine<'_> {
@@ -40,7 +42,7 @@ impl Machine<'_> {
                 || self.take_finished_child()
                 || self.offer_deferred(|_| true);
             if !has_stepped {
-                return;
+                return self.let_results_into_the_queue();
             }
         }
         exceed_limit()
@@ -61,10 +63,16 @@ impl Machine<'_> {
             // A raised event doesn't overtake those that wait under the same `defer … if`.
             let rivals = self.guarded_deferrals().filter(|own| own.contains(&raised.variant));
             let rivals = Vec::from_iter(rivals.flatten().copied());
+            if !std::mem::replace(&mut self.has_asked_rivals, true) {
+                let waiting =
+                    self.deferred.iter_mut().filter(|it| rivals.contains(&it.event.variant));
+                waiting.for_each(|it| it.is_due |= it.deferral == Deferral::Guarded);
+            }
             if self.offer_deferred(|waiting| rivals.contains(&waiting.variant)) {
                 return true;
             }
         }
+        self.has_asked_rivals = false;
         self.link.raised.borrow_mut().pop_front();
         match oldest {
             Raised::Event(event) => {
@@ -112,7 +120,8 @@ impl Machine<'_> {
 
     pub(super) fn defer(&mut self, event: Event, deferral: Deferral, origin: Option<ActivityId>) {
         self.trace_event("defer", event);
-        self.deferred.push(Waiting { event, deferral, is_due: false, origin });
+        let is_behind = !self.has_room_to_defer();
+        self.deferred.push(Waiting { event, deferral, is_due: false, origin, is_behind });
     }
 
     /// Takes a step on the event. If a state defers it, `keep` says whether it could be kept.
@@ -149,6 +158,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn drop_queued(&mut self) {
+        self.has_asked_rivals = false;
         for raised in self.link.raised.take() {
             if let Raised::Event(event) = raised {
                 self.trace_event("drop", event);
@@ -169,12 +179,15 @@ impl Machine<'_> {
         self.trace(format!("{verb} {name}"));
     }
 
-    pub(super) fn room_to_defer(&self) -> usize {
-        self.chart.headers.deferred.unwrap_or(DEFAULT_ROOM)
+    pub(super) fn has_room_to_defer(&self) -> bool {
+        let in_queue = self.deferred.iter().filter(|waiting| !waiting.is_behind).count();
+        in_queue < self.chart.headers.deferred.unwrap_or(DEFAULT_ROOM)
     }
 
-    pub(super) fn has_room_to_defer(&self) -> bool {
-        self.deferred.len() < self.room_to_defer()
+    fn let_results_into_the_queue(&mut self) {
+        for index in 0..self.deferred.len() {
+            self.deferred[index].is_behind &= !self.has_room_to_defer();
+        }
     }
 
     /// What each `defer … if` of the chart names.

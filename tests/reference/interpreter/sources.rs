@@ -127,8 +127,10 @@ impl Machine<'_> {
                 matches!(*task.borrow(), Task::Running(_))
             }
             (Work::Listen(guard), _) => {
-                let mut behind_the_queue = owner.deferred.iter().skip(owner.room_to_defer());
-                let rests = behind_the_queue.any(|waiting| waiting.origin == Some(origin.activity));
+                let rests = owner
+                    .deferred
+                    .iter()
+                    .any(|it| it.is_behind && it.origin == Some(origin.activity));
                 !rests && owner.passes(state, guard, &mut Locals::new()) == Ok(true)
             }
             (Work::Task(_), Source::Listener(_)) => unreachable!("a source fits its declaration"),

@@ -239,18 +239,26 @@ impl<'c> Machine<'c> {
             let result = self.run(block, locals).and_then(|_| self.evaluate(*result, locals));
             locals.insert(Local::Try, result.inspect_err(|&it| self.fail(source, "try", it))?);
         }
-        let Some(choice) = transition.choice else { return Ok(()) };
-        let number =
-            self.evaluate(choice, locals).inspect_err(|&it| self.fail(source, "match", it))?;
-        for arm in &transition.arms {
-            if arm.number.is_none_or(|own| own == number)
-                && self.passes(source, &arm.guard, locals)?
-            {
-                *picked = arm;
-                break;
-            }
+        if let Some(choice) = transition.choice {
+            let arm = self.pick_arm(choice, &transition.arms, locals);
+            *picked = arm.inspect_err(|&it| self.fail(source, "match", it))?;
         }
         Ok(())
+    }
+
+    fn pick_arm(
+        &mut self,
+        choice: Value,
+        arms: &'c [Arm],
+        locals: &mut Locals,
+    ) -> Result<&'c Arm, Fault> {
+        let number = self.evaluate(choice, locals)?;
+        for arm in arms {
+            if arm.number.is_none_or(|own| own == number) && self.all_hold(&arm.guard, locals)? {
+                return Ok(arm);
+            }
+        }
+        unreachable!("the last arm is `_`")
     }
 
     /// Returns the states that were left.

@@ -14,8 +14,10 @@ use std::time::Duration;
 pub struct Timeline {
     /// All the time that the family has been given. A timer that is due before this is late.
     pub now: Cell<Duration>,
-    /// When the code of this step last came back from an await under a runner.
-    pub awaited: Cell<Option<Duration>>,
+    /// When the chart's code last came back from an await under this runner. No timer starts before.
+    pub awaited: Cell<Duration>,
+    /// How many such awaits there have been.
+    pub awaits: Cell<u32>,
     /// What goes on during such an await.
     pub runner: RefCell<Option<Beside>>,
     /// When the last timer was due, and how many before it were due at that same moment.
@@ -114,7 +116,7 @@ impl Machine<'_> {
         }
         let present = self.time.now.get().max(due);
         let counts_from_now = failed_in.is_some() || self.time.is_catching_up.get();
-        self.time.now.set(if counts_from_now { present } else { due });
+        self.time.now.set(if counts_from_now { present } else { due.max(self.time.awaited.get()) });
         self.fire(&alarm.path, alarm.timer);
         self.time.now.set(present);
     }
@@ -173,7 +175,7 @@ impl Machine<'_> {
     }
 
     fn start_timer(&mut self, id: TransitionId) {
-        self.start_timer_from(id, self.time.awaited.get().unwrap_or(self.time.now.get()));
+        self.start_timer_from(id, self.time.now.get().max(self.time.awaited.get()));
     }
 
     fn start_timer_from(&mut self, id: TransitionId, origin: Duration) {
