@@ -1,7 +1,7 @@
 //! The user's code: values, guards and blocks.
 
 use super::settle::Raised;
-use super::time::Request;
+
 use super::{Machine, Outcome, Variable};
 use crate::chart::*;
 use crate::shared::world::{self, Event, Fault, VARIANTS};
@@ -108,8 +108,8 @@ impl Machine<'_> {
                 let output = self.value(output, locals);
                 self.link.emit(output);
             }
-            Action::Restart(timer) => _ = self.requests.insert(timer, Request::Restart),
-            Action::Cancel(timer) => _ = self.requests.insert(timer, Request::Cancel),
+            Action::Restart(timer) => self.request(timer, true),
+            Action::Cancel(timer) => self.request(timer, false),
             Action::Send { child, key, variant, payload, is_noted } => {
                 let addresses = match (&self.chart.children[child].form, key) {
                     (Form::Single(_), _) => vec![(child, 0)],

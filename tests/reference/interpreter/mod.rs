@@ -66,6 +66,7 @@ struct Machine<'c> {
     /// The first error of this call.
     error: Option<Fault>,
     has_always_failed: bool,
+    is_exiting: bool,
     /// Whether the events that the oldest raised one must not overtake have been made due.
     has_asked_rivals: bool,
 }
@@ -93,6 +94,7 @@ impl<'c> Machine<'c> {
             time,
             error: None,
             has_always_failed: false,
+            is_exiting: false,
             has_asked_rivals: false,
         };
         machine.start(chart.parameter().zip(argument));
@@ -152,9 +154,7 @@ impl<'c> Machine<'c> {
                 self.with_child(child, Machine::run_frame);
             }
         }
-        if !chart.children.is_empty() {
-            self.reconsider_guarded_deferrals();
-        }
+        self.reconsider_guarded_deferrals();
         self.grant_requests();
         self.settle();
     }
@@ -166,6 +166,7 @@ impl<'c> Machine<'c> {
         self.last_active.clear();
         self.drop_deferred();
         if had_finished {
+            self.void_requests_of_exits(MACHINE);
             self.start_timers(MACHINE);
         }
         self.enter_initial();
@@ -188,6 +189,7 @@ impl<'c> Machine<'c> {
             }
         }
         if had_finished {
+            self.void_requests_of_exits(MACHINE);
             self.start_timers(MACHINE);
         }
         self.enter_all(states);

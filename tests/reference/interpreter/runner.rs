@@ -17,6 +17,7 @@ pub struct Runner<'m, 'c> {
     pub machine: &'m mut Machine<'c>,
     real: RealLog,
     turns: Turns,
+    results_taken: usize,
     /// Results that were forwarded to a child with no room.
     unplaced: Vec<(Origin, u8)>,
     /// After an error, what has failed isn't tried again before this.
@@ -77,6 +78,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             machine,
             real,
             turns: Turns::default(),
+            results_taken: 0,
             unplaced: Vec::new(),
             paused_until: None,
             next_pause: FIRST_PAUSE,
@@ -185,8 +187,9 @@ impl<'m, 'c> Runner<'m, 'c> {
             machine.link.has_emitted.get() || machine.error.is_some() || machine.is_finished()
         };
         if self.paused_until.is_none() {
+            let results = self.results_taken;
             self.call(Machine::open);
-            if has_news(self.machine) {
+            if has_news(self.machine) || self.results_taken > results {
                 return true;
             }
             let mut unplaced = std::mem::take(&mut self.unplaced).into_iter();
@@ -211,6 +214,7 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     fn deliver(&mut self, origin: Origin, payload: u8) -> bool {
+        self.results_taken += 1;
         let is_placed = self.call(|machine| machine.deliver(&origin, payload));
         if !is_placed {
             self.unplaced.push((origin, payload));

@@ -303,11 +303,12 @@ impl<'c> Machine<'c> {
             self.sources.retain(|&id, _| self.chart.activities[id].state != state);
             self.stop_children(state);
             self.trace(format!("exit {}", self.chart.state_name(state)));
+            self.is_exiting = true;
             self.run_state_block(state, "exit", &self.chart.states[state].exit);
+            self.is_exiting = false;
             self.timers.retain(|&timer, _| self.chart.transitions[timer].source != state);
             self.active.remove(&state);
         }
-        self.forget_requests_for_inactive_states();
     }
 
     /// Enters the machine itself, with the argument of `new`.
@@ -396,6 +397,7 @@ impl<'c> Machine<'c> {
             self.active.insert(state);
             self.reconsider_all_deferrals();
             self.drop_stale_results(state);
+            self.void_requests_of_exits(state);
             self.trace(format!("enter {}", self.chart.state_name(state)));
             if self.is_finished() {
                 self.cancel_tasks(MACHINE);

@@ -38,9 +38,9 @@ pub struct Running {
 }
 
 #[derive(Clone, Copy)]
-pub enum Request {
-    Restart,
-    Cancel,
+pub struct Request {
+    restarts: bool,
+    is_from_exit: bool,
 }
 
 /// A timer of the machine, or of the child at the end of a path.
@@ -137,7 +137,9 @@ impl Machine<'_> {
         let Some(fired) = self.timers.get(&id).copied().filter(|it| it.is_firing) else { return };
         if let Verdict::Failed = verdict {
             let failed_in = Some(self.time.round.get());
-            self.timers.insert(id, Running { failed_in, is_firing: false, ..fired });
+            // The periods that `catch_up` has skipped stay skipped.
+            let due = if self.time.is_catching_up.get() { self.time.now.get() } else { fired.due };
+            self.timers.insert(id, Running { due, failed_in, is_firing: false });
         } else if !self.chart.transitions[id].timer().is_some_and(|timer| timer.repeats) {
             self.timers.remove(&id);
         } else if self.time.is_catching_up.get() {
@@ -192,25 +194,28 @@ impl Machine<'_> {
         };
     }
 
-    /// What was asked before or in the exits doesn't reach a visit that begins after them.
-    pub(super) fn forget_requests_for_inactive_states(&mut self) {
-        self.requests
-            .retain(|&timer, _| self.active.contains(&self.chart.transitions[timer].source));
+    /// Notes a `restart!` or a `cancel!`. The last one in a step wins.
+    pub(super) fn request(&mut self, timer: TransitionId, restarts: bool) {
+        self.requests.insert(timer, Request { restarts, is_from_exit: self.is_exiting });
+    }
+
+    /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
+    pub(super) fn void_requests_of_exits(&mut self, state: StateId) {
+        let timers = self.chart.timers_of(state);
+        self.requests.retain(|timer, request| !(request.is_from_exit && timers.contains(timer)));
     }
 
     pub(super) fn grant_requests(&mut self) {
-        self.forget_requests_for_inactive_states();
         for (timer, request) in std::mem::take(&mut self.requests) {
-            match request {
-                _ if self.is_finished() => {}
-                Request::Restart => {
-                    self.trace(format!("restart t{timer}"));
-                    self.start_timer(timer);
-                }
-                Request::Cancel => {
-                    self.trace(format!("cancel t{timer}"));
-                    self.timers.remove(&timer);
-                }
+            if self.is_finished() || !self.active.contains(&self.chart.transitions[timer].source) {
+                continue;
+            }
+            if request.restarts {
+                self.trace(format!("restart t{timer}"));
+                self.start_timer(timer);
+            } else {
+                self.trace(format!("cancel t{timer}"));
+                self.timers.remove(&timer);
             }
         }
     }
