@@ -222,8 +222,11 @@ pub enum Action {
         child: ChildId,
         key: Value,
     },
-    /// Notes the states of these children, and their time left.
-    Look(ChildId),
+    /// Logs the states of these children and their time left, or those of their snapshots.
+    Look {
+        child: ChildId,
+        is_saved: bool,
+    },
     Return,
     /// Runs the action if the value is zero.
     IfZero(Value, Box<Action>),
@@ -307,6 +310,10 @@ impl Chart {
 
     pub fn is_parallel(&self, state: StateId) -> bool {
         self.states[state].kind == Kind::Parallel
+    }
+
+    pub fn has_regions(&self) -> bool {
+        self.states.iter().any(|state| state.kind == Kind::Parallel)
     }
 
     pub fn is_final(&self, state: StateId) -> bool {

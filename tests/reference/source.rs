@@ -210,7 +210,10 @@ impl Printer<'_> {
             Trigger::ChildDone(child, end) => {
                 let Child { chart, form, .. } = &self.chart.children[*child];
                 let pattern = joined(*end, "", |end| {
-                    let field = joined(chart.fields_of(end).first(), "", |f| format!("f{f}: d"));
+                    // A step that regions may share can't move a field out.
+                    let by_ref = when(self.chart.has_regions(), "ref ");
+                    let field =
+                        joined(chart.fields_of(end).first(), "", |f| format!("f{f}: {by_ref}d"));
                     format!("(S{end}{})", braced(&field))
                 });
                 format!(
@@ -279,10 +282,15 @@ impl Printer<'_> {
             Action::Stop { child, key } => {
                 format!("{{ let v = stop!(c{child}[{}]).is_some(); answer(&v); }}", value(*key))
             }
-            Action::Look(child) => match self.chart.children[*child].form {
-                Form::Single(_) => format!("if let Some(v) = c{child}.get() {{ look(0, v); }}"),
-                _ => format!("for (key, v) in c{child}.iter() {{ look(*key, v); }}"),
-            },
+            Action::Look { child, is_saved } => {
+                let seen = if *is_saved { "&restored(v)" } else { "v" };
+                match self.chart.children[*child].form {
+                    Form::Single(_) => {
+                        format!("if let Some(v) = c{child}.get() {{ look(0, {seen}); }}")
+                    }
+                    _ => format!("for (key, v) in c{child}.iter() {{ look(*key, {seen}); }}"),
+                }
+            }
             Action::Return => "return;".into(),
             Action::IfZero(test, action) => {
                 format!("if {} == 0 {{ {} }}", value(*test), self.action(action))

@@ -128,7 +128,10 @@ impl Generator {
         let Child { chart, form, .. } = &self.chart.children[child];
         let (events, has_keys) = (chart.headers.abilities.events, !matches!(form, Form::Single(_)));
         match self.random.u8(..10) {
-            0..3 => Action::Look(child),
+            0..3 => Action::Look {
+                child,
+                is_saved: self.chart.headers.abilities.serde && self.chance(0.5),
+            },
             3 | 4 if has_keys => self.start(child, scope),
             5 if has_keys => Action::Stop { child, key: self.value(scope) },
             _ => {

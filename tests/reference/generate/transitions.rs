@@ -49,7 +49,7 @@ impl Generator {
                 && chart.headers.takes_signals
                 && self.chart.headers.takes_signals
                 && !self.chart.headers.abilities.can
-                && !self.has_regions();
+                && !self.chart.has_regions();
             let chance = if *state == source { 0.7 } else { 0.2 };
             if can_forward && self.chance(chance) {
                 triggers.push(Trigger::Forward(self.pattern(false), child));
@@ -60,10 +60,6 @@ impl Generator {
             }
         }
         triggers
-    }
-
-    fn has_regions(&self) -> bool {
-        self.chart.states.iter().any(|state| state.kind == Kind::Parallel)
     }
 
     fn can_be_done(&self, state: StateId) -> bool {
@@ -139,6 +135,12 @@ impl Generator {
             match self.chart.transitions[id].trigger {
                 Trigger::Forward(..) => {}
                 Trigger::Always => self.fill_always(id),
+                Trigger::Timer(_) if self.is_run => {
+                    self.fill_transition(id);
+                    // The interpreter learns from the log whether a timer went before a result.
+                    let mark = Test::Below(Value::Ask(self.label()), 4);
+                    self.chart.transitions[id].guard.insert(0, mark);
+                }
                 _ => self.fill_transition(id),
             }
         }
@@ -180,7 +182,7 @@ impl Generator {
         let is_always = matches!(trigger, Trigger::Always);
         let may_decide =
             self.mix.decisions && !(self.mix.separate_regions && self.is_in_region(source));
-        let is_alone = !self.has_regions() || matches!(trigger, Trigger::Timer(_));
+        let is_alone = !self.chart.has_regions() || matches!(trigger, Trigger::Timer(_));
         if self.mix.guards && self.has_code() && self.chance(0.6) {
             let mut scope_of_guard = scope.clone();
             scope_of_guard.places.extend(end_fields.iter().copied().map(Place::Field));

@@ -81,7 +81,7 @@ impl<'c> Machine<'c> {
         call: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let child = self.children.get_mut(&address)?;
-        child.has_always_failed = false;
+
         let result = call(child);
         if let Some(fault) = child.error.take() {
             self.child_failed(address.0, fault);

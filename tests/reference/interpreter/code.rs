@@ -136,7 +136,7 @@ impl Machine<'_> {
                 let key = self.value(key, locals);
                 answer(&self.stop_child((child, key)).is_some());
             }
-            Action::Look(child) => {
+            Action::Look { child, .. } => {
                 for address in self.children_named(child) {
                     world::log(format!(
                         "child {}: {:?}",

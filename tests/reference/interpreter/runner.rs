@@ -4,12 +4,14 @@ use super::Machine;
 use super::sources::{Origin, Source, Task};
 use super::time::Timeline;
 use super::turns::{RealLog, TIMER, Turns};
+use crate::shared::script::YIELD;
 use crate::shared::world::{self, Awaited, Event, Feed, Until};
 use std::cell::RefCell;
 use std::fmt::Debug;
 use std::rc::Rc;
 use std::time::Duration;
 
+const MOST_BUSY_STEPS: usize = 32;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
@@ -18,6 +20,8 @@ pub struct Runner<'m, 'c> {
     real: RealLog,
     turns: Turns,
     results_taken: usize,
+    /// How many steps have been taken since it last waited or yielded.
+    busy_steps: usize,
     /// Results that were forwarded to a child with no room.
     unplaced: Vec<(Origin, u8)>,
     /// After an error, what has failed isn't tried again before this.
@@ -50,7 +54,6 @@ impl Beside {
     pub fn awaited(&self, time: &Timeline) {
         self.collect_results(true);
         time.awaited.set(self.present());
-        time.awaits.set(time.awaits.get() + 1);
     }
 
     /// Lets ready tasks finish, in the real runner's order. It must let all if it is going to wait.
@@ -79,6 +82,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             real,
             turns: Turns::default(),
             results_taken: 0,
+            busy_steps: 0,
             unplaced: Vec::new(),
             paused_until: None,
             next_pause: FIRST_PAUSE,
@@ -87,7 +91,7 @@ impl<'m, 'c> Runner<'m, 'c> {
 
     pub async fn run(mut self) -> Box<dyn Debug> {
         let mut error = None;
-        while !self.machine.is_finished() && (error.is_none() || !self.unplaced.is_empty()) {
+        while (error.is_none() || !self.unplaced.is_empty()) && self.begin_step() {
             self.take_step(None).await;
             error = error.or(self.machine.error.take());
         }
@@ -96,7 +100,7 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     pub async fn step(&mut self) -> Box<dyn Debug> {
-        let goes_on = !self.machine.is_finished();
+        let goes_on = self.begin_step();
         if goes_on {
             self.take_step(None).await;
         }
@@ -104,13 +108,13 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     pub async fn step_or(&mut self, mut caller: Feed) -> Box<dyn Debug> {
-        let output =
-            if self.machine.is_finished() { None } else { self.take_step(Some(&mut caller)).await };
+        let output = if self.begin_step() { self.take_step(Some(&mut caller)).await } else { None };
         self.machine.result(output)
     }
 
     pub async fn meanwhile(&mut self, mut caller: Feed) -> u8 {
         while !caller.is_ready() {
+            self.busy_steps = 0;
             self.beside(|beside| beside.collect_results(true));
             clock_moves().await;
         }
@@ -154,13 +158,23 @@ impl<'m, 'c> Runner<'m, 'c> {
     fn call<T>(&mut self, call: impl FnOnce(&mut Machine<'c>) -> T) -> T {
         self.credit();
         self.machine.has_always_failed = false;
-        let awaited = self.machine.time.awaits.get();
+        let pauses = world::pauses();
         let result = call(self.machine);
         // A result that came while a block awaited is offered before the step returns.
-        if self.machine.time.awaits.get() != awaited {
+        if world::pauses() > pauses {
             while self.take_result_that_came() {}
         }
         result
+    }
+
+    /// Yields if it must, or if the real runner chose to. Says whether there is a step to take.
+    fn begin_step(&mut self) -> bool {
+        if self.busy_steps >= MOST_BUSY_STEPS || self.real.goes_on_with(YIELD) {
+            world::log(YIELD.into());
+            self.busy_steps = 0;
+        }
+        self.busy_steps += 1;
+        !self.machine.is_finished()
     }
 
     /// Gives the caller's output if that has ended the wait.
@@ -238,6 +252,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             if has_rested {
                 return Woken::EndOfPause;
             }
+            self.busy_steps = 0;
             clock_moves().await;
         }
     }

@@ -46,14 +46,24 @@ impl Machine<'_> {
         }
     }
 
+    fn task(&self, id: ActivityId) -> Option<Rc<RefCell<Task>>> {
+        if let Source::Task(task) = self.sources.get(&id)? { Some(task.clone()) } else { None }
+    }
+
     /// A visit never takes an earlier visit's result for its own.
     pub(super) fn drop_stale_results(&mut self, state: StateId) {
-        let activities = &self.chart.activities;
-        let is_task = |id: ActivityId| matches!(activities[id].work, Work::Task(_));
-        for task in self.chart.activities_of(state).into_iter().filter(|&id| is_task(id)) {
-            let is_stale = |id| is_task(id) && activities[id].variant == activities[task].variant;
-            while let Some(index) =
-                self.deferred.iter().position(|it| it.origin.is_some_and(is_stale))
+        let tasks = positions(&self.chart.activities, |it| matches!(it.work, Work::Task(_)));
+        for &task in &tasks {
+            let variant = self.chart.activities[task].variant;
+            let is_alike = |&own: &ActivityId| {
+                let own = &self.chart.activities[own];
+                own.state == state && own.variant == variant
+            };
+            let visit_goes_on =
+                self.task(task).is_some_and(|it| matches!(*it.borrow(), Task::Finished));
+            if tasks.iter().any(is_alike)
+                && !visit_goes_on
+                && let Some(index) = self.deferred.iter().position(|it| it.origin == Some(task))
             {
                 let waiting = self.deferred.remove(index);
                 self.trace_event("drop", waiting.event);
@@ -63,7 +73,7 @@ impl Machine<'_> {
 
     pub(super) fn cancel_tasks(&mut self, state: StateId) {
         for id in self.chart.activities_of(state) {
-            let Source::Task(task) = &self.sources[&id] else { continue };
+            let Some(task) = self.task(id) else { continue };
             if matches!(*task.borrow(), Task::Running(_) | Task::Came(_)) {
                 self.trace(format!("cancel task {}", VARIANTS[self.chart.activities[id].variant]));
                 task.replace(Task::Unstarted);
@@ -102,10 +112,8 @@ impl Machine<'_> {
 
     pub(super) fn tasks(&mut self) -> Vec<(Origin, Rc<RefCell<Task>>)> {
         let origins = self.origins();
-        let task = |origin: Origin| match self.source(&origin) {
-            Source::Task(task) => Some((origin, task.clone())),
-            Source::Listener(_) => None,
-        };
+        let task =
+            |origin: Origin| self.owner(&origin).task(origin.activity).map(|task| (origin, task));
 
         origins.into_iter().filter_map(task).collect()
     }
@@ -144,6 +152,7 @@ impl Machine<'_> {
     }
 
     fn deliver_along(&mut self, path: &[Address], activity: ActivityId, payload: u8) -> bool {
+        self.has_always_failed = false;
         let is_placed = match path {
             [] => self.offer_result(activity, payload),
             [child, rest @ ..] => self
@@ -158,11 +167,17 @@ impl Machine<'_> {
     }
 
     fn offer_result(&mut self, activity: ActivityId, payload: u8) -> bool {
-        if let Some(Source::Task(task)) = self.sources.get(&activity) {
+        let task = self.task(activity);
+        if let Some(task) = &task {
             task.replace(Task::Finished);
         }
         let event = Event { variant: self.chart.activities[activity].variant, payload };
         self.let_earlier_events_go_first(event);
+        if task.is_some_and(|task| self.task(activity).is_none_or(|now| !Rc::ptr_eq(&now, &task))) {
+            // That has ended the task's visit.
+            self.trace_event("drop", event);
+            return true;
+        }
         let outcome = self.offer_with(event, |machine, deferral| {
             machine.defer(event, deferral, Some(activity));
             true

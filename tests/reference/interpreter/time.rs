@@ -16,8 +16,7 @@ pub struct Timeline {
     pub now: Cell<Duration>,
     /// When the chart's code last came back from an await under this runner. No timer starts before.
     pub awaited: Cell<Duration>,
-    /// How many such awaits there have been.
-    pub awaits: Cell<u32>,
+
     /// What goes on during such an await.
     pub runner: RefCell<Option<Beside>>,
     /// When the last timer was due, and how many before it were due at that same moment.

@@ -13,6 +13,8 @@ use std::time::Duration;
 pub const RUNS: u64 = 6;
 const CALLS: usize = 40;
 
+pub const YIELD: &str = "the runner yields";
+
 /// Which calls a machine can take.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
@@ -149,8 +151,12 @@ impl Script {
         let waker = Waker::from(flag.clone());
         loop {
             while flag.0.swap(false, Ordering::Relaxed) {
+                let pauses = world::pauses();
                 if poll(&mut Context::from_waker(&waker)).is_ready() {
                     return;
+                }
+                if flag.0.load(Ordering::Relaxed) && world::pauses() == pauses {
+                    world::log(YIELD.into());
                 }
             }
             self.let_time_pass();

@@ -50,6 +50,7 @@ struct World {
     dice: u64,
     now: Duration,
     sleepers: Vec<(Duration, Waker)>,
+    pauses: usize,
     running_jobs: Vec<Label>,
     /// How many jobs or feeds have been made with each label.
     made: BTreeMap<Label, u32>,
@@ -123,9 +124,15 @@ pub async fn pause(label: Label) -> u8 {
 
 /// The time that a `pause` takes, which is mostly none.
 pub fn dawdle(label: Label) {
+    WORLD.with_borrow_mut(|world| world.pauses += 1);
     if dice(!label).u8(..7) == 0 {
         pass(Duration::from_millis(250));
     }
+}
+
+/// How often the chart's own code has awaited.
+pub fn pauses() -> usize {
+    WORLD.with_borrow(|world| world.pauses)
 }
 
 pub fn nonzero(value: u8) -> Option<u8> {
