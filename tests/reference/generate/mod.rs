@@ -40,6 +40,7 @@ struct Mix {
     long_timers: bool,
     named_timers: bool,
     children: bool,
+    forwards: bool,
     tasks: bool,
     listeners: bool,
 }
@@ -68,13 +69,22 @@ impl Generator {
         let headers = headers(&mut random, richness, parent.map(|parent| parent.chart.headers));
         let is_run = parent.map_or(headers.abilities.run, |parent| parent.is_run);
         let mut draw = |chance: f64| random.f64() < chance;
-        let regions = draw(0.4);
+        // `forward` needs one event type, a single child, and no regions.
+        let forwards = headers.takes_signals && depth == 0 && draw(0.5);
+        let regions = !forwards && draw(0.4);
         let mix = Mix {
+            forwards,
             code,
             nesting: draw(0.75),
             regions,
             separate_regions: regions && draw(0.5),
-            finals: draw(if parent.is_some() { 0.8 } else { richness + 0.1 }),
+            finals: draw(if parent.is_some() {
+                0.8
+            } else if regions {
+                richness * 2.0
+            } else {
+                richness + 0.1
+            }),
             history: draw(richness),
             fields: draw(richness * 1.3),
             guards: draw(richness * 1.5 + 0.2),
@@ -83,12 +93,12 @@ impl Generator {
             always: draw(richness),
             updates: draw(richness),
             raises: draw(richness),
-            defers: draw(richness * 0.8),
+            defers: draw(if is_run { 0.7 } else { richness * 0.8 }),
             guarded_defers: draw(richness * 0.7),
             timers: draw(if is_run || parent.is_some() { 0.8 } else { richness * 1.5 }),
             long_timers: draw(0.6),
             named_timers: draw(0.5),
-            children: depth < 2 && draw(richness * if depth == 0 { 0.9 } else { 0.6 }),
+            children: forwards || depth < 2 && draw(richness * if depth == 0 { 0.9 } else { 0.6 }),
             tasks: is_run && draw(0.7),
             listeners: is_run && draw(0.5),
         };
@@ -133,11 +143,15 @@ impl Generator {
         }
         let chart = generator.generate();
         self.next_label = generator.next_label;
-        let form = match self.random.u8(..4) {
+        let form = match self.random.u8(if self.mix.forwards { 1..8 } else { 0..4 }) {
             0 => Form::Bounded(self.random.usize(1..4)),
             1 => Form::Unbounded,
             _ => Form::Single(chart.parameter().map(|_| self.value(&self.scope(state)))),
         };
+        // A short queue has to grow.
+        if matches!(form, Form::Unbounded) && self.chance(0.6) {
+            self.chart.headers.queue = Some(1);
+        }
         let emits = self.emits(!matches!(form, Form::Single(_)));
         Child { state, chart, form, with, emits }
     }
@@ -182,7 +196,7 @@ impl Generator {
 /// A child can fail, await or have a context only if its parent does.
 fn headers(random: &mut Rng, richness: f64, parent: Option<Headers>) -> Headers {
     let few_events = random.usize(2..=FIRST_WITH_PAYLOAD);
-    let (queue, deferred) = (random.usize(3..6), random.usize(1..4));
+    let (queue, deferred) = (random.usize(3..6), random.usize(1..4).min(random.usize(1..4)));
     let mut draw = |chance: f64| random.f64() < chance;
     let takes_signals =
         draw(if parent.is_some_and(|it| it.takes_signals) { 0.8 } else { richness * 0.7 });

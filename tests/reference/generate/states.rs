@@ -134,7 +134,10 @@ impl Generator {
         if self.events() == 0 {
             return;
         }
-        if self.mix.defers && state != MACHINE && self.chance(0.3) {
+        if self.mix.defers
+            && state != MACHINE
+            && self.chance(if self.depth > 0 { 0.5 } else { 0.3 })
+        {
             self.chart.states[state].defer = Some(self.deferred_variants());
         }
         if self.mix.guarded_defers && self.chance(0.25) {
@@ -145,7 +148,7 @@ impl Generator {
 
     /// Under a runner, results are the events whose deferring has most corners.
     fn deferred_variants(&mut self) -> Defer {
-        let wants_results = self.has_activities() && self.chance(0.7);
+        let wants_results = self.is_run && self.events() > FIRST_WITH_PAYLOAD && self.chance(0.7);
         self.variants(if wants_results { FIRST_WITH_PAYLOAD } else { 0 })
     }
 

@@ -51,7 +51,7 @@ impl Generator {
                 && !self.chart.headers.abilities.can
                 && !self.chart.has_regions();
             let chance = if *state == source { 0.7 } else { 0.2 };
-            if can_forward && self.chance(chance) {
+            if can_forward && self.chance(chance + 0.2) {
                 triggers.push(Trigger::Forward(self.pattern(false), child));
             }
             if !ends.is_empty() && self.chance(chance) {
