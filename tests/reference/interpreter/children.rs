@@ -17,6 +17,8 @@ pub type Address = (ChildId, u8);
 pub struct Link<'c> {
     pub raised: RefCell<VecDeque<Raised>>,
     room: usize,
+    /// Whether there are children with no limit, for which the queue grows.
+    pub grows: bool,
     /// The parent, the arm of its `emits`, and this machine's key there.
     parent: Option<(Rc<Link<'c>>, &'c Block, u8)>,
     /// Whether an output has reached the caller. A runner wants to know.
@@ -27,12 +29,12 @@ impl<'c> Link<'c> {
     pub fn new(chart: &Chart, parent: Option<(Rc<Link<'c>>, &'c Block, u8)>) -> Self {
         let mut children = chart.family().into_iter().flat_map(|chart| &chart.children);
         let grows = children.any(|child| matches!(child.form, Form::Unbounded));
-        let room = if grows { usize::MAX } else { chart.headers.queue.unwrap_or(DEFAULT_ROOM) };
-        Link { raised: RefCell::default(), room, parent, has_emitted: Cell::new(false) }
+        let room = chart.headers.queue.unwrap_or(DEFAULT_ROOM);
+        Link { raised: RefCell::default(), room, grows, parent, has_emitted: Cell::new(false) }
     }
 
     pub fn raise(&self, raised: Raised) {
-        if self.raised.borrow().len() == self.room {
+        if !self.grows && self.raised.borrow().len() == self.room {
             exceed_limit();
         }
         self.raised.borrow_mut().push_back(raised);

@@ -1,7 +1,9 @@
 //! A slow, plain interpreter of the manual. It uses nothing of `fsm-core`.
 //!
-//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children`, `code`,
-//! `sources` and `runner`. Where the real machine would panic at one of its limits, so does this one.
+//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children` and `code`,
+//! and for the runner `sources`, `runner` and `turns`.
+//!
+//! Where the real machine would panic at one of its limits, so does this one.
 
 mod children;
 mod code;

@@ -265,7 +265,11 @@ impl<'m, 'c> Runner<'m, 'c> {
             .unzip();
         let caller = caller.filter(|feed| feed.is_ready());
         lines.extend(caller.as_ref().map(|feed| feed.line()));
-        lines.extend(self.machine.next_alarm(self.machine.time.now.get()).map(|_| TIMER.into()));
+        lines.extend(
+            self.machine
+                .next_alarm(self.machine.time.now.get())
+                .map(|alarm| format!("{TIMER} {alarm:?}")),
+        );
         let picked = self.turns.pick(&lines, &self.real)?;
         Some(match (origins.get(picked), caller) {
             (Some(&origin), _) => {

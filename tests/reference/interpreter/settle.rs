@@ -32,20 +32,28 @@ pub struct Waiting {
 
 impl Machine<'_> {
     pub(super) fn settle(&mut self) {
-        for _ in 0..=MAX_STEPS {
-            if self.is_finished() {
-                self.timers.clear();
-                return self.drop_queued();
-            }
-            let has_stepped = self.take_always()
-                || self.offer_raised()
-                || self.take_finished_child()
-                || self.offer_deferred(|_| true);
-            if !has_stepped {
+        // In a queue that grows, the events that wait together count as one step.
+        let (mut steps, mut left_in_batch) = (0, 0);
+        while !self.is_finished() {
+            let waiting = self.link.raised.borrow().len();
+            if self.take_always() {
+                steps += 1;
+            } else if self.offer_raised() {
+                if left_in_batch == 0 {
+                    (steps, left_in_batch) = (steps + 1, if self.link.grows { waiting } else { 1 });
+                }
+                left_in_batch -= 1;
+            } else if self.take_finished_child() || self.offer_deferred(|_| true) {
+                steps += 1;
+            } else {
                 return self.let_results_into_the_queue();
             }
+            if steps > MAX_STEPS {
+                exceed_limit();
+            }
         }
-        exceed_limit()
+        self.timers.clear();
+        self.drop_queued();
     }
 
     fn take_always(&mut self) -> bool {

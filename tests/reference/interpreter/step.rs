@@ -139,9 +139,7 @@ impl<'c> Machine<'c> {
                 Outcome::Unhandled(_) => {}
                 Outcome::Rejected(_) => self.reject(transition, selection),
                 outcome => {
-                    if !matches!(outcome, Outcome::Full(_)) {
-                        self.trace(format!("{} stays", chart.state_name(state)));
-                    }
+                    self.trace(format!("{} stays", chart.state_name(state)));
                     selection.forwarded = Some(outcome);
                     return Ok(true);
                 }

@@ -27,7 +27,7 @@ pub struct Timeline {
     pub round: Cell<u32>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Running {
     due: Duration,
     /// The round in which its step failed.
@@ -43,6 +43,7 @@ pub struct Request {
 }
 
 /// A timer of the machine, or of the child at the end of a path.
+#[derive(Debug)]
 pub struct Alarm {
     path: Vec<Address>,
     timer: TransitionId,

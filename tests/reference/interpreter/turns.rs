@@ -17,7 +17,7 @@ impl RealLog {
     }
 }
 
-/// Sources are known by the lines that they log. This stands for the timer that is due.
+/// Sources are known by the lines that they log. The name of a timer starts with this word.
 pub const TIMER: &str = "timer";
 
 #[derive(Default)]
@@ -35,8 +35,9 @@ impl Turns {
         // A source that has had its turn in this round may see another go in this one and the next.
         let has_waited_enough = |waiting: &String| {
             let overtakers = self.overtakers.get(waiting).into_iter().flatten();
-            let most = if waiting == TIMER { 1 } else { 2 };
-            ready[wanted] != TIMER && overtakers.filter(|&it| *it == ready[wanted]).count() >= most
+            let most = if waiting.starts_with(TIMER) { 1 } else { 2 };
+            !ready[wanted].starts_with(TIMER)
+                && overtakers.filter(|&it| *it == ready[wanted]).count() >= most
         };
         let picked = ready.iter().position(has_waited_enough).unwrap_or(wanted);
         for waiting in ready {
