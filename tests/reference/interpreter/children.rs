@@ -1,9 +1,10 @@
 //! Children, and the way that their outputs take.
 
 use super::code::Locals;
+use super::limits::{DEFAULT_ROOM, exceed_limit};
 use super::settle::Raised;
 use super::step::{Stimulus, Verdict};
-use super::{DEFAULT_ROOM, Machine, Outcome, exceed_limit};
+use super::{Machine, Outcome};
 use crate::chart::*;
 use crate::shared::world::{self, Event};
 use std::cell::{Cell, RefCell};
@@ -147,6 +148,7 @@ impl<'c> Machine<'c> {
         let Some(((child, key), end)) = finished else { return false };
         let parts = self.stop_child((child, key)).expect("it was just found");
         let field = parts.chart.fields_of(end).first().map(|&field| parts.fields[field].get());
+        self.reconsider_guarded_deferrals();
         let verdict = self.step(Stimulus::ChildDone { child, key, end, field });
         if let Verdict::Unhandled | Verdict::Rejected = verdict {
             self.trace(format!("drop c{child}.done"));

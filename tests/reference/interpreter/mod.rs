@@ -1,13 +1,12 @@
 //! A slow, plain interpreter of the manual. It uses nothing of `fsm-core`.
 //!
-//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children` and `code`,
-//! and for the runner `sources`, `runner` and `turns`.
-//!
-//! Where the real machine would panic at one of its limits, so does this one.
+//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children` and
+//! `code`. The runner is in `sources`, `runner` and `turns`.
 
 mod children;
 mod code;
 mod drive;
+mod limits;
 mod runner;
 mod settle;
 mod sources;
@@ -30,9 +29,6 @@ use std::rc::Rc;
 use std::time::Duration;
 use step::Stimulus;
 use time::{Request, Running, Timeline};
-
-const MAX_STEPS: usize = 1024;
-const DEFAULT_ROOM: usize = 8;
 
 /// A field or a context. A child shares it with its parent if it is lent.
 type Variable = Rc<Cell<u8>>;
@@ -246,9 +242,4 @@ impl<'c> Machine<'c> {
         self.trace(format!("{block} failed in {}", self.chart.state_name(state)));
         self.error.get_or_insert(fault);
     }
-}
-
-/// Panics as the real machine does at one of its limits, but prints nothing.
-fn exceed_limit() -> ! {
-    std::panic::resume_unwind(Box::new(()))
 }

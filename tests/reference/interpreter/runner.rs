@@ -7,6 +7,7 @@ use super::turns::{RealLog, TIMER, Turns};
 use crate::shared::script::YIELD;
 use crate::shared::world::{self, Awaited, Event, Feed, Until};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::rc::Rc;
 use std::time::Duration;
@@ -23,7 +24,7 @@ pub struct Runner<'m, 'c> {
     /// How many steps have been taken since it last waited or yielded.
     busy_steps: usize,
     /// Results that were forwarded to a child with no room.
-    unplaced: Vec<(Origin, u8)>,
+    unplaced: BTreeMap<Origin, u8>,
     /// After an error, what has failed isn't tried again before this.
     paused_until: Option<Duration>,
     next_pause: Duration,
@@ -83,7 +84,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             turns: Turns::default(),
             results_taken: 0,
             busy_steps: 0,
-            unplaced: Vec::new(),
+            unplaced: BTreeMap::new(),
             paused_until: None,
             next_pause: FIRST_PAUSE,
         }
@@ -200,47 +201,52 @@ impl<'m, 'c> Runner<'m, 'c> {
         let has_news = |machine: &Machine<'_>| {
             machine.link.has_emitted.get() || machine.error.is_some() || machine.is_finished()
         };
-        if self.paused_until.is_none() {
-            let results = self.results_taken;
-            self.call(Machine::open);
-            if has_news(self.machine) || self.results_taken > results {
-                return true;
-            }
-            let mut unplaced = std::mem::take(&mut self.unplaced).into_iter();
-            let is_placed = unplaced.any(|(origin, payload)| self.deliver(origin, payload));
-            self.unplaced.extend(unplaced);
-            if is_placed || has_news(self.machine) {
+        if self.paused_until.is_some() {
+            return self.take_result_that_came();
+        }
+        let results = self.results_taken;
+        self.call(Machine::open);
+        if has_news(self.machine) || self.results_taken > results {
+            return true;
+        }
+        // A result that still finds no room is no step.
+        while let Some((origin, payload)) = self.result_that_came() {
+            if self.deliver(origin, payload) || has_news(self.machine) {
                 return true;
             }
         }
-        self.take_result_that_came()
+        for (origin, payload) in self.unplaced.clone() {
+            self.unplaced.remove(&origin);
+            if self.deliver(origin, payload) || has_news(self.machine) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn result_that_came(&mut self) -> Option<(Origin, u8)> {
+        self.machine.tasks().into_iter().find_map(|(origin, task)| match *task.borrow() {
+            Task::Came(payload) if !self.machine.is_finished() => Some((origin, payload)),
+            _ => None,
+        })
     }
 
     fn take_result_that_came(&mut self) -> bool {
-        let came =
-            self.machine.tasks().into_iter().find_map(|(origin, task)| match *task.borrow() {
-                Task::Came(payload) => Some((origin, payload)),
-                _ => None,
-            });
-        came.filter(|_| !self.machine.is_finished())
-            .map(|(origin, payload)| self.deliver(origin, payload))
-            .is_some()
+        self.result_that_came().map(|(origin, payload)| self.deliver(origin, payload)).is_some()
     }
 
     fn deliver(&mut self, origin: Origin, payload: u8) -> bool {
         self.results_taken += 1;
         let is_placed = self.call(|machine| machine.deliver(&origin, payload));
         if !is_placed {
-            self.unplaced.push((origin, payload));
+            self.unplaced.insert(origin, payload);
         }
         is_placed
     }
 
     async fn wait(&mut self, mut caller: Option<&mut Feed>) -> Woken {
         let mut armed = self.machine.origins();
-        armed.retain(|origin| {
-            !self.unplaced.iter().any(|it| it.0 == *origin) && self.machine.arm(origin)
-        });
+        armed.retain(|origin| !self.unplaced.contains_key(origin) && self.machine.arm(origin));
         let tasks = self.machine.tasks().into_iter().map(|(_, task)| task).collect();
         self.machine.time.runner.borrow_mut().as_mut().expect("`new` put it there").tasks = tasks;
         loop {
@@ -304,9 +310,8 @@ impl<'m, 'c> Runner<'m, 'c> {
 impl Drop for Runner<'_, '_> {
     fn drop(&mut self) {
         self.credit();
-        let unplaced = |origin: &Origin| self.unplaced.iter().any(|it| it.0 == *origin);
-        for (origin, task) in self.machine.tasks() {
-            if !matches!(*task.borrow(), Task::Finished) || unplaced(&origin) {
+        for (_, task) in self.machine.tasks() {
+            if !matches!(*task.borrow(), Task::Finished) {
                 task.replace(Task::Unstarted);
             }
         }

@@ -1,7 +1,8 @@
 //! Settling, and the queues of raised and deferred events.
 
+use super::limits::{DEFAULT_ROOM, StepCount, exceed_limit};
 use super::step::{Stimulus, Verdict};
-use super::{DEFAULT_ROOM, MAX_STEPS, Machine, Outcome, exceed_limit};
+use super::{Machine, Outcome};
 use crate::chart::*;
 use crate::shared::world::{Event, VARIANTS};
 
@@ -32,24 +33,20 @@ pub struct Waiting {
 
 impl Machine<'_> {
     pub(super) fn settle(&mut self) {
-        // In a queue that grows, the events that wait together count as one step.
-        let (mut steps, mut left_in_batch) = (0, 0);
+        let mut count = StepCount::default();
         while !self.is_finished() {
-            let waiting = self.link.raised.borrow().len();
+            let raised = self.link.raised.borrow().len();
+            let finished = self.children.values().filter(|child| child.is_finished()).count();
             if self.take_always() {
-                steps += 1;
+                count.step();
             } else if self.offer_raised() {
-                if left_in_batch == 0 {
-                    (steps, left_in_batch) = (steps + 1, if self.link.grows { waiting } else { 1 });
-                }
-                left_in_batch -= 1;
-            } else if self.take_finished_child() || self.offer_deferred(|_| true) {
-                steps += 1;
+                if self.link.grows { count.raised_event(raised) } else { count.step() }
+            } else if self.take_finished_child() {
+                count.finished_child(finished);
+            } else if self.offer_deferred(|_| true) {
+                count.step();
             } else {
                 return self.let_results_into_the_queue();
-            }
-            if steps > MAX_STEPS {
-                exceed_limit();
             }
         }
         self.timers.clear();

@@ -20,6 +20,8 @@ pub enum Task {
     Running(Job),
     /// Its result came during some other await, and hasn't been offered yet.
     Came(u8),
+    /// Its result was forwarded to a child with no room, and waits in the runner.
+    Unplaced,
     Finished,
 }
 
@@ -74,7 +76,7 @@ impl Machine<'_> {
     pub(super) fn cancel_tasks(&mut self, state: StateId) {
         for id in self.chart.activities_of(state) {
             let Some(task) = self.task(id) else { continue };
-            if matches!(*task.borrow(), Task::Running(_) | Task::Came(_)) {
+            if matches!(*task.borrow(), Task::Running(_) | Task::Came(_) | Task::Unplaced) {
                 self.trace(format!("cancel task {}", VARIANTS[self.chart.activities[id].variant]));
                 task.replace(Task::Unstarted);
             }
@@ -167,13 +169,16 @@ impl Machine<'_> {
     }
 
     fn offer_result(&mut self, activity: ActivityId, payload: u8) -> bool {
-        let task = self.task(activity);
+        // A result that has waited in the runner may belong to an earlier visit.
+        let task = self.task(activity).filter(|task| !matches!(*task.borrow(), Task::Unstarted));
         if let Some(task) = &task {
             task.replace(Task::Finished);
         }
         let event = Event { variant: self.chart.activities[activity].variant, payload };
         self.let_earlier_events_go_first(event);
-        if task.is_some_and(|task| self.task(activity).is_none_or(|now| !Rc::ptr_eq(&now, &task))) {
+        if let Some(task) = &task
+            && !self.task(activity).is_some_and(|now| Rc::ptr_eq(&now, task))
+        {
             // That has ended the task's visit.
             self.trace_event("drop", event);
             return true;
@@ -185,6 +190,8 @@ impl Machine<'_> {
         let is_placed = !matches!(outcome, Outcome::Full(_));
         if is_placed {
             self.drop_if_refused(outcome);
+        } else if let Some(task) = task {
+            task.replace(Task::Unplaced);
         }
         is_placed
     }

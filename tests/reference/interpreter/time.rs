@@ -1,10 +1,11 @@
 //! Timers. A machine and all its children share one line of time, on which each timer is a point.
 
+use super::Machine;
 use super::children::Address;
 use super::code::Locals;
+use super::limits::{MAX_STEPS, exceed_limit};
 use super::runner::Beside;
 use super::step::{Stimulus, Verdict};
-use super::{MAX_STEPS, Machine, exceed_limit};
 use crate::chart::*;
 use crate::shared::world;
 use std::cell::{Cell, RefCell};
