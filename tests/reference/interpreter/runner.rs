@@ -161,6 +161,7 @@ impl<'m, 'c> Runner<'m, 'c> {
         self.machine.has_always_failed = false;
         let pauses = world::pauses();
         let result = call(self.machine);
+        self.unplaced.retain(|origin, _| self.machine.still_expects(origin));
         // A result that came while a block awaited is offered before the step returns.
         if world::pauses() > pauses {
             while self.take_result_that_came() {}
@@ -216,8 +217,8 @@ impl<'m, 'c> Runner<'m, 'c> {
             }
         }
         for (origin, payload) in self.unplaced.clone() {
-            self.unplaced.remove(&origin);
-            if self.deliver(origin, payload) || has_news(self.machine) {
+            let still_waits = self.unplaced.remove(&origin).is_some();
+            if still_waits && (self.deliver(origin, payload) || has_news(self.machine)) {
                 return true;
             }
         }
@@ -238,7 +239,7 @@ impl<'m, 'c> Runner<'m, 'c> {
     fn deliver(&mut self, origin: Origin, payload: u8) -> bool {
         self.results_taken += 1;
         let is_placed = self.call(|machine| machine.deliver(&origin, payload));
-        if !is_placed {
+        if !is_placed && self.machine.still_expects(&origin) {
             self.unplaced.insert(origin, payload);
         }
         is_placed

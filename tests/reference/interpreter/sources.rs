@@ -120,6 +120,17 @@ impl Machine<'_> {
         origins.into_iter().filter_map(task).collect()
     }
 
+    /// A task's result stops waiting in the runner when its visit ends. A listener's goes on.
+    pub(super) fn still_expects(&self, origin: &Origin) -> bool {
+        let owner = origin.path.iter().try_fold(self, |owner, child| owner.children.get(child));
+        owner.is_some_and(|owner| match owner.chart.activities[origin.activity].work {
+            Work::Task(_) => {
+                owner.task(origin.activity).is_some_and(|it| matches!(*it.borrow(), Task::Unplaced))
+            }
+            Work::Listen(_) => true,
+        })
+    }
+
     /// Prepares the source for a wait, and says whether it takes part.
     pub(super) fn arm(&mut self, origin: &Origin) -> bool {
         let owner = self.owner(origin);
@@ -169,8 +180,7 @@ impl Machine<'_> {
     }
 
     fn offer_result(&mut self, activity: ActivityId, payload: u8) -> bool {
-        // A result that has waited in the runner may belong to an earlier visit.
-        let task = self.task(activity).filter(|task| !matches!(*task.borrow(), Task::Unstarted));
+        let task = self.task(activity);
         if let Some(task) = &task {
             task.replace(Task::Finished);
         }
