@@ -15,7 +15,7 @@ use std::time::Duration;
 pub struct Timeline {
     /// All the time that the family has been given. A timer that is due before this is late.
     pub now: Cell<Duration>,
-    /// When the chart's code last came back from an await under this runner. No timer starts before.
+    /// When the chart's code last came back from an await. No timer starts before this.
     pub awaited: Cell<Duration>,
 
     /// What goes on during such an await.
