@@ -149,7 +149,7 @@ impl<'m, 'c> Runner<'m, 'c> {
 
     /// Gives the machine the time that has passed. No timer fires.
     pub fn credit(&mut self) {
-        self.machine.time.now.set(self.beside(Beside::present));
+        self.machine.pass_time_until(self.beside(Beside::present));
     }
 
     fn beside<T>(&self, look: impl FnOnce(&Beside) -> T) -> T {

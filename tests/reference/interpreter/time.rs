@@ -56,20 +56,22 @@ impl Machine<'_> {
         let end = self.time.now.get() + time;
         self.open();
         self.fire_until(end);
-        // Time stands still for a finished machine's children.
-        if !self.is_finished() {
-            self.time.now.set(end);
-        }
+        self.pass_time_until(end);
     }
 
     pub(super) fn catch_up(&mut self, time: Duration) {
         self.open();
-        if !self.is_finished() {
-            self.time.now.set(self.time.now.get() + time);
-        }
+        self.pass_time_until(self.time.now.get() + time);
         self.time.is_catching_up.set(true);
         self.fire_until(self.time.now.get());
         self.time.is_catching_up.set(false);
+    }
+
+    /// Time stands still for a finished machine's children.
+    pub(super) fn pass_time_until(&self, end: Duration) {
+        if !self.is_finished() {
+            self.time.now.set(end);
+        }
     }
 
     /// Begins a call that gives time.
@@ -119,7 +121,7 @@ impl Machine<'_> {
         let counts_from_now = failed_in.is_some() || self.time.is_catching_up.get();
         self.time.now.set(if counts_from_now { present } else { due.max(self.time.awaited.get()) });
         self.fire(&alarm.path, alarm.timer);
-        self.time.now.set(present);
+        self.pass_time_until(present);
     }
 
     fn fire(&mut self, path: &[Address], timer: TransitionId) {
