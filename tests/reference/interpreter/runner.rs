@@ -23,6 +23,8 @@ pub struct Runner<'m, 'c> {
     results_taken: usize,
     /// How many steps have been taken since it last waited or yielded.
     busy_steps: usize,
+    /// Whether the last step ended before its wait, only because settling had emitted something.
+    has_skipped_wait: bool,
     /// Results that were forwarded to a child with no room.
     unplaced: BTreeMap<Origin, u8>,
     /// After an error, what has failed isn't tried again before this.
@@ -44,6 +46,8 @@ enum Woken {
     Timer,
     Caller(u8),
     EndOfPause,
+    /// There are outputs to pass on, so the wait only looked for what is ready.
+    Nothing,
 }
 
 impl Beside {
@@ -84,6 +88,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             turns: Turns::default(),
             results_taken: 0,
             busy_steps: 0,
+            has_skipped_wait: false,
             unplaced: BTreeMap::new(),
             paused_until: None,
             next_pause: FIRST_PAUSE,
@@ -182,7 +187,8 @@ impl<'m, 'c> Runner<'m, 'c> {
     /// Gives the caller's output if that has ended the wait.
     async fn take_step(&mut self, mut caller: Option<&mut Feed>) -> Option<u8> {
         self.machine.link.has_emitted.set(false);
-        while !self.has_news_before_waiting() {
+        let may_skip_wait = !std::mem::take(&mut self.has_skipped_wait);
+        while !self.has_news_before_waiting(may_skip_wait) {
             match self.wait(caller.as_deref_mut()).await {
                 Woken::Source(origin, payload) => _ = self.deliver(origin, payload),
                 Woken::Timer => self.call(|machine| {
@@ -190,6 +196,7 @@ impl<'m, 'c> Runner<'m, 'c> {
                 }),
                 Woken::Caller(output) => return Some(output),
                 Woken::EndOfPause => continue,
+                Woken::Nothing => return None,
             }
             break;
         }
@@ -198,27 +205,30 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     /// Settles, and offers what the runner holds already. Says whether that ends the step.
-    fn has_news_before_waiting(&mut self) -> bool {
-        let has_news = |machine: &Machine<'_>| {
-            machine.link.has_emitted.get() || machine.error.is_some() || machine.is_finished()
+    fn has_news_before_waiting(&mut self, may_skip_wait: bool) -> bool {
+        let has_news = |runner: &mut Self| {
+            let is_over = runner.machine.error.is_some() || runner.machine.is_finished();
+            runner.has_skipped_wait =
+                !is_over && may_skip_wait && runner.machine.link.has_emitted.get();
+            is_over || runner.has_skipped_wait
         };
         if self.paused_until.is_some() {
             return self.take_result_that_came();
         }
         let results = self.results_taken;
         self.call(Machine::open);
-        if has_news(self.machine) || self.results_taken > results {
+        if self.results_taken > results || has_news(self) {
             return true;
         }
         // A result that still finds no room is no step.
         while let Some((origin, payload)) = self.result_that_came() {
-            if self.deliver(origin, payload) || has_news(self.machine) {
+            if self.deliver(origin, payload) || has_news(self) {
                 return true;
             }
         }
         for (origin, payload) in self.unplaced.clone() {
             let still_waits = self.unplaced.remove(&origin).is_some();
-            if still_waits && (self.deliver(origin, payload) || has_news(self.machine)) {
+            if still_waits && (self.deliver(origin, payload) || has_news(self)) {
                 return true;
             }
         }
@@ -255,6 +265,9 @@ impl<'m, 'c> Runner<'m, 'c> {
             let has_rested = self.paused_until.take_if(|end| *end <= world::now()).is_some();
             if let Some(woken) = self.poll(&armed, caller.as_deref_mut()) {
                 return woken;
+            }
+            if self.machine.link.has_emitted.get() {
+                return Woken::Nothing;
             }
             if has_rested {
                 return Woken::EndOfPause;
