@@ -102,40 +102,12 @@ pub fn closest<'c>(word: &str, candidates: &[&'c str]) -> Option<&'c str> {
     let lower = word.to_lowercase();
     let (mut best, mut limit) = (None, (word.chars().count() / 3).max(1) + 1);
     for &candidate in candidates {
-        let distance = edits_between(&lower, &candidate.to_lowercase());
+        let distance = strsim::osa_distance(&lower, &candidate.to_lowercase());
         if distance < limit {
             (best, limit) = (Some(candidate), distance);
         }
     }
     best
-}
-
-/// How many letters must be added, dropped, changed or swapped with a neighbour. This is `strsim`'s
-/// `osa_distance`, but that crate would be 3% of every user's cold build.
-pub(crate) fn edits_between(word: &str, other: &str) -> usize {
-    let width = other.chars().count() + 1;
-    // A row for each prefix of `word`, and a column for each prefix of `other`.
-    let mut edits = Vec::new();
-    for column in 0..width {
-        edits.push(column);
-    }
-    let mut before = None;
-    for letter in word.chars() {
-        edits.push(edits.len() / width);
-        let mut other_before = None;
-        for other_letter in other.chars() {
-            let above = edits.len() - width;
-            let mut fewest = edits[above - 1] + (letter != other_letter) as usize;
-            fewest = fewest.min(edits[above] + 1).min(edits[edits.len() - 1] + 1);
-            if before == Some(other_letter) && other_before == Some(letter) {
-                fewest = fewest.min(edits[above - width - 2] + 1);
-            }
-            edits.push(fewest);
-            other_before = Some(other_letter);
-        }
-        before = Some(letter);
-    }
-    edits[edits.len() - 1]
 }
 
 /// "did you mean `x`?" if there is a guess, or else the advice.

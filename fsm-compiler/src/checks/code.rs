@@ -2,23 +2,10 @@
 
 use crate::diagnostics::{Diagnostics, Site, Warning};
 use crate::model::{Model, Place, Snippet};
-use crate::rust::{Code, Gives, token};
+use crate::rust::{Code, Gives};
 use fsm_chart::MACHINE;
 
 const TRACE_CANNOT_FAIL: &str = "a `trace` block can't fail; handle the error inside it";
-
-/// In code that can't be read, the chart's own macros and its fields would go unnoticed.
-pub fn code_is_readable(model: &Model, found: &mut Diagnostics) {
-    let readable =
-        model.snippets.iter().filter(|own| token::first_unread(&own.code.tokens).is_none());
-    for span in readable.filter_map(|snippet| snippet.code.facts.too_deep) {
-        error!(
-            found,
-            Site::of(span),
-            "this code nests too deep to read; move a part of it into a function"
-        );
-    }
-}
 
 pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
     let mut is_for_child = vec![false; model.snippets.len()];

@@ -49,7 +49,6 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     entries::values_name_fields(model, found);
     entries::ways_in_are_complete(model, found);
     entries::histories_have_a_fallback(model, found);
-    code::code_is_readable(model, found);
     code::control_flow_fits_its_place(model, found);
     calls::own_macros_are_well_used(model, found);
     children::children_are_other_machines(model, found);

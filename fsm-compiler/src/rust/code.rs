@@ -23,8 +23,6 @@ pub struct Facts {
     pub self_value: Option<Span>,
     /// A `break` or `continue` outside every loop.
     pub stray_jump: Option<Span>,
-    /// Where it nests too deep to be read.
-    pub too_deep: Option<Span>,
     /// Whether it calls an unknown macro or can't be read, and so may return, fail or await.
     pub is_opaque: bool,
     /// Whether such a macro is given a `?` or a `return`.

@@ -1,13 +1,15 @@
 //! Users' Rust. It is passed through as tokens, and read only for what the chart must know.
 //!
-//! `reader` is the one place that knows Rust's grammar. What it can't be sure of, such as the
-//! arguments of a macro that it doesn't know, it reports as the worst case.
+//! syn parses an `outline` of the tokens, and `reader` visits the tree. What it can't be sure of, such
+//! as the arguments of a macro that it doesn't know, it reports as the worst case.
 
 mod attrs;
 pub mod calls;
 mod code;
 mod disjoint;
 pub mod generics;
+mod outline;
+mod parameters;
 mod pattern;
 mod reader;
 mod text;
@@ -19,9 +21,10 @@ pub use calls::{ChildCall, MacroCall, OwnMacros, Verb};
 pub use code::{Code, Condition, Facts, Gives, Guard, Link, Return, Use};
 pub use disjoint::are_disjoint;
 pub use generics::Generics;
+pub use outline::{Braces, expression_len, pattern_len, type_len};
+pub use parameters::{Misread, read_parameters, read_where};
 pub use pattern::{Binding, Coverage, Pattern};
-pub use reader::{Braces, expression_len, keep_grouping, pattern_len, type_len};
-pub use reader::{Misread, read_parameters, read_where};
+pub use reader::keep_grouping;
 pub use text::{flat_text, respelled, text};
 pub use token::{Name, Role, Token};
 pub use types::{Type, WithLifetimes, lifetime_name};

@@ -15,6 +15,7 @@ pub struct Pattern {
     pub constants: Vec<Name>,
 }
 
+#[derive(Clone)]
 pub struct Binding {
     pub name: Name,
     pub by_ref: bool,

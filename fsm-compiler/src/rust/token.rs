@@ -171,6 +171,11 @@ impl Token {
         matches!(self.last_tree(), TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint)
     }
 
+    /// Those of a word, an operator or a literal.
+    pub fn trees(&self) -> impl Iterator<Item = TokenTree> {
+        std::iter::once(&self.tree).chain(&self.tail).cloned()
+    }
+
     fn last_tree(&self) -> &TokenTree {
         self.tail.last().unwrap_or(&self.tree)
     }
@@ -420,6 +425,10 @@ pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
 }
 
 impl Name {
+    pub fn of(ident: &Ident) -> Self {
+        Name { ident: ident.clone(), text: syn::ext::IdentExt::unraw(ident).to_string() }
+    }
+
     pub fn is(&self, text: &str) -> bool {
         self.text.as_str() == text
     }

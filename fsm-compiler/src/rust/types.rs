@@ -1,9 +1,10 @@
 //! A type, and its elided lifetimes, which some places need named.
 
 use super::token::{self, Role, Token};
-use super::{reader, text};
+use super::{outline, reader, text};
 use crate::diagnostics::Site;
 use crate::writer::{Piece, Writer, when};
+use proc_macro2::Delimiter;
 
 pub struct Type {
     pub tokens: Vec<Token>,
@@ -12,6 +13,7 @@ pub struct Type {
 impl Type {
     pub fn new(tokens: &[Token]) -> Self {
         reader::read_type(tokens);
+        mark_elided(tokens);
         Type { tokens: tokens.to_vec() }
     }
 
@@ -30,7 +32,7 @@ impl Type {
         let mut tokens = token::unwrapped(&self.tokens);
         while let [group] = tokens {
             let inner = group.children();
-            if !group.is_parens() || reader::type_len(inner) != Some(inner.len()) {
+            if !group.is_parens() || outline::type_len(inner) != Some(inner.len()) {
                 break;
             }
             tokens = token::unwrapped(inner);
@@ -65,6 +67,35 @@ impl Type {
             _ => {}
         });
         count
+    }
+}
+
+/// A function's signature has elision rules of its own, and a constant's `&` is an operator.
+fn mark_elided(mut tokens: &[Token]) {
+    while let [token, rest @ ..] = tokens {
+        let has_lifetime = matches!(rest, [tick, ..] if tick.is("'"));
+        tokens = rest;
+        match (token.text.as_str(), rest) {
+            (";", _) => return,
+            ("'", [name, ..]) if name.is("_") => token.role.set(Role::ElidedLifetime),
+            ("&", _) if has_lifetime => {}
+            ("&&", _) if !has_lifetime => token.role.set(Role::ElidedLifetimes),
+            ("&" | "&&", _) => token.role.set(Role::ElidedLifetime),
+            ("->", _) => {
+                tokens = &rest[outline::len_of(rest, syn::Type::without_plus).unwrap_or(0)..]
+            }
+            (_, [parameters, after @ ..])
+                if parameters.is_parens() && (token.is_name() || token.is("fn")) =>
+            {
+                tokens = after
+            }
+            _ if token.is_braces() || token.role.get() == Role::Wrapped(Delimiter::Brace) => {}
+            _ => mark_elided(token.children()),
+        }
+        // In `&'a (A, B)`, the `a` names no function.
+        if token.is("'") {
+            tokens = rest.get(1..).unwrap_or_default();
+        }
     }
 }
 

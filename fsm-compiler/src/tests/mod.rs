@@ -7,7 +7,6 @@ mod expansion;
 mod proofs;
 mod reader;
 mod robustness;
-mod spelling;
 mod text;
 
 use crate::diagnostics::Diagnostics;

@@ -1,12 +1,20 @@
-//! Macro calls: the chart's own, the standard library's, a block's own, and unknown ones.
+//! Macro calls: the chart's own, the standard library's, a block's own, and unknown ones. In an
+//! outline, a fragment looks like one too.
 
-use super::{Read, Reader, Value};
-use crate::rust::{ChildCall, Condition, Gives, MacroCall, Role, Token, Verb, token};
+use super::Reader;
+use super::looks::last_name;
+use crate::rust::outline::{Outline, Spot};
+use crate::rust::{ChildCall, Gives, MacroCall, Role, Token, Verb, token};
 use fsm_chart::Times;
+use proc_macro2::Delimiter;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::visit::Visit;
+use syn::{Expr, Ident, Pat, Stmt};
 
 /// How one of the standard library's macros takes its arguments. None of them returns, awaits, or
 /// runs an argument twice.
-enum Standard {
+pub(super) enum Standard {
     /// This many expressions, then a format string with its arguments.
     Format(usize, Gives),
     Expressions,
@@ -15,205 +23,259 @@ enum Standard {
     Inert,
 }
 
-fn standard(name: &Token) -> Option<Standard> {
-    Some(match name.text.as_bytes() {
-        b"format" | b"format_args" => Standard::Format(0, Gives::Unknown),
-        b"print" | b"println" | b"eprint" | b"eprintln" => Standard::Format(0, Gives::Nothing),
-        b"panic" | b"todo" | b"unimplemented" | b"unreachable" => Standard::Format(0, Gives::Never),
-        b"write" | b"writeln" => Standard::Format(1, Gives::Unknown),
-        b"assert" | b"debug_assert" => Standard::Format(1, Gives::Nothing),
-        b"assert_eq" | b"assert_ne" | b"debug_assert_eq" | b"debug_assert_ne" => {
-            Standard::Format(2, Gives::Nothing)
+/// One of a list of arguments, with its name if it has one, as in `format!("{n}", n = 1)`.
+struct Argument(Option<Ident>, Expr);
+
+/// They are separated by commas, or by the `;` of `vec![0; 3]`.
+fn arguments(input: ParseStream<'_>) -> syn::Result<Vec<Argument>> {
+    let mut all = Vec::new();
+    while !input.is_empty() {
+        let is_named = input.peek(Ident::peek_any)
+            && input.peek2(syn::Token![=])
+            && !input.peek2(syn::Token![==]);
+        let name = if is_named && !all.is_empty() { Some(Ident::parse_any(input)?) } else { None };
+        if name.is_some() {
+            input.parse::<syn::Token![=]>()?;
         }
-        b"dbg" | b"vec" => Standard::Expressions,
-        b"matches" => Standard::Matches,
-        b"cfg" | b"concat" | b"env" | b"file" | b"include_bytes" | b"include_str" | b"line"
-        | b"module_path" | b"option_env" | b"stringify" => Standard::Inert,
-        _ => return None,
-    })
+        all.push(Argument(name, input.parse()?));
+        if !input.is_empty() && input.parse::<Option<syn::Token![;]>>()?.is_none() {
+            input.parse::<syn::Token![,]>()?;
+        }
+    }
+    Ok(all)
+}
+
+fn matches_arguments(input: ParseStream<'_>) -> syn::Result<(Expr, Pat, Option<Expr>)> {
+    let value = input.parse()?;
+    input.parse::<syn::Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input.parse::<Option<syn::Token![if]>>()?.map(|_| input.parse()).transpose()?;
+    input.parse::<Option<syn::Token![,]>>()?;
+    Ok((value, pattern, guard))
+}
+
+pub(super) fn fragment_of<'t>(outline: &Outline<'t>, call: &syn::Macro) -> Option<Spot<'t>> {
+    outline.spot_of(call).filter(|spot| spot.token.is_invisible_group())
 }
 
 impl<'t> Reader<'t> {
-    pub(super) fn is_at_macro_call(&self) -> bool {
-        self.is_at("!") && self.is_ahead(1, |group| group.inner.is_some())
+    fn is_local(&self, call: &syn::Macro) -> bool {
+        self.local_macros.iter().any(|own| call.path.is_ident(own.word()))
     }
 
-    /// Reads the `!(…)` after `path`, which ends with `name`.
-    pub(super) fn macro_call(&mut self, path: &'t [Token], name: &'t Token) -> Read<Value> {
-        let arguments = self.ahead(1)?;
-        self.at += 2;
-        let (place, is_bare) = (self.place, path.len() == 1 && path[0].inner.is_none());
-        let is_own = is_bare && self.own_macros.iter().any(|own| own.word() == name.word());
-        let is_standard = match token::unwrapped(path) {
-            [_] => !is_own,
-            [root, _, _] | [_, root, _, _] => root.is_any(&["alloc", "core", "std"]),
+    /// Which of the chart's own macros it is.
+    pub(super) fn verb(&self, call: &syn::Macro) -> Option<Verb> {
+        let [.., name, _] = self.outline.spot_of(call)?.before else { return None };
+        let is_bare = call.path.is_ident(name.word()) && !self.is_local(call);
+        self.chart_macros.verb(name).filter(|_| is_bare)
+    }
+
+    pub(super) fn standard(&self, call: &syn::Macro) -> Option<Standard> {
+        let is_standard = match Vec::from_iter(&call.path.segments)[..] {
+            [_] => !self.is_local(call),
+            [root, _] => ["alloc", "core", "std"].iter().any(|own| root.ident == own),
             _ => false,
         };
-        let verb = if is_bare && !is_own { self.chart_macros.verb(name) } else { None };
-        let value = match (verb, standard(name)) {
-            (Some(Verb::IsIn), _) => self.is_in(name, arguments),
-            (Some(verb), _) => self.chart_macro(verb, name, arguments),
-            (None, Some(kind)) if is_standard => self.standard_macro(&kind, arguments),
-            _ => self.unknown_macro(name, arguments),
-        };
-        self.place = place;
-        Some(value)
+        Some(match last_name(&call.path).as_str() {
+            _ if !is_standard => return None,
+            "format" | "format_args" => Standard::Format(0, Gives::Unknown),
+            "print" | "println" | "eprint" | "eprintln" => Standard::Format(0, Gives::Nothing),
+            "panic" | "todo" | "unimplemented" | "unreachable" => Standard::Format(0, Gives::Never),
+            "write" | "writeln" => Standard::Format(1, Gives::Unknown),
+            "assert" | "debug_assert" => Standard::Format(1, Gives::Nothing),
+            "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => {
+                Standard::Format(2, Gives::Nothing)
+            }
+            "dbg" | "vec" => Standard::Expressions,
+            "matches" => Standard::Matches,
+            "cfg" | "concat" | "env" | "file" | "include_bytes" | "include_str" | "line"
+            | "module_path" | "option_env" | "stringify" => Standard::Inert,
+            _ => return None,
+        })
     }
 
-    fn call_of(&self, verb: Verb, name: &Token, arguments: &Token) -> MacroCall {
-        let (site, mut locals) = (name.site().to(arguments.site()), Vec::new());
-        for local in if verb.calls_a_child() { &self.scope[..] } else { &[] } {
-            locals.push(local.name.text.clone());
+    pub(super) fn macro_call(&mut self, call: &syn::Macro, is_statement: bool) {
+        let Some(spot) = self.outline.spot_of(call) else { return };
+        self.scoped(|reader| match (reader.verb(call), reader.standard(call)) {
+            _ if spot.token.is_invisible_group() => reader.expression_fragment(spot, is_statement),
+            (Some(verb), _) => reader.chart_macro(verb, spot),
+            (None, Some(kind)) => reader.standard_macro(&kind, spot.token.children()),
+            (None, None) => reader.unknown_macro(&last_name(&call.path), spot.token.children()),
+        });
+    }
+
+    /// rustc forgets a fragment's grouping once it has been through a procedural macro.
+    fn expression_fragment(&mut self, spot: Spot<'t>, is_statement: bool) {
+        let inner = spot.token.children();
+        let parsed = match self.place.is_unsure {
+            // Among an unknown macro's arguments, a fragment may be of any kind.
+            true => self.parse(inner, Expr::parse),
+            false => self.parse_or_assume_the_worst(inner, Expr::parse),
+        };
+        let Some(expr) = parsed else {
+            if self.place.is_unsure {
+                self.read_loosely(inner);
+            }
+            return;
+        };
+        self.visit_expr(&expr);
+        // With braces in it, even a whole expression could be taken for a statement.
+        let is_whole = (spot.before.is_empty() || spot.follows(&[",", ";", ":", "=>"]))
+            && (spot.after.is_empty() || spot.precedes(&[",", ";"]))
+            && !inner.iter().any(Token::is_braces);
+        let ends_itself = is_statement && !spot.precedes(&[";"]) && !spot.after.is_empty();
+        if !is_whole && !ends_itself {
+            spot.token.role.set(Role::Wrapped(Delimiter::Parenthesis));
         }
-        let arguments = token::unwrapped(arguments.children()).to_vec();
-        MacroCall { verb, site, arguments, times: self.place.times, locals }
     }
 
-    /// Whether the three tokens just read are a whole statement, or end the chart's block.
-    fn is_ignored(&self) -> bool {
-        let starts = match &self.tokens[..self.at - 3] {
-            [.., before] => before.is(";") || before.is_braces() || before.is_brackets(),
-            [] => true,
+    pub(super) fn type_macro(&mut self, call: &syn::Macro) {
+        let Some(spot) = self.outline.spot_of(call) else { return };
+        let inner = spot.token.children();
+        if !spot.token.is_invisible_group() {
+            return super::keep_grouping(inner);
+        }
+        let Some(ty) = self.parse(inner, syn::Type::parse) else {
+            // It is a constant among generic arguments.
+            spot.token.role.set(Role::Wrapped(Delimiter::Brace));
+            return super::keep_grouping(inner);
         };
-        starts
-            && (self.is_at(";")
-                || self.tokens[self.at - 1].is_braces() && !self.is_at_end() && !self.is_at(".")
-                || self.is_at_end() && std::ptr::eq(self.tokens, self.outermost_block))
+        self.visit_type(&ty);
+        // A `for<'a>` at the start of a `where` predicate would become the predicate's own.
+        let has_binder = token::position(token::unwrapped(inner), &["for"]) == Some(0);
+        let has_bounds = token::position(token::unwrapped(inner), &["+"]).is_some();
+        if has_binder || has_bounds && !spot.before.is_empty() {
+            spot.token.role.set(Role::Wrapped(Delimiter::Parenthesis));
+        }
     }
 
-    fn chart_macro(&mut self, verb: Verb, name: &'t Token, arguments: &'t Token) -> Value {
-        let is_for_each = verb == Verb::Send
-            && matches!(ChildCall::of(arguments.children()), Some(call) if call.is_for_each());
-        let is_ignored = is_for_each || verb == Verb::Send && self.is_ignored();
-        self.mark(name, if is_ignored { Role::IgnoredSend } else { Role::Call(verb) });
+    fn chart_macro(&mut self, verb: Verb, spot: Spot<'t>) {
+        let ([.., name, _], tokens) = (spot.before, spot.token.children()) else { return };
+        let is_for_each =
+            verb == Verb::Send && ChildCall::of(tokens).is_some_and(|call| call.is_for_each());
+        let is_ignored = is_for_each || verb == Verb::Send && self.is_ignored(spot);
+        name.role.set(if is_ignored { Role::IgnoredSend } else { Role::Call(verb) });
         if is_for_each {
             self.place.times = Times::Any;
         }
         // Its argument runs first, and may leave the block.
-        if !verb.names_a_timer() {
-            self.inside(arguments, Reader::expressions);
+        if verb != Verb::IsIn && !verb.names_a_timer() {
+            self.arguments(tokens);
         }
         let facts = &self.facts;
         if facts.question_mark.is_some() || !facts.returns.is_empty() || facts.is_opaque {
             self.under_condition();
         }
-        self.facts.calls.push(self.call_of(verb, name, arguments));
-        Value::of(if verb.calls_a_child() && !is_ignored { Gives::Unknown } else { Gives::Nothing })
-    }
-
-    fn is_in(&mut self, name: &'t Token, arguments: &'t Token) -> Value {
-        self.mark(name, Role::Call(Verb::IsIn));
-        self.facts.is_in.push(self.call_of(Verb::IsIn, name, arguments));
-        let state = match arguments.children() {
-            [state] => state.name(),
-            _ => None,
+        let locals = self.scope.iter().take_while(|_| verb.calls_a_child());
+        let call = MacroCall {
+            verb,
+            site: name.site().to(spot.token.site()),
+            arguments: token::unwrapped(tokens).to_vec(),
+            times: self.place.times,
+            locals: locals.map(|local| local.name.text.clone()).collect(),
         };
-        Value {
-            condition: state.map_or(Condition::Unknown, Condition::State),
-            gives: Gives::Unknown,
-        }
+        if verb == Verb::IsIn { self.facts.is_in.push(call) } else { self.facts.calls.push(call) }
     }
 
-    fn standard_macro(&mut self, kind: &Standard, arguments: &'t Token) -> Value {
+    /// Whether the call is a whole statement, or ends the chart's block.
+    fn is_ignored(&self, spot: Spot<'t>) -> bool {
+        let starts = match spot.before {
+            [.., last, _, _] => last.is(";") || last.is_braces() || last.is_brackets(),
+            _ => true,
+        };
+        let ends_itself =
+            spot.token.is_braces() && !spot.after.is_empty() && !spot.precedes(&["."]);
+        let ends_block = self.last_token.is_some_and(|last| std::ptr::eq(last, spot.token));
+        starts && (spot.precedes(&[";"]) || ends_itself || ends_block)
+    }
+
+    fn arguments(&mut self, tokens: &'t [Token]) -> Vec<Argument> {
+        let all = self.parse_or_assume_the_worst(tokens, arguments).unwrap_or_default();
+        all.iter().for_each(|Argument(_, value)| self.visit_expr(value));
+        all
+    }
+
+    fn standard_macro(&mut self, kind: &Standard, tokens: &'t [Token]) {
         self.under_condition();
-        let read: fn(&mut Self) -> Read<Value> = match kind {
-            Standard::Format(0, _) => |reader| reader.format_arguments(0),
-            Standard::Format(1, _) => |reader| reader.format_arguments(1),
-            Standard::Format(..) => |reader| reader.format_arguments(2),
-            Standard::Expressions => Reader::expressions,
-            Standard::Matches => Reader::matches_arguments,
-            Standard::Inert => return Value::UNKNOWN,
-        };
-        self.inside(arguments, read);
-        Value::of(if let Standard::Format(_, gives) = kind { *gives } else { Gives::Unknown })
-    }
-
-    fn format_arguments(&mut self, before: usize) -> Read<Value> {
-        let (mut format, mut given, mut count) = (None, Vec::new(), 0);
-        while !self.is_at_end() {
-            if count == before {
-                format = self.peek();
-            } else if count > before && self.text_ahead(1) == b"=" {
-                given.push(self.next()?.word());
-                self.at += 1;
+        match *kind {
+            Standard::Format(before, _) => {
+                let all = self.arguments(tokens);
+                let given = Vec::from_iter(
+                    all.iter().filter_map(|own| Some(own.0.as_ref()?.unraw().to_string())),
+                );
+                if let Some(Argument(
+                    _,
+                    Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. }),
+                )) = all.get(before)
+                {
+                    self.use_captures(format, &given, !self.place.is_unsure);
+                }
             }
-            self.any_expression()?;
-            count += 1;
-            if !self.eat(",") {
-                break;
+            Standard::Expressions => _ = self.arguments(tokens),
+            Standard::Matches => {
+                if let Some((value, pattern, guard)) =
+                    self.parse_or_assume_the_worst(tokens, matches_arguments)
+                {
+                    self.visit_expr(&value);
+                    self.declare(&pattern);
+                    guard.iter().for_each(|guard| self.arm_guard(guard));
+                }
             }
+            Standard::Inert => {}
         }
-        if let Some(format) = format {
-            self.use_captures(format, &given, !self.place.is_unsure);
-        }
-        Some(Value::UNKNOWN)
     }
 
-    fn matches_arguments(&mut self) -> Read<Value> {
-        self.any_expression()?;
-        self.expect(",")?;
-        self.pattern_and_guard()?;
-        self.eat(",");
-        Some(Value::UNKNOWN)
-    }
-
-    fn unknown_macro(&mut self, name: &Token, arguments: &'t Token) -> Value {
+    fn unknown_macro(&mut self, name: &str, tokens: &'t [Token]) {
         self.assume_the_worst();
-        if std::ptr::eq(self.tokens, self.outermost_block) || self.is_in_open_fragment {
+        // It may be one of the block's own, or call one.
+        self.facts.calls.extend_from_slice(&self.local_calls);
+        // Another macro may put its arguments in a closure, where a `return` is not ours to change.
+        self.place.trusts_returns &= matches!(name, "select" | "select_biased");
+        let (skips, keys) = (self.skips, self.json_keys.len());
+        if name == "json" {
+            super::scope::add_keys(tokens, &mut self.json_keys);
+        }
+        self.read_loosely(tokens);
+        if self.skips > skips {
+            self.use_every_word(tokens);
+        }
+        self.json_keys.truncate(keys);
+    }
+
+    /// Notes the words that an unknown macro among the block's own statements may make a `let` of.
+    pub(super) fn note_macro_words(&mut self, statement: &Stmt) {
+        let (Stmt::Macro(syn::StmtMacro { mac: call, .. })
+        | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac: call, .. }), _)) = statement
+        else {
+            return;
+        };
+        if let (None, None, Some(spot)) =
+            (self.verb(call), self.standard(call), self.outline.spot_of(call))
+        {
             let words = &mut self.facts.macro_words;
-            token::walk(arguments.children(), &mut |token| {
+            token::walk(spot.token.children(), &mut |token| {
                 words.extend(token.name().map(|name| name.text))
             });
         }
-        // It may be one of the block's own, or call one.
-        for call in &self.own_calls {
-            self.facts.calls.push(call.clone());
-        }
-        (self.place.is_unsure, self.place.times) = (true, Times::Any);
-        // Another macro may put its arguments in a closure, where a `return` is not ours to change.
-        self.place.trusts_returns &= name.is_any(&["select", "select_biased"]);
-        let (skips, keys) = (self.skips, self.json_keys.len());
-        if name.is("json") {
-            super::scope::add_keys(arguments.children(), &mut self.json_keys);
-        }
-        self.inside(arguments, Reader::statements_or_list);
-        if self.skips > skips {
-            self.use_every_word(arguments.children());
-        }
-        self.json_keys.truncate(keys);
-        Value::of(if name.is("bail") { Gives::Never } else { Gives::Unknown })
-    }
-
-    /// What most macros take.
-    fn statements_or_list(&mut self) -> Read<Value> {
-        while !self.is_at_end() {
-            let start = self.at;
-            if self.statement().is_none() && (self.at == start || !self.is_at(",")) {
-                return None;
-            }
-            self.eat(",");
-        }
-        Some(Value::UNKNOWN)
     }
 
     /// The body sees the variables here, but runs wherever the macro is called.
-    pub(super) fn macro_definition(&mut self) -> Read {
-        let (name, rules) = (self.ahead(2)?, self.ahead(3)?);
-        self.at += 4;
-        self.eat(";");
-        self.own_macros.push(name);
+    pub(super) fn macro_definition(&mut self, definition: &syn::Macro) {
+        let Some(Spot { before: [.., name], token: rules, .. }) = self.outline.spot_of(definition)
+        else {
+            return;
+        };
+        self.local_macros.push(name);
         let (first, was_opaque, skips) = (self.facts.calls.len(), self.facts.is_opaque, self.skips);
-        (self.place.is_unsure, self.place.times) = (true, Times::Any);
         self.place.trusts_returns = false;
-        let mut after_arrow = false;
-        for token in rules.children() {
-            if after_arrow {
-                self.inside(token, Reader::statements);
+        for rule in rules.children().windows(2).filter(|pair| pair[0].is("=>")) {
+            let before = self.skips;
+            self.read_loosely(rule[1].children());
+            if self.skips > before {
+                self.use_every_word(rule[1].children());
             }
-            after_arrow = token.is("=>");
         }
         (self.facts.is_opaque, self.skips) = (was_opaque, skips);
-        self.own_calls.extend_from_slice(&self.facts.calls[first..]);
-        Some(())
+        self.local_calls.extend_from_slice(&self.facts.calls[first..]);
     }
 }

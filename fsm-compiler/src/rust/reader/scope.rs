@@ -1,16 +1,13 @@
 //! Which words are variables from outside the code.
 
 use super::Reader;
-use crate::rust::{Binding, Name, Token, Use};
-use proc_macro2::Span;
+use crate::rust::{Name, Token, Use};
+use proc_macro2::{Ident, Span, TokenTree};
+use syn::{Lit, LitStr};
 
-/// The binding that `name` refers to.
-pub(super) fn find<'b>(bindings: &'b [Binding], name: &Name) -> Option<&'b Binding> {
-    find_word(bindings, &name.text, name.ident.span())
-}
-
-fn find_word<'b>(bindings: &'b [Binding], word: &str, span: Span) -> Option<&'b Binding> {
-    bindings.iter().find(|own| own.name.text == word && share_hygiene(own.name.ident.span(), span))
+/// Whether two words name one variable.
+pub(super) fn is_same(one: &Name, other: &Name) -> bool {
+    one.text == other.text && share_hygiene(one.ident.span(), other.ident.span())
 }
 
 /// A `let` in a `macro_rules!` doesn't hide a variable from the macro's caller. Stable Rust shows a
@@ -32,18 +29,12 @@ pub(super) fn add_keys<'t>(tokens: &'t [Token], keys: &mut Vec<&'t str>) {
 }
 
 impl Reader<'_> {
-    /// Brings what the patterns read since `start` bind into scope.
-    pub(super) fn declare_from(&mut self, start: usize) {
-        let mut bound = self.fresh.split_off(start);
-        self.scope.append(&mut bound);
-    }
-
-    pub(super) fn use_variable(&mut self, token: &Token, is_passed: bool) {
+    pub(super) fn use_variable(&mut self, word: &Ident, is_passed: bool) {
         let is_sure = !self.place.is_unsure;
         if let (Some(own), true) =
-            (self.use_word(token.word(), token.span(), is_sure, is_passed), is_sure)
+            (self.use_word(&Name::of(word).text, word.span(), is_sure, is_passed), is_sure)
         {
-            self.facts.uses[own].places.push(token.span());
+            self.facts.uses[own].places.push(word.span());
         }
     }
 
@@ -55,22 +46,23 @@ impl Reader<'_> {
         is_sure: bool,
         is_passed: bool,
     ) -> Option<usize> {
-        if self.place.in_item || find_word(&self.scope, word, span).is_some() {
+        let mut locals = self.scope.iter().map(|local| &local.name);
+        if self.place.in_item
+            || locals.any(|name| name.text == word && share_hygiene(name.ident.span(), span))
+        {
             return None;
         }
-        let is_only_a_key = self.json_keys.contains(&word);
-        for index in 0..self.facts.uses.len() {
-            let known = &mut self.facts.uses[index];
-            if known.name == word {
-                known.is_sure |= is_sure;
-                known.is_passed |= is_passed;
-                known.is_only_a_key &= is_only_a_key;
-                return Some(index);
-            }
-        }
-        let (name, places) = (word.to_owned(), Vec::new());
-        self.facts.uses.push(Use { name, places, is_sure, is_passed, is_only_a_key });
-        Some(self.facts.uses.len() - 1)
+        let uses = &mut self.facts.uses;
+        let index = uses.iter().position(|known| known.name == word).unwrap_or_else(|| {
+            let (name, places) = (word.to_owned(), Vec::new());
+            uses.push(Use { name, places, is_sure, is_passed, is_only_a_key: true });
+            uses.len() - 1
+        });
+        let own = &mut uses[index];
+        own.is_sure |= is_sure;
+        own.is_passed |= is_passed;
+        own.is_only_a_key &= self.json_keys.contains(&word);
+        Some(index)
     }
 
     /// In tokens that aren't Rust, any word may be a variable unless it is a member or a label.
@@ -79,8 +71,10 @@ impl Reader<'_> {
         for token in tokens {
             if token.is_name() && !is_member {
                 self.use_word(token.word(), token.span(), false, true);
-            } else if token.is_literal() {
-                self.use_captures(token, &[], false);
+            } else if let TokenTree::Literal(literal) = &token.tree {
+                if let Lit::Str(format) = Lit::new(literal.clone()) {
+                    self.use_captures(&format, &[], false);
+                }
             }
             self.use_every_word(token.children());
             is_member = token.is_any(&[".", "'", "$"]);
@@ -88,10 +82,8 @@ impl Reader<'_> {
     }
 
     /// The variables that a format string captures: `{name}`, `{name:?}` and `{:width$}`.
-    pub(super) fn use_captures(&mut self, literal: &Token, given: &[&str], is_sure: bool) {
-        // An escape may spell a brace or a letter, and its own braces are none of the format's.
-        let Ok(text) = syn::parse_str::<syn::LitStr>(&literal.text) else { return };
-        let text = text.value();
+    pub(super) fn use_captures(&mut self, literal: &LitStr, given: &[String], is_sure: bool) {
+        let text = literal.value();
         let (mut in_placeholder, mut is_first) = (false, false);
         let (mut start, mut previous) = (0, ' ');
         for (index, mut c) in text.char_indices() {
@@ -104,7 +96,7 @@ impl Reader<'_> {
             if in_placeholder
                 && !word.is_empty()
                 && (is_first || c == '$')
-                && !given.contains(&word)
+                && !given.iter().any(|name| name == word)
             {
                 self.use_word(word, literal.span(), is_sure, false);
             }

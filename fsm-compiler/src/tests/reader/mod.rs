@@ -191,7 +191,8 @@ fn generated_generics_are_read_as_syn_reads_them() {
             if default.is_empty() { declared } else { quote!(#declared = #default) }
         });
         let predicates = token::stream(&generics.predicates);
-        let mut rebuilt = item(&quote!(<#(#params),*> where #predicates)).expect("valid generics");
+        let mut rebuilt =
+            item(&quote!(<#(#params),*> where #predicates)).unwrap_or_else(|| panic!("{theirs}"));
         assert!(rebuilt.params.iter().eq(&expected.params), "{theirs}");
         let [rebuilt, own] =
             [&mut rebuilt, &mut expected].map(|all| all.make_where_clause().predicates.clone());
