@@ -33,6 +33,11 @@ macro_rules! id {
             }
 
             #[inline]
+            pub const fn iter(self) -> Self {
+                self
+            }
+
+            #[inline]
             pub const fn size(self) -> usize {
                 self.end - self.start
             }

@@ -43,8 +43,6 @@ pub struct Diagnostic {
 #[derive(Clone, Copy)]
 pub struct Warning {
     pub lint: &'static str,
-    /// Whether it has been lowered from an error. Any other may be newer than the user's crate.
-    pub is_lowered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -88,12 +86,7 @@ impl Diagnostics {
 
     /// Whether there is an error for sure.
     pub fn has_errors(&self) -> bool {
-        for found in &self.0 {
-            if found.is_sure_error() {
-                return true;
-            }
-        }
-        false
+        self.0.iter().any(|found| found.is_sure_error())
     }
 }
 

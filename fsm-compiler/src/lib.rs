@@ -3,12 +3,6 @@
 //!
 //! Data flows one way: [`syntax`] → [`model`] → [`checks`] → [`lower`] → [`print`](mod@print). What
 //! `lower` hands to `print` is a [`program`], and users' Rust travels through them all as [`rust`].
-//!
-//! Every user compiles this crate, unoptimised, and each iterator adapter and each kind of
-//! collection adds to that. So it keeps to `for` loops and vectors.
-
-#![allow(clippy::manual_find, clippy::manual_flatten, clippy::manual_map, reason = "see above")]
-#![allow(clippy::needless_range_loop, clippy::explicit_counter_loop, reason = "see above")]
 
 #[macro_use]
 pub mod diagnostics;

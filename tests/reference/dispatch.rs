@@ -5,12 +5,11 @@ use crate::source;
 
 /// Each form, with the words that its code has and those that it hasn't. If the compiler comes to
 /// spell one differently, that form is reported as never produced.
-pub const FORMS: [(&str, &[&str], &[&str]); 8] = [
+pub const FORMS: [(&str, &[&str], &[&str]); 7] = [
     ("lookup table", &["__TABLE"], &["is_all"]),
     ("lookup table with a `match` behind it", &["__TABLE", "is_all"], &[]),
-    ("fused table", &["__CASES"], &[]),
-    ("flattened `match`", &["__take0_"], &["__CASES"]),
-    ("nested `match`", &[], &["__TABLE", "__CASES", "__take0_", "Turns", "SharedStep"]),
+    ("flattened `match`", &["__take0_"], &[]),
+    ("nested `match`", &[], &["__TABLE", "__take0_", "Turns", "SharedStep"]),
     ("regions that move at once", &["Turns"], &["picked"]),
     ("regions that take turns", &["Turns", "picked"], &[]),
     ("search from every leaf", &["SharedStep"], &[]),

@@ -15,9 +15,8 @@ pub fn control_flow_fits_its_place(model: &Model, found: &mut Diagnostics) {
             is_for_child[id.index()] = true;
         }
     }
-    for index in 0..model.snippets.len() {
-        let Snippet { code, place, .. } = &model.snippets[index];
-        if let (true, Some(span)) = (is_for_child[index], code.facts.question_mark) {
+    for (Snippet { code, place, .. }, is_for_child) in model.snippets.iter().zip(is_for_child) {
+        if let (true, Some(span)) = (is_for_child, code.facts.question_mark) {
             error!(
                 found,
                 Site::of(span),
@@ -150,7 +149,7 @@ fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut D
     for own in &code.facts.returns {
         if own.gives.is_a_value() && error.is_empty() {
             found.warn(
-                Warning { lint: "returned_value", is_lowered: false },
+                Warning { lint: "returned_value" },
                 own.site,
                 format_args!(
                     "the value of this `return` goes nowhere; write `return;`, and keep the value \

@@ -111,10 +111,7 @@ fn report_if_bound(
     let name = lint.name();
     let mut say = |message: Arguments<'_>| match levels.of(lint) {
         Level::Allow => {}
-        Level::Warn => {
-            let is_lowered = Levels::USUAL.of(lint) == Level::Deny;
-            found.warn(Warning { lint: name, is_lowered }, site, message);
-        }
+        Level::Warn => found.warn(Warning { lint: name }, site, message),
         Level::Deny => found.error_if(Applies::IfAllBind, words, site, message),
     };
     say(format_args!("{message}, or add `#[fsm(allow({name}))]`"));

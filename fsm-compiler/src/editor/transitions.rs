@@ -29,7 +29,7 @@ impl<'v> View<'v> {
             (Some(pattern), _) if finals.is_none() => self.event_pattern(pattern),
             _ => put!(self.out, "match () { _"),
         }
-        self.guard(if let Some(guard) = &transition.guard { Some(&guard.code) } else { None });
+        self.guard(transition.guard.as_ref().map(|guard| &guard.code));
         self.lend(&|_| "&mut");
         if let Some(attempt) = &transition.attempt {
             self.code(attempt, attempt.statements());
@@ -51,7 +51,7 @@ impl<'v> View<'v> {
         put!(self.out, "{");
         self.lend(&|_| "&");
         self.event_pattern(&defer.pattern);
-        self.guard(if let Some(guard) = &defer.guard { Some(&guard.code) } else { None });
+        self.guard(defer.guard.as_ref().map(|guard| &guard.code));
         put!(self.out, "} _ => {} } }");
     }
 

@@ -22,7 +22,7 @@ pub fn layouts<'m>(model: &'m Model, slots: &Slots) -> Vec<ChildLayout<'m>> {
             field: child.field,
             ty: &child.ty,
             key: None,
-            context: if let Some(place) = child.context { Some(&model[place].code) } else { None },
+            context: child.context.map(|place| &model[place].code),
             lender: child.lender,
             emits: child.emits,
             arms: Vec::new(),
@@ -33,7 +33,7 @@ pub fn layouts<'m>(model: &'m Model, slots: &Slots) -> Vec<ChildLayout<'m>> {
             is_in_view: is_in_view(model, child.field),
         };
         for arm in &child.arms {
-            let guard = if let Some(guard) = arm.guard { Some(&model[guard].code) } else { None };
+            let guard = arm.guard.map(|guard| &model[guard].code);
             layout.arms.push(Arm { pattern: &arm.pattern, guard, code: &model[arm.code].code });
         }
         if let Some(key) = &child.key {
@@ -138,8 +138,7 @@ impl<'m> Lowering<'_, 'm> {
             if own.key.is_none() {
                 self.add_loans(&mut loans, own.arguments, Mode::Mutable);
                 self.borrow(ops, loans);
-                let arguments =
-                    if let Some(id) = own.arguments { Some(self.code(id)) } else { None };
+                let arguments = own.arguments.map(|id| self.code(id));
                 ops.add(Do::StartChild(child, arguments));
             }
         }

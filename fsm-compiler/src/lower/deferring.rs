@@ -72,7 +72,6 @@ impl<'m> Lowering<'_, 'm> {
             bindings: &[],
             before: Vec::new(),
             if_refused: Vec::new(),
-            cases: Vec::new(),
             notes_refusal: false,
         };
         self.add_guard(&mut attempt, guard);

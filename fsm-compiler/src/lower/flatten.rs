@@ -6,16 +6,12 @@ use super::routes::Route;
 use super::{Lowering, Plan};
 use crate::ids::FunctionId;
 use crate::model::Model;
-use crate::names::NameTable;
-use crate::program::{Case, Do, Function, Head, Op, Ops, Output, Purpose, Reply, Subject};
+use crate::program::{Do, Function, Head, Op, Ops, Output, Purpose, Reply};
 use crate::rust::Shape;
-use fsm_chart::{EventId, MACHINE, NodeId, Rules, TransitionId, Tree, Trigger};
+use fsm_chart::{NodeId, Rules, TransitionId, Tree, Trigger};
 
 /// Beyond this many arms, a chart keeps the form whose size is linear.
 const MOST_ARMS: usize = 96;
-/// With fewer cases, comparing is quicker than looking up. With more cells, the table is a burden.
-const FEWEST_CASES: usize = 6;
-const MOST_CELLS: usize = 512;
 
 pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     if !plan.table.is_empty() || plan.uses.defers || model.trace.is_some() || model.is_async {
@@ -102,74 +98,6 @@ impl<'m> Lowering<'_, 'm> {
                 }
             }
         }
-    }
-
-    /// Makes one `match` of that on the leaf and those on the event, if the step has no others.
-    pub(super) fn fuse_matches(&self, step: &mut [Op<'m>]) {
-        let cells = self.tree.below(MACHINE).size() * self.model.events.len();
-        for op in step {
-            if self.plan.is_flattened && cells <= MOST_CELLS && self.can_fuse(op) {
-                *op = self.fused(std::mem::take(&mut op.body));
-            }
-        }
-    }
-
-    fn can_fuse(&self, op: &Op<'m>) -> bool {
-        let (mut can, mut cases) = (matches!(op.kind, Do::MatchChild { .. }), 0);
-        for in_state in &op.body {
-            let (Do::InState(state, _), [Op { kind: Do::Match(Subject::Event), body: arms }]) =
-                (&in_state.kind, &in_state.body[..])
-            else {
-                return false;
-            };
-            can &= self.tree.is_leaf(*state);
-            for arm in arms {
-                can &= match &arm.kind {
-                    Do::Attempt(attempt) => has_bare_events(self.model, attempt.transition),
-                    kind => matches!(kind, Do::Arm(Head::Events(_) | Head::Otherwise)),
-                };
-            }
-            cases += arms.len() - 1;
-        }
-        can && cases >= FEWEST_CASES
-    }
-
-    fn fused(&self, leaves: Vec<Op<'m>>) -> Op<'m> {
-        let (mut cases, mut names, mut arms) = (Vec::<Case>::new(), NameTable::new(), Vec::new());
-        let mut name_of = |leaf: NodeId, event: EventId| {
-            for case in &cases {
-                if case.leaf == leaf && case.event == event {
-                    return case.name.clone();
-                }
-            }
-            let (state, variant) = (&self.model[leaf].name, &self.layout[event].variant.name);
-            let name = names.take_unique(format_args!("{}On{}", state.text, variant.text));
-            cases.push(Case { leaf, event, name: name.clone() });
-            name
-        };
-        for mut in_state in leaves {
-            let Do::InState(leaf, _) = in_state.kind else { continue };
-            for mut arm in std::mem::take(&mut in_state.body[0].body) {
-                let mut own = Vec::new();
-                match &mut arm.kind {
-                    Do::Attempt(attempt) => {
-                        for named in &self.model[attempt.transition].events {
-                            attempt.cases.push(name_of(leaf, named.event));
-                        }
-                    }
-                    Do::Arm(Head::Events(events)) => {
-                        for &event in &*events {
-                            own.push(name_of(leaf, event));
-                        }
-                        arm.kind = Do::Arm(Head::Cases(own));
-                    }
-                    _ => continue,
-                }
-                arms.push(arm);
-            }
-        }
-        arms.add(Do::Arm(Head::Otherwise));
-        Op { kind: Do::MatchCase(cases), body: arms }
     }
 
     fn take_from(&mut self, leaf: NodeId, id: TransitionId) -> Vec<Op<'m>> {

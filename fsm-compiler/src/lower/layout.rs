@@ -230,7 +230,7 @@ pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Pla
         layout.named_timers.push(&timer.name);
     }
     for model::Activity { attrs, path, event, future, .. } in &model.activities {
-        let variant = if let Some(event) = event { Some(model.variant(*event)) } else { None };
+        let variant = event.map(|event| model.variant(event));
         layout.activities.push(ActivityLayout {
             attrs,
             path,
@@ -269,8 +269,8 @@ pub fn add_bookkeeping<'m>(layout: &mut Layout<'m>, model: &'m Model, plan: &Pla
 
 pub fn add_stored_params(layout: &mut Layout<'_>) {
     let mut stored = layout[MACHINE].params.clone();
-    for index in 0..stored.len() {
-        stored[index] |= layout.defers && layout.event_type.params[index];
+    for (is_stored, is_in_event) in stored.iter_mut().zip(&layout.event_type.params) {
+        *is_stored |= layout.defers && *is_in_event;
     }
     layout.generics.complete(&mut stored);
     layout.stored_params = stored;
@@ -289,12 +289,7 @@ pub fn leaf_says_it_all(model: &Model) -> bool {
 
 pub fn storage(model: &Model, plan: &Plan<'_>) -> Storage {
     if plan.moves.any_owns_fields() {
-        for derive in &model[MACHINE].attrs.derives() {
-            if derive.std_name.is_empty() {
-                return Storage::Option;
-            }
-        }
-        return Storage::Poisonable;
+        return Storage::Option;
     }
     let mut is_nested = false;
     for state in model.tree.below(MACHINE) {

@@ -83,12 +83,7 @@ impl<'m> Moves<'m> {
     }
 
     pub fn any_owns_fields(&self) -> bool {
-        for planned in &self.moves {
-            if matches!(planned, Some(Move { owns_fields: true, .. })) {
-                return true;
-            }
-        }
-        false
+        self.moves.iter().any(|planned| matches!(planned, Some(Move { owns_fields: true, .. })))
     }
 
     pub fn has_work(&self, action: Action) -> bool {

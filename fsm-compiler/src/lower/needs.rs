@@ -67,12 +67,9 @@ impl<'m> Lowering<'_, 'm> {
 
     /// Whatever isn't listed counts as needing it.
     pub(super) fn needs_machine(&self, ops: &[Op<'_>]) -> bool {
-        for op in ops {
-            if !matches!(op.kind, Do::Block(_) | Do::Trace(_) | Do::Cover(_) | Do::QueueDone(_)) {
-                return true;
-            }
-        }
-        false
+        ops.iter().any(|op| {
+            !matches!(op.kind, Do::Block(_) | Do::Trace(_) | Do::Cover(_) | Do::QueueDone(_))
+        })
     }
 
     fn add_needs(&self, ops: &[Op<'_>], found: &mut Found) {

@@ -95,7 +95,6 @@ impl<'m> Lowering<'_, 'm> {
             ops.add(Do::NoteDeferrer { by_guard: false });
         }
         self.offer(ops, Occasion::of(Trigger::Event), Then::Outcome);
-        self.fuse_matches(ops);
         ops.add(Do::Give(if can_refuse { Reply::Refused } else { Reply::Unhandled }));
         function
     }

@@ -29,12 +29,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn is_used_after_guard(&self, id: TransitionId, name: &Name) -> bool {
-        for snippet in self.model[id].after_guard {
-            if self.code(snippet).names(&name.text) {
-                return true;
-            }
-        }
-        false
+        self.model[id].after_guard.iter().any(|snippet| self.code(snippet).names(&name.text))
     }
 
     fn has_let_guard(&self, id: TransitionId) -> bool {
@@ -87,7 +82,6 @@ impl<'m> Lowering<'_, 'm> {
             bindings: &[],
             before: Vec::new(),
             if_refused: Vec::new(),
-            cases: Vec::new(),
             notes_refusal: transition.trigger == Trigger::Event,
         };
         if let Some(guard) = &transition.guard {
@@ -170,7 +164,7 @@ impl<'m> Lowering<'_, 'm> {
                     after,
                 );
             }
-            let guard = if let Some(guard) = branch.guard { Some(self.code(guard)) } else { None };
+            let guard = branch.guard.map(|guard| self.code(guard));
             choices.nest(Do::Arm(Head::Choice(pattern, guard)), body);
         }
         let choosing = Op { kind: Do::Match(Subject::Choice(self.code(choice))), body: choices };

@@ -39,13 +39,13 @@ impl<'m> Lowering<'_, 'm> {
         }
         let takes_at_once = self.has_one_phase(&shared);
         ops.add(Do::DeclareTurns(regions.len()));
-        for number in 0..regions.len() {
+        for (number, &region) in regions.iter().enumerate() {
             let mut body = Vec::new();
             self.turn = Some(Turn { number, takes_at_once });
-            self.try_inner_first(&mut body, regions[number], occasion, true, then);
+            self.try_inner_first(&mut body, region, occasion, true, then);
             // The inner `match` says for itself that the region is active.
-            let has_own = !self.own(regions[number], occasion, true).is_empty();
-            ops.nest(Do::Turn, if has_own { if_in(regions[number], body) } else { body });
+            let has_own = !self.own(region, occasion, true).is_empty();
+            ops.nest(Do::Turn, if has_own { if_in(region, body) } else { body });
         }
         self.turn = None;
         let mut work = Vec::new();

@@ -131,7 +131,7 @@ impl Model {
                 listens: own.listens,
                 event: if own.path.is_empty() { None } else { Some(own.path_text.as_str()) },
                 future: &own.future_text,
-                guard: if let Some(guard) = &own.guard { Some(guard.text.as_str()) } else { None },
+                guard: own.guard.as_ref().map(|guard| guard.text.as_str()),
                 borrows_context: self[own.future].names_context
                     && (own.listens || self.shares_context())
                     || matches!(&own.guard, Some(guard) if self[guard.test].names_context),
@@ -148,7 +148,7 @@ impl Model {
                 lending: self.lending(id),
                 state: self[child.field].state,
                 name: &self[child.field].name.text,
-                key: if let Some(key) = &child.key { Some(key.text.as_str()) } else { None },
+                key: child.key.as_ref().map(|key| key.text.as_str()),
                 is_unlimited: child.key.as_ref().is_some_and(|key| key.room.is_empty()),
                 raises: &child.raises,
             });

@@ -12,12 +12,7 @@ impl Model {
     }
 
     pub fn child(&self, name: &str) -> Option<ChildId> {
-        for child in self.all_children() {
-            if self.child_name(child).is(name) {
-                return Some(child);
-            }
-        }
-        None
+        self.all_children().find(|&child| self.child_name(child).is(name))
     }
 
     pub fn child_name(&self, child: ChildId) -> &Name {
@@ -30,12 +25,7 @@ impl Model {
     }
 
     pub fn output(&self, name: &str) -> Option<&Variant> {
-        for output in &self.outputs {
-            if output.name.is(name) {
-                return Some(output);
-            }
-        }
-        None
+        self.outputs.iter().find(|output| output.name.is(name))
     }
 
     /// The child that `send!`, `start!` or `stop!` names.
@@ -94,10 +84,7 @@ impl Model {
         let Some(emits) = code.emits else { return };
         let first = self.snippets.len();
         for arm in emits.arms {
-            let guard = match arm.guard {
-                Some(guard) => Some(self.snippet_seeing(guard, Place::Emits, state, 0)),
-                None => None,
-            };
+            let guard = arm.guard.map(|guard| self.snippet_seeing(guard, Place::Emits, state, 0));
             let code = self.snippet_seeing(arm.code, Place::Emits, state, 0);
             arms.push(Arm { pattern: arm.pattern, guard, code });
         }

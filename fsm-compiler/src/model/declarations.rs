@@ -38,11 +38,9 @@ impl Model {
     ) -> Vec<Unresolved> {
         let (mut bodies, mut histories, mut parents) = (Vec::new(), Vec::new(), Vec::new());
         self.declare_state(root, MACHINE, &mut bodies, &mut (&mut histories, &mut parents), found);
-        let mut number = 0;
-        for history in histories {
-            let body = self.declare_node(history, parents[number], found);
+        for (history, parent) in histories.into_iter().zip(parents) {
+            let body = self.declare_node(history, parent, found);
             bodies.push(Unresolved { body, defaults: Vec::new(), children: Vec::new() });
-            number += 1;
         }
         bodies
     }
@@ -131,11 +129,7 @@ impl Model {
             let (own, start) = (&mut bodies[state.index()], self.fields.len());
             let first_child = self.children.len();
             for ast::Field { attrs, vis, name, ty, default, child } in take(&mut own.body.fields) {
-                let child = if let Some(child) = child {
-                    Some(self.declare_child(*child, own))
-                } else {
-                    None
-                };
+                let child = child.map(|child| self.declare_child(*child, own));
                 let item = if child.is_some() { Item::Stored } else { Item::Field };
                 let levels = self[state].levels.inner(&attrs, item, found);
                 self.fields.push(Field {

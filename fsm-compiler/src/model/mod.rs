@@ -204,12 +204,7 @@ impl Model {
 
     /// The field of `state` itself that has this name.
     pub fn own_field(&self, state: NodeId, name: &str) -> Option<FieldId> {
-        for field in self[state].fields {
-            if self[field].name.is(name) {
-                return Some(field);
-            }
-        }
-        None
+        self[state].fields.iter().find(|&field| self[field].name.is(name))
     }
 
     /// The outermost field of this name that code in `state` sees.
@@ -238,12 +233,7 @@ impl Model {
     }
 
     pub fn has_trigger(&self, state: NodeId, trigger: Trigger) -> bool {
-        for id in self[state].transitions {
-            if self[id].trigger == trigger {
-                return true;
-            }
-        }
-        false
+        self[state].transitions.iter().any(|id| self[id].trigger == trigger)
     }
 
     /// The transitions that a step tries from `state`, in order: its own as written, then those of
@@ -279,12 +269,7 @@ impl Model {
         if self[state].fields.size() > 0 || !self.tree.is_parallel(state) {
             return self[state].fields.size() > 0 || !self.tree.is_leaf(state);
         }
-        for region in self.tree.children(state) {
-            if self.holds_anything(region) {
-                return true;
-            }
-        }
-        false
+        self.tree.children(state).any(|region| self.holds_anything(region))
     }
 
     /// Every `initial`, history's default and transition's target.

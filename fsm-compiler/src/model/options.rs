@@ -244,9 +244,9 @@ impl Levels {
                     Suggestion(guess, format_args!("there are {}", Listed(&LINTS)))
                 );
             }
-            for lint in 0..self.0.len() {
-                if matches!(guess, Some(guess) if guess == LINTS[lint] || guess == "all") {
-                    self.0[lint] = level;
+            for (own, name) in self.0.iter_mut().zip(LINTS) {
+                if guess.is_some_and(|guess| guess == name || guess == "all") {
+                    *own = level;
                 }
             }
         }

@@ -272,7 +272,7 @@ impl Transition {
     }
 
     pub fn guard_test(&self) -> Option<SnippetId> {
-        if let Some(guard) = &self.guard { Some(guard.test) } else { None }
+        self.guard.as_ref().map(|guard| guard.test)
     }
 
     /// What its pattern binds.
@@ -281,12 +281,7 @@ impl Transition {
     }
 
     pub fn names(&self, event: EventId) -> bool {
-        for named in &self.events {
-            if named.event == event {
-                return true;
-            }
-        }
-        false
+        self.events.iter().any(|named| named.event == event)
     }
 
     /// Whether it takes the event whatever its payload, if its bare words bind.

@@ -59,13 +59,11 @@ impl Model {
         Unresolved { body, defaults, children }: Unresolved,
         found: &mut Diagnostics,
     ) {
-        let mut field = self[node].fields.start;
-        for default in defaults {
+        for (field, default) in (self[node].fields.start..).zip(defaults) {
             if let Some(code) = default {
                 self.fields[field].default =
                     Some(self.snippet_seeing(code, Place::Value, node, field));
             }
-            field += 1;
         }
         let mut own = self[node].children;
         for code in children {

@@ -57,12 +57,7 @@ impl Model {
         }
         for id in self.all_transitions() {
             self.transitions[id.index()].is_shared = self.any_key(&self[id], &mut |key| {
-                for &rival in &sources[key.0] {
-                    if self.is_rival(&self[id], &self[rival]) {
-                        return true;
-                    }
-                }
-                false
+                sources[key.0].iter().any(|&rival| self.is_rival(&self[id], &self[rival]))
             });
         }
     }
@@ -84,12 +79,7 @@ impl Model {
     }
 
     pub fn has_regions(&self) -> bool {
-        for state in self.tree.states() {
-            if self.tree.is_parallel(state) {
-                return true;
-            }
-        }
-        false
+        self.tree.states().any(|state| self.tree.is_parallel(state))
     }
 
     /// Whether they lie in different regions, or on the two sides of a parallel state's border.

@@ -1,7 +1,7 @@
 //! Errors and warnings, as items that make rustc say them.
 
 use crate::diagnostics::{Applies, Diagnostic, Site, Warning};
-use crate::writer::{Text, Writer, when};
+use crate::writer::{Text, Writer};
 use proc_macro2::{Ident, Span};
 
 pub fn diagnostics(out: &mut Writer, found: &[Diagnostic]) {
@@ -25,8 +25,6 @@ pub fn compile_error(out: &mut Writer, site: Site, message: &str) {
 /// Using something deprecated is the only way for a macro to warn on stable Rust.
 fn warning(out: &mut Writer, warning: Warning, diagnostic: &Diagnostic) {
     let name = warning.lint.to_uppercase();
-    // A new check mustn't break a crate that denies warnings.
-    put!(out, when(!warning.is_lowered, "#[warn(warnings)]"));
     let (note, used) = (Text(&diagnostic.message), Ident::new(&name, diagnostic.site.start));
     put!(
         out,

@@ -57,10 +57,10 @@ impl Printer<'_> {
     }
 
     fn more_arguments(&self, out: &mut Writer, set: &[bool], mut list: Angled) {
-        for index in 0..set.len() {
-            if set[index] {
+        for (param, &is_taken) in self.layout.generics.params.iter().zip(set) {
+            if is_taken {
                 list.next(out);
-                self.layout.generics.params[index].argument.write(out);
+                param.argument.write(out);
             }
         }
         list.end(out);
@@ -78,9 +78,8 @@ impl Printer<'_> {
                 declared.write(out);
             });
         }
-        for index in 0..set.len() {
-            let param = &generics.params[index];
-            if set[index] {
+        for (param, &is_taken) in generics.params.iter().zip(set) {
+            if is_taken {
                 list.next(out);
                 if param.kind == ParamKind::Const { &param.declared } else { &param.argument }
                     .write(out);
@@ -110,10 +109,10 @@ impl Printer<'_> {
     /// For each parameter that is in the set, or each that isn't, a type that mentions it and owns
     /// nothing.
     pub(super) fn mentions(&self, out: &mut Writer, set: &[bool], is_in: bool) {
-        for index in 0..set.len() {
-            let Param { kind, argument, .. } = &self.layout.generics.params[index];
+        for (Param { kind, argument, .. }, &is_taken) in self.layout.generics.params.iter().zip(set)
+        {
             match kind {
-                _ if set[index] != is_in => {}
+                _ if is_taken != is_in => {}
                 ParamKind::Lifetime => put!(out, "&#lifetime (),", *argument),
                 ParamKind::Type => put!(out, "*const #name,", *argument),
                 // Rust doesn't mind an unused const parameter.

@@ -56,8 +56,8 @@ impl Printer<'_> {
         }
         self.open_plain_impl(out, "", "", "$rt::Member");
         put!(out, "type Kind = $rt::Kind<Self");
-        for index in 0..count {
-            put!(out, ", #argument", arguments[index]);
+        for argument in &arguments[..count] {
+            put!(out, ", #argument", *argument);
         }
         put!(
             out,

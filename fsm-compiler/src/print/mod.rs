@@ -150,7 +150,6 @@ impl Printer<'_> {
         out.define("self", &receiver);
         let (shared, mutable) = match self.layout.storage {
             Storage::Enums | Storage::LeafId => ("$self.state", "$self.state"),
-            Storage::Poisonable => ("*$self.state", "*$self.state"),
             Storage::Option => ("*$self.state.live()", "*$self.state.live_mut()"),
         };
         out.define("state", &shared);

@@ -18,7 +18,7 @@ impl Printer<'_> {
         );
         match layout.storage {
             Storage::Enums => put!(out, "&self.state"),
-            Storage::Poisonable | Storage::Option => put!(out, "self.state.check($name)"),
+            Storage::Option => put!(out, "self.state.check($name)"),
             Storage::LeafId => {
                 put!(out, "match self.state");
                 self.leaf_arms(out, Some("&"));
@@ -117,7 +117,7 @@ impl Printer<'_> {
         );
         match self.layout.storage {
             Storage::Enums => put!(out, "self.state"),
-            Storage::Poisonable | Storage::Option => put!(out, "self.state.into_state($name)"),
+            Storage::Option => put!(out, "self.state.into_state($name)"),
             Storage::LeafId => {
                 put!(out, "match self.state");
                 self.leaf_arms(out, Some(""));

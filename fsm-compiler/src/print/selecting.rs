@@ -2,7 +2,6 @@
 
 use super::Printer;
 use super::paths::Reach;
-use super::tables::any_case;
 use super::user_code::prefix;
 use crate::program::{Attempt, Do, Head, Loan, Mode, Op, Source, Subject, Test};
 use crate::rust::{Pattern, Shape};
@@ -44,8 +43,8 @@ impl Printer<'_> {
             Test::IsChore(chore) => put!(out, "let #chore = chore", chore),
             Test::Unpacks(unpack) => self.test_unpack(out, unpack),
             Test::AllFinished(ref flags) => {
-                for index in 0..flags.len() {
-                    put!(out, "#and $self.$finished[#flag]", when(index > 0, "&&"), flags[index]);
+                for (index, &flag) in flags.iter().enumerate() {
+                    put!(out, "#and $self.$finished[#flag]", when(index > 0, "&&"), flag);
                 }
             }
             Test::IsAnyEvent(ref events) => {
@@ -70,9 +69,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn first_of(&self, out: &mut Writer, chain: &[Op<'_>]) {
-        for index in 0..chain.len() {
+        for (index, link) in chain.iter().enumerate() {
             put!(out, when(index > 0, "else"));
-            self.op(out, &chain[index]);
+            self.op(out, link);
         }
     }
 
@@ -117,13 +116,12 @@ impl Printer<'_> {
             Head::Id(state) => self.id(out, state),
             Head::Done(state, ref deciding) => {
                 self.id(out, state);
-                for index in 0..deciding.len() {
+                for (index, &region) in deciding.iter().enumerate() {
                     put!(out, if index == 0 { "if" } else { "&&" });
-                    self.is_in_final(out, "$state", deciding[index]);
+                    self.is_in_final(out, "$state", region);
                 }
             }
             Head::Events(ref events) => self.any_event(out, events),
-            Head::Cases(ref names) => any_case(out, names),
             Head::EventPattern(pattern) => self.event_pattern(out, pattern),
             Head::Choice(pattern, guard) => {
                 pattern.tokens.write(out);
@@ -218,7 +216,6 @@ impl Printer<'_> {
     pub(super) fn attempt(&self, out: &mut Writer, attempt: &Attempt<'_>, body: &[Op<'_>]) {
         lint_attrs(out, attempt);
         match attempt.pattern {
-            _ if !attempt.cases.is_empty() => any_case(out, &attempt.cases),
             Some(pattern) if attempt.events.is_empty() => self.event_pattern(out, pattern),
             _ => self.any_event(out, &attempt.events),
         }
@@ -299,8 +296,8 @@ impl Printer<'_> {
 
     /// Matches these declared events, whatever their payloads.
     pub(super) fn any_event(&self, out: &mut Writer, events: &[EventId]) {
-        for index in 0..events.len() {
-            let variant = self.layout[events[index]].variant;
+        for (index, &event) in events.iter().enumerate() {
+            let variant = self.layout[event].variant;
             let fields = match variant.shape {
                 Shape::Unit => "",
                 Shape::Tuple => "(..)",

@@ -28,7 +28,6 @@ impl Printer<'_> {
             Do::FirstOf => self.first_of(out, body),
             Do::Match(ref subject) => self.match_subject(out, subject, body),
             Do::Arm(ref head) => self.arm(out, head, body),
-            Do::MatchCase(ref cases) => self.match_case(out, cases, body),
             Do::MatchChild { of, is_bound } => self.match_child(out, of, is_bound, body),
             Do::InState(..) => unreachable!("its `match` prints it"),
             Do::Loop(each) => self.each(out, each, body),

@@ -1,7 +1,7 @@
 //! Steps that start with a lookup by state and event.
 
 use super::Printer;
-use crate::program::{Case, Cell, Op};
+use crate::program::Cell;
 use crate::writer::{Writer, when};
 use fsm_chart::{EventIds, MACHINE, Tree};
 
@@ -13,39 +13,6 @@ impl Printer<'_> {
             put!(out, "=> #row,", event.index());
         }
         put!(out, "};");
-    }
-
-    /// A `match` on an enum needs no test before its jump, as one on a number would.
-    pub(super) fn match_case(&self, out: &mut Writer, cases: &[Case], arms: &[Op<'_>]) {
-        let (states, events) = (self.tree.below(MACHINE), self.layout.events.len());
-        // A short row is padded, so that finding it takes no multiplication.
-        let events = if events < 8 { events.next_power_of_two() } else { events };
-        put!(out, "enum __Case { Other,");
-        for case in cases {
-            put!(out, "#name,", case.name);
-        }
-        put!(
-            out,
-            "} const __CASES: &[[__Case; #width]; #height] = { use __Case::*; &[",
-            events,
-            states.size()
-        );
-        for state in states {
-            put!(out, "[");
-            for event in EventIds::new(0, events) {
-                let mut name = "Other";
-                for case in cases {
-                    if case.leaf == state && case.event == event {
-                        name = &case.name;
-                    }
-                }
-                put!(out, "#name,", name);
-            }
-            put!(out, "],");
-        }
-        put!(out, "] };");
-        self.row_of_event(out);
-        self.around(out, "match __CASES[self.state as usize][row] {", arms, "}");
     }
 
     /// A step as a lookup, which has no branch to mispredict. If the table falls back, a `match`
@@ -89,11 +56,5 @@ impl Printer<'_> {
             cells = cells.split_at(states.size()).1;
         }
         put!(out, "] };");
-    }
-}
-
-pub(super) fn any_case(out: &mut Writer, names: &[String]) {
-    for index in 0..names.len() {
-        put!(out, "#or __Case::#name", when(index > 0, "|"), names[index]);
     }
 }

@@ -22,7 +22,6 @@ impl Printer<'_> {
                 match self.layout.storage {
                     Storage::Enums => "$State",
                     Storage::LeafId => "$Id",
-                    Storage::Poisonable => "$rt::Poisonable<$State>",
                     Storage::Option => "$Option<$State>",
                 }
             )

@@ -9,8 +9,8 @@ use crate::writer::{Piece, Writer, when};
 use fsm_chart::{MACHINE, NodeId, Tree};
 
 pub(super) fn derive(out: &mut Writer, derives: &[Derive<'_>]) {
-    for index in 0..derives.len() {
-        put!(out, "#start #path", if index == 0 { "#[derive(" } else { "," }, derives[index].path);
+    for (index, derive) in derives.iter().enumerate() {
+        put!(out, "#start #path", if index == 0 { "#[derive(" } else { "," }, derive.path);
     }
     put!(out, when(!derives.is_empty(), ")]"));
 }

@@ -346,12 +346,7 @@ pub(super) fn tail(out: &mut Writer, code: &Code) {
 }
 
 fn has_braces(tokens: &[Token]) -> bool {
-    for token in tokens {
-        if token.is_braces() {
-            return true;
-        }
-    }
-    false
+    tokens.iter().any(|token| token.is_braces())
 }
 
 /// The variable that carries an `if let` guard's bindings out of it.

@@ -109,9 +109,7 @@ impl Printer<'_> {
         match (self.layout.storage, state) {
             (Storage::Enums, [Op { kind: Do::IncomingState, .. }]) => put!(out, "Self { state,"),
             (Storage::Enums | Storage::LeafId, _) => self.around(out, "Self { state:", state, ","),
-            (Storage::Poisonable, _) => {
-                self.around(out, "Self { state: $rt::Poisonable::new(", state, "),")
-            }
+
             (Storage::Option, _) => self.around(out, "Self { state: $Some(", state, "),"),
         }
         self.own_fields(out);

@@ -58,9 +58,8 @@ pub enum Storage {
     Enums,
     /// Only the active leaf's id, which is quicker to match than nested enums.
     LeafId,
-    /// The enums, in a type that lets a transition take them out.
-    Poisonable,
-    /// The same in an `Option`, whose traits another crate's derive on the machine may need.
+    /// The enums in an `Option`, so that a transition can take them out. A type of our own would lack
+    /// the traits that another crate's derive on the machine needs.
     Option,
 }
 
@@ -255,7 +254,7 @@ impl Layout<'_> {
     }
 
     pub fn can_be_poisoned(&self) -> bool {
-        matches!(self.storage, Storage::Poisonable | Storage::Option)
+        self.storage == Storage::Option
     }
 
     /// The state in which a part is stored.

@@ -62,8 +62,6 @@ pub enum Do<'m> {
     LookUpEvent {
         falls_back: bool,
     },
-    /// `[Arm or Attempt…]` for the case that the active leaf and the event make.
-    MatchCase(Vec<Case>),
     Select(TransitionId, Extent<'m>),
     /// With the number of regions that take turns.
     DeclareTurns(usize),

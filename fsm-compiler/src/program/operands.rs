@@ -79,8 +79,6 @@ pub enum Head<'m> {
     /// With the states that decide whether it is still done.
     Done(NodeId, Vec<NodeId>),
     Events(Vec<EventId>),
-    /// By their names.
-    Cases(Vec<String>),
     EventPattern(&'m Pattern),
     Choice(&'m Pattern, Option<&'m Code>),
     Searched(NodeId),
@@ -117,12 +115,6 @@ pub enum Reply {
     EndOfTurn,
 }
 
-pub struct Case {
-    pub leaf: NodeId,
-    pub event: EventId,
-    pub name: String,
-}
-
 pub struct Attempt<'m> {
     /// For a `defer … if`, a number beyond those of the transitions.
     pub transition: TransitionId,
@@ -131,8 +123,6 @@ pub struct Attempt<'m> {
     pub pattern: Option<&'m Pattern>,
     /// Unless this is empty, the arm is for these events, whatever their payloads.
     pub events: Vec<EventId>,
-    /// Unless this is empty, the arm is for the cases of these names.
-    pub cases: Vec<String>,
     /// It isn't tried while these are all active.
     pub passed_over_in: &'m [NodeId],
     pub guard: Option<&'m Code>,

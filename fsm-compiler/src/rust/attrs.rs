@@ -54,21 +54,11 @@ pub struct Payload {
 
 impl Attrs {
     pub fn has(&self, name: &str) -> bool {
-        for attr in &self.forwarded {
-            if attr.is(name) {
-                return true;
-            }
-        }
-        false
+        self.forwarded.iter().any(|attr| attr.is(name))
     }
 
     pub fn setting(&self, name: &str) -> Option<&Setting> {
-        for setting in &self.settings {
-            if setting.name.is(name) {
-                return Some(setting);
-            }
-        }
-        None
+        self.settings.iter().find(|setting| setting.name.is(name))
     }
 
     /// The texts of all settings of this name, each with its site.

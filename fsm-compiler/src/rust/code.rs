@@ -123,12 +123,7 @@ impl Code {
     }
 
     pub fn use_of(&self, name: &str) -> Option<&Use> {
-        for own in &self.facts.uses {
-            if own.name.as_str() == name {
-                return Some(own);
-            }
-        }
-        None
+        self.facts.uses.iter().find(|own| own.name.as_str() == name)
     }
 
     /// Whether it may use a variable of this name from around it.
@@ -152,12 +147,7 @@ impl Code {
     }
 
     pub fn has_call(&self, test: fn(Verb) -> bool) -> bool {
-        for call in &self.facts.calls {
-            if test(call.verb) {
-                return true;
-            }
-        }
-        false
+        self.facts.calls.iter().any(|call| test(call.verb))
     }
 
     /// Whether it may return an error, in a machine that has them.

@@ -45,9 +45,9 @@ impl Generics {
     /// Adds the parameters that these tokens mention, and says whether there are any.
     pub fn add_mentioned(&self, tokens: &[Token], set: &mut [bool]) -> bool {
         let mut any = false;
-        for index in 0..self.params.len() {
-            if self.params[index].is_in(tokens) {
-                (set[index], any) = (true, true);
+        for (param, is_in_set) in self.params.iter().zip(set) {
+            if param.is_in(tokens) {
+                (*is_in_set, any) = (true, true);
             }
         }
         any
@@ -55,12 +55,7 @@ impl Generics {
 
     /// Whether the set has every parameter that these tokens mention.
     pub fn covers(&self, set: &[bool], tokens: &[Token]) -> bool {
-        for index in 0..self.params.len() {
-            if !set[index] && self.params[index].is_in(tokens) {
-                return false;
-            }
-        }
-        true
+        self.params.iter().zip(set).all(|(param, &is_in_set)| is_in_set || !param.is_in(tokens))
     }
 
     /// Whether a type with these parameters takes the bound. Rust would reject any other extra

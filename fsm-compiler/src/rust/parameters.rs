@@ -118,7 +118,7 @@ impl<'t> Cursor<'t> {
         while !self.rest().is_empty() && !self.is_at(&[",", ">", "="]) {
             let bound = self
                 .take(syn::TypeParamBound::parse)
-                .ok_or(self.misread("a bound, such as `Clone`"))?;
+                .ok_or(self.misread("a whole bound, such as `Clone`"))?;
             reader::read_type(bound);
             generics
                 .bounds

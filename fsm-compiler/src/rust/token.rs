@@ -270,12 +270,7 @@ impl Token {
 
     /// Whether any token inside has a role.
     pub fn holds_role(&self) -> bool {
-        for child in self.children() {
-            if child.role.get() != Role::Plain || child.holds_role() {
-                return true;
-            }
-        }
-        false
+        self.children().iter().any(|child| child.role.get() != Role::Plain || child.holds_role())
     }
 
     /// Opens this group, to write other tokens into it.

@@ -70,12 +70,7 @@ pub struct Lost {
 
 impl Lost {
     pub fn has(&self, word: &str) -> bool {
-        for own in &self.words {
-            if own.as_str() == word {
-                return true;
-            }
-        }
-        false
+        self.words.iter().any(|own| own.as_str() == word)
     }
 }
 

@@ -51,7 +51,8 @@ impl<'t> Parser<'t> {
         headers: Option<&mut Headers>,
     ) -> Body {
         let mut body = Body::default();
-        let headers = if let Some(headers) = headers { Some(&mut *headers) } else { None };
+        // Borrowing them again lets `Open` have one lifetime.
+        let headers = headers.map(|headers| &mut *headers);
         let open = &mut Open { body: &mut body, depth, headers, given: Vec::new() };
         let _ = self.inside(braces, &mut |parser| {
             while !parser.is_at_end() {

@@ -1,6 +1,6 @@
 //! `defmt::Format` for what a machine is made of, so that the machine can derive it.
 
-use super::{Activities, Deferred, History, Poisonable, Slot, Timers, Unheard};
+use super::{Activities, Deferred, History, Slot, Timers, Unheard};
 use crate::StateId;
 use crate::child::{Bounded, Single};
 use defmt::{Format, Formatter, write};
@@ -49,12 +49,6 @@ impl<Id: StateId, const CAPACITY: usize> Format for Unheard<Id, CAPACITY> {
 impl<E: Format, const ROOM: usize, const SOURCES: usize> Format for Deferred<E, ROOM, SOURCES> {
     fn format(&self, f: Formatter<'_>) {
         list(f, (0..).map_while(|place| self.get(place)).map(|(event, _)| event));
-    }
-}
-
-impl<S: Format> Format for Poisonable<S> {
-    fn format(&self, f: Formatter<'_>) {
-        (!self.is_poisoned()).then(|| &**self).format(f);
     }
 }
 

@@ -42,7 +42,7 @@ pub use fsm_macros::compile_with_run as compile;
 #[cfg(all(feature = "run", feature = "check"))]
 pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
-pub use poison::{Poisonable, StateOption};
+pub use poison::StateOption;
 pub use raised::{Growing, Raised, Signal, has_unlimited_children};
 pub use requests::Requests;
 #[cfg(feature = "run")]

@@ -1,13 +1,7 @@
 //! The state of a machine whose transitions may take it out.
 
-use core::fmt;
-use core::ops::{Deref, DerefMut};
-
-/// Empty only if a panic or a dropped future cut a transition short while it had the state.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Poisonable<S>(Option<S>);
-
-/// The same methods for a machine that keeps a bare `Option`, for the sake of its derives.
+/// Such a machine keeps its state in an `Option`. That is empty only if a panic or a dropped future
+/// has cut a transition short while it had the state, which poisons the machine.
 pub trait StateOption<S> {
     fn is_poisoned(&self) -> bool;
 
@@ -73,73 +67,6 @@ impl<S> StateOption<S> for Option<S> {
     #[inline]
     fn poison_if_cut(&mut self) -> PoisonIfCut<'_, S> {
         PoisonIfCut(self)
-    }
-}
-
-impl<S> Poisonable<S> {
-    #[inline]
-    pub const fn new(state: S) -> Self {
-        Self(Some(state))
-    }
-
-    #[inline]
-    pub fn is_poisoned(&self) -> bool {
-        self.0.is_none()
-    }
-
-    #[inline]
-    #[track_caller]
-    pub fn check(&self, machine: &str) -> &S {
-        self.0.check(machine)
-    }
-
-    #[inline]
-    #[track_caller]
-    pub fn into_state(self, machine: &str) -> S {
-        self.0.into_state(machine)
-    }
-
-    #[inline]
-    pub fn take_out(&mut self) -> S {
-        self.0.take_out()
-    }
-
-    #[inline]
-    pub fn put(&mut self, state: S) {
-        self.0.put(state);
-    }
-
-    #[inline]
-    pub fn poison_if_cut(&mut self) -> PoisonIfCut<'_, S> {
-        self.0.poison_if_cut()
-    }
-}
-
-impl<S> Deref for Poisonable<S> {
-    type Target = S;
-
-    #[inline]
-    fn deref(&self) -> &S {
-        self.0.live()
-    }
-}
-
-impl<S> DerefMut for Poisonable<S> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut S {
-        self.0.live_mut()
-    }
-}
-
-impl<S> Default for Poisonable<S> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<S: fmt::Debug> fmt::Debug for Poisonable<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -75,16 +75,17 @@ impl Printer<'_> {
     }
 
     /// The lint `update_under_runner`. A constant can't depend on the machine's parameters, so a
-    /// generic child is left out.
+    /// generic child is left out. An editor can't evaluate it.
     fn check_updates(&self, out: &mut Writer, child: ChildId) {
         let (own, generics) = (&self.layout[child], self.layout.generics);
         if own.update_level == Level::Allow
+            || out.is_for_editor
             || !generics.covers(&generics.set(false), &own.ty.tokens)
         {
             return;
         }
         let span = own.ty.site().start;
-        put!(out, "#[warn(warnings)] const _: () = {");
+        put!(out, "const _: () = {");
         put_at!(
             out,
             span,

@@ -3,7 +3,7 @@
 
 use super::Reader;
 use super::looks::last_name;
-use crate::rust::outline::{Outline, Spot};
+use crate::rust::outline::{self, Outline, Spot};
 use crate::rust::{ChildCall, Gives, MacroCall, Role, Token, Verb, token};
 use fsm_chart::Times;
 use proc_macro2::Delimiter;
@@ -113,7 +113,9 @@ impl<'t> Reader<'t> {
             false => self.parse_or_assume_the_worst(inner, Expr::parse),
         };
         let Some(expr) = parsed else {
-            if self.place.is_unsure {
+            if self.place.is_unsure && outline::is_whole(inner, syn::Type::parse) {
+                self.type_fragment(spot);
+            } else if self.place.is_unsure {
                 self.read_loosely(inner);
             }
             return;
@@ -130,11 +132,15 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn type_macro(&mut self, call: &syn::Macro) {
-        let Some(spot) = self.outline.spot_of(call) else { return };
-        let inner = spot.token.children();
-        if !spot.token.is_invisible_group() {
-            return super::keep_grouping(inner);
+        match self.outline.spot_of(call) {
+            Some(spot) if spot.token.is_invisible_group() => self.type_fragment(spot),
+            Some(spot) => super::keep_grouping(spot.token.children()),
+            None => {}
         }
+    }
+
+    fn type_fragment(&mut self, spot: Spot<'t>) {
+        let inner = spot.token.children();
         let Some(ty) = self.parse(inner, syn::Type::parse) else {
             // It is a constant among generic arguments.
             spot.token.role.set(Role::Wrapped(Delimiter::Brace));

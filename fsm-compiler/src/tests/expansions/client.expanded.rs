@@ -14,7 +14,7 @@
 /// | `Online` | `always` | `received >= wanted` | `Closed` |
 #[derive(Debug)]
 pub struct Client {
-    state: ::fsm_core::runtime::Poisonable<ClientState>,
+    state: ::core::option::Option<ClientState>,
     /// The `wanted` field.
     wanted: usize,
     /// The `received` field.
@@ -75,896 +75,912 @@ pub struct ClientParts {
     /// The machine's `received` field.
     pub received: usize,
 }
-impl Client {
-    /// Creates the machine and enters its initial state.
-    pub fn new(
-        wanted: usize,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) -> Self {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        let received: usize = 0;
-        let mut machine = Self {
-            state: ::fsm_core::runtime::Poisonable::new(ClientState::Dialing {
-                attempt: 0,
-            }),
-            wanted,
-            received,
-            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
-            activities: ::fsm_core::runtime::Activities::IDLE,
-        };
-        machine.__enter_dialing(out);
-        machine.__settle(requests, out);
-        machine
-    }
-    /// Offers an event to the active states. One that isn't taken comes back.
-    #[inline]
-    pub fn handle(
-        &mut self,
-        event: ClientEvent,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) -> ::fsm_core::Outcome<ClientEvent> {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        self.state.check("Client");
-        self.__settle(requests, out);
-        let outcome = self.__handle(event, requests, out);
-        self.__settle(requests, out);
-        outcome
-    }
-    /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
-    #[inline]
-    pub fn update(
-        &mut self,
-        dt: ::core::time::Duration,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        self.state.check("Client");
-        self.__settle(requests, out);
-        self.__advance(dt, requests, out);
-    }
-    /// Lets `dt` pass, and fires the timers due within it.
-    #[inline]
-    pub fn advance(
-        &mut self,
-        dt: ::core::time::Duration,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        self.state.check("Client");
-        self.__settle(requests, out);
-        self.__advance(dt, requests, out);
-    }
-    /// The active state, with its data.
-    #[inline]
-    pub fn state(&self) -> &ClientState {
-        self.state.check("Client")
-    }
-    /// Whether the state is active, at any depth.
-    #[inline]
-    pub fn is_in(&self, id: ClientStateId) -> bool {
-        id
-            == match self.state() {
-                ClientState::Dialing { .. } => ClientStateId::Dialing,
-                ClientState::Waiting { .. } => ClientStateId::Waiting,
-                ClientState::Online { .. } => ClientStateId::Online,
-                ClientState::Closed => ClientStateId::Closed,
-            }
-    }
-    /// The active states, in written order.
-    pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
-        self.state.check("Client");
-        ::fsm_core::Active::of(self)
-    }
-    /// The time until the next timer fires.
-    #[inline]
-    pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-        self.state.check("Client");
-        self.timers.next_timeout()
-    }
-    /// Whether a final state directly in the machine has been entered.
-    #[inline]
-    pub fn is_finished(&self) -> bool {
-        self.state.check("Client");
-        ::core::matches!(* self.state, ClientState::Closed)
-    }
-    /// Whether a panic or a dropped future cut short a transition that owned a state's data.
-    pub fn is_poisoned(&self) -> bool {
-        self.state.is_poisoned()
-    }
-    /// Leaves the active states and enters the initial one. The machine's own fields stay.
-    pub fn reset(
-        &mut self,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        if !self.state.is_poisoned() {
-            self.__exit_inside_client(out);
-        }
-        self.timers.stop(0..1);
-        self.activities.end_from(0);
-        self.state.put(ClientState::Dialing { attempt: 0 });
-        self.__enter_dialing(out);
-        self.__settle(requests, out);
-    }
-    /// Runs every `exit`, and returns what is left.
-    pub fn stop(
-        mut self,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) -> ClientParts {
-        self.state.check("Client");
-        self.__exit_inside_client(out);
-        self.into_parts()
-    }
-    /// Takes the machine apart, running no `exit`.
-    pub fn into_parts(self) -> ClientParts {
-        ClientParts {
-            state: self.state.into_state("Client"),
-            wanted: self.wanted,
-            received: self.received,
-        }
-    }
-    /// Leaves the active states and enters the given ones, whatever the chart says.
-    fn change_state(
-        &mut self,
-        state: ClientState,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-        if !self.state.is_poisoned() {
-            self.__exit_inside_client(out);
-        }
-        self.timers.stop(0..1);
-        self.activities.end_from(0);
-        self.state.put(state);
-        match *self.state {
-            ClientState::Dialing { .. } => self.__enter_dialing(out),
-            ClientState::Waiting { .. } => self.__enter_waiting(out),
-            ClientState::Online { .. } => self.__enter_online(out),
-            _ => {}
-        }
-        self.__settle(requests, out);
-    }
-    /// Resumes with no action run and the timers started afresh.
-    fn from_parts(
-        parts: ClientParts,
-        _: &Network,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) -> Self {
-        let ClientParts { state, wanted, received } = parts;
-        let mut machine = Self {
-            state: ::fsm_core::runtime::Poisonable::new(state),
-            wanted,
-            received,
-            timers: ::fsm_core::runtime::Timers::<1>::stopped(),
-            activities: ::fsm_core::runtime::Activities::IDLE,
-        };
-        match *machine.state {
-            ClientState::Dialing { .. } => {
-                machine.timers.start(0, ::core::time::Duration::from_secs(5));
-            }
-            ClientState::Waiting { .. } => {
-                machine.timers.start(0, machine.__delay0_waiting());
-            }
-            ClientState::Online { .. } => {
-                machine.timers.start(0, ::core::time::Duration::from_secs(30));
-            }
-            _ => {}
-        }
-        machine
-    }
-    #[inline]
-    fn __handle(
-        &mut self,
-        event: ClientEvent,
-        requests: &mut ::fsm_core::runtime::Requests<1>,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) -> ::fsm_core::Outcome<ClientEvent> {
-        if self.is_finished() {
-            return ::fsm_core::Outcome::Unhandled(event);
-        }
-        match *self.state {
-            ClientState::Dialing { .. } => {
-                match event {
-                    ClientEvent::Dialed(Ok(socket)) => {
-                        self.activities.end(0);
-                        self.timers.stop(0..1);
-                        *self.state = ClientState::Online {
-                            socket,
-                            buffer: [0; 64],
-                        };
-                        self.__enter_online(out);
-                        return ::fsm_core::Outcome::Transitioned;
-                    }
-                    ClientEvent::Dialed(Err(_)) => {
-                        self.activities.end(0);
-                        if let ClientState::Dialing { mut attempt } = self
-                            .state
-                            .take_out()
-                        {
-                            self.timers.stop(0..1);
-                            self.state.put(ClientState::Waiting { attempt });
-                        }
-                        self.__enter_waiting(out);
-                        return ::fsm_core::Outcome::Transitioned;
-                    }
-                    _ => {}
-                }
-            }
-            ClientState::Online { .. } => {
-                match event {
-                    ClientEvent::Read(Ok(count @ 1..)) => {
-                        let Self { ref mut received, .. } = *self;
-                        *received += count;
-                        requests.restart(0);
-                        return ::fsm_core::Outcome::Stayed;
-                    }
-                    ClientEvent::Read(_) => {
-                        Self::__exit_online(out);
-                        self.timers.stop(0..1);
-                        *self.state = ClientState::Dialing { attempt: 0 };
-                        self.__enter_dialing(out);
-                        return ::fsm_core::Outcome::Transitioned;
-                    }
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-        if let ClientEvent::Quit = event {
-            self.__exit_inside_client(out);
-            self.timers.stop(0..1);
-            *self.state = ClientState::Closed;
-            return ::fsm_core::Outcome::Transitioned;
-        }
-        ::fsm_core::Outcome::Unhandled(event)
-    }
-    #[inline]
-    fn __settle(
-        &mut self,
-        requests: &mut ::fsm_core::runtime::Requests<1>,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        for _ in 0..1025usize {
-            if self.is_finished() {
-                return;
-            }
-            if requests.take_restart(0) {
-                if self.is_in(ClientStateId::Online) {
-                    self.timers.start(0, ::core::time::Duration::from_secs(30));
-                }
-            }
-            match *self.state {
-                ClientState::Waiting { ref attempt } => {
-                    if *attempt == 5 {
-                        self.timers.stop(0..1);
-                        *self.state = ClientState::Closed;
-                        continue;
-                    }
-                }
-                ClientState::Online { .. } => {
-                    if {
-                        let Self { ref wanted, ref received, .. } = *self;
-                        received >= wanted
-                    } {
-                        Self::__exit_online(out);
-                        self.timers.stop(0..1);
-                        *self.state = ClientState::Closed;
-                        continue;
-                    }
-                }
-                _ => {}
-            }
-            return;
-        }
-        ::fsm_core::runtime::never_settles("Client", 1024)
-    }
-    #[inline]
-    fn __fire(
-        &mut self,
-        slot: usize,
-        requests: &mut ::fsm_core::runtime::Requests<1>,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        match *self.state {
-            ClientState::Dialing { .. } => {
-                self.activities.end(0);
-                if let ClientState::Dialing { mut attempt } = self.state.take_out() {
-                    self.timers.stop(0..1);
-                    self.state.put(ClientState::Waiting { attempt });
-                }
-                self.__enter_waiting(out);
-            }
-            ClientState::Waiting { .. } => {
-                if let ClientState::Waiting { mut attempt } = self.state.take_out() {
-                    let next = ClientState::Dialing {
-                        attempt: attempt + 1,
-                    };
-                    self.timers.stop(0..1);
-                    self.state.put(next);
-                }
-                self.__enter_dialing(out);
-            }
-            ClientState::Online { .. } => {
-                Self::__exit_online(out);
-                self.timers.stop(0..1);
-                *self.state = ClientState::Dialing { attempt: 0 };
-                self.__enter_dialing(out);
-            }
-            _ => {}
-        }
-        self.timers.spend(slot);
-        self.__settle(requests, out);
-    }
-    #[inline]
-    fn __advance(
-        &mut self,
-        dt: ::core::time::Duration,
-        requests: &mut ::fsm_core::runtime::Requests<1>,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        let mut dt = ::fsm_core::runtime::Time::of(dt);
-        let mut stall = ::fsm_core::runtime::Stall::new(dt);
-        while let ::core::option::Option::Some(slot) = self
-            .timers
-            .next_due_or_late(&mut dt)
-        {
-            stall.count(dt, self, slot, "Client", 1024, 1);
-            self.__fire(slot, requests, out);
-        }
-    }
-    #[inline]
-    fn __enter_online(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
-        ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Connected, out);
-        self.timers.start(0, ::core::time::Duration::from_secs(30));
-    }
-    #[inline]
-    fn __enter_waiting(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
-        ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Failed, out);
-        self.timers.start(0, self.__delay0_waiting());
-    }
-    #[inline]
-    fn __exit_online(out: &mut impl ::core::iter::Extend<ClientOutput>) {
-        ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Disconnected, out);
-    }
-    #[inline]
-    fn __enter_dialing(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
-        ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Dialing, out);
-        self.timers.start(0, ::core::time::Duration::from_secs(5));
-    }
-    #[inline]
-    fn __exit_inside_client(
-        &mut self,
-        out: &mut impl ::core::iter::Extend<ClientOutput>,
-    ) {
-        match *self.state {
-            ClientState::Dialing { .. } => {
-                self.activities.end(0);
-            }
-            ClientState::Online { .. } => Self::__exit_online(out),
-            _ => {}
-        }
-    }
-    #[inline]
-    fn __delay0_waiting(&self) -> ::core::time::Duration {
-        let ClientState::Waiting { ref attempt } = *self.state else {
-            ::core::unreachable!()
-        };
-        Duration::from_millis(100 << *attempt)
-    }
-    /// The states and transitions as data, for diagrams and tests.
-    pub const CHART: &'static ::fsm_core::Chart = {
-        use ::fsm_core::runtime::chart::*;
-        const DATA: Data = Data::new(
-                &[
-                    State::new("Client").holding(4).starting_in(1),
-                    State::new("Dialing"),
-                    State::new("Waiting"),
-                    State::new("Online"),
-                    State::new("Closed").of_kind(Kind::Final),
-                ],
-                &["Dialed", "Read", "Quit"],
-                &[
-                    Transition::on(0, 2, 4),
-                    Transition::on(1, 0, 3)
-                        .written("Dialed(Ok(socket))")
-                        .naming(
-                            &[
-                                Named {
-                                    event: EventId(0),
-                                    accepts: Accepts::Some,
-                                },
-                            ],
-                        ),
-                    Transition::on(1, 0, 2)
-                        .written("Dialed(Err(_))")
-                        .naming(
-                            &[
-                                Named {
-                                    event: EventId(0),
-                                    accepts: Accepts::Some,
-                                },
-                            ],
-                        ),
-                    Transition::after(1, "5s", 2),
-                    Transition::new(2, Trigger::Always, 4).guarded("*attempt == 5"),
-                    Transition::after(2, "Duration::from_millis(100 << *attempt)", 1),
-                    Transition::on(3, 1, 0)
-                        .written("Read(Ok(count @ 1..))")
-                        .naming(
-                            &[
-                                Named {
-                                    event: EventId(1),
-                                    accepts: Accepts::Some,
-                                },
-                            ],
-                        )
-                        .branching(
-                            &[
-                                Branch::new(
-                                    ::core::option::Option::None,
-                                    &[],
-                                    &[
-                                        Raise {
-                                            what: Raised::Restart(NamedTimerId(0)),
-                                            times: Times::Once,
-                                        },
-                                    ],
-                                ),
-                            ],
-                        ),
-                    Transition::on(3, 1, 1).written("Read(_)"),
-                    Transition::after(3, "30s", 1),
-                    Transition::new(3, Trigger::Always, 4).guarded("received >= wanted"),
-                ],
-            )
-            .emitting(&["Dialing", "Failed", "Connected", "Disconnected"])
-            .with_named_timers(
-                &[
-                    NamedTimer {
-                        name: "silence",
-                        transition: TransitionId(8),
-                        is_optional: false,
-                    },
-                ],
-            )
-            .with_activities(
-                &[
-                    Activity {
-                        state: NodeId(1),
-                        listens: false,
-                        event: ::core::option::Option::Some("Dialed"),
-                        future: "net.dial()",
-                        guard: ::core::option::Option::None,
-                        borrows_context: true,
-                    },
-                    Activity {
-                        state: NodeId(3),
-                        listens: true,
-                        event: ::core::option::Option::Some("Read"),
-                        future: "socket.read(buffer)",
-                        guard: ::core::option::Option::None,
-                        borrows_context: false,
-                    },
-                ],
-            );
-        &chart(&DATA, &states::<4>(&DATA), &transitions::<10>(&DATA))
-    };
-}
-#[automatically_derived]
-impl ::fsm_core::Machine for Client {
-    type StateId = ClientStateId;
-    const CHART: &'static ::fsm_core::Chart = Self::CHART;
-    #[inline]
-    fn is_in(&self, id: ClientStateId) -> bool {
-        Self::is_in(self, id)
-    }
-}
-#[automatically_derived]
-impl ::fsm_core::Status for Client {
-    fn is_finished(&self) -> bool {
-        Self::is_finished(self)
-    }
-    fn is_idle(&self) -> bool {
-        !self.is_poisoned()
-            && !::core::matches!(
-                * self.state, ClientState::Waiting { .. } | ClientState::Online { .. }
-            )
-    }
-    fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-        Self::next_timeout(self)
-    }
-    fn pass_time(&mut self, dt: ::core::time::Duration) {
-        self.timers.pass(dt);
-    }
-}
-#[automatically_derived]
-impl<__S: ::core::iter::Extend<ClientOutput>> ::fsm_core::UpdateInto<__S, Network>
-for Client {
-    #[inline]
-    fn update_into(
-        &mut self,
-        dt: ::core::time::Duration,
-        ctx: &mut Network,
-        out: &mut __S,
-    ) {
-        Self::update(self, dt, ctx, out)
-    }
-    fn reset_into(&mut self, ctx: &mut Network, out: &mut __S) {
-        Self::reset(self, ctx, out)
-    }
-}
-#[automatically_derived]
-impl<
-    __S: ::core::iter::Extend<ClientOutput>,
-> ::fsm_core::HandleInto<__S, ClientEvent, Network> for Client {
-    #[inline]
-    fn handle_into(
-        &mut self,
-        event: ClientEvent,
-        ctx: &mut Network,
-        out: &mut __S,
-    ) -> ::fsm_core::Outcome<ClientEvent> {
-        Self::handle(self, event, ctx, out)
-    }
-}
 const _: () = {
-    pub struct __Found(__Source);
-    enum __Source {
-        Own(::fsm_core::runtime::run::Offer<ClientEvent>),
-    }
-    impl ::fsm_core::runtime::Member for Client {
-        type Kind = ::fsm_core::runtime::Kind<
-            Self,
-            ::fsm_core::runtime::child::Shared,
-            ::fsm_core::runtime::child::Sync,
-            ::fsm_core::runtime::child::Emitting,
-            ::fsm_core::runtime::child::Busy<__Found>,
-        >;
-        type State = ClientState;
-        type Parts = ClientParts;
-        fn into_parts(self) -> ClientParts {
-            Self::into_parts(self)
+    use ::fsm_core::runtime::StateOption as _;
+    impl Client {
+        /// Creates the machine and enters its initial state.
+        pub fn new(
+            wanted: usize,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) -> Self {
+            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+            let received: usize = 0;
+            let mut machine = Self {
+                state: ::core::option::Option::Some(ClientState::Dialing { attempt: 0 }),
+                wanted,
+                received,
+                timers: ::fsm_core::runtime::Timers::<1>::stopped(),
+                activities: ::fsm_core::runtime::Activities::IDLE,
+            };
+            machine.__enter_dialing(out);
+            machine.__settle(requests, out);
+            machine
         }
+        /// Offers an event to the active states. One that isn't taken comes back.
         #[inline]
-        fn has_lost_state(&self) -> bool {
-            self.state.is_poisoned()
-        }
-        #[inline]
-        fn look(&self, look: &mut ::fsm_core::runtime::child::family::Look<'_>) {
-            look.timers(&self.timers);
-            look.activities(&self.activities);
-        }
-        #[inline]
-        fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
-            touch.timers(&mut self.timers);
-        }
-        fn timer_text(&self, slot: usize) -> &'static str {
-            if slot == 0 && self.is_in(ClientStateId::Waiting) {
-                return "`after Duration::from_millis(100 << *attempt)` in `Waiting`";
-            }
-            "a timer"
-        }
-        #[inline]
-        fn activities(&mut self) -> &mut [::fsm_core::runtime::Activity] {
-            &mut self.activities.0
-        }
-    }
-    impl<'__out> ::fsm_core::runtime::child::Outputs<'__out> for Client {
-        type Output = ClientOutput;
-    }
-    impl<
-        '__lent,
-        __S: for<'__out> ::core::iter::Extend<ClientOutput>,
-        __P,
-    > ::fsm_core::runtime::Child<
-        usize,
-        ClientEvent,
-        (&'__lent Network, &'__lent mut __S, __P),
-    > for Client {
-        fn start(
-            client_wanted: usize,
-            (ctx, out, _): (&'__lent Network, &'__lent mut __S, __P),
-        ) -> ::core::option::Option<Self> {
-            ::core::option::Option::Some(Self::new(client_wanted, ctx, out))
-        }
-        #[inline]
-        fn handle(
+        pub fn handle(
             &mut self,
             event: ClientEvent,
-            (ctx, out, _): (&'__lent Network, &'__lent mut __S, __P),
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) -> ::fsm_core::Outcome<ClientEvent> {
-            Self::handle(self, event, ctx, out)
-        }
-        #[inline]
-        fn work(
-            &mut self,
-            chore: ::fsm_core::runtime::Chore,
-            (net, out, _): (&'__lent Network, &'__lent mut __S, __P),
-        ) {
-            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            if let ::fsm_core::runtime::Chore::Open = chore {
-                self.state.check("Client");
-                self.__settle(requests, out);
-            }
-            if let ::fsm_core::runtime::Chore::Fire = chore {
-                if let ::core::option::Option::Some(slot) = self.timers.take_due() {
-                    self.__fire(slot, requests, out);
-                }
-            }
-            if let ::fsm_core::runtime::Chore::Leave = chore {
-                if !self.state.is_poisoned() {
-                    self.__exit_inside_client(out);
-                }
-            }
-            if let ::fsm_core::runtime::Chore::Recover = chore {
-                if Self::is_poisoned(self) {
-                    Self::reset(self, net, out);
-                }
-            }
-        }
-        #[inline]
-        fn deliver(
-            &mut self,
-            found: __Found,
-            (_, out, _): (&'__lent Network, &'__lent mut __S, __P),
-        ) -> ::core::option::Option<__Found> {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
             self.state.check("Client");
-            let mut full = ::core::option::Option::None;
-            match found.0 {
-                __Source::Own(
-                    ::fsm_core::runtime::run::Offer { activity, event, was_full },
-                ) => {
-                    if let ::core::option::Option::Some(ticket) = self
-                        .activities
-                        .receive(activity, was_full)
-                    {
-                        {
-                            match self.__handle(event, requests, out) {
-                                ::fsm_core::Outcome::Full(event) => {
-                                    full = ::core::option::Option::Some(
-                                        __Found(
-                                            __Source::Own(
-                                                self.activities.block(activity, ticket, event),
-                                            ),
-                                        ),
-                                    );
-                                }
-                                _ => {}
-                            }
-                        }
-                    }
+            self.__settle(requests, out);
+            let outcome = self.__handle(event, requests, out);
+            self.__settle(requests, out);
+            outcome
+        }
+        /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
+        #[inline]
+        pub fn update(
+            &mut self,
+            dt: ::core::time::Duration,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+            self.state.check("Client");
+            self.__settle(requests, out);
+            self.__advance(dt, requests, out);
+        }
+        /// Lets `dt` pass, and fires the timers due within it.
+        #[inline]
+        pub fn advance(
+            &mut self,
+            dt: ::core::time::Duration,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+            self.state.check("Client");
+            self.__settle(requests, out);
+            self.__advance(dt, requests, out);
+        }
+        /// The active state, with its data.
+        #[inline]
+        pub fn state(&self) -> &ClientState {
+            self.state.check("Client")
+        }
+        /// Whether the state is active, at any depth.
+        #[inline]
+        pub fn is_in(&self, id: ClientStateId) -> bool {
+            id
+                == match self.state() {
+                    ClientState::Dialing { .. } => ClientStateId::Dialing,
+                    ClientState::Waiting { .. } => ClientStateId::Waiting,
+                    ClientState::Online { .. } => ClientStateId::Online,
+                    ClientState::Closed => ClientStateId::Closed,
                 }
+        }
+        /// The active states, in written order.
+        pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
+            self.state.check("Client");
+            ::fsm_core::Active::of(self)
+        }
+        /// The time until the next timer fires.
+        #[inline]
+        pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
+            self.state.check("Client");
+            self.timers.next_timeout()
+        }
+        /// Whether a final state directly in the machine has been entered.
+        #[inline]
+        pub fn is_finished(&self) -> bool {
+            self.state.check("Client");
+            ::core::matches!(* self.state.live(), ClientState::Closed)
+        }
+        /// Whether a panic or a dropped future cut short a transition that owned a state's data.
+        pub fn is_poisoned(&self) -> bool {
+            self.state.is_poisoned()
+        }
+        /// Leaves the active states and enters the initial one. The machine's own fields stay.
+        pub fn reset(
+            &mut self,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+            if !self.state.is_poisoned() {
+                self.__exit_inside_client(out);
+            }
+            self.timers.stop(0..1);
+            self.activities.end_from(0);
+            self.state.put(ClientState::Dialing { attempt: 0 });
+            self.__enter_dialing(out);
+            self.__settle(requests, out);
+        }
+        /// Runs every `exit`, and returns what is left.
+        pub fn stop(
+            mut self,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) -> ClientParts {
+            self.state.check("Client");
+            self.__exit_inside_client(out);
+            self.into_parts()
+        }
+        /// Takes the machine apart, running no `exit`.
+        pub fn into_parts(self) -> ClientParts {
+            ClientParts {
+                state: self.state.into_state("Client"),
+                wanted: self.wanted,
+                received: self.received,
+            }
+        }
+        /// Leaves the active states and enters the given ones, whatever the chart says.
+        fn change_state(
+            &mut self,
+            state: ClientState,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+            if !self.state.is_poisoned() {
+                self.__exit_inside_client(out);
+            }
+            self.timers.stop(0..1);
+            self.activities.end_from(0);
+            self.state.put(state);
+            match *self.state.live() {
+                ClientState::Dialing { .. } => self.__enter_dialing(out),
+                ClientState::Waiting { .. } => self.__enter_waiting(out),
+                ClientState::Online { .. } => self.__enter_online(out),
                 _ => {}
             }
             self.__settle(requests, out);
-            full
+        }
+        /// Resumes with no action run and the timers started afresh.
+        fn from_parts(
+            parts: ClientParts,
+            _: &Network,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) -> Self {
+            let ClientParts { state, wanted, received } = parts;
+            let mut machine = Self {
+                state: ::core::option::Option::Some(state),
+                wanted,
+                received,
+                timers: ::fsm_core::runtime::Timers::<1>::stopped(),
+                activities: ::fsm_core::runtime::Activities::IDLE,
+            };
+            match *machine.state.live() {
+                ClientState::Dialing { .. } => {
+                    machine.timers.start(0, ::core::time::Duration::from_secs(5));
+                }
+                ClientState::Waiting { .. } => {
+                    machine.timers.start(0, machine.__delay0_waiting());
+                }
+                ClientState::Online { .. } => {
+                    machine.timers.start(0, ::core::time::Duration::from_secs(30));
+                }
+                _ => {}
+            }
+            machine
+        }
+        #[inline]
+        fn __handle(
+            &mut self,
+            event: ClientEvent,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) -> ::fsm_core::Outcome<ClientEvent> {
+            if self.is_finished() {
+                return ::fsm_core::Outcome::Unhandled(event);
+            }
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    match event {
+                        ClientEvent::Dialed(Ok(socket)) => {
+                            self.activities.end(0);
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Online {
+                                socket,
+                                buffer: [0; 64],
+                            };
+                            self.__enter_online(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        ClientEvent::Dialed(Err(_)) => {
+                            self.activities.end(0);
+                            if let ClientState::Dialing { mut attempt } = self
+                                .state
+                                .take_out()
+                            {
+                                self.timers.stop(0..1);
+                                self.state.put(ClientState::Waiting { attempt });
+                            }
+                            self.__enter_waiting(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        _ => {}
+                    }
+                }
+                ClientState::Online { .. } => {
+                    match event {
+                        ClientEvent::Read(Ok(count @ 1..)) => {
+                            let Self { ref mut received, .. } = *self;
+                            *received += count;
+                            requests.restart(0);
+                            return ::fsm_core::Outcome::Stayed;
+                        }
+                        ClientEvent::Read(_) => {
+                            Self::__exit_online(out);
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
+                            self.__enter_dialing(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+            if let ClientEvent::Quit = event {
+                self.__exit_inside_client(out);
+                self.timers.stop(0..1);
+                *self.state.live_mut() = ClientState::Closed;
+                return ::fsm_core::Outcome::Transitioned;
+            }
+            ::fsm_core::Outcome::Unhandled(event)
+        }
+        #[inline]
+        fn __settle(
+            &mut self,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            for _ in 0..1025usize {
+                if self.is_finished() {
+                    return;
+                }
+                if requests.take_restart(0) {
+                    if self.is_in(ClientStateId::Online) {
+                        self.timers.start(0, ::core::time::Duration::from_secs(30));
+                    }
+                }
+                match *self.state.live() {
+                    ClientState::Waiting { ref attempt } => {
+                        if *attempt == 5 {
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Closed;
+                            continue;
+                        }
+                    }
+                    ClientState::Online { .. } => {
+                        if {
+                            let Self { ref wanted, ref received, .. } = *self;
+                            received >= wanted
+                        } {
+                            Self::__exit_online(out);
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Closed;
+                            continue;
+                        }
+                    }
+                    _ => {}
+                }
+                return;
+            }
+            ::fsm_core::runtime::never_settles("Client", 1024)
+        }
+        #[inline]
+        fn __fire(
+            &mut self,
+            slot: usize,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    self.activities.end(0);
+                    if let ClientState::Dialing { mut attempt } = self.state.take_out() {
+                        self.timers.stop(0..1);
+                        self.state.put(ClientState::Waiting { attempt });
+                    }
+                    self.__enter_waiting(out);
+                }
+                ClientState::Waiting { .. } => {
+                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
+                        let next = ClientState::Dialing {
+                            attempt: attempt + 1,
+                        };
+                        self.timers.stop(0..1);
+                        self.state.put(next);
+                    }
+                    self.__enter_dialing(out);
+                }
+                ClientState::Online { .. } => {
+                    Self::__exit_online(out);
+                    self.timers.stop(0..1);
+                    *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
+                    self.__enter_dialing(out);
+                }
+                _ => {}
+            }
+            self.timers.spend(slot);
+            self.__settle(requests, out);
+        }
+        #[inline]
+        fn __advance(
+            &mut self,
+            dt: ::core::time::Duration,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let mut dt = ::fsm_core::runtime::Time::of(dt);
+            let mut stall = ::fsm_core::runtime::Stall::new(dt);
+            while let ::core::option::Option::Some(slot) = self
+                .timers
+                .next_due_or_late(&mut dt)
+            {
+                stall.count(dt, self, slot, "Client", 1024, 1);
+                self.__fire(slot, requests, out);
+            }
+        }
+        #[inline]
+        fn __enter_online(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Connected, out);
+            self.timers.start(0, ::core::time::Duration::from_secs(30));
+        }
+        #[inline]
+        fn __enter_waiting(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Failed, out);
+            self.timers.start(0, self.__delay0_waiting());
+        }
+        #[inline]
+        fn __exit_online(out: &mut impl ::core::iter::Extend<ClientOutput>) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Disconnected, out);
+        }
+        #[inline]
+        fn __enter_dialing(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Dialing, out);
+            self.timers.start(0, ::core::time::Duration::from_secs(5));
+        }
+        #[inline]
+        fn __exit_inside_client(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    self.activities.end(0);
+                }
+                ClientState::Online { .. } => Self::__exit_online(out),
+                _ => {}
+            }
+        }
+        #[inline]
+        fn __delay0_waiting(&self) -> ::core::time::Duration {
+            let ClientState::Waiting { ref attempt } = *self.state.live() else {
+                ::core::unreachable!()
+            };
+            Duration::from_millis(100 << *attempt)
+        }
+        /// The states and transitions as data, for diagrams and tests.
+        pub const CHART: &'static ::fsm_core::Chart = {
+            use ::fsm_core::runtime::chart::*;
+            const DATA: Data = Data::new(
+                    &[
+                        State::new("Client").holding(4).starting_in(1),
+                        State::new("Dialing"),
+                        State::new("Waiting"),
+                        State::new("Online"),
+                        State::new("Closed").of_kind(Kind::Final),
+                    ],
+                    &["Dialed", "Read", "Quit"],
+                    &[
+                        Transition::on(0, 2, 4),
+                        Transition::on(1, 0, 3)
+                            .written("Dialed(Ok(socket))")
+                            .naming(
+                                &[
+                                    Named {
+                                        event: EventId(0),
+                                        accepts: Accepts::Some,
+                                    },
+                                ],
+                            ),
+                        Transition::on(1, 0, 2)
+                            .written("Dialed(Err(_))")
+                            .naming(
+                                &[
+                                    Named {
+                                        event: EventId(0),
+                                        accepts: Accepts::Some,
+                                    },
+                                ],
+                            ),
+                        Transition::after(1, "5s", 2),
+                        Transition::new(2, Trigger::Always, 4).guarded("*attempt == 5"),
+                        Transition::after(
+                            2,
+                            "Duration::from_millis(100 << *attempt)",
+                            1,
+                        ),
+                        Transition::on(3, 1, 0)
+                            .written("Read(Ok(count @ 1..))")
+                            .naming(
+                                &[
+                                    Named {
+                                        event: EventId(1),
+                                        accepts: Accepts::Some,
+                                    },
+                                ],
+                            )
+                            .branching(
+                                &[
+                                    Branch::new(
+                                        ::core::option::Option::None,
+                                        &[],
+                                        &[
+                                            Raise {
+                                                what: Raised::Restart(NamedTimerId(0)),
+                                                times: Times::Once,
+                                            },
+                                        ],
+                                    ),
+                                ],
+                            ),
+                        Transition::on(3, 1, 1).written("Read(_)"),
+                        Transition::after(3, "30s", 1),
+                        Transition::new(3, Trigger::Always, 4)
+                            .guarded("received >= wanted"),
+                    ],
+                )
+                .emitting(&["Dialing", "Failed", "Connected", "Disconnected"])
+                .with_named_timers(
+                    &[
+                        NamedTimer {
+                            name: "silence",
+                            transition: TransitionId(8),
+                            is_optional: false,
+                        },
+                    ],
+                )
+                .with_activities(
+                    &[
+                        Activity {
+                            state: NodeId(1),
+                            listens: false,
+                            event: ::core::option::Option::Some("Dialed"),
+                            future: "net.dial()",
+                            guard: ::core::option::Option::None,
+                            borrows_context: true,
+                        },
+                        Activity {
+                            state: NodeId(3),
+                            listens: true,
+                            event: ::core::option::Option::Some("Read"),
+                            future: "socket.read(buffer)",
+                            guard: ::core::option::Option::None,
+                            borrows_context: false,
+                        },
+                    ],
+                );
+            &chart(&DATA, &states::<4>(&DATA), &transitions::<10>(&DATA))
+        };
+    }
+    #[automatically_derived]
+    impl ::fsm_core::Machine for Client {
+        type StateId = ClientStateId;
+        const CHART: &'static ::fsm_core::Chart = Self::CHART;
+        #[inline]
+        fn is_in(&self, id: ClientStateId) -> bool {
+            Self::is_in(self, id)
         }
     }
-    impl ::fsm_core::runtime::run::Works<Client, Network> for Client {
-        #[inline]
-        fn slots<'runner>(
-            _: ::core::marker::PhantomData<(&'runner Self, &'runner Network)>,
-        ) -> impl ::fsm_core::runtime::run::Starts<
-            'runner,
-            Self,
-            Network,
-            Found = __Found,
-        > {
-            ::fsm_core::runtime::run::tagged(
-                ::fsm_core::runtime::run::Both::of(
-                    ::fsm_core::runtime::run::task(
-                        0,
-                        ::core::option::Option::Some(ClientStateId::Dialing),
-                        |
-                            lent: ::fsm_core::runtime::run::FieldsAndMutContextAreNotForATaskToKeep<
-                                '_,
-                                'runner,
-                                Self,
-                                Network,
-                            >|
-                        {
-                            let (machine, context) = (lent.0, lent.1);
-                            let net = context.lasting();
-                            let _ = &net;
-                            let future = net.dial();
-                            ::fsm_core::runtime::wrap(
-                                future,
-                                |output| -> ClientEvent { ClientEvent::Dialed(output) },
-                            )
-                        },
-                    ),
-                    ::fsm_core::runtime::run::listener_slot(1),
-                ),
-                |found| -> __Found { __Found(__Source::Own(found)) },
-                |found: __Found| match found.0 {
-                    __Source::Own(own) => ::core::result::Result::Ok(own),
-                    other => ::core::result::Result::Err(__Found(other)),
-                },
-            )
+    #[automatically_derived]
+    impl ::fsm_core::Status for Client {
+        fn is_finished(&self) -> bool {
+            Self::is_finished(self)
         }
+        fn is_idle(&self) -> bool {
+            !self.is_poisoned()
+                && !::core::matches!(
+                    * self.state.live(), ClientState::Waiting { .. } |
+                    ClientState::Online { .. }
+                )
+        }
+        fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
+            Self::next_timeout(self)
+        }
+        fn pass_time(&mut self, dt: ::core::time::Duration) {
+            self.timers.pass(dt);
+        }
+    }
+    #[automatically_derived]
+    impl<__S: ::core::iter::Extend<ClientOutput>> ::fsm_core::UpdateInto<__S, Network>
+    for Client {
         #[inline]
-        fn listeners<'listening>(
-            machine: &'listening mut Self,
-            context: ::core::option::Option<&'listening Network>,
-        ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
-            let mut listener_1 = ::core::option::Option::None;
-            if let ClientState::Online { ref mut socket, ref mut buffer } = *machine
-                .state
-            {
-                let [_, ref mut own, ..] = machine.activities.0;
-                if own.may_listen() {
-                    listener_1 = ::core::option::Option::Some(
-                        ::fsm_core::runtime::run::listener(
-                            1,
-                            own,
-                            {
-                                let buffer = &mut *buffer;
-                                let future = socket.read(buffer);
-                                ::fsm_core::runtime::wrap(
-                                    future,
-                                    |output| -> ClientEvent { ClientEvent::Read(output) },
-                                )
-                            },
-                        ),
-                    );
+        fn update_into(
+            &mut self,
+            dt: ::core::time::Duration,
+            ctx: &mut Network,
+            out: &mut __S,
+        ) {
+            Self::update(self, dt, ctx, out)
+        }
+        fn reset_into(&mut self, ctx: &mut Network, out: &mut __S) {
+            Self::reset(self, ctx, out)
+        }
+    }
+    #[automatically_derived]
+    impl<
+        __S: ::core::iter::Extend<ClientOutput>,
+    > ::fsm_core::HandleInto<__S, ClientEvent, Network> for Client {
+        #[inline]
+        fn handle_into(
+            &mut self,
+            event: ClientEvent,
+            ctx: &mut Network,
+            out: &mut __S,
+        ) -> ::fsm_core::Outcome<ClientEvent> {
+            Self::handle(self, event, ctx, out)
+        }
+    }
+    const _: () = {
+        pub struct __Found(__Source);
+        enum __Source {
+            Own(::fsm_core::runtime::run::Offer<ClientEvent>),
+        }
+        impl ::fsm_core::runtime::Member for Client {
+            type Kind = ::fsm_core::runtime::Kind<
+                Self,
+                ::fsm_core::runtime::child::Shared,
+                ::fsm_core::runtime::child::Sync,
+                ::fsm_core::runtime::child::Emitting,
+                ::fsm_core::runtime::child::Busy<__Found>,
+            >;
+            type State = ClientState;
+            type Parts = ClientParts;
+            fn into_parts(self) -> ClientParts {
+                Self::into_parts(self)
+            }
+            #[inline]
+            fn has_lost_state(&self) -> bool {
+                self.state.is_poisoned()
+            }
+            #[inline]
+            fn look(&self, look: &mut ::fsm_core::runtime::child::family::Look<'_>) {
+                look.timers(&self.timers);
+                look.activities(&self.activities);
+            }
+            #[inline]
+            fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
+                touch.timers(&mut self.timers);
+            }
+            fn timer_text(&self, slot: usize) -> &'static str {
+                if slot == 0 && self.is_in(ClientStateId::Waiting) {
+                    return "`after Duration::from_millis(100 << *attempt)` in `Waiting`";
+                }
+                "a timer"
+            }
+            #[inline]
+            fn activities(&mut self) -> &mut [::fsm_core::runtime::Activity] {
+                &mut self.activities.0
+            }
+        }
+        impl<'__out> ::fsm_core::runtime::child::Outputs<'__out> for Client {
+            type Output = ClientOutput;
+        }
+        impl<
+            '__lent,
+            __S: for<'__out> ::core::iter::Extend<ClientOutput>,
+            __P,
+        > ::fsm_core::runtime::Child<
+            usize,
+            ClientEvent,
+            (&'__lent Network, &'__lent mut __S, __P),
+        > for Client {
+            fn start(
+                client_wanted: usize,
+                (ctx, out, _): (&'__lent Network, &'__lent mut __S, __P),
+            ) -> ::core::option::Option<Self> {
+                ::core::option::Option::Some(Self::new(client_wanted, ctx, out))
+            }
+            #[inline]
+            fn handle(
+                &mut self,
+                event: ClientEvent,
+                (ctx, out, _): (&'__lent Network, &'__lent mut __S, __P),
+            ) -> ::fsm_core::Outcome<ClientEvent> {
+                Self::handle(self, event, ctx, out)
+            }
+            #[inline]
+            fn work(
+                &mut self,
+                chore: ::fsm_core::runtime::Chore,
+                (net, out, _): (&'__lent Network, &'__lent mut __S, __P),
+            ) {
+                let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+                if let ::fsm_core::runtime::Chore::Open = chore {
+                    self.state.check("Client");
+                    self.__settle(requests, out);
+                }
+                if let ::fsm_core::runtime::Chore::Fire = chore {
+                    if let ::core::option::Option::Some(slot) = self.timers.take_due() {
+                        self.__fire(slot, requests, out);
+                    }
+                }
+                if let ::fsm_core::runtime::Chore::Leave = chore {
+                    if !self.state.is_poisoned() {
+                        self.__exit_inside_client(out);
+                    }
+                }
+                if let ::fsm_core::runtime::Chore::Recover = chore {
+                    if Self::is_poisoned(self) {
+                        Self::reset(self, net, out);
+                    }
                 }
             }
-            ::fsm_core::runtime::run::tagged(
-                listener_1,
-                |found| -> __Found { __Found(__Source::Own(found)) },
-                (),
-            )
+            #[inline]
+            fn deliver(
+                &mut self,
+                found: __Found,
+                (_, out, _): (&'__lent Network, &'__lent mut __S, __P),
+            ) -> ::core::option::Option<__Found> {
+                let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
+                self.state.check("Client");
+                let mut full = ::core::option::Option::None;
+                match found.0 {
+                    __Source::Own(
+                        ::fsm_core::runtime::run::Offer { activity, event, was_full },
+                    ) => {
+                        if let ::core::option::Option::Some(ticket) = self
+                            .activities
+                            .receive(activity, was_full)
+                        {
+                            {
+                                match self.__handle(event, requests, out) {
+                                    ::fsm_core::Outcome::Full(event) => {
+                                        full = ::core::option::Option::Some(
+                                            __Found(
+                                                __Source::Own(
+                                                    self.activities.block(activity, ticket, event),
+                                                ),
+                                            ),
+                                        );
+                                    }
+                                    _ => {}
+                                }
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+                self.__settle(requests, out);
+                full
+            }
         }
-    }
-    impl ::fsm_core::runtime::run::Root for Client {
-        type Failure = ::core::convert::Infallible;
-        const OPENS: bool = true;
-        const NAME: &'static str = "Client";
-        const MAX_STEPS: usize = 1025;
-    }
-    pub struct __Joined<'call>(
-        &'call mut Client,
-        ::fsm_core::runtime::run::Access<'call, 'call, Network>,
-    );
-    impl<'call, 'runner> ::fsm_core::runtime::run::Calls for &'call __Joined<'runner> {
-        type Call = __Joined<'call>;
-        type Found = __Found;
-        type Failure = ::core::convert::Infallible;
-        #[inline]
-        fn listeners(
-            call: __Joined<'call>,
-        ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
-            <Client as ::fsm_core::runtime::run::Works<
-                Client,
-                Network,
-            >>::listeners(call.0, ::core::option::Option::Some(call.1.shared()))
-        }
-    }
-    impl<'call, 'runner> ::fsm_core::runtime::run::Joins<'call, Client, Network>
-    for &'call __Joined<'runner> {
-        #[inline]
-        fn join(
-            machine: &'call mut Client,
-            context: ::fsm_core::runtime::run::Access<'call, 'call, Network>,
-        ) -> __Joined<'call> {
-            __Joined(machine, context)
-        }
-    }
-    impl Client {
-        /// Borrows the machine to run its tasks, listeners and timers, a step at a time.
-        pub fn runner<'runner, __K: ::fsm_core::run::Clock>(
-            &'runner mut self,
-            clock: __K,
-        ) -> ::fsm_core::run::Runner<
-            'runner,
-            Self,
-            __K,
-            impl ::fsm_core::runtime::run::Starts<
+        impl ::fsm_core::runtime::run::Works<Client, Network> for Client {
+            #[inline]
+            fn slots<'runner>(
+                _: ::core::marker::PhantomData<(&'runner Self, &'runner Network)>,
+            ) -> impl ::fsm_core::runtime::run::Starts<
                 'runner,
                 Self,
                 Network,
                 Found = __Found,
-            >,
-            __Joined<'runner>,
-            Network,
-            (
-                ::fsm_core::runtime::child::Shared,
-                ::fsm_core::runtime::child::Sync,
-                ::fsm_core::runtime::child::Emitting,
-            ),
-        >
-        where
-            Network: 'runner,
-        {
-            ::fsm_core::run::Runner::new(
-                self,
-                clock,
-                <Self as ::fsm_core::runtime::run::Works<
+            > {
+                ::fsm_core::runtime::run::tagged(
+                    ::fsm_core::runtime::run::Both::of(
+                        ::fsm_core::runtime::run::task(
+                            0,
+                            ::core::option::Option::Some(ClientStateId::Dialing),
+                            |
+                                lent: ::fsm_core::runtime::run::FieldsAndMutContextAreNotForATaskToKeep<
+                                    '_,
+                                    'runner,
+                                    Self,
+                                    Network,
+                                >|
+                            {
+                                let (machine, context) = (lent.0, lent.1);
+                                let net = context.lasting();
+                                let _ = &net;
+                                let future = net.dial();
+                                ::fsm_core::runtime::wrap(
+                                    future,
+                                    |output| -> ClientEvent { ClientEvent::Dialed(output) },
+                                )
+                            },
+                        ),
+                        ::fsm_core::runtime::run::listener_slot(1),
+                    ),
+                    |found| -> __Found { __Found(__Source::Own(found)) },
+                    |found: __Found| match found.0 {
+                        __Source::Own(own) => ::core::result::Result::Ok(own),
+                        other => ::core::result::Result::Err(__Found(other)),
+                    },
+                )
+            }
+            #[inline]
+            fn listeners<'listening>(
+                machine: &'listening mut Self,
+                context: ::core::option::Option<&'listening Network>,
+            ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
+                let mut listener_1 = ::core::option::Option::None;
+                if let ClientState::Online { ref mut socket, ref mut buffer } = *machine
+                    .state
+                    .live_mut()
+                {
+                    let [_, ref mut own, ..] = machine.activities.0;
+                    if own.may_listen() {
+                        listener_1 = ::core::option::Option::Some(
+                            ::fsm_core::runtime::run::listener(
+                                1,
+                                own,
+                                {
+                                    let buffer = &mut *buffer;
+                                    let future = socket.read(buffer);
+                                    ::fsm_core::runtime::wrap(
+                                        future,
+                                        |output| -> ClientEvent { ClientEvent::Read(output) },
+                                    )
+                                },
+                            ),
+                        );
+                    }
+                }
+                ::fsm_core::runtime::run::tagged(
+                    listener_1,
+                    |found| -> __Found { __Found(__Source::Own(found)) },
+                    (),
+                )
+            }
+        }
+        impl ::fsm_core::runtime::run::Root for Client {
+            type Failure = ::core::convert::Infallible;
+            const OPENS: bool = true;
+            const NAME: &'static str = "Client";
+            const MAX_STEPS: usize = 1025;
+        }
+        pub struct __Joined<'call>(
+            &'call mut Client,
+            ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+        );
+        impl<'call, 'runner> ::fsm_core::runtime::run::Calls
+        for &'call __Joined<'runner> {
+            type Call = __Joined<'call>;
+            type Found = __Found;
+            type Failure = ::core::convert::Infallible;
+            #[inline]
+            fn listeners(
+                call: __Joined<'call>,
+            ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
+                <Client as ::fsm_core::runtime::run::Works<
+                    Client,
+                    Network,
+                >>::listeners(call.0, ::core::option::Option::Some(call.1.shared()))
+            }
+        }
+        impl<'call, 'runner> ::fsm_core::runtime::run::Joins<'call, Client, Network>
+        for &'call __Joined<'runner> {
+            #[inline]
+            fn join(
+                machine: &'call mut Client,
+                context: ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+            ) -> __Joined<'call> {
+                __Joined(machine, context)
+            }
+        }
+        impl Client {
+            /// Borrows the machine to run its tasks, listeners and timers, a step at a time.
+            pub fn runner<'runner, __K: ::fsm_core::run::Clock>(
+                &'runner mut self,
+                clock: __K,
+            ) -> ::fsm_core::run::Runner<
+                'runner,
+                Self,
+                __K,
+                impl ::fsm_core::runtime::run::Starts<
+                    'runner,
                     Self,
                     Network,
-                >>::slots(::core::marker::PhantomData),
-            )
+                    Found = __Found,
+                >,
+                __Joined<'runner>,
+                Network,
+                (
+                    ::fsm_core::runtime::child::Shared,
+                    ::fsm_core::runtime::child::Sync,
+                    ::fsm_core::runtime::child::Emitting,
+                ),
+            >
+            where
+                Network: 'runner,
+            {
+                ::fsm_core::run::Runner::new(
+                    self,
+                    clock,
+                    <Self as ::fsm_core::runtime::run::Works<
+                        Self,
+                        Network,
+                    >>::slots(::core::marker::PhantomData),
+                )
+            }
+            /// Runs its tasks, listeners and timers until it has finished, or until the first error.
+            pub async fn run<__K: ::fsm_core::run::Clock>(
+                &mut self,
+                clock: __K,
+                ctx: &Network,
+                out: &mut impl ::core::iter::Extend<ClientOutput>,
+            ) {
+                ::fsm_core::run::to_the_end(move || self.runner(clock), ctx, out).await
+            }
         }
-        /// Runs its tasks, listeners and timers until it has finished, or until the first error.
-        pub async fn run<__K: ::fsm_core::run::Clock>(
-            &mut self,
-            clock: __K,
-            ctx: &Network,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            ::fsm_core::run::to_the_end(move || self.runner(clock), ctx, out).await
+        impl<
+            'call,
+            'runner,
+            __S: ::core::iter::Extend<ClientOutput>,
+        > ::fsm_core::runtime::run::Takes<__S> for &'call __Joined<'runner> {
+            #[inline]
+            fn take(
+                call: __Joined<'call>,
+                turn: ::fsm_core::runtime::run::Turn<__Found>,
+                out: &mut __S,
+            ) -> (
+                ::core::option::Option<__Found>,
+                ::core::option::Option<::core::convert::Infallible>,
+            ) {
+                let (machine, ctx) = (call.0, call.1.shared());
+                let errors = &mut ::fsm_core::runtime::child::NoErrors;
+                let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
+                let value = match turn {
+                    ::fsm_core::runtime::run::Turn::Chore(chore) => {
+                        <Client as ::fsm_core::runtime::Child<
+                            _,
+                            _,
+                            _,
+                        >>::work(machine, chore, lent);
+                        ::core::option::Option::None
+                    }
+                    ::fsm_core::runtime::run::Turn::Deliver(found) => {
+                        <Client as ::fsm_core::runtime::Child<
+                            _,
+                            _,
+                            _,
+                        >>::deliver(machine, found, lent)
+                    }
+                };
+                (value, ::core::option::Option::None)
+            }
         }
-    }
-    impl<
-        'call,
-        'runner,
-        __S: ::core::iter::Extend<ClientOutput>,
-    > ::fsm_core::runtime::run::Takes<__S> for &'call __Joined<'runner> {
-        #[inline]
-        fn take(
-            call: __Joined<'call>,
-            turn: ::fsm_core::runtime::run::Turn<__Found>,
-            out: &mut __S,
-        ) -> (
-            ::core::option::Option<__Found>,
-            ::core::option::Option<::core::convert::Infallible>,
-        ) {
-            let (machine, ctx) = (call.0, call.1.shared());
-            let errors = &mut ::fsm_core::runtime::child::NoErrors;
-            let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
-            let value = match turn {
-                ::fsm_core::runtime::run::Turn::Chore(chore) => {
-                    <Client as ::fsm_core::runtime::Child<
-                        _,
-                        _,
-                        _,
-                    >>::work(machine, chore, lent);
-                    ::core::option::Option::None
-                }
-                ::fsm_core::runtime::run::Turn::Deliver(found) => {
-                    <Client as ::fsm_core::runtime::Child<
-                        _,
-                        _,
-                        _,
-                    >>::deliver(machine, found, lent)
-                }
-            };
-            (value, ::core::option::Option::None)
+        impl<
+            'call,
+            'runner,
+            __S: ::core::iter::Extend<ClientOutput>,
+        > ::fsm_core::runtime::run::Handles<ClientEvent, __S>
+        for &'call __Joined<'runner> {
+            #[inline]
+            fn handle(
+                call: __Joined<'call>,
+                event: ClientEvent,
+                out: &mut __S,
+            ) -> (
+                ::fsm_core::Outcome<ClientEvent>,
+                ::core::option::Option<::core::convert::Infallible>,
+            ) {
+                let (machine, ctx) = (call.0, call.1.shared());
+                let errors = &mut ::fsm_core::runtime::child::NoErrors;
+                let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
+                let value = <Client as ::fsm_core::runtime::Child<
+                    _,
+                    _,
+                    _,
+                >>::handle(machine, event, lent);
+                (value, ::core::option::Option::None)
+            }
         }
-    }
-    impl<
-        'call,
-        'runner,
-        __S: ::core::iter::Extend<ClientOutput>,
-    > ::fsm_core::runtime::run::Handles<ClientEvent, __S> for &'call __Joined<'runner> {
-        #[inline]
-        fn handle(
-            call: __Joined<'call>,
-            event: ClientEvent,
-            out: &mut __S,
-        ) -> (
-            ::fsm_core::Outcome<ClientEvent>,
-            ::core::option::Option<::core::convert::Infallible>,
-        ) {
-            let (machine, ctx) = (call.0, call.1.shared());
-            let errors = &mut ::fsm_core::runtime::child::NoErrors;
-            let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
-            let value = <Client as ::fsm_core::runtime::Child<
-                _,
-                _,
-                _,
-            >>::handle(machine, event, lent);
-            (value, ::core::option::Option::None)
-        }
-    }
+    };
 };
 /// The states of `Client` at any depth, without their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

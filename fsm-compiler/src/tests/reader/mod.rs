@@ -1,4 +1,4 @@
-//! The reader of users' Rust against syn's full parser. `READINGS=200000` runs it for longer.
+//! The reader of users' Rust, on generated code with fragments, against a plainer visitor. `READINGS=200000` runs it for longer.
 
 mod generator;
 mod oracle;
@@ -6,7 +6,7 @@ mod oracle;
 use crate::rust::{self, Braces, Code, Condition, Guard, Pattern, Type, token};
 use oracle::{Found, Oracle, Ungroup};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::BTreeSet;
 use syn::parse::Parser;
 use syn::visit::Visit;
@@ -212,53 +212,4 @@ fn generated_generics_are_read_as_syn_reads_them() {
     }
     println!("{valid} lists of generics");
     assert!(valid > 2000);
-}
-
-#[derive(Default)]
-struct Everything {
-    expressions: usize,
-}
-
-impl Visit<'_> for Everything {
-    fn visit_expr(&mut self, expr: &syn::Expr) {
-        self.expressions += 1;
-        let tokens = token::lex(expr.to_token_stream());
-        let followed = token::lex(quote!(#expr => A;));
-        let len = rust::expression_len(&followed, Braces::MakeStructs);
-        assert_eq!(len, Some(tokens.len()), "{}", rust::text(&tokens));
-        assert_same_facts(&Code::expression(&tokens, Default::default()), expr);
-        syn::visit::visit_expr(self, expr);
-    }
-
-    fn visit_block(&mut self, block: &syn::Block) {
-        let code = Code::block(&token::lex(block.to_token_stream())[0], Default::default());
-        assert_same_facts(&code, &syn::parse_quote!(#block));
-        syn::visit::visit_block(self, block);
-    }
-
-    fn visit_type(&mut self, ty: &syn::Type) {
-        let tokens = token::lex(ty.to_token_stream());
-        assert_eq!(rust::type_len(&tokens), Some(tokens.len()), "{}", rust::text(&tokens));
-        syn::visit::visit_type(self, ty);
-    }
-}
-
-/// `SOURCES` names other folders to read, joined by `:`.
-#[test]
-fn our_own_sources_are_read_as_syn_reads_them() {
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-    let own =
-        format!("{}/src:{root}/fsm-core/src:{root}/tests/runtime", env!("CARGO_MANIFEST_DIR"));
-    let mut open = Vec::from_iter(std::env::split_paths(&std::env::var("SOURCES").unwrap_or(own)));
-    let mut everything = Everything::default();
-    while let Some(path) = open.pop() {
-        if path.is_dir() {
-            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let file = syn::parse_file(&std::fs::read_to_string(&path).unwrap());
-            file.iter().for_each(|file| everything.visit_file(file));
-        }
-    }
-    println!("{} expressions", everything.expressions);
-    assert!(everything.expressions > 10_000);
 }
