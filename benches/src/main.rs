@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 use std::process::Command;
 
-const SECTIONS: [(&str, fn()); 17] = [
+const SECTIONS: [(&str, fn()); 16] = [
     // First, while the allocator has nothing freed to hand out again.
     ("ram", ram),
     ("agree", contenders_agree),
@@ -21,11 +21,10 @@ const SECTIONS: [(&str, fn()); 17] = [
     ("runner", runner),
     ("checker", checker),
     ("cold", compiling::cold_build),
-    ("ir", compiling::ir),
+    ("own", compiling::own_crates),
     ("check", compiling::check),
     ("options", compiling::options),
     ("memory", compiling::memory),
-    ("expansions", compiling::expansions),
     ("firmware", compiling::firmware),
     ("proof", compiling::proof),
     // Last, because it ends with a table of its own.

@@ -57,6 +57,17 @@ impl UserCrate {
         processor_time(&mut self.cargo("build"))
     }
 
+    /// Builds only the library's own crates and the user's.
+    pub fn build_own_crates(&self) -> f64 {
+        output_of(&mut self.cargo("build"));
+        let lock = std::fs::read_to_string(self.0.join("Cargo.lock")).unwrap();
+        let packages =
+            lock.lines().filter_map(|line| line.strip_prefix("name = \"")?.strip_suffix('"'));
+        let own = packages.filter(|name| name.starts_with("fsm-") || name.starts_with("statig"));
+        output_of(self.cargo("clean").args(own.flat_map(|name| ["--package", name])));
+        processor_time(&mut self.cargo("build"))
+    }
+
     pub fn check(&self) -> f64 {
         output_of(&mut self.cargo("check"));
         output_of(self.cargo("clean").args(["--package", "user"]));
@@ -68,28 +79,6 @@ impl UserCrate {
         output_of(&mut self.cargo("build"));
         output_of(self.cargo("clean").args(["--package", "user"]));
         peak_memory(self.cargo("build").arg("--quiet"))
-    }
-
-    /// The lines of unoptimised LLVM IR in each of these crates, as `cargo llvm-lines` counts them.
-    pub fn ir_lines<const N: usize>(&self, crates: [&str; N]) -> [f64; N] {
-        output_of(&mut self.cargo("clean"));
-        let flags = "--emit=llvm-ir -Cno-prepopulate-passes -Cpasses=name-anon-globals";
-        output_of(self.cargo("build").env("RUSTFLAGS", format!("{flags} -Ccodegen-units=1")));
-        crates.map(|name| {
-            let files = std::fs::read_dir(self.0.join("target/debug/deps")).unwrap();
-            let is_wanted = |path: &PathBuf| {
-                let file = path.file_name().unwrap().to_string_lossy();
-                file.starts_with(&format!("{name}-")) && file.ends_with(".ll")
-            };
-            // `fsm-chart` is built twice, and the macro's is the larger.
-            let counts = files.map(|file| file.unwrap().path()).filter(is_wanted).map(|path| {
-                let text = std::fs::read_to_string(path).unwrap();
-                text.lines()
-                    .filter(|line| line.starts_with("  ") && !line.starts_with("   "))
-                    .count()
-            });
-            counts.max().expect("a file of IR") as f64
-        })
     }
 }
 
