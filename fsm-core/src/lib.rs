@@ -34,7 +34,6 @@ mod sink;
 mod state_id;
 mod trace;
 mod traits;
-mod traits_into;
 
 pub use chart::Chart;
 pub use outcome::{Interrupted, Outcome};
@@ -44,7 +43,6 @@ pub use trace::Step;
 pub use traits::{
     AsyncHandle, AsyncUpdate, Handle, Machine, Reactive, Status, Update, UpdateShared,
 };
-pub use traits_into::{AsyncHandleInto, AsyncUpdateInto, HandleInto, ReactiveInto, UpdateInto};
 
 /// Compiles a chart into a struct, its enums and its methods.
 ///

@@ -1,7 +1,4 @@
-//! What all machines have in common.
-//!
-//! `C` is the type behind the context reference; a machine without a context accepts any `C`.
-//! `R` is what the call returns: the default, or a `Result` of it for a machine with `error: E;`.
+//! The traits through which generic code and the engine drive any machine.
 
 use crate::{Active, Chart, Outcome, StateId};
 use core::time::Duration;
@@ -45,44 +42,75 @@ pub trait Machine: Status + Sized {
 }
 
 /// A machine that runs frame by frame. Works as `dyn`.
-pub trait Update<C: ?Sized = (), R = ()>: Status {
+///
+/// - `C` is the type behind the context reference. A machine without a context accepts any `C`.
+/// - `S` is the sink that takes the outputs. A machine without outputs accepts any `S`.
+/// - `R` is what a call returns. For a machine with `error: E;` it is `Result<(), E>`.
+///
+/// ```
+/// use core::time::Duration;
+/// use fsm_core::Update;
+///
+/// fsm_core::state_machine! {
+///     machine Bell { outputs: char; initial On; state On { every 1s do { emit!('!'); } } }
+///     machine Fuse { initial Lit; state Lit { after 2s => Spent; } final state Spent; }
+/// }
+///
+/// fn wait<S>(machine: &mut impl Update<(), S>, out: &mut S) {
+///     for _ in 0..3 {
+///         machine.update(Duration::from_secs(1), &mut (), out);
+///     }
+/// }
+///
+/// let mut heard = String::new();
+/// let (mut bell, mut fuse) = (Bell::new(&mut heard), Fuse::new());
+/// wait(&mut bell, &mut heard);
+/// wait(&mut fuse, &mut heard);
+/// assert_eq!((heard.as_str(), fuse.is_finished()), ("!!!", true));
+/// ```
+pub trait Update<C: ?Sized = (), S = (), R = ()>: Status {
     /// Runs one frame that lasts `dt`.
-    fn update(&mut self, dt: Duration, ctx: &mut C) -> R;
+    fn update(&mut self, dt: Duration, ctx: &mut C, out: &mut S) -> R;
 
     /// Leaves the active states and enters the initial one.
-    fn reset(&mut self, ctx: &mut C) -> R;
+    fn reset(&mut self, ctx: &mut C, out: &mut S) -> R;
 }
 
-/// A machine whose context is `&C`, or that has none, so that many can share one.
-pub trait UpdateShared<C: ?Sized = (), R = ()>: Status {
+/// A machine whose context is `&C`, or that has none, so that many can share one. Works as `dyn`.
+///
+/// The parameters are those of [`Update`].
+pub trait UpdateShared<C: ?Sized = (), S = (), R = ()>: Status {
     /// Runs one frame that lasts `dt`.
-    fn update_shared(&mut self, dt: Duration, ctx: &C) -> R;
+    fn update_shared(&mut self, dt: Duration, ctx: &C, out: &mut S) -> R;
 }
 
 /// A machine that takes events of type `E`. Works as `dyn`.
-pub trait Handle<E, C: ?Sized = (), R = Outcome<E>> {
+///
+/// `C` and `S` are the context and the sink, as in [`Update`]. For a machine with `error: Error;`,
+/// `R` is `Result<Outcome<E>, Error>`.
+pub trait Handle<E, C: ?Sized = (), S = (), R = Outcome<E>> {
     /// Offers the event to the active states.
-    fn handle(&mut self, event: E, ctx: &mut C) -> R;
+    fn handle(&mut self, event: E, ctx: &mut C, out: &mut S) -> R;
 }
 
 /// [`Update`] and [`Handle`] as one trait, for `dyn`.
-pub trait Reactive<E, C: ?Sized = ()>: Update<C> + Handle<E, C> {}
+pub trait Reactive<E, C: ?Sized = (), S = ()>: Update<C, S> + Handle<E, C, S> {}
 
-impl<E, C: ?Sized, M: Update<C> + Handle<E, C> + ?Sized> Reactive<E, C> for M {}
+impl<E, C: ?Sized, S, M: Update<C, S> + Handle<E, C, S> + ?Sized> Reactive<E, C, S> for M {}
 
 /// [`Update`] for an `async machine`.
-pub trait AsyncUpdate<C: ?Sized = (), R = ()>: Status {
+pub trait AsyncUpdate<C: ?Sized = (), S = (), R = ()>: Status {
     /// Runs one frame that lasts `dt`.
-    fn update(&mut self, dt: Duration, ctx: &mut C) -> impl Future<Output = R>;
+    fn update(&mut self, dt: Duration, ctx: &mut C, out: &mut S) -> impl Future<Output = R>;
 
     /// Leaves the active states and enters the initial one.
-    fn reset(&mut self, ctx: &mut C) -> impl Future<Output = R>;
+    fn reset(&mut self, ctx: &mut C, out: &mut S) -> impl Future<Output = R>;
 }
 
 /// [`Handle`] for an `async machine`.
-pub trait AsyncHandle<E, C: ?Sized = (), R = Outcome<E>> {
+pub trait AsyncHandle<E, C: ?Sized = (), S = (), R = Outcome<E>> {
     /// Offers the event to the active states.
-    fn handle(&mut self, event: E, ctx: &mut C) -> impl Future<Output = R>;
+    fn handle(&mut self, event: E, ctx: &mut C, out: &mut S) -> impl Future<Output = R>;
 }
 
 #[cfg(feature = "alloc")]
@@ -108,25 +136,25 @@ mod boxed {
         }
     }
 
-    impl<C: ?Sized, R, M: Update<C, R> + ?Sized> Update<C, R> for Box<M> {
-        fn update(&mut self, dt: Duration, ctx: &mut C) -> R {
-            M::update(self, dt, ctx)
+    impl<C: ?Sized, S, R, M: Update<C, S, R> + ?Sized> Update<C, S, R> for Box<M> {
+        fn update(&mut self, dt: Duration, ctx: &mut C, out: &mut S) -> R {
+            M::update(self, dt, ctx, out)
         }
 
-        fn reset(&mut self, ctx: &mut C) -> R {
-            M::reset(self, ctx)
-        }
-    }
-
-    impl<C: ?Sized, R, M: UpdateShared<C, R> + ?Sized> UpdateShared<C, R> for Box<M> {
-        fn update_shared(&mut self, dt: Duration, ctx: &C) -> R {
-            M::update_shared(self, dt, ctx)
+        fn reset(&mut self, ctx: &mut C, out: &mut S) -> R {
+            M::reset(self, ctx, out)
         }
     }
 
-    impl<E, C: ?Sized, R, M: Handle<E, C, R> + ?Sized> Handle<E, C, R> for Box<M> {
-        fn handle(&mut self, event: E, ctx: &mut C) -> R {
-            M::handle(self, event, ctx)
+    impl<C: ?Sized, S, R, M: UpdateShared<C, S, R> + ?Sized> UpdateShared<C, S, R> for Box<M> {
+        fn update_shared(&mut self, dt: Duration, ctx: &C, out: &mut S) -> R {
+            M::update_shared(self, dt, ctx, out)
+        }
+    }
+
+    impl<E, C: ?Sized, S, R, M: Handle<E, C, S, R> + ?Sized> Handle<E, C, S, R> for Box<M> {
+        fn handle(&mut self, event: E, ctx: &mut C, out: &mut S) -> R {
+            M::handle(self, event, ctx, out)
         }
     }
 }

@@ -68,8 +68,8 @@ fn the_async_traits_drive_any_such_machine() {
         event: E,
         log: &mut Log,
     ) {
-        assert!(machine.handle(event, log).await.is_handled());
-        machine.update(ms(0), log).await;
+        assert!(machine.handle(event, log, &mut ()).await.is_handled());
+        machine.update(ms(0), log, &mut ()).await;
     }
     let log = &mut Log::default();
     let mut slow = block_on(Slow::new(log));

@@ -74,12 +74,12 @@ fn the_context_may_be_a_parameter_a_trait_object_or_borrow() {
     by_parameter.update(ms(0), &mut text);
     assert_eq!(size_of_val(&by_parameter), 0);
     let mut by_object = ByObject::new(&mut text);
-    Update::update(&mut by_object, ms(0), &mut &mut text as &mut dyn Write);
+    Update::update(&mut by_object, ms(0), &mut &mut text as &mut dyn Write, &mut ());
     let word = String::from("frame");
     let frame = &mut Frame(&mut text, &word);
     let handler: &mut dyn for<'a, 'b> Handle<ByFrameEvent, Frame<'a, 'b>> =
         &mut ByFrame::new(frame);
-    assert!(handler.handle(ByFrameEvent::Go, frame).is_handled());
+    assert!(handler.handle(ByFrameEvent::Go, frame, &mut ()).is_handled());
     assert_eq!(text, "parameter object frame");
     let mut shared = Shared::new(&[]);
     shared.update(ms(0), &[1, 2]);

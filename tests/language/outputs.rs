@@ -1,7 +1,7 @@
 //! `outputs` and `emit!`.
 
 use crate::{Log, block_on, ms};
-use fsm_core::{AsyncHandleInto, HandleInto, ReactiveInto, UpdateInto, sink, state_machine};
+use fsm_core::{AsyncHandle, Handle, Reactive, Update, sink, state_machine};
 use std::collections::VecDeque;
 
 state_machine! {
@@ -102,7 +102,7 @@ fn an_output_may_borrow_a_field_a_local_or_the_event() {
     });
     let mut echo = Echo::new('>', &mut out);
     assert!(echo.handle(EchoEvent::Say("a"), &mut out).is_handled());
-    assert!(echo.handle_into(EchoEvent::Say("b"), &mut (), &mut out).is_handled());
+    assert!(Handle::handle(&mut echo, EchoEvent::Say("b"), &mut (), &mut out).is_handled());
     Plain::new(&mut sink(|pair: (&str, Option<&u8>)| log.say(format!("{pair:?}"))));
     assert_eq!(log.take(), r#">a, >aa, >b, >bb, ("own", Some(7))"#);
 }
@@ -112,12 +112,12 @@ fn typestate_and_the_traits_take_a_sink() {
     let (log, mut out) = (&mut Log::default(), Vec::new());
     let Ok(ready) = BellInReady::try_from(Bell::new(log, &mut out)) else { panic!() };
     let ringing: BellInRinging = ready.ring(2, log, &mut out);
-    let mut bell: Box<dyn ReactiveInto<Vec<BellOutput>, BellEvent, Log>> =
+    let mut bell: Box<dyn Reactive<BellEvent, Log, Vec<BellOutput>>> =
         Box::new(Bell::from(ringing));
     assert_eq!(std::mem::take(&mut out), [Hello, Ding(2), Ding(0)]);
-    bell.update_into(ms(1), log, &mut out);
-    assert!(bell.handle_into(BellEvent::Mute, log, &mut out).is_handled());
-    bell.reset_into(log, &mut out);
+    bell.update(ms(1), log, &mut out);
+    assert!(bell.handle(BellEvent::Mute, log, &mut out).is_handled());
+    bell.reset(log, &mut out);
     assert_eq!(out, [Dong { left: 1 }, Dong { left: 0 }, Hello, Ding(9)]);
 }
 
@@ -136,7 +136,7 @@ fn outputs_before_an_error_or_an_await_are_kept() {
     }
     let mut out = Vec::new();
     let mut dialer = block_on(Dialer::new(&mut out)).unwrap();
-    let result = block_on(dialer.handle_into(DialerEvent::Dial, &mut (), &mut out));
+    let result = block_on(AsyncHandle::handle(&mut dialer, DialerEvent::Dial, &mut (), &mut out));
     assert_eq!((result.err(), out), (Some("busy"), vec![1, 2]));
 }
 

@@ -165,11 +165,11 @@ impl fsm_core::Status for Sleeper {
 }
 
 impl Update for Sleeper {
-    fn update(&mut self, dt: Duration, (): &mut ()) {
+    fn update(&mut self, dt: Duration, (): &mut (), _: &mut ()) {
         self.updates += 1;
         self.waited += dt;
     }
-    fn reset(&mut self, (): &mut ()) {}
+    fn reset(&mut self, (): &mut (), _: &mut ()) {}
 }
 
 #[test]

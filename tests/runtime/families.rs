@@ -3,7 +3,7 @@
 use crate::ms;
 use fsm_core::chart::{Call, Trigger};
 use fsm_core::engine::{Engine, Labelled, MachineId, Undelivered};
-use fsm_core::{Outcome, UpdateInto, sink, state_machine};
+use fsm_core::{Outcome, Update, sink, state_machine};
 use serde_json::json;
 
 state_machine! {
@@ -94,17 +94,20 @@ fn a_path_says_what_it_assumes_of_a_child() {
 
 #[test]
 fn the_engine_tells_whose_output_it_is() {
-    let (mut engine, mut out) = (Engine::new(), Vec::new());
-    let [a, b] = [(); 2].map(|()| engine.register_into(&mut out, |out| Kitchen::new(out)));
-    assert_eq!(engine.send_into(b, Boil(1), &mut (), &mut out), Ok(Outcome::Stayed));
-    engine.broadcast_into(&Boil(2), &mut (), &mut out, |_, outcome| assert!(outcome.is_handled()));
+    let mut engine = Engine::with_sink(Vec::new());
+    let [a, b] = [(); 2].map(|()| engine.register_with(Kitchen::new));
+    assert_eq!(engine.send(b, Boil(1), &mut ()), Ok(Outcome::Stayed));
+    engine.broadcast_with(&Boil(2), &mut (), |_, outcome| assert!(outcome.is_handled()));
     assert_eq!(engine.next_timeout(), Some(ms(10)));
-    engine.tick_into(ms(20), &mut (), &mut out);
-    engine.reset_into(a, &mut (), &mut out);
-    assert_eq!(out, [(a, Open), (b, Open), (a, Rang(2)), (b, Rang(1)), (b, Rang(2)), (a, Open)]);
+    engine.tick(ms(20), &mut ());
+    engine.reset(a, &mut ());
+    assert_eq!(
+        *engine.sink(),
+        [(a, Open), (b, Open), (a, Rang(2)), (b, Rang(1)), (b, Rang(2)), (a, Open)]
+    );
 
     engine.pause(a);
-    assert_eq!(engine.send_into(a, Boil(1), &mut (), &mut out), Err(Undelivered::Paused(Boil(1))));
+    assert_eq!(engine.send(a, Boil(1), &mut ()), Err(Undelivered::Paused(Boil(1))));
     assert_eq!(engine.next_timeout(), Some(ms(480)));
     engine.pause(b);
     assert_eq!(engine.next_timeout(), None);
@@ -129,33 +132,34 @@ fn the_engine_takes_errors_borrowed_outputs_and_a_mix() {
             }
         }
     }
-    let (mut engine, mut heard, mut errors) = (Engine::new(), Vec::new(), Vec::new());
-    let out = &mut sink(|(id, TalkerOutput::Said(text)): (MachineId, TalkerOutput<'_>)| {
-        heard.push((id, text.len()))
+    let (heard, mut errors) = (std::cell::RefCell::new(Vec::new()), Vec::new());
+    let out = sink(|(id, TalkerOutput::Said(text)): (MachineId, TalkerOutput<'_>)| {
+        heard.borrow_mut().push((id, text.len()))
     });
-    assert_eq!(engine.try_register_into(out, |out| Talker::new(String::new(), out)), Err(1));
-    let id = engine.try_register_into(out, |out| Talker::new("abc".into(), out)).unwrap();
-    engine.try_tick_into(ms(1), &mut (), out, |id, error| errors.push((id, error)));
+    let mut engine = Engine::with_sink(out);
+    assert_eq!(engine.try_register_with(|out| Talker::new(String::new(), out)), Err(1));
+    let id = engine.try_register_with(|out| Talker::new("abc".into(), out)).unwrap();
+    engine.try_tick(ms(1), &mut (), |id, error| errors.push((id, error)));
+    let heard = heard.take();
     assert_eq!(
         (&heard[1..], errors, engine.contains(heard[0].0)),
         (&[(id, 3); 2][..], vec![(id, 2)], false)
     );
 
     type Outputs = Vec<(MachineId, KitchenOutput)>;
-    let mut mix = Engine::<Box<dyn for<'s> UpdateInto<Labelled<'s, Outputs>>>>::new();
-    let mut out = Outputs::new();
-    let id = mix.register_into(&mut out, |out| Box::new(Kitchen::new(out)));
-    mix.tick_into(ms(1000), &mut (), &mut out);
-    assert_eq!(out, [(id, Open), (id, Rang(0))]);
+    let mut mix = Engine::<Box<dyn Update<(), Labelled<Outputs>>>, _>::with_sink(Outputs::new());
+    let id = mix.register_with(|out| Box::new(Kitchen::new(out)));
+    mix.tick(ms(1000), &mut ());
+    assert_eq!(*mix.sink(), [(id, Open), (id, Rang(0))]);
 }
 
 #[test]
 fn an_engine_that_skips_idle_parents_equals_a_plain_loop() {
     for seed in 0..10 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut engine, mut ours, mut theirs) = (Engine::new(), Vec::new(), Vec::new());
+        let (mut engine, mut theirs) = (Engine::with_sink(Vec::new()), Vec::new());
         let mut plain = Vec::from_iter((0..5).map(|_| {
-            let id = engine.register_into(&mut ours, |out| Kitchen::new(out));
+            let id = engine.register_with(Kitchen::new);
             (id, Kitchen::new(&mut sink(|output| theirs.push((id, output)))))
         }));
         for _ in 0..400 {
@@ -164,11 +168,11 @@ fn an_engine_that_skips_idle_parents_equals_a_plain_loop() {
             if rng.u8(..5) == 0 {
                 let outcome =
                     kitchen.handle(event.clone(), &mut sink(|output| theirs.push((*id, output))));
-                assert_eq!(engine.send_into(*id, event, &mut (), &mut ours), Ok(outcome));
+                assert_eq!(engine.send(*id, event, &mut ()), Ok(outcome));
             } else if rng.u8(..20) == 0 {
                 assert_eq!(engine.get(*id), Some(&*kitchen));
             }
-            engine.tick_into(dt, &mut (), &mut ours);
+            engine.tick(dt, &mut ());
             for (id, kitchen) in &mut plain {
                 kitchen.update(dt, &mut sink(|output| theirs.push((*id, output))));
             }
@@ -177,7 +181,7 @@ fn an_engine_that_skips_idle_parents_equals_a_plain_loop() {
                 plain.iter().filter_map(|(_, own)| own.next_timeout()).min()
             );
         }
-        assert!(ours == theirs && ours.len() > 30);
+        assert!(*engine.sink() == theirs && engine.sink().len() > 30);
     }
 }
 

@@ -4,6 +4,7 @@ mod changes;
 mod chart;
 mod dynamic;
 mod engine;
+mod engine_outputs;
 mod families;
 mod formats;
 mod renamed_timers;

@@ -40,7 +40,7 @@ fn timers_that_differ_only_in_their_targets_values_keep_their_places() {
     fn level_after_waiting<M: fsm_core::Update<()> + Serialize>(
         mut machine: M,
     ) -> serde_json::Value {
-        machine.update(ms(100), &mut ());
+        machine.update(ms(100), &mut (), &mut ());
         json!(machine)["fields"]["Warned.level"].take()
     }
     let mut old = Old::new();

@@ -54,7 +54,7 @@ impl Printer<'_> {
         while count > 0 && !differs[count - 1] {
             count -= 1;
         }
-        self.open_plain_impl(out, "", "", "$rt::Member");
+        self.open_hidden_impl(out, "", "", "$rt::Member");
         put!(out, "type Kind = $rt::Kind<Self");
         for argument in &arguments[..count] {
             put!(out, ", #argument", *argument);
@@ -106,7 +106,7 @@ impl Printer<'_> {
         } else {
             out.define("Wrapped", &"$Output");
         }
-        self.open_plain_impl(out, "'__out,", "", "$child::Outputs<'__out>");
+        self.open_hidden_impl(out, "'__out,", "", "$child::Outputs<'__out>");
         put!(out, "type Output = $Wrapped; }");
     }
 
@@ -142,7 +142,7 @@ impl Printer<'_> {
         self.new_arguments(out, true);
         out.define_since("Arguments", start);
         let event = if has_events { "$Event" } else { "$child::NoEvents" };
-        self.open_plain_impl(
+        self.open_hidden_impl(
             out,
             &lifetimes,
             &types,

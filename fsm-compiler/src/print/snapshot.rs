@@ -68,6 +68,7 @@ impl Printer<'_> {
 
     fn save(&self, out: &mut Writer) {
         let layout = self.layout;
+        put!(out, "#[doc(hidden)]");
         self.open_machine_impl(out, "__snapshot::Save", false);
         put!(
             out,

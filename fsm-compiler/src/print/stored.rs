@@ -82,7 +82,7 @@ impl Printer<'_> {
             let Some(module) = &own.module else { continue };
             out.define("Written", own.ty);
             out.define("number", &number);
-            self.open_plain_impl(out, "", "", "__snapshot::Writes<$number, $Written>");
+            self.open_hidden_impl(out, "", "", "__snapshot::Writes<$number, $Written>");
             put_at!(
                 out,
                 module.site().start,
@@ -97,7 +97,7 @@ impl Printer<'_> {
 
     pub(super) fn keys(&self, out: &mut Writer) {
         let (snapshot, mut nodes, mut events) = (&self.program.snapshot, Vec::new(), Vec::new());
-        self.open_impl(out, "", "", "__snapshot::Layout");
+        self.open_hidden_impl(out, "", "", "__snapshot::Layout");
         stored_keys(out, "TIMERS", &snapshot.timers);
         stored_keys(out, "TASKS", &snapshot.tasks);
         put!(out, "const DEFERRABLE: &'static [&'static str] = &[");

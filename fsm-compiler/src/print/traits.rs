@@ -22,19 +22,24 @@ impl Printer<'_> {
     }
 
     /// With more parameters as for [`Self::declare`].
-    pub(super) fn open_impl(&self, out: &mut Writer, lifetimes: &str, types: &str, name: &str) {
+    fn open_impl(&self, out: &mut Writer, lifetimes: &str, types: &str, name: &str) {
         put!(out, "#[automatically_derived]");
-        self.open_plain_impl(out, lifetimes, types, name);
+        self.open_bare_impl(out, lifetimes, types, name);
     }
 
-    /// The same for a hidden trait, whose implementation shows in no documentation.
-    pub(super) fn open_plain_impl(
+    /// The same for a trait of the runtime, which the machine's documentation must not list.
+    pub(super) fn open_hidden_impl(
         &self,
         out: &mut Writer,
         lifetimes: &str,
         types: &str,
         name: &str,
     ) {
+        put!(out, "#[doc(hidden)]");
+        self.open_bare_impl(out, lifetimes, types, name);
+    }
+
+    fn open_bare_impl(&self, out: &mut Writer, lifetimes: &str, types: &str, name: &str) {
         put!(out, "$allow impl");
         self.declare(out, lifetimes, types);
         put!(out, "#name for $Machine $where {", name);
@@ -119,49 +124,32 @@ impl Printer<'_> {
     /// The parameters that the machine's traits are implemented for all values of.
     fn free_types(&self) -> String {
         let context = when(self.layout.context.is_none(), "__C: ?::core::marker::Sized,");
-        format!("{context}{}", when(self.layout.has_outputs(), "__S: $Sink,"))
-    }
-
-    /// A trait's path up to its arguments after the sink, the ending of its methods' names, and
-    /// their last parameter.
-    fn flavour(&self, name: &str) -> (String, &'static str, &'static str) {
-        let (is_async, has_outputs) = (self.layout.is_async, self.layout.has_outputs());
-        let path = format!(
-            "$core::{}{name}{}",
-            when(is_async, "Async"),
-            if has_outputs { "Into<__S," } else { "<" }
-        );
-        (path, when(has_outputs, "_into"), when(has_outputs, "out: &mut __S"))
+        format!("{context} __S {},", when(self.layout.has_outputs(), ": $Sink"))
     }
 
     fn update_impls(&self, out: &mut Writer, lifetimes: &str) {
-        let (returns, (path, into, sink)) =
-            (when(self.is_fallible(), "-> $Result<(), $Error>"), self.flavour("Update"));
-        out.define(
-            "Arguments",
-            &if self.is_fallible() { "$Context, $Result<(), $Error>>" } else { "$Context>" },
-        );
-        self.open_impl(out, lifetimes, &self.free_types(), &format!("{path} $Arguments"));
+        let returns = when(self.is_fallible(), "-> $Result<(), $Error>");
+        let arguments =
+            format!("$Context, __S {}", when(self.is_fallible(), ", $Result<(), $Error>"));
+        let name = format!("$core::{}Update<{arguments}>", when(self.layout.is_async, "Async"));
+        self.open_impl(out, lifetimes, &self.free_types(), &name);
         put!(
             out,
-            "#[inline] $async fn #update(&mut self, dt: $Duration, ctx: &mut $Context, #sink) #returns {
+            "#[inline] $async fn update(&mut self, dt: $Duration, ctx: &mut $Context, out: &mut __S) #returns {
                 Self::update(self, dt, $ctx $out) $await
             }
-            $async fn #reset(&mut self, ctx: &mut $Context, #sink) #returns { Self::reset(self, $ctx $out) $await } }",
-            format!("update{into}"),
-            sink,
+            $async fn reset(&mut self, ctx: &mut $Context, out: &mut __S) #returns { Self::reset(self, $ctx $out) $await } }",
             returns,
-            format!("reset{into}"),
-            sink,
             returns
         );
         let is_mutable = matches!(self.layout.context, Some(context) if context.is_mutable);
-        if !self.layout.is_async && !is_mutable && !self.layout.has_outputs() {
-            self.open_impl(out, lifetimes, &self.free_types(), "$core::UpdateShared<$Arguments");
+        if !self.layout.is_async && !is_mutable {
+            let name = format!("$core::UpdateShared<{arguments}>");
+            self.open_impl(out, lifetimes, &self.free_types(), &name);
             put!(
                 out,
-                "#[inline] fn update_shared(&mut self, dt: $Duration, ctx: &$Context) #returns {
-                    Self::update(self, dt, $ctx)
+                "#[inline] fn update_shared(&mut self, dt: $Duration, ctx: &$Context, out: &mut __S) #returns {
+                    Self::update(self, dt, $ctx $out)
                 } }",
                 returns
             );
@@ -179,8 +167,11 @@ impl Printer<'_> {
             "Reply",
             &if is_fallible { "$Result<$Outcome<$Taken>, $Error>" } else { "$Outcome<$Taken>" },
         );
-        let (path, into, sink) = self.flavour("Handle");
-        let name = format!("{path} $Taken, $Context {}>", when(is_fallible, ", $Reply"));
+        let name = format!(
+            "$core::{}Handle<$Taken, $Context, __S {}>",
+            when(self.layout.is_async, "Async"),
+            when(is_fallible, ", $Reply")
+        );
         self.open_impl(out, &lifetimes, &types, &name);
         let body = match (has_events, is_fallible) {
             (true, _) => "Self::handle(self, event, $ctx $out) $await",
@@ -189,9 +180,7 @@ impl Printer<'_> {
         };
         put!(
             out,
-            "#[inline] $async fn #handle(&mut self, event: $Taken, ctx: &mut $Context, #sink) -> $Reply { #body } }",
-            format!("handle{into}"),
-            sink,
+            "#[inline] $async fn handle(&mut self, event: $Taken, ctx: &mut $Context, out: &mut __S) -> $Reply { #body } }",
             body
         );
     }

@@ -197,18 +197,18 @@ impl<T: ?Sized> Status for Graph<T> {
     }
 }
 
-impl<T: ?Sized> Update<T> for Graph<T> {
-    fn update(&mut self, dt: Duration, entity: &mut T) {
+impl<T: ?Sized, S> Update<T, S> for Graph<T> {
+    fn update(&mut self, dt: Duration, entity: &mut T, _: &mut S) {
         Self::update(self, dt, entity);
     }
 
-    fn reset(&mut self, _: &mut T) {
+    fn reset(&mut self, _: &mut T, _: &mut S) {
         Self::reset(self);
     }
 }
 
-impl<E, T: ?Sized> Handle<E, T> for Graph<T> {
-    fn handle(&mut self, event: E, _: &mut T) -> Outcome<E> {
+impl<E, T: ?Sized, S> Handle<E, T, S> for Graph<T> {
+    fn handle(&mut self, event: E, _: &mut T, _: &mut S) -> Outcome<E> {
         Outcome::Unhandled(event)
     }
 }

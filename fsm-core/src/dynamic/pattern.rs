@@ -113,18 +113,18 @@ impl<T: ?Sized> Status for StateMachine<T> {
     }
 }
 
-impl<T: ?Sized> Update<T> for StateMachine<T> {
-    fn update(&mut self, dt: Duration, entity: &mut T) {
+impl<T: ?Sized, S> Update<T, S> for StateMachine<T> {
+    fn update(&mut self, dt: Duration, entity: &mut T, _: &mut S) {
         Self::update(self, dt, entity);
     }
 
-    fn reset(&mut self, entity: &mut T) {
+    fn reset(&mut self, entity: &mut T, _: &mut S) {
         Self::reset(self, entity);
     }
 }
 
-impl<E, T: ?Sized> Handle<E, T> for StateMachine<T> {
-    fn handle(&mut self, event: E, _: &mut T) -> Outcome<E> {
+impl<E, T: ?Sized, S> Handle<E, T, S> for StateMachine<T> {
+    fn handle(&mut self, event: E, _: &mut T, _: &mut S) -> Outcome<E> {
         Outcome::Unhandled(event)
     }
 }

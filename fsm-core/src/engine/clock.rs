@@ -4,7 +4,7 @@ use core::time::Duration;
 
 const DEFAULT_CATCH_UP: u32 = 5;
 
-/// A fixed-timestep clock. It reads no time itself: tell it what has passed.
+/// A fixed-timestep clock. It doesn't read the system's time. You tell it how much has passed.
 ///
 /// ```
 /// use core::time::Duration;
@@ -17,11 +17,11 @@ const DEFAULT_CATCH_UP: u32 = 5;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
-    /// This many ticks take exactly `period`, though one alone may not be whole nanoseconds.
+    /// This many ticks take exactly `period`. A single tick may not be a whole number of nanoseconds.
     ticks: u32,
     period: Duration,
     catch_up: u32,
-    /// The nanoseconds since the last tick, times `ticks`. Always less than those of `period`.
+    /// The nanoseconds since the last tick, times `ticks`. It is less than `period` in nanoseconds.
     carried: u128,
 }
 

@@ -86,7 +86,7 @@ impl Printer<'_> {
 
     pub(super) fn runner_impls(&self, out: &mut Writer, runner: &Runner<'_>) {
         let lifetimes = self.define_run_context(out);
-        self.open_plain_impl(out, &lifetimes, "", "$run::Works<$Machine, $Context>");
+        self.open_hidden_impl(out, &lifetimes, "", "$run::Works<$Machine, $Context>");
         self.define_receiver(out, "machine");
         put!(
             out,

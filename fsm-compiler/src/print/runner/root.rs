@@ -108,7 +108,7 @@ impl Printer<'_> {
         } else {
             out.define("Failure", &"::core::convert::Infallible");
         }
-        self.open_plain_impl(out, "", "", "$run::Root");
+        self.open_hidden_impl(out, "", "", "$run::Root");
         put!(
             out,
             "type Failure = $Failure; const OPENS: bool = #opens; const NAME: &'static str = $name;

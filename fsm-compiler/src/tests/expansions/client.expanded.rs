@@ -597,10 +597,10 @@ const _: () = {
         }
     }
     #[automatically_derived]
-    impl<__S: ::core::iter::Extend<ClientOutput>> ::fsm_core::UpdateInto<__S, Network>
+    impl<__S: ::core::iter::Extend<ClientOutput>> ::fsm_core::Update<Network, __S>
     for Client {
         #[inline]
-        fn update_into(
+        fn update(
             &mut self,
             dt: ::core::time::Duration,
             ctx: &mut Network,
@@ -608,16 +608,29 @@ const _: () = {
         ) {
             Self::update(self, dt, ctx, out)
         }
-        fn reset_into(&mut self, ctx: &mut Network, out: &mut __S) {
+        fn reset(&mut self, ctx: &mut Network, out: &mut __S) {
             Self::reset(self, ctx, out)
+        }
+    }
+    #[automatically_derived]
+    impl<__S: ::core::iter::Extend<ClientOutput>> ::fsm_core::UpdateShared<Network, __S>
+    for Client {
+        #[inline]
+        fn update_shared(
+            &mut self,
+            dt: ::core::time::Duration,
+            ctx: &Network,
+            out: &mut __S,
+        ) {
+            Self::update(self, dt, ctx, out)
         }
     }
     #[automatically_derived]
     impl<
         __S: ::core::iter::Extend<ClientOutput>,
-    > ::fsm_core::HandleInto<__S, ClientEvent, Network> for Client {
+    > ::fsm_core::Handle<ClientEvent, Network, __S> for Client {
         #[inline]
-        fn handle_into(
+        fn handle(
             &mut self,
             event: ClientEvent,
             ctx: &mut Network,
@@ -631,6 +644,7 @@ const _: () = {
         enum __Source {
             Own(::fsm_core::runtime::run::Offer<ClientEvent>),
         }
+        #[doc(hidden)]
         impl ::fsm_core::runtime::Member for Client {
             type Kind = ::fsm_core::runtime::Kind<
                 Self,
@@ -668,9 +682,11 @@ const _: () = {
                 &mut self.activities.0
             }
         }
+        #[doc(hidden)]
         impl<'__out> ::fsm_core::runtime::child::Outputs<'__out> for Client {
             type Output = ClientOutput;
         }
+        #[doc(hidden)]
         impl<
             '__lent,
             __S: for<'__out> ::core::iter::Extend<ClientOutput>,
@@ -760,6 +776,7 @@ const _: () = {
                 full
             }
         }
+        #[doc(hidden)]
         impl ::fsm_core::runtime::run::Works<Client, Network> for Client {
             #[inline]
             fn slots<'runner>(
@@ -837,6 +854,7 @@ const _: () = {
                 )
             }
         }
+        #[doc(hidden)]
         impl ::fsm_core::runtime::run::Root for Client {
             type Failure = ::core::convert::Infallible;
             const OPENS: bool = true;

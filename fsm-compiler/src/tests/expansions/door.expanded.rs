@@ -198,33 +198,35 @@ impl ::fsm_core::Status for Door {
     }
 }
 #[automatically_derived]
-impl<__C: ?::core::marker::Sized> ::fsm_core::Update<__C> for Door {
+impl<__C: ?::core::marker::Sized, __S> ::fsm_core::Update<__C, __S> for Door {
     #[inline]
-    fn update(&mut self, dt: ::core::time::Duration, ctx: &mut __C) {
+    fn update(&mut self, dt: ::core::time::Duration, ctx: &mut __C, out: &mut __S) {
         Self::update(self, dt)
     }
-    fn reset(&mut self, ctx: &mut __C) {
+    fn reset(&mut self, ctx: &mut __C, out: &mut __S) {
         Self::reset(self)
     }
 }
 #[automatically_derived]
-impl<__C: ?::core::marker::Sized> ::fsm_core::UpdateShared<__C> for Door {
+impl<__C: ?::core::marker::Sized, __S> ::fsm_core::UpdateShared<__C, __S> for Door {
     #[inline]
-    fn update_shared(&mut self, dt: ::core::time::Duration, ctx: &__C) {
+    fn update_shared(&mut self, dt: ::core::time::Duration, ctx: &__C, out: &mut __S) {
         Self::update(self, dt)
     }
 }
 #[automatically_derived]
-impl<__C: ?::core::marker::Sized> ::fsm_core::Handle<DoorEvent, __C> for Door {
+impl<__C: ?::core::marker::Sized, __S> ::fsm_core::Handle<DoorEvent, __C, __S> for Door {
     #[inline]
     fn handle(
         &mut self,
         event: DoorEvent,
         ctx: &mut __C,
+        out: &mut __S,
     ) -> ::fsm_core::Outcome<DoorEvent> {
         Self::handle(self, event)
     }
 }
+#[doc(hidden)]
 impl ::fsm_core::runtime::Member for Door {
     type Kind = ::fsm_core::runtime::Kind<Self>;
     type State = DoorState;
@@ -233,6 +235,7 @@ impl ::fsm_core::runtime::Member for Door {
         Self::into_parts(self)
     }
 }
+#[doc(hidden)]
 impl<__L: ::fsm_core::runtime::Nothing> ::fsm_core::runtime::Child<(), DoorEvent, __L>
 for Door {
     fn start((): (), _: __L) -> ::core::option::Option<Self> {

@@ -441,26 +441,33 @@ const _: () = {
         }
     }
     #[automatically_derived]
-    impl ::fsm_core::AsyncUpdate<Network> for Client {
+    impl<__S> ::fsm_core::AsyncUpdate<Network, __S> for Client {
         #[inline]
-        async fn update(&mut self, dt: ::core::time::Duration, ctx: &mut Network) {
+        async fn update(
+            &mut self,
+            dt: ::core::time::Duration,
+            ctx: &mut Network,
+            out: &mut __S,
+        ) {
             Self::update(self, dt, ctx).await
         }
-        async fn reset(&mut self, ctx: &mut Network) {
+        async fn reset(&mut self, ctx: &mut Network, out: &mut __S) {
             Self::reset(self, ctx).await
         }
     }
     #[automatically_derived]
-    impl<'a> ::fsm_core::AsyncHandle<ClientEvent<'a>, Network> for Client {
+    impl<'a, __S> ::fsm_core::AsyncHandle<ClientEvent<'a>, Network, __S> for Client {
         #[inline]
         async fn handle(
             &mut self,
             event: ClientEvent<'a>,
             ctx: &mut Network,
+            out: &mut __S,
         ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
             Self::handle(self, event, ctx).await
         }
     }
+    #[doc(hidden)]
     impl ::fsm_core::runtime::Member for Client {
         type Kind = ::fsm_core::runtime::Kind<
             Self,
@@ -491,6 +498,7 @@ const _: () = {
             "a timer"
         }
     }
+    #[doc(hidden)]
     impl<
         '__lent,
         'a,
