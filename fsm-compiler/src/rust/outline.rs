@@ -23,6 +23,10 @@ const DEEPEST: usize = 200;
 /// A bracket takes about this many times the stack of an operator.
 const BRACKET: usize = 3;
 
+/// syn reads a chain of calls or of `else if`s in a loop, but its tree is visited and dropped by
+/// recursion. This many links take about the stack of an operator.
+const LINKS: usize = 4;
+
 /// A token among its neighbours.
 #[derive(Clone, Copy)]
 pub struct Spot<'t> {
@@ -95,25 +99,36 @@ pub fn is_too_deep(tokens: &[Token]) -> bool {
 
 /// The most operators and keywords in one statement or item of a list, with the deepest of its groups.
 fn longest_run(tokens: &[Token], depth_of: &dyn Fn(&Token) -> usize) -> usize {
-    let (mut longest, mut operators, mut deepest, mut open_angles) = (0, 0, 0, 0usize);
+    let (mut longest, mut run, mut links) = (0, Run::default(), 0);
     for (index, token) in tokens.iter().enumerate() {
-        open_angles =
-            (open_angles + usize::from(token.is("<"))).saturating_sub(token.is(">").into());
+        run.open_angles =
+            (run.open_angles + usize::from(token.is("<"))).saturating_sub(token.is(">").into());
+        run.in_parameters ^= token.is("|");
         let follows_block = index > 0 && tokens[index - 1].is_braces() && token.ident().is_some();
-        if token.is_any(&[";", "=>"])
-            || token.is(",") && open_angles == 0
-            || follows_block && !token.is("as")
-        {
-            (operators, deepest, open_angles) = (0, 0, 0);
+        let ends_item = token.is(",") && run.open_angles == 0 && !run.in_parameters;
+        if token.is_any(&[";", "=>"]) || ends_item || follows_block && !token.is("as") {
+            (run, links) = (Run::default(), if token.is("else") { links + 1 } else { 0 });
         }
         if token.inner.is_some() {
-            deepest = deepest.max(depth_of(token));
-        } else if token.is_operator() && !token.is_any(&[".", "::", ","]) || token.is_keyword() {
-            operators += 1;
+            run.deepest = run.deepest.max(depth_of(token));
         }
-        longest = longest.max(operators + deepest);
+        if token.is(".") || token.is_parens() || token.is_brackets() {
+            links += 1;
+        } else if token.is_operator() && !token.is_any(&["::", ","]) || token.is_keyword() {
+            run.operators += 1;
+        }
+        longest = longest.max(run.operators + links / LINKS + run.deepest);
     }
     longest
+}
+
+#[derive(Default)]
+struct Run {
+    operators: usize,
+    deepest: usize,
+    /// A comma between angle brackets or among a closure's parameters doesn't end a run.
+    open_angles: usize,
+    in_parameters: bool,
 }
 
 impl<'t> Spot<'t> {

@@ -128,9 +128,16 @@ fn code_is_read_whole_or_refused_as_too_deep() {
     let around = |open: &str, close: &str, depth| {
         open.repeat(depth) + "raise!(Go(1))" + &close.repeat(depth)
     };
-    for (open, close) in
-        [("(", ")"), ("{", "}"), ("!", ""), ("|a| ", ""), ("(|| ", ")()"), ("raise!(Go(", "))")]
-    {
+    for (open, close) in [
+        ("(", ")"),
+        ("{", "}"),
+        ("!", ""),
+        ("|a, b| ", ""),
+        ("", ".min(1)"),
+        ("if a {} else ", ""),
+        ("(|| ", ")()"),
+        ("raise!(Go(", "))"),
+    ] {
         for depth in [40, 90, 130, 190, 500, 5000] {
             let code = around(open, close, depth);
             let chart = format!(
