@@ -166,6 +166,10 @@ impl<'m, 'c> Runner<'m, 'c> {
         self.machine.has_always_failed = false;
         let pauses = world::pauses();
         let result = call(self.machine);
+        // The machine's own children rest.
+        if self.machine.is_finished() {
+            self.drop_tasks();
+        }
         self.unplaced.retain(|origin, _| self.machine.still_expects(origin));
         // A result that came while a block awaited is offered before the step returns.
         if world::pauses() > pauses {
@@ -310,6 +314,14 @@ impl<'m, 'c> Runner<'m, 'c> {
         }
     }
 
+    fn drop_tasks(&mut self) {
+        for (_, task) in self.machine.tasks() {
+            if !matches!(*task.borrow(), Task::Finished) {
+                task.replace(Task::Unstarted);
+            }
+        }
+    }
+
     fn end_step(&mut self) {
         if self.machine.error.is_none() {
             (self.paused_until, self.next_pause) = (None, FIRST_PAUSE);
@@ -324,11 +336,7 @@ impl<'m, 'c> Runner<'m, 'c> {
 impl Drop for Runner<'_, '_> {
     fn drop(&mut self) {
         self.credit();
-        for (_, task) in self.machine.tasks() {
-            if !matches!(*task.borrow(), Task::Finished) {
-                task.replace(Task::Unstarted);
-            }
-        }
+        self.drop_tasks();
         self.machine.time.runner.take();
         self.machine.time.awaited.take();
     }
