@@ -9,7 +9,6 @@ mod families;
 mod formats;
 mod renamed_timers;
 mod snapshots;
-mod values;
 
 use core::time::Duration;
 

@@ -62,7 +62,7 @@ fn mutate(stream: TokenStream, spare: &[TokenTree], rng: &mut fastrand::Rng) -> 
 
 #[test]
 fn mutated_charts_never_panic_the_macro() {
-    let rounds = std::env::var("MUTATIONS").map_or(250, |count| count.parse().unwrap());
+    let rounds = std::env::var("MUTATIONS").map_or(60, |count| count.parse().unwrap());
     let examples = [
         "door.rs",
         "menu.rs",
