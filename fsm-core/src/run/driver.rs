@@ -40,7 +40,8 @@ pin_project! {
         call: CallState,
         // Whether tasks have been polled outside a wait, so that results may lie in their slots.
         may_hold_results: bool,
-        // The turn of the future that was given to `step_or`.
+        // The rival is the future that was given to `step_or`. It takes turns with the tasks and
+        // listeners, so that neither side starves the other.
         rival_has_turn: bool,
         // Whether the last step ended before its wait, since settling had emitted something.
         has_skipped_wait: bool,
@@ -84,9 +85,9 @@ impl<S: Future<Output = ()>> Alarm<S> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CallState {
     Over,
-    /// Only a panic can end it here.
+    /// The chart's code is running. If the next call finds this, that code has panicked.
     Running,
-    /// Only dropping its future can end it here.
+    /// The chart's code is awaiting. If the next call finds this, the call's future was dropped.
     Awaiting,
 }
 
