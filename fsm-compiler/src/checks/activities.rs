@@ -58,7 +58,8 @@ pub fn shared_result(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Listeners alone may share a variant, since what they hear answers no request.
+/// Whether the states of both activities have a transition that the same result would trigger. Two
+/// listeners may share a variant, since what they hear answers no request.
 fn take_one_result(model: &Model, earlier: ActivityId, later: ActivityId) -> bool {
     let (tree, first, second) = (&model.tree, model[earlier].state, model[later].state);
     if model[earlier].listens && model[later].listens
