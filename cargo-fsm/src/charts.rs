@@ -94,7 +94,7 @@ impl Selection {
                 }
                 let (mut found, mut is_sound) = (Diagnostics::default(), false);
                 let model = model::build(machine, Features::default(), &mut found);
-                model.with_chart(&mut |chart| is_sound = checks::check(&model, chart, &mut found));
+                model.with_chart(|chart| is_sound = checks::check(&model, chart, &mut found));
                 // Only rustc can tell whether the others apply.
                 found.0.retain(|own| own.words.is_empty());
                 charts.machines.push(Machine { name, model, found: found.0, is_sound });

@@ -5,7 +5,7 @@
 macro_rules! id {
     ($(#[$doc:meta])* $id:ident($int:ty), $ids:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub struct $id(pub $int);
 
         impl $id {
@@ -67,6 +67,13 @@ macro_rules! id {
                 }
                 self.start += 1;
                 Some($id((self.start - 1) as $int))
+            }
+        }
+
+        impl DoubleEndedIterator for $ids {
+            #[inline]
+            fn next_back(&mut self) -> Option<$id> {
+                self.pop()
             }
         }
     };

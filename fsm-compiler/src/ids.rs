@@ -12,15 +12,6 @@ fsm_chart::id! {
 }
 
 fsm_chart::id! {
-    /// The place in a machine where a timer runs.
-    SlotId(u32), SlotIds
-}
-
-fsm_chart::id! {
-    FunctionId(u32), FunctionIds
-}
-
-fsm_chart::id! {
     /// The pattern for one field of a final state, in `on done(…)`.
     UnpackId(u32), UnpackIds
 }

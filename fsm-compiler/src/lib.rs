@@ -1,31 +1,31 @@
 //! The compiler behind `fsm_core::state_machine!`. Its interface is not stable: depend on
 //! `fsm-core`.
 //!
-//! Data flows one way: [`syntax`] → [`model`] → [`checks`] → [`lower`] → [`print`](mod@print). What
-//! `lower` hands to `print` is a [`program`], and users' Rust travels through them all as [`rust`].
+//! Data flows one way: [`syntax`] → [`model`] → [`checks`] → `plan` → `flow` → `emit`. Users' Rust
+//! travels through them all as [`rust`].
 
 #[macro_use]
 pub mod diagnostics;
-#[macro_use]
-pub mod writer;
 
 pub mod checks;
 mod editor;
+mod emit;
+mod flow;
 mod ids;
-pub mod lower;
 pub mod model;
-mod names;
-pub mod print;
-pub mod program;
+mod plan;
 pub mod rust;
+mod spans;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
 
 use diagnostics::Diagnostics;
+use emit::Emitter;
+use plan::Plan;
 use proc_macro2::TokenStream;
 use syntax::Purpose;
-use writer::Writer;
+use syntax::ast::Machine;
 
 /// Those features of `fsm-core` that change the generated code, and whether it is for an editor.
 #[derive(Clone, Copy, Default)]
@@ -37,30 +37,34 @@ pub struct Features {
 
 /// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
 pub fn expand(input: TokenStream, features: Features) -> TokenStream {
-    let mut file = syntax::parse(input.clone(), Purpose::Build);
-    let mut drafts =
-        if features.editor { syntax::parse(input, Purpose::Editor).machines } else { Vec::new() };
-    let mut out = Writer::new(&file.core);
-    out.is_for_editor = features.editor;
+    let file = syntax::parse(input.clone(), Purpose::Build);
     if !file.unknown_cfg.is_empty() {
-        print::ask_cfg(&mut out, &file.unknown_cfg, &file.known_cfg, &file.source);
-        return out.finish();
+        return emit::ask_cfg(&file);
     }
-    print::diagnostics(&mut out, &file.stray.0);
-    while !file.machines.is_empty() {
-        let mut found = Diagnostics::default();
-        let model = model::build(file.machines.remove(0), features, &mut found);
-        model.with_chart(&mut |chart| {
-            let is_sound = checks::check(&model, chart, &mut found);
-            let (program, start) =
-                (lower::lower(&model, chart, is_sound, features.run), out.mark());
-            print::program(&mut out, &program, &found.0);
-            if !drafts.is_empty() {
-                let machine = out.take_from(start);
-                editor::view(&mut out, &drafts.remove(0), &model, &program);
-                editor::without_bodies(&mut out, machine);
-            }
-        });
-    }
-    out.finish()
+    let drafts = features.editor.then(|| syntax::parse(input, Purpose::Editor).machines);
+    let mut drafts = drafts.into_iter().flatten();
+    let machines =
+        file.machines.into_iter().map(|own| compile(own, drafts.next(), &file.core, features));
+    [emit::diagnostics(&file.stray.0)].into_iter().chain(machines).collect()
+}
+
+/// `draft` is the same machine as an editor sees it, with its unfinished transitions.
+fn compile(
+    machine: Machine,
+    draft: Option<Machine>,
+    core: &TokenStream,
+    features: Features,
+) -> TokenStream {
+    let mut found = Diagnostics::default();
+    let model = model::build(machine, features, &mut found);
+    model.with_chart(|chart| {
+        let is_sound = checks::check(&model, chart, &mut found);
+        let plan =
+            if is_sound { Plan::new(&model, features.run) } else { Plan::of_unsound(&model) };
+        let emitter = Emitter::new(core, features, &model, chart, &plan);
+        let items = emitter.items(&found.0);
+        let Some(draft) = draft else { return items };
+        let view = editor::view(&draft, &model, &plan, &emitter.names);
+        TokenStream::from_iter([view, editor::without_bodies(items)])
+    })
 }

@@ -202,7 +202,7 @@ fn module(old: &Chart, new: &Chart, rng: &mut Rng) -> String {
 }
 
 #[test]
-#[ignore = "compiles 100 pairs of charts; CI runs it"]
+#[ignore = "compiles 100 pairs of charts; `.ci/run --all` runs it"]
 fn a_snapshot_of_an_edited_chart_opens_right_or_not_at_all() {
     let pairs = (0..CHARTS).map(|seed| {
         let rng = &mut Rng::with_seed(seed);

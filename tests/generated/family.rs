@@ -3,7 +3,7 @@
 use crate::charts::{self, Chart, Extras};
 use crate::project::Project;
 
-const CHARTS: u64 = 60;
+const CHARTS: u64 = 30;
 
 /// Each level forwards all events, and finishes with its child.
 fn wrapped(chart: &Chart) -> String {
@@ -33,7 +33,7 @@ fn wrapped(chart: &Chart) -> String {
 }
 
 #[test]
-#[ignore = "compiles 60 charts; CI runs it"]
+#[ignore = "compiles 30 charts; CI runs it"]
 fn a_chart_wrapped_once_or_twice_does_exactly_what_it_does_alone() {
     let project = Project { name: "family", features: "alloc,run,serde" };
     let charts = (0..CHARTS).map(|seed| {

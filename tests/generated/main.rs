@@ -101,7 +101,7 @@ fn replay(number: usize, claim: &str, message: &str) {
 }
 
 #[test]
-#[ignore = "compiles 320 charts twice; CI runs it"]
+#[ignore = "compiles 320 charts twice; `.ci/run --all` runs it"]
 fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
     let charts: Vec<Chart> = (0..CHARTS).map(chart).collect();
     assert_eq!(cargo("build", &charts, &vec![BTreeSet::new(); charts.len()]), []);

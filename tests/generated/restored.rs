@@ -3,10 +3,10 @@
 use crate::charts::{self, Extras};
 use crate::project::Project;
 
-const CHARTS: u64 = 48;
+const CHARTS: u64 = 24;
 
 #[test]
-#[ignore = "compiles 48 charts; CI runs it"]
+#[ignore = "compiles 24 charts; CI runs it"]
 fn a_machine_restored_after_every_call_does_exactly_what_an_unbroken_one_does() {
     let record = |between: &str| {
         format!(

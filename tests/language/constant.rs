@@ -40,6 +40,41 @@ state_machine! {
     }
 }
 
+state_machine! {
+    #[fsm(const_new)]
+    async machine Charger<T> {
+        context log: &mut Log;
+        error: ();
+        let label: Option<T>;
+        let tries: u8 = 3;
+        events { Plugged }
+        outputs { Beep }
+        initial Idle { level: 7 };
+        state Idle {
+            let level: u8;
+            task Plugged = async {};
+            on Plugged => Idle { level };
+            after 2d do { async {}.await; log.say("idle"); emit!(Beep); }
+        }
+    }
+}
+
+#[tokio::test]
+async fn const_new_takes_no_context_or_sink_and_starts_as_new_does() {
+    const CHARGER: Charger<&str> = Charger::const_new(Some("a"));
+    let (mut charger, log, out) = (CHARGER, &mut Log::default(), &mut Vec::new());
+    let two_days = ms(48 * 3600 * 1000);
+    assert_eq!(
+        (charger.label, charger.tries, charger.next_timeout()),
+        (Some("a"), 3, Some(two_days))
+    );
+    assert!(matches!(charger.state(), ChargerState::Idle { level: 7 }));
+    let made = Charger::new(Some("a"), log, out).await.unwrap();
+    assert_eq!(made.next_timeout(), Some(two_days));
+    charger.advance(two_days, log, out).await.unwrap();
+    assert!(matches!(out[..], [ChargerOutput::Beep]));
+}
+
 static PANEL: Mutex<Panel<String>> = Mutex::new(Panel::new(None));
 
 const fn needy(log: &mut Log, out: &mut Vec<NeedyOutput>) -> Result<Needy, ()> {

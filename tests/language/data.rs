@@ -210,3 +210,35 @@ fn a_generic_function_may_be_given_the_context() {
     assert!(Greeter::new(out).handle(GreeterEvent::Go, out).is_handled());
     assert_eq!(out, "hi hi hi hi ");
 }
+
+#[test]
+fn a_transition_may_dereference_the_pointers_that_it_owns() {
+    state_machine! {
+        machine Unbox {
+            context name: &&'static str;
+            events { Go }
+            initial Boxed;
+            state Boxed {
+                let boxed: Box<u8> = Box::new(2);
+                let lent: &'static u8 = &3;
+                let raw: *const u8 = core::ptr::null();
+                let plain: u8 = 4;
+                on Go do {
+                    assert!((&raw const *raw).is_null());
+                    #[cfg(any())]
+                    drop(*plain);
+                } => Open {
+                    sum: *boxed + *lent + {
+                        let plain = &plain;
+                        *plain
+                    },
+                    kept: name
+                };
+            }
+            final state Open { let sum: u8; let kept: &'static str; }
+        }
+    }
+    let mut unbox = Unbox::new(&"a");
+    assert!(unbox.handle(UnboxEvent::Go, &"b").is_handled());
+    assert!(matches!(unbox.state(), UnboxState::Open { sum: 9, kept: "b" }));
+}

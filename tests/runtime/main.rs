@@ -5,6 +5,7 @@ mod chart;
 mod dynamic;
 mod engine;
 mod engine_outputs;
+mod engine_saving;
 mod families;
 mod formats;
 mod renamed_timers;

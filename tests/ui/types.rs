@@ -26,6 +26,13 @@ state_machine! {
         }
     }
 
+    machine Owned {
+        events { Hit, Heal }
+        initial A;
+        state A { let hp: u32 = 3; on Hit => B { left: *hp - 1 }; }
+        state B { let left: u32; on Heal => A; }
+    }
+
     machine Keys {
         events: u8;
         initial A;

@@ -44,7 +44,7 @@ pub fn draw(model: &Model, format: Format, is_brief: bool) -> Result<String> {
         machines: model.children.iter().map(|child| type_text(&child.ty)).collect(),
     };
     let (mut text, mut result) = (String::new(), Ok(()));
-    model.with_chart(&mut |chart| {
+    model.with_chart(|chart| {
         let diagram = Diagram { chart, notes };
         result = match format {
             Format::Svg => {
@@ -72,7 +72,7 @@ fn type_text(ty: &Type) -> String {
 }
 
 fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
-    let blocks = transition.branches.iter().map(|branch| [transition.attempt, branch.action]);
+    let blocks = transition.branches.iter().map(|branch| [transition.try_block, branch.action]);
     blocks.map(|own| short(own.into_iter().flatten().map(|block| &model[block].code))).collect()
 }
 

@@ -108,11 +108,11 @@ fn answer(request: &mut Request, watched: &mut Watched<'_>) -> Result<Value> {
                 machine.found.iter().map(|own| &own.message).filter(|own| own.contains("\n  1. "));
             answer = Some(json!({ "svg": svg, "runs": Vec::from_iter(runs) }));
         }
-        "/walk" => model.with_chart(&mut |chart| {
+        "/walk" => model.with_chart(|chart| {
             answer = Some(json!(walk::follow(chart, model.options.max_steps, &question.moves)));
         }),
         "/replay" => {
-            model.with_chart(&mut |chart| answer = Some(json!(replay::read(chart, &question.text))))
+            model.with_chart(|chart| answer = Some(json!(replay::read(chart, &question.text))))
         }
         _ => {}
     }

@@ -43,7 +43,7 @@ impl Reader<'_> {
         let names =
             || self.chart.nodes().filter(|node| self.chart.states[node.index()].name == name);
         // A state may have its machine's name.
-        names().last()
+        names().next_back()
     }
 
     /// A trace may start in the middle of a run, or lack lines.

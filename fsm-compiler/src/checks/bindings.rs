@@ -30,8 +30,8 @@ pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
                 check_unpacked(model, transition, binding, found);
             }
         };
-        if let Some(attempt) = transition.attempt {
-            check(&model[attempt].code.facts.lets);
+        if let Some(try_block) = transition.try_block {
+            check(&model[try_block].code.facts.lets);
         }
         check(transition.bindings());
         for unpack in transition.unpacks {
@@ -95,12 +95,12 @@ pub fn shared_guards_bind_nothing(model: &Model, found: &mut Diagnostics) {
 }
 
 pub fn mark_rival(model: &Model, own: &Transition, found: &mut Diagnostics) {
-    for other in &model.transitions {
-        if model.any_key(own, &mut |ours| model.any_key(other, &mut |theirs| ours.0 == theirs.0))
-            && model.is_rival(own, other)
-        {
-            return other_side!(found, other.site, "this shares the step");
-        }
+    let keys = model.step_keys(own);
+    let shares_step = |other: &&Transition| {
+        model.step_keys(other).iter().any(|key| keys.contains(key)) && model.is_rival(own, other)
+    };
+    if let Some(other) = model.transitions.iter().find(shares_step) {
+        other_side!(found, other.site, "this shares the step");
     }
 }
 
@@ -110,15 +110,13 @@ pub fn results_stay_or_move_together(model: &Model, found: &mut Diagnostics) {
         for branch in if transition.unpacks.size() > 0 { &transition.branches[..] } else { &[] } {
             let Some(scope) = &branch.scope else { continue };
             let (mut moves, mut stays) = (false, None);
-            branch.each_snippet(&mut |snippet| {
-                for &unpack in &model[snippet].unpacked {
-                    if model.tree.is_left(model[model[unpack].field].state, scope.extent()) {
-                        moves = true;
-                    } else {
-                        stays = Some(&model[unpack]);
-                    }
+            for &unpack in branch.snippets().flat_map(|snippet| &model[snippet].unpacked) {
+                if model.tree.is_left(model[model[unpack].field].state, scope.extent()) {
+                    moves = true;
+                } else {
+                    stays = Some(&model[unpack]);
                 }
-            });
+            }
             if let (true, Some(unpack)) = (moves, stays) {
                 error!(
                     found,

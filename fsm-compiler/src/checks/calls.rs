@@ -216,10 +216,17 @@ fn check_nothing_is_hidden(
 fn check_is_in(model: &Model, place: Place, call: &MacroCall, found: &mut Diagnostics) {
     let name = if let [only] = &call.arguments[..] { only.name() } else { None };
     match name {
+        _ if place == Place::Choice => error!(
+            found,
+            call.site,
+            "`is_in!` can't be asked in a transition's `match`; give this case a transition of its \
+             own, as in `on Go if is_in!(…) => …`"
+        ),
         _ if !matches!(place, Place::Guard | Place::Invariant) => error!(
             found,
             call.site,
-            "`is_in!` works only in a guard or an invariant; move the test to `if is_in!(…)`"
+            "`is_in!` works only in an invariant, or in the guard of a transition, a `defer` or a \
+             `listen`; ask it there, as in `on Go if is_in!(…) => …`"
         ),
         Some(name) => names_a_state(model, &name, found),
         None if call.is_template() => {}

@@ -112,12 +112,15 @@ pub fn stopped_children_are_not_named(model: &Model, found: &mut Diagnostics) {
     for transition in if model.children.is_empty() { &[][..] } else { &model.transitions } {
         for branch in &transition.branches {
             let (Some(scope), [_, ..]) = (&branch.scope, branch.targets()) else { continue };
-            branch.each_snippet(&mut |snippet| {
+            for snippet in branch.snippets() {
                 for &field in &model[snippet].fields {
                     let (own, code) = (&model[field], &model[snippet].code);
                     let is_named = matches!(code.use_of(&own.name.text), Some(used) if used.is_sure)
                         || is_called(model, snippet, &own.name);
-                    if own.child.is_some() && is_named && model.tree.is_left(own.state, scope.extent()) {
+                    if own.child.is_some()
+                        && is_named
+                        && model.tree.is_left(own.state, scope.extent())
+                    {
                         error!(
                             found,
                             first_use(model, snippet, &own.name.text),
@@ -128,7 +131,7 @@ pub fn stopped_children_are_not_named(model: &Model, found: &mut Diagnostics) {
                         );
                     }
                 }
-            });
+            }
         }
     }
 }

@@ -75,7 +75,7 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
     let transition = &model[id];
     let is_unsure = transition.guard.is_some()
         || transition.choice.is_some()
-        || model.may_fail(transition.attempt);
+        || model.may_fail(transition.try_block);
     if is_unsure || is_passed_over(model, transition, leaf, true) {
         return;
     }

@@ -5,6 +5,7 @@ mod bindings;
 mod calls;
 mod children;
 mod code;
+mod constant;
 mod coverage;
 mod entries;
 mod loops;
@@ -26,6 +27,9 @@ use std::fmt::Arguments;
 /// Reports all that is wrong, and says whether the machine can be generated all the same.
 pub fn check(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) -> bool {
     mistakes(model, found);
+    if model.options.const_new && !found.has_errors() {
+        constant::start_runs_nothing(model, found);
+    }
     let is_sound = !found.has_errors();
     lints(model, found);
     if is_sound {

@@ -6,40 +6,34 @@ use crate::ids::FieldIds;
 use crate::model::options::{Levels, Lint};
 use crate::model::stored::{flat, names, parse_type};
 use crate::model::{Model, Transition};
-use crate::names::NameTable;
 use crate::rust::{Attrs, token};
 use fsm_chart::Tree;
+use std::collections::HashMap;
 
 /// The names of one sort that have an owner so far.
-struct Claims {
-    table: NameTable,
-    sites: Vec<Site>,
-}
+#[derive(Default)]
+struct Claims(HashMap<String, Site>);
 
 impl Claims {
-    fn new() -> Self {
-        Claims { table: NameTable::new(), sites: Vec::new() }
-    }
-
     /// Today's names come first, and clash only where that is reported already.
     fn add(&mut self, name: &str, site: Site) {
-        self.table.insert(name, self.sites.len());
-        self.sites.push(site);
+        self.0.insert(name.to_owned(), site);
     }
 
     fn claim(&mut self, name: &str, site: Site, found: &mut Diagnostics) {
-        let Some(first) = self.table.get(name) else { return self.add(name, site) };
+        let Some(&first) = self.0.get(name) else { return self.add(name, site) };
         error!(
             found,
             site,
             "a stored `{name}` could be this or another; a former name must be free, so remove one"
         );
-        other_side!(found, self.sites[first], "this has the name too");
+        other_side!(found, first, "this has the name too");
     }
 }
 
 pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
-    let (mut nodes, mut events, mut fields) = (Claims::new(), Claims::new(), Claims::new());
+    let (mut nodes, mut events, mut fields) =
+        (Claims::default(), Claims::default(), Claims::default());
     let all_fields = FieldIds::new(0, model.fields.len());
     let reported = found.0.len();
     for is_former in [false, true] {
@@ -65,14 +59,16 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
     for field in all_fields {
         model.field_keys(field)[1..].iter().for_each(|(key, site)| fields.claim(key, *site, found));
     }
-    let mut timers = Claims::new();
+    let mut timers = Claims::default();
     model.named_timers.iter().for_each(|timer| timers.add(&timer.name.text, timer.name.site()));
     for timer in &model.transitions {
         check_timer(model, timer, &mut timers, found);
     }
     for state in model.tree.states() {
         for removed in &model.removed(state) {
-            let is_history = matches!(nodes.table.get(removed.name), Some(first) if first + 1 >= model.tree.histories().start);
+            // The other names of nodes are those of histories, and former ones.
+            let is_state = model.node(removed.name).is_some_and(|own| !model.tree.is_history(own));
+            let is_history = nodes.0.contains_key(removed.name) && !is_state;
             if is_history || model.named_timers.iter().any(|timer| timer.name.is(removed.name)) {
                 if is_history { &mut nodes } else { &mut timers }.claim(
                     removed.name,
@@ -82,7 +78,7 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
             }
             // One duration may stand twice, for two timers.
             for key in &model.keys(state, removed.name) {
-                if fields.table.get(key).is_some() {
+                if fields.0.contains_key(key) {
                     fields.claim(key, removed.site, found);
                 }
             }

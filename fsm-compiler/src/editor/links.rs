@@ -2,10 +2,12 @@
 //! all, so that renaming it there also renames it in the user's other code.
 
 use super::View;
-use crate::program::Form;
-use crate::rust::{Code, Name};
+use crate::emit::{Names, when};
+use crate::plan::Form;
+use crate::rust::{Code, Name, Token};
 use fsm_chart::{MACHINE, NodeId, Tree};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 
 pub(super) struct Link {
     state: NodeId,
@@ -50,29 +52,33 @@ impl View<'_> {
         }
     }
 
-    pub(super) fn links(&mut self) {
-        let out = &mut *self.out;
-        for Link { state, name, is_field } in &self.links {
-            let own = &self.layout[*state];
-            let around = &self.layout[self.layout.tree.parent(*state)].enum_name;
-            if !is_field {
-                put!(out, "let __Id::#name; let __Target::#name { .. };", *name, *name);
-                if !self.layout.tree.is_history(*state) {
-                    put!(out, "let $Id::#name;", *name);
-                }
-                if own.form == Form::Variant && !self.layout.tree.is_history(*state) {
-                    put!(out, "let #around::#name { .. };", *around, *name);
-                }
-            } else if *state == MACHINE {
-                put!(out, "__any::<$Machine>().#name; __any::<$Parts>().#name;", *name, *name);
-            } else {
-                put!(out, "let (__Target::#state { #name: _, .. },", own.variant, *name);
-                match own.form {
-                    Form::Struct => put!(out, "#region", own.struct_name),
-                    _ => put!(out, "#around::#state", *around, own.variant),
-                }
-                put!(out, "{ #name: _, .. });", *name);
-            }
+    pub(super) fn link_token(&mut self, token: Option<&Token>) {
+        if let Some(name) = token.and_then(Token::name) {
+            self.link_state(&name);
+        }
+    }
+
+    pub(super) fn links(&self) -> TokenStream {
+        self.links.iter().map(|link| self.link(link)).collect()
+    }
+
+    fn link(&self, &Link { state, ref name, is_field }: &Link) -> TokenStream {
+        let (Names { id, machine, parts, .. }, tree) = (self.names, &self.model.tree);
+        let (own, around, form) =
+            (&self.names[state], &self.names[tree.parent(state)].children, self.layout[state].form);
+        if !is_field {
+            let is_state = !tree.is_history(state);
+            let id = when(is_state, || quote!(let #id::#name;));
+            let variant =
+                when(is_state && form == Form::Variant, || quote!(let #around::#name { .. };));
+            quote!(let __Id::#name; let __Target::#name { .. }; #id #variant)
+        } else if state == MACHINE {
+            quote!(__any::<#machine>().#name; __any::<#parts>().#name;)
+        } else {
+            let (variant, region) = (&own.variant, &own.region);
+            let path =
+                if form == Form::Struct { quote!(#region) } else { quote!(#around::#variant) };
+            quote!(let (__Target::#variant { #name: _, .. }, #path { #name: _, .. });)
         }
     }
 }

@@ -8,50 +8,25 @@
 //! To complete a word, it expands the chart again with a marker in that word, and expects the word
 //! at the same offset in both. So the view comes first, and nothing in it depends on a later token.
 
+mod declarations;
 mod links;
 mod transitions;
 
+use crate::emit::{Names, when};
 use crate::model::Model;
-use crate::program::{Completeness, EventType, Layout, Program};
+use crate::plan::{Completeness, Layout, Plan};
+use crate::rust::token::stream;
 use crate::rust::{Code, Condition, Name, Role, Token};
-use crate::syntax::ast::{ClaimKind, Field, Machine, State};
-use crate::writer::{Piece, Writer, when};
-use fsm_chart::{Kind, MACHINE, NodeId};
+use crate::syntax::ast::{Activity, Child, ClaimKind, Headers, Machine, State};
+use fsm_chart::{MACHINE, NodeId};
 use links::Link;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-
-/// These are parsed, since a template can't hold a `$`. The glob reaches only a leading name.
-const MACROS: &str = "
-    macro_rules! __message {
-        ($of:ident, $name:ident) => { { use $of::*; $name } };
-        ($of:ident, $name:ident($($all:tt)*)) => { ({ use $of::*; $name })($($all)*) };
-        ($of:ident, $name:ident { $($all:tt)* }) => { { use $of::*; $name { $($all)* } } };
-        ($of:ident, $($all:tt)*) => { { use $of::*; $($all)* } };
-    }
-    /// Whether this state is active.
-    macro_rules! is_in { ($($state:tt)*) => { { let __Id::$($state)* { .. }; true } } }
-    /// Queues an event, which is offered once this step is over.
-    macro_rules! raise { ($($event:tt)*) => { { __message!(__Event, $($event)*); } } }";
-const OUTPUT_MACROS: &str = "
-    /// Hands an output to the caller.
-    macro_rules! emit { ($($output:tt)*) => { { __message!(__Output, $($output)*); } } }";
-const CHILD_MACROS: &str = "
-    /// `send!(child, event)` offers an event to a child, and gives the `Outcome`.
-    macro_rules! send { ($($all:tt)*) => { { ($($all)*); __any::<__Outcome<__Unknown>>() } } }
-    /// `start!(children[key], arguments)` starts a child, or gives the arguments back.
-    macro_rules! start { ($($all:tt)*) => { { ($($all)*); __any::<::core::result::Result<(), __Unknown>>() } } }
-    /// `stop!(children[key])` stops a child, and gives its parts.
-    macro_rules! stop { ($($all:tt)*) => { { ($($all)*); __any::<::core::option::Option<__Unknown>>() } } }";
-const TIMER_MACROS: &str = "
-    /// Starts this timer afresh.
-    macro_rules! restart { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
-    /// Turns this timer off.
-    macro_rules! cancel { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }";
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::quote;
 
 struct View<'v> {
-    out: &'v mut Writer,
     model: &'v Model,
-    layout: &'v Layout<'v>,
+    layout: &'v Layout,
+    names: &'v Names<'v>,
     /// The state being written, after those around it.
     path: Vec<(NodeId, &'v State)>,
     /// What the transition being written has in its `on done(…)`.
@@ -59,266 +34,214 @@ struct View<'v> {
     links: Vec<Link>,
 }
 
-/// `draft` is the chart with its unfinished transitions. The writer knows the printer's
-/// abbreviations.
-pub fn view(out: &mut Writer, draft: &Machine, model: &Model, program: &Program<'_>) {
-    let (layout, path, links) = (&program.layout, Vec::new(), Vec::new());
-    let mut view = View { out, model, layout, path, finals: &[], links };
-    view.open(draft);
-    view.state(MACHINE, &draft.root);
-    for claim in &draft.headers.claims {
-        view.condition(&claim.condition);
-        if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
-            view.state_name(name);
-        }
+/// How code gets a state's fields.
+#[derive(Clone, Copy)]
+enum Access {
+    Shared,
+    Mutable,
+    Owned,
+}
+
+impl quote::ToTokens for Access {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Access::Shared => quote!(&),
+            Access::Mutable => quote!(&mut),
+            Access::Owned => quote!(),
+        });
     }
-    if let Some(trace) = &draft.headers.trace {
-        put!(view.out, "let #step: $core::Step; #block;", trace.step, trace.block.tokens);
+}
+
+/// `draft` is the chart with its unfinished transitions.
+pub fn view(draft: &Machine, model: &Model, plan: &Plan<'_>, names: &Names<'_>) -> TokenStream {
+    let Machine { headers, root, .. } = draft;
+    let Names { machine, where_clause, error, .. } = names;
+    let mut view = View {
+        model,
+        layout: &plan.layout,
+        names,
+        path: Vec::new(),
+        finals: &[],
+        links: Vec::new(),
+    };
+    let (types, prelude) =
+        (declarations::types(root, model, names), declarations::prelude(headers, model, names));
+    let (states, headers_code) = (view.state(MACHINE, root), view.headers(headers));
+    let links = when(plan.completeness != Completeness::Names, || view.links());
+    let params = headers.generics.params.iter().map(|param| stream(&param.declared));
+    let output = if headers.error.is_some() {
+        quote!(::core::result::Result<(), #error>)
+    } else {
+        quote!(__Unknown)
+    };
+    quote! {
+        #[allow(warnings, unused, nonstandard_style)]
+        const _: () = {
+            #types
+            impl<#(#params,)*> #machine #where_clause {
+                pub const __NAMES: (__Outputs, __Finals) = loop {};
+                async fn __view() -> #output { #prelude #states #headers_code #links loop {} }
+            }
+        };
     }
-    if !matches!(program.completeness, Completeness::Names { .. }) {
-        view.links();
-    }
-    put!(view.out, "loop {} } } };");
 }
 
 /// With them, each mistake would be shown twice, and a name would lead to all that is placed on it.
-pub fn without_bodies(out: &mut Writer, items: TokenStream) {
-    let (mut trees, mut in_signature) = (items.into_iter().peekable(), false);
-    while let Some(tree) = trees.next() {
+pub fn without_bodies(items: TokenStream) -> TokenStream {
+    let (mut trees, mut in_signature, mut kept) = (items.into_iter().peekable(), false, Vec::new());
+    while let Some(mut tree) = trees.next() {
         let is_argument = matches!(trees.peek(), Some(TokenTree::Punct(next)) if matches!(next.as_char(), ',' | '>'));
-        match &tree {
+        match &mut tree {
             TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && !is_argument => {
-                out.open(Delimiter::Brace, group.span());
-                match std::mem::take(&mut in_signature) {
-                    true => put!(out, "loop {}"),
-                    false => without_bodies(out, group.stream()),
-                }
-                out.close();
-                continue;
+                // A body's braces may have the span of a block of the user's, which must lead only to the view.
+                let (inner, span) = if std::mem::take(&mut in_signature) {
+                    (quote!(loop {}), Span::call_site())
+                } else {
+                    (without_bodies(group.stream()), group.span())
+                };
+                *group = Group::new(Delimiter::Brace, inner);
+                group.set_span(span);
             }
             TokenTree::Ident(word) if word == "fn" => {
-                in_signature |= matches!(trees.peek(), Some(TokenTree::Ident(_)));
+                in_signature |= matches!(trees.peek(), Some(TokenTree::Ident(_)))
             }
             _ => {}
         }
-        out.push(tree);
+        kept.push(tree);
     }
+    kept.into_iter().collect()
 }
 
 /// In a chart, one block may return both `()` and an error.
-fn without_returns(out: &mut Writer, mut tokens: &[Token]) {
+fn without_returns(mut tokens: &[Token]) -> TokenStream {
+    let mut kept = TokenStream::new();
     while let [token, rest @ ..] = tokens {
         tokens = rest;
-        if let Role::Return(len, _) = token.role.get() {
-            put!(out, "loop {");
-            without_returns(out, &rest[..len]);
-            put!(out, "; }");
+        kept.extend(if let Role::Return(len, _) = token.role.get() {
+            let value = without_returns(&rest[..len]);
             tokens = &rest[len..];
+            quote!(loop { #value; })
         } else if token.holds_role() {
-            token.open(out);
-            without_returns(out, token.children());
-            token.close(out);
+            token.around(without_returns(token.children()))
         } else {
-            token.write(out);
-        }
+            quote!(#token)
+        });
     }
-}
-
-fn each_state<'s>(state: &'s State, visit: &mut dyn FnMut(&'s State)) {
-    for child in &state.body.children {
-        visit(child);
-        each_state(child, visit);
-    }
+    kept
 }
 
 impl<'v> View<'v> {
-    fn open(&mut self, Machine { headers, root, .. }: &Machine) {
-        let out = &mut *self.out;
-        put!(out, "#[allow(warnings, unused, nonstandard_style)] const _: () = {");
-        put!(out, "use $Outcome as __Outcome; fn __any<T>() -> T { loop {} } enum __Id {");
-        each_state(root, &mut |state| put!(out, "#name,", state.name));
-        put!(out, "} enum __Target { stay,");
-        each_state(root, &mut |state| {
-            let fields = &state.body.fields;
-            put!(out, "#name #open", state.name, when(!fields.is_empty(), "{"));
-            for field in fields {
-                put!(out, "#name: #ty,", field.name, field.ty);
-            }
-            put!(out, if fields.is_empty() { "," } else { "}," });
-        });
-        put!(out, "} enum __Timer {");
-        for timer in &self.model.named_timers {
-            put!(out, "#name,", timer.name);
-        }
-        put!(out, "}");
-        each_state(root, &mut |state| {
-            put!(out, "enum #fields {", format!("__FieldsOf{}", state.name));
-            for field in &state.body.fields {
-                put!(out, "#name,", field.name);
-            }
-            put!(out, "}");
-        });
-        // A parent completes these as fields. It can't through the path of an associated type.
-        put!(out, "pub struct __Outputs {");
-        for output in &self.model.outputs {
-            put!(out, "pub #name: (),", output.name);
-        }
-        put!(out, "} pub struct __Finals {");
-        for state in &root.body.children {
-            if state.kind == Kind::Final {
-                put!(out, "pub #name: (),", state.name);
+    /// The claims and the trace.
+    fn headers(&mut self, headers: &Headers) -> TokenStream {
+        let mut code = TokenStream::new();
+        for claim in &headers.claims {
+            code.extend(self.condition(&claim.condition));
+            if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
+                code.extend(self.state_name(name));
             }
         }
-        put!(out, "}");
-        put!(out, "impl<");
-        for param in &headers.generics.params {
-            put!(out, "#param,", param.declared);
+        if let Some(trace) = &headers.trace {
+            let (core, step, block) = (&self.names.core, &trace.step, stream(&trace.block.tokens));
+            code.extend(quote!(let #step: #core::Step; #block;));
         }
-        put!(
-            out,
-            "> $Machine $where { pub const __NAMES: (__Outputs, __Finals) = loop {}; async fn __view() ->"
-        );
-        put!(out, if headers.error.is_some() { "$Result<(), $Error> {" } else { "__Unknown {" });
-        for (messages, alias) in
-            [(&self.layout.event_type, "__Event"), (&self.layout.output_type, "__Output")]
-        {
-            match messages.ty {
-                EventType::Declared { .. } => {
-                    put!(out, "use #name as #alias;", messages.name, alias)
-                }
-                _ => put!(out, "enum #alias {}", alias),
-            }
-        }
-        let has_children = !self.model.children.is_empty();
-        let has_timers = !self.model.named_timers.is_empty();
-        let macros = format!(
-            "{MACROS}{}{}{}",
-            when(headers.outputs.is_some(), OUTPUT_MACROS),
-            when(has_children, CHILD_MACROS),
-            when(has_timers, TIMER_MACROS)
-        );
-        if let Ok(macros) = macros.parse::<TokenStream>() {
-            macros.write(out);
-        }
-        if let Some(context) = &headers.context {
-            let mutable = when(context.mutable, "mut");
-            put!(out, "let #name: &#mutable (#ty);", context.name, mutable, context.ty);
-        }
+        code
     }
 
-    fn state(&mut self, node: NodeId, state: &'v State) {
+    fn state(&mut self, node: NodeId, state: &'v State) -> TokenStream {
         self.path.push((node, state));
-        let body = &state.body;
+        let (body, mut code) = (&state.body, TokenStream::new());
         for field in &body.fields {
-            self.code_seeing("&", field.default.as_ref());
-            self.child(field);
+            code.extend(self.code_seeing(Access::Shared, field.default.as_ref()));
+            code.extend(field.child.as_ref().map(|child| self.child(child)));
         }
-        put!(self.out, "{");
-        self.lend(&|_| "&");
         if let Some(target) = &body.initial {
-            self.target(target);
-            self.values(target);
+            let (fields, names, values) =
+                (self.lend(&|_| Access::Shared), self.target(target), self.values(target));
+            code.extend(quote!({ #fields #names #values }));
         }
-        put!(self.out, "}");
-        self.code_seeing("&mut", body.enter.as_ref());
-        self.code_seeing("&mut", body.exit.as_ref());
+        code.extend(
+            [&body.enter, &body.exit]
+                .map(|block| self.code_seeing(Access::Mutable, block.as_ref())),
+        );
         if let Some(update) = &body.update {
-            put!(self.out, "{");
-            if let Some(dt) = &update.dt {
-                put!(self.out, "let #dt: $Duration;", *dt);
-            }
-            self.code_seeing("&mut", Some(&update.block));
-            put!(self.out, "}");
+            let (dt, block) =
+                (update.dt.iter(), self.code_seeing(Access::Mutable, Some(&update.block)));
+            code.extend(quote!({ #(let #dt: ::core::time::Duration;)* #block }));
         }
-        for invariant in &body.invariants {
-            self.code_seeing("&", Some(invariant));
-        }
-        for defer in &body.defers {
-            self.defer(defer);
-        }
-        for activity in &body.activities {
-            let is_bare = activity.event.len() == 1 && !self.model.has_foreign_events();
-            if !activity.event.is_empty() {
-                put!(
-                    self.out,
-                    "let _ = #prefix #path;",
-                    when(is_bare, "$EventEnum::"),
-                    activity.event
-                );
-            }
-            self.code_seeing("&mut", Some(&activity.future));
-            if let Some(guard) = &activity.guard {
-                self.code_seeing("&", Some(&guard.code));
-            }
-        }
-        for transition in &body.transitions {
-            self.transition(transition);
-        }
+        code.extend(body.invariants.iter().map(|own| self.code_seeing(Access::Shared, Some(own))));
+        code.extend(body.defers.iter().map(|own| self.defer(own)));
+        code.extend(body.activities.iter().map(|own| self.activity(own)));
+        code.extend(body.transitions.iter().map(|own| self.transition(own)));
         for child in &body.children {
-            self.state(self.model.node(&child.name.text).unwrap_or(MACHINE), child);
+            code.extend(self.state(self.model.node(&child.name.text).unwrap_or(MACHINE), child));
         }
         self.path.pop();
+        code
     }
 
-    fn child(&mut self, field: &Field) {
-        let Some(child) = &field.child else { return };
-        put!(self.out, "{");
-        if let Some(key) = &child.key {
-            put!(self.out, "let #name: #ty;", key.name, key.ty);
-        }
-        self.code_seeing("&mut", child.arguments.as_ref());
-        self.code_seeing("&mut", child.context.as_ref());
-        if let Some(emits) = &child.emits {
-            self.emits(&child.ty, &emits.arms);
-        }
-        put!(self.out, "}");
+    fn activity(&mut self, activity: &Activity) -> TokenStream {
+        let (events, path) = (&self.names.events.name, stream(&activity.event));
+        let event = match activity.event.len() {
+            0 => TokenStream::new(),
+            1 if !self.model.has_foreign_events() => quote!(let _ = #events::#path;),
+            _ => quote!(let _ = #path;),
+        };
+        let future = self.code_seeing(Access::Mutable, Some(&activity.future));
+        let guard =
+            self.code_seeing(Access::Shared, activity.guard.as_ref().map(|guard| &guard.code));
+        quote!(#event #future #guard)
+    }
+
+    fn child(&mut self, child: &Child) -> TokenStream {
+        let (names, types) =
+            (child.key.iter().map(|key| &key.name), child.key.iter().map(|key| &key.ty));
+        let code = [&child.arguments, &child.context]
+            .map(|code| self.code_seeing(Access::Mutable, code.as_ref()));
+        let emits = child.emits.as_ref().map(|emits| self.emits(&child.ty, &emits.arms));
+        quote!({ #(let #names: #types;)* #(#code)* #emits })
     }
 
     /// Declares the fields in sight, each as its state lends it.
-    fn lend(&mut self, borrow: &dyn Fn(NodeId) -> &'static str) {
-        for &(node, state) in &self.path {
-            for field in &state.body.fields {
-                put!(self.out, "let #name: #borrow (#ty);", field.name, borrow(node), field.ty);
-            }
-        }
-        self.lend_finals(borrow);
+    fn lend(&self, access: &dyn Fn(NodeId) -> Access) -> TokenStream {
+        let fields = self.path.iter().flat_map(|&(node, state)| {
+            state.body.fields.iter().map(move |field| {
+                let (name, access, ty) = (&field.name, access(node), &field.ty);
+                quote!(let #name: #access (#ty);)
+            })
+        });
+        fields.chain([self.lend_finals(access)]).collect()
     }
 
-    fn code_seeing(&mut self, borrow: &'static str, code: Option<&Code>) {
-        let Some(code) = code else { return };
-        put!(self.out, "{");
-        self.lend(&|_| borrow);
-        self.statement(code);
-        put!(self.out, "}");
+    fn code_seeing(&mut self, access: Access, code: Option<&Code>) -> TokenStream {
+        let Some(code) = code else { return TokenStream::new() };
+        let (fields, statement) = (self.lend(&|_| access), self.statement(code));
+        quote!({ #fields #statement })
     }
 
     /// The brackets keep what is half typed from running into what follows.
-    fn statement(&mut self, code: &Code) {
-        put!(self.out, "(");
-        self.code(code, &code.tokens);
-        put!(self.out, ");");
+    fn statement(&mut self, code: &Code) -> TokenStream {
+        let code = self.code(code, &code.tokens);
+        quote!((#code);)
     }
 
-    fn code(&mut self, code: &Code, tokens: &[Token]) {
-        without_returns(self.out, tokens);
+    fn code(&mut self, code: &Code, tokens: &[Token]) -> TokenStream {
         self.link_code(code);
+        without_returns(tokens)
     }
 
-    fn state_name(&mut self, name: &Name) {
-        put!(self.out, "let __Id::#name { .. };", *name);
+    fn state_name(&mut self, name: &Name) -> TokenStream {
         self.link_state(name);
+        quote!(let __Id::#name { .. };)
     }
 
-    fn condition(&mut self, condition: &Condition) {
+    fn condition(&mut self, condition: &Condition) -> TokenStream {
         match condition {
             Condition::State(name) => self.state_name(name),
             Condition::Not(inner) => self.condition(inner),
             Condition::All(parts) | Condition::Any(parts) => {
-                for part in parts {
-                    self.condition(part);
-                }
+                parts.iter().map(|part| self.condition(part)).collect()
             }
-            Condition::Unknown => {}
+            Condition::Unknown => TokenStream::new(),
         }
     }
 }

@@ -1,224 +1,208 @@
 //! Patterns, guards and targets, with their bindings in scope.
 
-use super::View;
-use crate::rust::calls::{leading_name, looks_like_a_variant};
-use crate::rust::{Code, Pattern, Token, Type, token};
+use super::declarations::fields_of;
+use super::{Access, View};
+use crate::emit::when;
+use crate::rust::calls::{leading_name, looks_like_a_variant, without_rest};
+use crate::rust::token::{self, stream};
+use crate::rust::{Code, Pattern, Token, Type};
 use crate::syntax::ast::{Arm, Branch, Defer, Target, Transition};
-use crate::writer::{Piece, Writer, when};
 use fsm_chart::{MACHINE, NodeId, Rules, Trigger};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// What a transition's pattern is matched against.
+struct Matching {
+    /// The statements that come first.
+    before: TokenStream,
+    value: TokenStream,
+    pattern: TokenStream,
+}
 
 impl<'v> View<'v> {
-    pub(super) fn transition(&mut self, transition: &'v Transition) {
-        let finals =
-            if let Some(own) = &transition.pattern { self.model.named_finals(own) } else { None };
-        self.finals = if let Some(list) = finals { list.children() } else { &[] };
-        for &item in &token::list(self.finals) {
+    pub(super) fn transition(&mut self, transition: &'v Transition) -> TokenStream {
+        let finals = transition.pattern.as_ref().and_then(|own| self.model.named_finals(own));
+        self.finals = finals.map_or(&[], Token::children);
+        for item in token::list(self.finals) {
             self.link_token(item.first());
         }
-        put!(self.out, "{");
-        self.lend(&|_| "&");
-        if let Some(delay) = &transition.delay {
-            self.statement(&delay.code);
-        }
-        if let Some(child) = &transition.child {
-            put!(self.out, "#child;", *child);
-            self.link_variable(&child.text, child.ident.span());
-        }
-        match (&transition.pattern, transition.trigger) {
-            (Some(pattern), Trigger::ChildDone) => self.child_done(transition, pattern),
-            (Some(pattern), _) if finals.is_none() => self.event_pattern(pattern),
-            _ => put!(self.out, "match () { _"),
-        }
-        self.guard(transition.guard.as_ref().map(|guard| &guard.code));
-        self.lend(&|_| "&mut");
-        if let Some(attempt) = &transition.attempt {
-            self.code(attempt, attempt.statements());
-            put!(self.out, ";");
-        }
-        put!(self.out, "match (");
-        if let Some(choice) = &transition.choice {
-            self.code(choice, &choice.tokens);
-        }
-        put!(self.out, ") {");
-        for branch in &transition.branches {
-            self.branch(branch);
-        }
-        put!(self.out, "_ => {} } } _ => {} } }");
+        let (shared, mutable) = (self.lend(&|_| Access::Shared), self.lend(&|_| Access::Mutable));
+        let delay = transition.delay.as_ref().map(|delay| self.statement(&delay.code));
+        let child = transition
+            .child
+            .iter()
+            .inspect(|child| self.link_variable(&child.text, child.ident.span()));
+        let child = quote!(#(#child;)*);
+        let Matching { before, value, pattern } = match &transition.pattern {
+            Some(pattern) if transition.trigger == Trigger::ChildDone => {
+                self.child_done(transition, pattern)
+            }
+            Some(pattern) if finals.is_none() => self.event(pattern),
+            _ => Matching { before: quote!(), value: quote!(()), pattern: quote!(_) },
+        };
+        let guard = self.guard(transition.guard.as_ref().map(|guard| &guard.code));
+        let attempt =
+            transition.try_block.as_ref().map(|own| self.code(own, own.statements())).into_iter();
+        let choice = transition.choice.as_ref().map(|own| self.code(own, &own.tokens));
+        let branches: TokenStream =
+            transition.branches.iter().map(|branch| self.branch(branch)).collect();
         self.finals = &[];
-    }
-
-    pub(super) fn defer(&mut self, defer: &Defer) {
-        put!(self.out, "{");
-        self.lend(&|_| "&");
-        self.event_pattern(&defer.pattern);
-        self.guard(defer.guard.as_ref().map(|guard| &guard.code));
-        put!(self.out, "} _ => {} } }");
-    }
-
-    pub(super) fn emits(&mut self, child: &Type, arms: &[Arm]) {
-        for arm in arms {
-            self.offer_names(child, 0, &arm.pattern);
-        }
-        put!(
-            self.out,
-            "use $child::Unwrapped as _; type __Of = $child::OutputOf<'static, #ty>; match __any::<__Of>().__open() {",
-            *child
-        );
-        for arm in arms {
-            variants(self.out, &arm.pattern, "__Of", looks_like_a_variant);
-            self.guard(arm.guard.as_ref());
-            self.statement(&arm.code);
-            put!(self.out, "}");
-        }
-        put!(self.out, "_ => {} }");
-    }
-
-    pub(super) fn lend_finals(&mut self, borrow: &dyn Fn(NodeId) -> &'static str) {
-        for &item in &token::list(self.finals) {
-            let Some(name) = leading_name(item) else { continue };
-            put!(self.out, "let __Target::");
-            final_state(self.out, item);
-            let borrow = borrow(self.model.node(name.word()).unwrap_or(MACHINE));
-            put!(self.out, "= #borrow __any::<__Target>() else { loop {} };", borrow);
-        }
-    }
-
-    /// Opens a `match`, up to its arm's guard.
-    fn event_pattern(&mut self, pattern: &Pattern) {
-        put!(self.out, "match __any::<$Event>() {");
-        match self.model.has_foreign_events() {
-            true => pattern.tokens.write(self.out),
-            false => variants(self.out, pattern, "$EventEnum", |own| leading_name(own).is_some()),
-        }
-    }
-
-    fn child_done(&mut self, transition: &Transition, pattern: &Pattern) {
-        let (mut key, mut ty): (&dyn Piece, &dyn Piece) = (&"()", &"()");
-        for child in &self.model.children {
-            if matches!(&transition.child, Some(name) if name.is(&self.model[child.field].name.text))
-            {
-                ty = &child.ty;
-                if let Some(own) = &child.key {
-                    key = &own.ty;
+        quote!({
+            #shared #delay #child #before
+            match #value {
+                #pattern #guard => {
+                    #mutable #(#attempt;)*
+                    match (#choice) { #branches _ => {} }
                 }
+                _ => {}
             }
-        }
-        self.offer_names(ty, 1, pattern);
-        put!(
-            self.out,
-            "type __Of = $child::StateOf<#ty>; type __Parts = $child::PartsOf<#ty>;",
-            ty,
-            ty
-        );
-        put!(self.out, "match __any::<(#key, __Parts)>() { (", key);
-        put!(self.out, "#key #any,", pattern.key, when(pattern.key.is_empty(), "_"));
-        pattern.write_with(self.out, &|out, alternative| {
-            if leading_name(alternative).is_none() {
-                return put!(out, "_");
-            }
-            put!(out, "__Parts { state: __Of::");
-            final_state(out, alternative);
-            put!(out, ", .. }");
+        })
+    }
+
+    pub(super) fn defer(&mut self, defer: &Defer) -> TokenStream {
+        let (fields, Matching { value, pattern, .. }) =
+            (self.lend(&|_| Access::Shared), self.event(&defer.pattern));
+        let guard = self.guard(defer.guard.as_ref().map(|guard| &guard.code));
+        quote!({ #fields match #value { #pattern #guard => {} _ => {} } })
+    }
+
+    pub(super) fn emits(&mut self, ty: &Type, arms: &[Arm]) -> TokenStream {
+        let (child, names) =
+            (&self.names.child, arms.iter().map(|arm| offer_names(ty, &quote!(0), &arm.pattern)));
+        let arms = arms.iter().map(|arm| {
+            let pattern = variants(&arm.pattern, &quote!(__Of), looks_like_a_variant);
+            let (guard, code) = (self.guard(arm.guard.as_ref()), self.statement(&arm.code));
+            quote!(#pattern #guard => { #code })
         });
-        put!(self.out, ")");
-    }
-
-    /// From that part of the child's `__NAMES`.
-    fn offer_names(&mut self, child: &dyn Piece, part: usize, pattern: &Pattern) {
-        for &alternative in &pattern.alternatives() {
-            if looks_like_a_variant(alternative) {
-                put!(self.out, "(<#ty>::__NAMES.#part).#name;", child, part, alternative[0]);
-            }
+        quote! {
+            #(#names)*
+            use #child::OpenOutput as _;
+            type __Of = #child::OutputOf<'static, #ty>;
+            match __any::<__Of>().__open() { #(#arms)* _ => {} }
         }
     }
 
-    /// Opens the arm's body.
-    fn guard(&mut self, guard: Option<&Code>) {
-        if let Some(guard) = guard {
-            put!(self.out, "if #guard", guard.tokens);
-            self.link_code(guard);
-        }
-        put!(self.out, "=> {");
+    pub(super) fn lend_finals(&self, access: &dyn Fn(NodeId) -> Access) -> TokenStream {
+        let lend = |item: &[Token]| {
+            let access = access(self.model.node(leading_name(item)?.word()).unwrap_or(MACHINE));
+            let pattern = final_state(item);
+            Some(quote!(let __Target::#pattern = #access __any::<__Target>() else { loop {} };))
+        };
+        token::list(self.finals).into_iter().filter_map(lend).collect()
     }
 
-    fn branch(&mut self, branch: &Branch) {
-        match &branch.pattern {
-            Some(pattern) => pattern.tokens.write(self.out),
-            None => put!(self.out, "_"),
-        }
-        self.guard(branch.guard.as_ref());
-        if let Some(target) = &branch.target {
-            self.target(target);
-            let (tree, mut targets) = (self.model.tree.as_slice(), Vec::new());
-            for entry in &target.entries {
-                targets.extend(self.model.node(&entry.name.text));
-            }
-            if !targets.is_empty() {
-                let scope = tree.scope(self.path[self.path.len() - 1].0, &targets);
-                self.lend(&|state| when(!tree.is_left(state, scope.extent()), "&mut"));
-            }
-        }
-        if let Some(action) = &branch.action {
-            self.statement(action);
-        }
-        if let Some(target) = &branch.target {
-            self.values(target);
-        }
-        put!(self.out, "}");
+    fn event(&self, pattern: &Pattern) -> Matching {
+        let (event, events) = (&self.names.event, &self.names.events.name);
+        let pattern = if self.model.has_foreign_events() {
+            pattern.to_token_stream()
+        } else {
+            variants(pattern, events, |own| leading_name(own).is_some())
+        };
+        Matching { before: quote!(), value: quote!(__any::<#event>()), pattern }
     }
 
-    pub(super) fn target(&mut self, target: &Target) {
+    fn child_done(&self, transition: &Transition, pattern: &Pattern) -> Matching {
+        let own = transition
+            .child
+            .as_ref()
+            .and_then(|name| self.model.child(&name.text))
+            .map(|id| &self.model[id]);
+        let or_unit = |ty: Option<&Type>| ty.map_or_else(|| quote!(()), Type::to_token_stream);
+        let (ty, key_type) = (
+            or_unit(own.map(|own| &own.ty)),
+            or_unit(own.and_then(|own| Some(&own.key.as_ref()?.ty))),
+        );
+        let (child, names) = (&self.names.child, offer_names(&ty, &quote!(1), pattern));
+        let key = if pattern.key.is_empty() { quote!(_) } else { stream(&pattern.key) };
+        let parts = pattern.rewritten(&|alternative| {
+            let state = leading_name(alternative).map(|_| final_state(alternative));
+            state.map_or_else(|| quote!(_), |state| quote!(__Parts { state: __Of::#state, .. }))
+        });
+        Matching {
+            before: quote!(#names type __Of = #child::StateOf<#ty>; type __Parts = #child::PartsOf<#ty>;),
+            value: quote!(__any::<(#key_type, __Parts)>()),
+            pattern: quote!((#key, #parts)),
+        }
+    }
+
+    fn guard(&mut self, guard: Option<&Code>) -> Option<TokenStream> {
+        self.link_code(guard?);
+        let test = stream(&guard?.tokens);
+        Some(quote!(if #test))
+    }
+
+    fn branch(&mut self, branch: &Branch) -> TokenStream {
+        let pattern = branch.pattern.as_ref().map_or_else(|| quote!(_), Pattern::to_token_stream);
+        let guard = self.guard(branch.guard.as_ref());
+        let target = branch
+            .target
+            .as_ref()
+            .map(|own| TokenStream::from_iter([self.target(own), self.lend_for(own)]));
+        let action = branch.action.as_ref().map(|action| self.statement(action));
+        let values = branch.target.as_ref().map(|target| self.values(target));
+        quote!(#pattern #guard => { #target #action #values })
+    }
+
+    /// A transition owns the fields of the states that it leaves.
+    fn lend_for(&self, target: &Target) -> TokenStream {
+        let targets: Vec<_> =
+            target.entries.iter().filter_map(|entry| self.model.node(&entry.name.text)).collect();
+        when(!targets.is_empty(), || {
+            let (tree, source) = (&self.model.tree, self.path[self.path.len() - 1].0);
+            let scope = tree.scope(source, &targets);
+            self.lend(&|state| {
+                if tree.is_left(state, scope.extent()) { Access::Owned } else { Access::Mutable }
+            })
+        })
+    }
+
+    pub(super) fn target(&mut self, target: &Target) -> TokenStream {
+        let mut code = TokenStream::new();
         for entry in &target.entries {
-            put!(self.out, "let __Target::");
-            if !entry.name.text.is_empty() {
-                entry.name.write(self.out);
-            }
             self.link_state(&entry.name);
-            put!(self.out, "{ .. };");
-            for value in &entry.values {
-                put!(
-                    self.out,
-                    "let #fields::#name { .. };",
-                    format!("__FieldsOf{}", entry.name),
-                    value.name
-                );
-                self.link_field(&entry.name, &value.name);
-            }
+            entry.values.iter().for_each(|value| self.link_field(&entry.name, &value.name));
+            let (state, fields) =
+                (Some(&entry.name).filter(|name| !name.text.is_empty()), fields_of(&entry.name));
+            let names = entry.values.iter().map(|value| &value.name);
+            code.extend(quote!(let __Target::#state { .. }; #(let #fields::#names { .. };)*));
         }
+        code
     }
 
-    pub(super) fn values(&mut self, target: &Target) {
-        for entry in &target.entries {
-            for value in &entry.values {
-                self.statement(&value.code);
-            }
-        }
+    pub(super) fn values(&mut self, target: &Target) -> TokenStream {
+        target
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.values)
+            .map(|value| self.statement(&value.code))
+            .collect()
     }
+}
 
-    pub(super) fn link_token(&mut self, token: Option<&Token>) {
-        if let Some(Some(name)) = token.map(Token::name) {
-            self.link_state(&name);
-        }
-    }
+/// Has the pattern's variants completed from that part of the child's `__NAMES`.
+fn offer_names(child: &dyn ToTokens, part: &TokenStream, pattern: &Pattern) -> TokenStream {
+    let names = pattern
+        .alternatives()
+        .into_iter()
+        .filter(|own| looks_like_a_variant(own))
+        .map(|own| &own[0]);
+    quote!(#((<#child>::__NAMES.#part).#names;)*)
 }
 
 /// A name and maybe its fields, which need no `..` in a chart.
-fn final_state(out: &mut Writer, pattern: &[Token]) {
-    put!(out, "#name {", pattern[0]);
-    for &field in &token::list(pattern[pattern.len() - 1].children()) {
-        if !matches!(field, [dots] if dots.is("..")) {
-            put!(out, "#field,", field);
-        }
-    }
-    put!(out, ".. }");
+fn final_state(pattern: &[Token]) -> TokenStream {
+    let (name, fields) = (&pattern[0], without_rest(&pattern[pattern.len() - 1]));
+    quote!(#name { #(#fields,)* .. })
 }
 
-fn variants(out: &mut Writer, pattern: &Pattern, of: &str, is_variant: fn(&[Token]) -> bool) {
-    pattern.write_with(out, &|out, alternative| {
-        if !alternative.is_empty() && !is_variant(alternative) {
-            return alternative.write(out);
+fn variants(pattern: &Pattern, of: &dyn ToTokens, is_variant: fn(&[Token]) -> bool) -> TokenStream {
+    pattern.rewritten(&|alternative| {
+        let written = stream(alternative);
+        match alternative.len() {
+            1.. if !is_variant(alternative) => written,
+            // `defer` names a variant without its data.
+            0 | 1 => quote!(#of::#written { .. }),
+            _ => quote!(#of::#written),
         }
-        // `defer` names a variant without its data.
-        put!(out, "#of::#variant #any", of, alternative, when(alternative.len() < 2, "{ .. }"));
-    });
+    })
 }

@@ -8,7 +8,7 @@ use fsm_chart::{
 
 impl Model {
     /// A chart borrows its lists, so it lasts only for this call.
-    pub fn with_chart(&self, work: &mut dyn FnMut(&Chart<'_>)) {
+    pub fn with_chart<T>(&self, work: impl FnOnce(&Chart<'_>) -> T) -> T {
         let (mut states, mut events, mut branches) = (Vec::new(), Vec::new(), Vec::new());
         let mut invariants = Vec::new();
         for state in &self.states {
@@ -61,8 +61,8 @@ impl Model {
                 guard,
                 logic,
                 guard_may_fail: self.may_fail(transition.guard_test()),
-                attempt: if transition.attempt.is_some() {
-                    Some(self.raises(transition.attempt))
+                attempt: if transition.try_block.is_some() {
+                    Some(self.raises(transition.try_block))
                 } else {
                     None
                 },
@@ -95,7 +95,7 @@ impl Model {
             events_overlap: self.has_foreign_events(),
             queue: self.options.queue,
             deferred: self.options.deferred,
-        });
+        })
     }
 
     fn guarded_defers(&self) -> Vec<GuardedDefer<'_>> {

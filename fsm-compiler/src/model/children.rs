@@ -3,7 +3,7 @@
 use super::declarations::ChildCode;
 use super::{Arm, Model, Place};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
-use crate::rust::{ChildCall, Code, Name, Use, Variant};
+use crate::rust::{ChildCall, Code, Name, Role, Token, Use, Variant};
 use fsm_chart::{ChildId, ChildIds, MACHINE, NodeId, Raise, Times, Tree};
 
 impl Model {
@@ -31,6 +31,13 @@ impl Model {
     /// The child that `send!`, `start!` or `stop!` names.
     pub fn called_child(&self, arguments: &[crate::rust::Token]) -> Option<ChildId> {
         self.child(ChildCall::of(arguments)?.name.word())
+    }
+
+    /// Whether any code may see this child's timers. Telling each child the time whenever a timer
+    /// fires is slow for thousands, so code that only counts or calls them doesn't count.
+    pub fn is_child_in_view(&self, child: ChildId) -> bool {
+        let mut naming = self.snippets.iter().filter(|own| own.fields.contains(&self[child].field));
+        naming.any(|own| looks_inside(&own.code.tokens, &self.child_name(child).text, false))
     }
 
     /// The child of this name that runs while `state` is active. Any other is reported.
@@ -115,8 +122,36 @@ impl Model {
                     is_sure: true,
                     is_passed: false,
                     is_only_a_key: false,
+                    dereferenced: None,
                 });
             }
         }
     }
+}
+
+/// Whether these tokens may do more with the variable `holder` than count or call its children.
+fn looks_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
+    tokens.iter().enumerate().any(|(index, token)| {
+        if token.inner.is_some() {
+            let role = index.checked_sub(2).map(|name| tokens[name].role.get());
+            return looks_inside(
+                token.children(),
+                holder,
+                matches!(role, Some(Role::Call(_) | Role::IgnoredSend)),
+            );
+        }
+        let is_harmless = match &tokens[index + 1..] {
+            [dot, method, ..]
+                if dot.is(".") && method.is_any(&["len", "is_empty", "is_full", "is_in"]) =>
+            {
+                true
+            }
+            [dot, get, _, _, test, ..] if dot.is(".") && get.is("get") => {
+                test.is_any(&["is_some", "is_none"])
+            }
+            _ => is_call && index == 0,
+        };
+        let may_capture = token.is_literal() && token.text.contains(holder);
+        token.word() == holder && !is_harmless || may_capture
+    })
 }

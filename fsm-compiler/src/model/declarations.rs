@@ -93,7 +93,7 @@ impl Model {
                 (Levels::SILENT, Levels::SILENT, true);
             self.doubts.types = true;
         } else if !is_machine {
-            self.state_names.insert(&name.text, self.tree.len());
+            self.state_names.insert(name.text.clone(), NodeId::at(self.tree.len()));
         }
         if name.is("ALL") || name.is("stay") {
             error!(found, name.site(), "`{name}` has a meaning of its own; rename this state");

@@ -1,6 +1,7 @@
 //! Which states a way in enters, as far as the chart tells, and who gives their fields' values.
 
 use super::{Entry as Named, Model, Target};
+use crate::ids::{FieldId, SnippetId};
 use crate::rust::Name;
 use fsm_chart::{Entry, MACHINE, NodeId, Rules, Scope, Tree};
 
@@ -35,6 +36,14 @@ pub enum Inside {
 }
 
 impl<'m> Entered<'m> {
+    /// The `initial`'s value for a field, or else its default. `None` if the transition gives it.
+    pub fn value(&self, model: &Model, field: FieldId) -> Option<SnippetId> {
+        match self.entry.and_then(|entry| entry.value(field)) {
+            Some(given) => self.way.owner.map(|_| given),
+            None => model[field].default,
+        }
+    }
+
     /// Calls `visit` on itself and each state inside, in written order.
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Entered<'m>)) {
         visit(self);

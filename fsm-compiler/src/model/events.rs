@@ -1,11 +1,13 @@
 //! Which events a pattern names.
 
 use super::options::Levels;
-use super::{Event, EventType, Model};
+use super::{Deferral, Event, EventType, Model};
 use crate::diagnostics::{Applies, Diagnostics, Suggestion, closest};
+use crate::rust::calls::leading_name;
 use crate::rust::{Coverage, Name, Pattern, Shape, Token, Variant, text, token};
 use fsm_chart::{Accepts, EventId, Named};
 use proc_macro2::Ident;
+use std::collections::BTreeSet;
 
 /// What an event's pattern stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,9 +33,44 @@ impl Matched {
 
 impl Model {
     pub(super) fn add_event(&mut self, event: Event) -> EventId {
-        self.event_names.insert(&event.name, self.events.len());
+        self.event_names.insert(event.name.clone(), EventId::at(self.events.len()));
         self.events.push(event);
         EventId::at(self.events.len() - 1)
+    }
+
+    pub fn has_events(&self) -> bool {
+        !matches!(self.event_type, EventType::None)
+    }
+
+    pub fn has_outputs(&self) -> bool {
+        !matches!(self.output_type, EventType::None)
+    }
+
+    /// Those of the declared events.
+    pub fn event_variants(&self) -> impl Iterator<Item = &Variant> {
+        self.events.iter().filter_map(|event| event.variant.as_ref())
+    }
+
+    /// The declared event that these tokens start with.
+    pub fn leading_event(&self, tokens: &[Token]) -> Option<&Variant> {
+        self[self.event(leading_name(tokens)?.word())?].variant.as_ref()
+    }
+
+    /// Every `defer` in the chart.
+    pub fn deferrals(&self) -> impl Iterator<Item = &Deferral> {
+        self.states.iter().flat_map(|state| &state.deferrals)
+    }
+
+    /// The declared events that may wait in the queue. One that a snapshot holds may be deferred no
+    /// longer, and with no payload it can be read anyway.
+    pub fn deferrable_events(&self) -> impl Iterator<Item = EventId> {
+        let deferred: BTreeSet<_> = self.states.iter().flat_map(|state| &state.defers).collect();
+        self.all_events().filter(move |event| {
+            let variant = self[*event].variant.as_ref();
+            variant.is_some_and(|own| {
+                deferred.contains(event) || self.options.serde && own.fields.is_empty()
+            })
+        })
     }
 
     pub fn variant(&self, event: EventId) -> &Variant {

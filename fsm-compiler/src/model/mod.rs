@@ -9,31 +9,38 @@ mod declarations;
 mod endings;
 mod entry;
 mod events;
+mod occasion;
 pub mod options;
 mod parts;
 mod relations;
 mod resolve;
 mod sharing;
+mod start;
 #[cfg(feature = "serde")]
 pub mod stored;
 mod timers;
 
 pub use entry::{Entered, Inside};
+pub use occasion::{Answer, Occasion, Selection};
 pub use parts::*;
-pub use sharing::Key;
+pub use sharing::StepKey;
+pub use start::Work;
 
 use crate::Features;
 use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, SnippetId, UnpackId};
-use crate::names::NameTable;
 use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
 pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost};
 use crate::syntax::ast::{Headers, Machine};
-use fsm_chart::{ActivityId, ChildId, Tree, Trigger};
+use fsm_chart::{ActivityId, ChildId, NamedTimerId, Tree};
 use fsm_chart::{EventId, EventIds, MACHINE, Node, NodeId, Rules, TransitionId, TransitionIds};
 use options::Options;
+use proc_macro2::Span;
+use std::collections::HashMap;
 
 pub struct Model {
+    /// The span of the braces around the machine's items.
+    pub braces: Span,
     pub vis: Vec<Token>,
     pub is_async: bool,
     pub generics: Generics,
@@ -58,8 +65,8 @@ pub struct Model {
     pub snippets: Vec<Snippet>,
     pub lost: Lost,
     pub doubts: Doubts,
-    state_names: NameTable,
-    event_names: NameTable,
+    state_names: HashMap<String, NodeId>,
+    event_names: HashMap<String, EventId>,
 }
 
 /// What mistakes have made unknowable.
@@ -73,7 +80,7 @@ pub struct Doubts {
 }
 
 pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> Model {
-    let Machine { headers, root, lost, syntax_errors } = machine;
+    let Machine { headers, root, braces, lost, syntax_errors } = machine;
     let Headers {
         vis,
         is_async,
@@ -89,6 +96,7 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
     *found = syntax_errors;
     let types = lost.declarations || lost.events || lost.outputs;
     let mut model = Model {
+        braces,
         vis,
         is_async,
         generics,
@@ -113,8 +121,8 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
         snippets: Vec::new(),
         doubts: Doubts { types, event_type: lost.events, ..Doubts::default() },
         lost,
-        state_names: NameTable::new(),
-        event_names: NameTable::new(),
+        state_names: HashMap::new(),
+        event_names: HashMap::new(),
     };
     let mut bodies = model.declare_states(root, found);
     model.options.check &= features.check;
@@ -146,6 +154,7 @@ lists! {
     events[EventId]: Event,
     children[ChildId]: Child,
     activities[ActivityId]: Activity,
+    named_timers[NamedTimerId]: NamedTimer,
     unpacks[UnpackId]: Unpack,
     snippets[SnippetId]: Snippet
 }
@@ -156,11 +165,11 @@ impl Model {
     }
 
     pub fn node(&self, name: &str) -> Option<NodeId> {
-        Some(NodeId::at(self.state_names.get(name)?))
+        self.state_names.get(name).copied()
     }
 
     pub fn event(&self, name: &str) -> Option<EventId> {
-        Some(EventId::at(self.event_names.get(name)?))
+        self.event_names.get(name).copied()
     }
 
     pub fn all_transitions(&self) -> TransitionIds {
@@ -182,7 +191,7 @@ impl Model {
 
     /// Whether a transition's `try` or `match` may return an error.
     pub fn choice_may_fail(&self, transition: &Transition) -> bool {
-        let mut may_fail = self.may_fail(transition.attempt) || self.may_fail(transition.choice);
+        let mut may_fail = self.may_fail(transition.try_block) || self.may_fail(transition.choice);
         for branch in &transition.branches {
             may_fail |= self.may_fail(branch.guard);
         }
@@ -219,21 +228,32 @@ impl Model {
     pub fn fields_a_macro_may_hide(
         &self,
         transition: &Transition,
-        attempt: SnippetId,
+        try_block: SnippetId,
     ) -> Vec<FieldId> {
-        let code = &self[attempt].code;
+        let code = &self[try_block].code;
         let may_hide = |&field: &FieldId| {
-            let mut later = transition.after_guard.filter(|&own| own != attempt);
+            let mut later = transition.after_guard.filter(|&own| own != try_block);
             let name = &self[field].name.text;
             code.facts.macro_words.contains(name)
                 && code.use_of(name).is_some_and(|own| !own.is_only_a_key)
                 && later.any(|own| self[own].fields.contains(&field))
         };
-        self[attempt].fields.iter().copied().filter(may_hide).collect()
+        self[try_block].fields.iter().copied().filter(may_hide).collect()
     }
 
-    pub fn has_trigger(&self, state: NodeId, trigger: Trigger) -> bool {
-        self[state].transitions.iter().any(|id| self[id].trigger == trigger)
+    /// Whether any of a transition's code that runs once it has been selected names this variable.
+    pub fn is_used_after_guard(&self, transition: TransitionId, name: &Name) -> bool {
+        self[transition].after_guard.iter().any(|snippet| self[snippet].code.names(&name.text))
+    }
+
+    /// The states that must each be in a final state for this one to be done.
+    pub fn deciding(&self, state: NodeId) -> Vec<NodeId> {
+        let mut deciding = Vec::new();
+        self.tree.all_deciding(state, &mut |region| {
+            deciding.push(region);
+            true
+        });
+        deciding
     }
 
     /// The transitions that a step tries from `state`, in order: its own as written, then those of
@@ -257,11 +277,10 @@ impl Model {
     /// The targets that make a polled transition be passed over while they are all active. Empty if
     /// it never is.
     pub fn passed_over_in<'t>(&self, transition: &'t Transition) -> &'t [NodeId] {
-        let is_polled = matches!(transition.trigger, Trigger::Always | Trigger::Update);
         let targets = transition.branches[0].targets();
         let may =
             transition.choice.is_none() && self.tree.may_pass_over(transition.source, targets);
-        if is_polled && may { targets } else { &[] }
+        if transition.is_polled() && may { targets } else { &[] }
     }
 
     /// Whether there is anything to store for an active state: fields, or a choice of child.

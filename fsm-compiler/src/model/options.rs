@@ -5,9 +5,10 @@ use crate::rust::{Attrs, Setting, token};
 
 /// The three that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 17] = [
+const SETTINGS: [&str; 18] = [
     "allow", "warn", "deny", "was", "removed", "skip", "with",
-    "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up", "run", "check",
+    "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up",
+    "const_new", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
 const LINTS: [&str; 14] = [
@@ -47,6 +48,7 @@ pub struct Options {
     pub typestate: bool,
     pub can: bool,
     pub catch_up: bool,
+    pub const_new: bool,
     pub run: bool,
     /// Off without the feature of that name.
     pub check: bool,
@@ -89,6 +91,7 @@ impl Options {
             typestate: false,
             can: false,
             catch_up: false,
+            const_new: false,
             run: false,
             check: false,
         };
@@ -103,6 +106,7 @@ impl Options {
                 b"typestate" => options.typestate = flag(setting, found),
                 b"can" => options.can = flag(setting, found),
                 b"catch_up" => options.catch_up = flag(setting, found),
+                b"const_new" => options.const_new = flag(setting, found),
                 b"run" => options.run = flag(setting, found),
                 b"check" => options.check = flag(setting, found),
                 _ => continue,

@@ -6,7 +6,7 @@ use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds, UnpackId, UnpackIds};
 use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
 use crate::syntax::ast::Key;
 use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
-use fsm_chart::{ActivityIds, ChildId, ChildIds, TransitionId};
+use fsm_chart::{ActivityIds, ChildId, ChildIds, Extent, TransitionId};
 use proc_macro2::Ident;
 use std::time::Duration;
 
@@ -192,7 +192,7 @@ pub struct Transition {
     pub literal_delay: Option<Duration>,
     pub repeats: bool,
     pub guard: Option<Guard>,
-    pub attempt: Option<SnippetId>,
+    pub try_block: Option<SnippetId>,
     /// The expression after `match`.
     pub choice: Option<SnippetId>,
     pub branches: Vec<Branch>,
@@ -250,7 +250,7 @@ pub struct Value {
 impl Transition {
     /// Whether it has a `try` or a `match`, and so is taken alone.
     pub fn decides_late(&self) -> bool {
-        self.attempt.is_some() || self.choice.is_some()
+        self.try_block.is_some() || self.choice.is_some()
     }
 
     pub fn forwards(&self) -> bool {
@@ -269,6 +269,15 @@ impl Transition {
             _ if self.repeats => "every ",
             trigger => trigger.words(),
         }
+    }
+
+    /// Whether it has no guard, and no attribute that needs an arm or an `if` to stand on.
+    pub fn is_unconditional(&self) -> bool {
+        self.guard.is_none() && self.attrs.forwarded.iter().all(|attr| attr.is("doc"))
+    }
+
+    pub fn has_let_guard(&self) -> bool {
+        self.guard.as_ref().is_some_and(|guard| !guard.chain.is_empty())
     }
 
     pub fn guard_test(&self) -> Option<SnippetId> {
@@ -297,24 +306,21 @@ impl Transition {
 
 impl Target {
     /// In written order.
-    pub fn each_value<'t>(&'t self, visit: &mut dyn FnMut(&'t Value)) {
-        for entry in &self.entries {
-            for value in &entry.values {
-                visit(value);
-            }
-        }
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().flat_map(|entry| &entry.values)
     }
 }
 
 impl Branch {
     /// Its `do` block and its target's values.
-    pub fn each_snippet(&self, visit: &mut dyn FnMut(SnippetId)) {
-        if let Some(action) = self.action {
-            visit(action);
-        }
-        if let Some(target) = &self.target {
-            target.each_value(&mut |value| visit(value.code));
-        }
+    pub fn snippets(&self) -> impl Iterator<Item = SnippetId> {
+        let values = self.target.iter().flat_map(Target::values);
+        self.action.into_iter().chain(values.map(|value| value.code))
+    }
+
+    /// What it leaves.
+    pub fn extent(&self) -> Extent<'_> {
+        self.scope.as_ref().map_or(Extent::Nothing, Scope::extent)
     }
 
     /// Empty for `stay`.

@@ -209,7 +209,7 @@ impl Model {
         let first_snippet = self.snippets.len();
         let guard = self.guard(ast.guard, source);
         let start = self.snippets.len();
-        let attempt = self.snippet(ast.attempt, Place::Try, source);
+        let try_block = self.snippet(ast.try_block, Place::Try, source);
         let choice = self.snippet(ast.choice, Place::Choice, source);
         let mut branches = Vec::new();
         for branch in ast.branches {
@@ -239,7 +239,7 @@ impl Model {
             literal_delay,
             repeats,
             guard,
-            attempt,
+            try_block,
             choice,
             branches,
             after_guard: SnippetIds::new(start, self.snippets.len()),

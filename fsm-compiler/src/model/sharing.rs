@@ -1,43 +1,32 @@
 //! Finds the transitions that may be selected in one step with another.
 
-use super::{Model, Transition};
-use fsm_chart::{ChildId, EventId, NodeId, TransitionId, Tree, Trigger};
+use super::{Model, Occasion, Transition};
+use fsm_chart::{EventId, NodeId, TransitionId, Tree};
+use std::collections::BTreeMap;
 
-/// What a step is taken on, as an index: `always`, `on update`, each event, then each child's `done`. With
+/// Two transitions can be selected in one step only if they have a key in common. With
 /// `events: Type;` any two patterns may overlap, so all events have one key.
-#[derive(Clone, Copy)]
-pub struct Key(pub usize);
-
-impl Key {
-    pub const ALWAYS: Key = Key(0);
-    pub const UPDATE: Key = Key(1);
-    const FIRST_EVENT: usize = 2;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StepKey {
+    Event(EventId),
+    Other(Occasion),
 }
 
 impl Model {
-    pub fn key_count(&self) -> usize {
-        Key::FIRST_EVENT + self.events.len() + self.children.len()
+    pub fn event_key(&self, event: EventId) -> StepKey {
+        StepKey::Event(if self.has_foreign_events() { EventId(0) } else { event })
     }
 
-    pub fn done_key(&self, child: ChildId) -> Key {
-        Key(Key::FIRST_EVENT + self.events.len() + child.index())
-    }
-
-    pub fn key(&self, event: EventId) -> Key {
-        Key(Key::FIRST_EVENT + if self.has_foreign_events() { 0 } else { event.index() })
-    }
-
-    pub fn any_key(&self, transition: &Transition, test: &mut dyn FnMut(Key) -> bool) -> bool {
-        for named in &transition.events {
-            if test(self.key(named.event)) {
-                return true;
+    pub fn step_keys(&self, transition: &Transition) -> Vec<StepKey> {
+        match transition.occasion() {
+            Some(Occasion::Event) => {
+                transition.events.iter().map(|named| self.event_key(named.event)).collect()
             }
-        }
-        match (transition.trigger, transition.child) {
-            (Trigger::Always, _) => test(Key::ALWAYS),
-            (Trigger::Update, _) => test(Key::UPDATE),
-            (Trigger::ChildDone, Some(child)) => test(self.done_key(child)),
-            _ => false,
+            Some(own @ (Occasion::Always | Occasion::Update | Occasion::ChildDone(_))) => {
+                vec![StepKey::Other(own)]
+            }
+            // Each of these steps concerns one state.
+            Some(Occasion::Timer | Occasion::Done) | None => Vec::new(),
         }
     }
 
@@ -45,20 +34,17 @@ impl Model {
         if !self.has_regions() {
             return;
         }
-        let mut sources: Vec<Vec<TransitionId>> = Vec::new();
-        while sources.len() < self.key_count() {
-            sources.push(Vec::new());
+        let mut by_key: BTreeMap<StepKey, Vec<TransitionId>> = BTreeMap::new();
+        for id in self.all_transitions() {
+            for key in self.step_keys(&self[id]) {
+                by_key.entry(key).or_default().push(id);
+            }
         }
         for id in self.all_transitions() {
-            self.any_key(&self[id], &mut |key| {
-                sources[key.0].push(id);
-                false
-            });
-        }
-        for id in self.all_transitions() {
-            self.transitions[id.index()].is_shared = self.any_key(&self[id], &mut |key| {
-                sources[key.0].iter().any(|&rival| self.is_rival(&self[id], &self[rival]))
-            });
+            let keys = self.step_keys(&self[id]);
+            let mut others = keys.iter().flat_map(|key| &by_key[key]);
+            self.transitions[id.index()].is_shared =
+                others.any(|&other| self.is_rival(&self[id], &self[other]));
         }
     }
 

@@ -27,20 +27,8 @@ pub struct Removed<'m> {
 
 /// A path or a type that is given in a string, placed on that string.
 pub fn parse_type(text: &str, site: Site) -> Option<Type> {
-    let tokens = token::lex(respan(text.parse().ok()?, site.start));
+    let tokens = token::lex(crate::spans::respanned(text.parse().ok()?, site.start));
     (type_len(&tokens) == Some(tokens.len())).then(|| Type::new(&tokens))
-}
-
-fn respan(tokens: proc_macro2::TokenStream, span: proc_macro2::Span) -> proc_macro2::TokenStream {
-    let mut placed = crate::writer::Writer::bare();
-    for mut tree in tokens {
-        if let proc_macro2::TokenTree::Group(group) = &tree {
-            tree = proc_macro2::Group::new(group.delimiter(), respan(group.stream(), span)).into();
-        }
-        tree.set_span(span);
-        placed.push(tree);
-    }
-    placed.finish()
 }
 
 impl Model {

@@ -5,7 +5,7 @@ use super::{Model, NamedTimer};
 use crate::diagnostics::Diagnostics;
 use crate::rust::Token;
 use crate::syntax::ast::Delay;
-use fsm_chart::{NamedTimerId, TransitionId};
+use fsm_chart::{NamedTimerId, NamedTimerIds, TransitionId};
 
 impl Model {
     pub(super) fn declare_timers(&mut self, bodies: &[Unresolved], found: &mut Diagnostics) {
@@ -34,13 +34,17 @@ impl Model {
         self.named_timers.push(NamedTimer { name: name.clone(), transition, is_optional });
     }
 
+    pub fn all_named_timers(&self) -> NamedTimerIds {
+        NamedTimerIds::new(0, self.named_timers.len())
+    }
+
     fn named_timer(&self, name: &str) -> Option<NamedTimerId> {
-        for index in 0..self.named_timers.len() {
-            if self.named_timers[index].name.is(name) {
-                return Some(NamedTimerId::at(index));
-            }
-        }
-        None
+        self.all_named_timers().find(|&timer| self[timer].name.is(name))
+    }
+
+    /// The name of this transition's timer, if it has one.
+    pub fn timer_name(&self, transition: TransitionId) -> Option<NamedTimerId> {
+        self.all_named_timers().find(|&timer| self[timer].transition == transition)
     }
 
     /// The timer that `restart!` or `cancel!` names.

@@ -2,7 +2,8 @@
 
 use super::{Code, Name, Token, Type, token};
 use crate::diagnostics::Site;
-use crate::writer::{Piece, Writer};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 
 #[derive(Default)]
 pub struct Attrs {
@@ -55,6 +56,11 @@ pub struct Payload {
 impl Attrs {
     pub fn has(&self, name: &str) -> bool {
         self.forwarded.iter().any(|attr| attr.is(name))
+    }
+
+    /// Those that are forwarded, but for the ones of this name.
+    pub fn without(&self, name: &str) -> TokenStream {
+        self.forwarded.iter().filter(|attr| !attr.is(name)).map(Attr::to_token_stream).collect()
     }
 
     pub fn setting(&self, name: &str) -> Option<&Setting> {
@@ -116,12 +122,20 @@ impl Attr {
     }
 }
 
-impl Piece for Attr {
-    fn write(&self, out: &mut Writer) {
-        if self.written.is_empty() {
-            put!(out, "#[#meta]", self.meta)
+impl ToTokens for Attr {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let meta = token::stream(&self.meta);
+        tokens.extend(if self.written.is_empty() {
+            quote!(#[#meta])
         } else {
-            self.written.write(out)
-        }
+            token::stream(&self.written)
+        });
+    }
+}
+
+/// Those that are forwarded.
+impl ToTokens for Attrs {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.forwarded.iter().for_each(|attr| attr.to_tokens(tokens));
     }
 }

@@ -110,6 +110,12 @@ pub fn without_last_comma(tokens: &[Token]) -> &[Token] {
     }
 }
 
+/// The patterns in a variant's brackets, but for any `..`.
+pub fn without_rest(fields: &Token) -> Vec<proc_macro2::TokenStream> {
+    let fields = token::list(fields.children()).into_iter();
+    fields.filter(|field| !matches!(field, [dots] if dots.is(".."))).map(token::stream).collect()
+}
+
 /// The first word of an event or an output, if it could be a variant that stands bare.
 pub fn leading_name(tokens: &[Token]) -> Option<&Token> {
     match tokens {

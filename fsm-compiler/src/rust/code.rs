@@ -1,6 +1,7 @@
 //! An expression or a block, and what the reader found in it.
 
-use super::token::{self, Name, Token};
+use super::Name;
+use super::token::{self, Token};
 use super::{Binding, MacroCall, OwnMacros, Verb, reader, text};
 use crate::diagnostics::Site;
 use proc_macro2::Span;
@@ -52,6 +53,8 @@ pub struct Use {
     pub is_passed: bool,
     /// Whether it stands only as a key in `json!`, which takes a `&String` but no `&mut String`.
     pub is_only_a_key: bool,
+    /// Where it first stands after a `*`.
+    pub dereferenced: Option<Span>,
 }
 
 #[derive(Clone, Copy)]

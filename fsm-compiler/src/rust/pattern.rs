@@ -1,10 +1,11 @@
 //! What a pattern binds and which alternatives it has.
 
-use super::token::{self, Name, Token};
+use super::Name;
+use super::token::{self, Token};
 use super::{reader, text};
 use crate::diagnostics::Site;
-use crate::writer::{Piece, Writer};
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 
 pub struct Pattern {
     pub tokens: Vec<Token>,
@@ -120,31 +121,33 @@ impl Pattern {
         found
     }
 
-    /// Writes the pattern, and lets `write` write each alternative.
-    pub fn write_with(&self, out: &mut Writer, write: &dyn Fn(&mut Writer, &[Token])) {
-        write_with(out, &self.tokens, write);
+    /// The pattern, with what `rewrite` gives in the place of each alternative.
+    pub fn rewritten(&self, rewrite: &dyn Fn(&[Token]) -> TokenStream) -> TokenStream {
+        rewritten(&self.tokens, rewrite)
     }
 }
 
-fn write_with(out: &mut Writer, tokens: &[Token], write: &dyn Fn(&mut Writer, &[Token])) {
-    let mut joint = "";
-    for &part in &parts(tokens) {
-        put!(out, std::mem::replace(&mut joint, "|"));
-        let (binder, alternative) = part.split_at(binder_len(part));
-        match (binder, alternative, nested_pattern(alternative)) {
-            // `e @ _` is how a chart must say it, but Clippy would ask for `e`.
-            ([name @ .., _], [any], _) if any.is("_") => name.write(out),
-            (_, _, Some(inner)) => {
-                put!(out, "#binder (", binder);
-                write_with(out, inner, write);
-                put!(out, ")");
-            }
-            _ => {
-                binder.write(out);
-                write(out, alternative);
-            }
-        }
+impl ToTokens for Pattern {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(token::stream(&self.tokens));
     }
+}
+
+fn rewritten(tokens: &[Token], rewrite: &dyn Fn(&[Token]) -> TokenStream) -> TokenStream {
+    let parts = parts(tokens).into_iter().map(|part| {
+        let (binder, alternative) = part.split_at(binder_len(part));
+        let alternative = match (binder, alternative, nested_pattern(alternative)) {
+            // `e @ _` is how a chart must say it, but Clippy would ask for `e`.
+            ([name @ .., _], [any], _) if any.is("_") => return token::stream(name),
+            (_, _, Some(inner)) => {
+                let inner = rewritten(inner, rewrite);
+                quote!((#inner))
+            }
+            _ => rewrite(alternative),
+        };
+        TokenStream::from_iter([token::stream(binder), alternative])
+    });
+    quote!(#(#parts)|*)
 }
 
 /// Outside all groups, a pattern's `|` and `@` have no other meaning.

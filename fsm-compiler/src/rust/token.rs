@@ -1,8 +1,10 @@
 //! Tokens in a form that is cheap to inspect. Each keeps its original, to be passed through.
 
+use super::Name;
 use crate::diagnostics::Site;
-use crate::writer::{Piece, Writer};
-use proc_macro2::{Delimiter, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
+use crate::spans;
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -44,13 +46,6 @@ pub enum Role {
     ElidedLifetime,
     /// Both halves of a `&&`.
     ElidedLifetimes,
-}
-
-/// An identifier with its text, without any `r#`.
-#[derive(Clone)]
-pub struct Name {
-    pub ident: Ident,
-    pub text: String,
 }
 
 pub fn lex(stream: TokenStream) -> Vec<Token> {
@@ -273,31 +268,19 @@ impl Token {
         self.children().iter().any(|child| child.role.get() != Role::Plain || child.holds_role())
     }
 
-    /// Opens this group, to write other tokens into it.
-    pub fn open(&self, out: &mut Writer) {
-        self.open_wrapper(out);
-        if let Some((delimiter, _)) = self.inner {
-            out.open(delimiter, self.span());
-        }
+    /// This group, with other tokens inside.
+    pub fn around(&self, inner: TokenStream) -> TokenStream {
+        self.wrapped(match self.inner {
+            Some((delimiter, _)) => group(delimiter, self.span(), inner),
+            None => inner,
+        })
     }
 
-    pub fn close(&self, out: &mut Writer) {
-        if self.inner.is_some() {
-            out.close();
-        }
-        self.close_wrapper(out);
-    }
-
-    /// Lints pass over the macro's own brackets.
-    fn open_wrapper(&self, out: &mut Writer) {
-        if let Role::Wrapped(delimiter) = self.role.get() {
-            out.open(delimiter, Span::call_site().located_at(self.span()));
-        }
-    }
-
-    fn close_wrapper(&self, out: &mut Writer) {
-        if let Role::Wrapped(_) = self.role.get() {
-            out.close();
+    /// Adds the brackets that a fragment needs. They are the macro's own, so lints pass over them.
+    fn wrapped(&self, tokens: TokenStream) -> TokenStream {
+        match self.role.get() {
+            Role::Wrapped(delimiter) => group(delimiter, spans::at(self.span()), tokens),
+            _ => tokens,
         }
     }
 
@@ -310,55 +293,35 @@ impl Token {
     }
 }
 
-impl Piece for Token {
-    fn write(&self, out: &mut Writer) {
-        if (self.is_fragment || self.holds_fragment) && self.holds_role() {
-            self.open(out);
-            self.children().write(out);
-            return self.close(out);
+fn group(delimiter: Delimiter, span: Span, inner: TokenStream) -> TokenStream {
+    let mut group = Group::new(delimiter, inner);
+    group.set_span(span);
+    TokenTree::Group(group).into()
+}
+
+impl ToTokens for Token {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self.role.get() {
+            _ if (self.is_fragment || self.holds_fragment) && self.holds_role() => {
+                tokens.extend(self.around(stream(self.children())));
+            }
+            Role::Wrapped(_) => tokens.extend(self.wrapped(self.trees().collect())),
+            Role::Turbofish => tokens.extend(quote!(::).into_iter().chain(self.trees())),
+            _ => tokens.extend(self.trees()),
         }
-        if let Role::Turbofish = self.role.get() {
-            put!(out, "::");
-        }
-        self.open_wrapper(out);
-        out.push(self.tree.clone());
-        for tree in &self.tail {
-            out.push(tree.clone());
-        }
-        self.close_wrapper(out);
     }
 }
 
-/// The last token can't join what comes after it, as `128..` would join `=>`.
-impl Piece for &[Token] {
-    fn write(&self, out: &mut Writer) {
-        let [others @ .., last] = self else { return };
-        for token in others {
-            token.write(out);
-        }
-        if !last.is_joint() {
-            return last.write(out);
-        }
-        let mut last = last.clone();
-        if let TokenTree::Punct(joint) = last.tail.last_mut().unwrap_or(&mut last.tree) {
-            let span = joint.span();
-            *joint = Punct::new(joint.as_char(), Spacing::Alone);
-            joint.set_span(span);
-        }
-        last.write(out);
-    }
-}
-
-impl Piece for Vec<Token> {
-    fn write(&self, out: &mut Writer) {
-        self.as_slice().write(out);
-    }
-}
-
+/// The tokens for the output. The last one can't join what comes after it, as `128..` would join `=>`.
 pub fn stream(tokens: &[Token]) -> TokenStream {
-    let mut out = Writer::bare();
-    tokens.write(&mut out);
-    out.finish()
+    let [others @ .., last] = tokens else { return TokenStream::new() };
+    let mut last = last.clone();
+    if let TokenTree::Punct(punct) = last.tail.last_mut().unwrap_or(&mut last.tree) {
+        let span = punct.span();
+        *punct = Punct::new(punct.as_char(), Spacing::Alone);
+        punct.set_span(span);
+    }
+    quote!(#(#others)* #last)
 }
 
 pub fn site(tokens: &[Token]) -> Site {
@@ -417,42 +380,4 @@ pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
         items.pop();
     }
     items
-}
-
-impl Name {
-    pub fn of(ident: &Ident) -> Self {
-        Name { ident: ident.clone(), text: syn::ext::IdentExt::unraw(ident).to_string() }
-    }
-
-    pub fn is(&self, text: &str) -> bool {
-        self.text.as_str() == text
-    }
-
-    pub fn site(&self) -> Site {
-        Site::of(self.ident.span())
-    }
-
-    /// The same name at the same place, for editors, but as the macro's own token, for lints.
-    pub fn unlinted(&self) -> Ident {
-        let mut ident = self.ident.clone();
-        ident.set_span(Span::call_site().located_at(ident.span()));
-        ident
-    }
-
-    /// As the name of a generated item. An editor renames only what is the user's own token.
-    pub fn declare(&self, out: &mut Writer) {
-        if out.is_for_editor { self.write(out) } else { self.unlinted().write(out) }
-    }
-}
-
-impl Piece for Name {
-    fn write(&self, out: &mut Writer) {
-        self.ident.write(out);
-    }
-}
-
-impl std::fmt::Display for Name {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.text)
-    }
 }

@@ -3,8 +3,8 @@
 use super::token::{self, Role, Token};
 use super::{outline, reader, text};
 use crate::diagnostics::Site;
-use crate::writer::{Piece, Writer, when};
-use proc_macro2::Delimiter;
+use proc_macro2::{Delimiter, Ident, Punct, Spacing, Span, TokenStream};
+use quote::{ToTokens, quote};
 
 pub struct Type {
     pub tokens: Vec<Token>,
@@ -22,6 +22,10 @@ impl Type {
         let (referent, is_mutable) = match token::unwrapped(&self.tokens) {
             [and, word, referent @ ..] if and.is("&") && word.is("mut") => (referent, true),
             [and, referent @ ..] if and.is("&") => (referent, false),
+            [both, rest @ ..] if both.is("&&") => {
+                let second = token::lex(both.trees().skip(1).collect());
+                return Some((Type::new(&[&second, rest].concat()), false));
+            }
             _ => return None,
         };
         Some((Type { tokens: referent.to_vec() }, is_mutable))
@@ -99,54 +103,47 @@ fn mark_elided(mut tokens: &[Token]) {
     }
 }
 
-/// The name that [`WithLifetimes`] gives to an elided lifetime.
-pub fn lifetime_name(stem: &str, number: usize) -> String {
-    if stem.starts_with('\'') {
-        stem.to_owned()
-    } else if number == 0 {
-        format!("'{stem}")
-    } else {
-        format!("'{stem}{number}")
-    }
+/// The lifetime of this name, as the macro's own tokens.
+pub fn lifetime(name: &str) -> TokenStream {
+    let (tick, name) = (Punct::new('\'', Spacing::Joint), Ident::new(name, Span::call_site()));
+    quote!(#tick #name)
 }
 
-/// A type's tokens, with each elided lifetime named after a stem. A stem that starts with `'` is
-/// the name of them all.
-pub struct WithLifetimes<'t>(pub &'t [Token], pub &'t str);
-
-impl Piece for WithLifetimes<'_> {
-    fn write(&self, out: &mut Writer) {
-        name_lifetimes(out, self.0, self.1, &mut 0);
-    }
+/// `'stem`, `'stem1`, `'stem2` and so on.
+pub fn numbered_lifetime(stem: &str, number: usize) -> TokenStream {
+    if number == 0 { lifetime(stem) } else { lifetime(&format!("{stem}{number}")) }
 }
 
-fn name_lifetimes(out: &mut Writer, mut tokens: &[Token], stem: &str, count: &mut usize) {
-    while let [token, rest @ ..] = tokens {
-        tokens = rest;
-        let role = token.role.get();
-        if let Role::ElidedLifetime | Role::ElidedLifetimes = role {
-            put!(out, "#and #name", when(!token.is("'"), "&"), lifetime_name(stem, *count));
-            *count += 1;
-            if token.is("'") {
-                tokens = &rest[1..];
+/// A type's tokens, with a name for each elided lifetime. `name` is given their numbers, from zero.
+pub fn with_lifetimes(tokens: &[Token], name: &dyn Fn(usize) -> TokenStream) -> TokenStream {
+    let mut count = 0;
+    name_lifetimes(tokens, &mut || {
+        count += 1;
+        name(count - 1)
+    })
+}
+
+fn name_lifetimes(tokens: &[Token], next: &mut dyn FnMut() -> TokenStream) -> TokenStream {
+    let (mut named, mut tokens) = (TokenStream::new(), tokens.iter());
+    while let Some(token) = tokens.next() {
+        let pieces = match token.role.get() {
+            // The `_` of `'_` is dropped.
+            Role::ElidedLifetime if token.is("'") => {
+                vec![tokens.next().map(|_| next()).unwrap_or_default()]
             }
-            put!(out, when(token.is("&&"), "&"));
-            if let Role::ElidedLifetimes = role {
-                lifetime_name(stem, *count).write(out);
-                *count += 1;
-            }
-        } else if token.holds_role() {
-            token.open(out);
-            name_lifetimes(out, token.children(), stem, count);
-            token.close(out);
-        } else {
-            token.write(out);
-        }
+            Role::ElidedLifetime if token.is("&&") => vec![quote!(&), next(), quote!(&)],
+            Role::ElidedLifetime => vec![quote!(&), next()],
+            Role::ElidedLifetimes => vec![quote!(&), next(), quote!(&), next()],
+            _ if token.holds_role() => vec![token.around(name_lifetimes(token.children(), next))],
+            _ => vec![token.to_token_stream()],
+        };
+        named.extend(pieces);
     }
+    named
 }
 
-impl Piece for Type {
-    fn write(&self, out: &mut Writer) {
-        self.tokens.write(out);
+impl ToTokens for Type {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(token::stream(&self.tokens));
     }
 }

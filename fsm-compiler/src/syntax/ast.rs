@@ -39,6 +39,8 @@ pub struct Machine {
     pub headers: Headers,
     /// The machine as the outermost state.
     pub root: State,
+    /// The span of the braces around its items.
+    pub braces: proc_macro2::Span,
     pub lost: Lost,
     pub syntax_errors: Diagnostics,
 }
@@ -210,7 +212,7 @@ pub struct Transition {
     /// Of a timer.
     pub delay: Option<Delay>,
     pub guard: Option<Guard>,
-    pub attempt: Option<Code>,
+    pub try_block: Option<Code>,
     /// The expression after `match`.
     pub choice: Option<Code>,
     pub branches: Vec<Branch>,

@@ -3,8 +3,9 @@
 use super::ast::{Arm, Branch, Child, Emits, Field, Key, Part, Transition};
 use super::{Parsed, Parser};
 use crate::rust::{self, Attrs, Braces, Code, Facts, Pattern, Token, Type, text, token};
-use crate::writer::{Writer, when};
+use crate::spans;
 use fsm_chart::Trigger;
+use quote::{quote, quote_spanned};
 
 impl<'t> Parser<'t> {
     pub(super) fn child(&mut self, attrs: Attrs, vis: &[Token], fields: &mut Vec<Field>) -> Parsed {
@@ -126,31 +127,23 @@ impl<'t> Parser<'t> {
 
     /// The type of the field that holds a child, and its first value.
     fn holder(&self, child: &Child) -> (Type, Code) {
-        let (core, span) = (token::stream(self.core), child.ty.site().start);
-        let (mut ty, mut empty) = (Writer::new(&core), Writer::new(&core));
-        match &child.key {
-            None => put_at!(
-                ty,
-                span,
-                "$core::child::Single<#machine #flag>",
-                child.ty,
-                when(self.may_fail, ", ::core::primitive::bool")
-            ),
-            Some(key) if key.room.is_empty() => {
-                put_at!(ty, span, "$core::child::Growable<#key, #machine>", key.ty, child.ty);
+        let (core, machine, place) = (token::stream(self.core), &child.ty, child.ty.site().start);
+        let empty = token::lex(quote!(#core::runtime::child::Empty::EMPTY));
+        let (core, span) = (spans::moved(core, place), spans::at(place));
+        let ty = match child.key.as_ref().map(|key| (&key.ty, token::stream(&key.room))) {
+            None if self.may_fail => {
+                quote_spanned!(span=> #core::child::Single<#machine, ::core::primitive::bool>)
             }
-            Some(key) => put_at!(
-                ty,
-                span,
-                "$core::child::Bounded<#key, #machine, { #room }>",
-                key.ty,
-                child.ty,
-                key.room
-            ),
-        }
-        put!(empty, "$child::Empty::EMPTY");
+            None => quote_spanned!(span=> #core::child::Single<#machine>),
+            Some((key, room)) if room.is_empty() => {
+                quote_spanned!(span=> #core::child::Growable<#key, #machine>)
+            }
+            Some((key, room)) => {
+                quote_spanned!(span=> #core::child::Bounded<#key, #machine, { #room }>)
+            }
+        };
         let facts = Facts { is_ours: true, ..Facts::default() };
-        (Type::new(&token::lex(ty.finish())), Code { tokens: token::lex(empty.finish()), facts })
+        (Type::new(&token::lex(ty)), Code { tokens: empty, facts })
     }
 
     pub(super) fn forward(&mut self, transition: &mut Transition) -> Parsed {

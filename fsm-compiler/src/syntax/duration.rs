@@ -33,7 +33,7 @@ impl Parser<'_> {
                 Literal::UnknownUnit(number) => fail!(
                     self,
                     only.site(),
-                    "a duration's unit is `ns`, `us`, `ms`, `s`, `min` or `h`, as in `{number}ms`"
+                    "a duration's unit is `ns`, `us`, `ms`, `s`, `min`, `h` or `d`, as in `{number}ms`"
                 ),
                 Literal::TooLong => {
                     fail!(self, only.site(), "this is too long for a `Duration`; shorten it")
@@ -84,6 +84,7 @@ fn literal(text: &str) -> Literal<'_> {
         b"s" => SECOND,
         b"min" => 60 * SECOND,
         b"h" => 3600 * SECOND,
+        b"d" => 24 * 3600 * SECOND,
         _ => return Literal::UnknownUnit(&text[..len]),
     };
     // Zeros at the end of a fraction wait until another digit shows that they count.

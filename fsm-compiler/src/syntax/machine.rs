@@ -66,7 +66,7 @@ impl<'t> Parser<'t> {
         }
         let root = State { attrs, kind: Kind::Plain, name, body };
         let (lost, syntax_errors) = (take(&mut self.lost), take(&mut self.errors));
-        machines.push(Machine { headers, root, lost, syntax_errors });
+        machines.push(Machine { headers, root, braces: braces.span(), lost, syntax_errors });
         Ok(())
     }
 

@@ -86,16 +86,11 @@ pub fn parse(input: TokenStream, purpose: Purpose) -> File {
         states: 0,
     };
     let (machines, stray) = parser.machines();
-    let mut source = crate::writer::Writer::bare();
-    let mut skipped = 0;
-    for tree in input {
-        if skipped == 2 { source.push(tree) } else { skipped += 1 }
-    }
     File {
         core: token::stream(core),
         known_cfg: known_cfg.to_vec(),
         unknown_cfg: parser.unknown_cfg.to_vec(),
-        source: source.finish(),
+        source: input.into_iter().skip(2).collect(),
         machines,
         stray,
         parts: parser.parts,

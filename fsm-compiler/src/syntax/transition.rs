@@ -26,7 +26,7 @@ impl<'t> Parser<'t> {
             done_text: String::new(),
             delay: None,
             guard: None,
-            attempt: None,
+            try_block: None,
             choice: None,
             branches: Vec::new(),
         };
@@ -48,7 +48,7 @@ impl<'t> Parser<'t> {
         if self.eat("if") {
             self.guard(&mut transition.guard)?;
         }
-        self.block_after("try", &mut transition.attempt)?;
+        self.block_after("try", &mut transition.try_block)?;
         if matches!(self.rest(), [arrow, word, ..] if arrow.is("=>") && word.is("match")) {
             self.cursor.position += 2;
             let arms = self.choice(&mut transition.choice)?;

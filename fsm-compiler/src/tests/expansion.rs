@@ -142,16 +142,15 @@ fn half_typed_code_passes_through() {
 }
 
 #[test]
-fn the_printer_knows_only_the_program() {
+fn the_plan_and_the_flow_make_no_tokens() {
     let folder = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
-    let files = ["print", "print/runner", "program"]
-        .map(|stage| std::fs::read_dir(format!("{folder}/{stage}")));
+    let files = ["plan", "flow"].map(|stage| std::fs::read_dir(format!("{folder}/{stage}")));
     let mut count = 0;
     for file in files.into_iter().flat_map(Result::unwrap) {
         let path = file.unwrap().path();
-        let Ok(source) = std::fs::read_to_string(&path) else { continue };
-        for stage in ["syntax::", "model::", "checks::", "lower::"] {
-            assert!(!source.contains(stage), "{} uses {stage}", path.display());
+        let source = std::fs::read_to_string(&path).unwrap();
+        for word in ["quote", "TokenStream", "emit::"] {
+            assert!(!source.contains(word), "{} uses {word}", path.display());
         }
         count += 1;
     }
@@ -164,5 +163,9 @@ fn only_what_can_reach_an_await_is_async() {
         "async machine M { events { Go } initial A;
             state A { enter { a(); } on Go => B; } state B { enter { b().await; } on Go => A; } }",
     );
-    assert!(expansion.contains("  fn __enter_a(") && expansion.contains("async fn __enter_b("));
+    let returns_a_future = |name: &str| {
+        let function = expansion.split_once(&format!("fn {name}(")).unwrap().1;
+        function.split_once('{').unwrap().0.contains("Future")
+    };
+    assert!(!returns_a_future("__enter_a") && returns_a_future("__enter_b"));
 }

@@ -24,7 +24,7 @@ fn messages(chart: &str) -> Vec<String> {
     let per_machine = file.machines.into_iter().map(|machine| {
         let mut found = Diagnostics::default();
         let model = crate::model::build(machine, Default::default(), &mut found);
-        model.with_chart(&mut |chart| _ = crate::checks::check(&model, chart, &mut found));
+        model.with_chart(|chart| _ = crate::checks::check(&model, chart, &mut found));
         found
     });
     let all = per_machine.chain([file.stray]).flat_map(|Diagnostics(list)| list);

@@ -3,7 +3,7 @@
 use super::hooks::{Given, give};
 use super::{Check, Machines, World};
 use crate::runtime::child::family;
-use crate::runtime::{Chore, Member, never_settles};
+use crate::runtime::{CallPart, FamilyMember, never_settles};
 use core::fmt::{self, Debug, Display};
 use core::hash::{Hash, Hasher};
 use core::{any::Any, cell::Cell, ops::Deref, time::Duration};
@@ -27,7 +27,7 @@ pub(super) struct Calls<'c, M, C> {
     pub events: Vec<(&'static str, Offer<'c, M, C>)>,
     pub for_children: Vec<(&'static str, MakeEvent<'c>)>,
     /// Its flag says that an `always` has failed in this call.
-    pub work: fn(&mut M, &mut C, Chore, &mut bool),
+    pub work: fn(&mut M, &mut C, CallPart, &mut bool),
     pub frame: Cell<Option<Duration>>,
 }
 
@@ -58,13 +58,13 @@ impl<M, C> Alone<'_, M, C> {
     }
 }
 
-impl<M: Member, C> Alone<'_, M, C> {
+impl<M: FamilyMember, C> Alone<'_, M, C> {
     /// No trait has `advance`, so this takes the steps that a parent would.
-    fn advance(&mut self, mut dt: Duration, then: Option<Chore>) {
+    fn advance(&mut self, mut dt: Duration, then: Option<CallPart>) {
         let (Self { machine, context, calls }, mut always_failed) = (self, false);
         let mut work =
-            |machine: &mut M, chore| (calls.work)(machine, context, chore, &mut always_failed);
-        work(machine, Chore::Open);
+            |machine: &mut M, part| (calls.work)(machine, context, part, &mut always_failed);
+        work(machine, CallPart::Open);
         let mut at_once = 0;
         while let Some(wait) =
             family::due(machine).map(|wait| wait.left()).filter(|&wait| wait <= dt)
@@ -75,14 +75,14 @@ impl<M: Member, C> Alone<'_, M, C> {
             }
             family::pass(machine, wait);
             dt -= wait;
-            work(machine, Chore::Fire);
+            work(machine, CallPart::Fire);
         }
         family::pass_time(machine, dt);
-        then.into_iter().for_each(|chore| work(machine, chore));
+        then.into_iter().for_each(|part| work(machine, part));
     }
 }
 
-impl<M: Member, C> World for Alone<'_, M, C> {
+impl<M: FamilyMember, C> World for Alone<'_, M, C> {
     type Move = Call;
 
     fn moves(&self, moves: &mut Vec<Call>) {
@@ -110,7 +110,7 @@ impl<M: Member, C> World for Alone<'_, M, C> {
                 give(given, || self.advance(Duration::ZERO, None));
             }
             Verb::NextTimer => self.advance(self.machine.next_timeout().unwrap_or_default(), None),
-            Verb::Update(dt) => self.advance(dt, Some(Chore::Frame(dt))),
+            Verb::Update(dt) => self.advance(dt, Some(CallPart::Frame(dt))),
         }
     }
 
@@ -119,7 +119,7 @@ impl<M: Member, C> World for Alone<'_, M, C> {
     }
 }
 
-impl<'c, M: Member + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
+impl<'c, M: FamilyMember + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
     /// Adds `update(dt)` to the moves.
     pub fn updates(self, dt: Duration) -> Self {
         let start = self.start;

@@ -1,8 +1,8 @@
 //! What passes between the checker and the code that it runs, by way of their thread.
 
 use super::coverage::Coverage;
-use super::world::Shown;
 use crate::Chart;
+use crate::runtime::child::family::Shown;
 use core::any::Any;
 use core::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};

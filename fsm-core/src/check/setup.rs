@@ -2,8 +2,8 @@
 
 use super::alone::{Alone, Call, Calls, Verb, one_line};
 use super::{Check, Discard};
-use crate::runtime::child::{Report, Seeks, Unused};
-use crate::runtime::{Child, Chore, Member};
+use crate::runtime::child::{Report, RunnerKind, Unused};
+use crate::runtime::{CallPart, Child, FamilyMember};
 use core::task::{Context, Poll, Waker};
 use core::{cell::Cell, pin::pin};
 use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
@@ -15,7 +15,7 @@ use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
 /// | has no context | `check!(Door::new(), [Open, Lock(1)])` |
 /// | changes its context, which is then part of each state | `check!(bank = &mut Bank::new(), Door::new(bank), […])` |
 /// | reads its context, which must stay as it is | `check!(rules = &rules, Door::new(rules), […])` |
-/// | has children with tasks | `check!(Order::new(), […], children [Answered(Ok(1))])` |
+/// | has children with tasks | `check!(ChildCursor::new(), […], children [Answered(Ok(1))])` |
 /// | has outputs, can fail, is async | `check!(Door::new(&mut Discard).await.unwrap(), […])` |
 ///
 /// Each expression is evaluated whenever it is needed, so events needn't be `Clone`. Outputs and
@@ -39,8 +39,8 @@ macro_rules! check {
     (@samples $context:ident ($lent:expr) $start:expr, $context_text:expr, $new:expr,
         [$($event:expr),* $(,)?] $(, children [$($result:expr),* $(,)?])? $(,)?
     ) => {
-        $crate::check::setup::Setup::new($start, |machine, $context, chore, always_failed| {
-            $crate::check::setup::work(machine, chore, always_failed, &mut $crate::check::setup::spare(), $lent)
+        $crate::check::setup::Setup::new($start, |machine, $context, part, always_failed| {
+            $crate::check::setup::work(machine, part, always_failed, &mut $crate::check::setup::spare(), $lent)
         })
         $(.event(::core::stringify!($event), |machine, $context| {
             $crate::check::setup::handle(machine, &mut $crate::check::setup::spare(), $event, $lent)
@@ -128,16 +128,14 @@ where
 
 pub fn work<'l, M, A, E, C>(
     machine: &mut M,
-    chore: Chore,
+    part: CallPart,
     always_failed: &'l mut bool,
     (out, errors): &'l mut Spare,
     context: C,
 ) where
     M: Child<A, E, (C, &'l mut Discard, Report<'l, Unused>)>,
 {
-    at_once(
-        machine.work_async(chore, (context, out, Report::resumed(errors, Some(always_failed)))),
-    );
+    at_once(machine.work_async(part, (context, out, Report::resumed(errors, Some(always_failed)))));
 }
 
 #[allow(missing_debug_implementations, reason = "only `check!` uses it")]
@@ -146,10 +144,10 @@ pub struct Setup<'c, M, C> {
     calls: Calls<'c, M, C>,
 }
 
-impl<'c, M: Member + 'c, C: 'c> Setup<'c, M, C> {
+impl<'c, M: FamilyMember + 'c, C: 'c> Setup<'c, M, C> {
     pub fn new(
         start: impl Fn() -> (M, C) + 'c,
-        work: fn(&mut M, &mut C, Chore, &mut bool),
+        work: fn(&mut M, &mut C, CallPart, &mut bool),
     ) -> Self {
         let calls =
             Calls { events: Vec::new(), for_children: Vec::new(), work, frame: Cell::new(None) };
@@ -186,7 +184,11 @@ impl<'c, M: Member + 'c, C: 'c> Setup<'c, M, C> {
     }
 }
 
-fn write_calls<M: Member>(context: Option<[&str; 2]>, new: &str, run: &[Call]) -> Vec<String> {
+fn write_calls<M: FamilyMember>(
+    context: Option<[&str; 2]>,
+    new: &str,
+    run: &[Call],
+) -> Vec<String> {
     const DURATION: &str = "core::time::Duration";
     let (mut lines, mut rest) = (Vec::new(), String::new());
     if let Some([name, value]) = context {
@@ -195,7 +197,7 @@ fn write_calls<M: Member>(context: Option<[&str; 2]>, new: &str, run: &[Call]) -
     }
     lines.push(format!("let mut machine = {new};"));
     rest += if M::CHART.outputs().is_empty() { ")" } else { ", &mut fsm_core::check::Discard)" };
-    let awaits = if <M::Kind as Seeks>::AWAITS { ".await" } else { "" };
+    let awaits = if <M::Kind as RunnerKind>::AWAITS { ".await" } else { "" };
     lines.extend(run.iter().map(|call| match call.0 {
         Verb::Event(_, text) => format!("let _ = machine.handle({text}{rest}{awaits};"),
         Verb::NextTimer => {
@@ -210,7 +212,7 @@ fn write_calls<M: Member>(context: Option<[&str; 2]>, new: &str, run: &[Call]) -
         }
         Verb::ForChild { text, nth, .. } => {
             let mut advance = format!("machine.advance({DURATION}::ZERO{rest}");
-            if <M::Kind as Seeks>::AWAITS {
+            if <M::Kind as RunnerKind>::AWAITS {
                 advance = format!("fsm_core::check::at_once({advance})");
             }
             format!("let _ = fsm_core::check::to_child({nth}, {text}, || _ = {advance});")

@@ -1,8 +1,7 @@
 //! What a test gives the checker, and how the checker looks at its machines.
 
-use crate::runtime::Member;
-use crate::runtime::child::family;
-use crate::{Chart, Machine, StateId};
+use crate::runtime::FamilyMember;
+use crate::runtime::child::family::{self, Shown};
 use core::cell::RefCell;
 use core::fmt::{self, Debug, Display, Write};
 use fsm_chart::{NodeId, Tree};
@@ -33,7 +32,7 @@ pub struct Machines<'m>(Visit<'m>);
 
 impl Machines<'_> {
     /// Shows any machine, with its children, under a name for the printed run.
-    pub fn show(&mut self, name: impl Display, machine: &impl Member) {
+    pub fn show(&mut self, name: impl Display, machine: &impl FamilyMember) {
         let visit = RefCell::new(&mut *self.0);
         family::each_member(machine, 0, &|shown| visit.borrow_mut()(&name, shown));
     }
@@ -45,29 +44,11 @@ impl Debug for Machines<'_> {
     }
 }
 
-/// A machine of any type.
-#[derive(Clone, Copy)]
-pub(crate) struct Shown<'s> {
-    pub chart: &'static Chart,
-    /// How many parents it has.
-    pub depth: usize,
-    pub is_finished: bool,
-    /// By the state's place in `StateId::ALL`.
-    pub is_in: &'s dyn Fn(usize) -> bool,
-}
-
-impl Shown<'_> {
-    pub fn of<M: Machine>(machine: &M, depth: usize, show: &dyn Fn(Shown<'_>)) {
-        let is_in = &|state: usize| machine.is_in(M::StateId::ALL[state]);
-        show(Shown { chart: M::CHART, depth, is_finished: machine.is_finished(), is_in });
-    }
-
-    fn leaves(&self) -> impl Iterator<Item = &'static str> {
-        let data = self.chart.data;
-        let is_active_leaf =
-            move |&state: &NodeId| data.is_leaf(state) && (self.is_in)(state.index() - 1);
-        data.states().filter(is_active_leaf).map(|state| data.states[state.index()].name)
-    }
+fn active_leaves(machine: Shown<'_>) -> impl Iterator<Item = &'static str> {
+    let data = machine.chart.data;
+    let is_active_leaf =
+        move |&state: &NodeId| data.is_leaf(state) && (machine.is_in)(state.index() - 1);
+    data.states().filter(is_active_leaf).map(|state| data.states[state.index()].name)
 }
 
 pub(super) fn each_machine(world: &impl World, visit: Visit<'_>) {
@@ -96,7 +77,7 @@ pub(super) fn describe(world: &impl World) -> String {
             _ => write!(text, " ({}", machine.chart.name()),
         };
         text += if text.len() > start { ": " } else { "" };
-        text += &Vec::from_iter(machine.leaves()).join(", ");
+        text += &Vec::from_iter(active_leaves(machine)).join(", ");
     });
     text + &")".repeat(open)
 }

@@ -1,14 +1,14 @@
 //! Children by key, in place.
 
-use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
-use crate::runtime::child::{Empty, Member};
+use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
+use crate::runtime::child::{Empty, FamilyMember};
 use core::{borrow::Borrow, fmt, time::Duration};
 
 /// Holds the children of `child flights[id: K; N]: M;`, with no allocation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bounded<K, M, const N: usize>(
     /// Keys ascending, and the empty places last.
-    [Option<(K, Seat<M>)>; N],
+    [Option<(K, RunningChild<M>)>; N],
 );
 
 impl<K, M, const N: usize> Bounded<K, M, N> {
@@ -37,7 +37,7 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
 
     /// The children with their keys, ascending.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
-        self.0.iter().map_while(Option::as_ref).map(|(key, seat)| (key, &seat.machine))
+        self.0.iter().map_while(Option::as_ref).map(|(key, running)| (key, &running.machine))
     }
 }
 
@@ -58,7 +58,7 @@ impl<K: fmt::Debug, M: fmt::Debug, const N: usize> fmt::Debug for Bounded<K, M, 
     }
 }
 
-impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
+impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
     type Key = K;
     type Machine = M;
 
@@ -68,9 +68,10 @@ impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
     }
 
     #[inline]
-    fn visit<'h>(&'h mut self, key: &'h K) -> Option<Visit<'h, K, M>> {
-        let (_, seat) = self.0.iter_mut().map_while(Option::as_mut).find(|(own, _)| own == key)?;
-        Some(Visit::new(key, seat))
+    fn visit<'h>(&'h mut self, key: &'h K) -> Option<ChildBorrow<'h, K, M>> {
+        let (_, running) =
+            self.0.iter_mut().map_while(Option::as_mut).find(|(own, _)| own == key)?;
+        Some(ChildBorrow::new(key, running))
     }
 
     fn has_room(&self, key: &K) -> bool {
@@ -81,7 +82,7 @@ impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
         let Some(machine) = machine else { return };
         let mut place = self.len();
         let goal = self.iter().take_while(|&(own, _)| *own < key).count();
-        self.0[place] = Some((key, Seat::new(machine)));
+        self.0[place] = Some((key, RunningChild::new(machine)));
         while place > goal {
             self.0.swap(place - 1, place);
             place -= 1;
@@ -93,11 +94,14 @@ impl<K: Key, M: Member, const N: usize> Holder for Bounded<K, M, N> {
         for place in start..last {
             self.0.swap(place, place + 1);
         }
-        self.0[last].take().map(|(_, seat)| seat.machine)
+        self.0[last].take().map(|(_, running)| running.machine)
     }
 
     #[inline]
     fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
-        self.0.iter_mut().map_while(Option::as_mut).map(|(key, seat)| (&*key, &mut seat.machine))
+        self.0
+            .iter_mut()
+            .map_while(Option::as_mut)
+            .map(|(key, running)| (&*key, &mut running.machine))
     }
 }

@@ -4,9 +4,9 @@
 //! and one is told of the time that has passed only when it is called, when the call ends, or when
 //! the chart's code may look at it.
 
-use crate::runtime::child::family::{self, Touch};
-use crate::runtime::child::holder::{Holder, Key, Seat, Visit};
-use crate::runtime::child::{Empty, Member};
+use crate::runtime::child::family::{self, Command};
+use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
+use crate::runtime::child::{Empty, FamilyMember};
 use crate::runtime::{Unobserved, Wait};
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
@@ -14,7 +14,7 @@ use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
 /// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Growable<K, M> {
-    children: BTreeMap<K, (Seat<M>, Unobserved<Listed>)>,
+    children: BTreeMap<K, (RunningChild<M>, Unobserved<Listed>)>,
     lists: Unobserved<Lists<K>>,
 }
 
@@ -47,8 +47,8 @@ pub struct Listing<'h, K> {
     own: &'h mut Listed,
 }
 
-impl<K: Key> Listing<'_, K> {
-    pub(crate) fn renew(&mut self, key: &K, child: &impl Member) {
+impl<K: ChildKey> Listing<'_, K> {
+    pub(crate) fn renew(&mut self, key: &K, child: &impl FamilyMember) {
         let due = family::due(child).map(|wait| match wait {
             Wait::Retry | Wait::Missed(_) => Due::AtOnce(wait),
             Wait::Over(_) | Wait::Left(_) => {
@@ -73,7 +73,7 @@ impl<K: Key> Listing<'_, K> {
 }
 
 impl Listed {
-    fn tell(&mut self, child: &mut impl Member, now: i128) {
+    fn tell(&mut self, child: &mut impl FamilyMember, now: i128) {
         if self.told != now {
             family::pass(child, between(self.told, now));
             self.told = now;
@@ -102,7 +102,7 @@ impl<K, M> Growable<K, M> {
     where
         K: Borrow<Q> + Ord,
     {
-        self.children.get(key).map(|(seat, _)| &seat.machine)
+        self.children.get(key).map(|(running, _)| &running.machine)
     }
 
     /// How many children there are.
@@ -122,7 +122,7 @@ impl<K, M> Growable<K, M> {
 
     /// The children with their keys, ascending.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
-        self.children.iter().map(|(key, (seat, _))| (key, &seat.machine))
+        self.children.iter().map(|(key, (running, _))| (key, &running.machine))
     }
 }
 
@@ -145,20 +145,22 @@ impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
     }
 }
 
-impl<K: Key, M: Member> Holder for Growable<K, M> {
+impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     type Key = K;
     type Machine = M;
 
     fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
         let now = self.lists.0.now;
         let all = self.children.iter();
-        all.map(move |(key, (seat, listed))| (key, &seat.machine, between(listed.0.told, now)))
+        all.map(move |(key, (running, listed))| {
+            (key, &running.machine, between(listed.0.told, now))
+        })
     }
 
-    fn visit<'h>(&'h mut self, key: &'h K) -> Option<Visit<'h, K, M>> {
-        let (seat, Unobserved(own)) = self.children.get_mut(key)?;
-        own.tell(&mut seat.machine, self.lists.0.now);
-        Some(Visit::new(key, seat).listed(Listing { lists: &mut self.lists.0, own }))
+    fn visit<'h>(&'h mut self, key: &'h K) -> Option<ChildBorrow<'h, K, M>> {
+        let (running, Unobserved(own)) = self.children.get_mut(key)?;
+        own.tell(&mut running.machine, self.lists.0.now);
+        Some(ChildBorrow::new(key, running).listed(Listing { lists: &mut self.lists.0, own }))
     }
 
     fn has_room(&self, key: &K) -> bool {
@@ -169,35 +171,35 @@ impl<K: Key, M: Member> Holder for Growable<K, M> {
         let Some(machine) = machine else { return };
         let mut own = Listed { told: self.lists.0.now, due: None };
         Listing { lists: &mut self.lists.0, own: &mut own }.renew(&key, &machine);
-        self.children.insert(key, (Seat::new(machine), Unobserved(own)));
+        self.children.insert(key, (RunningChild::new(machine), Unobserved(own)));
     }
 
     fn remove(&mut self, key: &K) -> Option<M> {
-        let (seat, Unobserved(mut own)) = self.children.remove(key)?;
+        let (running, Unobserved(mut own)) = self.children.remove(key)?;
         Listing { lists: &mut self.lists.0, own: &mut own }.unlist_timer(key);
         self.lists.0.finished.remove(key);
-        Some(seat.machine)
+        Some(running.machine)
     }
 
     fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
-        self.children.iter_mut().map(|(key, (seat, _))| (key, &mut seat.machine))
+        self.children.iter_mut().map(|(key, (running, _))| (key, &mut running.machine))
     }
 
-    fn take_part(&mut self, touch: Touch) {
+    fn apply(&mut self, command: Command) {
         let lists = &mut self.lists.0;
         let before = lists.now;
-        match touch {
-            Touch::Pass(time) => return lists.now += nanos(time),
-            Touch::Fire(_) => return,
-            Touch::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
-            Touch::TellTime | Touch::ForgetRunner => {}
+        match command {
+            Command::Pass(time) => return lists.now += nanos(time),
+            Command::Fire(_) => return,
+            Command::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
+            Command::TellTime | Command::ForgetRunner => {}
         }
-        for (key, (seat, Unobserved(own))) in &mut self.children {
-            own.tell(&mut seat.machine, before);
+        for (key, (running, Unobserved(own))) in &mut self.children {
+            own.tell(&mut running.machine, before);
             own.told = lists.now;
-            family::touch(&mut seat.machine, touch);
-            if let Touch::Shift { is_missed: true, .. } = touch {
-                Listing { lists, own }.renew(key, &seat.machine);
+            family::apply(&mut running.machine, command);
+            if let Command::Shift { is_missed: true, .. } = command {
+                Listing { lists, own }.renew(key, &running.machine);
             }
         }
     }

@@ -1,19 +1,19 @@
 //! One child.
 
 use crate::Machine;
-use crate::runtime::child::holder::{Flag, Holder, Seat, Visit};
-use crate::runtime::child::{Empty, Member};
+use crate::runtime::child::holder::{ChildBorrow, FailureFlag, Holder, RunningChild};
+use crate::runtime::child::{Empty, FamilyMember};
 use core::{fmt, time::Duration};
 
 /// Holds the child of `child link: Link;` while it runs. In a parent with `error:`, `F` is `bool`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Single<M, F = ()>(Option<Seat<M, F>>);
+pub struct Single<M, F = ()>(Option<RunningChild<M, F>>);
 
 impl<M, F> Single<M, F> {
     /// The child, unless it has finished or failed to start.
     #[inline]
     pub fn get(&self) -> Option<&M> {
-        self.0.as_ref().map(|seat| &seat.machine)
+        self.0.as_ref().map(|running| &running.machine)
     }
 
     /// Whether the child is there, and this state is active in it.
@@ -43,7 +43,7 @@ impl<M: fmt::Debug, F> fmt::Debug for Single<M, F> {
     }
 }
 
-impl<M: Member, F: Flag> Holder for Single<M, F> {
+impl<M: FamilyMember, F: FailureFlag> Holder for Single<M, F> {
     type Key = ();
     type Machine = M;
 
@@ -53,8 +53,8 @@ impl<M: Member, F: Flag> Holder for Single<M, F> {
     }
 
     #[inline]
-    fn visit<'h>(&'h mut self, key: &'h ()) -> Option<Visit<'h, (), M>> {
-        self.0.as_mut().map(|seat| Visit::new(key, seat))
+    fn visit<'h>(&'h mut self, key: &'h ()) -> Option<ChildBorrow<'h, (), M>> {
+        self.0.as_mut().map(|running| ChildBorrow::new(key, running))
     }
 
     #[inline]
@@ -64,16 +64,16 @@ impl<M: Member, F: Flag> Holder for Single<M, F> {
 
     #[inline]
     fn insert(&mut self, (): (), machine: Option<M>) {
-        self.0 = machine.map(Seat::new);
+        self.0 = machine.map(RunningChild::new);
     }
 
     #[inline]
     fn remove(&mut self, (): &()) -> Option<M> {
-        self.0.take().map(|seat| seat.machine)
+        self.0.take().map(|running| running.machine)
     }
 
     #[inline]
     fn machines(&mut self) -> impl Iterator<Item = (&(), &mut M)> {
-        self.0.iter_mut().map(|seat| (&(), &mut seat.machine))
+        self.0.iter_mut().map(|running| (&(), &mut running.machine))
     }
 }

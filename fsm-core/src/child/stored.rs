@@ -3,8 +3,8 @@
 
 use super::{Bounded, Single};
 use crate::Machine;
-use crate::runtime::child::Member;
-use crate::runtime::child::holder::{Flag, Holder, Key};
+use crate::runtime::child::FamilyMember;
+use crate::runtime::child::holder::{ChildKey, FailureFlag, Holder};
 use crate::runtime::snapshot::{Checked, List, Problem, for_each};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -21,20 +21,20 @@ struct Keyed<K, M> {
     label = "a child with no snapshots",
     note = "add `#[fsm(serde)]` to `{Self}`"
 )]
-pub trait Saved: Serialize {}
+pub trait SerializeChild: Serialize {}
 
 #[diagnostic::do_not_recommend]
-impl<M: Serialize> Saved for M {}
+impl<M: Serialize> SerializeChild for M {}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be restored with its parent",
     label = "a child with no snapshots",
     note = "add `#[fsm(serde)]` to `{Self}`"
 )]
-pub trait Restored<'de>: Deserialize<'de> {}
+pub trait DeserializeChild<'de>: Deserialize<'de> {}
 
 #[diagnostic::do_not_recommend]
-impl<'de, M: Deserialize<'de>> Restored<'de> for M {}
+impl<'de, M: Deserialize<'de>> DeserializeChild<'de> for M {}
 
 fn add<H: Holder>(holder: &mut H, key: H::Key, machine: H::Machine) -> Result<(), Problem> {
     if !holder.has_room(&key) {
@@ -54,13 +54,15 @@ where
     Ok(holder)
 }
 
-impl<M: Saved, F> Serialize for Single<M, F> {
+impl<M: SerializeChild, F> Serialize for Single<M, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         List(self.get().into_iter()).serialize(serializer)
     }
 }
 
-impl<'de, M: Member + Restored<'de>, F: Flag> Deserialize<'de> for Single<M, F> {
+impl<'de, M: FamilyMember + DeserializeChild<'de>, F: FailureFlag> Deserialize<'de>
+    for Single<M, F>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut holder = Self::default();
         for_each(deserializer, |machine| add(&mut holder, (), machine))?;
@@ -68,7 +70,7 @@ impl<'de, M: Member + Restored<'de>, F: Flag> Deserialize<'de> for Single<M, F> 
     }
 }
 
-impl<K: Serialize, M: Saved, const N: usize> Serialize for Bounded<K, M, N> {
+impl<K: Serialize, M: SerializeChild, const N: usize> Serialize for Bounded<K, M, N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         List(self.iter().map(|(key, machine)| Keyed { key: Checked("key", key), machine }))
             .serialize(serializer)
@@ -77,8 +79,8 @@ impl<K: Serialize, M: Saved, const N: usize> Serialize for Bounded<K, M, N> {
 
 impl<'de, K, M, const N: usize> Deserialize<'de> for Bounded<K, M, N>
 where
-    K: Key + Deserialize<'de>,
-    M: Member + Restored<'de>,
+    K: ChildKey + Deserialize<'de>,
+    M: FamilyMember + DeserializeChild<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         read_keyed(deserializer)
@@ -86,7 +88,9 @@ where
 }
 
 #[cfg(feature = "alloc")]
-impl<K: Key + Serialize, M: Member + Saved> Serialize for super::Growable<K, M> {
+impl<K: ChildKey + Serialize, M: FamilyMember + SerializeChild> Serialize
+    for super::Growable<K, M>
+{
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.entries().any(|(.., untold)| !untold.is_zero()) {
             return Err(serde::ser::Error::custom(format_args!(
@@ -102,8 +106,8 @@ impl<K: Key + Serialize, M: Member + Saved> Serialize for super::Growable<K, M> 
 #[cfg(feature = "alloc")]
 impl<'de, K, M> Deserialize<'de> for super::Growable<K, M>
 where
-    K: Key + Deserialize<'de>,
-    M: Member + Restored<'de>,
+    K: ChildKey + Deserialize<'de>,
+    M: FamilyMember + DeserializeChild<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         read_keyed(deserializer)

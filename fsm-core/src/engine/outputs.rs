@@ -50,6 +50,7 @@ impl EngineSink for () {
 
 /// The sink that machines get in an engine from [`Engine::with_sink`]. It pairs each output with the
 /// machine's id, and passes the pair to your sink `S`.
+#[derive(Clone)]
 pub struct Labelled<S> {
     source: MachineId,
     sink: S,

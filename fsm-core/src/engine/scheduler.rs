@@ -19,6 +19,7 @@ const TICKS_PER_IDLE_CHECK: usize = 64;
 /// The deadline of a machine that has no timer, or whose timer is too far off for a `u64`.
 const NEVER: u64 = u64::MAX;
 
+#[derive(Clone)]
 pub struct Scheduler<M> {
     /// A machine's cell is empty while it sleeps.
     awake: Vec<OnceCell<M>>,
@@ -40,6 +41,7 @@ struct SleepSlot<M> {
 }
 
 /// Summarises `BLOCK` consecutive machines, so that a tick can skip them all at once.
+#[derive(Clone)]
 struct Block {
     busy: Cell<u64>,
     paused: u64,
@@ -96,6 +98,23 @@ impl<M: Status> SleepSlot<M> {
         let mut machine = self.machine.take().expect("a machine that isn't awake is asleep");
         machine.pass_time(Duration::from_nanos(now - self.since));
         machine
+    }
+}
+
+/// The machine stays asleep, so a game that clones its engine in each frame still skips it.
+impl<M: Clone> Clone for SleepSlot<M> {
+    fn clone(&self) -> Self {
+        /// Puts the machine back, even if its `clone` panics.
+        struct Taken<'s, M>(&'s Cell<Option<M>>, Option<M>);
+
+        impl<M> Drop for Taken<'_, M> {
+            fn drop(&mut self) {
+                self.0.set(self.1.take());
+            }
+        }
+
+        let taken = Taken(&self.machine, self.machine.take());
+        SleepSlot { machine: Cell::new(taken.1.clone()), since: self.since }
     }
 }
 

@@ -11,6 +11,7 @@ use core::time::Duration;
 const MAX_INLINE_SIZE: usize = 128;
 
 /// The size of `M` decides which scheduler is used. The other one stays empty.
+#[derive(Clone)]
 pub struct Storage<M> {
     inline: Scheduler<M>,
     boxed: Scheduler<Box<M>>,

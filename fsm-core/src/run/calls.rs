@@ -6,10 +6,12 @@ use super::steps::Ending;
 use crate::Outcome;
 use crate::runtime::child::family;
 use crate::runtime::child::{
-    Async, Emitting, FoundOf, Member, Mutable, NoContext, Shared, Silent, Sync, Unused,
+    Async, DeliveryOf, FamilyMember, Mutable, NoContext, Shared, Sync, Unused, WithOutputs,
+    WithoutOutputs,
 };
 use crate::runtime::run::{
-    self, Fails, Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync,
+    self, BindContext, HandleEvent, HandleEventAsync, IntoReturn, Lent, NotingSink, Root, RunCall,
+    RunCallAsync, StartTasks, TaskTree,
 };
 use core::{
     convert::Infallible,
@@ -29,14 +31,14 @@ pin_project! {
     ///
     /// Dropping it drops the tasks, and credits the machine with the time that has passed.
     #[must_use = "a runner does nothing until it is stepped"]
-    pub struct Runner<'r, M: Member, K: Clock, T, W, C: ?Sized, Sort> {
+    pub struct Runner<'r, M: FamilyMember, K: Clock, T, W, C: ?Sized, Sort> {
         #[pin]
         driver: Driver<'r, M, K, T, W>,
         marker: PhantomData<fn(&C) -> Sort>,
     }
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r, C: ?Sized, Sort>
+impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r, C: ?Sized, Sort>
     Runner<'r, M, K, T, W, C, Sort>
 {
     #[doc(hidden)]
@@ -55,7 +57,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r, C: ?Sized, Sort
     #[track_caller]
     pub fn machine(&self) -> &M {
         self.driver.assert_whole();
-        self.driver.keeper.machine
+        self.driver.timekeeper.machine
     }
 
     /// Awaits the caller's future while the tasks that have started go on. Their results wait for the
@@ -66,12 +68,12 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r, C: ?Sized, Sort
     }
 }
 
-impl<M: Member + fmt::Debug, K: Clock, T, W, C: ?Sized, Sort> fmt::Debug
+impl<M: FamilyMember + fmt::Debug, K: Clock, T, W, C: ?Sized, Sort> fmt::Debug
     for Runner<'_, M, K, T, W, C, Sort>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Runner")
-            .field("machine", self.driver.keeper.machine)
+            .field("machine", self.driver.timekeeper.machine)
             .finish_non_exhaustive()
     }
 }
@@ -79,31 +81,31 @@ impl<M: Member + fmt::Debug, K: Clock, T, W, C: ?Sized, Sort> fmt::Debug
 /// Goes through contexts, then outputs, then sync and async.
 macro_rules! calls {
     () => {
-        calls!([] run::NoContext, NoContext, [] ());
+        calls!([] run::EmptyContext, NoContext, [] ());
         calls!([C] C, Shared, [context: &'r C] context);
         calls!([C] C, Mutable, [context: &mut C] context);
     };
     ($generics:tt $C:ty, $sort:ident, $context:tt $lent:expr) => {
-        calls!($generics $C, $sort, $context $lent; Silent, [] Unused, [] &mut Unused);
-        calls!($generics $C, $sort, $context $lent; Emitting, [S] S, [out: &mut S] out);
+        calls!($generics $C, $sort, $context $lent; WithoutOutputs, [] Unused, [] &mut Unused);
+        calls!($generics $C, $sort, $context $lent; WithOutputs, [S] S, [out: &mut S] out);
     };
-    ($generics:tt $C:ty, $sort:ident, $context:tt $lent:expr; $voice:ident, $free:tt $S:ty, $out:tt $sink:expr) => {
-        calls!($generics $C, $sort, $context $lent; $voice, $free $S, $out $sink;
-            Sync, step, handle, Takes, Handles);
-        calls!($generics $C, $sort, $context $lent; $voice, $free $S, $out $sink;
-            Async, step_async, handle_async, TakesAsync, HandlesAsync, async, await);
+    ($generics:tt $C:ty, $sort:ident, $context:tt $lent:expr; $outputs:ident, $free:tt $S:ty, $out:tt $sink:expr) => {
+        calls!($generics $C, $sort, $context $lent; $outputs, $free $S, $out $sink;
+            Sync, step, handle, RunCall, HandleEvent);
+        calls!($generics $C, $sort, $context $lent; $outputs, $free $S, $out $sink;
+            Async, step_async, handle_async, RunCallAsync, HandleEventAsync, async, await);
     };
     (
         [$($generic:ident)?] $C:ty, $sort:ident, [$($context:ident: $Context:ty)?] $lent:expr;
-        $voice:ident, [$($free:ident)?] $S:ty, [$($out:ident: $Out:ty)?] $sink:expr;
-        $pace:ident, $step:ident, $handle:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?
+        $outputs:ident, [$($free:ident)?] $S:ty, [$($out:ident: $Out:ty)?] $sink:expr;
+        $asyncness:ident, $step:ident, $handle:ident, $RunCall:ident, $HandleEvent:ident $(, $async:ident, $await:ident)?
     ) => {
-        impl<'r, M, K, T, W: 'r $(, $generic: ?Sized + 'r)?> Runner<'r, M, K, T, W, $C, ($sort, $pace, $voice)>
+        impl<'r, M, K, T, W: 'r $(, $generic: ?Sized + 'r)?> Runner<'r, M, K, T, W, $C, ($sort, $asyncness, $outputs)>
         where
             M: Root,
-            for<'a> &'a W: Joins<'a, M, $C>,
+            for<'a> &'a W: BindContext<'a, M, $C>,
             K: Clock,
-            T: Starts<'r, M, $C, Found = FoundOf<M>>,
+            T: StartTasks<'r, M, $C, Delivery = DeliveryOf<M>>,
         {
             /// Waits for one result or timer, takes it and gives `true`; or gives `false` at once if
             /// the machine has finished. To race it against another future, use `step_or`.
@@ -114,12 +116,12 @@ macro_rules! calls {
                 $($out: $Out,)?
             ) -> R
             where
-                for<'a, 's> &'a W: $Takes<Noting<'s, $S>>,
-                M::Failure: Fails<bool, R>,
+                for<'a, 's> &'a W: $RunCall<NotingSink<'s, $S>>,
+                M::Failure: IntoReturn<bool, R>,
             {
                 let (driver, never) = (self.project().driver, pin!(pending::<Infallible>()));
                 let (ending, failure) = driver.$step::<$C, _, _>(never, &mut $lent, $sink).await;
-                Fails::or(failure, !matches!(ending, Ending::Finished))
+                IntoReturn::or(failure, !matches!(ending, Ending::Finished))
             }
 
             /// Like `step`, but `future` can end the wait, and never cuts a transition short. Gives
@@ -134,16 +136,16 @@ macro_rules! calls {
                 $($out: $Out,)?
             ) -> R
             where
-                for<'a, 's> &'a W: $Takes<Noting<'s, $S>>,
-                M::Failure: Fails<Option<F::Output>, R>,
+                for<'a, 's> &'a W: $RunCall<NotingSink<'s, $S>>,
+                M::Failure: IntoReturn<Option<F::Output>, R>,
             {
-                let (driver, rival) = (self.project().driver, pin!(future.into_future()));
-                let (ending, failure) = driver.$step::<$C, _, _>(rival, &mut $lent, $sink).await;
+                let (driver, interrupt) = (self.project().driver, pin!(future.into_future()));
+                let (ending, failure) = driver.$step::<$C, _, _>(interrupt, &mut $lent, $sink).await;
                 let output = match ending {
-                    Ending::Rival(output) => Some(output),
+                    Ending::Interrupt(output) => Some(output),
                     Ending::Stepped | Ending::Finished => None,
                 };
-                Fails::or(failure, output)
+                IntoReturn::or(failure, output)
             }
 
             /// Settles, takes the results that came meanwhile, fires the timers that are due, and then
@@ -156,12 +158,12 @@ macro_rules! calls {
                 $($out: $Out,)?
             ) -> R
             where
-                for<'a> &'a W: $Takes<$S> + $Handles<E, $S>,
-                M::Failure: Fails<Outcome<E>, R>,
+                for<'a> &'a W: $RunCall<$S> + $HandleEvent<E, $S>,
+                M::Failure: IntoReturn<Outcome<E>, R>,
             {
                 let driver = self.project().driver;
                 let (outcome, failure) = driver.$handle::<E, $C, _>(event, $lent, $sink)$(.$await)?;
-                Fails::or(failure, outcome)
+                IntoReturn::or(failure, outcome)
             }
         }
     };
@@ -171,7 +173,7 @@ calls!();
 
 /// The body of a machine's `run`. The runner is made in place, so the future holds it only once.
 macro_rules! run {
-    ($run:ident, $step:ident, $Takes:ident) => {
+    ($run:ident, $step:ident, $RunCall:ident) => {
         #[doc(hidden)]
         #[inline]
         pub async fn $run<'r, M, K: Clock, T, W: 'r, C: ?Sized + 'r, Sort, S, R>(
@@ -181,9 +183,9 @@ macro_rules! run {
         ) -> R
         where
             M: 'r + Root,
-            for<'a, 's> &'a W: Joins<'a, M, C> + $Takes<Noting<'s, S>>,
-            M::Failure: Fails<(), R>,
-            T: Starts<'r, M, C, Found = FoundOf<M>>,
+            for<'a, 's> &'a W: BindContext<'a, M, C> + $RunCall<NotingSink<'s, S>>,
+            M::Failure: IntoReturn<(), R>,
+            T: StartTasks<'r, M, C, Delivery = DeliveryOf<M>>,
         {
             let mut driver = pin!(new().driver);
             let mut first_failure = None;
@@ -192,15 +194,15 @@ macro_rules! run {
                 let (ending, failure) = driver.as_mut().$step(never, &mut context, out).await;
                 first_failure = first_failure.or(failure);
                 // Returning drops the runner, and would lose a result that waits in it.
-                let stops =
-                    first_failure.is_some() && !family::has_blocked_result(driver.keeper.machine);
+                let stops = first_failure.is_some()
+                    && !family::has_blocked_result(driver.timekeeper.machine);
                 if stops || matches!(ending, Ending::Finished) {
-                    return Fails::or(first_failure, ());
+                    return IntoReturn::or(first_failure, ());
                 }
             }
         }
     };
 }
 
-run!(to_the_end, step, Takes);
-run!(to_the_end_async, step_async, TakesAsync);
+run!(to_the_end, step, RunCall);
+run!(to_the_end_async, step_async, RunCallAsync);

@@ -1,11 +1,12 @@
 //! What a runner does around its calls of the machine: starting and dropping tasks, and waiting.
 
 use super::Clock;
-use super::keeper::{Keeper, Reading};
+use super::timekeeper::{Reading, Timekeeper};
 use crate::runtime::activities::Ticket;
-use crate::runtime::child::{Chore, FoundOf, Member, family};
+use crate::runtime::child::{CallPart, DeliveryOf, FamilyMember, family};
 use crate::runtime::run::{
-    Board, Calls, Joins, Lent, Phase, Polled, Root, Round, Slots, Starts, Turn, Waiting,
+    BindContext, CallStatus, CallTypes, Lent, MachineCall, Phase, PollTree, Root, Round,
+    StartTasks, TaskTree, Waiting,
 };
 use core::future::poll_fn;
 use core::marker::PhantomData;
@@ -25,13 +26,13 @@ const STEPS_BETWEEN_YIELDS: u8 = 32;
 
 pin_project! {
     #[project = Parts]
-    pub(super) struct Driver<'r, M: Member, K: Clock, T, W> {
+    pub(super) struct Driver<'r, M: FamilyMember, K: Clock, T, W> {
         #[pin]
         pub slots: T,
         #[pin]
         alarm: Alarm<K::Sleep>,
-        pub keeper: Keeper<'r, M, K>,
-        pub board: Board,
+        pub timekeeper: Timekeeper<'r, M, K>,
+        pub status: CallStatus,
         tickets: Ticket,
         // The number of the step, which wraps.
         step: u32,
@@ -40,9 +41,9 @@ pin_project! {
         call: CallState,
         // Whether tasks have been polled outside a wait, so that results may lie in their slots.
         may_hold_results: bool,
-        // The rival is the future that was given to `step_or`. It takes turns with the tasks and
+        // The interrupt is the future that was given to `step_or`. It takes turns with the tasks and
         // listeners, so that neither side starves the other.
-        rival_has_turn: bool,
+        interrupt_has_turn: bool,
         // Whether the last step ended before its wait, since settling had emitted something.
         has_skipped_wait: bool,
         paused_until: Option<Duration>,
@@ -92,9 +93,9 @@ enum CallState {
 }
 
 /// What has ended a wait.
-pub(super) enum Woken<Found, Rival> {
-    Turn(Turn<Found>),
-    Rival(Rival),
+pub(super) enum Woken<Delivery, Interrupt> {
+    MachineCall(MachineCall<Delivery>),
+    Interrupt(Interrupt),
     /// A pause has ended, or nothing was ready for a wait that was not to block.
     Nothing,
 }
@@ -109,20 +110,20 @@ pub(super) enum Stage {
     Waiting,
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
     #[inline]
     pub fn new(machine: &'r mut M, clock: K, slots: T) -> Self {
         Self {
             slots,
             alarm: Alarm { sleep: None, deadline: None },
-            keeper: Keeper::new(machine, clock),
-            board: Board::default(),
+            timekeeper: Timekeeper::new(machine, clock),
+            status: CallStatus::default(),
             tickets: 0,
             step: 0,
             busy_steps: 0,
             call: CallState::Over,
             may_hold_results: false,
-            rival_has_turn: false,
+            interrupt_has_turn: false,
             has_skipped_wait: false,
             paused_until: None,
             next_pause: FIRST_PAUSE,
@@ -152,15 +153,15 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
 
     /// A result that came while no step was waiting for it.
     #[inline]
-    pub fn unoffered(self: Pin<&mut Self>) -> Option<Turn<FoundOf<M>>> {
+    pub fn unoffered(self: Pin<&mut Self>) -> Option<MachineCall<DeliveryOf<M>>> {
         let this = self.project();
         if !*this.may_hold_results {
             return None;
         }
-        let found = this.slots.take(Waiting::Unoffered);
-        *this.may_hold_results = found.is_some();
-        this.keeper.note_progress();
-        found.map(Turn::Deliver)
+        let delivery = this.slots.take(Waiting::Unoffered);
+        *this.may_hold_results = delivery.is_some();
+        this.timekeeper.note_progress();
+        delivery.map(MachineCall::Deliver)
     }
 
     /// Lets the executor run something else, if this runner has had it for long.
@@ -181,18 +182,21 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     pub fn poll_tasks(self: Pin<&mut Self>, context: &mut Context<'_>) {
         let this = self.project();
         *this.may_hold_results = true;
-        this.slots.poll(&mut Round { context, phase: Phase::Beside });
+        this.slots.poll(&mut Round { context, phase: Phase::Background });
     }
 
     /// The call that settles the machine and has it retry what failed, unless that has to wait.
     #[inline]
-    pub fn opening(&self) -> Option<Turn<FoundOf<M>>> {
-        (M::OPENS && self.paused_until.is_none()).then_some(Turn::Chore(Chore::Open))
+    pub fn opening(&self) -> Option<MachineCall<DeliveryOf<M>>> {
+        (M::OPENS && self.paused_until.is_none()).then_some(MachineCall::CallPart(CallPart::Open))
     }
 
     /// The calls that a step makes before it waits.
     #[inline]
-    pub fn next_at_once(mut self: Pin<&mut Self>, stage: &mut Stage) -> Option<Turn<FoundOf<M>>> {
+    pub fn next_at_once(
+        mut self: Pin<&mut Self>,
+        stage: &mut Stage,
+    ) -> Option<MachineCall<DeliveryOf<M>>> {
         let mut turn = None;
         if *stage == Stage::Begun && self.paused_until.is_none() {
             let step = self.as_mut().project().step;
@@ -202,7 +206,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         let turn = turn.or_else(|| self.as_mut().unoffered());
         let this = self.project();
         if turn.is_some() {
-            this.keeper.credit();
+            this.timekeeper.credit();
             return turn;
         }
         let blocked = match stage {
@@ -210,11 +214,11 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             Stage::Begun | Stage::Waiting => None,
         };
         if blocked.is_some() {
-            this.keeper.credit()
+            this.timekeeper.credit()
         } else {
             *stage = Stage::Waiting
         }
-        blocked.map(Turn::Deliver)
+        blocked.map(MachineCall::Deliver)
     }
 
     /// Waits for a result, a timer or the caller's own future. Unless it `blocks`, it only looks for
@@ -223,45 +227,47 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     pub async fn wait<C: ?Sized + 'r, F: Future>(
         self: Pin<&mut Self>,
         blocks: bool,
-        mut rival: Pin<&mut F>,
+        mut interrupt: Pin<&mut F>,
         context: &mut impl Lent<'r, C>,
-    ) -> Woken<FoundOf<M>, F::Output>
+    ) -> Woken<DeliveryOf<M>, F::Output>
     where
-        for<'a> &'a W: Joins<'a, M, C>,
-        T: Starts<'r, M, C>,
+        for<'a> &'a W: BindContext<'a, M, C>,
+        T: StartTasks<'r, M, C>,
     {
         let Parts {
             mut slots,
             mut alarm,
-            keeper,
-            board,
+            timekeeper,
+            status,
             tickets,
             paused_until,
             busy_steps,
-            rival_has_turn,
+            interrupt_has_turn,
             ..
         } = self.project();
         *tickets = 0;
-        slots.as_mut().start(keeper.machine, context.access(), tickets);
-        board.make_room(*tickets);
-        let timer = keeper.deadline();
-        let is_due = timer == Some(keeper.time.credited);
+        slots.as_mut().start(timekeeper.machine, context.access(), tickets);
+        status.make_room(*tickets);
+        let timer = timekeeper.deadline();
+        let is_due = timer == Some(timekeeper.time.credited);
         let deadline = match (timer, *paused_until) {
             (Some(timer), Some(pause)) => Some(timer.min(pause)),
             (timer, pause) => timer.or(pause),
         };
         let woken = {
-            let listeners = <&W>::listeners(<&W>::join(keeper.machine, context.access()));
-            let (mut listeners, clock) = (pin!(listeners), &mut keeper.time.clock);
+            let listeners = <&W>::listeners(<&W>::join(timekeeper.machine, context.access()));
+            let (mut listeners, clock) = (pin!(listeners), &mut timekeeper.time.clock);
             poll_fn(|context| {
-                for phase in [Phase::Turns, if is_due { Phase::Dealing } else { Phase::NewRound }] {
+                for phase in [Phase::Turns, if is_due { Phase::Refill } else { Phase::NewRound }] {
                     let round = &mut Round { context, phase };
                     let task = slots.as_mut().poll(round);
-                    // After a result the rest may still be dealt their turns.
-                    let found = task.or(listeners.as_mut().poll(round));
-                    let output = round.poll(rival_has_turn, |context| rival.as_mut().poll(context));
-                    let found = found.map(|found| Woken::Turn(Turn::Deliver(found)));
-                    if let woken @ Some(_) = found.or(output.map(Woken::Rival)) {
+                    // The others are polled even after a result, to get their turns back.
+                    let delivery = task.or(listeners.as_mut().poll(round));
+                    let output =
+                        round.poll(interrupt_has_turn, |context| interrupt.as_mut().poll(context));
+                    let delivery =
+                        delivery.map(|delivery| Woken::MachineCall(MachineCall::Deliver(delivery)));
+                    if let woken @ Some(_) = delivery.or(output.map(Woken::Interrupt)) {
                         return Poll::Ready(woken);
                     }
                 }
@@ -273,15 +279,17 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
             })
             .await
         };
-        keeper.credit();
-        let now = keeper.time.credited;
+        timekeeper.credit();
+        let now = timekeeper.time.credited;
         paused_until.take_if(|until| *until <= now);
         match woken {
             Some(woken) => {
-                keeper.note_progress();
+                timekeeper.note_progress();
                 woken
             }
-            None if keeper.begin_timer(now) => Woken::Turn(Turn::Chore(Chore::Fire)),
+            None if timekeeper.begin_timer(now) => {
+                Woken::MachineCall(MachineCall::CallPart(CallPart::Fire))
+            }
             None => Woken::Nothing,
         }
     }
@@ -290,30 +298,30 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     pub fn begin_call(self: Pin<&mut Self>) -> Call<'_, M, K, T> {
         let this = self.project();
         *this.call = CallState::Running;
-        let Keeper { machine, time, .. } = this.keeper;
-        let beside = Beside {
+        let Timekeeper { machine, time, .. } = this.timekeeper;
+        let background = Background {
             slots: this.slots,
             time,
             state: this.call,
             may_hold_results: this.may_hold_results,
         };
-        Call { machine, board: this.board, beside }
+        Call { machine, status: this.status, background }
     }
 
     /// Drops every task that the machine no longer shows, and keeps what came back `Full`.
     #[inline]
-    pub fn end_call(self: Pin<&mut Self>, full: Option<FoundOf<M>>) {
-        let Parts { mut slots, keeper, board, tickets, call, .. } = self.project();
+    pub fn end_call(self: Pin<&mut Self>, full: Option<DeliveryOf<M>>) {
+        let Parts { mut slots, timekeeper, status, tickets, call, .. } = self.project();
         *call = CallState::Over;
-        keeper.repay();
-        if let Some(found) = full {
-            slots.as_mut().put_back(found);
+        timekeeper.repay();
+        if let Some(delivery) = full {
+            slots.as_mut().put_back(delivery);
         }
         if *tickets > 0 {
-            board.mark_all(*tickets, true);
-            family::each_ticket(keeper.machine, &|ticket| board.mark(ticket, false));
-            slots.sweep(board);
-            board.mark_all(*tickets, false);
+            status.mark_all(*tickets, true);
+            family::each_ticket(timekeeper.machine, &|ticket| status.mark(ticket, false));
+            slots.sweep(status);
+            status.mark_all(*tickets, false);
         }
     }
 
@@ -323,7 +331,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         if !has_failed {
             (*this.paused_until, *this.next_pause) = (None, FIRST_PAUSE);
         } else if this.paused_until.is_none() {
-            *this.paused_until = Some(this.keeper.time.credited + *this.next_pause);
+            *this.paused_until = Some(this.timekeeper.time.credited + *this.next_pause);
             *this.next_pause = LONGEST_PAUSE.min(*this.next_pause * 2);
         }
     }
@@ -335,43 +343,44 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     }
 
     #[inline]
-    pub fn keeper(self: Pin<&mut Self>) -> &mut Keeper<'r, M, K> {
-        self.project().keeper
+    pub fn timekeeper(self: Pin<&mut Self>) -> &mut Timekeeper<'r, M, K> {
+        self.project().timekeeper
     }
 }
 
 /// A driver taken apart for one call of the machine.
 pub(super) struct Call<'d, M, K, T> {
     pub machine: &'d mut M,
-    pub board: &'d Board,
-    pub beside: Beside<'d, K, T>,
+    pub status: &'d CallStatus,
+    pub background: Background<'d, K, T>,
 }
 
-pub(super) struct Beside<'d, K, T> {
+/// What goes on while a call of the machine awaits.
+pub(super) struct Background<'d, K, T> {
     slots: Pin<&'d mut T>,
     time: &'d mut Reading<K>,
     state: &'d mut CallState,
     may_hold_results: &'d mut bool,
 }
 
-impl<K: Clock, T: Slots> Beside<'_, K, T> {
+impl<K: Clock, T: TaskTree> Background<'_, K, T> {
     /// Awaits a call of the machine. Its tasks go on meanwhile, since it may wait for one of them.
     /// Also says whether it had to wait.
     #[inline]
     pub fn call<F: Future>(
         mut self,
-        board: &Board,
+        status: &CallStatus,
         mut call: Pin<&mut F>,
     ) -> impl Future<Output = (F::Output, bool)> {
         let mut has_awaited = false;
         poll_fn(move |context| {
-            board.set_lag(if has_awaited { self.time.lag() } else { Duration::ZERO });
+            status.set_lag(if has_awaited { self.time.lag() } else { Duration::ZERO });
             *self.state = CallState::Running;
             let polled = call.as_mut().poll(context);
             if polled.is_pending() {
                 (has_awaited, *self.may_hold_results) = (true, true);
-                self.slots.as_mut().sweep(board);
-                self.slots.as_mut().poll(&mut Round { context, phase: Phase::Beside });
+                self.slots.as_mut().sweep(status);
+                self.slots.as_mut().poll(&mut Round { context, phase: Phase::Background });
                 *self.state = CallState::Awaiting;
             }
             polled.map(|output| (output, has_awaited))

@@ -8,8 +8,8 @@ mod clock;
 mod driver;
 #[cfg(feature = "embassy")]
 mod embassy;
-mod keeper;
 mod steps;
+mod timekeeper;
 #[cfg(feature = "tokio")]
 mod tokio;
 

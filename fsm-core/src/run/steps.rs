@@ -3,31 +3,34 @@
 use super::Clock;
 use super::driver::{Call, Driver, Stage, Woken};
 use crate::Outcome;
-use crate::runtime::child::{Chore, FoundOf};
+use crate::runtime::child::{CallPart, DeliveryOf};
 use crate::runtime::run::{
-    Handles, HandlesAsync, Joins, Lent, Noting, Root, Slots, Starts, Takes, TakesAsync, Turn, Watch,
+    BindContext, HandleEvent, HandleEventAsync, Lent, MachineCall, NotingSink, Root, RunCall,
+    RunCallAsync, StartTasks, TaskTree, Watch,
 };
 use core::future::poll_fn;
 use core::pin::{Pin, pin};
 
 /// How a step has ended.
-pub(super) enum Ending<Rival> {
+pub(super) enum Ending<Interrupt> {
     Stepped,
     /// The machine had finished before it began.
     Finished,
     /// The caller's own future has ended the wait.
-    Rival(Rival),
+    Interrupt(Interrupt),
 }
 
 /// Credits the time that has passed when it is dropped, so that a call which is dropped while it
 /// waits leaves the machine's timers up to date.
-struct Crediting<'d, 'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r>(
+struct Crediting<'d, 'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r>(
     Pin<&'d mut Driver<'r, M, K, T, W>>,
 );
 
-impl<M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W> Drop for Crediting<'_, '_, M, K, T, W> {
+impl<M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W> Drop
+    for Crediting<'_, '_, M, K, T, W>
+{
     fn drop(&mut self) {
-        self.0.as_mut().keeper().credit();
+        self.0.as_mut().timekeeper().credit();
     }
 }
 
@@ -51,15 +54,15 @@ impl<Failure> Progress<Failure> {
 /// Whether a call counts as the step's one result or timer. What comes before the wait doesn't if it
 /// only settles, or offers a result that is still `Full`.
 #[inline]
-fn is_step<Found>(
-    turn: &Turn<Found>,
+fn is_step<Delivery>(
+    turn: &MachineCall<Delivery>,
     stage: Stage,
-) -> impl FnOnce(&Option<Found>) -> bool + use<Found> {
-    let is_delivery = matches!(turn, Turn::Deliver(_));
+) -> impl FnOnce(&Option<Delivery>) -> bool + use<Delivery> {
+    let is_delivery = matches!(turn, MachineCall::Deliver(_));
     move |full| stage != Stage::Opened || is_delivery && full.is_none()
 }
 
-impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
     #[inline]
     pub async fn meanwhile<F: Future>(
         mut self: Pin<&mut Self>,
@@ -77,16 +80,16 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     #[inline]
     fn take<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
-        (turn, stage): (Turn<FoundOf<M>>, Stage),
+        (turn, stage): (MachineCall<DeliveryOf<M>>, Stage),
         context: &mut impl Lent<'r, C>,
         out: &mut S,
         progress: &mut Progress<M::Failure>,
     ) where
-        for<'a> &'a W: Joins<'a, M, C> + Takes<S>,
+        for<'a> &'a W: BindContext<'a, M, C> + RunCall<S>,
     {
         let is_step = is_step(&turn, stage);
         let call = <&W>::join(self.as_mut().begin_call().machine, context.access());
-        let (full, failure) = <&W as Takes<S>>::take(call, turn, out);
+        let (full, failure) = <&W as RunCall<S>>::take(call, turn, out);
         progress.note(is_step(&full), failure);
         self.end_call(full);
     }
@@ -95,25 +98,25 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
     #[inline]
     async fn take_async<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
-        (mut turn, mut stage): (Turn<FoundOf<M>>, Stage),
+        (mut turn, mut stage): (MachineCall<DeliveryOf<M>>, Stage),
         context: &mut impl Lent<'r, C>,
         out: &mut S,
         progress: &mut Progress<M::Failure>,
     ) where
-        for<'a> &'a W: Joins<'a, M, C> + TakesAsync<S>,
+        for<'a> &'a W: BindContext<'a, M, C> + RunCallAsync<S>,
     {
         let mut has_awaited = false;
         loop {
             let is_step = is_step(&turn, stage);
             let ((full, failure), waited) = {
-                let Call { machine, board, beside } = self.as_mut().begin_call();
-                let call = <&W as TakesAsync<S>>::take(
+                let Call { machine, status, background } = self.as_mut().begin_call();
+                let call = <&W as RunCallAsync<S>>::take(
                     <&W>::join(machine, context.access()),
                     turn,
                     out,
-                    Watch(Some(board)),
+                    Watch(Some(status)),
                 );
-                beside.call(board, pin!(call)).await
+                background.call(status, pin!(call)).await
             };
             progress.note(is_step(&full), failure);
             self.as_mut().end_call(full);
@@ -133,7 +136,7 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         out: &mut S,
     ) -> (Outcome<E>, Option<M::Failure>)
     where
-        for<'a> &'a W: Joins<'a, M, C> + Handles<E, S>,
+        for<'a> &'a W: BindContext<'a, M, C> + HandleEvent<E, S>,
     {
         <&W>::handle(<&W>::join(self.begin_call().machine, context.access()), event, out)
     }
@@ -146,43 +149,43 @@ impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K
         out: &mut S,
     ) -> (Outcome<E>, Option<M::Failure>)
     where
-        for<'a> &'a W: Joins<'a, M, C> + HandlesAsync<E, S>,
+        for<'a> &'a W: BindContext<'a, M, C> + HandleEventAsync<E, S>,
     {
-        let Call { machine, board, beside } = self.begin_call();
+        let Call { machine, status, background } = self.begin_call();
         let call =
-            <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch(Some(board)));
-        beside.call(board, pin!(call)).await.0
+            <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch(Some(status)));
+        background.call(status, pin!(call)).await.0
     }
 }
 
 macro_rules! steps {
-    ($step:ident, $handle:ident, $take:ident, $offer:ident, $Takes:ident, $Handles:ident $(, $async:ident, $await:ident)?) => {
-        impl<'r, M: Root, K: Clock, T: Slots<Found = FoundOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+    ($step:ident, $handle:ident, $take:ident, $offer:ident, $RunCall:ident, $HandleEvent:ident $(, $async:ident, $await:ident)?) => {
+        impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
             #[inline]
             pub async fn $step<C: ?Sized + 'r, S, F: Future>(
                 mut self: Pin<&mut Self>,
-                mut rival: Pin<&mut F>,
+                mut interrupt: Pin<&mut F>,
                 context: &mut impl Lent<'r, C>,
                 sink: &mut S,
             ) -> (Ending<F::Output>, Option<M::Failure>)
             where
-                for<'a, 's> &'a W: Joins<'a, M, C> + $Takes<Noting<'s, S>>,
-                T: Starts<'r, M, C>,
+                for<'a, 's> &'a W: BindContext<'a, M, C> + $RunCall<NotingSink<'s, S>>,
+                T: StartTasks<'r, M, C>,
             {
-                let (out, mut stage) = (&mut Noting { sink, has_taken: false }, Stage::Begun);
+                let (out, mut stage) = (&mut NotingSink { sink, has_taken: false }, Stage::Begun);
                 self.as_mut().recover();
                 let mut driver = Crediting(self);
                 poll_fn(|context| driver.0.as_mut().poll_yield(context)).await;
-                if driver.0.keeper.machine.is_finished() {
+                if driver.0.timekeeper.machine.is_finished() {
                     return (Ending::Finished, None);
                 }
                 let had_skipped_wait = driver.0.as_mut().skip_wait(false);
                 let ending = loop {
                     let turn = match driver.0.as_mut().next_at_once(&mut stage) {
                         Some(turn) => turn,
-                        None => match driver.0.as_mut().wait(!out.has_taken, rival.as_mut(), context).await {
-                            Woken::Turn(turn) => turn,
-                            Woken::Rival(output) => break (Ending::Rival(output), None),
+                        None => match driver.0.as_mut().wait(!out.has_taken, interrupt.as_mut(), context).await {
+                            Woken::MachineCall(turn) => turn,
+                            Woken::Interrupt(output) => break (Ending::Interrupt(output), None),
                             Woken::Nothing if out.has_taken => break (Ending::Stepped, None),
                             Woken::Nothing => {
                                 stage = Stage::Begun;
@@ -193,7 +196,7 @@ macro_rules! steps {
                     let mut progress = Progress::NONE;
                     driver.0.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
                     let Progress { has_stepped, first_failure } = progress;
-                    let is_over = has_stepped || first_failure.is_some() || driver.0.keeper.machine.is_finished();
+                    let is_over = has_stepped || first_failure.is_some() || driver.0.timekeeper.machine.is_finished();
                     // The caller may have to pass an output on before anything else can happen. But if
                     // settling emits in every step, the timers and the sources still need their turn.
                     if is_over || out.has_taken && !had_skipped_wait {
@@ -215,17 +218,17 @@ macro_rules! steps {
                 out: &mut S,
             ) -> (Outcome<E>, Option<M::Failure>)
             where
-                for<'a> &'a W: Joins<'a, M, C> + $Takes<S> + $Handles<E, S>,
+                for<'a> &'a W: BindContext<'a, M, C> + $RunCall<S> + $HandleEvent<E, S>,
             {
                 self.as_mut().recover();
                 let (mut progress, mut opening) = (Progress::NONE, self.opening());
-                let keeper = self.as_mut().keeper();
-                keeper.credit();
-                keeper.note_progress();
-                let now = keeper.time.credited;
+                let timekeeper = self.as_mut().timekeeper();
+                timekeeper.credit();
+                timekeeper.note_progress();
+                let now = timekeeper.time.credited;
                 let next = |mut driver: Pin<&mut Self>| {
                     let result = driver.as_mut().unoffered();
-                    result.or_else(|| driver.keeper().begin_timer(now).then_some(Turn::Chore(Chore::Fire)))
+                    result.or_else(|| driver.timekeeper().begin_timer(now).then_some(MachineCall::CallPart(CallPart::Fire)))
                 };
                 while let Some(turn) = opening.take().or_else(|| next(self.as_mut())) {
                     let turn = (turn, Stage::Waiting);
@@ -245,5 +248,14 @@ macro_rules! steps {
     };
 }
 
-steps!(step, handle, take, offer, Takes, Handles);
-steps!(step_async, handle_async, take_async, offer_async, TakesAsync, HandlesAsync, async, await);
+steps!(step, handle, take, offer, RunCall, HandleEvent);
+steps!(
+    step_async,
+    handle_async,
+    take_async,
+    offer_async,
+    RunCallAsync,
+    HandleEventAsync,
+    async,
+    await
+);

@@ -95,12 +95,12 @@ impl<const COUNT: usize> fmt::Debug for Activities<COUNT> {
     label = "not a variant that takes it",
     note = "name a variant with one field of that type, or with none if it is `()`"
 )]
-pub trait Wraps<Output, Event, const TAKES_IT: bool> {
+pub trait WrapOutput<Output, Event, const TAKES_IT: bool> {
     fn wrap(self, output: Output) -> Event;
 }
 
 #[diagnostic::do_not_recommend]
-impl<Output, Event, F: FnOnce(Output) -> Event> Wraps<Output, Event, true> for F {
+impl<Output, Event, F: FnOnce(Output) -> Event> WrapOutput<Output, Event, true> for F {
     #[inline]
     fn wrap(self, output: Output) -> Event {
         self(output)
@@ -108,7 +108,7 @@ impl<Output, Event, F: FnOnce(Output) -> Event> Wraps<Output, Event, true> for F
 }
 
 #[diagnostic::do_not_recommend]
-impl<Event> Wraps<(), Event, false> for Event {
+impl<Event> WrapOutput<(), Event, false> for Event {
     #[inline]
     fn wrap(self, (): ()) -> Event {
         self

@@ -1,5 +1,6 @@
-//! What users' blocks hand back with `return`.
+//! What users' blocks hand back with `return`, and checks of their code that only rustc can make.
 
+use core::marker::PhantomData;
 use core::ops::Deref;
 
 /// What a `return` may give in a block that can fail.
@@ -94,4 +95,39 @@ impl<Field> LendsField<Field> for &mut Field {}
 /// Is never called. Assigning its value to a variable has rustc check that variable's type.
 pub fn still_the_field<Field, Variable: LendsField<Field>>() -> Variable {
     unreachable!()
+}
+
+/// What a `*` applies to. `Kind` only keeps the implementations apart.
+#[diagnostic::on_unimplemented(
+    message = "this field is a `{Self}` here, not a reference",
+    label = "remove the `*`",
+    note = "a transition owns the fields of the states that it leaves, in its `do` and its target"
+)]
+pub trait Pointer<Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Deref> Pointer<()> for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Pointer<Self> for *const T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Pointer<Self> for *mut T {}
+
+/// Has rustc check a field that a transition owns, and applies `*` to. If the field were the checked
+/// call's argument, rustc would suggest adding a `&`.
+#[inline]
+pub fn owned<T>(_: &T) -> Owned<T> {
+    Owned(PhantomData)
+}
+
+pub struct Owned<T>(PhantomData<T>);
+
+impl<T> Owned<T> {
+    #[inline]
+    pub fn dereference<Kind>(self)
+    where
+        T: Pointer<Kind>,
+    {
+    }
 }

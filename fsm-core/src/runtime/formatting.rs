@@ -1,6 +1,6 @@
 //! `defmt::Format` for what a machine is made of, so that the machine can derive it.
 
-use super::{Activities, Deferred, History, Slot, Timers, Unheard};
+use super::{Activities, Deferred, History, PendingDone, Slot, Timers};
 use crate::StateId;
 use crate::child::{Bounded, Single};
 use defmt::{Format, Formatter, write};
@@ -40,7 +40,7 @@ impl<Id: StateId, const CAPACITY: usize> Format for History<Id, CAPACITY> {
     }
 }
 
-impl<Id: StateId, const CAPACITY: usize> Format for Unheard<Id, CAPACITY> {
+impl<Id: StateId, const CAPACITY: usize> Format for PendingDone<Id, CAPACITY> {
     fn format(&self, f: Formatter<'_>) {
         states(f, |id| self.has(id));
     }

@@ -11,6 +11,7 @@ mod errors;
 #[cfg(feature = "defmt")]
 mod formatting;
 mod history;
+mod pending_done;
 mod poison;
 mod raised;
 mod requests;
@@ -22,14 +23,13 @@ mod slots;
 pub mod snapshot;
 mod time;
 mod timers;
-mod unheard;
 mod unobserved;
 
 #[cfg(not(feature = "run"))]
 pub use activities::wrap;
-pub use activities::{Activities, Activity, Wraps};
-pub use blocks::{Returned, block_result, confined, still_the_field};
-pub use child::{Child, Chore, Kind, Member, Nothing};
+pub use activities::{Activities, Activity, WrapOutput};
+pub use blocks::{Returned, block_result, confined, owned, still_the_field};
+pub use child::{CallPart, Child, FamilyMember, Kind, NothingLent};
 pub use deferred::{Deferred, Origin, Reason};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work};
@@ -42,6 +42,7 @@ pub use fsm_macros::compile_with_run as compile;
 #[cfg(all(feature = "run", feature = "check"))]
 pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
+pub use pending_done::PendingDone;
 pub use poison::StateOption;
 pub use raised::{Growing, Raised, Signal, has_unlimited_children};
 pub use requests::Requests;
@@ -52,7 +53,6 @@ pub use slots::{Brief, Long, Slot};
 pub(crate) use time::Wait;
 pub use time::{Delay, Stall, Time};
 pub use timers::{Saved, Timers};
-pub use unheard::Unheard;
 pub(crate) use unobserved::Unobserved;
 #[cfg(feature = "defmt")]
 pub use {defmt, formatting::format_name};
@@ -124,6 +124,17 @@ impl Refusal {
 #[inline]
 pub fn emit<O>(output: O, out: &mut impl Extend<O>) {
     out.extend(core::iter::once(output));
+}
+
+/// Marks the place of a transition, for breakpoints and coverage.
+#[derive(Debug)]
+pub struct Transition;
+
+impl Transition {
+    /// Gives the transition an instruction on its own line, which the optimiser removes. It is a
+    /// method because rustc gives a method's call the line of its name alone.
+    #[inline]
+    pub const fn taken(self) {}
 }
 
 pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {

@@ -1,6 +1,6 @@
 //! Time, with only the arithmetic that timers need.
 
-use super::child::{Member, family};
+use super::child::{FamilyMember, family};
 use core::{cmp::Reverse, time::Duration};
 
 pub(super) const SECOND: u32 = 1_000_000_000;
@@ -134,7 +134,7 @@ impl Stall {
     pub fn count(
         &mut self,
         dt: Time,
-        machine: &impl Member,
+        machine: &impl FamilyMember,
         slot: usize,
         name: &str,
         max_steps: usize,
@@ -147,7 +147,7 @@ impl Stall {
 
     /// The same for a parent, where each machine of the family may take as many steps.
     #[inline]
-    pub fn count_family<M: Member>(
+    pub fn count_family<M: FamilyMember>(
         &mut self,
         dt: Time,
         parent: &M,

@@ -138,13 +138,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
         if SLOTS == 1 {
             return self.only_one_fires(dt).then_some(0);
         }
-        let (mut earliest, mut wait) = (None, *dt);
-        // Backwards, so that the first slot wins a tie.
-        for slot in (0..SLOTS).rev() {
-            if let Some(left) = self.0[slot].due_in().filter(|&left| left <= wait) {
-                (earliest, wait) = (Some(slot), left);
-            }
-        }
+        let (earliest, wait) = self.earliest(*dt, Long::due_in);
         (0..SLOTS).for_each(|slot| self.count_down(slot, wait));
         let slot = earliest?;
         *dt = dt.minus(wait).0;
@@ -200,12 +194,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Brief> {
         if let [only] = self.0.as_mut_slice() {
             return only.fires_within(dt).then_some(0);
         }
-        let (mut earliest, mut wait) = (None, *dt);
-        for slot in (0..SLOTS).rev() {
-            if let Some(left) = self.0[slot].due_in().filter(|&left| left <= wait) {
-                (earliest, wait) = (Some(slot), left);
-            }
-        }
+        let (earliest, wait) = self.earliest(*dt, Brief::due_in);
         self.0.iter_mut().for_each(|timer| timer.pass(wait));
         let slot = earliest?;
         *dt -= wait;
@@ -283,6 +272,23 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
             let (left, is_over) = left.minus(time);
             self.set(slot, Timer::Running(if is_over { Time::ZERO } else { left }));
         }
+    }
+
+    /// The slot that is due first within `dt` and the time until then, or else all of `dt`.
+    #[inline(always)]
+    fn earliest<T: Copy + Ord>(
+        &self,
+        dt: T,
+        due_in: impl Fn(S) -> Option<T>,
+    ) -> (Option<usize>, T) {
+        let (mut earliest, mut wait) = (None, dt);
+        // Backwards, so that the first slot wins a tie.
+        for slot in (0..SLOTS).rev() {
+            if let Some(left) = due_in(self.0[slot]).filter(|&left| left <= wait) {
+                (earliest, wait) = (Some(slot), left);
+            }
+        }
+        (earliest, wait)
     }
 
     /// The timer that fires next.

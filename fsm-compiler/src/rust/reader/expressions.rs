@@ -173,7 +173,11 @@ impl Visit<'_> for Reader<'_> {
     fn visit_expr_unary(&mut self, unary: &syn::ExprUnary) {
         self.attributes(&unary.attrs);
         if let UnOp::Deref(_) = unary.op {
-            self.base(&unary.expr)
+            self.base(&unary.expr);
+            if let Expr::Path(syn::ExprPath { path, qself: None, .. }) = &*unary.expr {
+                let word = path.get_ident().filter(|&word| word != "self" && word != "Self");
+                word.into_iter().for_each(|word| self.note_dereferenced(word));
+            }
         } else {
             self.visit_expr(&unary.expr)
         }

@@ -38,6 +38,16 @@ impl Reader<'_> {
         }
     }
 
+    /// The operand of a `*`.
+    pub(super) fn note_dereferenced(&mut self, word: &Ident) {
+        if self.place.is_unsure {
+            return;
+        }
+        if let Some(own) = self.use_word(&Name::of(word).text, word.span(), true, false) {
+            self.facts.uses[own].dereferenced.get_or_insert(word.span());
+        }
+    }
+
     /// Gives its place among the uses, if it comes from around the code.
     fn use_word(
         &mut self,
@@ -55,7 +65,14 @@ impl Reader<'_> {
         let uses = &mut self.facts.uses;
         let index = uses.iter().position(|known| known.name == word).unwrap_or_else(|| {
             let (name, places) = (word.to_owned(), Vec::new());
-            uses.push(Use { name, places, is_sure, is_passed, is_only_a_key: true });
+            uses.push(Use {
+                name,
+                places,
+                is_sure,
+                is_passed,
+                is_only_a_key: true,
+                dereferenced: None,
+            });
             uses.len() - 1
         });
         let own = &mut uses[index];

@@ -66,15 +66,6 @@ pub enum ClientOutput {
     /// The `Disconnected` output.
     Disconnected,
 }
-/// `Client` taken apart: its state and its own fields.
-pub struct ClientParts {
-    /// The active state.
-    pub state: ClientState,
-    /// The machine's `wanted` field.
-    wanted: usize,
-    /// The machine's `received` field.
-    pub received: usize,
-}
 const _: () = {
     use ::fsm_core::runtime::StateOption as _;
     impl Client {
@@ -137,6 +128,229 @@ const _: () = {
             self.state.check("Client");
             self.__settle(requests, out);
             self.__advance(dt, requests, out);
+        }
+        #[inline]
+        fn __handle(
+            &mut self,
+            event: ClientEvent,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) -> ::fsm_core::Outcome<ClientEvent> {
+            if self.is_finished() {
+                return ::fsm_core::Outcome::Unhandled(event);
+            }
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    match event {
+                        ClientEvent::Dialed(Ok(socket)) => {
+                            self.activities.end(0);
+                            ::fsm_core::runtime::Transition.taken();
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Online {
+                                socket,
+                                buffer: [0; 64],
+                            };
+                            self.__enter_online(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        ClientEvent::Dialed(Err(_)) => {
+                            self.activities.end(0);
+                            ::fsm_core::runtime::Transition.taken();
+                            if let ClientState::Dialing { mut attempt } = self
+                                .state
+                                .take_out()
+                            {
+                                self.timers.stop(0..1);
+                                self.state.put(ClientState::Waiting { attempt });
+                            }
+                            self.__enter_waiting(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        _ => {}
+                    }
+                }
+                ClientState::Online { .. } => {
+                    match event {
+                        ClientEvent::Read(Ok(count @ 1..)) => {
+                            let Self { ref mut received, .. } = *self;
+                            ::fsm_core::runtime::Transition.taken();
+                            *received += count;
+                            requests.restart(0);
+                            return ::fsm_core::Outcome::Stayed;
+                        }
+                        ClientEvent::Read(_) => {
+                            Self::__exit_online(out);
+                            ::fsm_core::runtime::Transition.taken();
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
+                            self.__enter_dialing(out);
+                            return ::fsm_core::Outcome::Transitioned;
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+            match event {
+                ClientEvent::Quit => {
+                    self.__exit_inside_client(out);
+                    ::fsm_core::runtime::Transition.taken();
+                    self.timers.stop(0..1);
+                    *self.state.live_mut() = ClientState::Closed;
+                    return ::fsm_core::Outcome::Transitioned;
+                }
+                _ => {}
+            }
+            ::fsm_core::Outcome::Unhandled(event)
+        }
+        #[inline]
+        fn __fire(
+            &mut self,
+            slot: usize,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    self.activities.end(0);
+                    ::fsm_core::runtime::Transition.taken();
+                    if let ClientState::Dialing { mut attempt } = self.state.take_out() {
+                        self.timers.stop(0..1);
+                        self.state.put(ClientState::Waiting { attempt });
+                    }
+                    self.__enter_waiting(out);
+                }
+                ClientState::Waiting { .. } => {
+                    ::fsm_core::runtime::Transition.taken();
+                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
+                        let next = ClientState::Dialing {
+                            attempt: attempt + 1,
+                        };
+                        self.timers.stop(0..1);
+                        self.state.put(next);
+                    }
+                    self.__enter_dialing(out);
+                }
+                ClientState::Online { .. } => {
+                    Self::__exit_online(out);
+                    ::fsm_core::runtime::Transition.taken();
+                    self.timers.stop(0..1);
+                    *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
+                    self.__enter_dialing(out);
+                }
+                _ => {}
+            }
+            self.timers.spend(slot);
+            self.__settle(requests, out);
+        }
+        #[inline]
+        fn __exit_inside_client(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            match *self.state.live() {
+                ClientState::Dialing { .. } => {
+                    self.activities.end(0);
+                }
+                ClientState::Online { .. } => {
+                    Self::__exit_online(out);
+                }
+                _ => {}
+            }
+        }
+        #[inline]
+        fn __enter_dialing(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Dialing, out);
+            self.timers.start(0, ::core::time::Duration::from_secs(5));
+        }
+        #[inline]
+        fn __enter_waiting(
+            &mut self,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Failed, out);
+            self.timers.start(0, self.__delay0_waiting());
+        }
+        #[inline]
+        fn __enter_online(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Connected, out);
+            self.timers.start(0, ::core::time::Duration::from_secs(30));
+        }
+        #[inline]
+        fn __exit_online(out: &mut impl ::core::iter::Extend<ClientOutput>) {
+            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Disconnected, out);
+        }
+        #[inline]
+        fn __delay0_waiting(&self) -> ::core::time::Duration {
+            let ClientState::Waiting { ref attempt } = *self.state.live() else {
+                ::core::unreachable!()
+            };
+            let duration: ::core::time::Duration = Duration::from_millis(
+                100 << *attempt,
+            );
+            duration
+        }
+        #[inline]
+        fn __settle(
+            &mut self,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            for _ in 0..1025usize {
+                if self.is_finished() {
+                    return;
+                }
+                if requests.take_restart(0) {
+                    if self.is_in(ClientStateId::Online) {
+                        self.timers.start(0, ::core::time::Duration::from_secs(30));
+                    }
+                }
+                match *self.state.live() {
+                    ClientState::Waiting { ref attempt } => {
+                        if *attempt == 5 {
+                            ::fsm_core::runtime::Transition.taken();
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Closed;
+                            continue;
+                        }
+                    }
+                    ClientState::Online { .. } => {
+                        if {
+                            let Self { ref wanted, ref received, .. } = *self;
+                            received >= wanted
+                        } {
+                            Self::__exit_online(out);
+                            ::fsm_core::runtime::Transition.taken();
+                            self.timers.stop(0..1);
+                            *self.state.live_mut() = ClientState::Closed;
+                            continue;
+                        }
+                    }
+                    _ => {}
+                }
+                return;
+            }
+            ::fsm_core::runtime::never_settles("Client", 1024)
+        }
+        #[inline]
+        fn __advance(
+            &mut self,
+            dt: ::core::time::Duration,
+            requests: &mut ::fsm_core::runtime::Requests<1>,
+            out: &mut impl ::core::iter::Extend<ClientOutput>,
+        ) {
+            let mut dt = ::fsm_core::runtime::Time::of(dt);
+            let mut stall = ::fsm_core::runtime::Stall::new(dt);
+            while let ::core::option::Option::Some(slot) = self
+                .timers
+                .next_due_or_late(&mut dt)
+            {
+                stall.count(dt, self, slot, "Client", 1024, 1);
+                self.__fire(slot, requests, out);
+            }
         }
         /// The active state, with its data.
         #[inline]
@@ -224,9 +438,15 @@ const _: () = {
             self.activities.end_from(0);
             self.state.put(state);
             match *self.state.live() {
-                ClientState::Dialing { .. } => self.__enter_dialing(out),
-                ClientState::Waiting { .. } => self.__enter_waiting(out),
-                ClientState::Online { .. } => self.__enter_online(out),
+                ClientState::Dialing { .. } => {
+                    self.__enter_dialing(out);
+                }
+                ClientState::Waiting { .. } => {
+                    self.__enter_waiting(out);
+                }
+                ClientState::Online { .. } => {
+                    self.__enter_online(out);
+                }
                 _ => {}
             }
             self.__settle(requests, out);
@@ -259,211 +479,6 @@ const _: () = {
             }
             machine
         }
-        #[inline]
-        fn __handle(
-            &mut self,
-            event: ClientEvent,
-            requests: &mut ::fsm_core::runtime::Requests<1>,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) -> ::fsm_core::Outcome<ClientEvent> {
-            if self.is_finished() {
-                return ::fsm_core::Outcome::Unhandled(event);
-            }
-            match *self.state.live() {
-                ClientState::Dialing { .. } => {
-                    match event {
-                        ClientEvent::Dialed(Ok(socket)) => {
-                            self.activities.end(0);
-                            self.timers.stop(0..1);
-                            *self.state.live_mut() = ClientState::Online {
-                                socket,
-                                buffer: [0; 64],
-                            };
-                            self.__enter_online(out);
-                            return ::fsm_core::Outcome::Transitioned;
-                        }
-                        ClientEvent::Dialed(Err(_)) => {
-                            self.activities.end(0);
-                            if let ClientState::Dialing { mut attempt } = self
-                                .state
-                                .take_out()
-                            {
-                                self.timers.stop(0..1);
-                                self.state.put(ClientState::Waiting { attempt });
-                            }
-                            self.__enter_waiting(out);
-                            return ::fsm_core::Outcome::Transitioned;
-                        }
-                        _ => {}
-                    }
-                }
-                ClientState::Online { .. } => {
-                    match event {
-                        ClientEvent::Read(Ok(count @ 1..)) => {
-                            let Self { ref mut received, .. } = *self;
-                            *received += count;
-                            requests.restart(0);
-                            return ::fsm_core::Outcome::Stayed;
-                        }
-                        ClientEvent::Read(_) => {
-                            Self::__exit_online(out);
-                            self.timers.stop(0..1);
-                            *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
-                            self.__enter_dialing(out);
-                            return ::fsm_core::Outcome::Transitioned;
-                        }
-                        _ => {}
-                    }
-                }
-                _ => {}
-            }
-            if let ClientEvent::Quit = event {
-                self.__exit_inside_client(out);
-                self.timers.stop(0..1);
-                *self.state.live_mut() = ClientState::Closed;
-                return ::fsm_core::Outcome::Transitioned;
-            }
-            ::fsm_core::Outcome::Unhandled(event)
-        }
-        #[inline]
-        fn __settle(
-            &mut self,
-            requests: &mut ::fsm_core::runtime::Requests<1>,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            for _ in 0..1025usize {
-                if self.is_finished() {
-                    return;
-                }
-                if requests.take_restart(0) {
-                    if self.is_in(ClientStateId::Online) {
-                        self.timers.start(0, ::core::time::Duration::from_secs(30));
-                    }
-                }
-                match *self.state.live() {
-                    ClientState::Waiting { ref attempt } => {
-                        if *attempt == 5 {
-                            self.timers.stop(0..1);
-                            *self.state.live_mut() = ClientState::Closed;
-                            continue;
-                        }
-                    }
-                    ClientState::Online { .. } => {
-                        if {
-                            let Self { ref wanted, ref received, .. } = *self;
-                            received >= wanted
-                        } {
-                            Self::__exit_online(out);
-                            self.timers.stop(0..1);
-                            *self.state.live_mut() = ClientState::Closed;
-                            continue;
-                        }
-                    }
-                    _ => {}
-                }
-                return;
-            }
-            ::fsm_core::runtime::never_settles("Client", 1024)
-        }
-        #[inline]
-        fn __fire(
-            &mut self,
-            slot: usize,
-            requests: &mut ::fsm_core::runtime::Requests<1>,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            match *self.state.live() {
-                ClientState::Dialing { .. } => {
-                    self.activities.end(0);
-                    if let ClientState::Dialing { mut attempt } = self.state.take_out() {
-                        self.timers.stop(0..1);
-                        self.state.put(ClientState::Waiting { attempt });
-                    }
-                    self.__enter_waiting(out);
-                }
-                ClientState::Waiting { .. } => {
-                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
-                        let next = ClientState::Dialing {
-                            attempt: attempt + 1,
-                        };
-                        self.timers.stop(0..1);
-                        self.state.put(next);
-                    }
-                    self.__enter_dialing(out);
-                }
-                ClientState::Online { .. } => {
-                    Self::__exit_online(out);
-                    self.timers.stop(0..1);
-                    *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
-                    self.__enter_dialing(out);
-                }
-                _ => {}
-            }
-            self.timers.spend(slot);
-            self.__settle(requests, out);
-        }
-        #[inline]
-        fn __advance(
-            &mut self,
-            dt: ::core::time::Duration,
-            requests: &mut ::fsm_core::runtime::Requests<1>,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            let mut dt = ::fsm_core::runtime::Time::of(dt);
-            let mut stall = ::fsm_core::runtime::Stall::new(dt);
-            while let ::core::option::Option::Some(slot) = self
-                .timers
-                .next_due_or_late(&mut dt)
-            {
-                stall.count(dt, self, slot, "Client", 1024, 1);
-                self.__fire(slot, requests, out);
-            }
-        }
-        #[inline]
-        fn __enter_online(&mut self, out: &mut impl ::core::iter::Extend<ClientOutput>) {
-            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Connected, out);
-            self.timers.start(0, ::core::time::Duration::from_secs(30));
-        }
-        #[inline]
-        fn __enter_waiting(
-            &mut self,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Failed, out);
-            self.timers.start(0, self.__delay0_waiting());
-        }
-        #[inline]
-        fn __exit_online(out: &mut impl ::core::iter::Extend<ClientOutput>) {
-            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Disconnected, out);
-        }
-        #[inline]
-        fn __enter_dialing(
-            &mut self,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            ::fsm_core::runtime::emit::<ClientOutput>(ClientOutput::Dialing, out);
-            self.timers.start(0, ::core::time::Duration::from_secs(5));
-        }
-        #[inline]
-        fn __exit_inside_client(
-            &mut self,
-            out: &mut impl ::core::iter::Extend<ClientOutput>,
-        ) {
-            match *self.state.live() {
-                ClientState::Dialing { .. } => {
-                    self.activities.end(0);
-                }
-                ClientState::Online { .. } => Self::__exit_online(out),
-                _ => {}
-            }
-        }
-        #[inline]
-        fn __delay0_waiting(&self) -> ::core::time::Duration {
-            let ClientState::Waiting { ref attempt } = *self.state.live() else {
-                ::core::unreachable!()
-            };
-            Duration::from_millis(100 << *attempt)
-        }
         /// The states and transitions as data, for diagrams and tests.
         pub const CHART: &'static ::fsm_core::Chart = {
             use ::fsm_core::runtime::chart::*;
@@ -479,7 +494,6 @@ const _: () = {
                     &[
                         Transition::on(0, 2, 4),
                         Transition::on(1, 0, 3)
-                            .written("Dialed(Ok(socket))")
                             .naming(
                                 &[
                                     Named {
@@ -487,9 +501,9 @@ const _: () = {
                                         accepts: Accepts::Some,
                                     },
                                 ],
-                            ),
+                            )
+                            .written("Dialed(Ok(socket))"),
                         Transition::on(1, 0, 2)
-                            .written("Dialed(Err(_))")
                             .naming(
                                 &[
                                     Named {
@@ -497,7 +511,8 @@ const _: () = {
                                         accepts: Accepts::Some,
                                     },
                                 ],
-                            ),
+                            )
+                            .written("Dialed(Err(_))"),
                         Transition::after(1, "5s", 2),
                         Transition::new(2, Trigger::Always, 4).guarded("*attempt == 5"),
                         Transition::after(
@@ -506,7 +521,6 @@ const _: () = {
                             1,
                         ),
                         Transition::on(3, 1, 0)
-                            .written("Read(Ok(count @ 1..))")
                             .naming(
                                 &[
                                     Named {
@@ -515,6 +529,7 @@ const _: () = {
                                     },
                                 ],
                             )
+                            .written("Read(Ok(count @ 1..))")
                             .branching(
                                 &[
                                     Branch::new(
@@ -640,18 +655,18 @@ const _: () = {
         }
     }
     const _: () = {
-        pub struct __Found(__Source);
+        pub struct __Delivery(__Source);
         enum __Source {
-            Own(::fsm_core::runtime::run::Offer<ClientEvent>),
+            Own(::fsm_core::runtime::run::ActivityResult<ClientEvent>),
         }
         #[doc(hidden)]
-        impl ::fsm_core::runtime::Member for Client {
+        impl ::fsm_core::runtime::FamilyMember for Client {
             type Kind = ::fsm_core::runtime::Kind<
                 Self,
                 ::fsm_core::runtime::child::Shared,
                 ::fsm_core::runtime::child::Sync,
-                ::fsm_core::runtime::child::Emitting,
-                ::fsm_core::runtime::child::Busy<__Found>,
+                ::fsm_core::runtime::child::WithOutputs,
+                ::fsm_core::runtime::child::HasFutures<__Delivery>,
             >;
             type State = ClientState;
             type Parts = ClientParts;
@@ -663,13 +678,13 @@ const _: () = {
                 self.state.is_poisoned()
             }
             #[inline]
-            fn look(&self, look: &mut ::fsm_core::runtime::child::family::Look<'_>) {
-                look.timers(&self.timers);
-                look.activities(&self.activities);
+            fn query(&self, query: &mut ::fsm_core::runtime::child::family::Query<'_>) {
+                query.timers(&self.timers);
+                query.activities(&self.activities);
             }
             #[inline]
-            fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
-                touch.timers(&mut self.timers);
+            fn apply(&mut self, command: ::fsm_core::runtime::child::family::Command) {
+                command.timers(&mut self.timers);
             }
             fn timer_text(&self, slot: usize) -> &'static str {
                 if slot == 0 && self.is_in(ClientStateId::Waiting) {
@@ -713,25 +728,25 @@ const _: () = {
             #[inline]
             fn work(
                 &mut self,
-                chore: ::fsm_core::runtime::Chore,
+                part: ::fsm_core::runtime::CallPart,
                 (net, out, _): (&'__lent Network, &'__lent mut __S, __P),
             ) {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-                if let ::fsm_core::runtime::Chore::Open = chore {
+                if let ::fsm_core::runtime::CallPart::Open = part {
                     self.state.check("Client");
                     self.__settle(requests, out);
                 }
-                if let ::fsm_core::runtime::Chore::Fire = chore {
+                if let ::fsm_core::runtime::CallPart::Fire = part {
                     if let ::core::option::Option::Some(slot) = self.timers.take_due() {
                         self.__fire(slot, requests, out);
                     }
                 }
-                if let ::fsm_core::runtime::Chore::Leave = chore {
+                if let ::fsm_core::runtime::CallPart::Leave = part {
                     if !self.state.is_poisoned() {
                         self.__exit_inside_client(out);
                     }
                 }
-                if let ::fsm_core::runtime::Chore::Recover = chore {
+                if let ::fsm_core::runtime::CallPart::Recover = part {
                     if Self::is_poisoned(self) {
                         Self::reset(self, net, out);
                     }
@@ -740,33 +755,35 @@ const _: () = {
             #[inline]
             fn deliver(
                 &mut self,
-                found: __Found,
+                delivery: __Delivery,
                 (_, out, _): (&'__lent Network, &'__lent mut __S, __P),
-            ) -> ::core::option::Option<__Found> {
+            ) -> ::core::option::Option<__Delivery> {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
                 self.state.check("Client");
                 let mut full = ::core::option::Option::None;
-                match found.0 {
+                match delivery.0 {
                     __Source::Own(
-                        ::fsm_core::runtime::run::Offer { activity, event, was_full },
+                        ::fsm_core::runtime::run::ActivityResult {
+                            activity,
+                            event,
+                            was_full,
+                        },
                     ) => {
                         if let ::core::option::Option::Some(ticket) = self
                             .activities
                             .receive(activity, was_full)
                         {
-                            {
-                                match self.__handle(event, requests, out) {
-                                    ::fsm_core::Outcome::Full(event) => {
-                                        full = ::core::option::Option::Some(
-                                            __Found(
-                                                __Source::Own(
-                                                    self.activities.block(activity, ticket, event),
-                                                ),
+                            match self.__handle(event, requests, out) {
+                                ::fsm_core::Outcome::Full(event) => {
+                                    full = ::core::option::Option::Some(
+                                        __Delivery(
+                                            __Source::Own(
+                                                self.activities.block(activity, ticket, event),
                                             ),
-                                        );
-                                    }
-                                    _ => {}
+                                        ),
+                                    );
                                 }
+                                _ => {}
                             }
                         }
                     }
@@ -777,15 +794,15 @@ const _: () = {
             }
         }
         #[doc(hidden)]
-        impl ::fsm_core::runtime::run::Works<Client, Network> for Client {
+        impl ::fsm_core::runtime::run::MakeFutures<Client, Network> for Client {
             #[inline]
             fn slots<'runner>(
                 _: ::core::marker::PhantomData<(&'runner Self, &'runner Network)>,
-            ) -> impl ::fsm_core::runtime::run::Starts<
+            ) -> impl ::fsm_core::runtime::run::StartTasks<
                 'runner,
                 Self,
                 Network,
-                Found = __Found,
+                Delivery = __Delivery,
             > {
                 ::fsm_core::runtime::run::tagged(
                     ::fsm_core::runtime::run::Both::of(
@@ -812,10 +829,10 @@ const _: () = {
                         ),
                         ::fsm_core::runtime::run::listener_slot(1),
                     ),
-                    |found| -> __Found { __Found(__Source::Own(found)) },
-                    |found: __Found| match found.0 {
+                    |delivery| -> __Delivery { __Delivery(__Source::Own(delivery)) },
+                    |delivery: __Delivery| match delivery.0 {
                         __Source::Own(own) => ::core::result::Result::Ok(own),
-                        other => ::core::result::Result::Err(__Found(other)),
+                        other => ::core::result::Result::Err(__Delivery(other)),
                     },
                 )
             }
@@ -823,12 +840,13 @@ const _: () = {
             fn listeners<'listening>(
                 machine: &'listening mut Self,
                 context: ::core::option::Option<&'listening Network>,
-            ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
+            ) -> impl ::fsm_core::runtime::run::PollTree<Delivery = __Delivery> {
                 let mut listener_1 = ::core::option::Option::None;
                 if let ClientState::Online { ref mut socket, ref mut buffer } = *machine
                     .state
                     .live_mut()
                 {
+                    let buffer = &mut *buffer;
                     let [_, ref mut own, ..] = machine.activities.0;
                     if own.may_listen() {
                         listener_1 = ::core::option::Option::Some(
@@ -836,7 +854,6 @@ const _: () = {
                                 1,
                                 own,
                                 {
-                                    let buffer = &mut *buffer;
                                     let future = socket.read(buffer);
                                     ::fsm_core::runtime::wrap(
                                         future,
@@ -849,45 +866,9 @@ const _: () = {
                 }
                 ::fsm_core::runtime::run::tagged(
                     listener_1,
-                    |found| -> __Found { __Found(__Source::Own(found)) },
+                    |delivery| -> __Delivery { __Delivery(__Source::Own(delivery)) },
                     (),
                 )
-            }
-        }
-        #[doc(hidden)]
-        impl ::fsm_core::runtime::run::Root for Client {
-            type Failure = ::core::convert::Infallible;
-            const OPENS: bool = true;
-            const NAME: &'static str = "Client";
-            const MAX_STEPS: usize = 1025;
-        }
-        pub struct __Joined<'call>(
-            &'call mut Client,
-            ::fsm_core::runtime::run::Access<'call, 'call, Network>,
-        );
-        impl<'call, 'runner> ::fsm_core::runtime::run::Calls
-        for &'call __Joined<'runner> {
-            type Call = __Joined<'call>;
-            type Found = __Found;
-            type Failure = ::core::convert::Infallible;
-            #[inline]
-            fn listeners(
-                call: __Joined<'call>,
-            ) -> impl ::fsm_core::runtime::run::Polled<Found = __Found> {
-                <Client as ::fsm_core::runtime::run::Works<
-                    Client,
-                    Network,
-                >>::listeners(call.0, ::core::option::Option::Some(call.1.shared()))
-            }
-        }
-        impl<'call, 'runner> ::fsm_core::runtime::run::Joins<'call, Client, Network>
-        for &'call __Joined<'runner> {
-            #[inline]
-            fn join(
-                machine: &'call mut Client,
-                context: ::fsm_core::runtime::run::Access<'call, 'call, Network>,
-            ) -> __Joined<'call> {
-                __Joined(machine, context)
             }
         }
         impl Client {
@@ -899,18 +880,18 @@ const _: () = {
                 'runner,
                 Self,
                 __K,
-                impl ::fsm_core::runtime::run::Starts<
+                impl ::fsm_core::runtime::run::StartTasks<
                     'runner,
                     Self,
                     Network,
-                    Found = __Found,
+                    Delivery = __Delivery,
                 >,
                 __Joined<'runner>,
                 Network,
                 (
                     ::fsm_core::runtime::child::Shared,
                     ::fsm_core::runtime::child::Sync,
-                    ::fsm_core::runtime::child::Emitting,
+                    ::fsm_core::runtime::child::WithOutputs,
                 ),
             >
             where
@@ -919,7 +900,7 @@ const _: () = {
                 ::fsm_core::run::Runner::new(
                     self,
                     clock,
-                    <Self as ::fsm_core::runtime::run::Works<
+                    <Self as ::fsm_core::runtime::run::MakeFutures<
                         Self,
                         Network,
                     >>::slots(::core::marker::PhantomData),
@@ -935,38 +916,77 @@ const _: () = {
                 ::fsm_core::run::to_the_end(move || self.runner(clock), ctx, out).await
             }
         }
+        #[doc(hidden)]
+        impl ::fsm_core::runtime::run::Root for Client {
+            type Failure = ::core::convert::Infallible;
+            const OPENS: bool = true;
+            const NAME: &'static str = "Client";
+            const MAX_STEPS: usize = 1025;
+        }
+        pub struct __Joined<'call>(
+            &'call mut Client,
+            ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+        );
+        impl<'call, 'runner> ::fsm_core::runtime::run::CallTypes
+        for &'call __Joined<'runner> {
+            type Call = __Joined<'call>;
+            type Delivery = __Delivery;
+            type Failure = ::core::convert::Infallible;
+            #[inline]
+            fn listeners(
+                call: __Joined<'call>,
+            ) -> impl ::fsm_core::runtime::run::PollTree<Delivery = __Delivery> {
+                <Client as ::fsm_core::runtime::run::MakeFutures<
+                    Client,
+                    Network,
+                >>::listeners(call.0, ::core::option::Option::Some(call.1.shared()))
+            }
+        }
+        impl<
+            'call,
+            'runner,
+        > ::fsm_core::runtime::run::BindContext<'call, Client, Network>
+        for &'call __Joined<'runner> {
+            #[inline]
+            fn join(
+                machine: &'call mut Client,
+                context: ::fsm_core::runtime::run::Access<'call, 'call, Network>,
+            ) -> __Joined<'call> {
+                __Joined(machine, context)
+            }
+        }
         impl<
             'call,
             'runner,
             __S: ::core::iter::Extend<ClientOutput>,
-        > ::fsm_core::runtime::run::Takes<__S> for &'call __Joined<'runner> {
+        > ::fsm_core::runtime::run::RunCall<__S> for &'call __Joined<'runner> {
             #[inline]
             fn take(
                 call: __Joined<'call>,
-                turn: ::fsm_core::runtime::run::Turn<__Found>,
+                turn: ::fsm_core::runtime::run::MachineCall<__Delivery>,
                 out: &mut __S,
             ) -> (
-                ::core::option::Option<__Found>,
+                ::core::option::Option<__Delivery>,
                 ::core::option::Option<::core::convert::Infallible>,
             ) {
                 let (machine, ctx) = (call.0, call.1.shared());
                 let errors = &mut ::fsm_core::runtime::child::NoErrors;
                 let lent = (ctx, out, ::fsm_core::runtime::child::Report::new(errors));
                 let value = match turn {
-                    ::fsm_core::runtime::run::Turn::Chore(chore) => {
+                    ::fsm_core::runtime::run::MachineCall::CallPart(part) => {
                         <Client as ::fsm_core::runtime::Child<
                             _,
                             _,
                             _,
-                        >>::work(machine, chore, lent);
+                        >>::work(machine, part, lent);
                         ::core::option::Option::None
                     }
-                    ::fsm_core::runtime::run::Turn::Deliver(found) => {
+                    ::fsm_core::runtime::run::MachineCall::Deliver(delivery) => {
                         <Client as ::fsm_core::runtime::Child<
                             _,
                             _,
                             _,
-                        >>::deliver(machine, found, lent)
+                        >>::deliver(machine, delivery, lent)
                     }
                 };
                 (value, ::core::option::Option::None)
@@ -976,7 +996,7 @@ const _: () = {
             'call,
             'runner,
             __S: ::core::iter::Extend<ClientOutput>,
-        > ::fsm_core::runtime::run::Handles<ClientEvent, __S>
+        > ::fsm_core::runtime::run::HandleEvent<ClientEvent, __S>
         for &'call __Joined<'runner> {
             #[inline]
             fn handle(
@@ -1000,6 +1020,15 @@ const _: () = {
         }
     };
 };
+/// `Client` taken apart: its state and its own fields.
+pub struct ClientParts {
+    /// The active state.
+    pub state: ClientState,
+    /// The machine's `wanted` field.
+    wanted: usize,
+    /// The machine's `received` field.
+    pub received: usize,
+}
 /// The states of `Client` at any depth, without their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ClientStateId {

@@ -33,11 +33,6 @@ pub enum DoorEvent {
     /// The `Unlock` event.
     Unlock(u16),
 }
-/// `Door` taken apart: its state and its own fields.
-pub struct DoorParts {
-    /// The active state.
-    pub state: DoorState,
-}
 impl Door {
     /// Creates the machine and enters its initial state.
     pub const fn new() -> Self {
@@ -51,11 +46,13 @@ impl Door {
             DoorState::Closed => {
                 match event {
                     DoorEvent::Open => {
+                        ::fsm_core::runtime::Transition.taken();
                         self.state = DoorState::Opened;
                         Self::__enter_opened();
                         return ::fsm_core::Outcome::Transitioned;
                     }
                     DoorEvent::Lock(code) => {
+                        ::fsm_core::runtime::Transition.taken();
                         self.state = DoorState::Locked { code };
                         return ::fsm_core::Outcome::Transitioned;
                     }
@@ -63,15 +60,20 @@ impl Door {
                 }
             }
             DoorState::Opened => {
-                if let DoorEvent::Close = event {
-                    Self::__exit_opened();
-                    self.state = DoorState::Closed;
-                    return ::fsm_core::Outcome::Transitioned;
+                match event {
+                    DoorEvent::Close => {
+                        Self::__exit_opened();
+                        ::fsm_core::runtime::Transition.taken();
+                        self.state = DoorState::Closed;
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    _ => {}
                 }
             }
             DoorState::Locked { ref code } => {
                 match event {
                     DoorEvent::Unlock(tried) if tried == *code || refusal.note() => {
+                        ::fsm_core::runtime::Transition.taken();
                         self.state = DoorState::Closed;
                         return ::fsm_core::Outcome::Transitioned;
                     }
@@ -85,6 +87,20 @@ impl Door {
     pub fn update(&mut self, dt: ::core::time::Duration) {}
     /// Lets `dt` pass, and fires the timers due within it.
     pub fn advance(&mut self, dt: ::core::time::Duration) {}
+    #[inline]
+    fn __exit_inside_door(&mut self) {
+        if let DoorState::Opened = self.state {
+            Self::__exit_opened();
+        }
+    }
+    #[inline]
+    fn __enter_opened() {
+        println!("  light on");
+    }
+    #[inline]
+    fn __exit_opened() {
+        println!("  light off");
+    }
     /// The active state, with its data.
     pub fn state(&self) -> &DoorState {
         &self.state
@@ -141,20 +157,6 @@ impl Door {
     fn from_parts(parts: DoorParts) -> Self {
         let DoorParts { state } = parts;
         Self { state }
-    }
-    #[inline]
-    fn __enter_opened() {
-        println!("  light on");
-    }
-    #[inline]
-    fn __exit_opened() {
-        println!("  light off");
-    }
-    #[inline]
-    fn __exit_inside_door(&mut self) {
-        if let DoorState::Opened = self.state {
-            Self::__exit_opened();
-        }
     }
     /// The states and transitions as data, for diagrams and tests.
     pub const CHART: &'static ::fsm_core::Chart = {
@@ -227,7 +229,7 @@ impl<__C: ?::core::marker::Sized, __S> ::fsm_core::Handle<DoorEvent, __C, __S> f
     }
 }
 #[doc(hidden)]
-impl ::fsm_core::runtime::Member for Door {
+impl ::fsm_core::runtime::FamilyMember for Door {
     type Kind = ::fsm_core::runtime::Kind<Self>;
     type State = DoorState;
     type Parts = DoorParts;
@@ -236,8 +238,9 @@ impl ::fsm_core::runtime::Member for Door {
     }
 }
 #[doc(hidden)]
-impl<__L: ::fsm_core::runtime::Nothing> ::fsm_core::runtime::Child<(), DoorEvent, __L>
-for Door {
+impl<
+    __L: ::fsm_core::runtime::NothingLent,
+> ::fsm_core::runtime::Child<(), DoorEvent, __L> for Door {
     fn start((): (), _: __L) -> ::core::option::Option<Self> {
         ::core::option::Option::Some(Self::new())
     }
@@ -246,11 +249,16 @@ for Door {
         Self::handle(self, event)
     }
     #[inline]
-    fn work(&mut self, chore: ::fsm_core::runtime::Chore, _: __L) {
-        if let ::fsm_core::runtime::Chore::Leave = chore {
+    fn work(&mut self, part: ::fsm_core::runtime::CallPart, _: __L) {
+        if let ::fsm_core::runtime::CallPart::Leave = part {
             self.__exit_inside_door();
         }
     }
+}
+/// `Door` taken apart: its state and its own fields.
+pub struct DoorParts {
+    /// The active state.
+    pub state: DoorState,
 }
 /// The states of `Door` at any depth, without their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -63,13 +63,6 @@ pub enum ClientEvent<'a> {
     /// The `Quit` event.
     Quit,
 }
-/// `Client` taken apart: its state and its own fields.
-pub struct ClientParts {
-    /// The active state.
-    pub state: ClientState,
-    /// The machine's `received` field.
-    pub received: usize,
-}
 const _: () = {
     use ::fsm_core::runtime::StateOption as _;
     impl Client {
@@ -108,6 +101,197 @@ const _: () = {
             self.state.check("Client");
             self.__settle(net).await;
             self.__advance(dt, net).await;
+        }
+        #[inline]
+        fn __handle<'a>(
+            &mut self,
+            event: ClientEvent<'a>,
+            net: &mut Network,
+        ) -> impl ::core::future::Future<Output = ::fsm_core::Outcome<ClientEvent<'a>>> {
+            async move {
+                let mut refusal = ::fsm_core::runtime::Refusal::NONE;
+                if self.is_finished() {
+                    return ::fsm_core::Outcome::Unhandled(event);
+                }
+                match *self.state.live_mut() {
+                    ClientState::Offline => {
+                        match event {
+                            ClientEvent::Connect => {
+                                ::fsm_core::runtime::Transition.taken();
+                                *self.state.live_mut() = ClientState::Dialing {
+                                    attempt: 0,
+                                };
+                                return ::fsm_core::Outcome::Transitioned;
+                            }
+                            _ => {}
+                        }
+                    }
+                    ClientState::Online { state: ref mut in_online, .. } => {
+                        match event {
+                            ClientEvent::Data(
+                                bytes,
+                            ) if !bytes.is_empty() || refusal.note() => {
+                                ::fsm_core::runtime::Transition.taken();
+                                let Self { ref mut received, .. } = *self;
+                                *received += bytes.len();
+                                self.timers.stop(0..1);
+                                *in_online = ClientOnlineState::Busy;
+                                self.timers.start(0, ::core::time::Duration::from_secs(2));
+                                return ::fsm_core::Outcome::Transitioned;
+                            }
+                            ClientEvent::Lost => {
+                                Self::__exit_online(net);
+                                ::fsm_core::runtime::Transition.taken();
+                                if let ClientState::Online { mut socket, .. } = self
+                                    .state
+                                    .take_out()
+                                {
+                                    net.close(socket).await;
+                                    self.timers.stop(0..1);
+                                    self.state.put(ClientState::Dialing { attempt: 0 });
+                                }
+                                return ::fsm_core::Outcome::Transitioned;
+                            }
+                            _ => {}
+                        }
+                    }
+                    _ => {}
+                }
+                match event {
+                    ClientEvent::Quit => {
+                        self.__exit_inside_client(net);
+                        ::fsm_core::runtime::Transition.taken();
+                        self.timers.stop(0..1);
+                        *self.state.live_mut() = ClientState::Closed;
+                        return ::fsm_core::Outcome::Transitioned;
+                    }
+                    _ => {}
+                }
+                refusal.outcome(event)
+            }
+        }
+        #[inline]
+        fn __fire(
+            &mut self,
+            slot: usize,
+            net: &mut Network,
+        ) -> impl ::core::future::Future<Output = ()> {
+            async move {
+                match *self.state.live_mut() {
+                    ClientState::Waiting { .. } => {
+                        ::fsm_core::runtime::Transition.taken();
+                        if let ClientState::Waiting { mut attempt } = self
+                            .state
+                            .take_out()
+                        {
+                            let next = ClientState::Dialing {
+                                attempt: attempt + 1,
+                            };
+                            self.timers.stop(0..1);
+                            self.state.put(next);
+                        }
+                    }
+                    ClientState::Online { state: ref mut in_online, .. } => {
+                        if let ClientOnlineState::Busy = *in_online {
+                            ::fsm_core::runtime::Transition.taken();
+                            self.timers.stop(0..1);
+                            *in_online = ClientOnlineState::Idle;
+                        }
+                    }
+                    _ => {}
+                }
+                self.timers.spend(slot);
+                self.__settle(net).await;
+            }
+        }
+        #[inline]
+        fn __exit_inside_client(&mut self, net: &mut Network) {
+            if let ClientState::Online { .. } = *self.state.live() {
+                Self::__exit_online(net);
+            }
+        }
+        #[inline]
+        fn __enter_online(net: &mut Network) {
+            net.led(true);
+        }
+        #[inline]
+        fn __exit_online(net: &mut Network) {
+            net.led(false);
+        }
+        #[inline]
+        fn __delay0_waiting(&self) -> ::core::time::Duration {
+            let ClientState::Waiting { ref attempt } = *self.state.live() else {
+                ::core::unreachable!()
+            };
+            let duration: ::core::time::Duration = Duration::from_millis(
+                100 << *attempt,
+            );
+            duration
+        }
+        #[inline]
+        fn __settle(
+            &mut self,
+            net: &mut Network,
+        ) -> impl ::core::future::Future<Output = ()> {
+            async move {
+                for _ in 0..1025usize {
+                    if self.is_finished() {
+                        return;
+                    }
+                    if let ClientState::Dialing { ref mut attempt } = *self
+                        .state
+                        .live_mut()
+                    {
+                        let arm = match net.dial().await {
+                            Ok(socket) => {
+                                ::fsm_core::runtime::Transition.taken();
+                                *self.state.live_mut() = ClientState::Online {
+                                    socket,
+                                    state: ClientOnlineState::Idle,
+                                };
+                                0
+                            }
+                            Err(_) if *attempt < 5 => {
+                                ::fsm_core::runtime::Transition.taken();
+                                if let ClientState::Dialing { mut attempt } = self
+                                    .state
+                                    .take_out()
+                                {
+                                    self.state.put(ClientState::Waiting { attempt });
+                                }
+                                1
+                            }
+                            Err(_) => {
+                                ::fsm_core::runtime::Transition.taken();
+                                *self.state.live_mut() = ClientState::Offline;
+                                2
+                            }
+                        };
+                        match arm {
+                            0 => {
+                                Self::__enter_online(net);
+                            }
+                            1 => {
+                                self.timers.start(0, self.__delay0_waiting());
+                            }
+                            _ => {}
+                        }
+                        continue;
+                    }
+                    return;
+                }
+                ::fsm_core::runtime::never_settles("Client", 1024)
+            }
+        }
+        #[inline]
+        async fn __advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
+            let mut dt = ::fsm_core::runtime::Time::of(dt);
+            let mut stall = ::fsm_core::runtime::Stall::new(dt);
+            while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt)
+            {
+                stall.count(dt, self, slot, "Client", 1024, 1);
+                self.__fire(slot, net).await;
+            }
         }
         /// The active state, with its data.
         #[inline]
@@ -224,157 +408,6 @@ const _: () = {
             }
             machine
         }
-        #[inline]
-        async fn __handle<'a>(
-            &mut self,
-            event: ClientEvent<'a>,
-            net: &mut Network,
-        ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
-            let mut refusal = ::fsm_core::runtime::Refusal::NONE;
-            if self.is_finished() {
-                return ::fsm_core::Outcome::Unhandled(event);
-            }
-            match *self.state.live_mut() {
-                ClientState::Offline => {
-                    if let ClientEvent::Connect = event {
-                        *self.state.live_mut() = ClientState::Dialing { attempt: 0 };
-                        return ::fsm_core::Outcome::Transitioned;
-                    }
-                }
-                ClientState::Online { state: ref mut in_online, .. } => {
-                    match event {
-                        ClientEvent::Data(
-                            bytes,
-                        ) if !bytes.is_empty() || refusal.note() => {
-                            let Self { ref mut received, .. } = *self;
-                            *received += bytes.len();
-                            self.timers.stop(0..1);
-                            *in_online = ClientOnlineState::Busy;
-                            self.timers.start(0, ::core::time::Duration::from_secs(2));
-                            return ::fsm_core::Outcome::Transitioned;
-                        }
-                        ClientEvent::Lost => {
-                            Self::__exit_online(net);
-                            if let ClientState::Online { mut socket, .. } = self
-                                .state
-                                .take_out()
-                            {
-                                net.close(socket).await;
-                                self.timers.stop(0..1);
-                                self.state.put(ClientState::Dialing { attempt: 0 });
-                            }
-                            return ::fsm_core::Outcome::Transitioned;
-                        }
-                        _ => {}
-                    }
-                }
-                _ => {}
-            }
-            if let ClientEvent::Quit = event {
-                self.__exit_inside_client(net);
-                self.timers.stop(0..1);
-                *self.state.live_mut() = ClientState::Closed;
-                return ::fsm_core::Outcome::Transitioned;
-            }
-            refusal.outcome(event)
-        }
-        #[inline]
-        async fn __settle(&mut self, net: &mut Network) {
-            for _ in 0..1025usize {
-                if self.is_finished() {
-                    return;
-                }
-                if let ClientState::Dialing { ref mut attempt } = *self.state.live_mut()
-                {
-                    let arm = match net.dial().await {
-                        Ok(socket) => {
-                            *self.state.live_mut() = ClientState::Online {
-                                socket,
-                                state: ClientOnlineState::Idle,
-                            };
-                            0
-                        }
-                        Err(_) if *attempt < 5 => {
-                            if let ClientState::Dialing { mut attempt } = self
-                                .state
-                                .take_out()
-                            {
-                                self.state.put(ClientState::Waiting { attempt });
-                            }
-                            1
-                        }
-                        Err(_) => {
-                            *self.state.live_mut() = ClientState::Offline;
-                            2
-                        }
-                    };
-                    match arm {
-                        0 => Self::__enter_online(net),
-                        1 => {
-                            self.timers.start(0, self.__delay0_waiting());
-                        }
-                        _ => {}
-                    }
-                    continue;
-                }
-                return;
-            }
-            ::fsm_core::runtime::never_settles("Client", 1024)
-        }
-        #[inline]
-        async fn __fire(&mut self, slot: usize, net: &mut Network) {
-            match *self.state.live_mut() {
-                ClientState::Waiting { .. } => {
-                    if let ClientState::Waiting { mut attempt } = self.state.take_out() {
-                        let next = ClientState::Dialing {
-                            attempt: attempt + 1,
-                        };
-                        self.timers.stop(0..1);
-                        self.state.put(next);
-                    }
-                }
-                ClientState::Online { state: ref mut in_online, .. } => {
-                    if let ClientOnlineState::Busy = *in_online {
-                        self.timers.stop(0..1);
-                        *in_online = ClientOnlineState::Idle;
-                    }
-                }
-                _ => {}
-            }
-            self.timers.spend(slot);
-            self.__settle(net).await;
-        }
-        #[inline]
-        async fn __advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
-            let mut dt = ::fsm_core::runtime::Time::of(dt);
-            let mut stall = ::fsm_core::runtime::Stall::new(dt);
-            while let ::core::option::Option::Some(slot) = self.timers.next_due(&mut dt)
-            {
-                stall.count(dt, self, slot, "Client", 1024, 1);
-                self.__fire(slot, net).await;
-            }
-        }
-        #[inline]
-        fn __exit_online(net: &mut Network) {
-            net.led(false);
-        }
-        #[inline]
-        fn __exit_inside_client(&mut self, net: &mut Network) {
-            if let ClientState::Online { .. } = *self.state.live() {
-                Self::__exit_online(net);
-            }
-        }
-        #[inline]
-        fn __enter_online(net: &mut Network) {
-            net.led(true);
-        }
-        #[inline]
-        fn __delay0_waiting(&self) -> ::core::time::Duration {
-            let ClientState::Waiting { ref attempt } = *self.state.live() else {
-                ::core::unreachable!()
-            };
-            Duration::from_millis(100 << *attempt)
-        }
         /// The states and transitions as data, for diagrams and tests.
         pub const CHART: &'static ::fsm_core::Chart = {
             use ::fsm_core::runtime::chart::*;
@@ -468,7 +501,7 @@ const _: () = {
         }
     }
     #[doc(hidden)]
-    impl ::fsm_core::runtime::Member for Client {
+    impl ::fsm_core::runtime::FamilyMember for Client {
         type Kind = ::fsm_core::runtime::Kind<
             Self,
             ::fsm_core::runtime::child::Mutable,
@@ -484,12 +517,12 @@ const _: () = {
             self.state.is_poisoned()
         }
         #[inline]
-        fn look(&self, look: &mut ::fsm_core::runtime::child::family::Look<'_>) {
-            look.timers(&self.timers);
+        fn query(&self, query: &mut ::fsm_core::runtime::child::family::Query<'_>) {
+            query.timers(&self.timers);
         }
         #[inline]
-        fn touch(&mut self, touch: ::fsm_core::runtime::child::family::Touch) {
-            touch.timers(&mut self.timers);
+        fn apply(&mut self, command: ::fsm_core::runtime::child::family::Command) {
+            command.timers(&mut self.timers);
         }
         fn timer_text(&self, slot: usize) -> &'static str {
             if slot == 0 && self.is_in(ClientStateId::Waiting) {
@@ -500,8 +533,8 @@ const _: () = {
     }
     #[doc(hidden)]
     impl<
-        '__lent,
         'a,
+        '__lent,
         __S,
         __P,
     > ::fsm_core::runtime::Child<
@@ -526,24 +559,24 @@ const _: () = {
         #[inline]
         async fn work_async(
             &mut self,
-            chore: ::fsm_core::runtime::Chore,
+            part: ::fsm_core::runtime::CallPart,
             (net, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
         ) {
-            if let ::fsm_core::runtime::Chore::Open = chore {
+            if let ::fsm_core::runtime::CallPart::Open = part {
                 self.state.check("Client");
                 self.__settle(net).await;
             }
-            if let ::fsm_core::runtime::Chore::Fire = chore {
+            if let ::fsm_core::runtime::CallPart::Fire = part {
                 if let ::core::option::Option::Some(slot) = self.timers.take_due() {
                     self.__fire(slot, net).await;
                 }
             }
-            if let ::fsm_core::runtime::Chore::Leave = chore {
+            if let ::fsm_core::runtime::CallPart::Leave = part {
                 if !self.state.is_poisoned() {
                     self.__exit_inside_client(net);
                 }
             }
-            if let ::fsm_core::runtime::Chore::Recover = chore {
+            if let ::fsm_core::runtime::CallPart::Recover = part {
                 if Self::is_poisoned(self) {
                     Self::reset(self, net).await;
                 }
@@ -551,6 +584,13 @@ const _: () = {
         }
     }
 };
+/// `Client` taken apart: its state and its own fields.
+pub struct ClientParts {
+    /// The active state.
+    pub state: ClientState,
+    /// The machine's `received` field.
+    pub received: usize,
+}
 /// The states of `Client` at any depth, without their data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ClientStateId {

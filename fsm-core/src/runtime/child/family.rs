@@ -1,22 +1,26 @@
 //! One line of time for a machine and all its children, at any depth.
 //!
-//! Timers go by slot. A machine's children are numbered after its own slots.
+//! Generated code only passes a [`Query`] or a [`Command`] on to its timers and its children. What
+//! those mean is written here, once. Timers go by slot, and a machine's children are numbered after
+//! its own slots.
 
-use super::{Holder, Member};
+use super::{FamilyMember, Holder};
 use crate::Status;
-#[cfg(feature = "check")]
-use crate::check::world::Shown;
 use crate::runtime::activities::Ticket;
 use crate::runtime::{Activities, Activity, Slot, Time, Timers, Wait};
 use core::time::Duration;
 
 #[derive(Clone, Copy)]
 enum Question<'l> {
-    /// The next timer that can fire in this call, which one whose step has failed can't.
+    /// Which timer can fire next in this call. One whose step has failed can't.
     Due,
+    /// How long it is until the next timer is due.
     Timeout,
+    /// How many children aren't idle.
     Busy,
+    /// How many children are poisoned.
     Poisoned,
+    /// How many machines there are below this one.
     Machines,
     /// How many results wait in a runner for a child to have room.
     #[cfg(feature = "run")]
@@ -31,7 +35,7 @@ enum Question<'l> {
 }
 
 /// A question about a family, and the answer so far.
-pub struct Look<'l> {
+pub struct Query<'l> {
     question: Question<'l>,
     /// The wait, the place in written order, and the slot.
     earliest: Option<(Wait, usize, usize)>,
@@ -39,16 +43,16 @@ pub struct Look<'l> {
     text: Option<&'static str>,
 }
 
-impl<'l> Look<'l> {
+impl<'l> Query<'l> {
     #[inline]
-    fn at(machine: &impl Member, question: Question<'l>) -> Self {
-        let mut look = Look { question, earliest: None, count: 0, text: None };
-        // The children of a finished machine rest.
-        let rests = || !matches!(question, Question::Poisoned | Question::Machines);
-        if !(machine.has_lost_state() || rests() && machine.is_finished()) {
-            machine.look(&mut look);
+    fn at(machine: &impl FamilyMember, question: Question<'l>) -> Self {
+        let mut query = Query { question, earliest: None, count: 0, text: None };
+        // The children of a finished machine no longer run.
+        let is_about_work = || !matches!(question, Question::Poisoned | Question::Machines);
+        if !(machine.has_lost_state() || is_about_work() && machine.is_finished()) {
+            machine.query(&mut query);
         }
-        look
+        query
     }
 
     #[inline]
@@ -114,150 +118,163 @@ impl<'l> Look<'l> {
     }
 }
 
-/// A change to a family's time.
+/// A change that goes to a machine and to all its children.
 #[derive(Clone, Copy)]
-pub enum Touch {
+pub enum Command {
+    /// Lets this much time pass, in which no timer comes due.
     Pass(Duration),
     /// The step of the timer in this slot begins.
     Fire(usize),
+    /// Children by key learn late of time that has passed. This has them all catch up.
     TellTime,
     /// Moves the family's time ahead and back, whatever becomes due.
-    Shift {
-        ahead: Duration,
-        back: Duration,
-        is_missed: bool,
-    },
+    Shift { ahead: Duration, back: Duration, is_missed: bool },
+    /// Forgets the tasks of a runner that is gone.
     ForgetRunner,
 }
 
-impl Touch {
+impl Command {
     #[inline(always)]
     pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS, impl Slot>) {
         match self {
-            Touch::Pass(time) => timers.pass(time),
-            Touch::Fire(slot) => timers.fire(slot),
-            Touch::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
-            Touch::TellTime | Touch::ForgetRunner => {}
+            Command::Pass(time) => timers.pass(time),
+            Command::Fire(slot) => timers.fire(slot),
+            Command::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
+            Command::TellTime | Command::ForgetRunner => {}
         }
     }
 }
 
 #[inline]
-pub(crate) fn due(machine: &impl Member) -> Option<Wait> {
-    Look::at(machine, Question::Due).earliest.map(|(wait, ..)| wait)
+pub(crate) fn due(machine: &impl FamilyMember) -> Option<Wait> {
+    Query::at(machine, Question::Due).earliest.map(|(wait, ..)| wait)
 }
 
 #[inline]
-pub(crate) fn has_finished(machine: &impl Member) -> bool {
+pub(crate) fn has_finished(machine: &impl FamilyMember) -> bool {
     !machine.has_lost_state() && machine.is_finished()
 }
 
 /// No time passes for a machine that has finished.
 #[inline]
-pub(crate) fn touch(machine: &mut impl Member, touch: Touch) {
-    if let Touch::ForgetRunner = touch {
+pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command) {
+    if let Command::ForgetRunner = command {
         machine.activities().iter_mut().for_each(Activity::forget_runner);
     }
-    let moves_time = matches!(touch, Touch::Pass(_) | Touch::Shift { .. });
+    let moves_time = matches!(command, Command::Pass(_) | Command::Shift { .. });
     if !(machine.has_lost_state() || moves_time && machine.is_finished()) {
-        machine.touch(touch);
+        machine.apply(command);
     }
 }
 
 #[inline]
-pub(crate) fn pass(machine: &mut impl Member, time: Duration) {
-    touch(machine, Touch::Pass(time));
+pub(crate) fn pass(machine: &mut impl FamilyMember, time: Duration) {
+    apply(machine, Command::Pass(time));
 }
 
 /// Begins `catch_up`.
 #[inline]
-pub fn miss(machine: &mut impl Member, time: Duration) {
-    touch(machine, Touch::Shift { ahead: time, back: Duration::ZERO, is_missed: true });
+pub fn miss(machine: &mut impl FamilyMember, time: Duration) {
+    apply(machine, Command::Shift { ahead: time, back: Duration::ZERO, is_missed: true });
 }
 
 /// Ends a call that has let time pass.
 #[inline]
-pub fn tell_time(machine: &mut impl Member) {
-    touch(machine, Touch::TellTime);
+pub fn tell_time(machine: &mut impl FamilyMember) {
+    apply(machine, Command::TellTime);
 }
 
 #[inline]
-pub(crate) fn each_ticket(machine: &impl Member, show: &dyn Fn(Ticket)) {
-    Look::at(machine, Question::Tickets(show));
+pub(crate) fn each_ticket(machine: &impl FamilyMember, show: &dyn Fn(Ticket)) {
+    Query::at(machine, Question::Tickets(show));
 }
 
 #[cfg(feature = "run")]
-pub(crate) fn has_blocked_result(machine: &impl Member) -> bool {
-    Look::at(machine, Question::Blocked).count > 0
+pub(crate) fn has_blocked_result(machine: &impl FamilyMember) -> bool {
+    Query::at(machine, Question::Blocked).count > 0
 }
 
 /// How the timer that fires next is written.
 #[cold]
-pub(crate) fn first_timer_text(machine: &impl Member) -> &'static str {
-    let slot = Look::at(machine, Question::Due).earliest.map_or(0, |(.., slot)| slot);
-    Look::at(machine, Question::TimerText(slot)).text.unwrap_or_else(|| machine.timer_text(slot))
+pub(crate) fn first_timer_text(machine: &impl FamilyMember) -> &'static str {
+    let slot = Query::at(machine, Question::Due).earliest.map_or(0, |(.., slot)| slot);
+    Query::at(machine, Question::TimerText(slot)).text.unwrap_or_else(|| machine.timer_text(slot))
 }
 
+/// A machine of any type, as the model checker sees it.
 #[cfg(feature = "check")]
-pub(crate) fn each_member(machine: &impl Member, depth: usize, show: &dyn Fn(Shown<'_>)) {
-    Shown::of(machine, depth, show);
-    Look::at(machine, Question::Members(show, depth + 1));
+#[derive(Clone, Copy)]
+pub(crate) struct Shown<'s> {
+    pub chart: &'static crate::Chart,
+    /// How many parents it has.
+    pub depth: usize,
+    pub is_finished: bool,
+    /// Takes the state's place in `StateId::ALL`.
+    pub is_in: &'s dyn Fn(usize) -> bool,
 }
 
-pub fn pass_time(machine: &mut impl Member, time: Duration) {
+/// Shows the machine, and then its children at any depth.
+#[cfg(feature = "check")]
+pub(crate) fn each_member<M: FamilyMember>(machine: &M, depth: usize, show: &dyn Fn(Shown<'_>)) {
+    let is_in = &|state: usize| machine.is_in(<M::StateId as crate::StateId>::ALL[state]);
+    show(Shown { chart: M::CHART, depth, is_finished: machine.is_finished(), is_in });
+    Query::at(machine, Question::Members(show, depth + 1));
+}
+
+pub fn pass_time(machine: &mut impl FamilyMember, time: Duration) {
     pass(machine, time);
     tell_time(machine);
 }
 
-pub fn next_timeout(machine: &impl Member) -> Option<Duration> {
-    Look::at(machine, Question::Timeout).earliest.map(|(wait, ..)| wait.left())
+pub fn next_timeout(machine: &impl FamilyMember) -> Option<Duration> {
+    Query::at(machine, Question::Timeout).earliest.map(|(wait, ..)| wait.left())
 }
 
-pub fn children_are_idle(machine: &impl Member) -> bool {
-    Look::at(machine, Question::Busy).count == 0
+pub fn children_are_idle(machine: &impl FamilyMember) -> bool {
+    Query::at(machine, Question::Busy).count == 0
 }
 
-pub fn is_poisoned(machine: &impl Member) -> bool {
-    machine.has_lost_state() || Look::at(machine, Question::Poisoned).count > 0
+pub fn is_poisoned(machine: &impl FamilyMember) -> bool {
+    machine.has_lost_state() || Query::at(machine, Question::Poisoned).count > 0
 }
 
 /// How many machines there are in the family.
-pub fn size(machine: &impl Member) -> usize {
-    1 + Look::at(machine, Question::Machines).count
+pub fn size(machine: &impl FamilyMember) -> usize {
+    1 + Query::at(machine, Question::Machines).count
 }
 
 /// Spends `dt` up to the earliest timer that is due within it, or all of it if none is.
 #[inline]
-pub fn next_due(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
+pub fn next_due(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
     let rest = dt.duration();
-    let due = Look::at(machine, Question::Due).earliest.filter(|&(wait, ..)| wait.left() <= rest);
+    let due = Query::at(machine, Question::Due).earliest.filter(|&(wait, ..)| wait.left() <= rest);
     let wait = due.map_or(rest, |(wait, ..)| wait.left());
     if !wait.is_zero() {
         pass(machine, wait);
         *dt = dt.minus(Time::of(wait)).0;
     }
     let (.., slot) = due?;
-    machine.touch(Touch::Fire(slot));
+    machine.apply(Command::Fire(slot));
     Some(slot)
 }
 
 /// The same in a family whose timers may be late.
 #[inline]
-pub fn next_due_or_late(machine: &mut impl Member, dt: &mut Time) -> Option<usize> {
-    let first = Look::at(machine, Question::Due).earliest;
+pub fn next_due_or_late(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
+    let first = Query::at(machine, Question::Due).earliest;
     let (ahead, back) = dt.spend_until(first.map(|(wait, ..)| wait));
     if !ahead.is_zero() {
         pass(machine, ahead);
     } else if !back.is_zero() {
-        touch(machine, Touch::Shift { ahead, back, is_missed: false });
+        apply(machine, Command::Shift { ahead, back, is_missed: false });
     }
     let (.., slot) = first.filter(|(wait, ..)| wait.left() == ahead)?;
-    machine.touch(Touch::Fire(slot));
+    machine.apply(Command::Fire(slot));
     Some(slot)
 }
 
 /// Begins the step of the timer that has been due the longest.
 #[inline]
-pub fn take_due(machine: &mut impl Member) -> Option<usize> {
+pub fn take_due(machine: &mut impl FamilyMember) -> Option<usize> {
     next_due(machine, &mut Time::of(Duration::ZERO))
 }

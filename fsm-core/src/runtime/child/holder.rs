@@ -1,37 +1,41 @@
 //! What generated code does with children, whatever holds them.
 
-use super::family::{self, Look, Touch};
-use super::{Member, Order, Report};
+use super::family::{self, Command, Query};
+use super::{ChildCursor, FamilyMember, Report};
 use crate::runtime::{Unobserved, Wait};
 use core::time::Duration;
 
+/// What a child's key has to be. It is a trait of its own for the sake of the error message.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be the key of a child",
     label = "not `Ord + Clone`",
     note = "derive `Clone`, `PartialEq`, `Eq`, `PartialOrd` and `Ord` for it, or use another key"
 )]
-pub trait Key: Ord + Clone {}
+pub trait ChildKey: Ord + Clone {}
 
 #[diagnostic::do_not_recommend]
-impl<K: Ord + Clone> Key for K {}
+impl<K: Ord + Clone> ChildKey for K {}
 
 /// `Default`, for a `const fn`.
 pub trait Empty {
     const EMPTY: Self;
 }
 
-/// Children by key, ascending. The key of a single child is `()`.
+/// A collection of children, in ascending order of their keys. The key of a single child is `()`.
 ///
-/// Generated code does everything through this one trait, so that rustc finds one fault with a wrong
-/// type, however often it is used.
+/// Generated code does everything through this one trait, so that rustc reports a wrong type once,
+/// however often it is used.
 pub trait Holder: Sized {
-    type Key: Key;
-    type Machine: Member;
+    type Key: ChildKey;
+    type Machine: FamilyMember;
 
     /// Each child, with the time that has passed but that it hasn't been told of.
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Machine, Duration)>;
 
-    fn visit<'h>(&'h mut self, key: &'h Self::Key) -> Option<Visit<'h, Self::Key, Self::Machine>>;
+    fn visit<'h>(
+        &'h mut self,
+        key: &'h Self::Key,
+    ) -> Option<ChildBorrow<'h, Self::Key, Self::Machine>>;
 
     fn has_room(&self, key: &Self::Key) -> bool;
 
@@ -62,29 +66,29 @@ pub trait Holder: Sized {
         Some((finished.next()?.0.clone(), 1 + finished.count()))
     }
 
-    /// The next child that the order is for.
+    /// The child that the cursor goes to next.
     #[inline]
     fn next<'o>(
         &'o mut self,
-        order: &'o mut Order<Self::Key>,
-    ) -> Option<Visit<'o, Self::Key, Self::Machine>> {
-        order.next(self)
+        cursor: &'o mut ChildCursor<Self::Key>,
+    ) -> Option<ChildBorrow<'o, Self::Key, Self::Machine>> {
+        cursor.next(self)
     }
 
-    /// Takes a visit apart, for what begins a call of the child's.
+    /// Gives the key, the child and the report for the first part of a call of the child's.
     #[inline]
     fn begin<'v, P>(
-        visit: &'v mut Visit<'_, Self::Key, Self::Machine>,
+        visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
         errors: &'v mut P,
     ) -> (&'v Self::Key, &'v mut Self::Machine, Report<'v, P>) {
         visit.forget_failures();
         Self::resume(visit, errors)
     }
 
-    /// The same for what goes on with one.
+    /// The same for a later part of that call.
     #[inline]
     fn resume<'v, P>(
-        visit: &'v mut Visit<'_, Self::Key, Self::Machine>,
+        visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
         errors: &'v mut P,
     ) -> (&'v Self::Key, &'v mut Self::Machine, Report<'v, P>) {
         (visit.key, visit.machine, Report::resumed(errors, visit.always_failed.as_deref_mut()))
@@ -92,50 +96,52 @@ pub trait Holder: Sized {
 
     /// Children answer in written order. These come after `earlier` of the machine's own slots.
     #[inline]
-    fn answer(&self, look: &mut Look<'_>, slot: usize, earlier: usize) {
-        look.children(self, slot, earlier);
+    fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
+        query.children(self, slot, earlier);
     }
 
+    /// Passes a command on to each child.
     #[inline]
-    fn take_part(&mut self, touch: Touch) {
-        if !matches!(touch, Touch::Fire(_)) {
-            self.machines().for_each(|(_, child)| family::touch(child, touch));
+    fn apply(&mut self, command: Command) {
+        if !matches!(command, Command::Fire(_)) {
+            self.machines().for_each(|(_, child)| family::apply(child, command));
         }
     }
 
     /// The same for children that the chart's code looks at, which have to know the time at once.
     #[inline]
-    fn take_part_in_view(&mut self, touch: Touch) {
-        self.take_part(touch);
-        if let Touch::Pass(_) = touch {
-            self.take_part(Touch::TellTime);
+    fn apply_in_view(&mut self, command: Command) {
+        self.apply(command);
+        if let Command::Pass(_) = command {
+            self.apply(Command::TellTime);
         }
     }
 
     /// The children that a runner may have something to start for, or to listen to.
     #[cfg(feature = "run")]
     #[inline]
-    fn sought<const LISTENS: bool>(
+    fn with_activities<const LISTENS: bool>(
         &mut self,
     ) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)> {
-        crate::runtime::run::sought::<Self, LISTENS>(self)
+        crate::runtime::run::with_activities::<Self, LISTENS>(self)
     }
 
     /// Takes out a child that has been left.
     #[inline]
-    fn take(&mut self, key: &Self::Key) -> Option<<Self::Machine as Member>::Parts> {
-        self.remove(key).map(Member::into_parts)
+    fn take(&mut self, key: &Self::Key) -> Option<<Self::Machine as FamilyMember>::Parts> {
+        self.remove(key).map(FamilyMember::into_parts)
     }
 }
 
-/// A `bool`, or nothing where it could never be set.
-pub trait Flag: Sized {
+/// Remembers that an `always` of a child has failed. It is `bool`, or `()` in a parent that can't
+/// fail.
+pub trait FailureFlag: Sized {
     const LOWERED: Self;
 
     fn as_bool(&mut self) -> Option<&mut bool>;
 }
 
-impl Flag for () {
+impl FailureFlag for () {
     const LOWERED: Self = ();
 
     #[inline]
@@ -144,7 +150,7 @@ impl Flag for () {
     }
 }
 
-impl Flag for bool {
+impl FailureFlag for bool {
     const LOWERED: Self = false;
 
     #[inline]
@@ -153,15 +159,15 @@ impl Flag for bool {
     }
 }
 
-/// A running child.
+/// A child in its holder.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Seat<M, F = bool> {
+pub struct RunningChild<M, F = bool> {
     pub(crate) machine: M,
     /// One `advance` of the parent calls the child several times, but counts as one call.
     always_failed: Unobserved<F>,
 }
 
-impl<M, F: Flag> Seat<M, F> {
+impl<M, F: FailureFlag> RunningChild<M, F> {
     #[inline]
     pub(crate) const fn new(machine: M) -> Self {
         Self { machine, always_failed: Unobserved(F::LOWERED) }
@@ -169,7 +175,7 @@ impl<M, F: Flag> Seat<M, F> {
 }
 
 /// A child that is about to be called.
-pub struct Visit<'h, K: Key, M: Member> {
+pub struct ChildBorrow<'h, K: ChildKey, M: FamilyMember> {
     key: &'h K,
     machine: &'h mut M,
     always_failed: Option<&'h mut bool>,
@@ -177,13 +183,13 @@ pub struct Visit<'h, K: Key, M: Member> {
     listing: Option<crate::child::Listing<'h, K>>,
 }
 
-impl<'h, K: Key, M: Member> Visit<'h, K, M> {
+impl<'h, K: ChildKey, M: FamilyMember> ChildBorrow<'h, K, M> {
     #[inline]
-    pub(crate) fn new(key: &'h K, seat: &'h mut Seat<M, impl Flag>) -> Self {
+    pub(crate) fn new(key: &'h K, running: &'h mut RunningChild<M, impl FailureFlag>) -> Self {
         Self {
             key,
-            machine: &mut seat.machine,
-            always_failed: seat.always_failed.0.as_bool(),
+            machine: &mut running.machine,
+            always_failed: running.always_failed.0.as_bool(),
             #[cfg(feature = "alloc")]
             listing: None,
         }
@@ -204,7 +210,7 @@ impl<'h, K: Key, M: Member> Visit<'h, K, M> {
 }
 
 /// Runs after a panic too, so the child is always listed under its next timer.
-impl<K: Key, M: Member> Drop for Visit<'_, K, M> {
+impl<K: ChildKey, M: FamilyMember> Drop for ChildBorrow<'_, K, M> {
     #[inline]
     fn drop(&mut self) {
         #[cfg(feature = "alloc")]

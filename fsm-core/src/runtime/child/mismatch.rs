@@ -4,52 +4,61 @@ use super::Outputs;
 use crate::Chart;
 use core::marker::PhantomData;
 
-/// What a machine needs of a parent.
-pub struct Kind<M, Context = NoContext, Pace = Sync, Voice = Silent, Work = Idle>(
-    PhantomData<(M, Context, Pace, Voice, Work)>,
-);
+/// What a machine needs of a parent, as types: a context, whether it is async, whether it has
+/// outputs, and whether it has futures for a runner.
+pub struct Kind<
+    M,
+    Context = NoContext,
+    Asyncness = Sync,
+    OutputKind = WithoutOutputs,
+    Work = NoFutures,
+>(PhantomData<(M, Context, Asyncness, OutputKind, Work)>);
 
 pub enum NoContext {}
 pub enum Shared {}
 pub enum Mutable {}
 pub enum Sync {}
 pub enum Async {}
-pub enum Silent {}
-pub enum Emitting {}
-/// A runner has nothing to do for it. As a result, there is none.
-pub enum Idle {}
-/// With the type of its runner's results.
-pub struct Busy<Found>(PhantomData<Found>);
+pub enum WithoutOutputs {}
+pub enum WithOutputs {}
+/// The machine has no futures for a runner. It also serves as the type of their results, of which
+/// there can be none.
+pub enum NoFutures {}
+/// The machine or one of its children may have futures, whose results are a `Delivery`.
+pub struct HasFutures<Delivery>(PhantomData<Delivery>);
 
-/// What a runner needs to know of any kind of machine.
-pub trait Seeks {
-    type Found;
-    /// What makes its futures: the machine, or [`Idle`].
-    type Worker;
+/// What a runner needs to know of a machine's [`Kind`].
+pub trait RunnerKind {
+    /// The result of any future in the machine's family, with the way to the machine that it is
+    /// for.
+    type Delivery;
+    /// What makes its futures: the machine, or [`NoFutures`].
+    type Futures;
     const AWAITS: bool;
 }
 
-pub trait Pace {
+/// Implemented by [`Sync`] and [`Async`].
+pub trait Asyncness {
     const AWAITS: bool;
 }
 
-impl Pace for Sync {
+impl Asyncness for Sync {
     const AWAITS: bool = false;
 }
 
-impl Pace for Async {
+impl Asyncness for Async {
     const AWAITS: bool = true;
 }
 
-impl<M, C, P: Pace, V> Seeks for Kind<M, C, P, V, Idle> {
-    type Found = Idle;
-    type Worker = Idle;
+impl<M, C, P: Asyncness, V> RunnerKind for Kind<M, C, P, V, NoFutures> {
+    type Delivery = NoFutures;
+    type Futures = NoFutures;
     const AWAITS: bool = P::AWAITS;
 }
 
-impl<M, C, P: Pace, V, Found> Seeks for Kind<M, C, P, V, Busy<Found>> {
-    type Found = Found;
-    type Worker = M;
+impl<M, C, P: Asyncness, V, Delivery> RunnerKind for Kind<M, C, P, V, HasFutures<Delivery>> {
+    type Delivery = Delivery;
+    type Futures = M;
     const AWAITS: bool = P::AWAITS;
 }
 
@@ -88,87 +97,93 @@ pub trait EmitsNothing {}
 )]
 pub trait EmitsSomething {}
 
-/// Turns the parent's `Own`, whose sort is `Has`, into the sort of context that the child takes. The
-/// call then coerces it.
-pub trait Lends<Has, Own, Lent> {
+/// Turns the parent's reference `Own` into the reference that the child takes. `Has` says whether
+/// the parent has a `&mut`, a `&` or no context. The call then coerces the result.
+pub trait LendContext<Has, Own, Lent> {
     fn lend(_: Own) -> Lent {
         unreachable!("the bound of this implementation is never met")
     }
 }
 
-impl<M, P, V, Has, Own, W> Lends<Has, Own, ()> for Kind<M, NoContext, P, V, W> {
+impl<M, P, V, Has, Own, W> LendContext<Has, Own, ()> for Kind<M, NoContext, P, V, W> {
     #[inline]
     fn lend(_: Own) {}
 }
 
-impl<'a, M, P, V, T: ?Sized, W> Lends<Mutable, &'a mut T, &'a T> for Kind<M, Shared, P, V, W> {
+impl<'a, M, P, V, T: ?Sized, W> LendContext<Mutable, &'a mut T, &'a T>
+    for Kind<M, Shared, P, V, W>
+{
     #[inline]
     fn lend(context: &'a mut T) -> &'a T {
         context
     }
 }
 
-impl<'a, M, P, V, T: ?Sized, W> Lends<Shared, &'a T, &'a T> for Kind<M, Shared, P, V, W> {
+impl<'a, M, P, V, T: ?Sized, W> LendContext<Shared, &'a T, &'a T> for Kind<M, Shared, P, V, W> {
     #[inline]
     fn lend(context: &'a T) -> &'a T {
         context
     }
 }
 
-impl<'a, M, P, V, T: ?Sized, W> Lends<Mutable, &'a mut T, &'a mut T> for Kind<M, Mutable, P, V, W> {
+impl<'a, M, P, V, T: ?Sized, W> LendContext<Mutable, &'a mut T, &'a mut T>
+    for Kind<M, Mutable, P, V, W>
+{
     #[inline]
     fn lend(context: &'a mut T) -> &'a mut T {
         context
     }
 }
 
-impl<M: SharesItsContext, P, V, T: ?Sized, C, W> Lends<Shared, &T, C>
+impl<M: SharesItsContext, P, V, T: ?Sized, C, W> LendContext<Shared, &T, C>
     for Kind<M, Mutable, P, V, W>
 {
 }
-impl<M: NeedsNoContext, P, V, C, W> Lends<NoContext, (), C> for Kind<M, Shared, P, V, W> {}
-impl<M: NeedsNoContext, P, V, C, W> Lends<NoContext, (), C> for Kind<M, Mutable, P, V, W> {}
+impl<M: NeedsNoContext, P, V, C, W> LendContext<NoContext, (), C> for Kind<M, Shared, P, V, W> {}
+impl<M: NeedsNoContext, P, V, C, W> LendContext<NoContext, (), C> for Kind<M, Mutable, P, V, W> {}
 
-/// Whether the child fits a parent that is `Sync`, or has `emits` for it or none.
-pub trait Fits<Parent> {
+/// Holds if the child fits a parent that is `Sync`, that has an `emits` for it, or that has none.
+pub trait FitsParent<Parent> {
     #[inline]
     fn check() {}
 }
 
-impl<M, C, V, W> Fits<Sync> for Kind<M, C, Sync, V, W> {}
-impl<M: NeverAwaits, C, V, W> Fits<Sync> for Kind<M, C, Async, V, W> {}
-impl<M, C, P, W> Fits<Silent> for Kind<M, C, P, Silent, W> {}
-impl<M: EmitsNothing, C, P, W> Fits<Silent> for Kind<M, C, P, Emitting, W> {}
-impl<M: EmitsSomething, C, P, W> Fits<Emitting> for Kind<M, C, P, Silent, W> {}
-impl<M, C, P, W> Fits<Emitting> for Kind<M, C, P, Emitting, W> {}
+impl<M, C, V, W> FitsParent<Sync> for Kind<M, C, Sync, V, W> {}
+impl<M: NeverAwaits, C, V, W> FitsParent<Sync> for Kind<M, C, Async, V, W> {}
+impl<M, C, P, W> FitsParent<WithoutOutputs> for Kind<M, C, P, WithoutOutputs, W> {}
+impl<M: EmitsNothing, C, P, W> FitsParent<WithoutOutputs> for Kind<M, C, P, WithOutputs, W> {}
+impl<M: EmitsSomething, C, P, W> FitsParent<WithOutputs> for Kind<M, C, P, WithoutOutputs, W> {}
+impl<M, C, P, W> FitsParent<WithOutputs> for Kind<M, C, P, WithOutputs, W> {}
 
-/// Gives every machine an output type, so that `emits` for one with none brings one error.
-pub trait Voice<'a, Outlives> {
+/// Gives every machine an output type, so that an `emits` for a child with no outputs brings only
+/// one error.
+pub trait OutputKind<'a, Outlives> {
     type Output;
 }
 
 pub enum NoOutputs {}
 
-impl<'a, M, C, P, W> Voice<'a, &'a M> for Kind<M, C, P, Silent, W> {
+impl<'a, M, C, P, W> OutputKind<'a, &'a M> for Kind<M, C, P, WithoutOutputs, W> {
     type Output = NoOutputs;
 }
 
-impl<'a, M: Outputs<'a>, C, P, W> Voice<'a, &'a M> for Kind<M, C, P, Emitting, W> {
+impl<'a, M: Outputs<'a>, C, P, W> OutputKind<'a, &'a M> for Kind<M, C, P, WithOutputs, W> {
     type Output = M::Output;
 }
 
+/// Holds if parent and child have the same type of events, as `forward` needs.
 #[diagnostic::on_unimplemented(
     message = "`forward` offers a `{Self}`, but this child takes `{E}`",
     label = "a child with other events",
     note = "give both machines one type with `events: Type;`, or translate with `send!` in a `do`"
 )]
-pub trait Forwards<E>: Sized {
+pub trait ForwardEvent<E>: Sized {
     fn to_child(self) -> E;
     fn from_child(outcome: crate::Outcome<E>) -> crate::Outcome<Self>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<E> Forwards<E> for E {
+impl<E> ForwardEvent<E> for E {
     #[inline]
     fn to_child(self) -> E {
         self
@@ -184,7 +199,7 @@ pub struct Never<E>(PhantomData<E>, core::convert::Infallible);
 
 /// With a second implementation, rustc doesn't take the child's events to be the parent's.
 #[diagnostic::do_not_recommend]
-impl<E> Forwards<Never<E>> for E {
+impl<E> ForwardEvent<Never<E>> for E {
     fn to_child(self) -> Never<E> {
         unreachable!("no machine has these events")
     }

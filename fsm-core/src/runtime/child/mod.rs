@@ -1,40 +1,42 @@
 //! How a parent calls a child that it knows only by its type.
 //!
-//! Every machine implements [`Member`] and [`Child`], whatever its context, errors, outputs and
+//! Every machine implements [`FamilyMember`] and [`Child`], whatever its context, errors, outputs and
 //! `async`. So a parent's calls always type-check, and each mismatch is left to one bound in
 //! `mismatch`, which explains it.
 
+mod cursor;
 pub mod family;
 pub(crate) mod holder;
 mod mismatch;
-mod order;
 mod report;
 
-pub use holder::{Empty, Holder, Key};
+pub use cursor::{CallPart, ChildCursor, Rounds};
+pub use holder::{ChildKey, Empty, Holder};
 pub use mismatch::may_end_in;
 pub use mismatch::{
-    Async, Busy, Emitting, Fits, Forwards, Idle, Kind, Lends, Mutable, NoContext, Seeks, Shared,
-    Silent, Sync,
+    Async, FitsParent, ForwardEvent, HasFutures, Kind, LendContext, Mutable, NoContext, NoFutures,
+    RunnerKind, Shared, Sync, WithOutputs, WithoutOutputs,
 };
-pub use order::{Chore, Order, Rounds};
-pub use report::{Absorbs, NoErrors, Report};
+pub use report::{AcceptError, NoErrors, Report};
 
 use super::Activity;
 use crate::{Machine, Outcome};
 use core::future::ready;
 use core::marker::PhantomData;
-use family::{Look, Touch};
+use family::{Command, Query};
 
-/// What a parent can name of a machine. A user's type may be private, so only generated types can
-/// be associated ones.
+/// A machine as its parent, a runner or the model checker sees it. A family is a machine with all
+/// its children, at any depth.
+///
+/// A user's type may be private, so only generated types can be associated types here.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a machine",
     label = "not declared by `state_machine!`",
     note = "name a machine after `child`, or keep this value in a field with `let`"
 )]
-pub trait Member: Machine {
-    /// A [`Kind`].
-    type Kind: Seeks;
+pub trait FamilyMember: Machine {
+    /// The machine's [`Kind`], which says what it needs of a parent.
+    type Kind: RunnerKind;
     type State;
     type Parts;
 
@@ -49,12 +51,13 @@ pub trait Member: Machine {
         false
     }
 
-    /// Shows its timers, its tasks, and the children of its active states.
+    /// Answers a question about its timers, its tasks, and the children of its active states.
     #[inline]
-    fn look(&self, _: &mut Look<'_>) {}
+    fn query(&self, _: &mut Query<'_>) {}
 
+    /// Passes a command on to its timers, and to the children of its active states.
     #[inline]
-    fn touch(&mut self, _: Touch) {}
+    fn apply(&mut self, _: Command) {}
 
     /// How the timer in this slot is written, for a panic's message. Only a timer whose duration may
     /// be zero needs to say.
@@ -62,23 +65,26 @@ pub trait Member: Machine {
         "a timer"
     }
 
+    /// What it knows of its tasks and listeners, in written order.
     #[inline]
     fn activities(&mut self) -> &mut [Activity] {
         &mut []
     }
 }
 
-/// Its one implementation for a machine tells the parent the types of the arguments of `new`, the
-/// events and the context. A machine has either the plain methods or the `async` ones.
+/// The calls that a parent makes of a child. A machine has either the plain methods or the `async`
+/// ones.
 ///
-/// `L` is what the parent lends: the context, a `&mut` sink, and a [`Report`].
+/// Each machine implements it once, and so tells its parent the types of the arguments of `new`
+/// (`A`) and of its events (`E`). `L` is what the parent lends it: the context, a `&mut` sink, and
+/// a [`Report`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a machine",
     label = "not declared by `state_machine!`",
     note = "name a machine after `child`, or keep this value in a field with `let`"
 )]
-pub trait Child<A, E, L>: Member {
-    /// `None` if it fails.
+pub trait Child<A, E, L>: FamilyMember {
+    /// Creates the child. Gives `None` if that fails, and the error is then in the report.
     fn start(_: A, _: L) -> Option<Self> {
         unreachable!("only an async parent has an async child")
     }
@@ -88,12 +94,13 @@ pub trait Child<A, E, L>: Member {
         Outcome::Unhandled(event)
     }
 
+    /// Runs one part of a call such as `advance`.
     #[inline]
-    fn work(&mut self, _: Chore, _: L) {}
+    fn work(&mut self, _: CallPart, _: L) {}
 
     /// Offers a runner's result to the machine whose source gave it. One that is `Full` comes back.
     #[inline]
-    fn deliver(&mut self, _: FoundOf<Self>, _: L) -> Option<FoundOf<Self>> {
+    fn deliver(&mut self, _: DeliveryOf<Self>, _: L) -> Option<DeliveryOf<Self>> {
         None
     }
 
@@ -108,47 +115,52 @@ pub trait Child<A, E, L>: Member {
     }
 
     #[inline]
-    fn work_async(&mut self, chore: Chore, lent: L) -> impl Future<Output = ()> {
-        self.work(chore, lent);
+    fn work_async(&mut self, part: CallPart, lent: L) -> impl Future<Output = ()> {
+        self.work(part, lent);
         ready(())
     }
 
     #[inline]
     fn deliver_async(
         &mut self,
-        found: FoundOf<Self>,
+        found: DeliveryOf<Self>,
         lent: L,
-    ) -> impl Future<Output = Option<FoundOf<Self>>> {
+    ) -> impl Future<Output = Option<DeliveryOf<Self>>> {
         ready(self.deliver(found, lent))
     }
 }
 
-/// What is lent to a machine with no context, outputs or errors, in one short parameter.
-pub trait Nothing {}
+/// Stands for all that is lent to a machine with no context, outputs or errors. It keeps such a
+/// machine's `impl` short.
+pub trait NothingLent {}
 
-impl<S, P> Nothing for ((), S, P) {}
+impl<S, P> NothingLent for ((), S, P) {}
 
+/// Names the type of a machine's outputs.
+///
 /// `Outlives` only gives the implementation that bound, which can't be written under a `for<'a>`.
 pub trait Outputs<'a, Outlives = &'a Self> {
     /// With `outputs: Type;` it is a wrapper, whose own `__open` gives the value.
     type Output;
 }
 
-pub trait Unwrapped: Sized {
+/// Lets a parent call `__open` on any output. The wrapper for `outputs: Type;` has an inherent
+/// method of that name, which wins and gives the value inside.
+pub trait OpenOutput: Sized {
     #[inline]
     fn __open(self) -> Self {
         self
     }
 }
 
-impl<O> Unwrapped for O {}
+impl<O> OpenOutput for O {}
 
 // Only through an alias can a pattern name a variant of an associated type.
-pub type KindOf<M> = <M as Member>::Kind;
-pub type StateOf<M> = <M as Member>::State;
-pub type PartsOf<M> = <M as Member>::Parts;
-pub type FoundOf<M> = <KindOf<M> as Seeks>::Found;
-pub type OutputOf<'a, M> = <KindOf<M> as mismatch::Voice<'a, &'a M>>::Output;
+pub type KindOf<M> = <M as FamilyMember>::Kind;
+pub type StateOf<M> = <M as FamilyMember>::State;
+pub type PartsOf<M> = <M as FamilyMember>::Parts;
+pub type DeliveryOf<M> = <KindOf<M> as RunnerKind>::Delivery;
+pub type OutputOf<'a, M> = <KindOf<M> as mismatch::OutputKind<'a, &'a M>>::Output;
 
 /// The event type of a machine that has none.
 #[derive(Debug)]

@@ -47,7 +47,7 @@ impl<'r, P> Report<'r, P> {
     #[inline]
     pub fn finish<E>(mut self, errors: &mut Errors<E>)
     where
-        P: Absorbs<E>,
+        P: AcceptError<E>,
     {
         if let Some(always_failed) = &mut self.always_failed {
             **always_failed = errors.always_failed;
@@ -58,34 +58,35 @@ impl<'r, P> Report<'r, P> {
     #[inline]
     pub fn note<T, E>(self, result: Result<T, E>) -> Option<T>
     where
-        P: Absorbs<E>,
+        P: AcceptError<E>,
     {
-        result.map_err(|error| self.parent.absorb(error)).ok()
+        result.map_err(|error| self.parent.accept(error)).ok()
     }
 }
 
 /// What a parent without `error:` has for its errors.
 pub struct NoErrors;
 
+/// A parent's errors, if they can take a child's error of type `E`.
 #[diagnostic::on_unimplemented(
     message = "this child can fail with `{E}`, which its parent can't return",
     label = "a fallible child",
     note = "declare `error: Type;` in the parent, with a type that implements `From<{E}>`"
 )]
-pub trait Absorbs<E> {
-    fn absorb(&mut self, error: E);
+pub trait AcceptError<E> {
+    fn accept(&mut self, error: E);
 }
 
 #[diagnostic::do_not_recommend]
-impl<E, Own: From<E>> Absorbs<E> for Errors<Own> {
+impl<E, Own: From<E>> AcceptError<E> for Errors<Own> {
     #[inline]
-    fn absorb(&mut self, error: E) {
+    fn accept(&mut self, error: E) {
         self.child_failed = true;
         self.note(Err::<(), Own>(error.into()));
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<E> Absorbs<E> for Unused {
-    fn absorb(&mut self, _: E) {}
+impl<E> AcceptError<E> for Unused {
+    fn accept(&mut self, _: E) {}
 }

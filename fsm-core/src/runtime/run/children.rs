@@ -1,28 +1,31 @@
 //! The futures of children. Those of a single child lie in place, and those by key on the heap.
 
-use super::misfit::{Sought, has_activity};
-use super::watch::Board;
-use super::{Access, Polled, Round, Slots, Starts, Waiting};
+use super::lending_problem::{ActivityFilter, has_activity};
+use super::watch::CallStatus;
+use super::{Access, PollTree, Round, StartTasks, TaskTree, Waiting};
 use crate::runtime::activities::Ticket;
-use crate::runtime::child::{Holder, Key, Member};
+use crate::runtime::child::{ChildKey, FamilyMember, Holder};
 use crate::{Machine, Status};
 use core::pin::Pin;
 use pin_project_lite::pin_project;
 
-/// The running children, unless no such machine has what is sought.
+/// The running children, or none if their chart has no listener, or no task or listener at all.
 #[inline]
-pub(crate) fn sought<H: Holder, const LISTENS: bool>(
+pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
     holder: &mut H,
 ) -> impl Iterator<Item = (&H::Key, &mut H::Machine)> {
     let any = const {
-        has_activity(H::Machine::CHART, if LISTENS { Sought::Listener } else { Sought::Any })
+        has_activity(
+            H::Machine::CHART,
+            if LISTENS { ActivityFilter::Listener } else { ActivityFilter::Any },
+        )
     };
     let children = holder.machines().take_while(move |_| any);
     children.filter(|(_, child)| !child.has_lost_state() && !child.is_finished())
 }
 
-/// A tree for each child that needs one.
-pub trait Trees: Slots {
+/// A tree of tasks for each running child.
+pub trait TreeByKey: TaskTree {
     type Key;
     type Tree;
 
@@ -56,38 +59,38 @@ pub fn single<K, T, New: Fn() -> T>(new: New) -> One<K, T> {
     One { key: None, tree: Some(new()) }
 }
 
-impl<K: Key, T: Polled> Polled for One<K, T> {
-    type Found = (K, T::Found);
+impl<K: ChildKey, T: PollTree> PollTree for One<K, T> {
+    type Delivery = (K, T::Delivery);
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
         let this = self.project();
         let key = this.key.as_ref()?;
-        this.tree.poll(round).map(|found| (key.clone(), found))
+        this.tree.poll(round).map(|delivery| (key.clone(), delivery))
     }
 }
 
-impl<K: Key, T: Slots> Slots for One<K, T> {
+impl<K: ChildKey, T: TaskTree> TaskTree for One<K, T> {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, board: &Board) {
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         if let Some(tree) = self.project().tree.as_pin_mut() {
-            tree.sweep(board);
+            tree.sweep(status);
         }
     }
 
     #[inline]
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Found> {
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery> {
         let this = self.project();
         let key = this.key.as_ref()?;
-        this.tree.as_pin_mut()?.take(which).map(|found| (key.clone(), found))
+        this.tree.as_pin_mut()?.take(which).map(|delivery| (key.clone(), delivery))
     }
 
-    fn put_back(self: Pin<&mut Self>, (key, found): Self::Found) -> Option<Self::Found> {
-        self.tree(&key).put_back(found).map(|found| (key, found))
+    fn put_back(self: Pin<&mut Self>, (key, delivery): Self::Delivery) -> Option<Self::Delivery> {
+        self.tree(&key).put_back(delivery).map(|delivery| (key, delivery))
     }
 }
 
-impl<K: Key, T: Slots> Trees for One<K, T> {
+impl<K: ChildKey, T: TaskTree> TreeByKey for One<K, T> {
     type Key = K;
     type Tree = T;
 
@@ -109,7 +112,7 @@ impl<T> Children<'_, T> {
     #[inline]
     pub fn start<'c, K, M, C: ?Sized>(&mut self, key: &K, child: &mut M, context: Access<'_, 'c, C>)
     where
-        T: Trees<Key = K, Tree: Starts<'c, M, C>>,
+        T: TreeByKey<Key = K, Tree: StartTasks<'c, M, C>>,
     {
         self.trees.as_mut().tree(key).start(child, context, self.tickets);
     }
@@ -117,49 +120,53 @@ impl<T> Children<'_, T> {
 
 pin_project! {
     /// One `child` of the chart.
-    pub struct Child<T, Visit> {
+    pub struct Child<T, ChildBorrow> {
         #[pin]
         trees: T,
-        visit: Visit,
+        visit: ChildBorrow,
     }
 }
 
 #[inline]
-pub const fn child<'c, M, C: ?Sized + 'c, T, Visit>(trees: T, visit: Visit) -> Child<T, Visit>
+pub const fn child<'c, M, C: ?Sized + 'c, T, ChildBorrow>(
+    trees: T,
+    visit: ChildBorrow,
+) -> Child<T, ChildBorrow>
 where
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
+    ChildBorrow: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
 {
     Child { trees, visit }
 }
 
-impl<T: Polled, Visit> Polled for Child<T, Visit> {
-    type Found = T::Found;
+impl<T: PollTree, ChildBorrow> PollTree for Child<T, ChildBorrow> {
+    type Delivery = T::Delivery;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<T::Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<T::Delivery> {
         self.project().trees.poll(round)
     }
 }
 
-impl<T: Slots, Visit> Slots for Child<T, Visit> {
+impl<T: TaskTree, ChildBorrow> TaskTree for Child<T, ChildBorrow> {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, board: &Board) {
-        self.project().trees.sweep(board);
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
+        self.project().trees.sweep(status);
     }
 
     #[inline]
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<T::Found> {
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<T::Delivery> {
         self.project().trees.take(which)
     }
 
-    fn put_back(self: Pin<&mut Self>, found: T::Found) -> Option<T::Found> {
-        self.project().trees.put_back(found)
+    fn put_back(self: Pin<&mut Self>, delivery: T::Delivery) -> Option<T::Delivery> {
+        self.project().trees.put_back(delivery)
     }
 }
 
-impl<'c, M, C: ?Sized + 'c, T: Trees, Visit> Starts<'c, M, C> for Child<T, Visit>
+impl<'c, M, C: ?Sized + 'c, T: TreeByKey, ChildBorrow> StartTasks<'c, M, C>
+    for Child<T, ChildBorrow>
 where
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
+    ChildBorrow: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
 {
     #[inline]
     fn start(

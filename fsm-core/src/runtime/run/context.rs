@@ -1,11 +1,12 @@
 //! The context, on its way from a runner down to the code that makes a future.
 
-use crate::runtime::child::{self, Idle, Kind, Member, Mutable, Shared};
+use crate::runtime::child::{self, FamilyMember, Kind, Mutable, NoFutures, Shared};
 
 /// Stands for the context of a machine that has none. A `&mut` to it can be had from nothing.
-pub type NoContext = [(); 0];
+pub type EmptyContext = [(); 0];
 
-/// The compile-time checks see to it that a machine is lent what it asks for.
+/// A reference to the context. Compile-time checks see to it that a machine is lent the variant
+/// that it asks for.
 pub enum Access<'s, 'c, C: ?Sized> {
     Mutable(&'s mut C),
     Shared(&'s C),
@@ -73,28 +74,30 @@ impl<'c, C: ?Sized> Lent<'c, C> for &mut C {
     }
 }
 
-impl<'c> Lent<'c, NoContext> for () {
+impl<'c> Lent<'c, EmptyContext> for () {
     #[inline]
-    fn access(&mut self) -> Access<'_, 'c, NoContext> {
+    fn access(&mut self) -> Access<'_, 'c, EmptyContext> {
         Access::Mutable(&mut [])
     }
 }
 
 /// Turns what a parent lends into what this kind of child takes. The call then coerces it.
-pub trait Narrows<Own: ?Sized, Lent: ?Sized> {
+pub trait NarrowContext<Own: ?Sized, Lent: ?Sized> {
     fn shared(own: &Own) -> &Lent;
 
     fn mutable(own: &mut Own) -> &mut Lent;
 }
 
-impl<M, P, V, W, Own: ?Sized> Narrows<Own, NoContext> for Kind<M, child::NoContext, P, V, W> {
+impl<M, P, V, W, Own: ?Sized> NarrowContext<Own, EmptyContext>
+    for Kind<M, child::NoContext, P, V, W>
+{
     #[inline]
-    fn shared(_: &Own) -> &NoContext {
+    fn shared(_: &Own) -> &EmptyContext {
         &[]
     }
 
     #[inline]
-    fn mutable(_: &mut Own) -> &mut NoContext {
+    fn mutable(_: &mut Own) -> &mut EmptyContext {
         &mut []
     }
 }
@@ -104,7 +107,7 @@ pub trait HasContext {}
 impl HasContext for Shared {}
 impl HasContext for Mutable {}
 
-impl<M, C: HasContext, P, V, W, Own: ?Sized> Narrows<Own, Own> for Kind<M, C, P, V, W> {
+impl<M, C: HasContext, P, V, W, Own: ?Sized> NarrowContext<Own, Own> for Kind<M, C, P, V, W> {
     #[inline]
     fn shared(own: &Own) -> &Own {
         own
@@ -116,13 +119,14 @@ impl<M, C: HasContext, P, V, W, Own: ?Sized> Narrows<Own, Own> for Kind<M, C, P,
     }
 }
 
-/// No context for a child's listeners. A machine knows the type of its own, but [`Idle`] takes any.
-pub trait Withholds<C: ?Sized> {
+/// Gives `None` as the context for a child's listeners. A machine knows the type of its own
+/// context, but [`NoFutures`] takes any.
+pub trait WithholdContext<C: ?Sized> {
     #[inline]
     fn context<'a>() -> Option<&'a C> {
         None
     }
 }
 
-impl Withholds<NoContext> for Idle {}
-impl<M: Member, C: ?Sized> Withholds<C> for M {}
+impl WithholdContext<EmptyContext> for NoFutures {}
+impl<M: FamilyMember, C: ?Sized> WithholdContext<C> for M {}

@@ -1,19 +1,19 @@
 //! The futures of children by key, each child's in a box.
 
-use super::children::Trees;
-use super::watch::Board;
-use super::{Polled, Round, Slots, Waiting};
-use crate::runtime::child::Key;
+use super::children::TreeByKey;
+use super::watch::CallStatus;
+use super::{PollTree, Round, TaskTree, Waiting};
+use crate::runtime::child::ChildKey;
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::pin::Pin;
 
-/// Polls them all, since after a result the rest may still be dealt their turns.
-fn poll_all<'t, K: Key + 't, T: Polled + 't>(
+/// Polls them all even after a result, so that the others get their turns back.
+fn poll_all<'t, K: ChildKey + 't, T: PollTree + 't>(
     trees: impl Iterator<Item = (&'t K, &'t mut Pin<Box<T>>)>,
     round: &mut Round<'_, '_>,
-) -> Option<(K, T::Found)> {
+) -> Option<(K, T::Delivery)> {
     trees
-        .filter_map(|(key, tree)| tree.as_mut().poll(round).map(|found| (key.clone(), found)))
+        .filter_map(|(key, tree)| tree.as_mut().poll(round).map(|delivery| (key.clone(), delivery)))
         .last()
 }
 
@@ -30,10 +30,10 @@ impl<K, T> Many<K, T> {
     }
 }
 
-impl<K: Key, T: Polled> Polled for Many<K, T> {
-    type Found = (K, T::Found);
+impl<K: ChildKey, T: PollTree> PollTree for Many<K, T> {
+    type Delivery = (K, T::Delivery);
 
-    fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Found> {
+    fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
         poll_all(self.0.iter_mut().map(|(key, tree)| (&*key, tree)), round)
     }
 }
@@ -50,32 +50,32 @@ pub const fn keyed<K, T, New: Fn() -> T>(new: New) -> Keyed<K, T, New> {
     Keyed { trees: BTreeMap::new(), new }
 }
 
-impl<K: Key, T: Polled, New> Polled for Keyed<K, T, New> {
-    type Found = (K, T::Found);
+impl<K: ChildKey, T: PollTree, New> PollTree for Keyed<K, T, New> {
+    type Delivery = (K, T::Delivery);
 
-    fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Found> {
+    fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
         poll_all(self.trees.iter_mut().map(|(key, (tree, _))| (key, tree)), round)
     }
 }
 
-impl<K: Key, T: Slots, New: Fn() -> T> Slots for Keyed<K, T, New> {
-    fn sweep(mut self: Pin<&mut Self>, board: &Board) {
-        self.trees.values_mut().for_each(|(tree, _)| tree.as_mut().sweep(board));
+impl<K: ChildKey, T: TaskTree, New: Fn() -> T> TaskTree for Keyed<K, T, New> {
+    fn sweep(mut self: Pin<&mut Self>, status: &CallStatus) {
+        self.trees.values_mut().for_each(|(tree, _)| tree.as_mut().sweep(status));
     }
 
-    fn take(mut self: Pin<&mut Self>, which: Waiting) -> Option<Self::Found> {
+    fn take(mut self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery> {
         let mut trees = self.trees.iter_mut();
         trees.find_map(|(key, (tree, _))| {
-            tree.as_mut().take(which).map(|found| (key.clone(), found))
+            tree.as_mut().take(which).map(|delivery| (key.clone(), delivery))
         })
     }
 
-    fn put_back(self: Pin<&mut Self>, (key, found): Self::Found) -> Option<Self::Found> {
-        self.tree(&key).put_back(found).map(|found| (key, found))
+    fn put_back(self: Pin<&mut Self>, (key, delivery): Self::Delivery) -> Option<Self::Delivery> {
+        self.tree(&key).put_back(delivery).map(|delivery| (key, delivery))
     }
 }
 
-impl<K: Key, T: Slots, New: Fn() -> T> Trees for Keyed<K, T, New> {
+impl<K: ChildKey, T: TaskTree, New: Fn() -> T> TreeByKey for Keyed<K, T, New> {
     type Key = K;
     type Tree = T;
 

@@ -1,6 +1,6 @@
 //! A user's future as one that gives an event, and as a listener.
 
-use super::{Offer, Polled, Round};
+use super::{ActivityResult, PollTree, Round};
 use crate::runtime::Activity;
 use core::pin::Pin;
 use core::task::{Context, Poll};
@@ -54,13 +54,13 @@ pub fn listener<F>(activity: usize, own: &mut Activity, future: F) -> Listener<'
     Listener { future, activity, has_turn: &mut own.in_runner.0.has_turn }
 }
 
-impl<F: Future> Polled for Listener<'_, F> {
-    type Found = Offer<F::Output>;
+impl<F: Future> PollTree for Listener<'_, F> {
+    type Delivery = ActivityResult<F::Output>;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
         let this = self.project();
         let event = round.poll(this.has_turn, |context| this.future.poll(context))?;
-        Some(Offer { activity: *this.activity, event, was_full: false })
+        Some(ActivityResult { activity: *this.activity, event, was_full: false })
     }
 }

@@ -1,7 +1,7 @@
 //! What a runner and generated code know of each other.
 //!
-//! A machine's futures have no names. So it hands its runner a tree of [`Slots`] for its tasks and
-//! its children's, and for each wait a tree of listeners. Both give one type of result, `Found`,
+//! A machine's futures have no names. So it hands its runner a [`TaskTree`] for its tasks and its
+//! children's, and for each wait a tree of listeners. Both give one type of result, a `Delivery`,
 //! which goes back down the family to the machine that it is for.
 //!
 //! rustc forgets lifetimes when it proves a future `Send`. So no trait whose future a runner holds
@@ -11,64 +11,71 @@ mod children;
 mod context;
 #[cfg(feature = "alloc")]
 mod keyed;
+mod lending_problem;
 mod listeners;
-mod misfit;
 mod round;
 mod slots;
 mod tree;
 mod watch;
 
-pub(crate) use children::sought;
+pub(crate) use children::with_activities;
 pub use children::{Children, One, child, single};
 #[cfg(not(feature = "alloc"))]
 pub use children::{One as Many, single as keyed};
 pub use context::{
-    Access, FieldsAndMutContextAreNotForATaskToKeep, Lent, Narrows, NoContext, Withholds,
+    Access, EmptyContext, FieldsAndMutContextAreNotForATaskToKeep, Lent, NarrowContext,
+    WithholdContext,
 };
 #[cfg(feature = "alloc")]
 pub use keyed::{Many, keyed};
+pub use lending_problem::{Updates, has_updates, lending_problem};
 pub use listeners::{listener, wrap};
-pub use misfit::{Updates, has_updates, misfit};
-pub use slots::{Offer, listener_slot, task};
-pub use tree::{Both, Polled, Slots, Starts, Tagged, nothing, tagged};
+pub use slots::{ActivityResult, listener_slot, task};
+pub use tree::{Both, PollTree, StartTasks, Tagged, TaskTree, nothing, tagged};
 pub use watch::Watch;
 
 pub(crate) use round::{Phase, Round};
 pub(crate) use tree::Waiting;
-pub(crate) use watch::{Board, shift};
+pub(crate) use watch::{CallStatus, shift};
 
-use super::child::{Chore, FoundOf, Idle, KindOf, Member, Seeks};
+use super::child::{CallPart, DeliveryOf, FamilyMember, KindOf, NoFutures, RunnerKind};
 use crate::Outcome;
 use core::{convert::Infallible, marker::PhantomData};
 
-pub type WorkerOf<M> = <KindOf<M> as Seeks>::Worker;
+pub type FuturesOf<M> = <KindOf<M> as RunnerKind>::Futures;
 
 /// Makes the futures of a machine `M` whose context is a `C`.
-pub trait Works<M: Member, C: ?Sized> {
-    fn slots<'c>(_: PhantomData<(&'c M, &'c C)>) -> impl Starts<'c, M, C, Found = FoundOf<M>>;
+pub trait MakeFutures<M: FamilyMember, C: ?Sized> {
+    fn slots<'c>(
+        _: PhantomData<(&'c M, &'c C)>,
+    ) -> impl StartTasks<'c, M, C, Delivery = DeliveryOf<M>>;
 
     /// There is no context if a listener further out has it.
-    fn listeners<'a>(machine: &'a mut M, context: Option<&'a C>)
-    -> impl Polled<Found = FoundOf<M>>;
+    fn listeners<'a>(
+        machine: &'a mut M,
+        context: Option<&'a C>,
+    ) -> impl PollTree<Delivery = DeliveryOf<M>>;
 }
 
-impl<M: Member, C: ?Sized> Works<M, C> for Idle {
+impl<M: FamilyMember, C: ?Sized> MakeFutures<M, C> for NoFutures {
     #[inline]
-    fn slots<'c>(_: PhantomData<(&'c M, &'c C)>) -> impl Starts<'c, M, C, Found = FoundOf<M>> {
+    fn slots<'c>(
+        _: PhantomData<(&'c M, &'c C)>,
+    ) -> impl StartTasks<'c, M, C, Delivery = DeliveryOf<M>> {
         nothing()
     }
 
     #[inline]
-    fn listeners<'a>(_: &'a mut M, _: Option<&'a C>) -> impl Polled<Found = FoundOf<M>> {
+    fn listeners<'a>(_: &'a mut M, _: Option<&'a C>) -> impl PollTree<Delivery = DeliveryOf<M>> {
         nothing()
     }
 }
 
 /// A machine that has `runner`.
-pub trait Root: Member {
+pub trait Root: FamilyMember {
     /// Wraps its error, whose type may be private.
     type Failure;
-    /// Whether [`Chore::Open`] does anything.
+    /// Whether [`CallPart::Open`] does anything.
     const OPENS: bool;
     const NAME: &'static str;
     /// How many timers may fire in a row with no time passing.
@@ -76,60 +83,68 @@ pub trait Root: Member {
 }
 
 /// Turns a value into what the machine's calls return: itself, or a `Result`.
-pub trait Fails<T, R>: Sized {
+pub trait IntoReturn<T, R>: Sized {
     fn or(failure: Option<Self>, value: T) -> R;
 }
 
-impl<T> Fails<T, T> for Infallible {
+impl<T> IntoReturn<T, T> for Infallible {
     #[inline]
     fn or(_: Option<Self>, value: T) -> T {
         value
     }
 }
 
-/// One call of the machine.
-pub enum Turn<Found> {
-    Chore(Chore),
-    Deliver(Found),
+/// One call that a runner makes of its machine, other than `handle`.
+pub enum MachineCall<Delivery> {
+    CallPart(CallPart),
+    Deliver(Delivery),
 }
 
-/// Implemented for `&'a W`, where `W` is a generated struct of a machine and its context.
-pub trait Calls {
+/// The types in a runner's calls. It is implemented for `&'a W`, where `W` is a generated struct
+/// that holds a machine and its context.
+pub trait CallTypes {
     /// `W` again, with those borrowed for `'a`.
     type Call;
-    type Found;
+    type Delivery;
     type Failure;
 
-    fn listeners(call: Self::Call) -> impl Polled<Found = Self::Found>;
+    fn listeners(call: Self::Call) -> impl PollTree<Delivery = Self::Delivery>;
 }
 
-pub trait Joins<'a, M: Root, C: ?Sized>: Calls<Found = FoundOf<M>, Failure = M::Failure> {
+/// Puts a machine and its context together, for one call.
+pub trait BindContext<'a, M: Root, C: ?Sized>:
+    CallTypes<Delivery = DeliveryOf<M>, Failure = M::Failure>
+{
     fn join(machine: &'a mut M, context: Access<'a, 'a, C>) -> Self::Call;
 }
 
-/// Gives what came back as `Full`, and the first error.
-pub trait Takes<S>: Calls {
+/// Makes a call of the machine, with a sink `S`. Gives a result that came back as `Full`, and the
+/// first error.
+pub trait RunCall<S>: CallTypes {
     fn take(
         call: Self::Call,
-        turn: Turn<Self::Found>,
+        kind: MachineCall<Self::Delivery>,
         out: &mut S,
-    ) -> (Option<Self::Found>, Option<Self::Failure>);
+    ) -> (Option<Self::Delivery>, Option<Self::Failure>);
 }
 
-pub trait TakesAsync<S>: Calls {
+/// The same for an `async machine`.
+pub trait RunCallAsync<S>: CallTypes {
     fn take(
         call: Self::Call,
-        turn: Turn<Self::Found>,
+        kind: MachineCall<Self::Delivery>,
         out: &mut S,
         watch: Watch<'_>,
-    ) -> impl Future<Output = (Option<Self::Found>, Option<Self::Failure>)>;
+    ) -> impl Future<Output = (Option<Self::Delivery>, Option<Self::Failure>)>;
 }
 
-pub trait Handles<E, S>: Calls {
+/// Offers the machine an event of the runner's caller. Gives the outcome, and the first error.
+pub trait HandleEvent<E, S>: CallTypes {
     fn handle(call: Self::Call, event: E, out: &mut S) -> (Outcome<E>, Option<Self::Failure>);
 }
 
-pub trait HandlesAsync<E, S>: Calls {
+/// The same for an `async machine`.
+pub trait HandleEventAsync<E, S>: CallTypes {
     fn handle(
         call: Self::Call,
         event: E,
@@ -139,12 +154,12 @@ pub trait HandlesAsync<E, S>: Calls {
 }
 
 /// A sink that notes whether anything went into it.
-pub struct Noting<'s, S> {
+pub struct NotingSink<'s, S> {
     pub(crate) sink: &'s mut S,
     pub(crate) has_taken: bool,
 }
 
-impl<O, S: Extend<O>> Extend<O> for Noting<'_, S> {
+impl<O, S: Extend<O>> Extend<O> for NotingSink<'_, S> {
     #[inline]
     fn extend<I: IntoIterator<Item = O>>(&mut self, outputs: I) {
         self.has_taken = true;

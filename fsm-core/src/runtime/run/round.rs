@@ -1,4 +1,7 @@
-//! Taking turns. In a round each source gives at most one result, and a timer that is due ends it.
+//! Fairness among a runner's sources of results: its tasks, its listeners and the caller's own
+//! future.
+//!
+//! In a round each source has one turn to give a result. A timer that is due ends the round.
 
 use core::task::{Context, Poll};
 
@@ -8,12 +11,12 @@ pub enum Phase {
     Turns,
     /// None of those was ready, so a new round begins: the others get a turn, and are polled.
     NewRound,
-    /// The same once there is a result, with no more polling.
-    Dealing,
+    /// Gives every source its turn back, and polls none, since there is a result already.
+    Refill,
     /// There is a result, and nothing left to do.
     Done,
     /// The chart's own code or the caller awaits. Every task is polled, and keeps its result.
-    Beside,
+    Background,
 }
 
 /// One pass over all sources.
@@ -32,15 +35,15 @@ impl Round<'_, '_> {
         let is_polled = match self.phase {
             Phase::Turns => *has_turn,
             Phase::NewRound => !core::mem::replace(has_turn, true),
-            Phase::Dealing => {
+            Phase::Refill => {
                 *has_turn = true;
                 false
             }
-            Phase::Done | Phase::Beside => false,
+            Phase::Done | Phase::Background => false,
         };
         let Poll::Ready(result) = is_polled.then(|| poll(self.context))? else { return None };
         *has_turn = false;
-        self.phase = if self.phase == Phase::Turns { Phase::Done } else { Phase::Dealing };
+        self.phase = if self.phase == Phase::Turns { Phase::Done } else { Phase::Refill };
         Some(result)
     }
 }

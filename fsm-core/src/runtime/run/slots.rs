@@ -1,17 +1,17 @@
 //! The place of one task or listener in a runner, and its result's way into the machine.
 
 use super::FieldsAndMutContextAreNotForATaskToKeep as Lent;
-use super::watch::Board;
-use super::{Access, Phase, Polled, Round, Slots, Starts, Waiting};
+use super::watch::CallStatus;
+use super::{Access, Phase, PollTree, Round, StartTasks, TaskTree, Waiting};
 use crate::runtime::Activities;
 use crate::runtime::activities::Ticket;
-use crate::runtime::child::Member;
+use crate::runtime::child::FamilyMember;
 use core::future::Pending;
 use core::{pin::Pin, task::Poll};
 use pin_project_lite::pin_project;
 
 /// The result of one of a machine's own activities.
-pub struct Offer<E> {
+pub struct ActivityResult<E> {
     pub activity: usize,
     pub event: E,
     pub was_full: bool,
@@ -32,13 +32,18 @@ impl<const COUNT: usize> Activities<COUNT> {
     }
 
     /// Undoes that for an event that came back `Full`.
-    pub fn block<E>(&mut self, activity: usize, ticket: Option<Ticket>, event: E) -> Offer<E> {
+    pub fn block<E>(
+        &mut self,
+        activity: usize,
+        ticket: Option<Ticket>,
+        event: E,
+    ) -> ActivityResult<E> {
         let own = &mut self.0[activity];
         own.in_runner.0.is_blocked = true;
         if ticket.is_some() && core::mem::take(&mut own.has_finished) {
             own.in_runner.0.ticket = ticket;
         }
-        Offer { activity, event, was_full: true }
+        ActivityResult { activity, event, was_full: true }
     }
 }
 
@@ -51,7 +56,7 @@ pin_project! {
         activity: usize,
         ticket: Option<Ticket>,
         has_turn: bool,
-        result: Option<Offer<E>>,
+        result: Option<ActivityResult<E>>,
         tried_in: u32,
     }
 }
@@ -75,7 +80,7 @@ impl<E, F, Make> Slot<E, F, Make> {
 pub struct Maker<Id, Make>(Option<Id>, Make);
 
 #[inline]
-pub const fn task<'c, M: Member, C: ?Sized + 'c, F: Future, Make>(
+pub const fn task<'c, M: FamilyMember, C: ?Sized + 'c, F: Future, Make>(
     activity: usize,
     state: Option<M::StateId>,
     make: Make,
@@ -91,23 +96,23 @@ pub const fn listener_slot<E>(activity: usize) -> Slot<E, Pending<E>, ()> {
     Slot::new(activity, ())
 }
 
-impl<E, F: Future<Output = E>, Make> Polled for Slot<E, F, Make> {
-    type Found = Offer<E>;
+impl<E, F: Future<Output = E>, Make> PollTree for Slot<E, F, Make> {
+    type Delivery = ActivityResult<E>;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Offer<E>> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<ActivityResult<E>> {
         let mut this = self.project();
         let future = this.future.as_mut().as_pin_mut()?;
         let event = match round.phase {
-            Phase::Beside => match future.poll(round.context) {
+            Phase::Background => match future.poll(round.context) {
                 Poll::Ready(event) => event,
                 Poll::Pending => return None,
             },
             _ => round.poll(this.has_turn, |context| future.poll(context))?,
         };
         this.future.set(None);
-        let offer = Some(Offer { activity: *this.activity, event, was_full: false });
-        if round.phase != Phase::Beside {
+        let offer = Some(ActivityResult { activity: *this.activity, event, was_full: false });
+        if round.phase != Phase::Background {
             return offer;
         }
         *this.result = offer;
@@ -115,18 +120,18 @@ impl<E, F: Future<Output = E>, Make> Polled for Slot<E, F, Make> {
     }
 }
 
-impl<E, F: Future<Output = E>, Make> Slots for Slot<E, F, Make> {
+impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, board: &Board) {
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         let mut this = self.project();
-        if this.ticket.take_if(|ticket| board.is_over(*ticket)).is_some() {
+        if this.ticket.take_if(|ticket| status.is_over(*ticket)).is_some() {
             this.future.set(None);
             *this.result = None;
         }
     }
 
     #[inline]
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Offer<E>> {
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<ActivityResult<E>> {
         let this = self.project();
         this.result.take_if(|result| match which {
             Waiting::Unoffered => !result.was_full,
@@ -136,22 +141,22 @@ impl<E, F: Future<Output = E>, Make> Slots for Slot<E, F, Make> {
         })
     }
 
-    fn put_back(self: Pin<&mut Self>, found: Offer<E>) -> Option<Offer<E>> {
+    fn put_back(self: Pin<&mut Self>, delivery: ActivityResult<E>) -> Option<ActivityResult<E>> {
         let this = self.project();
-        if found.activity != *this.activity {
-            return Some(found);
+        if delivery.activity != *this.activity {
+            return Some(delivery);
         }
-        *this.result = Some(found);
+        *this.result = Some(delivery);
         None
     }
 }
 
-impl<'c, M, C: ?Sized, E> Starts<'c, M, C> for Slot<E, Pending<E>, ()> {
+impl<'c, M, C: ?Sized, E> StartTasks<'c, M, C> for Slot<E, Pending<E>, ()> {
     #[inline]
     fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut Ticket) {}
 }
 
-impl<'c, M: Member, C: ?Sized + 'c, E, F, Make> Starts<'c, M, C>
+impl<'c, M: FamilyMember, C: ?Sized + 'c, E, F, Make> StartTasks<'c, M, C>
     for Slot<E, F, Maker<M::StateId, Make>>
 where
     F: Future<Output = E>,

@@ -1,18 +1,19 @@
 //! The trees that hold a family's futures, and their inner nodes.
 
-use super::watch::Board;
+use super::watch::CallStatus;
 use super::{Access, Round};
 use crate::runtime::activities::Ticket;
 use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
-pub trait Polled {
-    type Found;
+/// A tree of futures. A poll gives at most one result.
+pub trait PollTree {
+    type Delivery;
 
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Found>;
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery>;
 }
 
-/// Which results that wait in their slots.
+/// The two kinds of results that wait in their slots.
 #[derive(Clone, Copy)]
 pub enum Waiting {
     /// Those that came while the chart's own code or the caller awaited.
@@ -21,17 +22,20 @@ pub enum Waiting {
     Blocked(u32),
 }
 
-pub trait Slots: Polled {
+/// A tree of slots, each of which holds a running task or a result that waits.
+pub trait TaskTree: PollTree {
     /// Drops the tasks whose visits are over.
-    fn sweep(self: Pin<&mut Self>, board: &Board);
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus);
 
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Found>;
+    /// Takes out a result that waits.
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery>;
 
     /// Keeps a result that came back `Full`, or returns it if it is another node's.
-    fn put_back(self: Pin<&mut Self>, found: Self::Found) -> Option<Self::Found>;
+    fn put_back(self: Pin<&mut Self>, delivery: Self::Delivery) -> Option<Self::Delivery>;
 }
 
-pub trait Starts<'c, M, C: ?Sized>: Slots {
+/// A tree that can start the tasks of a machine `M` whose context is a `C`.
+pub trait StartTasks<'c, M, C: ?Sized>: TaskTree {
     /// Makes the tasks that are missing, and gives each that runs a new ticket.
     fn start(
         self: Pin<&mut Self>,
@@ -41,47 +45,48 @@ pub trait Starts<'c, M, C: ?Sized>: Slots {
     );
 }
 
-pub struct Nothing<Found>(PhantomData<fn() -> Found>);
+/// A tree with no futures.
+pub struct Nothing<Delivery>(PhantomData<fn() -> Delivery>);
 
 #[inline]
-pub const fn nothing<Found>() -> Nothing<Found> {
+pub const fn nothing<Delivery>() -> Nothing<Delivery> {
     Nothing(PhantomData)
 }
 
-impl<Found> Polled for Nothing<Found> {
-    type Found = Found;
+impl<Delivery> PollTree for Nothing<Delivery> {
+    type Delivery = Delivery;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, _: &mut Round<'_, '_>) -> Option<Found> {
+    fn poll(self: Pin<&mut Self>, _: &mut Round<'_, '_>) -> Option<Delivery> {
         None
     }
 }
 
-impl<Found> Slots for Nothing<Found> {
+impl<Delivery> TaskTree for Nothing<Delivery> {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, _: &Board) {}
+    fn sweep(self: Pin<&mut Self>, _: &CallStatus) {}
 
     #[inline]
-    fn take(self: Pin<&mut Self>, _: Waiting) -> Option<Found> {
+    fn take(self: Pin<&mut Self>, _: Waiting) -> Option<Delivery> {
         None
     }
 
     #[inline]
-    fn put_back(self: Pin<&mut Self>, found: Found) -> Option<Found> {
-        Some(found)
+    fn put_back(self: Pin<&mut Self>, delivery: Delivery) -> Option<Delivery> {
+        Some(delivery)
     }
 }
 
-impl<'c, M, C: ?Sized, Found> Starts<'c, M, C> for Nothing<Found> {
+impl<'c, M, C: ?Sized, Delivery> StartTasks<'c, M, C> for Nothing<Delivery> {
     #[inline]
     fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut Ticket) {}
 }
 
-impl<T: Polled> Polled for Option<T> {
-    type Found = T::Found;
+impl<T: PollTree> PollTree for Option<T> {
+    type Delivery = T::Delivery;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<T::Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<T::Delivery> {
         self.as_pin_mut()?.poll(round)
     }
 }
@@ -102,42 +107,42 @@ impl<A, B> Both<A, B> {
     }
 }
 
-impl<A: Polled, B: Polled<Found = A::Found>> Polled for Both<A, B> {
-    type Found = A::Found;
+impl<A: PollTree, B: PollTree<Delivery = A::Delivery>> PollTree for Both<A, B> {
+    type Delivery = A::Delivery;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<A::Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<A::Delivery> {
         let this = self.project();
-        // After a result the rest may still be dealt their turns.
+        // The second is polled even after a result, so that its futures get their turns back.
         let first = this.first.poll(round);
         first.or(this.second.poll(round))
     }
 }
 
-impl<A: Slots, B: Slots<Found = A::Found>> Slots for Both<A, B> {
+impl<A: TaskTree, B: TaskTree<Delivery = A::Delivery>> TaskTree for Both<A, B> {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, board: &Board) {
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         let this = self.project();
-        this.first.sweep(board);
-        this.second.sweep(board);
+        this.first.sweep(status);
+        this.second.sweep(status);
     }
 
     #[inline]
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<A::Found> {
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<A::Delivery> {
         let this = self.project();
         this.first.take(which).or_else(|| this.second.take(which))
     }
 
-    fn put_back(self: Pin<&mut Self>, found: A::Found) -> Option<A::Found> {
+    fn put_back(self: Pin<&mut Self>, delivery: A::Delivery) -> Option<A::Delivery> {
         let this = self.project();
-        this.second.put_back(this.first.put_back(found)?)
+        this.second.put_back(this.first.put_back(delivery)?)
     }
 }
 
-impl<'c, M, C: ?Sized, A, B> Starts<'c, M, C> for Both<A, B>
+impl<'c, M, C: ?Sized, A, B> StartTasks<'c, M, C> for Both<A, B>
 where
-    A: Starts<'c, M, C>,
-    B: Starts<'c, M, C, Found = A::Found>,
+    A: StartTasks<'c, M, C>,
+    B: StartTasks<'c, M, C, Delivery = A::Delivery>,
 {
     #[inline]
     fn start(
@@ -164,7 +169,7 @@ pin_project! {
 
 /// Listeners' results come back to the slots, so their tree has `()` for `untag`.
 #[inline]
-pub const fn tagged<T: Polled, Found, Tag: Fn(T::Found) -> Found, Untag>(
+pub const fn tagged<T: PollTree, Delivery, Tag: Fn(T::Delivery) -> Delivery, Untag>(
     part: T,
     tag: Tag,
     untag: Untag,
@@ -172,46 +177,48 @@ pub const fn tagged<T: Polled, Found, Tag: Fn(T::Found) -> Found, Untag>(
     Tagged { part, tag, untag }
 }
 
-impl<T: Polled, Found, Tag: Fn(T::Found) -> Found, Untag> Polled for Tagged<T, Tag, Untag> {
-    type Found = Found;
+impl<T: PollTree, Delivery, Tag: Fn(T::Delivery) -> Delivery, Untag> PollTree
+    for Tagged<T, Tag, Untag>
+{
+    type Delivery = Delivery;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Found> {
+    fn poll(self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Delivery> {
         let this = self.project();
         this.part.poll(round).map(&*this.tag)
     }
 }
 
-impl<T: Slots, Found, Tag, Untag> Slots for Tagged<T, Tag, Untag>
+impl<T: TaskTree, Delivery, Tag, Untag> TaskTree for Tagged<T, Tag, Untag>
 where
-    Tag: Fn(T::Found) -> Found,
-    Untag: Fn(Found) -> Result<T::Found, Found>,
+    Tag: Fn(T::Delivery) -> Delivery,
+    Untag: Fn(Delivery) -> Result<T::Delivery, Delivery>,
 {
     #[inline]
-    fn sweep(self: Pin<&mut Self>, board: &Board) {
-        self.project().part.sweep(board);
+    fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
+        self.project().part.sweep(status);
     }
 
     #[inline]
-    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Found> {
+    fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Delivery> {
         let this = self.project();
         this.part.take(which).map(&*this.tag)
     }
 
-    fn put_back(self: Pin<&mut Self>, found: Found) -> Option<Found> {
+    fn put_back(self: Pin<&mut Self>, delivery: Delivery) -> Option<Delivery> {
         let this = self.project();
-        match (this.untag)(found) {
+        match (this.untag)(delivery) {
             Ok(own) => this.part.put_back(own).map(&*this.tag),
             Err(other) => Some(other),
         }
     }
 }
 
-impl<'c, M, C: ?Sized, T: Starts<'c, M, C>, Found, Tag, Untag> Starts<'c, M, C>
+impl<'c, M, C: ?Sized, T: StartTasks<'c, M, C>, Delivery, Tag, Untag> StartTasks<'c, M, C>
     for Tagged<T, Tag, Untag>
 where
-    Tag: Fn(T::Found) -> Found,
-    Untag: Fn(Found) -> Result<T::Found, Found>,
+    Tag: Fn(T::Delivery) -> Delivery,
+    Untag: Fn(Delivery) -> Result<T::Delivery, Delivery>,
 {
     #[inline]
     fn start(

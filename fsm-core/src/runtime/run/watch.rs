@@ -5,16 +5,17 @@
 
 use crate::runtime::Delay;
 use crate::runtime::activities::Ticket;
-use crate::runtime::child::family::{self, Touch};
-use crate::runtime::child::{Member, Seeks};
+use crate::runtime::child::family::{self, Command};
+use crate::runtime::child::{FamilyMember, RunnerKind};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use core::time::Duration;
 
 const WORD: Ticket = u32::BITS;
 const WORDS_IN_PLACE: usize = 4;
 
+/// What a runner and one call of its machine share.
 #[derive(Default)]
-pub struct Board {
+pub struct CallStatus {
     /// How far the clock is ahead of the machine's time: the seconds in two halves, and nanoseconds.
     lag: [AtomicU32; 3],
     /// A bit for each ticket: whether that task's visit is over.
@@ -23,7 +24,7 @@ pub struct Board {
     more: alloc::vec::Vec<AtomicU32>,
 }
 
-impl Board {
+impl CallStatus {
     #[inline]
     pub(crate) fn set_lag(&self, lag: Duration) {
         let parts = [(lag.as_secs() >> WORD) as u32, lag.as_secs() as u32, lag.subsec_nanos()];
@@ -78,9 +79,9 @@ impl Board {
     }
 }
 
-/// A call's view of the board, if a runner has made the call.
+/// A call's view of the status, if a runner has made the call.
 #[derive(Clone, Copy)]
-pub struct Watch<'b>(pub(crate) Option<&'b Board>);
+pub struct Watch<'b>(pub(crate) Option<&'b CallStatus>);
 
 impl Watch<'_> {
     pub const NONE: Self = Self(None);
@@ -88,37 +89,39 @@ impl Watch<'_> {
     /// The runner credits all the time that the call took, so a timer that starts now gets it added.
     #[inline]
     pub fn from_now(self, delay: impl Delay) -> Option<Duration> {
-        let lag = self.0.map_or(Duration::ZERO, Board::lag);
+        let lag = self.0.map_or(Duration::ZERO, CallStatus::lag);
         delay.or_none().map(|duration| duration.saturating_add(lag))
     }
 
     #[inline]
     pub fn cancel(self, task: Option<Ticket>) {
-        if let (Some(board), Some(ticket)) = (self.0, task) {
-            board.mark(ticket, true);
+        if let (Some(status), Some(ticket)) = (self.0, task) {
+            status.mark(ticket, true);
         }
     }
 
-    /// A child that isn't async knows of no board. It is called in the present, and whatever tasks it
-    /// no longer shows afterwards are over.
+    /// Comes before a call of a child that isn't async, and so has no watch of its own. The child's
+    /// time is brought up to the present, and its tasks count as over unless it still shows them
+    /// afterwards.
     #[inline]
-    pub fn before<M: Member>(self, child: &mut M) {
-        if let (Some(board), false) = (self.0, M::Kind::AWAITS) {
-            family::each_ticket(child, &|ticket| board.mark(ticket, true));
-            shift(child, board.lag(), Duration::ZERO);
+    pub fn before<M: FamilyMember>(self, child: &mut M) {
+        if let (Some(status), false) = (self.0, M::Kind::AWAITS) {
+            family::each_ticket(child, &|ticket| status.mark(ticket, true));
+            shift(child, status.lag(), Duration::ZERO);
+        }
+    }
+
+    /// Comes after such a call.
+    #[inline]
+    pub fn after<M: FamilyMember>(self, child: &mut M) {
+        if let (Some(status), false) = (self.0, M::Kind::AWAITS) {
+            family::each_ticket(child, &|ticket| status.mark(ticket, false));
+            shift(child, Duration::ZERO, status.lag());
         }
     }
 
     #[inline]
-    pub fn after<M: Member>(self, child: &mut M) {
-        if let (Some(board), false) = (self.0, M::Kind::AWAITS) {
-            family::each_ticket(child, &|ticket| board.mark(ticket, false));
-            shift(child, Duration::ZERO, board.lag());
-        }
-    }
-
-    #[inline]
-    pub fn started<M: Member>(self, mut child: Option<M>) -> Option<M> {
+    pub fn started<M: FamilyMember>(self, mut child: Option<M>) -> Option<M> {
         if let Some(child) = &mut child {
             self.after(child);
         }
@@ -127,8 +130,8 @@ impl Watch<'_> {
 }
 
 #[inline]
-pub(crate) fn shift(machine: &mut impl Member, ahead: Duration, back: Duration) {
+pub(crate) fn shift(machine: &mut impl FamilyMember, ahead: Duration, back: Duration) {
     if ahead != back {
-        family::touch(machine, Touch::Shift { ahead, back, is_missed: false });
+        family::apply(machine, Command::Shift { ahead, back, is_missed: false });
     }
 }

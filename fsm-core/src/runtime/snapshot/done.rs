@@ -1,4 +1,4 @@
-//! Which `on done`s a stored machine has still to hear.
+//! Which `on done`s a stored machine has still to take.
 
 use crate::runtime::chart::Data;
 use fsm_chart::{Accepts, NodeId, Rules, Transition, Trigger};

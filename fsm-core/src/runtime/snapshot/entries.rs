@@ -1,7 +1,7 @@
 //! The items of a snapshot's lists.
 
 use super::configuration::Active;
-use super::matching::{Key, Stored, Text};
+use super::matching::{Identity, Stored, Text};
 use super::names::{self, Find, Names, look_up};
 use super::record::{Item, Record};
 use super::values::{Draft, read_nones, read_values};
@@ -29,7 +29,7 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
         Self { room, version, next: Self::blank(), state, text, targets }
     }
 
-    fn all<M: Layout>() -> &'static [Key] {
+    fn all<M: Layout>() -> &'static [Identity] {
         if IS_TIMER { M::TIMERS } else { M::TASKS }
     }
 

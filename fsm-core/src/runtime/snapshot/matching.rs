@@ -8,7 +8,7 @@ use core::{ops::Range, time::Duration};
 use fsm_chart::{MACHINE, NodeId};
 
 /// What identifies a timer or a task of the chart.
-pub struct Key {
+pub struct Identity {
     pub(super) state: NodeId,
     pub(super) name: &'static str,
     pub(super) to: &'static str,
@@ -33,7 +33,7 @@ pub struct Spelling {
     pub values: u32,
 }
 
-impl Key {
+impl Identity {
     pub const fn new(
         state: u16,
         to: &'static str,
@@ -111,7 +111,7 @@ impl Stored {
 
     /// Whether this spent timer, which is now an `every`, was an `after`. The older versions don't say,
     /// but only an `every` with a name can be off, and the action's hash covers the word.
-    pub fn was_an_after(&self, key: &Key) -> bool {
+    pub fn was_an_after(&self, key: &Identity) -> bool {
         let by_action = || match key.may_be_off {
             true => key.has(self.action, |own| own.action_as_after),
             false => !key.has(self.action, |own| own.action),
@@ -123,33 +123,33 @@ impl Stored {
         !self.name.shown.is_empty()
     }
 
-    fn may_be(&self, key: &Key) -> bool {
+    fn may_be(&self, key: &Identity) -> bool {
         !self.is_named() && self.state == key.state
     }
 
     /// In how many of target and action it differs.
-    fn differences(&self, key: &Key) -> u8 {
+    fn differences(&self, key: &Identity) -> u8 {
         let has_target = self.to.is(key.to) && key.has(self.values, |own| own.values);
         u8::from(!has_target) + u8::from(!key.has(self.action, |own| own.action))
     }
 
-    fn has_trigger(&self, key: &Key) -> bool {
+    fn has_trigger(&self, key: &Identity) -> bool {
         key.triggers().any(|trigger| self.trigger.is(trigger))
     }
 
-    fn is_unchanged(&self, key: &Key) -> bool {
+    fn is_unchanged(&self, key: &Identity) -> bool {
         self.may_be(key) && self.has_trigger(key) && self.differences(key) == 0
     }
 
-    fn is_former(&self, key: &Key) -> bool {
+    fn is_former(&self, key: &Identity) -> bool {
         self.may_be(key) && self.trigger.is_among(key.was)
     }
 
-    fn is_only_former(&self, key: &Key) -> bool {
+    fn is_only_former(&self, key: &Identity) -> bool {
         self.is_former(key) && self.differences(key) == 0
     }
 
-    fn is_alike(&self, key: &Key) -> bool {
+    fn is_alike(&self, key: &Identity) -> bool {
         self.may_be(key) && u8::from(!self.has_trigger(key)) + self.differences(key) <= 1
     }
 
@@ -168,16 +168,16 @@ impl Stored {
 /// `N` is at least the number of keys.
 #[derive(Clone, Copy)]
 pub struct Matching<const N: usize> {
-    keys: &'static [Key],
+    keys: &'static [Identity],
     pub open: [Option<Stored>; N],
     /// By key.
     pub matched: [Option<Stored>; N],
 }
 
-type Test<'t> = &'t dyn Fn(&Stored, &Key) -> bool;
+type Test<'t> = &'t dyn Fn(&Stored, &Identity) -> bool;
 
 impl<const N: usize> Matching<N> {
-    pub const fn new(keys: &'static [Key]) -> Self {
+    pub const fn new(keys: &'static [Identity]) -> Self {
         Self { keys, open: [None; N], matched: [None; N] }
     }
 
@@ -239,7 +239,8 @@ impl<const N: usize> Matching<N> {
     /// lost its duration, and the written order doesn't bear the guess out.
     fn is_in_doubt<M: Layout>(&self, stored: usize) -> bool {
         let Some(own) = self.open[stored].filter(|own| own.values.is_none()) else { return false };
-        let is_kin = |other: &Stored, key: &Key| other.may_be(key) && other.differences(key) == 0;
+        let is_kin =
+            |other: &Stored, key: &Identity| other.may_be(key) && other.differences(key) == 0;
         let kin_keys = || self.keys.iter().filter(|key| is_kin(&own, key));
         let Some((place, key)) = kin_keys().enumerate().find(|(_, key)| own.has_trigger(key))
         else {
@@ -310,7 +311,7 @@ pub struct Unmatched {
     what: &'static str,
     state: Place,
     stored: Stored,
-    candidates: [Option<&'static Key>; 2],
+    candidates: [Option<&'static Identity>; 2],
 }
 
 /// Such as `2h => Closed`.
@@ -328,7 +329,7 @@ impl Display for Unmatched {
         let Self { what, state, stored, candidates } = self;
         let own = Written(stored.trigger.shown, stored.to.shown, !stored.to.shown.is_empty());
         let former = if stored.is_named() { stored.name.shown } else { stored.trigger.shown };
-        let written = |key: &Key| Written(key.today().trigger, key.to, !key.to.is_empty());
+        let written = |key: &Identity| Written(key.today().trigger, key.to, !key.to.is_empty());
         match *candidates {
             [None, _] if stored.is_named() => write!(f, "the chart has no {what} `{former}`"),
             [None, _] => write!(f, "{state} has no {what} left for the stored {own}"),

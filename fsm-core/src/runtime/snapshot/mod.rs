@@ -17,12 +17,12 @@ mod values;
 mod write;
 
 pub use entries::defer;
-pub use matching::{Key, Spelling};
+pub use matching::{Identity, Spelling};
 pub use names::read_state_id;
 pub use read::Restored;
 pub use serde;
 pub use values::{Draft, read_into, required};
-pub use write::{Save, Sink, With, Writes, save};
+pub use write::{Save, Sink, With, WriteField, save};
 
 pub(crate) use problem::Problem;
 pub(crate) use record::for_each;
@@ -40,8 +40,8 @@ const KEYS: [&str; 9] =
 /// What a snapshot needs to know beyond the chart.
 pub trait Layout: Machine {
     /// Both in written order.
-    const TIMERS: &'static [Key] = &[];
-    const TASKS: &'static [Key] = &[];
+    const TIMERS: &'static [Identity] = &[];
+    const TASKS: &'static [Identity] = &[];
     /// The variants that can wait, or `_` for a machine with `events: Type;`.
     const DEFERRABLE: &'static [&'static str] = &[];
     /// What `was` says of states and histories, and of those variants.

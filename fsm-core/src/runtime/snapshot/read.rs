@@ -9,7 +9,7 @@ use super::names::{self, Names};
 use super::problem::Place;
 use super::record::{AnyShape, Item, Record};
 use super::values::{Draft, add_nones, read_values};
-use super::{KEYS, Key, Layout, NAME, Problem, VERSION, done, stored_name};
+use super::{Identity, KEYS, Layout, NAME, Problem, VERSION, done, stored_name};
 use crate::StateId;
 use crate::runtime::{Activities, Timers};
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
@@ -131,7 +131,7 @@ impl<
             "deferred" => Queue(&mut self.deferred, self.version).read_list(value),
             "none" => self.nones.fill(value),
             "tasks" => Running::<false>::new::<M>(&mut self.tasks.open, None).read_list(value),
-            // A state that is gone has no `on done` to hear.
+            // A state that is gone has no `on done` to take.
             _ => Names(&mut |name| mark(&mut self.heard, name).or(Ok(()))).read_list(value),
         }
     }
@@ -193,7 +193,7 @@ impl<
         state == MACHINE || self.active[state.index() - 1]
     }
 
-    fn runs_timers(&self, key: &Key) -> bool {
+    fn runs_timers(&self, key: &Identity) -> bool {
         self.is_active(key.state)
             && !(key.state == MACHINE && M::CHART.data.finishes(self.active_child(MACHINE)))
     }
@@ -229,7 +229,7 @@ impl<
     }
 
     /// Whether the state is done, and has an `on done` that is newer than the snapshot.
-    pub fn is_unheard(&self, id: M::StateId) -> bool {
+    pub fn is_done_pending(&self, id: M::StateId) -> bool {
         let (chart, state, is_active) =
             (M::CHART.data, NodeId::at(id.index() + 1), &|state| self.is_active(state));
         match self.version {

@@ -40,19 +40,19 @@ pub trait Save: Layout {
     }
 
     /// Whether the state's `on done` is still to be offered, since it was restored.
-    fn is_unheard(&self, _id: Self::StateId) -> bool {
+    fn is_done_pending(&self, _id: Self::StateId) -> bool {
         false
     }
 }
 
 /// `#[fsm(with = …)]` on the machine's field of this number.
-pub trait Writes<const FIELD: usize, T> {
+pub trait WriteField<const FIELD: usize, T> {
     fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error>;
 }
 
 pub struct With<'v, M, const FIELD: usize, T>(pub &'v T, pub PhantomData<M>);
 
-impl<M: Writes<FIELD, T>, const FIELD: usize, T> Serialize for With<'_, M, FIELD, T> {
+impl<M: WriteField<FIELD, T>, const FIELD: usize, T> Serialize for With<'_, M, FIELD, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         M::write(self.0, serializer)
     }
@@ -250,7 +250,7 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
     });
     let heard = machine.active().filter(|&id| {
         done::is_awaited(chart.data, NodeId::at(id.index() + 1), &is_active)
-            && !machine.is_unheard(id)
+            && !machine.is_done_pending(id)
     });
     let histories = chart.states()[M::StateId::ALL.len()..].iter().enumerate().filter_map(
         |(number, history)| {

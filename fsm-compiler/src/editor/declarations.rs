@@ -1,0 +1,125 @@
+//! What the view declares, so that each of the chart's names is a path and each of its macros exists.
+
+use crate::emit::{Names, when};
+use crate::model::{EventType, Model};
+use crate::rust::Name;
+use crate::syntax::ast::{Headers, State};
+use fsm_chart::Kind;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+/// The enum whose variants are the names of a state's fields.
+pub fn fields_of(state: &Name) -> Ident {
+    format_ident!("__FieldsOf{}", state.text)
+}
+
+fn states_inside(state: &State) -> Vec<&State> {
+    state
+        .body
+        .children
+        .iter()
+        .flat_map(|child| [child].into_iter().chain(states_inside(child)))
+        .collect()
+}
+
+pub fn types(root: &State, model: &Model, names: &Names<'_>) -> TokenStream {
+    let (outcome, states) = (&names.outcome, states_inside(root));
+    let ids = states.iter().map(|state| &state.name);
+    let targets = states.iter().map(|State { name, body, .. }| {
+        let (fields, types) =
+            (body.fields.iter().map(|own| &own.name), body.fields.iter().map(|own| &own.ty));
+        if body.fields.is_empty() { quote!(#name) } else { quote!(#name { #(#fields: #types,)* }) }
+    });
+    let field_names = states.iter().map(|state| {
+        let (name, fields) =
+            (fields_of(&state.name), state.body.fields.iter().map(|own| &own.name));
+        quote!(enum #name { #(#fields,)* })
+    });
+    let (timers, outputs) =
+        (model.named_timers.iter().map(|own| &own.name), model.outputs.iter().map(|own| &own.name));
+    let finals =
+        root.body.children.iter().filter(|own| own.kind == Kind::Final).map(|own| &own.name);
+    // A parent completes the last two as fields. It can't through the path of an associated type.
+    quote! {
+        use #outcome as __Outcome;
+        fn __any<T>() -> T { loop {} }
+        enum __Id { #(#ids,)* }
+        enum __Target { stay, #(#targets,)* }
+        enum __Timer { #(#timers,)* }
+        #(#field_names)*
+        pub struct __Outputs { #(pub #outputs: (),)* }
+        pub struct __Finals { #(pub #finals: (),)* }
+    }
+}
+
+/// What all the chart's code sees.
+pub fn prelude(headers: &Headers, model: &Model, names: &Names<'_>) -> TokenStream {
+    let aliases = [(&names.events, quote!(__Event)), (&names.outputs, quote!(__Output))].map(
+        |(messages, alias)| {
+            let name = &messages.name;
+            if let EventType::Declared { .. } = messages.ty {
+                quote!(use #name as #alias;)
+            } else {
+                quote!(enum #alias {})
+            }
+        },
+    );
+    let context = headers.context.as_ref().map(|own| {
+        let (name, mutable, ty) = (&own.name, when(own.mutable, || quote!(mut)), &own.ty);
+        quote!(let #name: &#mutable (#ty);)
+    });
+    let macros = [
+        common_macros(),
+        when(headers.outputs.is_some(), output_macros),
+        when(!model.children.is_empty(), child_macros),
+        when(!model.named_timers.is_empty(), timer_macros),
+    ];
+    quote!(#(#aliases)* #(#macros)* #context)
+}
+
+/// In `__message!`, the glob reaches only a leading name.
+fn common_macros() -> TokenStream {
+    quote! {
+        macro_rules! __message {
+            ($of:ident, $name:ident) => { { use $of::*; $name } };
+            ($of:ident, $name:ident($($all:tt)*)) => { ({ use $of::*; $name })($($all)*) };
+            ($of:ident, $name:ident { $($all:tt)* }) => { { use $of::*; $name { $($all)* } } };
+            ($of:ident, $($all:tt)*) => { { use $of::*; $($all)* } };
+        }
+        /// Whether this state is active.
+        macro_rules! is_in { ($($state:tt)*) => { { let __Id::$($state)* { .. }; true } } }
+        /// Queues an event, which is offered once this step is over.
+        macro_rules! raise { ($($event:tt)*) => { { __message!(__Event, $($event)*); } } }
+    }
+}
+
+fn output_macros() -> TokenStream {
+    quote! {
+        /// Hands an output to the caller.
+        macro_rules! emit { ($($output:tt)*) => { { __message!(__Output, $($output)*); } } }
+    }
+}
+
+fn child_macros() -> TokenStream {
+    quote! {
+        /// `send!(child, event)` offers an event to a child, and gives the `Outcome`.
+        macro_rules! send { ($($all:tt)*) => { { ($($all)*); __any::<__Outcome<__Unknown>>() } } }
+        /// `start!(children[key], arguments)` starts a child, or gives the arguments back.
+        macro_rules! start {
+            ($($all:tt)*) => { { ($($all)*); __any::<::core::result::Result<(), __Unknown>>() } }
+        }
+        /// `stop!(children[key])` stops a child, and gives its parts.
+        macro_rules! stop {
+            ($($all:tt)*) => { { ($($all)*); __any::<::core::option::Option<__Unknown>>() } }
+        }
+    }
+}
+
+fn timer_macros() -> TokenStream {
+    quote! {
+        /// Starts this timer afresh.
+        macro_rules! restart { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
+        /// Turns this timer off.
+        macro_rules! cancel { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
+    }
+}

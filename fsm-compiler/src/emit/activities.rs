@@ -1,0 +1,119 @@
+//! The machine's side of its tasks and listeners.
+
+use super::body::Body;
+use super::helpers::{self, Function, Helper, Signature};
+use super::names::{Placed, SOME};
+use super::{Emitter, borrows, code, if_any, number, trace, when};
+use crate::flow::Mode;
+use crate::rust::Shape;
+use crate::rust::token::{self, stream};
+use fsm_chart::{ActivityId, MACHINE, NodeId};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+/// Statements whose value is the activity's future, as one that gives an event. All of it is placed
+/// on the user's expression, which is to blame for what it borrows and gives.
+pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
+    let (own, events) = (&f.model[activity], &f.names.events);
+    let Placed { span, rt, .. } = f.names.placed(f.model[own.future].code.site().start);
+    let path = stream(&own.path);
+    let event = match own.event.map(|event| f.model.variant(event)) {
+        _ if own.path.is_empty() => quote_spanned!(span=> output),
+        None => {
+            let Placed { span, rt, .. } = f.names.placed(token::site(&own.path).start);
+            quote_spanned!(span=> #rt::WrapOutput::wrap(#path, output))
+        }
+        Some(variant) => {
+            let prefix = events.prefix(&own.path);
+            match (variant.shape, variant.fields.len()) {
+                (Shape::Unit, _) => quote_spanned!(span=> let () = output; #prefix #path),
+                (_, 0) => quote_spanned!(span=> let () = output; #prefix #path()),
+                _ => quote_spanned!(span=> #prefix #path(output)),
+            }
+        }
+    };
+    let (attrs, future, ty) =
+        (own.attrs.without("doc"), code::expression(f, own.future), events.with_lifetime("static"));
+    quote_spanned! {span=>
+        #attrs let future = #future;
+        #rt::wrap(future, |output| -> #ty { #event })
+    }
+}
+
+/// A chart means the same with no runner, so this function has its code checked. It is never called.
+pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
+    let (f, own) = (Body::new(cx).awaiting_if(false), &cx.model[activity]);
+    let guard = own.guard.as_ref().map(|guard| {
+        let (borrow, test) =
+            (borrows::for_code(&f, guard.test, Mode::Shared), code::expression(&f, guard.test));
+        quote!({ #borrow let _: bool = #test; })
+    });
+    let (borrow, future) = (borrows::for_code(&f, own.future, Mode::Mutable), future(&f, activity));
+    f.finish(Signature::new(&format!("future{}", activity.index())), quote!(#guard #borrow #future))
+}
+
+/// The method through which a runner reaches them. With no runner, it has their code count as used.
+pub fn method(cx: &Emitter<'_>) -> TokenStream {
+    when(cx.uses.activities > 0, || {
+        let unrun = cx.model.all_activities().filter(|_| !cx.features.run);
+        let checks = unrun.map(|activity| helpers::callee(cx, Helper::CheckFuture(activity)).name);
+        let (rt, activities) = (&cx.names.rt, &cx.names.activities);
+        quote! {
+            #[inline]
+            fn activities(&mut self) -> &mut [#rt::Activity] {
+                #(let _ = Self::#checks;)*
+                &mut self.#activities.0
+            }
+        }
+    })
+}
+
+/// Ends a state's tasks, which run again on its next visit.
+pub fn end_tasks(f: &Body<'_>, state: NodeId) -> TokenStream {
+    cancel_tasks(f, state, &quote!(end))
+}
+
+/// Stops the machine's own tasks as it finishes. Which of them have given their result is kept.
+pub fn stop_own_tasks(f: &Body<'_>) -> TokenStream {
+    cancel_tasks(f, MACHINE, &quote!(stop))
+}
+
+fn cancel_tasks(f: &Body<'_>, state: NodeId, method: &TokenStream) -> TokenStream {
+    let cancel = |task: ActivityId| {
+        let (activities, index) = (f.activities(), number(task.index()));
+        let report = trace::report(f, trace::Step::CancelTask(task));
+        let report = if_any(|| quote!(#activities.is_running(#index)), report);
+        if f.uses.watch {
+            let watch = f.watch();
+            quote!(#report #watch.cancel(#activities.#method(#index));)
+        } else {
+            quote!(#report #activities.#method(#index);)
+        }
+    };
+    f.model[state].activities.filter(|&own| !f.model[own].listens).map(cancel).collect()
+}
+
+/// Ends the tasks of all states, for a poisoned machine, which has run no `exit`.
+pub fn end_all_in_states(f: &Body<'_>) -> TokenStream {
+    let own = f.model[MACHINE].activities.size();
+    when(f.uses.activities > own, || {
+        let (activities, first) = (f.activities(), number(own));
+        quote!(#activities.end_from(#first);)
+    })
+}
+
+/// A visit must not take a deferred result of an earlier one for its own. A task whose result is
+/// deferred counts as finished until its visit is over.
+pub fn drop_old_results(f: &Body<'_>, state: NodeId) -> TokenStream {
+    let drop_result = |task: ActivityId| {
+        let (activities, deferred, index) = (f.activities(), f.deferred(), number(task.index()));
+        let report = trace::report(f, trace::Step::DroppedEvent);
+        let take = if f.uses.trace {
+            quote!(if let #SOME(event) = #deferred.take_result(#index) { #report })
+        } else {
+            quote!(#deferred.take_result(#index);)
+        };
+        quote!(if !#activities.has_finished(#index) { #take })
+    };
+    f.model.tasks_mistaken_in(state).into_iter().map(drop_result).collect()
+}

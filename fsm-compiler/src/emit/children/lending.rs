@@ -1,0 +1,228 @@
+//! One call of a child, with all that its parent lends it: a context, a sink, and a place for errors.
+
+use super::member::method_name;
+use crate::emit::body::Body;
+use crate::emit::helpers::Helper;
+use crate::emit::names::Placed;
+use crate::emit::{Emitter, trace, when};
+use crate::rust::token::stream;
+use crate::rust::{Name, Type};
+use crate::spans;
+use fsm_chart::ChildId;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+/// The names for a child, placed on its type.
+pub struct Child<'a> {
+    pub id: ChildId,
+    /// The field that holds it.
+    pub name: &'a Name,
+    pub ty: &'a Type,
+    /// `()` for a single child.
+    pub key_type: TokenStream,
+    /// The field's type as a `Holder`.
+    pub holder: TokenStream,
+    pub placed: Placed,
+}
+
+impl<'a> Child<'a> {
+    pub fn new(cx: &Emitter<'a>, id: ChildId) -> Self {
+        let (own, field) = (&cx.model[id], &cx.model[cx.model[id].field]);
+        let (placed, holder) = (cx.names.placed(own.ty.site().start), &field.ty);
+        let child = &placed.child;
+        Child {
+            id,
+            name: &field.name,
+            ty: &own.ty,
+            key_type: own.key.as_ref().map_or_else(|| quote!(()), |key| key.ty.to_token_stream()),
+            holder: quote_spanned!(placed.span=> <#holder as #child::Holder>),
+            placed,
+        }
+    }
+
+    /// The name of its key, if an arm of its `emits` uses that.
+    pub fn key_in_arms(&self, cx: &Emitter<'a>) -> Option<&'a Name> {
+        let own = &cx.model[self.id];
+        let name = &own.key.as_ref()?.name;
+        let mut code = own.arms.iter().flat_map(|arm| arm.guard.into_iter().chain([arm.code]));
+        code.any(|code| cx.model[code].code.names(&name.text)).then_some(name)
+    }
+
+    /// Calls the function that runs children by a cursor. The children are in the variable
+    /// `holder`.
+    pub fn run_with(
+        &self,
+        f: &Body<'_>,
+        cursor: TokenStream,
+        holder: &dyn ToTokens,
+    ) -> TokenStream {
+        let lender = f.model[self.id].lender.map(|field| f.model[field].name.to_token_stream());
+        f.run(Helper::RunChild(self.id), [cursor, quote!(#holder)].into_iter().chain(lender))
+    }
+
+    /// A statement that leaves one child, and then an `Option` of its parts.
+    pub fn leave_and_take(
+        &self,
+        f: &Body<'_>,
+        variable: &dyn ToTokens,
+        key: &TokenStream,
+    ) -> TokenStream {
+        let (child, holder) = (&f.names.child, &self.holder);
+        let leave = self.run_with(
+            f,
+            quote!(#child::ChildCursor::to_leave(::core::clone::Clone::clone(#key))),
+            variable,
+        );
+        quote_spanned!(self.placed.span=> #leave #holder::take(#variable, #key))
+    }
+
+    /// Takes the `ChildBorrow` in the variable `child` apart, through a method of `Holder`.
+    pub fn open_borrow(&self, f: &Body<'_>, method: &str, key: &str) -> TokenStream {
+        let (holder, child, span) = (&self.holder, &f.names.child, self.placed.span);
+        let (method, key) = (Ident::new(method, span), Ident::new(key, span));
+        let (errors, none) = if f.model.is_fallible() {
+            (f.errors(), None)
+        } else {
+            (Ident::new("errors", span), Some(quote!(let errors = &mut #child::NoErrors;)))
+        };
+        quote_spanned!(span=> #none let (#key, child, report) = #holder::#method(&mut child, #errors);)
+    }
+
+    /// Calls a method of `Child` once that has been done, and binds its value to `result`.
+    pub fn call(
+        &self,
+        f: &Body<'_>,
+        result: Option<&str>,
+        method: &str,
+        arguments: &TokenStream,
+    ) -> TokenStream {
+        let span = self.placed.span;
+        let (before, after) = (
+            f.uses.watch.then(|| f.watch()).into_iter(),
+            f.uses.watch.then(|| f.watch()).into_iter(),
+        );
+        let result = result.map(|name| Ident::new(name, span)).into_iter();
+        let call = self.trait_call(f, method, arguments, quote_spanned!(span=> report));
+        let report = self.report_failure(f);
+        quote_spanned!(span=> #(#before.before(child);)* #(let #result =)* #call; #(#after.after(child);)* #report)
+    }
+
+    /// Starts one from the variable `arguments`, and binds it to `child`.
+    pub fn call_start(&self, f: &Body<'_>) -> TokenStream {
+        let (child, span) = (&f.names.child, self.placed.span);
+        let errors = if f.model.is_fallible() {
+            f.errors().into_token_stream()
+        } else {
+            quote!(&mut #child::NoErrors)
+        };
+        let call = self.trait_call(
+            f,
+            "start",
+            &quote_spanned!(span=> arguments),
+            quote!(#child::Report::new(#errors)),
+        );
+        let (watch, report) = (f.uses.watch.then(|| f.watch()).into_iter(), self.report_failure(f));
+        quote_spanned!(span=> let child = #call; #(let child = #watch.started(child);)* #report)
+    }
+
+    /// The child's key is in the variable `key`.
+    fn trait_call(
+        &self,
+        f: &Body<'_>,
+        method: &str,
+        arguments: &TokenStream,
+        report: TokenStream,
+    ) -> TokenStream {
+        let (Child { ty, .. }, Placed { span, rt, child, .. }) = (self, &self.placed);
+        let own = &f.model[self.id];
+        let (has, borrow) = match &f.model.context {
+            None if own.context.is_none() => (quote_spanned!(*span=> NoContext), quote!()),
+            Some(context) if !context.mutable && own.lender.is_none() => {
+                (quote_spanned!(*span=> Shared), quote!(&))
+            }
+            _ => (quote_spanned!(*span=> Mutable), quote!(&mut)),
+        };
+        let lends = quote_spanned!(*span=> #child::LendContext<#child::#has, _, _>);
+        let context = self.lend_context(f, &lends, "lend", &borrow, quote!(()));
+        let sink = match own.emits {
+            Some(_) => f.call(Helper::ChildSink(self.id), self.key_in_arms(f).map(|_| quote!(key))),
+            None => quote!(#child::Unused),
+        };
+        let (mut method, watch) =
+            (method_name(f, method), f.uses.watch.then(|| f.watch()).into_iter());
+        method.set_span(*span);
+        let dot_await = f.dot_await();
+        quote_spanned! {*span=>
+            <#ty as #rt::Child<_, _, _>>::#method(#arguments, (#context, &mut #sink, #report #(.watched(#watch))*))
+                #dot_await
+        }
+    }
+
+    fn report_failure(&self, f: &Body<'_>) -> TokenStream {
+        when(f.model.is_fallible() && f.uses.trace, || {
+            let (state, block) = (f.model.child_state(self.id), format!("child {}", self.name));
+            let (errors, report) =
+                (f.errors(), trace::report(f, trace::Step::Failed(state, &block)));
+            quote!(if #errors.take_child_failure() { #report })
+        })
+    }
+
+    /// Hands the place that the child is lent, or else `nothing`, to a method of a trait of its `Kind`.
+    pub fn lend_context(
+        &self,
+        f: &Body<'_>,
+        path: &TokenStream,
+        method: &str,
+        borrow: &TokenStream,
+        nothing: TokenStream,
+    ) -> TokenStream {
+        let (own, ty) = (&f.model[self.id], self.ty);
+        let (place, context) = (
+            own.context.map(|own| &f.model[own].code),
+            own.lender.is_none().then(|| f.context()).flatten(),
+        );
+        let at = place.map_or(ty.site(), |place| place.site()).start;
+        let Placed { span, child, .. } = f.names.placed(at);
+        let [path, borrow, nothing] =
+            [path.clone(), borrow.clone(), nothing].map(|own| spans::moved(own, at));
+        let lent = match (place.map(|place| &place.tokens[..]), context) {
+            // A field or the context alone is a reference to its place.
+            (Some([only]), _) if only.is_name() => quote_spanned!(span=> #borrow *#only),
+            (Some(tokens), _) => {
+                let place = stream(tokens);
+                quote_spanned!(span=> #borrow (#place))
+            }
+            (None, Some(context)) => quote_spanned!(span=> #borrow *#context),
+            (None, None) => nothing,
+        };
+        let method = Ident::new(method, span);
+        let call = quote_spanned!(span=> <#child::KindOf<#ty> as #path>::#method(#lent));
+        match own.key.as_ref().map(|key| &key.name) {
+            Some(key) if place.is_some_and(|place| place.names(&key.text)) => {
+                quote!({ let #key = ::core::clone::Clone::clone(key); #call })
+            }
+            _ => call,
+        }
+    }
+
+    /// Whether its type depends on the machine's parameters.
+    pub fn is_generic(&self, cx: &Emitter<'_>) -> bool {
+        let generics = &cx.model.generics;
+        !generics.covers(&generics.set(false), &self.ty.tokens)
+    }
+
+    /// Has rustc evaluate a check. A generic child can be checked only in a function, when that is
+    /// compiled, and any other is checked beside the machine.
+    pub fn constant_check(
+        &self,
+        cx: &Emitter<'_>,
+        in_function: bool,
+        check: &TokenStream,
+    ) -> TokenStream {
+        match (self.is_generic(cx), in_function) {
+            (true, true) => quote!(const { #check };),
+            (false, false) => quote!(const _: () = { #check };),
+            _ => TokenStream::new(),
+        }
+    }
+}

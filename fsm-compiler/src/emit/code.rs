@@ -1,0 +1,244 @@
+//! Users' blocks and expressions, with the chart's own macros expanded.
+
+use super::body::{Body, braces_at};
+use super::names::{OK, Placed, RESULT};
+use super::{Names, children, number, trace, when};
+use crate::ids::SnippetId;
+use crate::rust::calls::leading_name;
+use crate::rust::token::{self, stream};
+use crate::rust::{Binding, Code, Gives, Role, Token, Verb};
+use crate::spans;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+/// What a block's `return`s have to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Returns {
+    AsWritten,
+    Nothing,
+    Result,
+}
+
+pub fn expression(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
+    let code = &f.model[snippet].code;
+    f.runs(code);
+    expand(f, &code.tokens, Returns::AsWritten)
+}
+
+/// An expression for the end of a block, where `match x { … } + 1` would be two statements.
+pub fn tail(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
+    let value = expression(f, snippet);
+    let is_loose =
+        matches!(&f.model[snippet].code.tokens[..], [before @ .., _] if has_braces(before));
+    if is_loose { quote!((#value)) } else { value }
+}
+
+/// The expression after `match`, where a struct's braces would be taken for the arms.
+pub fn scrutinee(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
+    let value = expression(f, snippet);
+    if has_braces(&f.model[snippet].code.tokens) { quote!((#value)) } else { value }
+}
+
+/// A guard, or a part of one, as one operand of `&&` or `||`.
+pub fn operand(f: &Body<'_>, tokens: &[Token]) -> TokenStream {
+    let value = expand(f, tokens, Returns::AsWritten);
+    match tokens {
+        // Braces keep the parser's complaint about half-typed code from spreading.
+        [.., last] if !last.ends_operand() && !last.is_any(&[">", ".."]) => quote!({ #value }),
+        _ if has_braces(tokens) || token::position(tokens, &["||"]).is_some() => quote!((#value)),
+        _ => value,
+    }
+}
+
+fn has_braces(tokens: &[Token]) -> bool {
+    tokens.iter().any(Token::is_braces)
+}
+
+/// A block as a statement. The fields that it names are in scope already.
+///
+/// `failure` is what a trace reports if the block fails, and `None` where it must not fail. It
+/// `is_last` if nothing follows it in its function, so that a `return` needs no closure.
+pub fn block(
+    f: &Body<'_>,
+    snippet: SnippetId,
+    failure: Option<trace::Step<'_>>,
+    is_last: bool,
+) -> TokenStream {
+    let code = &f.model[snippet].code;
+    f.runs(code);
+    let failure = failure.filter(|_| f.model.is_fallible() && code.may_end_early());
+    let is_last = is_last && failure.is_none();
+    let is_apart = !is_last && code.may_end_early();
+    let returns = match failure {
+        Some(_) => Returns::Result,
+        None if code.returns_share_a_type() => Returns::AsWritten,
+        None => Returns::Nothing,
+    };
+    let mut statements = if code.facts.is_self_contained {
+        expand(f, code.statements(), returns)
+    } else {
+        let block = expand(f, &code.tokens, returns);
+        quote!(#block;)
+    };
+    let reborrow = when(!is_last, || reborrow_context(f, code));
+    // Our code after a block that diverges would be called unreachable.
+    if code.facts.may_diverge && (failure.is_some() || !is_last && !is_apart) {
+        statements = quote!(if true { #reborrow #statements });
+    } else if !reborrow.is_empty() {
+        statements = quote!({ #reborrow #statements });
+    }
+    match failure {
+        Some(failure) => fallible_block(f, code, &statements, failure),
+        None if is_apart => {
+            let apart = apart(f, code, statements);
+            quote!(#apart;)
+        }
+        None => statements,
+    }
+}
+
+/// Runs a block in a closure or an `async` block, so that a `return` ends no more than it.
+fn apart(f: &Body<'_>, code: &Code, statements: TokenStream) -> TokenStream {
+    let block = braces_at(code.site().start, statements);
+    if f.model.is_async && code.may_await() {
+        quote!(async #block.await)
+    } else {
+        quote!((|| #block)())
+    }
+}
+
+fn fallible_block(
+    f: &Body<'_>,
+    code: &Code,
+    statements: &TokenStream,
+    failure: trace::Step<'_>,
+) -> TokenStream {
+    let (error, errors) = (&f.names.error, f.errors());
+    let result = apart(f, code, quote!(#statements #RESULT::<(), #error>::Ok(())));
+    // A call of a child notes its errors too, so the block has to end before its own is noted.
+    let noted = if code.has_call(Verb::calls_a_child) {
+        quote!(({ let result = #result; #errors.note(result) }))
+    } else {
+        quote!(#errors.note(#result))
+    };
+    let report = trace::report(f, failure);
+    if report.is_empty() { quote!(#noted;) } else { quote!(if #noted.is_none() { #report }) }
+}
+
+/// Keeps a generic function that this code gives the context to from taking it away for good.
+pub fn reborrow_context(f: &Body<'_>, code: &Code) -> TokenStream {
+    let context = f.model.context.iter().filter(|own| own.mutable).map(|own| &own.name);
+    let name = context.filter(|name| code.use_of(&name.text).is_some_and(|own| own.is_passed));
+    quote!(#(let #name = &mut *#name;)*)
+}
+
+/// Counts as a use of the fields that only an unknown macro in this code may use.
+pub fn touch_unsure(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
+    let own = &f.model[snippet];
+    let names = own.fields.iter().map(|&field| &f.model[field].name);
+    let unsure = names.filter(|name| own.code.use_of(&name.text).is_some_and(|own| !own.is_sure));
+    quote!(#(let _ = &#unsure;)*)
+}
+
+/// Counts as a use of a binding, where a pattern is written twice and each copy needs only some.
+pub fn touch(binding: &Binding) -> TokenStream {
+    let (name, mutable) = (&binding.name, when(binding.mutable && !binding.by_ref, || quote!(mut)));
+    quote!(let _ = &#mutable #name;)
+}
+
+/// The tokens as they are, but for the chart's own macros and for `return`.
+pub fn expand(f: &Body<'_>, mut tokens: &[Token], returns: Returns) -> TokenStream {
+    let changes = |token: &Token| {
+        matches!(token.role.get(), Role::Call(_) | Role::IgnoredSend | Role::Return(..))
+            || token.holds_role()
+    };
+    let mut expanded = TokenStream::new();
+    while let Some(index) = tokens.iter().position(changes) {
+        let (before, token, rest) = (&tokens[..index], &tokens[index], &tokens[index + 1..]);
+        // A macro's name is followed by its `!` and its arguments.
+        let (replacement, replaced) = match token.role.get() {
+            Role::Call(verb) => (macro_call(f, verb, &rest[1], returns), 2),
+            Role::IgnoredSend => (children::ignored_send(f, &rest[1], returns), 2),
+            Role::Return(len, gives) => (return_value(f, token, &rest[..len], gives, returns), len),
+            _ => (token.around(expand(f, token.children(), returns)), 0),
+        };
+        expanded.extend(quote!(#(#before)* #replacement));
+        tokens = &rest[replaced..];
+    }
+    expanded.extend(stream(tokens));
+    expanded
+}
+
+fn return_value(
+    f: &Body<'_>,
+    word: &Token,
+    value: &[Token],
+    gives: Gives,
+    returns: Returns,
+) -> TokenStream {
+    let (rt, value) = (&f.names.rt, expand(f, value, returns));
+    match returns {
+        Returns::Result if value.is_empty() => quote!(#word #OK(())),
+        Returns::Result if !gives.needs_its_type() => quote!(#word #rt::block_result(#value)),
+        Returns::Nothing if gives.is_a_value() => {
+            // The warning about a value that goes nowhere is to point at the `return`.
+            let end = quote_spanned!(word.span()=> end);
+            quote!(#word #rt::Returned(#value).#end())
+        }
+        _ => quote!(#word #value),
+    }
+}
+
+fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, returns: Returns) -> TokenStream {
+    let call = match verb {
+        Verb::IsIn => {
+            let (this, id, state) = (f.this(), &f.names.id, stream(arguments.children()));
+            return quote!(#this.is_in(#id::#state));
+        }
+        Verb::Send | Verb::Start | Verb::Stop => {
+            return children::macro_call(f, verb, arguments, returns);
+        }
+        Verb::Raise => raise(f, arguments, returns),
+        Verb::Emit => emit(f, arguments, returns),
+        Verb::Restart | Verb::Cancel => {
+            let timer = f.model.called_timer(arguments.children()).map(|own| number(own.index()));
+            let (requests, method) = (
+                f.requests(),
+                if verb == Verb::Restart { quote!(restart) } else { quote!(cancel) },
+            );
+            quote!(#requests.#method(#timer))
+        }
+    };
+    // Written with braces, it may be a statement with no `;`.
+    if arguments.is_braces() { quote!({ #call }) } else { call }
+}
+
+/// Whether a block's own `macro_rules!` fills in the variant.
+fn is_template(value: &[Token]) -> bool {
+    value.first().is_some_and(|first| first.is("$"))
+}
+
+fn raise(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
+    let value = token::unwrapped(arguments.children());
+    let is_variant = is_template(value) || f.model.leading_event(value).is_some();
+    let prefix = when(is_variant, || f.names.events.prefix(value));
+    let (raised, value) = (f.raised(), expand(f, value, returns));
+    let raise = |event| spans::moved(quote!(#raised.raise(#event)), arguments.span());
+    if arguments.holds_role() {
+        // What is inside may need the queue too, so it runs first.
+        let raise = raise(quote!(event));
+        quote!((match (#prefix #value,) { (event,) => #raise }))
+    } else {
+        raise(quote!(#prefix #value))
+    }
+}
+
+fn emit(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
+    let (Names { outputs, .. }, value) = (&f.names, token::unwrapped(arguments.children()));
+    let is_variant = is_template(value)
+        || leading_name(value).is_some_and(|name| f.model.output(name.word()).is_some());
+    let (ty, prefix) = (outputs.with_lifetime("_"), when(is_variant, || outputs.prefix(value)));
+    let (sink, value) = (f.sink(), expand(f, value, returns));
+    let Placed { span, rt, .. } = f.names.placed(arguments.span());
+    quote_spanned!(span=> #rt::emit::<#ty>(#prefix #value, #sink))
+}

@@ -1,0 +1,133 @@
+//! The queue of deferred events.
+
+use super::body::Body;
+use super::helpers::{Function, Helper};
+use super::messages::payload_variables;
+use super::names::{SOME, ident};
+use super::{Emitter, Names, joined, number, patterns, settling, trace, when};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// The option `deferred`, and a place for a result of each task and listener.
+pub fn room(cx: &Emitter<'_>) -> usize {
+    cx.chart.deferred.saturating_add(cx.uses.activities)
+}
+
+pub fn queue_type(cx: &Emitter<'_>) -> TokenStream {
+    let (rt, event, room) =
+        (&cx.names.rt, cx.names.events.with_lifetime("static"), number(room(cx)));
+    let sources = (cx.uses.activities > 0).then(|| number(cx.uses.activities)).into_iter();
+    quote!(#rt::Deferred<#event, #room #(, #sources)*>)
+}
+
+/// Has all deferred events offered again, since the active states have changed.
+pub fn wake(f: &Body<'_>) -> TokenStream {
+    let deferred = f.uses.defers.then(|| f.deferred()).into_iter();
+    quote!(#(#deferred.wake();)*)
+}
+
+/// The same for those that a guard has deferred, since code has run that could change its mind.
+pub fn wake_guarded(f: &Body<'_>) -> TokenStream {
+    let deferred = f.uses.defers_by_guard.then(|| f.deferred()).into_iter();
+    quote!(#(#deferred.wake_guarded();)*)
+}
+
+/// Notes what it is that answers `Full`: a variant of the runtime's `Reason`.
+pub fn note_reason(f: &Body<'_>, reason: &str) -> TokenStream {
+    let (rt, deferred, reason) = (&f.names.rt, f.deferred(), ident(reason));
+    quote!(#deferred.note(#rt::Reason::#reason);)
+}
+
+/// The end of a test that a `Full` means "defer it", and isn't a child's answer.
+pub fn and_no_child_was_full(f: &Body<'_>) -> TokenStream {
+    let deferred = f.uses.forwards.then(|| f.deferred()).into_iter();
+    quote!(#(&& !#deferred.child_was_full())*)
+}
+
+/// Defers `event`, for which there is room.
+pub fn keep(f: &Body<'_>) -> TokenStream {
+    let (report, deferred, event) =
+        (trace::report(f, trace::Step::DeferredEvent), f.deferred(), detached(f));
+    quote!(#report #deferred.push(#event);)
+}
+
+/// Defers a raised `event`, which has no caller to go back to.
+pub fn keep_or_panic(f: &Body<'_>) -> TokenStream {
+    let Names { rt, label, .. } = &f.names;
+    let (deferred, room, keep) = (f.deferred(), number(f.chart.deferred), keep(f));
+    let panic = f.on_machine_name(quote!(#rt::no_room_to_defer(#label, #room)));
+    quote!(if #deferred.is_full() { #panic } #keep)
+}
+
+/// A round of settling that offers the oldest event that is due.
+pub fn take_due(f: &Body<'_>) -> TokenStream {
+    let deferred = f.deferred();
+    offer_again(f, &quote!(#deferred.take_due()))
+}
+
+/// A round that offers a deferred event which the oldest raised one must not overtake, because one
+/// `defer … if` names them both.
+pub fn take_ahead(f: &Body<'_>) -> TokenStream {
+    let names_both =
+        |named| quote!(::core::matches!(*next, #named) && ::core::matches!(*waiting, #named));
+    let are_alike = joined(guarded_patterns(f).into_iter().map(names_both), &quote!(||));
+    let (raised, deferred) = (f.raised(), f.deferred());
+    let event = quote! {
+        #raised.peek().and_then(|(next, is_first_look)| {
+            #deferred.take_ahead(is_first_look, |waiting| #are_alike)
+        })
+    };
+    offer_again(f, &event)
+}
+
+/// What each `defer … if` in the chart names.
+pub fn guarded_patterns(cx: &Emitter<'_>) -> Vec<TokenStream> {
+    cx.model
+        .deferrals()
+        .filter(|own| own.guard.is_some())
+        .map(|own| patterns::deferred(cx, own))
+        .collect()
+}
+
+fn offer_again(f: &Body<'_>, next: &TokenStream) -> TokenStream {
+    let (deferred, event) = (f.deferred(), detached(f));
+    let offer = settling::offer_queued(f, event.clone(), &|| quote!(#deferred.put_back(#event);));
+    quote!(if let #SOME(event) = #next { #offer continue; })
+}
+
+/// Empties the queue. A trace sees the events go one by one.
+pub fn drop_all(f: &Body<'_>) -> TokenStream {
+    when(f.uses.defers, || {
+        let (rt, deferred, report) =
+            (&f.names.rt, f.deferred(), trace::report(f, trace::Step::DroppedEvent));
+        if f.uses.trace {
+            quote!(while let #SOME(event) = #deferred.take_oldest() { #report })
+        } else {
+            quote!(#deferred = #rt::Deferred::EMPTY;)
+        }
+    })
+}
+
+/// `event`, with whatever lifetimes are wanted.
+fn detached(f: &Body<'_>) -> TokenStream {
+    if f.names.events.lifetimes().is_empty() {
+        quote!(event)
+    } else {
+        f.call(Helper::Detach, [quote!(event)])
+    }
+}
+
+/// Events that are deferred borrow nothing, so they can be rebuilt with any lifetime.
+pub fn detach_function(cx: &Emitter<'_>) -> Function {
+    let (Names { events, event, .. }, name) = (&cx.names, ident("__detach"));
+    let variants = cx.model.deferrable_events().map(|event| cx.model.variant(event));
+    let variants =
+        variants.map(|own| events.with_payload(own, &payload_variables(own.fields.len())));
+    let (lifetimes, detached) = (events.lifetimes(), events.with_lifetime("__any"));
+    let definition = quote! {
+        fn #name<#(#lifetimes,)* '__any>(event: #event) -> #detached {
+            match event { #(#variants => #variants,)* _ => ::core::unreachable!() }
+        }
+    };
+    Function::plain(name, definition)
+}

@@ -1,0 +1,75 @@
+//! Doc comments. The machine's has the user's own, and then its transitions as a table.
+
+use super::{Emitter, when};
+use crate::model::{Branch, Model, Transition};
+use fsm_chart::{MACHINE, NodeId};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// A line each reads best, but thousands of attributes slow the compiler down.
+const MOST_SEPARATE_ROWS: usize = 100;
+
+pub fn doc(text: &str) -> TokenStream {
+    let text = format!(" {text}");
+    quote!(#[doc = #text])
+}
+
+/// A doc comment that is there only for `missing_docs`.
+pub fn doc_if_public(cx: &Emitter<'_>, text: &str) -> TokenStream {
+    when(cx.model.vis.len() == 1, || doc(text))
+}
+
+pub fn of_machine(cx: &Emitter<'_>) -> TokenStream {
+    let (attrs, transitions) = (&cx.model[MACHINE].attrs, &cx.model.transitions);
+    let own = attrs.forwarded.iter().filter(|attr| attr.is("doc"));
+    let fallback =
+        when(!attrs.has("doc"), || doc(&format!("The `{}` state machine.", cx.names.label)));
+    let rows = transitions
+        .iter()
+        .flat_map(|own| own.branches.iter().map(|branch| row(cx.model, own, branch)));
+    let mut rows: Vec<_> = rows.collect();
+    if transitions.len() > MOST_SEPARATE_ROWS {
+        rows = vec![rows.join("\n")];
+    }
+    let table = when(!transitions.is_empty(), || {
+        quote! {
+            #[doc = ""]
+            #[doc = " | In | On | If | To |"]
+            #[doc = " |---|---|---|---|"]
+            #(#[doc = #rows])*
+        }
+    });
+    quote!(#(#own)* #fallback #table)
+}
+
+fn row(model: &Model, transition: &Transition, branch: &Branch) -> String {
+    let source = match transition.source {
+        MACHINE => "any state".to_owned(),
+        state => cell(&model.name(state).text),
+    };
+    let trigger = format!("{}{}", transition.words(), transition.text);
+    let trigger = cell(trigger.strip_prefix("on ").unwrap_or(&trigger));
+    let (guard, arm) = (
+        transition.guard.as_ref().map(|own| &own.text),
+        branch.pattern.as_ref().map(|_| &branch.text),
+    );
+    let conditions: Vec<_> = guard.into_iter().chain(arm).map(|text| cell(text)).collect();
+    let target = match branch.targets() {
+        [] => "stay".to_owned(),
+        targets => cell(&target_text(model, targets)),
+    };
+    format!(" | {source} | {trigger} | {} | {target} |", conditions.join(", "))
+}
+
+/// Such as `Idle` or `(Online, Busy)`.
+pub fn target_text(model: &Model, targets: &[NodeId]) -> String {
+    let names: Vec<_> = targets.iter().map(|&target| model.name(target).text.as_str()).collect();
+    if let [only] = names[..] { only.to_owned() } else { format!("({})", names.join(", ")) }
+}
+
+/// Any text as a code span in a Markdown table.
+fn cell(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{padding}{}{padding}{fence}", text.replace('|', "\\|"))
+}

@@ -1,0 +1,315 @@
+//! The methods that start, restart and stop a machine.
+
+use super::body::{Body, Fragment, context_type};
+use super::children::{self, CallPart};
+use super::methods::{self, Method, sink_param, unless_stub};
+use super::names::SOME;
+use super::types::{self, PrivateField};
+use super::walk::{self, Visit};
+use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patterns};
+use super::{settling, timers, values, when};
+use crate::flow::{Borrows, Mode};
+use crate::ids::FieldId;
+use crate::plan::{Action, Part, Reads, Storage, Timer, Verb};
+use fsm_chart::{MACHINE, NodeId, Rules, Tree};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+const LEAVE_ALL: [Action; 2] = [Verb::ExitInside.of(MACHINE), Verb::Exit.of(MACHINE)];
+
+/// The machine's own fields that `new` takes.
+pub fn given_fields(cx: &Emitter<'_>) -> Vec<FieldId> {
+    cx.model[MACHINE].fields.filter(|&field| cx.model[field].default.is_none()).collect()
+}
+
+pub fn new(cx: &Emitter<'_>) -> Fragment {
+    let (f, given) = (Body::public(cx).without_self(), given_fields(cx));
+    let names = given.iter().map(|&field| &cx.model[field].name);
+    let params = names.clone().zip(given.iter().map(|&field| &cx.model[field].ty));
+    let mut method = Method::public("new", " Creates the machine and enters its initial state.")
+        .taking(params.map(|(name, ty)| quote!(#name: #ty)))
+        .giving(quote!(Self));
+    let statements = if cx.plan.is_whole() {
+        let quiet = quiet_start(cx);
+        if quiet.is_some() && !cx.model.is_async && starts_from_literals(cx) {
+            method.prefix = quote!(pub const);
+        }
+        start(&f, quiet)
+    } else {
+        // An `async fn` binds its parameters again, where lints take them for the user's.
+        quote!(#(let _ = &#names;)* loop {})
+    };
+    let tokens = if f.needs().watch {
+        watched_new(&f, method, &statements)
+    } else {
+        method.define(&f, &statements)
+    };
+    let constant = when(cx.model.options.const_new, || const_new(cx));
+    Fragment { tokens: quote!(#tokens #constant), needs: f.needs() }
+}
+
+/// A check has made sure that starting this machine runs nothing.
+fn const_new(cx: &Emitter<'_>) -> TokenStream {
+    let (f, given) = (Body::new(cx).without_self(), given_fields(cx));
+    let (names, types): (Vec<_>, Vec<_>) =
+        given.iter().map(|&field| (&cx.model[field].name, &cx.model[field].ty)).unzip();
+    let statements = start(&f, Some(timers_of(cx, &initial_states(cx))));
+    quote! {
+        #[doc = " Creates the machine in its initial state, as a constant."]
+        pub const fn const_new(#(#names: #types),*) -> Self { #statements }
+    }
+}
+
+/// `new` as a call of a twin, to which a parent can give its watch.
+fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenStream {
+    let (run, ty) = (&f.names.run, context_type(f));
+    let context =
+        f.model.context.as_ref().map(|own| {
+            if f.needs().context { own.name.ident.clone() } else { own.name.unlinted() }
+        });
+    let method = method.taking(context.iter().map(|name| quote!(#name: #ty)));
+    let twin = Method { doc: None, prefix: TokenStream::new(), name: "__new", ..method.clone() };
+    let twin = twin.taking([quote!(watch: #run::Watch<'_>)]).taking(sink_param(f)).signature(f);
+    let new = method.taking(sink_param(f)).signature(f);
+    let (names, context) =
+        (given_fields(f).into_iter().map(|field| &f.model[field].name), context.iter());
+    let (sink, state, touch) =
+        (when(f.model.has_outputs(), || quote!(out)), methods::state(f), f.touch_context());
+    let call = f.on_machine_name(
+        quote!(Self::__new(#(#names,)* #(#context,)* #run::Watch::NONE, #sink).await),
+    );
+    quote! {
+        #new { #call }
+        #twin { #state #touch #statements }
+    }
+}
+
+/// If anything fails, the states that were entered are left again.
+fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
+    let default = |field: FieldId| {
+        let (own, value) = (&f.model[field], values::default(f, field, f.model[field].default?));
+        let (name, ty) = (&own.name, &own.ty);
+        Some(quote!(let #name: #ty = #value;))
+    };
+    let defaults: TokenStream = f.model[MACHINE].fields.filter_map(default).collect();
+    let state = values::initial(f);
+    let work = when(quiet.is_none(), || {
+        let (own, inner) =
+            (actions::run(f, Verb::Enter.of(MACHINE)), actions::run_all(f, &f.plan.moves.start));
+        let settle = settling::after_step(f);
+        let undo = when(f.needs().errors, || if_any(|| quote!(errors.any()), leave_for_good(f)));
+        quote!(#own #inner #settle #undo)
+    });
+    let machine = construct(f, machine_value(f, Some(state), &quiet.unwrap_or_default()), &work);
+    quote!(#defaults #machine)
+}
+
+fn construct(f: &Body<'_>, machine: TokenStream, work: &TokenStream) -> TokenStream {
+    if work.is_empty() {
+        return f.result(machine);
+    }
+    let result = f.result(quote!(machine));
+    quote!(let mut machine = #machine; #work #result)
+}
+
+/// A machine in this state, or else in that of the variable `state`. Its own fields are in scope
+/// under their names.
+pub fn machine_value(
+    cx: &Emitter<'_>,
+    state: Option<TokenStream>,
+    running: &[Timer],
+) -> TokenStream {
+    let state = match (state, cx.layout.can_be_poisoned()) {
+        (None, false) => quote!(state),
+        (None, true) => quote!(state: #SOME(state)),
+        (Some(state), false) => quote!(state: #state),
+        (Some(state), true) => quote!(state: #SOME(#state)),
+    };
+    let fields = cx.model[MACHINE].fields.map(|field| &cx.model[field].name);
+    let private = types::private_fields(cx, running).into_iter();
+    let private = private.map(|PrivateField { name, value, .. }| quote!(#name: #value));
+    quote!(Self { #state, #(#fields,)* #(#private,)* })
+}
+
+/// The timers that `new` starts, if it has no other work once the machine is built.
+fn quiet_start(cx: &Emitter<'_>) -> Option<Vec<Timer>> {
+    let states = initial_states(cx);
+    let timers = timers_of(cx, &states);
+    let is_quiet = !cx.uses.trace
+        && (timers.is_empty() || !cx.uses.watch)
+        && Reads::inside(cx.model, &cx.model.start()).histories.is_empty()
+        && states.iter().all(|&state| is_entered_quietly(cx, state));
+    is_quiet.then_some(timers)
+}
+
+fn initial_states(cx: &Emitter<'_>) -> Vec<NodeId> {
+    let mut states = Vec::new();
+    cx.model.start().walk(&mut |entered| states.push(entered.state));
+    states
+}
+
+fn timers_of(cx: &Emitter<'_>, states: &[NodeId]) -> Vec<Timer> {
+    states.iter().flat_map(|&state| cx.plan.slots.of(state)).copied().collect()
+}
+
+fn is_entered_quietly(cx: &Emitter<'_>, state: NodeId) -> bool {
+    cx.model.work_on_entering(state).is_none()
+        && !(cx.tree.is_final(state) && cx.plan.moves.has_work(Verb::Enter.of(state)))
+}
+
+fn starts_from_literals(cx: &Emitter<'_>) -> bool {
+    let mut defaults = cx.model[MACHINE].fields.filter_map(|field| cx.model[field].default);
+    defaults.all(|default| cx.model[default].code.is_literal())
+        && !Reads::inside(cx.model, &cx.model.start()).runs_code
+}
+
+/// `reset`, `stop`, `into_parts`, and the two private methods that get round the chart.
+pub fn methods(cx: &Emitter<'_>) -> TokenStream {
+    TokenStream::from_iter([reset(cx), stop(cx), into_parts(cx), change_state(cx), from_parts(cx)])
+}
+
+fn leave_for_good(f: &Body<'_>) -> TokenStream {
+    TokenStream::from_iter([actions::run_all(f, &LEAVE_ALL), settling::report_leftovers(f)])
+}
+
+/// A poisoned machine has no state to leave.
+pub fn leave_active_states(f: &Body<'_>) -> TokenStream {
+    let exits = actions::run(f, Verb::ExitInside.of(MACHINE));
+    if f.layout.can_be_poisoned() {
+        if_any(|| quote!(!self.state.is_poisoned()), exits)
+    } else {
+        exits
+    }
+}
+
+/// Puts a new state in the place of one that has been left.
+fn replace_state(f: &Body<'_>, state: &TokenStream) -> TokenStream {
+    let (Names { rt, finished, pending_done, .. }, may_be_poisoned) =
+        (&f.names, f.layout.can_be_poisoned());
+    // Finishing has stopped the machine's own timers.
+    let restart = when(f.tree.can_be_done(MACHINE), || {
+        let is_whole = when(may_be_poisoned, || quote!(!self.state.is_poisoned() &&));
+        let restart = TokenStream::from_iter([
+            timers::begin_visit(f, MACHINE),
+            timers::start_all(f, MACHINE),
+        ]);
+        if_any(|| quote!(#is_whole self.is_finished()), restart)
+    });
+    let (slots, has_flags) = (f.plan.slots.below(MACHINE), !f.uses.finishing_regions.is_empty());
+    TokenStream::from_iter([
+        restart,
+        when(!slots.is_empty(), || timers::stop(f, &slots)),
+        when(may_be_poisoned && has_flags, || quote!(self.#finished.fill(false);)),
+        when(f.uses.pending_done > 0, || quote!(self.#pending_done = #rt::PendingDone::NONE;)),
+        when(may_be_poisoned, || activities::end_all_in_states(f)),
+        if may_be_poisoned {
+            quote!(self.state.put(#state);)
+        } else {
+            quote!(self.state = #state;)
+        },
+        // No transition replaces the machine's own children, so nothing else could cure a poisoned one.
+        f.model[MACHINE]
+            .children
+            .map(|child| children::borrow_and_run(f, child, CallPart::Recover))
+            .collect(),
+    ])
+}
+
+fn reset(cx: &Emitter<'_>) -> TokenStream {
+    let (f, rt) = (Body::public(cx), &cx.names.rt);
+    let statements = unless_stub(cx, || {
+        let reads = Reads::inside(cx.model, &cx.model.start());
+        let histories = cx.uses.histories.iter().map(|&history| &cx.names[history].holder);
+        let (borrows, state) = (
+            Borrows::of_parts(reads.fields.into_iter().map(Part::Field), Mode::Shared),
+            values::initial(&f),
+        );
+        TokenStream::from_iter([
+            leave_active_states(&f),
+            quote!(#(self.#histories = #rt::History::EMPTY;)*),
+            deferred::drop_all(&f),
+            borrows::borrow(&f, &borrows),
+            when(reads.runs_code, || quote!(let next = #state;)),
+            replace_state(&f, &if reads.runs_code { quote!(next) } else { state }),
+            actions::run_all(&f, &cx.plan.moves.start),
+            settling::after_step(&f),
+            f.result(TokenStream::new()),
+        ])
+    });
+    let doc =
+        " Leaves the active states and enters the initial one. The machine's own fields stay.";
+    Method::public("reset", doc).taking([quote!(&mut self)]).define(&f, &statements)
+}
+
+fn stop(cx: &Emitter<'_>) -> TokenStream {
+    let f = Body::public(cx);
+    let statements = unless_stub(cx, || {
+        TokenStream::from_iter([
+            f.check_poison(),
+            leave_for_good(&f),
+            f.result(quote!(self.into_parts())),
+        ])
+    });
+    Method::public("stop", " Runs every `exit`, and returns what is left.")
+        .taking([quote!(mut self)])
+        .giving(cx.names.parts.clone())
+        .define(&f, &statements)
+}
+
+fn into_parts(cx: &Emitter<'_>) -> TokenStream {
+    let Names { parts, parts_struct, label, .. } = &cx.names;
+    let state = match cx.layout.storage {
+        Storage::Enums => quote!(self.state),
+        Storage::LeafId => patterns::public_state(cx, &TokenStream::new()),
+        Storage::Option => quote!(self.state.into_state(#label)),
+    };
+    let fields = cx.model[MACHINE].fields.map(|field| cx.model[field].name.unlinted());
+    quote! {
+        #[doc = " Takes the machine apart, running no `exit`."]
+        pub fn into_parts(self) -> #parts {
+            #parts_struct { state: #state #(, #fields: self.#fields)* }
+        }
+    }
+}
+
+/// The public enum in the variable `state` as the machine stores it, if that differs.
+fn incoming_state(cx: &Emitter<'_>) -> Option<TokenStream> {
+    cx.layout.is_leaf_id().then(|| patterns::leaf_id(cx, &quote!(state)))
+}
+
+fn change_state(cx: &Emitter<'_>) -> TokenStream {
+    let (f, state) = (Body::public(cx), &cx.names.state);
+    let statements = unless_stub(cx, || {
+        TokenStream::from_iter([
+            leave_active_states(&f),
+            replace_state(&f, &incoming_state(cx).unwrap_or_else(|| quote!(state))),
+            deferred::wake(&f),
+            actions::run(&f, Verb::EnterInside.of(MACHINE)),
+            settling::after_step(&f),
+            f.result(TokenStream::new()),
+        ])
+    });
+    let doc = " Leaves the active states and enters the given ones, whatever the chart says.";
+    Method { doc: Some(doc), name: "change_state", ..Method::default() }
+        .taking([quote!(&mut self), quote!(state: #state)])
+        .define(&f, &statements)
+}
+
+fn from_parts(cx: &Emitter<'_>) -> TokenStream {
+    let (f, Names { parts, parts_struct, .. }) = (Body::public(cx).without_self(), &cx.names);
+    let statements = unless_stub(cx, || {
+        let start_timers = walk::each_working_state(&f, |state| {
+            let starts = timers::start_all(&f, state);
+            Vec::from_iter((!starts.is_empty()).then_some(Visit::Calling(starts)))
+        });
+        let work = TokenStream::from_iter([start_timers, actions::recall_finished(&f)]);
+        let machine = construct(&f, machine_value(cx, incoming_state(cx), &[]), &work);
+        let fields = cx.model[MACHINE].fields.map(|field| &cx.model[field].name);
+        quote!(let #parts_struct { state, #(#fields,)* } = parts; #machine)
+    });
+    let doc = " Resumes with no action run and the timers started afresh.";
+    Method { doc: Some(doc), name: "from_parts", ..Method::default() }
+        .taking([quote!(parts: #parts)])
+        .giving(quote!(Self))
+        .define(&f, &statements)
+}

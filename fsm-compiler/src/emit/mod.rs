@@ -1,0 +1,205 @@
+//! Plan and flow → tokens. Each module writes one feature of a machine, from top to bottom.
+//!
+//! Code inside a function is written through a `Body`, which hands out the tokens for the context,
+//! the queue and the like, and notes that the function needs them.
+//!
+//! Identifiers made here are invisible to users' code, because `state_machine!` is a `macro_rules!`
+//! around this macro.
+
+mod actions;
+mod activities;
+mod body;
+mod borrows;
+mod chart;
+mod checking;
+mod children;
+mod code;
+mod deferred;
+mod derives;
+mod diagnostics;
+mod docs;
+mod generics;
+mod helpers;
+mod lifecycle;
+mod messages;
+mod methods;
+mod names;
+mod patterns;
+mod placeholders;
+mod queries;
+#[cfg(feature = "run")]
+mod runner;
+mod settling;
+#[cfg(feature = "serde")]
+mod snapshot;
+mod state_id;
+mod step;
+mod table;
+mod timers;
+mod trace;
+mod traits;
+mod types;
+mod typestate;
+mod values;
+mod walk;
+
+pub use diagnostics::diagnostics;
+pub(crate) use names::Names;
+
+use crate::Features;
+use crate::diagnostics::Diagnostic;
+use crate::flow::Flow;
+use crate::model::Model;
+use crate::plan::{Completeness, Layout, Plan, Uses};
+use crate::rust::token;
+use crate::spans;
+use crate::syntax::ast::File;
+use fsm_chart::{Chart, MACHINE, Node};
+use helpers::Helpers;
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+/// All that is known of the machine that is being written.
+pub struct Emitter<'a> {
+    model: &'a Model,
+    chart: &'a Chart<'a>,
+    tree: &'a [Node],
+    plan: &'a Plan<'a>,
+    layout: &'a Layout,
+    uses: &'a Uses,
+    flow: Flow<'a>,
+    features: Features,
+    pub(crate) names: Names<'a>,
+    helpers: Helpers,
+}
+
+impl<'a> Emitter<'a> {
+    /// `core` is the path of `fsm-core`.
+    pub fn new(
+        core: &TokenStream,
+        features: Features,
+        model: &'a Model,
+        chart: &'a Chart<'a>,
+        plan: &'a Plan<'a>,
+    ) -> Self {
+        Emitter {
+            model,
+            chart,
+            tree: &model.tree,
+            plan,
+            layout: &plan.layout,
+            uses: &plan.uses,
+            flow: Flow::new(model, plan),
+            features,
+            names: Names::new(core, model, &plan.layout),
+            helpers: Helpers::default(),
+        }
+    }
+
+    /// The machine's items. What the user wrote comes first, and what is alike in every machine last.
+    pub fn items(&self, found: &[Diagnostic]) -> TokenStream {
+        if self.plan.completeness == Completeness::Names {
+            return placeholders::items(self, found);
+        }
+        TokenStream::from_iter([
+            diagnostics(found),
+            types::machine_struct(self),
+            types::state_types(self),
+            types::event_enum(self),
+            types::output_enum(self),
+            self.impls(),
+            typestate::wrappers(self),
+            types::parts_struct(self),
+            state_id::items(self),
+            children::checks(self),
+            self.missing_run(),
+        ])
+    }
+
+    /// Places a call on the machine's name. The macro's own tokens lie in `fsm-core`, where a backtrace
+    /// would else lead.
+    ///
+    /// This is only for calls. rustc would suggest edits to other tokens in the user's file.
+    fn on_machine_name(&self, call: TokenStream) -> TokenStream {
+        spans::moved(call, self.model.name(MACHINE).ident.span())
+    }
+
+    fn impls(&self) -> TokenStream {
+        let (new, driving) = (lifecycle::new(self), methods::driving(self));
+        let (queries, lifecycle) = (queries::methods(self), lifecycle::methods(self));
+        let (traits, family) = (traits::impls(self), children::member_impls(self, new.needs));
+        let snapshot = self.snapshot();
+        // All that calls a helper has been written by now.
+        let (helpers, table) = (helpers::definitions(self), table::constant(self));
+        let (new, header, chart) = (new.tokens, traits::inherent_impl(self), chart::constant(self));
+        let impls = quote! {
+            #header { #new #driving #helpers #table #queries #lifecycle #chart }
+            #traits #family #snapshot
+        };
+        let rt = &self.names.rt;
+        if self.layout.can_be_poisoned() {
+            quote!(const _: () = { use #rt::StateOption as _; #impls };)
+        } else {
+            impls
+        }
+    }
+
+    /// The macro may have the feature because another crate in the build asks for it, so it is
+    /// `fsm-core` that chooses between the error and the code.
+    fn snapshot(&self) -> Option<TokenStream> {
+        let setting =
+            self.model[MACHINE].attrs.setting("serde").filter(|_| self.plan.is_whole())?;
+        let message = "`serde` needs the feature of that name; add `features = [\"serde\"]` to the \
+                       `fsm-core` dependency";
+        let (core, error) = (&self.names.core, diagnostics::error(setting.name.site(), message));
+        #[cfg(feature = "serde")]
+        let impls = snapshot::impls(self);
+        #[cfg(not(feature = "serde"))]
+        let impls = TokenStream::new();
+        Some(quote!(#core::__with_serde! { { #error } #impls }))
+    }
+
+    fn missing_run(&self) -> TokenStream {
+        let message = "`run` needs the feature of that name, or `tokio` or `embassy`; add one to the \
+                       `features` of the `fsm-core` dependency";
+        let setting = self.model[MACHINE].attrs.setting("run");
+        let setting = setting.filter(|_| self.plan.is_whole() && !self.features.run);
+        setting.map(|own| diagnostics::error(own.name.site(), message)).unwrap_or_default()
+    }
+}
+
+/// Has the compiler decide a `cfg` predicate, by calling the macro again under each answer.
+pub fn ask_cfg(File { core, known_cfg, unknown_cfg, source, .. }: &File) -> TokenStream {
+    let (known, predicate) = (token::stream(known_cfg), token::stream(unknown_cfg));
+    quote! {
+        #[cfg(#predicate)]
+        #core::runtime::compile! { [#core] [#known (#predicate) true] #source }
+        #[cfg(not(#predicate))]
+        #core::runtime::compile! { [#core] [#known (#predicate) false] #source }
+    }
+}
+
+/// An integer with no suffix.
+fn number(value: usize) -> Literal {
+    Literal::usize_unsuffixed(value)
+}
+
+/// The tokens if the condition holds, and else none.
+pub(crate) fn when(condition: bool, tokens: impl FnOnce() -> TokenStream) -> TokenStream {
+    if condition { tokens() } else { TokenStream::new() }
+}
+
+/// `if #test { #body }`, unless the body is empty.
+fn if_any(test: impl FnOnce() -> TokenStream, body: TokenStream) -> TokenStream {
+    when(!body.is_empty(), || {
+        let test = test();
+        quote!(if #test { #body })
+    })
+}
+
+/// The items with a separator that `quote!` can't take in a repetition, such as `&&`.
+fn joined(items: impl IntoIterator<Item = TokenStream>, separator: &TokenStream) -> TokenStream {
+    let mut items = items.into_iter();
+    let first = items.next();
+    quote!(#first #(#separator #items)*)
+}

@@ -1,0 +1,104 @@
+//! The method through which a runner hands a machine the result of a future.
+
+use super::{Runner, source};
+use crate::emit::body::Body;
+use crate::emit::children::{self, Child};
+use crate::emit::names::{NONE, OPTION, SOME};
+use crate::emit::settling::{self, HANDLE};
+use crate::emit::{Names, borrows, deferred, trace, when};
+use crate::flow::Borrows;
+use fsm_chart::{ChildId, MACHINE, Rules};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+impl Runner<'_> {
+    /// It doesn't settle first, which could end the visit that the result belongs to. A result that
+    /// is `Full` comes back.
+    pub fn deliver_method(&self) -> TokenStream {
+        let (cx, delivery) = (self.cx, &self.delivery);
+        let f = Body::new(cx);
+        let own = (cx.uses.activities > 0).then(|| receive(&f));
+        let arms: TokenStream =
+            own.into_iter().chain(cx.model.all_children().map(|id| pass_on(&f, id))).collect();
+        when(!arms.is_empty(), || {
+            let (check, wake) =
+                (f.check_poison(), when(cx.uses.children, || deferred::wake_guarded(&f)));
+            let settle = settling::after_step(&f);
+            let statements = quote!(#check let mut full = #NONE; match delivery.0 { #arms _ => {} } #wake #settle);
+            let result = (quote!(#OPTION<#delivery>), quote!(full));
+            children::trait_method(
+                &f,
+                "deliver",
+                &quote!(delivery: #delivery),
+                &statements,
+                Some(result),
+            )
+        })
+    }
+}
+
+/// The arm for the machine's own results.
+fn receive(f: &Body<'_>) -> TokenStream {
+    let (Names { rt, run, outcome, .. }, activities) = (&f.names, f.activities());
+    let (step, full) =
+        (f.call(HANDLE, [quote!(event)]), f.succeeded(HANDLE, quote!(#outcome::Full(event))));
+    let defer = when(f.uses.defers, || {
+        let (deferred, is_ours, keep) =
+            (f.deferred(), deferred::and_no_child_was_full(f), deferred::keep(f));
+        quote! {
+            #full if #deferred.has_room_for(activity) #is_ours => {
+                let origin = #rt::Origin { is_task: ticket.is_some(), is_extra: #deferred.is_full() };
+                #keep
+                #deferred.note_result(activity, origin);
+            }
+        }
+    });
+    let dropped = settling::report_if_dropped(f);
+    let offer = quote! {
+        match #step {
+            #defer
+            #full => full = #SOME(__Delivery(__Source::Own(#activities.block(activity, ticket, event)))),
+            #dropped
+            _ => {}
+        }
+    };
+    let offer = if f.uses.defers_by_guard { after_those_waiting(f, &offer) } else { offer };
+    quote! {
+        __Source::Own(#run::ActivityResult { activity, event, was_full }) => {
+            if let #SOME(ticket) = #activities.receive(activity, was_full) { #offer }
+        }
+    }
+}
+
+/// An event that a guard may defer comes after those that already wait, as it would in `handle`.
+/// Settling for them may end the task's visit.
+fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
+    let (activities, deferred, patterns) =
+        (f.activities(), f.deferred(), deferred::guarded_patterns(f));
+    let (wake, settle) = (deferred::wake_guarded(f), settling::after_step(f));
+    let report = trace::report(f, trace::Step::DroppedEvent);
+    quote! {
+        if #deferred.has_due() {
+            match event { #(#patterns => { #wake #settle })* _ => {} }
+        }
+        if ticket.is_some() && !#activities.has_finished(activity) { #report } else { #offer }
+    }
+}
+
+/// The arm for a child's results. The machine's own children get none once it has finished.
+fn pass_on(f: &Body<'_>, id: ChildId) -> TokenStream {
+    let (own, source, state) = (Child::new(f, id), source(f, id), f.model.child_state(id));
+    let (Child { holder, name, .. }, span) = (&own, own.placed.span);
+    let (borrow, open) =
+        (borrows::borrow(f, &Borrows::of_child(f.model, id)), own.open_borrow(f, "begin", "key"));
+    let call = own.call(f, Some("back"), "deliver", &quote_spanned!(span=> child, delivery));
+    let back = quote!(full = back.map(|delivery| __Delivery(__Source::#source((::core::clone::Clone::clone(&own_key), delivery)))););
+    let deliver = quote_spanned!(span=> #borrow if let #SOME(mut child) = #holder::visit(#name, &own_key) { #open #call #back });
+    let deliver = if state == MACHINE && f.tree.can_be_done(MACHINE) {
+        let is_unfinished = f.is_unfinished();
+        quote!(if #is_unfinished { #deliver })
+    } else {
+        f.if_in(state, deliver)
+    };
+    quote!(__Source::#source((own_key, delivery)) => { #deliver })
+}

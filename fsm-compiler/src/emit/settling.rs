@@ -1,0 +1,179 @@
+//! Settling: the steps that follow from a step, until nothing is left to do.
+
+use super::body::Body;
+use super::helpers::{Function, Helper, Signature};
+use super::names::SOME;
+use super::{Emitter, Names, children, deferred, joined, number, step, timers, trace, when};
+use crate::model::Occasion;
+use fsm_chart::{MACHINE, Rules, SETTLING, Settling};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+pub const HANDLE: Helper = Helper::Step(Occasion::Event);
+const DONE: Helper = Helper::Step(Occasion::Done);
+
+pub fn after_step(f: &Body<'_>) -> TokenStream {
+    if f.uses.invariants {
+        f.run(Helper::SettleAndCheck, [])
+    } else {
+        when(f.uses.settles(), || f.run(Helper::Settle, []))
+    }
+}
+
+/// Whether a call may find steps to take as it begins. The context may have changed since the last
+/// call, or that one may have been cut short.
+pub fn may_be_unsettled(cx: &Emitter<'_>) -> bool {
+    cx.uses.always || cx.uses.defers || cx.uses.pending_done > 0 || cx.uses.children
+}
+
+pub fn before_call(f: &Body<'_>) -> TokenStream {
+    let settle = when(may_be_unsettled(f), || after_step(f));
+    TokenStream::from_iter([f.check_poison(), deferred::wake_guarded(f), settle])
+}
+
+/// Offers the caller's `event`, with the settling around it, and leaves the result in `outcome`.
+pub fn offer_event(f: &Body<'_>) -> TokenStream {
+    let (before, mut step) = (before_call(f), f.call(HANDLE, [quote!(event)]));
+    if f.uses.defers {
+        let (outcome, deferred, keep) = (&f.names.outcome, f.deferred(), deferred::keep(f));
+        let [full, kept] = [quote!(#outcome::Full(event)), quote!(#outcome::Deferred)]
+            .map(|own| f.succeeded(HANDLE, own));
+        let is_ours = deferred::and_no_child_was_full(f);
+        step = quote! {
+            match #step {
+                #full if !#deferred.is_full() #is_ours => { #keep #kept }
+                outcome => outcome
+            }
+        };
+    }
+    // A child that gave the event back may have moved all the same, as it settled.
+    let (wake, after) = (when(f.uses.forwards, || deferred::wake_guarded(f)), after_step(f));
+    quote!(#before let outcome = #step; #wake #after)
+}
+
+/// Each round takes one step, from the first source that has one.
+pub fn function(cx: &Emitter<'_>) -> Function {
+    let (f, Names { rt, child, label, .. }) = (Body::new(cx), &cx.names);
+    let if_finished = when(cx.tree.can_be_done(MACHINE), || {
+        let is_finished = f.is_finished();
+        quote!(if #is_finished { return; })
+    });
+    let requests = timers::serve_requests(&f);
+    let sources = SETTLING.iter().map(|source| match source {
+        Settling::Always => when(cx.uses.always, || take_always(&f)),
+        Settling::Raised => when(cx.uses.raises || cx.uses.done, || take_raised(&f)),
+        Settling::Finished => children::take_finished(&f),
+        Settling::Deferred => when(cx.uses.defers, || deferred::take_due(&f)),
+    });
+    let (round, max_steps) =
+        (quote!(#if_finished #requests #(#sources)*), cx.model.options.max_steps);
+    let limit = number(max_steps);
+    let never_settles = cx.on_machine_name(quote!(#rt::never_settles(#label, #limit)));
+    let statements = if cx.uses.children {
+        quote! {
+            let mut rounds = #child::Rounds::new(#limit);
+            while rounds.goes_on() { #round return; }
+            #never_settles
+        }
+    } else if cx.uses.chains_steps() {
+        // One more round than steps, to find that nothing is left.
+        let rounds = Literal::usize_suffixed(max_steps.saturating_add(1));
+        quote! {
+            for _ in 0..#rounds { #round return; }
+            #never_settles
+        }
+    } else {
+        round
+    };
+    f.finish(Signature::new("settle"), statements)
+}
+
+/// After an `always` has failed, none is tried again in that call.
+fn take_always(f: &Body<'_>) -> TokenStream {
+    let can_fail = f.model.can_fail_on(Occasion::Always);
+    if !can_fail && !f.plan.routes.is_searched(Occasion::Always) {
+        return step::write(f, Occasion::Always, &f.flow.always_in_loop());
+    }
+    let taken = f.call(Helper::Step(Occasion::Always), []);
+    if !can_fail {
+        return quote!(if #taken { continue; });
+    }
+    let errors = f.errors();
+    quote! {
+        if !#errors.always_failed {
+            let taken = #taken;
+            #errors.always_failed = taken.is_none();
+            if let #SOME(true) = taken { continue; }
+        }
+    }
+}
+
+fn take_raised(f: &Body<'_>) -> TokenStream {
+    let (rt, raised) = (&f.names.rt, f.raised());
+    // A restored machine may have a `done` that it has still to take.
+    let pending_done = when(f.uses.pending_done > 0, || {
+        let (pending_done, step) = (f.field(&f.names.pending_done), f.run(DONE, [quote!(state)]));
+        quote!(if let #SOME(state) = #pending_done.take() { #step continue; })
+    });
+    let ahead = when(f.uses.raises && f.uses.defers_by_guard, || deferred::take_ahead(f));
+    let event = f.uses.raises.then(|| {
+        let offer = offer_queued(f, quote!(event), &|| deferred::keep_or_panic(f));
+        quote!(if let #rt::Signal::Event(event) = signal { #offer })
+    });
+    let done = f.uses.done.then(|| {
+        let step = f.run(DONE, [quote!(state)]);
+        quote!(if let #rt::Signal::Done(state) = signal { #step })
+    });
+    let count = when(f.uses.children, || quote!(rounds.took_raised(#raised);));
+    let step = joined(event.into_iter().chain(done), &quote!(else));
+    quote!(#pending_done #ahead if let #SOME(signal) = #raised.pop() { #count #step continue; })
+}
+
+/// Offers an event that has no caller to go back to.
+pub fn offer_queued(
+    f: &Body<'_>,
+    event: TokenStream,
+    if_deferred: &dyn Fn() -> TokenStream,
+) -> TokenStream {
+    let (Names { rt, outcome, label, .. }, step) = (&f.names, f.call(HANDLE, [event]));
+    let child_is_full = when(f.uses.forwards, || {
+        let full = f.succeeded(HANDLE, quote!(#outcome::Full(_)));
+        let deferred = f.uses.defers.then(|| f.deferred()).into_iter();
+        let panic = f.on_machine_name(quote!(#rt::no_room_in_child(#label)));
+        quote!(#full #(if #deferred.child_was_full())* => #panic,)
+    });
+    let is_deferred = when(f.uses.defers, || {
+        let (full, keep) = (f.succeeded(HANDLE, quote!(#outcome::Full(event))), if_deferred());
+        quote!(#full => { #keep })
+    });
+    let arms = TokenStream::from_iter([child_is_full, is_deferred, report_if_dropped(f)]);
+    if arms.is_empty() { quote!(let _ = #step;) } else { quote!(match #step { #arms _ => {} }) }
+}
+
+/// An arm for the outcome of an event that has no caller, which tells the trace if it is dropped.
+pub fn report_if_dropped(f: &Body<'_>) -> TokenStream {
+    when(f.uses.trace, || {
+        let (outcome, report) = (&f.names.outcome, trace::report(f, trace::Step::DroppedEvent));
+        let untaken =
+            f.succeeded(HANDLE, quote!(#outcome::Rejected(event) | #outcome::Unhandled(event)));
+        quote!(#untaken => { #report })
+    })
+}
+
+/// Raised events end with the call anyway, so only a trace needs to see them go.
+pub fn drop_raised(f: &Body<'_>) -> TokenStream {
+    when(f.uses.trace && f.uses.raises, || {
+        let (rt, raised, report) =
+            (&f.names.rt, f.raised(), trace::report(f, trace::Step::DroppedEvent));
+        quote! {
+            while let #SOME(signal) = #raised.pop() {
+                if let #rt::Signal::Event(event) = signal { #report }
+            }
+        }
+    })
+}
+
+/// Tells a trace of the events that still wait when the machine ends.
+pub fn report_leftovers(f: &Body<'_>) -> TokenStream {
+    TokenStream::from_iter([drop_raised(f), when(f.uses.trace, || deferred::drop_all(f))])
+}

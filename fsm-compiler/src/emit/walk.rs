@@ -1,0 +1,59 @@
+//! Code that runs for each active state.
+
+use super::body::Body;
+use super::step;
+use crate::flow::{Borrows, Op, Test};
+use fsm_chart::{MACHINE, NodeId, Rules, Tree};
+use proc_macro2::TokenStream;
+
+/// A piece of work for one state.
+pub enum Visit {
+    /// Code that names these fields, and changes nothing else of the state.
+    Borrowing(Borrows, TokenStream),
+    /// Code that may use the machine as a whole.
+    Calling(TokenStream),
+}
+
+/// Runs the visits of each active state, outside in and in written order.
+pub fn each_active_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+    walk(f, false, &visits)
+}
+
+/// The same, but the machine's own visits are left out once it has finished.
+pub fn each_working_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+    walk(f, f.tree.can_be_done(MACHINE), &visits)
+}
+
+fn walk(f: &Body<'_>, may_finish: bool, visits: &dyn Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+    let (mut codes, mut awaits) = (Vec::new(), false);
+    let ops = f.flow.each_active_state(MACHINE, &mut |state| {
+        let (own, needs) = f.part(|| visits(state));
+        awaits |= needs.awaits;
+        let fills_arm = own.len() == 1 && f.tree.is_leaf(state) && !f.tree.is_region(state);
+        let mut ops = Vec::new();
+        for visit in own {
+            let number = codes.len();
+            match visit {
+                Visit::Calling(code) => {
+                    codes.push(code);
+                    ops.push(Op::Visit { number, uses_machine: true });
+                }
+                Visit::Borrowing(borrows, code) => {
+                    codes.push(code);
+                    let work = vec![Op::Borrow(borrows), Op::Visit { number, uses_machine: false }];
+                    ops.extend(if fills_arm { work } else { vec![Op::Scope(work)] });
+                }
+            }
+        }
+        if may_finish && state == MACHINE && !ops.is_empty() {
+            vec![Op::If(Test::Unfinished, ops)]
+        } else {
+            ops
+        }
+    });
+    // With one block's braces, coverage would count each call as a run of that block.
+    if f.has_users_code() {
+        f.spans_the_chart();
+    }
+    step::with_visits(f, &f.flow.bound(ops, awaits), &codes)
+}

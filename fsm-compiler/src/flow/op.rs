@@ -1,0 +1,210 @@
+//! The operations that a step is made of.
+
+use super::Borrows;
+use crate::ids::{SnippetId, UnpackId};
+use crate::model::Guard;
+use crate::plan::Action;
+use crate::rust::Pattern;
+use fsm_chart::{EventId, NodeId, TransitionId};
+
+pub type Ops<'m> = Vec<Op<'m>>;
+
+/// A branch of a transition, by its number. One without a `match` has only branch 0.
+#[derive(Clone, Copy)]
+pub struct BranchId {
+    pub transition: TransitionId,
+    pub number: usize,
+}
+
+pub enum Op<'m> {
+    /// What the body declares is dropped at its end.
+    Scope(Ops<'m>),
+    If(Test, Ops<'m>),
+    Reply(Reply),
+    /// Brings fields into scope under their own names.
+    Borrow(Borrows),
+    /// In a walk over the active states: the caller's code with this number.
+    Visit {
+        number: usize,
+        uses_machine: bool,
+    },
+
+    // Selecting a transition.
+    MatchChild(ChildMatch<'m>),
+    /// The first attempt whose pattern and guard accept the event runs its body.
+    MatchEvent(Vec<Attempt<'m>>),
+    /// The same for a transition that has no pattern.
+    Attempt(Attempt<'m>),
+    /// An arm for each state that the step may be told is done.
+    MatchDone(Vec<(NodeId, Ops<'m>)>),
+    /// Offers the event to a child, and replies unless the child gives it back.
+    Forward(TransitionId, Borrows),
+    /// Notes that it is a guard that defers the event.
+    NoteDeferredByGuard,
+
+    // Asking whether an event would be taken.
+    /// Answers yes if there is room to defer the event, and else ends the search from this leaf.
+    AskForRoom,
+    /// Asks each region. The search has ended if it has in all of them.
+    AskRegions(Vec<Ops<'m>>),
+
+    // A step that regions share.
+    /// Tries states from each active leaf outward, until one selects or defers.
+    Search(Vec<(NodeId, Ops<'m>)>),
+    Select(TransitionId),
+    DeferInSearch,
+    /// Does the work of the selected transitions, in the order that the runtime gives.
+    TakeSelected(Vec<(Work, Ops<'m>)>),
+    /// Tells the search what a branch that was decided late has left.
+    NoteLeft(BranchId),
+    /// Each region's turn to select, in place of the search.
+    Turns(Vec<Ops<'m>>),
+    /// Notes the transition that a turn has selected, by its number in the region.
+    Pick {
+        turn: usize,
+        number: usize,
+        moves: bool,
+    },
+    MatchPick {
+        turn: usize,
+        arms: Vec<(usize, Ops<'m>)>,
+    },
+    /// Has rustc check that the pattern leaves the event whole for the other regions.
+    RequireCopy {
+        transition: TransitionId,
+        is_bound_again: bool,
+    },
+    /// Matches the transition's pattern again, for its bindings.
+    BindAgain(TransitionId, Ops<'m>),
+
+    // Taking a transition.
+    /// Brings what an `if let` guard has bound into scope.
+    UnpackGuard(TransitionId),
+    Try(TransitionId),
+    Choose(Choice<'m>),
+    /// Enters or leaves a state, for this transition if only one can be the cause.
+    Run(Action, Option<TransitionId>),
+    /// Tells the trace, the model checker and debuggers that the branch is taken.
+    Announce(BranchId),
+    /// The branch's `do` block.
+    Do(BranchId),
+    /// A `do` block that works on the state in place, and poisons the machine if it is cut short.
+    DoInPlace(SnippetId, Borrows),
+    /// Has the events that a guard has deferred offered again.
+    WakeGuarded,
+    /// Takes the state out of the machine. What the body doesn't move is dropped at its end.
+    TakeState(Borrows, Ops<'m>),
+    /// Builds the target's states, stops the timers of those that are left, and stores the new ones.
+    Store(BranchId),
+    /// Calls the function for all of a flattened transition but its exits.
+    Arrive(TransitionId),
+}
+
+pub enum Test {
+    Finished,
+    Unfinished,
+    IsIn(NodeId),
+    IsSlot(usize),
+    IsAnyEvent(Vec<EventId>),
+    /// Whether a final state's field matches its pattern in `on done(…)`.
+    Unpacks(UnpackId),
+    SearchGoesOn,
+    AnySelected,
+    IsDeferred,
+}
+
+/// Ends the step, or the part of it that the last two name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reply {
+    Nothing,
+    Taken(bool),
+    Transitioned,
+    Stayed,
+    Unhandled,
+    /// The step gives the event back as `Outcome::Full`, and its caller keeps it if there is room.
+    Defer,
+    /// `Transitioned` or `Stayed`, as the shared step says.
+    AsShared,
+    /// Goes on with the loop around, which is the search or the settling.
+    Continue,
+    EndOfTurn,
+}
+
+/// A `match` on the active child of a state.
+pub struct ChildMatch<'m> {
+    pub of: NodeId,
+    /// Whether the arm around has lent that child, so that the match needn't start at the machine.
+    pub is_bound: bool,
+    pub arms: Vec<StateArm<'m>>,
+}
+
+pub struct StateArm<'m> {
+    pub state: NodeId,
+    /// What its pattern lends.
+    pub borrows: Borrows,
+    pub body: Ops<'m>,
+}
+
+/// A transition or a `defer` that is tried.
+pub struct Attempt<'m> {
+    pub head: Head<'m>,
+    pub guard: Option<&'m Guard>,
+    /// What the guard borrows.
+    pub borrows: Borrows,
+    pub body: Ops<'m>,
+}
+
+pub enum Head<'m> {
+    /// The transition's own pattern, if it has one.
+    Transition(TransitionId),
+    /// These declared events, whatever their payloads.
+    Events(Vec<EventId>),
+    Pattern(&'m Pattern),
+}
+
+/// A piece of a shared step.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Exit(NodeId),
+    Take(TransitionId),
+    Enter(NodeId),
+}
+
+/// A transition's `match`.
+pub struct Choice<'m> {
+    pub transition: TransitionId,
+    /// What comes before the `match` and shares its scope.
+    pub before: Ops<'m>,
+    pub arms: Vec<Ops<'m>>,
+    /// Unless it is empty: for each arm, what runs once that scope has ended.
+    pub after: Vec<Ops<'m>>,
+}
+
+impl<'m> Op<'m> {
+    /// The lists of operations directly inside it, in the order of the code.
+    pub fn bodies(&mut self) -> Vec<&mut Ops<'m>> {
+        match self {
+            Op::Scope(body) | Op::If(_, body) | Op::BindAgain(_, body) | Op::TakeState(_, body) => {
+                vec![body]
+            }
+            Op::MatchChild(own) => own.arms.iter_mut().map(|arm| &mut arm.body).collect(),
+            Op::MatchEvent(attempts) => attempts.iter_mut().map(|own| &mut own.body).collect(),
+            Op::Attempt(attempt) => vec![&mut attempt.body],
+            Op::MatchDone(arms) | Op::Search(arms) => {
+                arms.iter_mut().map(|arm| &mut arm.1).collect()
+            }
+            Op::TakeSelected(arms) => arms.iter_mut().map(|arm| &mut arm.1).collect(),
+            Op::MatchPick { arms, .. } => arms.iter_mut().map(|arm| &mut arm.1).collect(),
+            Op::AskRegions(bodies) | Op::Turns(bodies) => bodies.iter_mut().collect(),
+            Op::Choose(Choice { before, arms, after, .. }) => {
+                [before].into_iter().chain(arms).chain(after).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Whether nothing that follows these operations runs once they have.
+pub fn ends_with_reply(ops: &[Op<'_>]) -> bool {
+    matches!(ops.last(), Some(Op::Reply(_)))
+}

@@ -1,0 +1,75 @@
+//! Walks over the states that are active, which is known only at run time.
+
+use super::op::StateArm;
+use super::{Borrows, ChildMatch, Flow, Op, Ops};
+use crate::plan::{Action, Verb};
+use fsm_chart::{NodeId, Tree};
+
+/// rustc gives up on futures that nest about thirty deep, the caller's own included.
+const DEEPEST_AWAITED_CALLS: usize = 12;
+
+impl<'m> Flow<'m> {
+    /// Runs `visit`'s operations for each active child of `state`, which is known to be active.
+    pub(super) fn each_active_child(
+        self,
+        state: NodeId,
+        visit: &mut dyn FnMut(NodeId) -> Ops<'m>,
+    ) -> Ops<'m> {
+        if self.tree.is_parallel(state) {
+            return self.tree.children(state).flat_map(visit).collect();
+        }
+        let mut arms = Vec::new();
+        for child in self.tree.children(state) {
+            let mut body = visit(child);
+            match &mut body[..] {
+                [] => {}
+                // One `match` on the leaf's id does the work of several.
+                [Op::MatchChild(inner)] if self.plan.layout.is_leaf_id() => {
+                    arms.append(&mut inner.arms)
+                }
+                _ => arms.push(StateArm { state: child, borrows: Borrows::default(), body }),
+            }
+        }
+        if arms.is_empty() {
+            return Vec::new();
+        }
+        vec![Op::MatchChild(ChildMatch { of: state, is_bound: false, arms })]
+    }
+
+    /// States are entered outside in and in written order, and left in the opposite order.
+    pub(super) fn inside_unbound(self, Action { state, verb }: Action) -> Ops<'m> {
+        let enter = |child| self.run_all([Verb::Enter.of(child), Verb::EnterInside.of(child)]);
+        let leave = |child| self.run_all([Verb::ExitInside.of(child), Verb::Exit.of(child)]);
+        if verb == Verb::EnterInside {
+            self.each_active_child(state, &mut { enter })
+        } else if self.tree.is_parallel(state) {
+            Vec::from_iter(self.tree.children(state)).into_iter().rev().flat_map(leave).collect()
+        } else {
+            self.each_active_child(state, &mut { leave })
+        }
+    }
+
+    fn run_all(self, actions: [Action; 2]) -> Ops<'m> {
+        let moves = &self.plan.moves;
+        let run = |action: Action| {
+            let walks = matches!(action.verb, Verb::EnterInside | Verb::ExitInside);
+            if walks
+                && moves.is_inlined(self.model, &self.plan.slots, action)
+                && !self.awaits_too_deep(action.state)
+            {
+                self.inside_unbound(action)
+            } else {
+                vec![Op::Run(action, None)]
+            }
+        };
+        actions.into_iter().filter(|&action| moves.has_work(action)).flat_map(run).collect()
+    }
+
+    /// Whether functions that call one another all the way down from `state` would nest too many
+    /// futures.
+    pub fn awaits_too_deep(self, state: NodeId) -> bool {
+        let depth = |inner| self.tree.outward(inner).take_while(|&outer| outer != state).count();
+        self.model.is_async
+            && self.tree.below(state).any(|inner| depth(inner) > DEEPEST_AWAITED_CALLS)
+    }
+}

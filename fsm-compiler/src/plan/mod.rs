@@ -1,0 +1,92 @@
+//! Model → plan: what holds for the whole machine, as plain data.
+//!
+//! The plan says how the machine is stored (`layout`), what each transition leaves and enters
+//! (`moves`), where each timer runs (`slots`), and how each transition is found (`routes`).
+
+mod flatten;
+mod layout;
+mod moves;
+mod reads;
+mod routes;
+mod slots;
+#[cfg(feature = "serde")]
+mod spelling;
+#[cfg(feature = "serde")]
+pub mod stored;
+mod table;
+pub mod typestate;
+mod uses;
+
+pub use layout::{Form, Layout, Part, Storage};
+pub use moves::{Action, Move, Moves, Store, Verb, awaiting_done, exits};
+pub use reads::{Reads, entry_values};
+pub use routes::{Route, Routes, region_of};
+pub use slots::{Slots, Timer};
+pub use table::Cell;
+pub use uses::Uses;
+
+use crate::model::Model;
+use fsm_chart::{MACHINE, Tree};
+
+pub struct Plan<'m> {
+    pub completeness: Completeness,
+    pub uses: Uses,
+    pub layout: Layout,
+    pub slots: Slots,
+    pub moves: Moves<'m>,
+    pub routes: Routes,
+    /// A row for each event, with a cell for each state. Empty unless events are looked up.
+    pub table: Vec<Vec<Cell>>,
+}
+
+/// A machine with errors still gets something usable, so that code using it gets none of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    /// It gets its types and its methods' signatures.
+    Stub,
+    /// Even the types are in doubt, so only their names are declared.
+    Names,
+}
+
+impl<'m> Plan<'m> {
+    /// `has_run` says whether `fsm-core` has the feature `run`.
+    pub fn new(model: &'m Model, has_run: bool) -> Self {
+        let (uses, slots) = (Uses::new(model, has_run), Slots::new(model));
+        let layout = Layout::new(model, &uses);
+        let moves = Moves::new(model, &uses, &layout, &slots);
+        let (completeness, routes) = (Completeness::Whole, Routes::new(model));
+        let mut plan = Plan { completeness, uses, layout, slots, moves, routes, table: Vec::new() };
+        table::add_if_it_pays(model, &mut plan);
+        plan.layout.storage = layout::storage(model, &plan);
+        flatten::if_it_pays(model, &mut plan);
+        plan
+    }
+
+    /// The plan for a chart with errors, which has types but does nothing.
+    pub fn of_unsound(model: &'m Model) -> Self {
+        let options = &model.options;
+        let has_more_items =
+            options.typestate || options.serde || options.const_new || model.wants_runner();
+        let is_in_doubt = model.doubts.types || has_more_items || model.tree.is_leaf(MACHINE);
+        let uses = Uses::default();
+        Plan {
+            completeness: if is_in_doubt { Completeness::Names } else { Completeness::Stub },
+            layout: Layout::new(model, &uses),
+            uses,
+            slots: Slots::default(),
+            moves: Moves::default(),
+            routes: Routes::default(),
+            table: Vec::new(),
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.completeness == Completeness::Whole
+    }
+
+    /// Whether the machine has timers, or children that may have some.
+    pub fn keeps_time(&self) -> bool {
+        self.slots.count > 0 || self.uses.children
+    }
+}

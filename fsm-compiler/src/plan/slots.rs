@@ -1,0 +1,115 @@
+//! Which slot each timer runs in.
+//!
+//! States that can't be active together share slots. A state's own come before those inside it, so
+//! the order of the slots is the written order.
+
+use crate::model::{Model, Occasion};
+use fsm_chart::{ChildId, MACHINE, NodeId, TransitionId, Tree};
+use std::ops::Range;
+use std::time::Duration;
+
+/// The longest duration that fits into the runtime's `Brief` slot.
+const LONGEST_BRIEF: Duration = Duration::from_secs(4);
+
+#[derive(Default)]
+pub struct Slots {
+    pub count: usize,
+    /// In written order.
+    pub timers: Vec<Timer>,
+    /// Whether the slots are the runtime's `Brief` ones.
+    pub are_brief: bool,
+    /// Whether a timer may be overdue when `advance` begins, or fail in it.
+    pub may_be_late: bool,
+    states: Vec<StateSlots>,
+}
+
+struct StateSlots {
+    /// The slots of the state and of all inside it.
+    slots: Range<usize>,
+    /// Where its own timers are among all timers.
+    timers: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timer {
+    pub transition: TransitionId,
+    pub state: NodeId,
+    pub slot: usize,
+    /// Whether it may fire with no time passing.
+    pub may_stall: bool,
+    /// Whether it is an `every` whose step may fail.
+    pub keeps_beat: bool,
+}
+
+impl Slots {
+    pub fn new(model: &Model) -> Self {
+        let mut slots = Slots::default();
+        slots.count = slots.assign(model, MACHINE, 0);
+        slots.are_brief = slots.fit_brief(model);
+        // A runner and a snapshot may leave timers overdue, and so may an error, a child's too.
+        slots.may_be_late = model.options.serde
+            || model.wants_runner()
+            || model.can_fail_on(Occasion::Timer)
+            || model.is_fallible() && !model.children.is_empty();
+        slots
+    }
+
+    /// Gives slots from `first` on to the state and all inside it, and returns where they end.
+    fn assign(&mut self, model: &Model, state: NodeId, first: usize) -> usize {
+        let first_timer = self.timers.len();
+        let own = model[state].transitions.filter(|&id| model[id].is_on(Occasion::Timer));
+        self.timers.extend(own.zip(first..).map(|(transition, slot)| Timer {
+            transition,
+            state,
+            slot,
+            may_stall: model[transition].literal_delay.is_none_or(|delay| delay.is_zero()),
+            keeps_beat: model[transition].repeats && model.step_may_fail(&model[transition]),
+        }));
+        let timers = first_timer..self.timers.len();
+        let first_inner = first + timers.len();
+        self.states.push(StateSlots { slots: first..first_inner, timers });
+        let mut end = first_inner;
+        for child in model.tree.children(state) {
+            let start = if model.tree.is_parallel(state) { end } else { first_inner };
+            end = end.max(self.assign(model, child, start));
+        }
+        self.states[state.index()].slots.end = end;
+        end
+    }
+
+    /// A snapshot may hold more time than the chart now says. An `async machine` adds what it has
+    /// awaited, and with the other options, or an `every` that fails, a machine may be late by years.
+    fn fit_brief(&self, model: &Model) -> bool {
+        let is_brief = |timer: &Timer| {
+            let delay = model[timer.transition].literal_delay;
+            !timer.may_stall && !timer.keeps_beat && delay.is_some_and(|own| own <= LONGEST_BRIEF)
+        };
+        !(model.options.serde || model.options.catch_up || model.is_async || model.wants_runner())
+            && self.timers.iter().all(is_brief)
+    }
+
+    /// The state's own timers.
+    pub fn of(&self, state: NodeId) -> &[Timer] {
+        &self.timers[self.states[state.index()].timers.clone()]
+    }
+
+    pub fn timer(&self, transition: TransitionId) -> Timer {
+        self.timers[self.timers.partition_point(|timer| timer.transition < transition)]
+    }
+
+    /// The slots of the state and of all inside it.
+    pub fn span(&self, state: NodeId) -> Range<usize> {
+        self.states[state.index()].slots.clone()
+    }
+
+    /// The slots of the states inside this one.
+    pub fn below(&self, state: NodeId) -> Range<usize> {
+        let StateSlots { slots, timers } = &self.states[state.index()];
+        slots.start + timers.len()..slots.end
+    }
+
+    /// The number that stands for all of a child's timers. These follow the machine's own slots.
+    pub fn of_child(&self, child: ChildId) -> usize {
+        self.count + child.index()
+    }
+}

@@ -1,0 +1,80 @@
+//! The features that a machine uses. It pays for no others.
+
+use crate::model::{Model, Occasion};
+use fsm_chart::{NodeId, Raised, Tree};
+
+#[derive(Default)]
+pub struct Uses {
+    pub always: bool,
+    pub done: bool,
+    pub raises: bool,
+    /// Whether any code calls `restart!` or `cancel!`.
+    pub requests: bool,
+    pub defers: bool,
+    pub defers_by_guard: bool,
+    pub children: bool,
+    pub forwards: bool,
+    pub invariants: bool,
+    pub trace: bool,
+    /// The number of tasks and listeners.
+    pub activities: usize,
+    /// Whether a runner may have to follow the machine's calls while they await.
+    pub watch: bool,
+    /// Those that a transition or an `initial` can lead to.
+    pub histories: Vec<NodeId>,
+    /// The regions that have a flag for having entered a final state. A target is built whole before
+    /// its states are entered one by one, so the state alone can't tell which final one comes last.
+    pub finishing_regions: Vec<NodeId>,
+    /// How many states have an `on done` that may be newer than a snapshot.
+    pub pending_done: usize,
+}
+
+impl Uses {
+    pub fn new(model: &Model, has_run: bool) -> Self {
+        let tree = model.tree.as_slice();
+        let raises = || model.snippets.iter().flat_map(|own| &own.raises).map(|own| own.what);
+        let awaiting_done = || tree.states().filter(|&state| model.reacts(state, Occasion::Done));
+        let mut finishing_regions = Vec::new();
+        for parallel in awaiting_done().filter(|&state| tree.is_parallel(state)) {
+            for region in model.deciding(parallel) {
+                if !finishing_regions.contains(&region) {
+                    finishing_regions.push(region);
+                }
+            }
+        }
+        let (children, activities) = (!model.children.is_empty(), model.activities.len());
+        let waits = children || activities > 0 || model.has_step(Occasion::Timer);
+        Uses {
+            always: model.has_step(Occasion::Always),
+            done: model.has_step(Occasion::Done),
+            raises: raises().any(|what| matches!(what, Raised::Event(_) | Raised::AnyEvent)),
+            requests: raises().any(|what| matches!(what, Raised::Restart(_) | Raised::Cancel(_))),
+            defers: model.states.iter().any(|state| !state.defers.is_empty()),
+            defers_by_guard: model.deferrals().any(|own| own.guard.is_some()),
+            children,
+            forwards: model.transitions.iter().any(|own| own.forwards()),
+            invariants: model.states.iter().any(|state| !state.invariants.is_empty()),
+            trace: model.trace.is_some(),
+            activities,
+            watch: has_run && model.is_async && waits,
+            histories: model.used_histories(),
+            finishing_regions,
+            pending_done: if model.options.serde { awaiting_done().count() } else { 0 },
+        }
+    }
+
+    /// Whether one step may lead to another.
+    pub fn chains_steps(&self) -> bool {
+        self.always || self.raises || self.done || self.defers || self.children
+    }
+
+    /// Whether there is anything to do after a step.
+    pub fn settles(&self) -> bool {
+        self.chains_steps() || self.requests
+    }
+
+    /// The number of a region's flag among the `finishing_regions`.
+    pub fn finish_flag(&self, region: NodeId) -> Option<usize> {
+        self.finishing_regions.iter().position(|&own| own == region)
+    }
+}

@@ -1,0 +1,105 @@
+//! Keeps a machine's time in step with a clock.
+//!
+//! Time is credited with no timer firing, so that a result is offered in the visit that asked for
+//! it. A timer may so become late. For its step the machine's time is put back to when it was due,
+//! and what starts in that step doesn't drift.
+
+use super::Clock;
+use crate::runtime::child::FamilyMember;
+use crate::runtime::child::family::{self, Command};
+use crate::runtime::run::{Root, shift};
+use crate::runtime::{Stall, Time, Wait};
+use core::time::Duration;
+
+pub(super) struct Timekeeper<'r, M: FamilyMember, K: Clock> {
+    pub machine: &'r mut M,
+    pub time: Reading<K>,
+    stall: Stall,
+}
+
+pub(super) struct Reading<K> {
+    pub clock: K,
+    /// The clock when time was last credited.
+    pub credited: Duration,
+    /// How far the machine's time has been put back from that.
+    owed: Duration,
+    /// The clock when the chart's own code last came back from an await.
+    awaited: Option<Duration>,
+}
+
+impl<K: Clock> Reading<K> {
+    /// How far the machine's time is behind, as its code comes back from an await.
+    pub fn lag(&mut self) -> Duration {
+        let now = *self.awaited.insert(self.clock.now());
+        now.saturating_sub(self.credited).saturating_add(self.owed)
+    }
+}
+
+impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
+    #[inline]
+    pub fn new(machine: &'r mut M, mut clock: K) -> Self {
+        // An earlier runner may have been leaked.
+        family::apply(machine, Command::ForgetRunner);
+        let time = Reading { credited: clock.now(), clock, owed: Duration::ZERO, awaited: None };
+        Self { machine, time, stall: Stall::new(Time::ZERO) }
+    }
+
+    #[inline]
+    pub fn credit(&mut self) {
+        let now = self.time.clock.now();
+        self.credit_until(now);
+    }
+
+    /// Ends a call, with no need to read the clock.
+    #[inline]
+    pub fn repay(&mut self) {
+        if !self.time.owed.is_zero() || self.time.awaited > Some(self.time.credited) {
+            self.credit_until(self.time.awaited.unwrap_or_default());
+        }
+    }
+
+    #[inline]
+    fn credit_until(&mut self, now: Duration) {
+        let now = now.max(self.time.credited);
+        let passed = now - core::mem::replace(&mut self.time.credited, now);
+        let owed = core::mem::take(&mut self.time.owed);
+        shift(self.machine, passed.saturating_add(owed), Duration::ZERO);
+    }
+
+    /// The clock's time when the next timer is due, unless its step has failed.
+    #[inline]
+    pub fn deadline(&self) -> Option<Duration> {
+        family::due(self.machine).map(|wait| self.time.credited.saturating_add(wait.left()))
+    }
+
+    #[inline]
+    pub fn note_progress(&mut self) {
+        self.stall = Stall::new(Time::ZERO);
+    }
+
+    /// Prepares the step of the first timer that was due when the clock showed `by`.
+    #[inline]
+    pub fn begin_timer(&mut self, by: Duration) -> bool
+    where
+        M: Root,
+    {
+        let Reading { credited, awaited, .. } = self.time;
+        let was_due = |wait: &Wait| *wait <= Wait::between(credited - by, Duration::ZERO);
+        let Some(late) = family::due(self.machine).filter(was_due).map(Wait::late) else {
+            return false;
+        };
+        let instant = Time::of(credited).minus(Time::of(late)).0;
+        self.stall.count_family(instant, self.machine, M::NAME, M::MAX_STEPS, 0);
+        // What follows an await counts from then, so time never goes back beyond one.
+        self.time.owed = awaited.map_or(late, |awaited| late.min(credited.saturating_sub(awaited)));
+        shift(self.machine, Duration::ZERO, self.time.owed);
+        true
+    }
+}
+
+impl<M: FamilyMember, K: Clock> Drop for Timekeeper<'_, M, K> {
+    fn drop(&mut self) {
+        self.credit();
+        family::apply(self.machine, Command::ForgetRunner);
+    }
+}

@@ -1,0 +1,111 @@
+//! Why a runner couldn't run a child's futures. Only the children's charts can tell, so rustc
+//! evaluates this.
+
+use crate::Chart;
+use fsm_chart::Lending;
+
+/// Which tasks and listeners to look for.
+#[derive(Clone, Copy)]
+pub(super) enum ActivityFilter {
+    Any,
+    Listener,
+    /// These two keep borrowed what the machine is lent as its context.
+    BorrowingTask,
+    BorrowingListener,
+}
+
+/// Whether there is one in the machine, or in its children at any depth.
+pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter) -> bool {
+    let mut activities = chart.data.activities;
+    while let [own, rest @ ..] = activities {
+        let is_wanted = match with_activities {
+            ActivityFilter::Any => true,
+            ActivityFilter::Listener => own.listens,
+            ActivityFilter::BorrowingTask => !own.listens && own.borrows_context,
+            ActivityFilter::BorrowingListener => own.listens && own.borrows_context,
+        };
+        if is_wanted {
+            return true;
+        }
+        activities = rest;
+    }
+    let mut child = 0;
+    while child < chart.machines.len() {
+        let has_own_context =
+            matches!(chart.data.children[child].lending, Lending::Field | Lending::ListenedField);
+        let is_cut_off = has_own_context
+            && matches!(
+                with_activities,
+                ActivityFilter::BorrowingTask | ActivityFilter::BorrowingListener
+            );
+        if !is_cut_off && has_activity(chart.machines[child], with_activities) {
+            return true;
+        }
+        child += 1;
+    }
+    false
+}
+
+/// What is wrong with a child that is lent its context so, or with one further in.
+pub const fn lending_problem(
+    chart: &Chart,
+    lending: Lending,
+    is_keyed: bool,
+) -> Option<&'static str> {
+    if !matches!(lending, Lending::SharedContext)
+        && has_activity(chart, ActivityFilter::BorrowingTask)
+    {
+        return Some(
+            "a task in this child may borrow its `&` context, which is lent for less long than the \
+             task runs; have every machine above it take `&` and lend no field, or make that context \
+             `&mut`, which no task may keep",
+        );
+    }
+    if matches!(lending, Lending::ListenedField)
+        && has_activity(chart, ActivityFilter::BorrowingListener)
+    {
+        return Some(
+            "a listener in this child needs its context, a field that its parent's listener has \
+             borrowed; split that field in two",
+        );
+    }
+    if is_keyed && !cfg!(feature = "alloc") && has_activity(chart, ActivityFilter::Any) {
+        return Some(
+            "tasks and listeners of children by key need the feature `alloc`; add it to the `fsm-core` \
+             dependency, or declare single children",
+        );
+    }
+    let mut child = 0;
+    while child < chart.machines.len() {
+        let own = &chart.data.children[child];
+        if let Some(problem) =
+            lending_problem(chart.machines[child], own.lending, own.key.is_some())
+        {
+            return Some(problem);
+        }
+        child += 1;
+    }
+    None
+}
+
+/// Whether the machine, or a child at any depth, has an `update` block or an `on update`.
+pub const fn has_updates(chart: &Chart) -> bool {
+    let mut child = 0;
+    while child < chart.machines.len() && !has_updates(chart.machines[child]) {
+        child += 1;
+    }
+    chart.data.has_updates || child < chart.machines.len()
+}
+
+/// Using its constant is the warning `update_under_runner` for a child.
+pub struct Updates<const ANY: bool>;
+
+impl Updates<false> {
+    pub const UPDATE_UNDER_RUNNER: () = ();
+}
+
+impl Updates<true> {
+    #[deprecated(note = "this child has an `update`, which its parent's runner never calls; use \
+                         `every` or `always`, or add `#[fsm(allow(update_under_runner))]`")]
+    pub const UPDATE_UNDER_RUNNER: () = ();
+}
