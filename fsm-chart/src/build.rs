@@ -4,7 +4,7 @@
 
 use crate::{Accepts, Branch, Chart, EventId, Kind, List, Logic, MACHINE, Named, Node, NodeId};
 use crate::{
-    Activity, Child, ChildId, GuardedDefer, Invariant, NamedTimer, Raise, Related, State,
+    Activity, Child, ChildId, GuardedDefer, Invariant, NamedTimer, Pause, Raise, Related, State,
     Transition, Trigger,
 };
 
@@ -34,6 +34,7 @@ impl<'a> Chart<'a> {
             named_timers: &[],
             activities: &[],
             invariants: &[],
+            pauses: &[],
             related: &[],
             has_coverage: false,
             has_updates: false,
@@ -52,6 +53,7 @@ impl<'a> Chart<'a> {
         with_named_timers(named_timers: &'a [NamedTimer<'a>]) { named_timers }
         with_activities(activities: &'a [Activity<'a>]) { activities }
         with_invariants(invariants: &'a [Invariant<'a>]) { invariants }
+        pausing(pauses: &'a [Pause<'a>]) { pauses }
         relating(related: &'a [Related]) { related }
         with_coverage() { has_coverage: true }
         with_updates() { has_updates: true }

@@ -8,12 +8,13 @@ pub struct Chart<'a> {
     pub states: &'a [State<'a>],
     pub events: &'a [&'a str],
     pub transitions: &'a [Transition<'a>],
-    /// These five in written order, state by state.
+    /// These six in written order, state by state.
     pub guarded_defers: &'a [GuardedDefer<'a>],
     pub children: &'a [Child<'a>],
     pub named_timers: &'a [NamedTimer<'a>],
     pub activities: &'a [Activity<'a>],
     pub invariants: &'a [Invariant<'a>],
+    pub pauses: &'a [Pause<'a>],
     /// Not every such pair need be here.
     pub related: &'a [Related],
     /// The variants' names, or with `outputs: Type;` that type.
@@ -57,6 +58,14 @@ pub struct GuardedDefer<'a> {
 pub struct Invariant<'a> {
     pub state: NodeId,
     pub text: &'a str,
+}
+
+/// `pause while`, with its condition.
+#[derive(Clone, Copy)]
+pub struct Pause<'a> {
+    pub state: NodeId,
+    pub text: &'a str,
+    pub logic: &'a [Logic],
 }
 
 /// Two transitions whose patterns always agree, or can't both match.
@@ -125,7 +134,7 @@ pub struct Transition<'a> {
     pub child: Option<ChildId>,
     /// The final states that `on done(…)` names.
     pub finals: &'a [NodeId],
-    /// Which values the patterns after either `done` accept.
+    /// Which values the patterns after `error` or either `done` accept.
     pub accepts: Accepts,
     pub guard: Option<&'a str>,
     /// What `is_in!` decides of the guard. Empty if nothing.
@@ -146,6 +155,7 @@ pub enum Trigger {
     Update,
     Done,
     ChildDone,
+    Error,
 }
 
 /// An event that a pattern names.
@@ -188,6 +198,30 @@ pub enum Raised {
     /// These two take effect when the step is over.
     Restart(NamedTimerId),
     Cancel(NamedTimerId),
+    /// The error of a state's block. It is listed last, and only in a chart with an `on error`.
+    Error(NodeId, Block),
+}
+
+/// A block whose error ends no more than the block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Block {
+    Enter,
+    Exit,
+    Update,
+    /// A `do` that stays.
+    Do,
+}
+
+impl Block {
+    #[inline]
+    pub const fn word(self) -> &'static str {
+        match self {
+            Block::Enter => "enter",
+            Block::Exit => "exit",
+            Block::Update => "update",
+            Block::Do => "do",
+        }
+    }
 }
 
 /// How often something in a block runs when the block does.
@@ -251,6 +285,19 @@ impl<'a> Chart<'a> {
         None
     }
 
+    /// Whether this state is paused, or lies in one that is. It has to be active.
+    #[inline]
+    pub fn is_paused(&self, state: NodeId, is_active: &dyn Fn(NodeId) -> bool) -> bool {
+        self.pauses.iter().any(|pause| {
+            self.holds(pause.state, state) && Logic::value(pause.logic, is_active) == Some(true)
+        })
+    }
+
+    #[inline]
+    pub fn has_error_transitions(&self) -> bool {
+        self.transitions.iter().any(|own| own.trigger == Trigger::Error)
+    }
+
     /// A transition's pattern or duration, as written.
     #[inline]
     pub const fn text_of(&self, transition: &Transition<'a>) -> &'a str {
@@ -284,6 +331,17 @@ impl Trigger {
             Trigger::Always => "always",
             Trigger::Update => "on update",
             Trigger::Done => "on done",
+            Trigger::Error => "on error",
+        }
+    }
+
+    /// Whether a paused state passes it by. A `done` or an error tells of what has happened already,
+    /// and would be lost.
+    #[inline]
+    pub const fn heeds_pause(self) -> bool {
+        match self {
+            Trigger::Event | Trigger::After | Trigger::Always | Trigger::Update => true,
+            Trigger::Done | Trigger::ChildDone | Trigger::Error => false,
         }
     }
 }

@@ -3,11 +3,14 @@
 use crate::{Kind, MACHINE, NodeId, Tree};
 
 /// Settling repeats the first of these that applies, until none does.
-pub const SETTLING: [Settling; 4] =
-    [Settling::Always, Settling::Raised, Settling::Finished, Settling::Deferred];
+pub const SETTLING: [Settling; 5] =
+    [Settling::Errors, Settling::Always, Settling::Raised, Settling::Finished, Settling::Deferred];
 
 #[derive(Clone, Copy)]
 pub enum Settling {
+    /// Offer the last step's errors to `on error`, oldest first. What `restart!` and `cancel!` have
+    /// asked for takes effect only after them.
+    Errors,
     /// Take `always` transitions, unless one has failed in this call.
     Always,
     /// Offer the oldest raised event or `done`. The deferred events that the same `defer … if` names

@@ -55,6 +55,8 @@ struct Maker {
     /// How many states there are that only one transition leads to, which shows that it was taken.
     witnesses: usize,
     is_parent: bool,
+    catches: bool,
+    pauses: bool,
     /// The states around the one being written that have a child, and whether that goes by key.
     children: Vec<(usize, bool)>,
     /// The states that have a timer with a name.
@@ -68,6 +70,8 @@ pub struct Extras {
     pub children: bool,
     /// With `every`, `restart!`, `cancel!` and optional durations; also tasks and listeners.
     pub named_timers: bool,
+    /// `on error` and `pause while`.
+    pub interruptions: bool,
 }
 
 pub fn chart(seed: u64, extras: Extras) -> Chart {
@@ -76,7 +80,12 @@ pub fn chart(seed: u64, extras: Extras) -> Chart {
         rng: Rng::with_seed(seed),
         tree: Outline::new(),
         is_certain: seed.is_multiple_of(3),
-        is_small: is_parent || extras.named_timers || !seed.is_multiple_of(4),
+        is_small: is_parent
+            || extras.named_timers
+            || extras.interruptions
+            || !seed.is_multiple_of(4),
+        catches: extras.interruptions && !seed.is_multiple_of(3),
+        pauses: extras.interruptions && (seed.is_multiple_of(3) || seed.is_multiple_of(2)),
         has_timer: false,
         skips_first_state: seed % 10 == 9,
         witnesses: 0,
@@ -112,14 +121,18 @@ impl Maker {
 
     fn grow(&mut self, state: usize, depth: u32) {
         for _ in 0..self.rng.u32(2..4) {
-            let opens = depth < if self.is_small { 1 } else { 3 }
+            // A pause needs regions, so even a small chart gets one parallel state.
+            let splits = self.pauses && self.tree.is_leaf(MACHINE);
+            let opens = depth
+                < if self.is_small { 1 + u32::from(self.tree.is_parallel(state)) } else { 3 }
                 && (self.tree.is_parallel(state)
                     || self.tree.states().len() < 12
                         && (self.tree.is_leaf(MACHINE) || self.chance(50)));
-            let kind = if opens
-                && depth < 2
-                && !self.is_small
-                && self.chance(if self.tree.is_parallel(state) { 15 } else { 70 })
+            let kind = if splits
+                || opens
+                    && depth < 2
+                    && !self.is_small
+                    && self.chance(if self.tree.is_parallel(state) { 15 } else { 70 })
             {
                 Kind::Parallel
             } else {
@@ -148,7 +161,12 @@ impl Maker {
             } else {
                 self.chance(if self.is_small && word == "enter" { 35 } else { 12 })
             };
-            items.extend(is_there.then(|| format!("{word} {{ {} }}", self.raise(true))));
+            let fails = self.catches && self.chance(30);
+            let block =
+                [fails.then(|| "c.fail()?;".to_owned()), is_there.then(|| self.raise(true))];
+            items.extend((is_there || fails).then(|| {
+                format!("{word} {{ {} }}", block.map(Option::unwrap_or_default).concat())
+            }));
         }
         // The start leaves the initial state at once, so only `reset` can rest there.
         if state == MACHINE && self.skips_first_state {
@@ -165,6 +183,7 @@ impl Maker {
                 items.push(self.child(state));
             }
             items.extend(self.behaviour(state));
+            items.extend(self.interruptions(state));
         }
         for history in self.tree.histories(state) {
             items.push(format!(
@@ -262,6 +281,25 @@ impl Maker {
         }
         if !self.named_timers.is_empty() && self.chance(40) {
             items.push(format!("on {} do {{ {} }}", self.pattern(), self.request()));
+        }
+        items
+    }
+
+    fn interruptions(&mut self, state: usize) -> Vec<String> {
+        let mut items = Vec::new();
+        while self.catches && self.chance(30) {
+            let trigger = self.rng.choice(["on error", "on error(())", "on error(_why)"]).unwrap();
+            items.push(self.transition(state, trigger));
+        }
+        if self.catches && self.chance(20) {
+            items.push(format!("on {} do {{ c.fail()?; }}", self.pattern()));
+        }
+        let is_other =
+            |&other: &usize| self.tree.side_by_side(other, state) && self.tree.is_leaf(other);
+        let others = Vec::from_iter(self.tree.states().filter(is_other));
+        if self.pauses && !others.is_empty() && self.chance(35) {
+            let not = if self.chance(30) { "!" } else { "" };
+            items.push(format!("pause while {not}S{};", self.rng.choice(others).unwrap()));
         }
         items
     }

@@ -39,7 +39,11 @@ fn a_chart_wrapped_once_or_twice_does_exactly_what_it_does_alone() {
     let charts = (0..CHARTS).map(|seed| {
         wrapped(&charts::chart(
             1000 + seed,
-            Extras { children: seed % 3 == 0, named_timers: seed % 4 == 0 },
+            Extras {
+                children: seed % 3 == 0,
+                named_timers: seed % 4 == 0,
+                interruptions: seed % 5 < 2,
+            },
         ))
     });
     assert_eq!(project.cargo("build", charts), []);

@@ -16,10 +16,14 @@ use charts::{Chart, Extras};
 use project::Project;
 use std::collections::{BTreeMap, BTreeSet};
 
-const CHARTS: u64 = 320;
+const CHARTS: u64 = 480;
 
 fn chart(seed: u64) -> Chart {
-    let extras = Extras { children: (160..260).contains(&seed), named_timers: seed >= 240 };
+    let extras = Extras {
+        children: (160..260).contains(&seed) || seed >= 440,
+        named_timers: (240..360).contains(&seed),
+        interruptions: seed >= 320,
+    };
     charts::chart(seed, extras)
 }
 
@@ -101,7 +105,7 @@ fn replay(number: usize, claim: &str, message: &str) {
 }
 
 #[test]
-#[ignore = "compiles 320 charts twice; `.ci/run --all` runs it"]
+#[ignore = "compiles 480 charts twice; `.ci/run --all` runs it"]
 fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
     let charts: Vec<Chart> = (0..CHARTS).map(chart).collect();
     assert_eq!(cargo("build", &charts, &vec![BTreeSet::new(); charts.len()]), []);

@@ -15,7 +15,11 @@ fn a_machine_restored_after_every_call_does_exactly_what_an_unbroken_one_does() 
         )
     };
     let charts = (0..CHARTS).map(|seed| {
-        let extras = Extras { children: seed % 4 != 0, named_timers: seed % 3 == 1 };
+        let extras = Extras {
+            children: seed % 4 != 0,
+            named_timers: seed % 3 == 1,
+            interruptions: seed % 5 < 2,
+        };
         let source = charts::chart(2000 + seed, extras).source("c.1.push(step.to_string());", "");
         format!(
             "{} pub fn run() {{ {} }}",

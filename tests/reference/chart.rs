@@ -11,6 +11,8 @@ pub type FieldId = usize;
 pub type TransitionId = usize;
 pub type ChildId = usize;
 pub type ActivityId = usize;
+/// The number in a timer's name, which timers that are never active together may share.
+pub type TimerName = usize;
 
 /// The machine is the outermost state.
 pub const MACHINE: StateId = 0;
@@ -37,6 +39,8 @@ pub struct Headers {
     pub outputs: Option<Outputs>,
     pub has_error: bool,
     pub has_trace: bool,
+    /// Whether its states' fields and its named timers are `pub`.
+    pub has_readers: bool,
     pub is_async: bool,
     pub queue: Option<usize>,
     pub deferred: Option<usize>,
@@ -67,6 +71,14 @@ pub struct State {
     pub update: Block,
     pub defer: Option<Defer>,
     pub defer_if: Option<(Defer, Guard)>,
+    pub pause: Option<Condition>,
+}
+
+pub enum Condition {
+    In(StateId),
+    Not(Box<Condition>),
+    Both(Box<Condition>, Box<Condition>),
+    Either(Box<Condition>, Box<Condition>),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -111,6 +123,15 @@ pub enum Trigger {
     Done(Option<StateId>),
     /// It may name one of the child's final states, and so bind that state's first field.
     ChildDone(ChildId, Option<StateId>),
+    Error(Faults),
+}
+
+/// The pattern of an `on error`.
+#[derive(Clone, Copy)]
+pub enum Faults {
+    All,
+    Bound,
+    UpTo(Label),
 }
 
 pub struct Pattern {
@@ -128,7 +149,7 @@ pub enum Payload {
 
 pub struct Timer {
     pub repeats: bool,
-    pub is_named: bool,
+    pub name: Option<TimerName>,
     pub span: Span,
 }
 
@@ -157,6 +178,8 @@ pub enum Goal {
 
 pub struct Child {
     pub state: StateId,
+    /// Two children that are never active together may have the same.
+    pub name: String,
     pub chart: Chart,
     pub form: Form,
     /// The machine's field that it gets as its context.
@@ -203,8 +226,8 @@ pub enum Action {
     Set(Place, Value),
     Raise(Variant, Value),
     Emit(Value),
-    Restart(TransitionId),
-    Cancel(TransitionId),
+    Restart(TimerName),
+    Cancel(TimerName),
     /// With no key it goes to a single child, or to all that are held by key.
     Send {
         child: ChildId,
@@ -240,10 +263,12 @@ pub enum Value {
     /// A field of a state that is left, given by value to a field of the target.
     Moved(FieldId),
     Local(Local),
+    /// Made from what `left!` gives.
+    Left(TimerName),
     Roll(Label),
     Ask(Label),
     Risk(Label),
-    Pause(Label),
+    Await(Label),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -261,6 +286,7 @@ pub enum Local {
     Guard,
     Try,
     ChildField,
+    Fault,
 }
 
 impl Goal {
@@ -300,6 +326,17 @@ impl Chart {
         outer != inner && self.is_or_holds(outer, inner)
     }
 
+    pub fn are_in_different_regions(&self, one: StateId, other: StateId) -> bool {
+        let common = self.outward(one).find(|&outer| self.is_or_holds(outer, other));
+        common.is_some_and(|it| it != one && it != other && self.is_parallel(it))
+    }
+
+    pub fn can_be_active_together(&self, one: StateId, other: StateId) -> bool {
+        self.is_or_holds(one, other)
+            || self.is_or_holds(other, one)
+            || self.are_in_different_regions(one, other)
+    }
+
     pub fn directly_in(&self, state: StateId) -> Vec<StateId> {
         positions(&self.states, |inner| inner.parent == Some(state))
     }
@@ -330,6 +367,25 @@ impl Chart {
 
     pub fn timers_of(&self, state: StateId) -> Vec<TransitionId> {
         positions(&self.transitions, |own| own.source == state && own.timer().is_some())
+    }
+
+    pub fn timers_named(&self, name: TimerName) -> Vec<TransitionId> {
+        positions(&self.transitions, |own| {
+            own.timer().is_some_and(|timer| timer.name == Some(name))
+        })
+    }
+
+    pub fn timer_names(&self) -> Vec<TimerName> {
+        let names = self.transitions.iter().filter_map(|own| own.timer()?.name);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    }
+
+    /// The fields and the timers that the machine has readers for.
+    pub fn readers(&self) -> (Vec<FieldId>, Vec<TimerName>) {
+        match self.headers.has_readers {
+            true => (positions(&self.fields, |field| field.state != MACHINE), self.timer_names()),
+            false => Default::default(),
+        }
     }
 
     pub fn children_of(&self, state: StateId) -> Vec<ChildId> {

@@ -87,12 +87,19 @@ fn drive(chart: &Chart) -> String {
     .join("\n");
     let stop = call("machine.stop(");
     let stop = if headers.has_error { stop + ".map(drop)" } else { format!("drop({stop})") };
+    let (fields, timers) = chart.readers();
+    let readings = [
+        joined(fields, "", |field| format!("reply(&machine.f{field}().map(Datum::get));")),
+        joined(timers, "", |timer| format!("reply(&machine.t{timer}());")),
+    ]
+    .concat();
     format!(
         "fn drive(script: &mut Script) {{
             let mut ctx = Datum(0);
             let mut machine = {new};
             while let Some(call) = script.call(view(&machine)) {{
                 match call {{ {arms} _ => unreachable!() }}
+                {readings}
             }}
             reply(&{stop});
         }}"

@@ -78,8 +78,11 @@ impl Printer<'_> {
             Outputs::Numbers => "outputs: u8;".into(),
         }));
         lines.extend(headers.has_error.then(|| "error: Fault;".into()));
+        let fields = joined(self.chart.fields_of(MACHINE), ", ", |field| format!("f{field}.get()"));
         lines.extend(
-            headers.has_trace.then(|| format!("trace(step) {{ traced({name:?}, step); }}")),
+            headers
+                .has_trace
+                .then(|| format!("trace(step) {{ traced({name:?}, step, &[{fields}]); }}")),
         );
         lines
     }
@@ -101,8 +104,10 @@ impl Printer<'_> {
         let mut items = Vec::new();
         for field in chart.fields_of(id) {
             let default = joined(chart.fields[field].default, "", |v| format!(" = {}", datum(v)));
-            items.push(format!("let f{field}: Datum{default};"));
+            let vis = when(chart.headers.has_readers && id != MACHINE, "pub ");
+            items.push(format!("{vis}let f{field}: Datum{default};"));
         }
+        items.extend(state.pause.iter().map(|own| format!("pause while {};", condition(own))));
         if !state.initial.is_empty() {
             items.push(format!("initial {};", target(&state.initial)));
         }
@@ -139,7 +144,7 @@ impl Printer<'_> {
     }
 
     fn child(&self, id: ChildId) -> String {
-        let Child { chart, form, with, emits, .. } = &self.chart.children[id];
+        let Child { name: own_name, chart, form, with, emits, .. } = &self.chart.children[id];
         let name = &chart.name;
         let head = match form {
             Form::Single(None) => format!(": {name}"),
@@ -151,7 +156,11 @@ impl Printer<'_> {
         let emits = joined(chart.headers.outputs, "", |outputs| {
             format!(" emits {{ {} => {{ {} }} }}", output(outputs, "n"), self.block(emits))
         });
-        format!("child c{id}{head}{with}{emits};")
+        format!("child {own_name}{head}{with}{emits};")
+    }
+
+    fn child_name(&self, id: ChildId) -> &str {
+        &self.chart.children[id].name
     }
 
     fn activity(&self, id: ActivityId) -> String {
@@ -189,26 +198,30 @@ impl Printer<'_> {
         match &self.chart.transitions[id].trigger {
             Trigger::Event(pattern) => format!("on {}", self.pattern(pattern)),
             Trigger::Forward(pattern, child) => {
-                format!("forward {} to c{child}", self.pattern(pattern))
+                format!("forward {} to {}", self.pattern(pattern), self.child_name(*child))
             }
-            Trigger::Timer(Timer { repeats, is_named, span }) => {
+            Trigger::Timer(Timer { repeats, name, span }) => {
                 let span = match span {
                     Span::Literal(time) => format!("{}ms", time.as_millis()),
                     Span::Computed(input) => format!("span({})", value(*input)),
                     Span::Optional(input) => format!("optional_span({})", value(*input)),
                 };
                 let keyword = if *repeats { "every" } else { "after" };
-                format!("{keyword} {}{span}", when(*is_named, &format!("t{id} = ")))
+                let vis = when(name.is_some() && self.chart.headers.has_readers, "pub ");
+                format!("{vis}{keyword} {}{span}", joined(name, "", |name| format!("t{name} = ")))
             }
             Trigger::Always => "always".into(),
             Trigger::Update => "on update".into(),
+            Trigger::Error(Faults::All) => "on error".into(),
+            Trigger::Error(Faults::Bound) => "on error(e)".into(),
+            Trigger::Error(Faults::UpTo(last)) => format!("on error(Fault(..={last}))"),
             Trigger::Done(None) => "on done".into(),
             Trigger::Done(Some(end)) => {
                 let fields = joined(self.chart.fields_of(*end), ", ", |field| format!("f{field}"));
                 format!("on done(S{end}{})", braced(&fields))
             }
             Trigger::ChildDone(child, end) => {
-                let Child { chart, form, .. } = &self.chart.children[*child];
+                let Child { name, chart, form, .. } = &self.chart.children[*child];
                 let pattern = joined(*end, "", |end| {
                     // A step that regions may share can't move a field out.
                     let by_ref = when(self.chart.has_regions(), "ref ");
@@ -216,10 +229,7 @@ impl Printer<'_> {
                         joined(chart.fields_of(end).first(), "", |f| format!("f{f}: {by_ref}d"));
                     format!("(S{end}{})", braced(&field))
                 });
-                format!(
-                    "on c{child}{}.done{pattern}",
-                    when(!matches!(form, Form::Single(_)), "[k]")
-                )
+                format!("on {name}{}.done{pattern}", when(!matches!(form, Form::Single(_)), "[k]"))
             }
         }
     }
@@ -264,31 +274,34 @@ impl Printer<'_> {
             Action::Restart(timer) => format!("restart!(t{timer});"),
             Action::Cancel(timer) => format!("cancel!(t{timer});"),
             Action::Send { child, key, variant: own, payload, is_noted } => {
-                let Child { chart, form, .. } = &self.chart.children[*child];
+                let Child { name, chart, form, .. } = &self.chart.children[*child];
                 let key = match (form, key) {
                     (Form::Single(_), _) => String::new(),
                     (_, None) => "[..]".into(),
                     (_, Some(key)) => format!("[{}]", value(*key)),
                 };
                 let event = format!("{}::{}", event_type(chart), variant(*own, &value(*payload)));
-                let send = format!("send!(c{child}{key}, {event})");
+                let send = format!("send!({name}{key}, {event})");
                 if *is_noted { format!("{{ let v = {send}; answer(&v); }}") } else { send + ";" }
             }
             Action::Start { child, key, argument } => {
                 let argument = joined(*argument, "", |own| format!(", {}", datum(own)));
-                let start = format!("start!(c{child}[{}]{argument})", value(*key));
+                let start =
+                    format!("start!({}[{}]{argument})", self.child_name(*child), value(*key));
                 format!("{{ let v = {start}.is_ok(); answer(&v); }}")
             }
             Action::Stop { child, key } => {
-                format!("{{ let v = stop!(c{child}[{}]).is_some(); answer(&v); }}", value(*key))
+                let name = self.child_name(*child);
+                format!("{{ let v = stop!({name}[{}]).is_some(); answer(&v); }}", value(*key))
             }
             Action::Look { child, is_saved } => {
                 let seen = if *is_saved { "&restored(v)" } else { "v" };
+                let name = self.child_name(*child);
                 match self.chart.children[*child].form {
                     Form::Single(_) => {
-                        format!("if let Some(v) = c{child}.get() {{ look(0, {seen}); }}")
+                        format!("if let Some(v) = {name}.get() {{ look(0, {seen}); }}")
                     }
-                    _ => format!("for (key, v) in c{child}.iter() {{ look(*key, {seen}); }}"),
+                    _ => format!("for (key, v) in {name}.iter() {{ look(*key, {seen}); }}"),
                 }
             }
             Action::Return => "return;".into(),
@@ -335,6 +348,15 @@ fn guard(guard: &Guard) -> String {
     if guard.is_empty() { tests } else { format!(" if {tests}") }
 }
 
+fn condition(own: &Condition) -> String {
+    match own {
+        Condition::In(state) => format!("S{state}"),
+        Condition::Not(inner) => format!("!{}", condition(inner)),
+        Condition::Both(one, other) => format!("({} && {})", condition(one), condition(other)),
+        Condition::Either(one, other) => format!("({} || {})", condition(one), condition(other)),
+    }
+}
+
 fn datum(own: Value) -> String {
     if let Value::Moved(field) = own {
         format!("f{field}")
@@ -361,9 +383,11 @@ fn value(value: Value) -> String {
         Value::Local(Local::Guard) => "g".into(),
         Value::Local(Local::Try) => "t".into(),
         Value::Local(Local::ChildField) => "d.get()".into(),
+        Value::Local(Local::Fault) => "((e.0 % 4) as u8)".into(),
+        Value::Left(timer) => format!("digest(left!(t{timer}))"),
         Value::Roll(label) => format!("roll({label})"),
         Value::Ask(label) => format!("ask({label})"),
         Value::Risk(label) => format!("risk({label})?"),
-        Value::Pause(label) => format!("pause({label}).await"),
+        Value::Await(label) => format!("slow_roll({label}).await"),
     }
 }

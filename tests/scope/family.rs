@@ -37,6 +37,7 @@ macro_rules! family {
                 child more[id: u8]: Part<u8> emits { _ => {} }
                 on many[id].done(Off { size: 1.. }) do { let _ = start!(more[id], id); }
                 initial Outer;
+                #[fsm(allow(unhandled_entry))]
                 state Outer {
                     child one: Part<u8>(1) emits { Seen(_) => raise!(PartEvent::End { out: 1 }), Named { size } => emit!(size) }
                     enter { start!(many[0], 2).map_err(|_| ())?; }

@@ -148,6 +148,9 @@ impl<'d> Diagram<'d> {
         for line in (0..).map_while(|line| self.notes.details(state, line)) {
             escape.line(&[line], f)?;
         }
+        for pause in chart.pauses.iter().filter(|own| own.state == state) {
+            escape.line(&["pause while ", pause.text], f)?;
+        }
         for invariant in chart.invariants.iter().filter(|own| own.state == state) {
             escape.line(&["invariant ", invariant.text], f)?;
         }

@@ -7,10 +7,16 @@ use crate::{ChildId, NodeId};
 
 impl Run<'_> {
     pub fn call(&mut self, child: ChildId) -> Result<(), Cut> {
-        let index = self.index;
-        if !index.may_be_there(&self.config, child) {
+        if !self.index.may_be_there(&self.config, child) {
             return Ok(());
         }
+        self.child_may_fail(child);
+        self.run_child(child)
+    }
+
+    /// All that a call or the start of a child may do, but fail.
+    pub fn run_child(&mut self, child: ChildId) -> Result<(), Cut> {
+        let index = self.index;
         // Finishing shows through a transition that waits for it, and through what the child's
         // `exit`s emit when settling stops it.
         let raises = index.chart.children[child.index()].raises;
@@ -19,11 +25,9 @@ impl Run<'_> {
         self.raise(raises)
     }
 
-    /// With `is_start`, those by key are left out, since they start empty.
-    pub fn call_children(&mut self, state: NodeId, is_start: bool) -> Result<(), Cut> {
+    pub fn call_children(&mut self, state: NodeId) -> Result<(), Cut> {
         for child in self.index.children() {
-            let own = &self.index.chart.children[child.index()];
-            if own.state == state && !(is_start && own.key.is_some()) {
+            if self.index.chart.children[child.index()].state == state {
                 self.call(child)?;
             }
         }

@@ -1,5 +1,7 @@
 //! Everything about a machine that the chart's logic depends on.
 
+use super::errors::Failure;
+use super::timers::Request;
 use crate::{EventId, NodeId, NodeIds};
 use alloc::{vec, vec::Vec};
 
@@ -12,6 +14,10 @@ pub struct Config {
     pub bits: Vec<usize>,
     pub raised: Vec<Queued>,
     pub deferred: Vec<Queued>,
+    /// The errors that wait for an `on error`.
+    pub errors: Vec<Failure>,
+    /// The last for each named timer. They wait for those errors.
+    pub requests: Vec<Option<Request>>,
     /// Whether the events that the oldest raised one must not overtake have been made due.
     pub has_looked_ahead: bool,
     pub is_settled: bool,
@@ -66,6 +72,8 @@ impl Config {
             bits: vec![0; bits / WORD + 1],
             raised: Vec::new(),
             deferred: Vec::new(),
+            errors: Vec::new(),
+            requests: Vec::new(),
             has_looked_ahead: false,
             is_settled: false,
             owes_updates: false,

@@ -34,6 +34,8 @@ pub struct Index<'a> {
     pub in_bursts: Vec<bool>,
     pub updates_raise: bool,
     pub always_may_fail: bool,
+    /// Whether errors are tried, and an `on error` may take them.
+    pub offers_errors: bool,
     pub bits: usize,
     pub first_memory: usize,
 }
@@ -59,6 +61,7 @@ impl<'a> Index<'a> {
             in_bursts: vec![false; chart.events.len()],
             updates_raise: !chart.children.is_empty(),
             always_may_fail: options.tries_errors && always_may_fail(chart),
+            offers_errors: options.tries_errors && chart.has_error_transitions(),
             bits: chart.states[0].node.holds as usize + 1 + 2 * chart.children.len(),
             first_memory: 0,
         };
@@ -140,7 +143,8 @@ impl<'a> Index<'a> {
                     add_once(&mut self.awaiting[child.index()], source);
                 }
             }
-            Trigger::Event | Trigger::Done => self.has_forwards |= transition.forwards(),
+            Trigger::Event => self.has_forwards |= transition.forwards(),
+            Trigger::Done | Trigger::Error => {}
         }
         for named in transition.events.all() {
             self.concern(named.event, source);
@@ -204,7 +208,14 @@ impl<'a> Index<'a> {
     }
 
     pub fn is_running(&self, config: &Config, timer: TransitionId) -> bool {
-        config.has(self.transition(timer).source) && !config.bit(self.spent[timer.index()])
+        let source = self.transition(timer).source;
+        config.has(source)
+            && !config.bit(self.spent[timer.index()])
+            && !self.is_paused(config, source)
+    }
+
+    pub fn is_paused(&self, config: &Config, state: NodeId) -> bool {
+        !self.chart.pauses.is_empty() && self.chart.is_paused(state, &|own| config.has(own))
     }
 
     pub fn is_finished(&self, config: &Config) -> bool {
@@ -237,8 +248,10 @@ impl Chart<'_> {
     /// `enter`, keeps the machine's timers and children as they are, and leaves a machine after an error.
     pub fn reset_differs(&self) -> bool {
         let [machine, states @ ..] = self.states else { return false };
-        let mut differs =
-            !machine.enter.is_empty() || !self.children.is_empty() || always_may_fail(self);
+        let mut differs = self.has_error_transitions()
+            || !machine.enter.is_empty()
+            || !self.children.is_empty()
+            || always_may_fail(self);
         for state in states {
             differs |= !state.exit.is_empty();
         }

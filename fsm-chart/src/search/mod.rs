@@ -5,6 +5,8 @@
 
 mod children;
 mod config;
+mod entering;
+mod errors;
 mod index;
 mod order;
 mod path;

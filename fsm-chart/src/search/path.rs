@@ -3,7 +3,7 @@
 use super::config::Call;
 use super::run::Run;
 use super::{NONE, Search};
-use crate::{Chart, ChildId, EventId, MACHINE, NamedTimerId, NodeId, TransitionId, Tree};
+use crate::{Block, Chart, ChildId, EventId, MACHINE, NamedTimerId, NodeId, TransitionId, Tree};
 use alloc::{vec, vec::Vec};
 use core::fmt::{self, Write};
 
@@ -31,6 +31,10 @@ pub enum Assumption {
     Matches(TransitionId, bool),
     Arm(TransitionId, usize),
     Fails(TransitionId),
+    BlockFails(NodeId, Block),
+    ChildFails(ChildId),
+    /// So many errors wait that this one goes to the caller.
+    NoRoomForError,
     /// Other timers are running, and this one is due first.
     DueFirst,
     /// Whether this event is raised.
@@ -99,6 +103,12 @@ impl Assumption {
             Assumption::Matches(id, false) => (trigger(id), " doesn't match"),
             Assumption::Arm(id, arm) => (("", own(id).branches.all()[arm].arm.unwrap_or("")), ""),
             Assumption::Fails(id) => (trigger(id), " returns an error"),
+            Assumption::BlockFails(state, block) => {
+                let (word, state) = (block.word(), chart.states[state.index()].name);
+                return write!(out, "`{word}` in `{state}` returns an error");
+            }
+            Assumption::ChildFails(id) => (child(id), " returns an error"),
+            Assumption::NoRoomForError => return out.write_str("the error finds no room to wait"),
             Assumption::HasDuration(id, true) => (("", own(id).text), " is a duration"),
             Assumption::HasDuration(id, false) => (("", own(id).text), " is `None`"),
             Assumption::Requests { timer, restarts, is_made } => {

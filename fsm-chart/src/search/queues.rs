@@ -5,7 +5,7 @@ use super::config::Queued;
 use super::index::Index;
 use super::run::{Cut, Run};
 use super::select::{Offer, Offered};
-use crate::{EventId, EventIds, NodeId, Raise, Raised, Rules, Times, Tree};
+use crate::{EventId, EventIds, NodeId, Raise, Raised, Rules, Times, Transition, Tree};
 use alloc::vec::Vec;
 
 impl Index<'_> {
@@ -34,6 +34,10 @@ impl Run<'_> {
                 }
                 (times, Raised::Restart(timer) | Raised::Cancel(timer)) => {
                     self.request(timer, matches!(raise.what, Raised::Restart(_)), times);
+                    None
+                }
+                (_, Raised::Error(state, block)) => {
+                    self.block_may_fail(state, block);
                     None
                 }
                 (Times::Any, _) => {
@@ -196,9 +200,25 @@ impl Run<'_> {
         let Queued::Due(event) = self.config.deferred.remove(place) else {
             unreachable!("it is due")
         };
-        if self.offer(Offer::Event(event))? == Offered::Deferred {
+        let waits = match self.offer(Offer::Event(event))? {
+            Offered::Taken => false,
+            Offered::Deferred => true,
+            Offered::Ignored => self.is_for_paused_state(event),
+        };
+        if waits {
             self.config.deferred.insert(place, self.put_aside(event));
         }
         Ok(true)
+    }
+
+    /// Whether a paused state has a transition that names the event.
+    fn is_for_paused_state(&self, event: EventId) -> bool {
+        let (index, chart) = (self.index, self.index.chart);
+        let awaits = |own: &Transition<'_>| {
+            own.events.all().iter().any(|named| chart.events_overlap || named.event == event)
+                && self.config.has(own.source)
+                && index.is_paused(&self.config, own.source)
+        };
+        !chart.pauses.is_empty() && chart.transitions.iter().any(awaits)
     }
 }

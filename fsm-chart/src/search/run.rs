@@ -1,9 +1,10 @@
 //! One move of the search: a stimulus or a round of settling, with given answers to its unknowns.
 
-use super::config::{Call, Config, Queued};
+use super::config::{Call, Config};
+use super::entering::Entering;
+use super::errors::Cause;
 use super::index::Index;
 use super::select::{Offer, Offered};
-use super::timers::Request;
 use super::{Assumption, NONE, Stimulus};
 use crate::{Entry, Extent, MACHINE, NodeId, Rules, SETTLING, Settling};
 use crate::{TransitionId, Tree, Trigger};
@@ -26,14 +27,15 @@ pub struct Run<'r> {
     pub counts: Vec<usize>,
     /// The branches taken.
     pub taken: Vec<usize>,
-    /// The states that this step has put in place, and how many of them it has entered.
-    pub entering: Vec<NodeId>,
-    entered: usize,
-    has_overflowed: bool,
+    pub entering: Entering,
+    /// Whether the last error found room to wait for an `on error`.
+    pub last_error_waits: bool,
+    /// Whether an `on error` is being taken.
+    pub is_handling_error: bool,
+    /// What such transitions have left in the middle of this step.
+    pub left_on_error: Vec<Extent<'r>>,
     /// Whether a guard has deferred the event being offered.
     pub is_watched: bool,
-    /// The last for each named timer.
-    pub requests: Vec<Option<Request>>,
     /// Whether an `exit` block is running.
     pub is_exiting: bool,
     /// The patterns that were asked about the event being offered, with their answers.
@@ -50,11 +52,11 @@ impl<'r> Run<'r> {
             answers,
             counts: Vec::new(),
             taken: Vec::new(),
-            entering: Vec::new(),
-            entered: 0,
-            has_overflowed: false,
+            entering: Entering::default(),
+            is_handling_error: false,
+            last_error_waits: false,
+            left_on_error: Vec::new(),
             is_watched: false,
-            requests: Vec::new(),
             is_exiting: false,
             matched: Vec::new(),
             assumptions: None,
@@ -93,6 +95,12 @@ impl<'r> Run<'r> {
         if let Err(cut @ (Cut::RunEnds | Cut::ClaimBroken)) = self.respond(stimulus) {
             return Err(cut);
         }
+        if index.is_finished(&self.config) {
+            self.config.errors = Vec::new();
+        }
+        if !self.config.errors.is_empty() {
+            return Ok(());
+        }
         self.serve_requests();
         let (any_called, config) = (self.any_called(), &mut self.config);
         if index.is_finished(config) {
@@ -127,7 +135,9 @@ impl<'r> Run<'r> {
             }
             Stimulus::Children => {
                 for child in index.children() {
-                    self.call(child)?;
+                    if !index.is_paused(&self.config, chart.children[child.index()].state) {
+                        self.call(child)?;
+                    }
                 }
                 self.config.wake(false);
             }
@@ -139,9 +149,9 @@ impl<'r> Run<'r> {
             Stimulus::UpdateBlocks => {
                 self.config.owes_updates = false;
                 for state in index.tree.states() {
-                    if self.config.has(state) {
+                    if self.config.has(state) && !index.is_paused(&self.config, state) {
                         self.raise(chart.states[state.index()].update)?;
-                        self.call_children(state, false)?;
+                        self.call_children(state)?;
                     }
                 }
                 self.config.wake(false);
@@ -177,6 +187,7 @@ impl<'r> Run<'r> {
     fn settle_once(&mut self) -> Result<(), Cut> {
         for source in &SETTLING {
             let applied = match source {
+                Settling::Errors => self.offer_waiting_error()?,
                 Settling::Always => !self.config.always_failed && self.take_always()?,
                 Settling::Raised => self.offer_raised()?,
                 Settling::Finished => self.offer_finished()?,
@@ -193,6 +204,9 @@ impl<'r> Run<'r> {
     fn take_always(&mut self) -> Result<bool, Cut> {
         let offered = self.offer(Offer::Polled(Trigger::Always));
         self.config.always_failed = matches!(offered, Err(Cut::Failed));
+        if self.config.always_failed {
+            self.blame_last_error(Cause::Always);
+        }
         Ok(offered? == Offered::Taken)
     }
 
@@ -213,7 +227,9 @@ impl<'r> Run<'r> {
     pub fn exit_all(&mut self, extent: Extent<'_>) -> Result<(), Cut> {
         let mut active = self.active_in(extent);
         while let Some(state) = active.pop() {
-            self.exit(state)?;
+            if self.has_entered(state) {
+                self.exit(state)?;
+            }
         }
         Ok(())
     }
@@ -231,7 +247,7 @@ impl<'r> Run<'r> {
                 }
             }
         }
-        self.call_children(state, false)?;
+        self.call_children(state)?;
         self.is_exiting = true;
         let result = self.raise(index.chart.states[state.index()].exit);
         self.is_exiting = false;
@@ -257,6 +273,8 @@ impl<'r> Run<'r> {
             self.set_timers_spent(state, false);
             self.forget_children(state);
         }
+        self.entering.leave(&|state| self.index.tree.is_left(state, extent));
+        self.lift_errors(within, extent);
         self.fill(within, targets);
     }
 
@@ -264,7 +282,7 @@ impl<'r> Run<'r> {
         // A region that isn't left stays as it is.
         if !self.config.has(state) {
             self.config.set_bit(state.index(), true);
-            self.entering.push(state);
+            self.entering.add(state);
             self.fill(state, targets);
         }
     }
@@ -295,49 +313,5 @@ impl<'r> Run<'r> {
             }
             Entry::Unknown => {}
         }
-    }
-
-    pub fn enter_all(&mut self) -> Result<(), Cut> {
-        while !self.entering.is_empty() {
-            self.enter(self.entering[self.entered])?;
-        }
-        Ok(())
-    }
-
-    /// States are entered in written order.
-    pub fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
-        let (index, tree) = (self.index, self.index.tree.as_slice());
-        self.void_exit_requests(state);
-        // The target is in place, so a claim on order is judged even if this panics.
-        self.has_overflowed |= self.raise(index.chart.states[state.index()].enter).is_err();
-        self.start_named_timers(state);
-        self.has_overflowed |= self.call_children(state, true).is_err();
-        let mut done = if tree.is_final(state) { tree.done_next(state) } else { None };
-        while let Some(outer) = done {
-            if !tree.is_done(outer, &|inner| self.has_entered_before(inner, state.0 + 1)) {
-                break;
-            }
-            for id in index.transitions_of(outer) {
-                if index.transition(id).trigger == Trigger::Done {
-                    self.has_overflowed |= self.queue(Queued::Done(outer)).is_err();
-                    break;
-                }
-            }
-            done = tree.done_next(outer);
-        }
-        self.entered += 1;
-        if self.entered == self.entering.len() { self.finish_entering() } else { Ok(()) }
-    }
-
-    pub fn has_entered_before(&self, state: NodeId, next: u16) -> bool {
-        self.config.has(state) && (state.0 < next || !state.is_among(&self.entering))
-    }
-
-    fn finish_entering(&mut self) -> Result<(), Cut> {
-        self.config.wake(true);
-        self.check_order()?;
-        self.entering.truncate(0);
-        self.entered = 0;
-        if self.has_overflowed { Err(Cut::RunEnds) } else { Ok(()) }
     }
 }

@@ -77,10 +77,14 @@ impl<'r> Run<'r> {
             match work {
                 Work::Exit(state) => self.exit(state)?,
                 Work::Take(id) if index.transition(id).decides_late() => {
-                    step.left(self.take_alone(id)?);
+                    let source = index.transition(id).source;
+                    if !self.left_on_error.iter().any(|&left| index.tree.is_left(source, left)) {
+                        step.left(self.take_alone(id)?);
+                    }
                 }
                 Work::Take(id) => self.change(id, 0)?,
-                Work::Enter(state) => self.enter(state)?,
+                // The first enters them all.
+                Work::Enter(_) => self.enter_all()?,
             }
         }
         Ok(Offered::Taken)
@@ -101,7 +105,11 @@ impl<'r> Run<'r> {
                 return Ok(Answer::Defers);
             }
         }
+        let is_paused = self.index.is_paused(&self.config, state);
         for id in self.index.transitions_of(state) {
+            if is_paused && self.index.transition(id).trigger.heeds_pause() {
+                continue;
+            }
             if self.is_triggered(id, offer) && self.guard_allows(id)? {
                 return Ok(Answer::Selects(id));
             }
@@ -131,7 +139,7 @@ impl<'r> Run<'r> {
         }
         if defer.may_fail && self.index.options.tries_errors && self.choose(2) == 1 {
             self.assume(Assumption::DeferFails(number));
-            return Err(Cut::Failed);
+            return Err(self.fail_step(defer.state));
         }
         if let Some(known) = Logic::value(defer.logic, &|state| self.config.has(state)) {
             return Ok(known);
@@ -152,7 +160,7 @@ impl<'r> Run<'r> {
         transition.trigger == Trigger::Done && self.accepts_result(id)
     }
 
-    fn accepts_result(&mut self, id: TransitionId) -> bool {
+    pub fn accepts_result(&mut self, id: TransitionId) -> bool {
         self.accepts_all(self.index.transition(id).accepts) || self.may_match(id, None)
     }
 
@@ -182,7 +190,7 @@ impl<'r> Run<'r> {
         is_named && (self.surely_matches(id, Some(event)) || self.may_match(id, Some(event)))
     }
 
-    fn guard_allows(&mut self, id: TransitionId) -> Result<bool, Cut> {
+    pub fn guard_allows(&mut self, id: TransitionId) -> Result<bool, Cut> {
         let transition = self.index.transition(id);
         if let (true, Some(child)) = (transition.forwards(), transition.child) {
             self.call(child)?;
@@ -205,7 +213,7 @@ impl<'r> Run<'r> {
     fn may_fail(&mut self, id: TransitionId, may_fail: bool) -> Result<(), Cut> {
         if may_fail && self.index.options.tries_errors && self.choose(2) == 1 {
             self.assume(Assumption::Fails(id));
-            return Err(Cut::Failed);
+            return Err(self.fail_step(self.index.transition(id).source));
         }
         Ok(())
     }
@@ -221,6 +229,12 @@ impl<'r> Run<'r> {
 
     /// Returns what it left.
     fn take_alone(&mut self, id: TransitionId) -> Result<Extent<'r>, Cut> {
+        let branch = self.decide(id)?;
+        self.take_branch(id, branch)
+    }
+
+    /// Runs the `try` and the `match`, and gives the branch.
+    pub fn decide(&mut self, id: TransitionId) -> Result<usize, Cut> {
         let transition = self.index.transition(id);
         if let Some(raises) = transition.attempt {
             self.raise(raises)?;
@@ -231,7 +245,13 @@ impl<'r> Run<'r> {
         if count > 1 {
             self.assume(Assumption::Arm(id, branch));
         }
+        Ok(branch)
+    }
+
+    /// Returns what it left.
+    pub fn take_branch(&mut self, id: TransitionId, branch: usize) -> Result<Extent<'r>, Cut> {
         let extent = self.extent(id, branch);
+        self.check_order_before_leaving(extent)?;
         self.exit_all(extent)?;
         self.change(id, branch)?;
         self.enter_all()?;

@@ -33,7 +33,8 @@ impl Index<'_> {
                 }
             }
             for child in self.children() {
-                if self.may_be_there(&config, child) {
+                let state = self.chart.children[child.index()].state;
+                if self.may_be_there(&config, child) && !self.is_paused(&config, state) {
                     all.push(Stimulus::Children);
                     break;
                 }

@@ -1,11 +1,12 @@
 //! Which timers are running. Their durations are unknown, so any of them may be the next to fire.
 
+use super::errors::Cause;
 use super::run::{Cut, Run};
 use super::{Assumption, NONE};
 use crate::{MACHINE, NamedTimerId, NodeId, Times, TransitionId};
 
 /// A `restart!` or a `cancel!`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Request {
     restarts: bool,
     is_from_exit: bool,
@@ -13,16 +14,25 @@ pub struct Request {
 
 impl Run<'_> {
     pub fn fire(&mut self, timer: TransitionId) -> Result<(), Cut> {
-        let (index, repeats) = (self.index, self.index.transition(timer).repeats);
         self.set_spent(timer, true);
         let result = self.step_on(timer);
         if let Err(Cut::Failed) = result {
             self.set_spent(timer, false);
-        } else if repeats && self.config.bit(index.spent[timer.index()]) {
-            self.start_timer(timer);
+            self.blame_last_error(Cause::Timer(timer));
+        } else if self.config.bit(self.index.spent[timer.index()]) {
+            self.spend(timer);
         }
         result?;
         Ok(())
+    }
+
+    /// Ends the step of a timer whose state hasn't been left.
+    pub fn spend(&mut self, timer: TransitionId) {
+        if self.index.transition(timer).repeats {
+            self.start_timer(timer);
+        } else {
+            self.set_spent(timer, true);
+        }
     }
 
     fn set_spent(&mut self, timer: TransitionId, is_spent: bool) {
@@ -68,15 +78,15 @@ impl Run<'_> {
                 return;
             }
         }
-        while self.requests.len() <= timer.index() {
-            self.requests.push(None);
-        }
-        self.requests[timer.index()] = Some(Request { restarts, is_from_exit: self.is_exiting });
+        let requests = &mut self.config.requests;
+        requests.resize(requests.len().max(timer.index() + 1), None);
+        requests[timer.index()] = Some(Request { restarts, is_from_exit: self.is_exiting });
     }
 
     /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
     pub fn void_exit_requests(&mut self, state: NodeId) {
-        for (timer, request) in self.index.chart.named_timers.iter().zip(&mut self.requests) {
+        for (timer, request) in self.index.chart.named_timers.iter().zip(&mut self.config.requests)
+        {
             if self.index.transition(timer.transition).source == state {
                 request.take_if(|request| request.is_from_exit);
             }
@@ -86,13 +96,14 @@ impl Run<'_> {
     /// Comes when a step is over.
     pub fn serve_requests(&mut self) {
         let index = self.index;
-        for number in 0..self.requests.len() {
+        for (number, request) in core::mem::take(&mut self.config.requests).into_iter().enumerate()
+        {
             let timer = index.chart.named_timers[number].transition;
             let source = index.transition(timer).source;
             if !self.config.has(source) || source == MACHINE && index.is_finished(&self.config) {
                 continue;
             }
-            match self.requests[number] {
+            match request {
                 None => {}
                 Some(Request { restarts: false, .. }) => self.set_spent(timer, true),
                 Some(Request { restarts: true, .. }) => self.start_timer(timer),

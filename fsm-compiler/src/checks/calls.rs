@@ -14,6 +14,7 @@ pub fn own_macros_are_well_used(model: &Model, found: &mut Diagnostics) {
         for call in &facts.calls {
             let name = call.verb.name();
             match (place, call.verb) {
+                (_, Verb::Left) => check_timer_call(model, call, found),
                 (Place::Emits, verb) if verb.calls_a_child() => error!(
                     found,
                     call.site,
@@ -102,7 +103,7 @@ fn check_timer_call(model: &Model, call: &MacroCall, found: &mut Diagnostics) {
     let Some(name) = (if let [only] = &call.arguments[..] { only.name() } else { None }) else {
         return error!(found, call.site, "`{verb}` takes a timer's name, as in `{verb}(silence)`");
     };
-    if model.called_timer(&call.arguments).is_some() || model.lost.has(&name.text) {
+    if !model.called_timers(&call.arguments).is_empty() || model.lost.has(&name.text) {
         return;
     }
     let mut known = Vec::new();
@@ -201,7 +202,7 @@ fn check_nothing_is_hidden(
     for local in &call.locals {
         let is_lent = model.child_name(child).is(local)
             || matches!(&model.context, Some(context) if context.name.is(local))
-            || matches!(model[child].lender, Some(field) if model[field].name.is(local));
+            || model.lent_to_call(child).iter().any(|&field| model[field].name.is(local));
         if is_lent {
             return error!(
                 found,

@@ -4,7 +4,7 @@
 use crate::diagnostics::{Diagnostics, Site};
 use crate::ids::SnippetId;
 use crate::model::{Arm, Child, Model};
-use crate::rust::{Name, token};
+use crate::rust::{ChildCall, Name, token};
 use fsm_chart::{MACHINE, Rules, Tree};
 
 pub fn children_are_other_machines(model: &Model, found: &mut Diagnostics) {
@@ -139,7 +139,7 @@ pub fn stopped_children_are_not_named(model: &Model, found: &mut Diagnostics) {
 fn is_called(model: &Model, snippet: SnippetId, name: &Name) -> bool {
     for call in &model[snippet].code.facts.calls {
         if call.verb.calls_a_child()
-            && model.called_child(&call.arguments) == model.child(&name.text)
+            && ChildCall::of(&call.arguments).is_some_and(|call| name.is(call.name.word()))
         {
             return true;
         }

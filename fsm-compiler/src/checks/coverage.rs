@@ -3,7 +3,7 @@
 use super::report;
 use crate::diagnostics::{Diagnostics, Listed};
 use crate::model::options::Lint;
-use crate::model::{Entered, Inside, Model};
+use crate::model::{Entered, Inside, Model, Occasion};
 use fsm_chart::{Kind, MACHINE, NodeId, NodeIds, Rules, Tree};
 
 /// For each node, whether it may ever be entered. It errs towards yes.
@@ -151,7 +151,9 @@ fn can_go_on(model: &Model, leaf: NodeId) -> bool {
         let end = if tree.is_parallel(outer) { tree.span(outer).end } else { outer.index() + 1 };
         for state in NodeIds::new(outer.index(), end) {
             let own = &model[state];
-            let is_lively = own.transitions.size() + own.children.size() > 0
+            // An error can only follow from something else that happens.
+            let is_lively = own.transitions.iter().any(|id| !model[id].is_on(Occasion::Error))
+                || own.children.size() > 0
                 || own.update.is_some()
                 || own.is_damaged;
             if is_lively && (state == outer || tree.side_by_side(state, leaf)) {

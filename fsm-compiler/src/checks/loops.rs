@@ -1,7 +1,7 @@
 //! Cycles of unguarded `always`, which would never settle.
 
 use crate::diagnostics::Diagnostics;
-use crate::model::{Model, Transition};
+use crate::model::{Model, Occasion, Transition};
 use fsm_chart::{NodeId, Rules, TransitionId, Tree, Trigger};
 use std::fmt::Write;
 
@@ -73,7 +73,10 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
     });
     let [id, ..] = candidates[..] else { return };
     let transition = &model[id];
+    // An `on error` or a pause may end the loop.
     let is_unsure = transition.guard.is_some()
+        || model.may_pause(leaf)
+        || model.has_step(Occasion::Error) && may_meet_an_error(model, transition)
         || transition.choice.is_some()
         || model.may_fail(transition.try_block);
     if is_unsure || is_passed_over(model, transition, leaf, true) {
@@ -103,6 +106,15 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
         next.push(leaf);
     }
     path.push(Visit { leaf, transition: id, next });
+}
+
+/// Whether a block may fail in or around the states that the transition leaves and enters.
+fn may_meet_an_error(model: &Model, transition: &Transition) -> bool {
+    let branch = &transition.branches[0];
+    let Some(scope) = &branch.scope else { return model.block_may_fail(branch.action) };
+    model.tree.below(scope.within).map(|state| &model[state]).any(|own| {
+        model.block_may_fail(own.enter) || model.block_may_fail(own.exit) || own.children.size() > 0
+    })
 }
 
 /// Whether it is while `leaf` is active: surely, or perhaps, depending on other regions.

@@ -8,8 +8,11 @@ mod code;
 mod constant;
 mod coverage;
 mod entries;
+mod errors;
 mod loops;
+mod pauses;
 mod proofs;
+mod readers;
 mod shadowing;
 mod starving;
 #[cfg(feature = "serde")]
@@ -50,6 +53,8 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::typestate_has_variants(model, found);
     structure::can_has_all_the_answers(model, found);
     structure::claims_name_states(model, found);
+    pauses::pauses_name_other_regions(model, found);
+    readers::readers_have_free_names(model, found);
     entries::values_name_fields(model, found);
     entries::ways_in_are_complete(model, found);
     entries::histories_have_a_fallback(model, found);
@@ -84,6 +89,7 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     shadowing::shadowed(model, found);
     coverage::overtaken(model, found);
     starving::starved(model, found);
+    errors::unhandled_entry(model, found);
     activities::shared_result(model, found);
     activities::update_under_runner(model, found);
     #[cfg(feature = "serde")]

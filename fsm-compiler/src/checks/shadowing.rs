@@ -79,7 +79,8 @@ impl<'m> Contest<'m> {
         let earlier =
             TransitionIds::new(self.model[ours.source].transitions.start, self.ours.index());
         self.any_wins(earlier)
-            || ours.trigger != Trigger::Done && self.wins_in_every_leaf(ours.source)
+            // These two may concern the state itself, and then none inside it is asked.
+            || !matches!(ours.trigger, Trigger::Done | Trigger::Error) && self.wins_in_every_leaf(ours.source)
     }
 
     /// Whether the search from each leaf inside `state` meets a winner before it gets to `state`.
@@ -89,7 +90,11 @@ impl<'m> Contest<'m> {
             if tree.finishes(child) {
                 continue;
             }
-            if !self.any_wins(self.model[child].transitions) && !self.wins_in_every_leaf(child) {
+            let may_pause =
+                self.model[child].pause.is_some() && self.model[self.ours].trigger.heeds_pause();
+            if may_pause
+                || !self.any_wins(self.model[child].transitions) && !self.wins_in_every_leaf(child)
+            {
                 return false;
             }
             any = true;
@@ -114,10 +119,13 @@ impl<'m> Contest<'m> {
         let model = self.model;
         let (Some((event, ours)), Some(theirs)) = (self.wanted, &other.pattern) else {
             let ours = &model[self.ours];
-            let accepts_all = other.accepts == Accepts::All && other.finals.is_empty();
-            return (other.trigger, other.child) == (ours.trigger, ours.child)
+            let binds_all = other.trigger == Trigger::Error && other.accepts != Accepts::Some;
+            let accepts_all = other.accepts == Accepts::All && other.finals.is_empty() || binds_all;
+            let wins = (other.trigger, other.child) == (ours.trigger, ours.child)
                 && (accepts_all || other.text == ours.text)
                 && model.passed_over_in(other).is_empty();
+            self.bare_words.extend(other.bare_words.iter().filter(|_| wins && binds_all).cloned());
+            return wins;
         };
         if !other.names(event) {
             return false;

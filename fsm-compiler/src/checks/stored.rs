@@ -7,7 +7,7 @@ use crate::model::options::{Levels, Lint};
 use crate::model::stored::{flat, names, parse_type};
 use crate::model::{Model, Transition};
 use crate::rust::{Attrs, token};
-use fsm_chart::Tree;
+use fsm_chart::{NodeId, Tree};
 use std::collections::HashMap;
 
 /// The names of one sort that have an owner so far.
@@ -69,7 +69,7 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
             // The other names of nodes are those of histories, and former ones.
             let is_state = model.node(removed.name).is_some_and(|own| !model.tree.is_history(own));
             let is_history = nodes.0.contains_key(removed.name) && !is_state;
-            if is_history || model.named_timers.iter().any(|timer| timer.name.is(removed.name)) {
+            if is_history || is_running_name(model, state, removed.name) {
                 if is_history { &mut nodes } else { &mut timers }.claim(
                     removed.name,
                     removed.site,
@@ -92,10 +92,16 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
     }
 }
 
+/// Whether a timer that can run while `state` is active has this name.
+fn is_running_name(model: &Model, state: NodeId, name: &str) -> bool {
+    let mut namesakes = model.named_timers.iter().filter(|timer| timer.name.is(name));
+    namesakes.any(|timer| model.can_be_active_together(timer.state, state))
+}
+
 /// A former duration may be another timer's present one, since the two are told apart by the rest.
 fn check_timer(model: &Model, timer: &Transition, names: &mut Claims, found: &mut Diagnostics) {
     for &(former, site) in &timer.attrs.texts("was") {
-        let key = match model.named_timers.iter().any(|timer| timer.name.is(former)) {
+        let key = match is_running_name(model, timer.source, former) {
             true => former.to_owned(),
             false => format!(
                 "{}: {} => {}",

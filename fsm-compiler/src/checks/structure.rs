@@ -2,7 +2,7 @@
 
 use crate::diagnostics::{Diagnostics, Site};
 use crate::model::{ClaimKind, EventType, Model};
-use crate::rust::{Condition, Name, Token, Type, token};
+use crate::rust::{Name, Token, Type, token};
 use fsm_chart::{MACHINE, NodeId, Rules, Tree, Trigger};
 
 pub fn has_states(model: &Model, found: &mut Diagnostics) {
@@ -31,6 +31,9 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         }
         if own.update.is_some() {
             misplaced(own.update_site, "`update` block");
+        }
+        if let Some(pause) = &own.pause {
+            misplaced(pause.site, "`pause while`");
         }
         for deferral in &own.deferrals {
             misplaced(deferral.pattern.site(), "`defer`");
@@ -202,23 +205,10 @@ pub fn can_has_all_the_answers(model: &Model, found: &mut Diagnostics) {
 
 pub fn claims_name_states(model: &Model, found: &mut Diagnostics) {
     for claim in &model.claims {
-        condition_names_states(model, &claim.condition, found);
+        claim.condition.states().into_iter().for_each(|name| names_a_state(model, name, found));
         if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
             names_a_state(model, name, found);
         }
-    }
-}
-
-fn condition_names_states(model: &Model, condition: &Condition, found: &mut Diagnostics) {
-    match condition {
-        Condition::State(name) => names_a_state(model, name, found),
-        Condition::Not(inner) => condition_names_states(model, inner, found),
-        Condition::All(parts) | Condition::Any(parts) => {
-            for part in parts {
-                condition_names_states(model, part, found);
-            }
-        }
-        Condition::Unknown => {}
     }
 }
 

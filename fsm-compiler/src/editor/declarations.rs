@@ -7,6 +7,7 @@ use crate::syntax::ast::{Headers, State};
 use fsm_chart::Kind;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use std::collections::HashSet;
 
 /// The enum whose variants are the names of a state's fields.
 pub fn fields_of(state: &Name) -> Ident {
@@ -35,8 +36,10 @@ pub fn types(root: &State, model: &Model, names: &Names<'_>) -> TokenStream {
             (fields_of(&state.name), state.body.fields.iter().map(|own| &own.name));
         quote!(enum #name { #(#fields,)* })
     });
-    let (timers, outputs) =
-        (model.named_timers.iter().map(|own| &own.name), model.outputs.iter().map(|own| &own.name));
+    let mut declared = HashSet::new();
+    let timers =
+        model.named_timers.iter().map(|own| &own.name).filter(|own| declared.insert(&own.text));
+    let outputs = model.outputs.iter().map(|own| &own.name);
     let finals =
         root.body.children.iter().filter(|own| own.kind == Kind::Final).map(|own| &own.name);
     // A parent completes the last two as fields. It can't through the path of an associated type.
@@ -119,6 +122,12 @@ fn timer_macros() -> TokenStream {
     quote! {
         /// Starts this timer afresh.
         macro_rules! restart { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
+        /// The time left on this timer, or `None` if it isn't running.
+        macro_rules! left {
+            ($($timer:tt)*) => {
+                { let __Timer::$($timer)* { .. }; __any::<::core::option::Option<::core::time::Duration>>() }
+            }
+        }
         /// Turns this timer off.
         macro_rules! cancel { ($($timer:tt)*) => { { let __Timer::$($timer)* { .. }; } } }
     }

@@ -66,7 +66,7 @@ pub fn view(draft: &Machine, model: &Model, plan: &Plan<'_>, names: &Names<'_>) 
     };
     let (types, prelude) =
         (declarations::types(root, model, names), declarations::prelude(headers, model, names));
-    let (states, headers_code) = (view.state(MACHINE, root), view.headers(headers));
+    let (states, headers_code) = (view.state(MACHINE, root), view.headers(headers, root));
     let links = when(plan.completeness != Completeness::Names, || view.links());
     let params = headers.generics.params.iter().map(|param| stream(&param.declared));
     let output = if headers.error.is_some() {
@@ -132,7 +132,8 @@ fn without_returns(mut tokens: &[Token]) -> TokenStream {
 
 impl<'v> View<'v> {
     /// The claims and the trace.
-    fn headers(&mut self, headers: &Headers) -> TokenStream {
+    fn headers(&mut self, headers: &Headers, root: &'v State) -> TokenStream {
+        self.path.push((MACHINE, root));
         let mut code = TokenStream::new();
         for claim in &headers.claims {
             code.extend(self.condition(&claim.condition));
@@ -142,7 +143,10 @@ impl<'v> View<'v> {
         }
         if let Some(trace) = &headers.trace {
             let (core, step, block) = (&self.names.core, &trace.step, stream(&trace.block.tokens));
-            code.extend(quote!(let #step: #core::Step; #block;));
+            let fields = root.body.fields.iter().filter(|own| own.child.is_none());
+            let (names, types): (Vec<_>, Vec<_>) = fields.map(|own| (&own.name, &own.ty)).unzip();
+            self.link_code(&trace.block);
+            code.extend(quote!(#(let #names: &(#types);)* let #step: #core::Step; #block;));
         }
         code
     }
@@ -169,6 +173,7 @@ impl<'v> View<'v> {
             code.extend(quote!({ #(let #dt: ::core::time::Duration;)* #block }));
         }
         code.extend(body.invariants.iter().map(|own| self.code_seeing(Access::Shared, Some(own))));
+        code.extend(body.pause.as_ref().map(|pause| self.condition(&pause.condition)));
         code.extend(body.defers.iter().map(|own| self.defer(own)));
         code.extend(body.activities.iter().map(|own| self.activity(own)));
         code.extend(body.transitions.iter().map(|own| self.transition(own)));
@@ -235,13 +240,6 @@ impl<'v> View<'v> {
     }
 
     fn condition(&mut self, condition: &Condition) -> TokenStream {
-        match condition {
-            Condition::State(name) => self.state_name(name),
-            Condition::Not(inner) => self.condition(inner),
-            Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().map(|part| self.condition(part)).collect()
-            }
-            Condition::Unknown => TokenStream::new(),
-        }
+        condition.states().into_iter().map(|name| self.state_name(name)).collect()
     }
 }

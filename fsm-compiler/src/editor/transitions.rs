@@ -37,7 +37,10 @@ impl<'v> View<'v> {
             Some(pattern) if transition.trigger == Trigger::ChildDone => {
                 self.child_done(transition, pattern)
             }
-            Some(pattern) if finals.is_none() => self.event(pattern),
+            Some(pattern) if finals.is_none() => match self.model.after_error(pattern) {
+                Some(rest) => self.error(rest),
+                None => self.event(pattern),
+            },
             _ => Matching { before: quote!(), value: quote!(()), pattern: quote!(_) },
         };
         let guard = self.guard(transition.guard.as_ref().map(|guard| &guard.code));
@@ -101,11 +104,18 @@ impl<'v> View<'v> {
         Matching { before: quote!(), value: quote!(__any::<#event>()), pattern }
     }
 
+    /// `rest` is what follows the word `error`.
+    fn error(&self, rest: &[Token]) -> Matching {
+        let ty = self.model.error.as_ref().map_or_else(|| quote!(__Unknown), Type::to_token_stream);
+        let pattern = if rest.is_empty() { quote!(_) } else { stream(rest) };
+        Matching { before: quote!(), value: quote!(__any::<#ty>()), pattern }
+    }
+
     fn child_done(&self, transition: &Transition, pattern: &Pattern) -> Matching {
         let own = transition
             .child
             .as_ref()
-            .and_then(|name| self.model.child(&name.text))
+            .and_then(|name| self.model.child(self.path[self.path.len() - 1].0, &name.text))
             .map(|id| &self.model[id]);
         let or_unit = |ty: Option<&Type>| ty.map_or_else(|| quote!(()), Type::to_token_stream);
         let (ty, key_type) = (

@@ -3,12 +3,12 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::{Emitter, activities, borrows, checking, children, code, deferred, joined, number};
-use super::{patterns, settling, step, timers, trace, when};
+use super::{errors, patterns, settling, step, timers, trace, when};
 use crate::flow::Mode;
 use crate::ids::SnippetId;
 use crate::plan::{Action, Verb, awaiting_done};
 use crate::rust;
-use fsm_chart::{Kind, MACHINE, NodeId, Rules, Tree};
+use fsm_chart::{Block, Kind, MACHINE, NodeId, Rules, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -85,23 +85,34 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
         when(finishes && !slots.of(MACHINE).is_empty(), || timers::stop(f, &slots.span(MACHINE))),
         when(finishes, || activities::stop_own_tasks(f)),
     ]);
-    let after = TokenStream::from_iter([
-        timers::start_all(f, state),
-        children::start_singles(f, state),
+    let (timers, children) = (timers::start_all(f, state), children::start_singles(f, state));
+    let last = TokenStream::from_iter([
         note_finished(f, state, true),
         queue_done(f, state),
         when(finishes, || settling::drop_raised(f)),
         when(finishes, || deferred::drop_all(f)),
     ]);
-    let block = own_block(f, f.model[state].enter, trace::Step::Failed(state, "enter"), &after);
-    quote!(#before #block #after)
+    let is_last = timers.is_empty() && children.is_empty() && last.is_empty();
+    let block = own_block(f, f.model[state].enter, Block::Enter, is_last);
+    // Each piece comes with whether it may fail, and so ends a part of the entry.
+    let pieces =
+        [(quote!(#before #block), f.model.block_may_fail(f.model[state].enter)), (timers, false)]
+            .into_iter()
+            .chain(children.into_iter().map(|start| (start, true)));
+    let (mut parts, mut part) = (Vec::new(), TokenStream::new());
+    for (piece, may_fail) in pieces {
+        part.extend(piece);
+        parts.extend(may_fail.then(|| std::mem::take(&mut part)));
+    }
+    parts.push(quote!(#part #last));
+    errors::enter_in_parts(f, state, parts)
 }
 
 /// Tasks end before the `exit` block, which may wait for something that one of them holds.
 fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
     let block = f.model[state].exit;
     let asks_timers =
-        block.is_some_and(|own| f.model[own].code.has_call(rust::Verb::names_a_timer));
+        block.is_some_and(|own| f.model[own].code.has_call(rust::Verb::changes_a_timer));
     let histories = f.uses.histories.iter().filter(|&&history| f.tree.parent(history) == state);
     let before = TokenStream::from_iter([
         histories.map(|&history| remember_active(f, history)).collect(),
@@ -115,18 +126,18 @@ fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
         note_finished(f, state, false),
         when(asks_timers, || timers::note_exiting(f, false)),
     ]);
-    let block = own_block(f, block, trace::Step::Failed(state, "exit"), &after);
-    quote!(#before #block #after)
+    let block = own_block(f, block, Block::Exit, after.is_empty());
+    errors::if_entered(f, state, quote!(#before #block #after))
 }
 
 fn own_block(
     f: &Body<'_>,
     block: Option<SnippetId>,
-    failure: trace::Step<'_>,
-    after: &TokenStream,
+    kind: Block,
+    is_last: bool,
 ) -> Option<TokenStream> {
     let borrow = borrows::for_code(f, block?, Mode::Mutable);
-    let block = code::block(f, block?, Some(failure), after.is_empty());
+    let block = code::block(f, block?, Some(kind), is_last);
     Some(quote!(#borrow #block))
 }
 

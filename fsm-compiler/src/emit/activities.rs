@@ -1,6 +1,6 @@
 //! The machine's side of its tasks and listeners.
 
-use super::body::Body;
+use super::body::{Body, Time};
 use super::helpers::{self, Function, Helper, Signature};
 use super::names::{Placed, SOME};
 use super::{Emitter, borrows, code, if_any, number, trace, when};
@@ -42,7 +42,8 @@ pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
 
 /// A chart means the same with no runner, so this function has its code checked. It is never called.
 pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
-    let (f, own) = (Body::new(cx).awaiting_if(false), &cx.model[activity]);
+    let f = Body::new(cx).awaiting_if(false).with_time(Time::BetweenCalls);
+    let own = &cx.model[activity];
     let guard = own.guard.as_ref().map(|guard| {
         let (borrow, test) =
             (borrows::for_code(&f, guard.test, Mode::Shared), code::expression(&f, guard.test));

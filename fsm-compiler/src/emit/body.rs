@@ -4,7 +4,7 @@
 //! hands them out. The function's signature is then made from those notes.
 
 use super::names::{OK, ident};
-use super::{Emitter, Names, generics, if_any, number, when};
+use super::{Emitter, Names, children, errors, generics, if_any, number, pauses, timers, when};
 use crate::rust::{Code, Name, Type, token};
 use fsm_chart::{MACHINE, NodeId};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
@@ -19,9 +19,23 @@ pub struct Body<'a> {
     pub can_fail: bool,
     /// Whether users' code in it may await. If not, an unknown macro is taken not to.
     may_await: bool,
+    time: Cell<Time>,
     needs: Cell<Needs>,
     /// Braces in the chart that hold all the user's code in this body.
     braces: Cell<Option<Span>>,
+}
+
+/// Where `left!` finds the timers.
+#[derive(Clone, Copy)]
+pub enum Time {
+    /// In the machine, during one of its calls.
+    InCall,
+    /// In the machine, to which all time has been given.
+    BetweenCalls,
+    /// In a parameter, since the function may run while the machine is borrowed.
+    Lent,
+    /// The machine is still being built.
+    Unstarted,
 }
 
 /// What code, with all that it calls, needs from the public call that it runs in.
@@ -33,6 +47,10 @@ pub struct Needs {
     pub context_for_sure: bool,
     /// What a runner tells a call that awaits, and is told by it.
     pub watch: bool,
+    /// Which timers and children are paused, for the watch.
+    pub paused: bool,
+    /// A copy of the timers.
+    pub timers: bool,
     /// What `restart!` and `cancel!` have asked for.
     pub requests: bool,
     pub queue: bool,
@@ -57,8 +75,21 @@ impl<'a> std::ops::Deref for Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(cx: &'a Emitter<'a>) -> Self {
-        let (needs, braces) = Default::default();
-        Body { cx, receiver: "self", can_fail: false, may_await: cx.model.is_async, needs, braces }
+        let ((needs, braces), time) = (Default::default(), Cell::new(Time::InCall));
+        let may_await = cx.model.is_async;
+        Body { cx, receiver: "self", can_fail: false, may_await, time, needs, braces }
+    }
+
+    pub fn with_time(self, time: Time) -> Self {
+        Body { time: Cell::new(time), ..self }
+    }
+
+    /// Writes a part of the body that runs before the machine exists.
+    pub fn before_machine<T>(&self, write: impl FnOnce() -> T) -> T {
+        let later = self.time.replace(Time::Unstarted);
+        let part = write();
+        self.time.set(later);
+        part
     }
 
     pub fn failing_if(self, can_fail: bool) -> Self {
@@ -93,6 +124,8 @@ impl<'a> Body<'a> {
             context: own.context || other.context,
             context_for_sure: own.context_for_sure || other.context_for_sure,
             watch: own.watch || other.watch,
+            paused: own.paused || other.paused,
+            timers: own.timers || other.timers,
             requests: own.requests || other.requests,
             queue: own.queue || other.queue,
             errors: own.errors || other.errors,
@@ -113,6 +146,30 @@ impl<'a> Body<'a> {
 
     pub fn watch(&self) -> Ident {
         self.variable("watch", Needs { watch: true, ..Needs::default() })
+    }
+
+    pub fn paused(&self) -> Ident {
+        self.variable("paused", Needs { paused: true, ..Needs::default() })
+    }
+
+    /// The timers as they stand, for reading.
+    pub fn present_timers(&self) -> TokenStream {
+        match self.time.get() {
+            Time::InCall if self.uses.watch => {
+                let (watch, timers, none) = (self.watch(), self.timers(), pauses::no_flags(self));
+                let paused = if self.uses.pauses_time {
+                    self.paused().into_token_stream()
+                } else {
+                    quote!(&#none)
+                };
+                quote!(#watch.present(#timers, #paused))
+            }
+            Time::InCall | Time::BetweenCalls => self.timers(),
+            Time::Lent => self
+                .variable("timers", Needs { timers: true, ..Needs::default() })
+                .into_token_stream(),
+            Time::Unstarted => timers::initial(self, &[]),
+        }
     }
 
     pub fn requests(&self) -> Ident {
@@ -244,13 +301,13 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Creates the queue and the requests, in a call from outside that needs them.
+    /// Creates the queue, the requests and the pauses' flags, in a call from outside that needs them.
     pub fn call_state(&self) -> TokenStream {
         let (Names { rt, id, label, events, .. }, needs) = (&self.names, self.needs());
         let queue = when(needs.queue, || {
             let (event, room) = (events.with_lifetime("_"), number(self.chart.queue));
             if self.uses.children {
-                let grows = quote!(const { #rt::has_unlimited_children(Self::CHART) });
+                let grows = children::queues_grow(self);
                 quote!(let raised = &mut #rt::Growing::<#event, #id, #room>::new(#label, #grows);)
             } else {
                 quote!(let raised = &mut #rt::Raised::<#event, #id, #room>::new(#label);)
@@ -259,24 +316,32 @@ impl<'a> Body<'a> {
         let count = number(self.model.named_timers.len());
         let requests =
             when(needs.requests, || quote!(let requests = &mut #rt::Requests::<#count>::none();));
-        quote!(#queue #requests)
+        let paused = when(needs.paused, || {
+            let flags =
+                if self.receiver == "self" { pauses::flags(self) } else { pauses::no_flags(self) };
+            quote!(let paused = &mut #flags;)
+        });
+        quote!(#queue #requests #paused)
     }
 
     /// The parameters through which a helper gets what it needs.
     pub fn needed_params(&self) -> Vec<TokenStream> {
-        let (Names { rt, run, event, id, error, sink_bound, .. }, needs) =
-            (&self.names, self.needs());
+        let (Names { rt, run, event, id, sink_bound, .. }, needs) = (&self.names, self.needs());
         let context = self.model.context.as_ref().filter(|_| needs.context).map(|own| {
             let (name, ty) = (&own.name, context_type(self));
             quote!(#name: #ty)
         });
         let (timers, room) = (number(self.model.named_timers.len()), number(self.chart.queue));
         let queue = ident(if self.uses.children { "Growing" } else { "Raised" });
+        let (flags, slots, errors) =
+            (pauses::flags_type(self), timers::type_arguments(self), errors::holder_type(self));
         let others = [
+            needs.timers.then(|| quote!(timers: #rt::Timers #slots)),
             needs.watch.then(|| quote!(watch: #run::Watch<'_>)),
+            needs.paused.then(|| quote!(paused: &mut #flags)),
             needs.requests.then(|| quote!(requests: &mut #rt::Requests<#timers>)),
             needs.queue.then(|| quote!(raised: &mut #rt::#queue<#event, #id, #room>)),
-            needs.errors.then(|| quote!(errors: &mut #rt::Errors<#error>)),
+            needs.errors.then(|| quote!(errors: &mut #errors)),
             needs.sink.then(|| quote!(out: &mut impl #sink_bound)),
         ];
         context.into_iter().chain(others.into_iter().flatten()).collect()
@@ -285,8 +350,10 @@ impl<'a> Body<'a> {
     /// The arguments for those parameters of a callee's.
     pub fn needed_arguments(&self, callee: Needs) -> Vec<TokenStream> {
         let context = callee.context.then(|| self.context().to_token_stream());
+        let timers = callee.timers.then(|| self.present_timers());
         let others = [
             callee.watch.then(|| self.watch()),
+            callee.paused.then(|| self.paused()),
             callee.requests.then(|| self.requests()),
             callee.queue.then(|| self.raised()),
             callee.errors.then(|| self.errors()),
@@ -294,6 +361,7 @@ impl<'a> Body<'a> {
         ];
         context
             .into_iter()
+            .chain(timers)
             .chain(others.into_iter().flatten().map(Ident::into_token_stream))
             .collect()
     }

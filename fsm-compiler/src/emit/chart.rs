@@ -1,11 +1,14 @@
 //! `CHART`: the machine as static data, through `fsm-chart`'s constructors. What is absent isn't
 //! written.
 
-use super::names::{NONE, Placed, SOME};
+use super::names::{NONE, Placed, SOME, ident};
 use super::{Emitter, Names, number, when};
 use fsm_chart::{Accepts, Activity, Branch, Chart, Child, EventId, GuardedDefer, Invariant, Kind};
-use fsm_chart::{Lending, Logic, MACHINE, NamedTimer, NodeId, Raise, Raised, Related, State};
+use fsm_chart::{
+    Lending, Logic, MACHINE, NamedTimer, NodeId, Pause, Raise, Raised, Related, State,
+};
 use fsm_chart::{Times, Transition, Trigger};
+use heck::ToUpperCamelCase;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -23,7 +26,7 @@ pub fn constant(cx: &Emitter<'_>) -> TokenStream {
     let options = [
         when(chart.events_overlap, || quote!(.of_patterns())),
         when(
-            cx.uses.defers || cx.uses.raises || cx.uses.done,
+            cx.uses.defers || cx.uses.raises || cx.uses.done || cx.uses.catches,
             || quote!(.with_room(#queue, #deferred)),
         ),
         when(cx.plan.is_whole(), || rare_parts(chart)),
@@ -88,6 +91,7 @@ fn rare_parts(chart: &Chart<'_>) -> TokenStream {
         when(chart.has_coverage, || quote!(.with_coverage())),
         when(chart.has_updates, || quote!(.with_updates())),
         setter(quote!(with_invariants), chart.invariants, invariant),
+        setter(quote!(pausing), chart.pauses, pause),
         setter(quote!(relating), &chart.related[..chart.related.len().min(MOST_RELATED)], related),
         setter(quote!(emitting), chart.outputs, |output| quote!(#output)),
         setter(quote!(deferring), chart.guarded_defers, guarded_defer),
@@ -100,6 +104,11 @@ fn rare_parts(chart: &Chart<'_>) -> TokenStream {
 fn invariant(Invariant { state, text }: &Invariant<'_>) -> TokenStream {
     let state = node(state);
     quote!(Invariant { state: #state, text: #text })
+}
+
+fn pause(own: &Pause<'_>) -> TokenStream {
+    let (state, text, logic) = (node(&own.state), own.text, slice(own.logic, logic));
+    quote!(Pause { state: #state, text: #text, logic: #logic })
 }
 
 fn related(related: &Related) -> TokenStream {
@@ -201,6 +210,7 @@ fn transition(chart: &Chart<'_>, own: &Transition<'_>) -> TokenStream {
         Trigger::Update => (new(quote!(Update)), false),
         Trigger::Done => (new(quote!(Done)), !own.finals.is_empty()),
         Trigger::ChildDone => (new(quote!(ChildDone)), true),
+        Trigger::Error => (new(quote!(Error)), !text.is_empty()),
     };
     let (child, guard) = (own.child.iter().map(|child| index(child.0)), own.guard.iter());
     let attempt = own.attempt.iter().map(|raises| slice(raises, raise));
@@ -275,6 +285,10 @@ fn raise(raise: &Raise) -> TokenStream {
     };
     let what = match raise.what {
         Raised::AnyEvent => quote!(AnyEvent),
+        Raised::Error(state, block) => {
+            let (state, block) = (node(&state), ident(&block.word().to_upper_camel_case()));
+            quote!(Error(#state, Block::#block))
+        }
         Raised::Event(event) => of(quote!(Event), quote!(EventId), event.0),
         Raised::Restart(timer) => of(quote!(Restart), quote!(NamedTimerId), timer.0),
         Raised::Cancel(timer) => of(quote!(Cancel), quote!(NamedTimerId), timer.0),

@@ -2,27 +2,43 @@
 
 use super::body::{Body, braces_at};
 use super::names::{OK, Placed, RESULT};
-use super::{Names, children, number, trace, when};
+use super::{Emitter, Names, children, errors, number, timers, trace, when};
 use crate::ids::SnippetId;
 use crate::rust::calls::leading_name;
 use crate::rust::token::{self, stream};
 use crate::rust::{Binding, Code, Gives, Role, Token, Verb};
 use crate::spans;
+use fsm_chart::{Block, NodeId};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 /// What a block's `return`s have to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Returns {
+enum Returns {
     AsWritten,
     Nothing,
     Result,
 }
 
+/// What the tokens that are being expanded are a part of.
+#[derive(Clone, Copy)]
+pub struct Expansion {
+    /// The state that they are written in, which says what a child's name means.
+    pub state: NodeId,
+    returns: Returns,
+}
+
+impl Expansion {
+    /// For code whose `return`s stay as they are.
+    pub fn of(cx: &Emitter<'_>, snippet: SnippetId) -> Self {
+        Expansion { state: cx.model[snippet].state, returns: Returns::AsWritten }
+    }
+}
+
 pub fn expression(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
     let code = &f.model[snippet].code;
     f.runs(code);
-    expand(f, &code.tokens, Returns::AsWritten)
+    expand(f, &code.tokens, Expansion::of(f, snippet))
 }
 
 /// An expression for the end of a block, where `match x { … } + 1` would be two statements.
@@ -40,8 +56,8 @@ pub fn scrutinee(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
 }
 
 /// A guard, or a part of one, as one operand of `&&` or `||`.
-pub fn operand(f: &Body<'_>, tokens: &[Token]) -> TokenStream {
-    let value = expand(f, tokens, Returns::AsWritten);
+pub fn operand(f: &Body<'_>, guard: SnippetId, tokens: &[Token]) -> TokenStream {
+    let value = expand(f, tokens, Expansion::of(f, guard));
     match tokens {
         // Braces keep the parser's complaint about half-typed code from spreading.
         [.., last] if !last.ends_operand() && !last.is_any(&[">", ".."]) => quote!({ #value }),
@@ -56,12 +72,12 @@ fn has_braces(tokens: &[Token]) -> bool {
 
 /// A block as a statement. The fields that it names are in scope already.
 ///
-/// `failure` is what a trace reports if the block fails, and `None` where it must not fail. It
+/// `failure` is the kind of block, for its error, and `None` where it must not fail. It
 /// `is_last` if nothing follows it in its function, so that a `return` needs no closure.
 pub fn block(
     f: &Body<'_>,
     snippet: SnippetId,
-    failure: Option<trace::Step<'_>>,
+    failure: Option<Block>,
     is_last: bool,
 ) -> TokenStream {
     let code = &f.model[snippet].code;
@@ -74,10 +90,11 @@ pub fn block(
         None if code.returns_share_a_type() => Returns::AsWritten,
         None => Returns::Nothing,
     };
+    let within = Expansion { returns, ..Expansion::of(f, snippet) };
     let mut statements = if code.facts.is_self_contained {
-        expand(f, code.statements(), returns)
+        expand(f, code.statements(), within)
     } else {
-        let block = expand(f, &code.tokens, returns);
+        let block = expand(f, &code.tokens, within);
         quote!(#block;)
     };
     let reborrow = when(!is_last, || reborrow_context(f, code));
@@ -88,7 +105,7 @@ pub fn block(
         statements = quote!({ #reborrow #statements });
     }
     match failure {
-        Some(failure) => fallible_block(f, code, &statements, failure),
+        Some(failure) => fallible_block(f, snippet, &statements, failure),
         None if is_apart => {
             let apart = apart(f, code, statements);
             quote!(#apart;)
@@ -109,19 +126,20 @@ fn apart(f: &Body<'_>, code: &Code, statements: TokenStream) -> TokenStream {
 
 fn fallible_block(
     f: &Body<'_>,
-    code: &Code,
+    snippet: SnippetId,
     statements: &TokenStream,
-    failure: trace::Step<'_>,
+    block: Block,
 ) -> TokenStream {
-    let (error, errors) = (&f.names.error, f.errors());
+    let (error, code, state) = (&f.names.error, &f.model[snippet].code, f.model[snippet].state);
     let result = apart(f, code, quote!(#statements #RESULT::<(), #error>::Ok(())));
     // A call of a child notes its errors too, so the block has to end before its own is noted.
     let noted = if code.has_call(Verb::calls_a_child) {
-        quote!(({ let result = #result; #errors.note(result) }))
+        let noted = errors::note_block(f, state, block, &quote!(result));
+        quote!(({ let result = #result; #noted }))
     } else {
-        quote!(#errors.note(#result))
+        errors::note_block(f, state, block, &result)
     };
-    let report = trace::report(f, failure);
+    let report = trace::report(f, trace::Step::Failed(state, block.word()));
     if report.is_empty() { quote!(#noted;) } else { quote!(if #noted.is_none() { #report }) }
 }
 
@@ -147,7 +165,7 @@ pub fn touch(binding: &Binding) -> TokenStream {
 }
 
 /// The tokens as they are, but for the chart's own macros and for `return`.
-pub fn expand(f: &Body<'_>, mut tokens: &[Token], returns: Returns) -> TokenStream {
+pub fn expand(f: &Body<'_>, mut tokens: &[Token], within: Expansion) -> TokenStream {
     let changes = |token: &Token| {
         matches!(token.role.get(), Role::Call(_) | Role::IgnoredSend | Role::Return(..))
             || token.holds_role()
@@ -157,10 +175,10 @@ pub fn expand(f: &Body<'_>, mut tokens: &[Token], returns: Returns) -> TokenStre
         let (before, token, rest) = (&tokens[..index], &tokens[index], &tokens[index + 1..]);
         // A macro's name is followed by its `!` and its arguments.
         let (replacement, replaced) = match token.role.get() {
-            Role::Call(verb) => (macro_call(f, verb, &rest[1], returns), 2),
-            Role::IgnoredSend => (children::ignored_send(f, &rest[1], returns), 2),
-            Role::Return(len, gives) => (return_value(f, token, &rest[..len], gives, returns), len),
-            _ => (token.around(expand(f, token.children(), returns)), 0),
+            Role::Call(verb) => (macro_call(f, verb, &rest[1], within), 2),
+            Role::IgnoredSend => (children::ignored_send(f, &rest[1], within), 2),
+            Role::Return(len, gives) => (return_value(f, token, &rest[..len], gives, within), len),
+            _ => (token.around(expand(f, token.children(), within)), 0),
         };
         expanded.extend(quote!(#(#before)* #replacement));
         tokens = &rest[replaced..];
@@ -174,10 +192,10 @@ fn return_value(
     word: &Token,
     value: &[Token],
     gives: Gives,
-    returns: Returns,
+    within: Expansion,
 ) -> TokenStream {
-    let (rt, value) = (&f.names.rt, expand(f, value, returns));
-    match returns {
+    let (rt, value) = (&f.names.rt, expand(f, value, within));
+    match within.returns {
         Returns::Result if value.is_empty() => quote!(#word #OK(())),
         Returns::Result if !gives.needs_its_type() => quote!(#word #rt::block_result(#value)),
         Returns::Nothing if gives.is_a_value() => {
@@ -189,24 +207,28 @@ fn return_value(
     }
 }
 
-fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, returns: Returns) -> TokenStream {
+fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) -> TokenStream {
     let call = match verb {
         Verb::IsIn => {
             let (this, id, state) = (f.this(), &f.names.id, stream(arguments.children()));
             return quote!(#this.is_in(#id::#state));
         }
         Verb::Send | Verb::Start | Verb::Stop => {
-            return children::macro_call(f, verb, arguments, returns);
+            return children::macro_call(f, verb, arguments, within);
         }
-        Verb::Raise => raise(f, arguments, returns),
-        Verb::Emit => emit(f, arguments, returns),
+        Verb::Raise => raise(f, arguments, within),
+        Verb::Emit => emit(f, arguments, within),
+        Verb::Left => return timers::left(f, arguments.children()),
         Verb::Restart | Verb::Cancel => {
-            let timer = f.model.called_timer(arguments.children()).map(|own| number(own.index()));
             let (requests, method) = (
                 f.requests(),
                 if verb == Verb::Restart { quote!(restart) } else { quote!(cancel) },
             );
-            quote!(#requests.#method(#timer))
+            let timers = f.model.called_timers(arguments.children());
+            match &Vec::from_iter(timers.iter().map(|own| number(own.index())))[..] {
+                [only] => quote!(#requests.#method(#only)),
+                all => quote!({ #(#requests.#method(#all);)* }),
+            }
         }
     };
     // Written with braces, it may be a statement with no `;`.
@@ -218,11 +240,11 @@ fn is_template(value: &[Token]) -> bool {
     value.first().is_some_and(|first| first.is("$"))
 }
 
-fn raise(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
+fn raise(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
     let value = token::unwrapped(arguments.children());
     let is_variant = is_template(value) || f.model.leading_event(value).is_some();
     let prefix = when(is_variant, || f.names.events.prefix(value));
-    let (raised, value) = (f.raised(), expand(f, value, returns));
+    let (raised, value) = (f.raised(), expand(f, value, within));
     let raise = |event| spans::moved(quote!(#raised.raise(#event)), arguments.span());
     if arguments.holds_role() {
         // What is inside may need the queue too, so it runs first.
@@ -233,12 +255,12 @@ fn raise(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
     }
 }
 
-fn emit(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
+fn emit(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
     let (Names { outputs, .. }, value) = (&f.names, token::unwrapped(arguments.children()));
     let is_variant = is_template(value)
         || leading_name(value).is_some_and(|name| f.model.output(name.word()).is_some());
     let (ty, prefix) = (outputs.with_lifetime("_"), when(is_variant, || outputs.prefix(value)));
-    let (sink, value) = (f.sink(), expand(f, value, returns));
+    let (sink, value) = (f.sink(), expand(f, value, within));
     let Placed { span, rt, .. } = f.names.placed(arguments.span());
     quote_spanned!(span=> #rt::emit::<#ty>(#prefix #value, #sink))
 }

@@ -4,7 +4,7 @@ use super::body::Body;
 use super::helpers::{Function, Helper};
 use super::messages::payload_variables;
 use super::names::{SOME, ident};
-use super::{Emitter, Names, joined, number, patterns, settling, trace, when};
+use super::{Emitter, Names, joined, number, patterns, pauses, settling, trace, when};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -91,7 +91,8 @@ pub fn guarded_patterns(cx: &Emitter<'_>) -> Vec<TokenStream> {
 
 fn offer_again(f: &Body<'_>, next: &TokenStream) -> TokenStream {
     let (deferred, event) = (f.deferred(), detached(f));
-    let offer = settling::offer_queued(f, event.clone(), &|| quote!(#deferred.put_back(#event);));
+    let put_back = || quote!(#deferred.put_back(#event););
+    let offer = settling::offer_queued(f, event.clone(), &put_back, pauses::is_awaited(f));
     quote!(if let #SOME(event) = #next { #offer continue; })
 }
 

@@ -4,7 +4,7 @@
 use super::body::{Body, Needs, event_lifetimes};
 use super::names::{RESULT, SOME, ident};
 use super::{Emitter, actions, activities, checking, children, deferred, methods, settling};
-use super::{step, table, timers, trace, values, when};
+use super::{errors, pauses, step, table, timers, trace, values, when};
 use crate::ids::{FieldId, SnippetId};
 use crate::model::Occasion;
 use crate::plan::{Action, Verb};
@@ -27,8 +27,14 @@ pub enum Helper {
     CheckFuture(ActivityId),
     ChildSink(ChildId),
     Trace,
+    IsPaused(NodeId),
     SettleAndCheck,
     Settle,
+    OfferErrors,
+    FinishEntering,
+    /// A flag for each timer's slot and each child.
+    Paused,
+    NotePauses,
     Advance,
     Restore(NodeId),
     RunChild(ChildId),
@@ -103,6 +109,11 @@ fn define(cx: &Emitter<'_>, helper: Helper) -> Function {
         Helper::CheckFuture(activity) => activities::check_function(cx, activity),
         Helper::ChildSink(child) => children::sink_function(cx, child),
         Helper::Trace => trace::function(cx),
+        Helper::IsPaused(state) => pauses::test_function(cx, state),
+        Helper::OfferErrors => errors::offer_all_function(cx),
+        Helper::FinishEntering => errors::finish_entering_function(cx),
+        Helper::Paused => pauses::flags_function(cx),
+        Helper::NotePauses => pauses::note_function(cx),
         Helper::SettleAndCheck => checking::invariants_function(cx),
         Helper::Settle => settling::function(cx),
         Helper::Advance => timers::advance_function(cx),
@@ -205,7 +216,7 @@ impl Body<'_> {
         if !self.uses.trace {
             return quote!({ let result = #call; #errors.note(result) });
         }
-        let report = self.run(Helper::Trace, [quote!(#errors.site)]);
+        let report = trace::call(self, quote!(#errors.site), &[]);
         quote!({
             let result = #call;
             let noted = #errors.note(result);

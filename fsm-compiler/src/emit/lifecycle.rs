@@ -7,7 +7,7 @@ use super::names::SOME;
 use super::types::{self, PrivateField};
 use super::walk::{self, Visit};
 use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patterns};
-use super::{settling, timers, values, when};
+use super::{errors, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
 use crate::plan::{Action, Part, Reads, Storage, Timer, Verb};
@@ -91,14 +91,16 @@ fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
         let (name, ty) = (&own.name, &own.ty);
         Some(quote!(let #name: #ty = #value;))
     };
-    let defaults: TokenStream = f.model[MACHINE].fields.filter_map(default).collect();
-    let state = values::initial(f);
+    let (defaults, state): (TokenStream, _) = f.before_machine(|| {
+        (f.model[MACHINE].fields.filter_map(default).collect(), values::initial(f))
+    });
     let work = when(quiet.is_none(), || {
+        let (owe, pauses) = (errors::owe(f, f.tree.states()), pauses::note_change(f));
         let (own, inner) =
             (actions::run(f, Verb::Enter.of(MACHINE)), actions::run_all(f, &f.plan.moves.start));
         let settle = settling::after_step(f);
         let undo = when(f.needs().errors, || if_any(|| quote!(errors.any()), leave_for_good(f)));
-        quote!(#own #inner #settle #undo)
+        quote!(#owe #pauses #own #inner #settle #undo)
     });
     let machine = construct(f, machine_value(f, Some(state), &quiet.unwrap_or_default()), &work);
     quote!(#defaults #machine)
@@ -169,7 +171,8 @@ pub fn methods(cx: &Emitter<'_>) -> TokenStream {
 }
 
 fn leave_for_good(f: &Body<'_>) -> TokenStream {
-    TokenStream::from_iter([actions::run_all(f, &LEAVE_ALL), settling::report_leftovers(f)])
+    let (offer_none, exits) = (errors::offer_none(f), actions::run_all(f, &LEAVE_ALL));
+    TokenStream::from_iter([offer_none, exits, settling::report_leftovers(f)])
 }
 
 /// A poisoned machine has no state to leave.
@@ -207,6 +210,8 @@ fn replace_state(f: &Body<'_>, state: &TokenStream) -> TokenStream {
         } else {
             quote!(self.state = #state;)
         },
+        errors::note_replaced(f, f.tree.below(MACHINE), MACHINE),
+        pauses::note_change(f),
         // No transition replaces the machine's own children, so nothing else could cure a poisoned one.
         f.model[MACHINE]
             .children

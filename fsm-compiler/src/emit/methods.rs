@@ -1,14 +1,16 @@
 //! The public methods that run the chart's code: their signatures, and those that drive a machine.
 
-use super::body::{Body, context_type, event_lifetimes, lent_type};
+use super::body::{Body, Time, context_type, event_lifetimes, lent_type};
 use super::children::{self, CallPart};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, ident};
 use super::walk::{self, Visit};
-use super::{Emitter, Names, checking, code, deferred, settling, step, timers, trace, when};
+use super::{
+    Emitter, Names, checking, code, deferred, errors, settling, step, timers, trace, when,
+};
 use crate::flow::{Borrows, Mode};
 use crate::model::Occasion;
-use fsm_chart::NodeId;
+use fsm_chart::{Block, NodeId};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -89,8 +91,7 @@ pub fn sink_param(cx: &Emitter<'_>) -> Option<TokenStream> {
 /// What a public method creates for all that it runs, but for the watch.
 pub fn state(f: &Body<'_>) -> TokenStream {
     let (Names { rt, error, .. }, state) = (&f.names, f.call_state());
-    let errors =
-        when(f.needs().errors, || quote!(let errors = &mut #rt::Errors::<#error>::none();));
+    let errors = errors::declare(f, &quote!(#rt::Errors::<#error>::none()));
     quote!(#state #errors)
 }
 
@@ -164,7 +165,7 @@ fn handles_directly(cx: &Emitter<'_>) -> bool {
 }
 
 fn can(cx: &Emitter<'_>) -> TokenStream {
-    let (f, event) = (Body::public(cx), &cx.names.event);
+    let (f, event) = (Body::public(cx).with_time(Time::BetweenCalls), &cx.names.event);
     let statements = unless_stub(cx, || TokenStream::from_iter([f.check_poison(), step::ask(&f)]));
     let context = cx.model.context.as_ref().map(|context| lent_type(cx, &context.ty));
     let doc = " Whether the active states would take or defer the event. Only guards run.";
@@ -205,7 +206,7 @@ pub fn frame(f: &Body<'_>) -> TokenStream {
 /// Runs the `update` blocks of the active states, and their children's frames.
 pub fn update_function(cx: &Emitter<'_>) -> Function {
     let f = Body::new(cx);
-    let blocks = walk::each_working_state(&f, |state| {
+    let blocks = walk::each_unpaused_state(&f, |state| {
         update_block(&f, state)
             .into_iter()
             .chain(children::visits(&f, state, CallPart::Frame))
@@ -217,8 +218,8 @@ pub fn update_function(cx: &Emitter<'_>) -> Function {
 
 fn update_block(f: &Body<'_>, state: NodeId) -> Option<Visit> {
     let (own, block) = (&f.model[state], f.model[state].update?);
-    let (report, dt) = (trace::report(f, trace::Step::Update(state)), own.dt.iter());
-    let code = code::block(f, block, Some(trace::Step::Failed(state, "update")), false);
+    let report = trace::report_with(f, trace::Step::Update(state), &f.model[block].fields);
+    let (dt, code) = (own.dt.iter(), code::block(f, block, Some(Block::Update), false));
     let borrows = Borrows::of_code(f.model, [block], Mode::Mutable);
     Some(Visit::Borrowing(borrows, quote!(#report #(let #dt = dt;)* #code)))
 }

@@ -18,6 +18,7 @@ mod deferred;
 mod derives;
 mod diagnostics;
 mod docs;
+mod errors;
 mod generics;
 mod helpers;
 mod lifecycle;
@@ -25,8 +26,10 @@ mod messages;
 mod methods;
 mod names;
 mod patterns;
+mod pauses;
 mod placeholders;
 mod queries;
+mod readers;
 #[cfg(feature = "run")]
 mod runner;
 mod settling;
@@ -128,12 +131,12 @@ impl<'a> Emitter<'a> {
         let (new, driving) = (lifecycle::new(self), methods::driving(self));
         let (queries, lifecycle) = (queries::methods(self), lifecycle::methods(self));
         let (traits, family) = (traits::impls(self), children::member_impls(self, new.needs));
-        let snapshot = self.snapshot();
+        let (readers, snapshot) = (readers::methods(self), self.snapshot());
         // All that calls a helper has been written by now.
         let (helpers, table) = (helpers::definitions(self), table::constant(self));
         let (new, header, chart) = (new.tokens, traits::inherent_impl(self), chart::constant(self));
         let impls = quote! {
-            #header { #new #driving #helpers #table #queries #lifecycle #chart }
+            #header { #new #driving #helpers #table #readers #queries #lifecycle #chart }
             #traits #family #snapshot
         };
         let rt = &self.names.rt;

@@ -7,7 +7,7 @@ use crate::model::{EventType, Model};
 use crate::plan::{Layout, Part};
 use crate::rust::token;
 use crate::spans;
-use fsm_chart::{MACHINE, NodeId, Tree};
+use fsm_chart::{ChildId, MACHINE, NodeId, Tree};
 use heck::ToSnakeCase;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -54,6 +54,7 @@ pub struct Names<'a> {
 
     states: Vec<StateNames>,
     locals: Vec<Ident>,
+    children: Vec<String>,
 }
 
 /// The names for the machine, a state or a history. Only those that its kind has a use for are
@@ -132,6 +133,10 @@ impl<'a> Names<'a> {
             .map(|own| format!("{}_{}", states[own.state.index()].snake, own.name));
         let locals = locals.map(|wanted| variable(&wanted)).collect();
 
+        let mut stems = Namespace::default();
+        let children =
+            model.all_children().map(|child| stems.take(&model.child_name(child).text)).collect();
+
         let typed = |name: &Ident, params: &[bool]| {
             let arguments = generics::arguments(all, params);
             quote!(#name #arguments)
@@ -170,6 +175,7 @@ impl<'a> Names<'a> {
             marker: variable("marker"),
             states,
             locals,
+            children,
         }
     }
 
@@ -210,6 +216,15 @@ impl std::ops::Index<NodeId> for Names<'_> {
 
     fn index(&self, state: NodeId) -> &StateNames {
         &self.states[state.index()]
+    }
+}
+
+/// A child's name in those of functions and variants, where it has to be unique.
+impl std::ops::Index<ChildId> for Names<'_> {
+    type Output = String;
+
+    fn index(&self, child: ChildId) -> &String {
+        &self.children[child.index()]
     }
 }
 

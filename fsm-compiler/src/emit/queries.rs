@@ -18,7 +18,7 @@ pub fn methods(cx: &Emitter<'_>) -> TokenStream {
         Storage::LeafId => patterns::public_state(cx, &quote!(&)),
     };
     let next_timeout = match cx.plan.slots.count {
-        _ if cx.uses.children => quote!(#child::family::next_timeout(self)),
+        _ if cx.plan.keeps_time_as_family() => quote!(#child::family::next_timeout(self)),
         0 => quote!(#NONE),
         _ => quote!(self.#timers.next_timeout()),
     };

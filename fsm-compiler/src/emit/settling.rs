@@ -3,7 +3,9 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
-use super::{Emitter, Names, children, deferred, joined, number, step, timers, trace, when};
+use super::{
+    Emitter, Names, children, deferred, errors, joined, number, step, timers, trace, when,
+};
 use crate::model::Occasion;
 use fsm_chart::{MACHINE, Rules, SETTLING, Settling};
 use proc_macro2::{Literal, TokenStream};
@@ -46,9 +48,13 @@ pub fn offer_event(f: &Body<'_>) -> TokenStream {
             }
         };
     }
+    let recover = when(f.uses.catches && f.model.can_fail_on(Occasion::Event), || {
+        let recover = errors::recover(f, &quote!(_));
+        quote!(let outcome = if outcome.is_some() { outcome } else #recover;)
+    });
     // A child that gave the event back may have moved all the same, as it settled.
     let (wake, after) = (when(f.uses.forwards, || deferred::wake_guarded(f)), after_step(f));
-    quote!(#before let outcome = #step; #wake #after)
+    quote!(#before let outcome = #step; #recover #wake #after)
 }
 
 /// Each round takes one step, from the first source that has one.
@@ -58,15 +64,17 @@ pub fn function(cx: &Emitter<'_>) -> Function {
         let is_finished = f.is_finished();
         quote!(if #is_finished { return; })
     });
-    let requests = timers::serve_requests(&f);
     let sources = SETTLING.iter().map(|source| match source {
+        Settling::Errors => {
+            let (offer, requests) = (errors::offer_all(&f), timers::serve_requests(&f));
+            quote!(#offer #if_finished #requests)
+        }
         Settling::Always => when(cx.uses.always, || take_always(&f)),
         Settling::Raised => when(cx.uses.raises || cx.uses.done, || take_raised(&f)),
         Settling::Finished => children::take_finished(&f),
         Settling::Deferred => when(cx.uses.defers, || deferred::take_due(&f)),
     });
-    let (round, max_steps) =
-        (quote!(#if_finished #requests #(#sources)*), cx.model.options.max_steps);
+    let (round, max_steps) = (TokenStream::from_iter(sources), cx.model.options.max_steps);
     let limit = number(max_steps);
     let never_settles = cx.on_machine_name(quote!(#rt::never_settles(#label, #limit)));
     let statements = if cx.uses.children {
@@ -99,11 +107,13 @@ fn take_always(f: &Body<'_>) -> TokenStream {
         return quote!(if #taken { continue; });
     }
     let errors = f.errors();
+    // The next round offers the error.
+    let goes_on = if f.uses.catches { quote!(!= #SOME(false)) } else { quote!(== #SOME(true)) };
     quote! {
         if !#errors.always_failed {
             let taken = #taken;
             #errors.always_failed = taken.is_none();
-            if let #SOME(true) = taken { continue; }
+            if taken #goes_on { continue; }
         }
     }
 }
@@ -117,7 +127,7 @@ fn take_raised(f: &Body<'_>) -> TokenStream {
     });
     let ahead = when(f.uses.raises && f.uses.defers_by_guard, || deferred::take_ahead(f));
     let event = f.uses.raises.then(|| {
-        let offer = offer_queued(f, quote!(event), &|| deferred::keep_or_panic(f));
+        let offer = offer_queued(f, quote!(event), &|| deferred::keep_or_panic(f), None);
         quote!(if let #rt::Signal::Event(event) = signal { #offer })
     });
     let done = f.uses.done.then(|| {
@@ -129,11 +139,13 @@ fn take_raised(f: &Body<'_>) -> TokenStream {
     quote!(#pending_done #ahead if let #SOME(signal) = #raised.pop() { #count #step continue; })
 }
 
-/// Offers an event that has no caller to go back to.
+/// Offers an event that has no caller to go back to. If nothing takes it and it `also_waits`, it counts
+/// as deferred.
 pub fn offer_queued(
     f: &Body<'_>,
     event: TokenStream,
     if_deferred: &dyn Fn() -> TokenStream,
+    also_waits: Option<TokenStream>,
 ) -> TokenStream {
     let (Names { rt, outcome, label, .. }, step) = (&f.names, f.call(HANDLE, [event]));
     let child_is_full = when(f.uses.forwards, || {
@@ -146,18 +158,27 @@ pub fn offer_queued(
         let (full, keep) = (f.succeeded(HANDLE, quote!(#outcome::Full(event))), if_deferred());
         quote!(#full => { #keep })
     });
-    let arms = TokenStream::from_iter([child_is_full, is_deferred, report_if_dropped(f)]);
+    let waits = also_waits.map(|test| {
+        let (untaken, keep) = (untaken(f), if_deferred());
+        quote!(#untaken if #test => { #keep })
+    });
+    let arms =
+        TokenStream::from_iter([child_is_full, is_deferred, quote!(#waits), report_if_dropped(f)]);
     if arms.is_empty() { quote!(let _ = #step;) } else { quote!(match #step { #arms _ => {} }) }
 }
 
 /// An arm for the outcome of an event that has no caller, which tells the trace if it is dropped.
 pub fn report_if_dropped(f: &Body<'_>) -> TokenStream {
     when(f.uses.trace, || {
-        let (outcome, report) = (&f.names.outcome, trace::report(f, trace::Step::DroppedEvent));
-        let untaken =
-            f.succeeded(HANDLE, quote!(#outcome::Rejected(event) | #outcome::Unhandled(event)));
+        let (untaken, report) = (untaken(f), trace::report(f, trace::Step::DroppedEvent));
         quote!(#untaken => { #report })
     })
+}
+
+/// A pattern for the outcome of a step that gives its `event` back.
+fn untaken(f: &Body<'_>) -> TokenStream {
+    let outcome = &f.names.outcome;
+    f.succeeded(HANDLE, quote!(#outcome::Rejected(event) | #outcome::Unhandled(event)))
 }
 
 /// Raised events end with the call anyway, so only a trace needs to see them go.

@@ -1,13 +1,15 @@
 //! Starting, stopping and firing timers.
 
-use super::body::Body;
+use super::body::{Body, Time};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, OPTION, Placed, SOME};
 use super::walk::{self, Visit};
-use super::{Emitter, Names, borrows, children, code, joined, number, settling, step, trace, when};
+use super::{Emitter, Names, borrows, children, code, errors, joined, number, pauses, settling};
+use super::{step, trace, when};
 use crate::flow::Mode;
 use crate::model::Occasion;
 use crate::plan::Timer;
+use crate::rust::Token;
 use fsm_chart::{MACHINE, NamedTimerId, NodeId, Raise, Raised, TransitionId};
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
@@ -50,7 +52,8 @@ fn literal(duration: Duration) -> TokenStream {
 
 /// Evaluates a duration that is no literal. A named timer's may be `None`.
 pub fn duration_function(cx: &Emitter<'_>, transition: TransitionId) -> Function {
-    let (f, timer) = (Body::new(cx).awaiting_if(false), cx.plan.slots.timer(transition));
+    let f = Body::new(cx).awaiting_if(false).with_time(Time::Lent);
+    let timer = cx.plan.slots.timer(transition);
     let delay = cx.model[transition].delay.expect("a timer has a duration");
     let (borrow, value) = (borrows::for_code(&f, delay, Mode::Shared), code::tail(&f, delay));
     let Placed { span, rt, .. } = cx.names.placed(cx.model[delay].code.site().start);
@@ -76,8 +79,8 @@ fn start(f: &Body<'_>, timer: Timer) -> TokenStream {
     if !f.uses.watch {
         return start_unwatched(f, timer);
     }
-    let (timers, slot, duration, watch) =
-        (f.timers(), number(timer.slot), duration(f, timer), f.watch());
+    let (timers, slot, duration) = (f.timers(), number(timer.slot), duration(f, timer));
+    let watch = pauses::watch_for(f, timer.state, timer.slot);
     quote!(#timers.start(#slot, #watch.from_now(#duration));)
 }
 
@@ -93,6 +96,17 @@ pub fn start_all(f: &Body<'_>, state: NodeId) -> TokenStream {
 pub fn stop(f: &Body<'_>, slots: &Range<usize>) -> TokenStream {
     let (timers, start, end) = (f.timers(), number(slots.start), number(slots.end));
     quote!(#timers.stop(#start..#end);)
+}
+
+/// `left!`. Of the timers that share the name, one at most is running.
+pub fn left(f: &Body<'_>, arguments: &[Token]) -> TokenStream {
+    let mut all = f.model.called_timers(arguments).into_iter().map(|named| {
+        let slot = number(f.plan.slots.timer(f.model[named].transition).slot);
+        let timers = f.present_timers();
+        quote!(#timers.time_left(#slot))
+    });
+    let first = all.next();
+    quote!(#first #(.or(#all))*)
 }
 
 /// Serves what `restart!` and `cancel!` have asked for in the step that is over.
@@ -174,7 +188,9 @@ pub fn catch_up(f: &Body<'_>) -> TokenStream {
     when(f.plan.keeps_time(), || {
         let (child, this, open) = (&f.names.child, f.this(), open(f));
         let (clock, fire) = (when(may_stall(f), || clock(f)), fire_each(f, &next_due(f, false)));
-        quote!(#open #child::family::miss(#this, dt); #clock #fire)
+        let end =
+            when(f.plan.keeps_time_as_family(), || quote!(#child::family::end_catch_up(#this);));
+        quote!(#open #child::family::miss(#this, dt); #clock #fire #end)
     })
 }
 
@@ -188,7 +204,7 @@ pub fn fire_first(f: &Body<'_>) -> TokenStream {
 
 /// Turns `dt` into the time that is left to spend.
 fn clock(cx: &Emitter<'_>) -> TokenStream {
-    let (rt, is_brief) = (&cx.names.rt, cx.plan.slots.are_brief && !cx.uses.children);
+    let (rt, is_brief) = (&cx.names.rt, cx.plan.slots.are_brief && !cx.plan.keeps_time_as_family());
     let unit = when(is_brief, || quote!(.in_nanos()));
     quote!(let mut dt = #rt::Time::of(dt) #unit;)
 }
@@ -197,13 +213,13 @@ fn clock(cx: &Emitter<'_>) -> TokenStream {
 /// is due with no time passing.
 fn next_due(f: &Body<'_>, within_dt: bool) -> TokenStream {
     let (slots, child, this, timers) = (&f.plan.slots, &f.names.child, f.this(), f.timers());
-    let may_be_late = slots.may_be_late && (f.uses.children || !slots.are_brief);
+    let may_be_late = slots.may_be_late && (f.plan.keeps_time_as_family() || !slots.are_brief);
     let (method, dt) = match (within_dt, may_be_late) {
         (true, true) => (quote!(next_due_or_late), quote!(&mut dt)),
         (true, false) => (quote!(next_due), quote!(&mut dt)),
         (false, _) => (quote!(take_due), TokenStream::new()),
     };
-    if f.uses.children {
+    if f.plan.keeps_time_as_family() {
         quote!(#child::family::#method(#this, #dt))
     } else {
         quote!(#timers.#method(#dt))
@@ -238,7 +254,7 @@ pub fn fire_function(cx: &Emitter<'_>) -> Function {
     } else {
         when(cx.plan.slots.count > 0, || {
             let step = step::write(&f, Occasion::Timer, &cx.flow.step(Occasion::Timer));
-            TokenStream::from_iter([step, spend(&f)])
+            TokenStream::from_iter([step, errors::finish_entering(&f), spend(&f)])
         })
     };
     let settle = settling::after_step(&f);
@@ -254,10 +270,12 @@ fn fallible_step(f: &Body<'_>) -> TokenStream {
     let beating = f.plan.slots.timers.iter().filter(|timer| timer.keeps_beat);
     let repeats = joined(beating.map(|&timer| is_timer(f, timer)), &quote!(||));
     let repeats = if repeats.is_empty() { quote!(false) } else { repeats };
+    let entering = errors::finish_entering(f);
+    let is_recovered = f.uses.catches.then(|| errors::recover(f, &quote!(()))).into_iter();
     quote! {
         let fired = #fired;
-        if fired.is_some() {
-            #spend
+        if fired.is_some() #(|| #is_recovered.is_some())* {
+            #entering #spend
         } else {
             let repeats = #repeats;
             #timers.fail(slot, repeats);

@@ -1,10 +1,11 @@
 //! What tells of a step: the `trace` block, and the marks for debuggers and coverage.
 
-use super::body::{Body, event_lifetimes};
+use super::body::{Body, Time, event_lifetimes, lent_type};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{NONE, SOME, ident};
 use super::{Emitter, Names, code, docs, when};
 use crate::flow::BranchId;
+use crate::ids::FieldId;
 use crate::model::EventType;
 use crate::rust::token;
 use crate::spans;
@@ -38,7 +39,26 @@ pub enum Step<'t> {
 
 /// A call of the `trace` block, if there is one.
 pub fn report(f: &Body<'_>, step: Step<'_>) -> TokenStream {
-    when(f.uses.trace, || f.run(Helper::Trace, [value(f, step)]))
+    report_with(f, step, &[])
+}
+
+/// The same where these fields are borrowed under their own names.
+pub fn report_with(f: &Body<'_>, step: Step<'_>, borrowed: &[FieldId]) -> TokenStream {
+    when(f.uses.trace, || call(f, value(f, step), borrowed))
+}
+
+/// The same in a call of a child, which borrows all that the trace names.
+pub fn report_in_call(f: &Body<'_>, step: Step<'_>) -> TokenStream {
+    report_with(f, step, f.model.traced_fields())
+}
+
+pub fn call(f: &Body<'_>, step: TokenStream, borrowed: &[FieldId]) -> TokenStream {
+    let fields = f.model.traced_fields().iter().map(|field| {
+        let name = &f.model[*field].name;
+        let place = if borrowed.contains(field) { quote!(*#name) } else { f.field(&name.ident) };
+        quote!(&#place)
+    });
+    f.run(Helper::Trace, [step].into_iter().chain(fields))
 }
 
 /// An error in the code that follows ends the whole step, so its caller is told beforehand what to
@@ -66,11 +86,17 @@ pub fn function(cx: &Emitter<'_>) -> Function {
     // A logging macro would else make every function `async`, so here an `.await` has to show.
     let mut shows_await = false;
     token::walk(&cx.model[trace.block].code.tokens, &mut |token| shows_await |= token.is("await"));
-    let f = Body::new(cx).awaiting_if(shows_await);
+    let f = Body::new(cx).awaiting_if(shows_await).with_time(Time::Lent);
     let (core, step) = (&cx.names.core, &trace.step);
     let signature = Signature { attrs: trace.attrs.to_token_stream(), ..Signature::new("trace") };
-    let block = code::block(&f, trace.block, None, true);
-    f.finish(signature.taking([quote!(#step: #core::Step)]), block)
+    let fields = cx.model.traced_fields().iter().map(|&field| {
+        let (name, ty) = (&cx.model[field].name, lent_type(cx, &cx.model[field].ty));
+        quote!(#name: &#ty)
+    });
+    let (touches, block) =
+        (code::touch_unsure(&f, trace.block), code::block(&f, trace.block, None, true));
+    let params = [quote!(#step: #core::Step)].into_iter().chain(fields);
+    f.finish(signature.taking(params), quote!(#touches #block))
 }
 
 /// Gives `on Coin` for the event `Coin`.

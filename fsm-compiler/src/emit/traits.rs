@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::names::{DURATION, OK, OPTION, RESULT};
-use super::{Emitter, Names, generics, joined, patterns, when};
+use super::{Emitter, Names, generics, joined, patterns, pauses, when};
 use crate::rust::{Type, lifetime, numbered_lifetime, with_lifetimes};
 use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
@@ -103,7 +103,7 @@ pub fn impls(cx: &Emitter<'_>) -> TokenStream {
 
 fn status(cx: &Emitter<'_>) -> TokenStream {
     let Names { core, child, timers, .. } = &cx.names;
-    let pass = if cx.uses.children {
+    let pass = if cx.plan.keeps_time_as_family() {
         quote!(#child::family::pass_time(self, dt))
     } else {
         quote!(self.#timers.pass(dt))
@@ -136,8 +136,16 @@ fn is_idle(cx: &Emitter<'_>) -> TokenStream {
         [] => None,
         [MACHINE, ..] => Some(quote!(Self::is_finished(self))),
         busy => {
-            let is_in_any = patterns::is_in_any(cx, &Body::new(cx).state(), busy);
-            Some(quote!(!#is_in_any))
+            let f = Body::new(cx);
+            let (may_pause, others): (Vec<_>, Vec<_>) =
+                busy.iter().partition(|&&state| cx.model.may_pause(state));
+            let is_in_any =
+                (!others.is_empty()).then(|| patterns::is_in_any(cx, &f.state(), &others));
+            let rests = may_pause.into_iter().map(|state| {
+                let (is_active, is_paused) = (f.is_in(state), pauses::is_paused(&f, state));
+                quote!((!#is_active || #is_paused))
+            });
+            Some(joined(is_in_any.map(|test| quote!(!#test)).into_iter().chain(rests), &quote!(&&)))
         }
     };
     let tests = [

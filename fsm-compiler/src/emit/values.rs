@@ -1,6 +1,6 @@
 //! Builds the value of the states that are entered, from targets' values, defaults and history.
 
-use super::body::{Body, lent_type};
+use super::body::{Body, Time, lent_type};
 use super::helpers::{Function, Helper, Signature};
 use super::{Emitter, code, patterns, types, when};
 use crate::ids::{FieldId, SnippetId};
@@ -188,7 +188,8 @@ pub fn entry_helpers(cx: &Emitter<'_>) -> Vec<Helper> {
 }
 
 pub fn entry_function(cx: &Emitter<'_>, field: FieldId, value: SnippetId) -> Function {
-    let (f, local) = (Body::new(cx).awaiting_if(false), cx.names.field_local(field));
+    let f = Body::new(cx).awaiting_if(false).with_time(Time::Lent);
+    let local = cx.names.field_local(field);
     let name = if cx.model[field].default == Some(value) {
         format!("default_{local}")
     } else {
@@ -224,7 +225,8 @@ pub fn default(f: &Body<'_>, field: FieldId, default: SnippetId) -> TokenStream 
 
 /// Gives what a history enters: the states that it remembers, or else its fallback.
 pub fn restore_function(cx: &Emitter<'_>, history: NodeId) -> Function {
-    let (f, state) = (Body::new(cx).awaiting_if(false), cx.tree.parent(history));
+    let f = Body::new(cx).awaiting_if(false).with_time(Time::Lent);
+    let state = cx.tree.parent(history);
     let builder = Builder { f: &f, within: state, memory: Memory::InParameters, is_hoisted: false };
     let (fallback, remembered) =
         (builder.inside(&cx.model.fallback(history)), cx.model.remembered(history));

@@ -16,15 +16,30 @@ pub enum Visit {
 
 /// Runs the visits of each active state, outside in and in written order.
 pub fn each_active_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
-    walk(f, false, &visits)
+    walk(f, &|_| None, &visits)
 }
 
 /// The same, but the machine's own visits are left out once it has finished.
 pub fn each_working_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
-    walk(f, f.tree.can_be_done(MACHINE), &visits)
+    walk(f, &|state| unless_finished(f, state), &visits)
 }
 
-fn walk(f: &Body<'_>, may_finish: bool, visits: &dyn Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+/// The same, and so are those of paused states.
+pub fn each_unpaused_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+    let unless_paused = |state| f.model.may_pause(state).then_some(Test::Unpaused(state));
+    walk(f, &|state| unless_finished(f, state).or(unless_paused(state)), &visits)
+}
+
+fn unless_finished(f: &Body<'_>, state: NodeId) -> Option<Test> {
+    (state == MACHINE && f.tree.can_be_done(MACHINE)).then_some(Test::Unfinished)
+}
+
+/// A state's visits run only if its `test` holds.
+fn walk(
+    f: &Body<'_>,
+    test: &dyn Fn(NodeId) -> Option<Test>,
+    visits: &dyn Fn(NodeId) -> Vec<Visit>,
+) -> TokenStream {
     let (mut codes, mut awaits) = (Vec::new(), false);
     let ops = f.flow.each_active_state(MACHINE, &mut |state| {
         let (own, needs) = f.part(|| visits(state));
@@ -45,10 +60,9 @@ fn walk(f: &Body<'_>, may_finish: bool, visits: &dyn Fn(NodeId) -> Vec<Visit>) -
                 }
             }
         }
-        if may_finish && state == MACHINE && !ops.is_empty() {
-            vec![Op::If(Test::Unfinished, ops)]
-        } else {
-            ops
+        match test(state).filter(|_| !ops.is_empty()) {
+            Some(test) => vec![Op::If(test, ops)],
+            None => ops,
         }
     });
     // With one block's braces, coverage would count each call as a run of that block.

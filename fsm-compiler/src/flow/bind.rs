@@ -42,7 +42,11 @@ impl Binder<'_> {
     fn op(&mut self, op: &mut Op<'_>) {
         match op {
             Op::MatchChild(own) => self.child_match(own),
-            Op::Borrow(borrows) | Op::Forward(_, borrows) => self.borrow(borrows),
+            Op::Borrow(borrows) => self.borrow(borrows),
+            Op::Forward(id, borrows) => {
+                self.is_usable &= !self.model.may_be_paused(&self.model[*id]);
+                self.borrow(borrows);
+            }
             Op::MatchEvent(attempts) => attempts.iter_mut().for_each(|own| self.attempt(own)),
             Op::Attempt(attempt) => self.attempt(attempt),
             _ => {
@@ -57,7 +61,7 @@ impl Binder<'_> {
         let asks_is_in =
             attempt.guard.is_some_and(|own| !model[own.test].code.facts.is_in.is_empty());
         let may_be_passed_over = matches!(attempt.head, Head::Transition(id) if !model.passed_over_in(&model[id]).is_empty());
-        self.is_usable &= !asks_is_in && !may_be_passed_over;
+        self.is_usable &= !asks_is_in && !may_be_passed_over && attempt.unless_paused.is_none();
         self.borrow(&mut attempt.borrows);
         self.body(&mut attempt.body);
     }
@@ -146,7 +150,7 @@ fn leaves_the_state_alone(op: &Op<'_>) -> bool {
     matches!(
         op,
         Op::Scope(_)
-            | Op::If(Test::IsSlot(_) | Test::SearchGoesOn, _)
+            | Op::If(Test::IsSlot(_) | Test::HoldsFailed(_) | Test::SearchGoesOn, _)
             | Op::Reply(_)
             | Op::Visit { uses_machine: false, .. }
             | Op::NoteDeferredByGuard

@@ -56,9 +56,9 @@ impl Borrows {
         Borrows::default().and_parts(parts, mode)
     }
 
-    /// What a call of this child borrows: its holder, and the field that its context lies in.
+    /// What a call of this child borrows: its holder, and some of the machine's fields.
     pub fn of_child(model: &Model, child: ChildId) -> Self {
-        let fields = [model[child].field].into_iter().chain(model[child].lender);
+        let fields = [model[child].field].into_iter().chain(model.lent_to_call(child));
         Borrows::of_parts(fields.map(Part::Field), Mode::Mutable)
     }
 

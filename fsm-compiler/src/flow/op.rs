@@ -57,6 +57,8 @@ pub enum Op<'m> {
     TakeSelected(Vec<(Work, Ops<'m>)>),
     /// Tells the search what a branch that was decided late has left.
     NoteLeft(BranchId),
+    /// Offers the error that has put an entry off, and enters what is left to enter.
+    FinishEntering,
     /// Each region's turn to select, in place of the search.
     Turns(Vec<Ops<'m>>),
     /// Notes the transition that a turn has selected, by its number in the region.
@@ -104,6 +106,12 @@ pub enum Test {
     Finished,
     Unfinished,
     IsIn(NodeId),
+    /// Whether an active state isn't paused.
+    Unpaused(NodeId),
+    /// Whether the error that is offered comes from this state, or from one inside it.
+    HoldsFailed(NodeId),
+    /// Whether no `on error` has left this state since one of its transitions was selected.
+    StillSelected(NodeId),
     IsSlot(usize),
     IsAnyEvent(Vec<EventId>),
     /// Whether a final state's field matches its pattern in `on done(…)`.
@@ -148,6 +156,8 @@ pub struct StateArm<'m> {
 /// A transition or a `defer` that is tried.
 pub struct Attempt<'m> {
     pub head: Head<'m>,
+    /// The state whose pause keeps it from being tried.
+    pub unless_paused: Option<NodeId>,
     pub guard: Option<&'m Guard>,
     /// What the guard borrows.
     pub borrows: Borrows,

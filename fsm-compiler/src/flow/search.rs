@@ -70,8 +70,14 @@ impl<'m> StepBuilder<'m> {
     }
 
     fn take_selected(self, shared: &[TransitionId]) -> Op<'m> {
-        let mut arms: Vec<_> =
-            shared.iter().map(|&id| (Work::Take(id), self.shared_work(id))).collect();
+        let take = |&id: &TransitionId| match self.plan.may_lose_selection(&self.model[id]) {
+            true => {
+                let test = Test::StillSelected(self.model[id].source);
+                (Work::Take(id), vec![Op::FinishEntering, Op::If(test, self.shared_work(id))])
+            }
+            false => (Work::Take(id), self.shared_work(id)),
+        };
+        let mut arms: Vec<_> = shared.iter().map(take).collect();
         let decided = shared.iter().filter(|&&id| !self.model[id].decides_late());
         let scopes = decided.filter_map(|&id| Some(self.planned(BranchId::first(id))?.scope));
         let may_change: BTreeSet<_> = scopes

@@ -86,6 +86,10 @@ impl<'m> StepBuilder<'m> {
         let is_last = |id: &TransitionId| candidates.last() == Some(id);
         let all = candidates.iter();
         match self.occasion.rules().selection {
+            Selection::Pattern if self.occasion == Occasion::Error && state != MACHINE => {
+                let body = self.match_event(state, &candidates, pass);
+                Vec::from_iter((!body.is_empty()).then_some(Op::If(Test::HoldsFailed(state), body)))
+            }
             Selection::Pattern => self.match_event(state, &candidates, pass),
             Selection::Polled => {
                 all.flat_map(|id| self.try_alone(*id, pass, has_arm && is_last(id))).collect()
@@ -145,7 +149,10 @@ impl<'m> StepBuilder<'m> {
     /// that nothing follows it in its block.
     fn try_alone(self, id: TransitionId, pass: Pass, ends_block: bool) -> Ops<'m> {
         let own = &self.model[id];
-        if ends_block && own.is_unconditional() && self.model.passed_over_in(own).is_empty() {
+        let is_sure = own.is_unconditional()
+            && self.model.passed_over_in(own).is_empty()
+            && self.unless_paused(id).is_none();
+        if ends_block && is_sure {
             self.accepted(id, pass)
         } else {
             vec![Op::Attempt(self.attempt(id, pass))]
@@ -153,12 +160,20 @@ impl<'m> StepBuilder<'m> {
     }
 
     fn attempt(self, id: TransitionId, pass: Pass) -> Attempt<'m> {
-        self.arm(Head::Transition(id), self.model[id].guard.as_ref(), self.accepted(id, pass))
+        let arm =
+            self.arm(Head::Transition(id), self.model[id].guard.as_ref(), self.accepted(id, pass));
+        Attempt { unless_paused: self.unless_paused(id), ..arm }
+    }
+
+    /// A paused timer doesn't come due, so its step needn't ask.
+    fn unless_paused(self, id: TransitionId) -> Option<NodeId> {
+        let own = &self.model[id];
+        (self.occasion != Occasion::Timer && self.model.may_be_paused(own)).then_some(own.source)
     }
 
     fn arm(self, head: Head<'m>, guard: Option<&'m Guard>, body: Ops<'m>) -> Attempt<'m> {
         let borrows = Borrows::of_code(self.model, guard.map(|guard| guard.test), Mode::Shared);
-        Attempt { head, guard, borrows, body }
+        Attempt { head, unless_paused: None, guard, borrows, body }
     }
 
     fn accepted(self, id: TransitionId, pass: Pass) -> Ops<'m> {

@@ -50,10 +50,7 @@ impl<'m> StepBuilder<'m> {
     /// All the code that runs before anything is left shares one borrow of the fields.
     fn before_branches(self, id: TransitionId) -> Ops<'m> {
         let own = &self.model[id];
-        let in_branches = own.branches.iter().flat_map(|branch| {
-            branch.guard.into_iter().chain(branch.action.filter(|_| branch.target.is_none()))
-        });
-        let code = own.try_block.into_iter().chain(own.choice).chain(in_branches);
+        let code = own.code_before_leaving();
         let mut ops = Vec::from_iter(own.has_let_guard().then_some(Op::UnpackGuard(id)));
         ops.extend(borrow(Borrows::of_code(self.model, code, Mode::Mutable)));
         ops.extend(own.try_block.map(|_| Op::Try(id)));

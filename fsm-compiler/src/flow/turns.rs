@@ -67,6 +67,7 @@ impl<'m> StepBuilder<'m> {
         let planned = |id| self.planned(BranchId::first(id));
         let is_plain = |&id: &TransitionId| {
             self.model[id].guard.is_none()
+                && !self.model.may_be_paused(&self.model[id])
                 && !self.model[id].bindings().iter().any(|own| own.by_ref && own.mutable)
                 && planned(id).is_none_or(|own| own.exits.is_empty() && own.enters.is_empty())
         };

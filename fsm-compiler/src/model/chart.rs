@@ -2,8 +2,8 @@
 
 use super::{EventType, Model};
 use fsm_chart::{
-    Activity, Branch, Chart, Child, GuardedDefer, Invariant, List, NamedTimer, NodeId, State,
-    Transition, Tree, Trigger,
+    Activity, Branch, Chart, Child, GuardedDefer, Invariant, List, NamedTimer, NodeId, Pause,
+    State, Transition, Tree, Trigger,
 };
 
 impl Model {
@@ -78,7 +78,14 @@ impl Model {
         for output in &self.outputs {
             outputs.push(output.name.text.as_str());
         }
+        let conditions = Vec::from_iter(self.tree.states().filter_map(|state| {
+            let pause = self[state].pause.as_ref()?;
+            Some((state, &pause.text, self.logic(&pause.condition)))
+        }));
+        let pauses =
+            conditions.iter().map(|&(state, text, ref logic)| Pause { state, text, logic });
         work(&Chart {
+            pauses: &Vec::from_iter(pauses),
             guarded_defers: &self.guarded_defers(),
             children: &self.chart_children(),
             named_timers: &self.chart_timers(),
@@ -117,7 +124,7 @@ impl Model {
 
     fn chart_timers(&self) -> Vec<NamedTimer<'_>> {
         let mut all = Vec::new();
-        for &super::NamedTimer { ref name, transition, is_optional } in &self.named_timers {
+        for &super::NamedTimer { ref name, transition, is_optional, .. } in &self.named_timers {
             all.push(NamedTimer { name: &name.text, transition, is_optional });
         }
         all

@@ -3,6 +3,7 @@
 use super::declarations::ChildCode;
 use super::{Arm, Model, Place};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
+use crate::ids::FieldId;
 use crate::rust::{ChildCall, Code, Name, Role, Token, Use, Variant};
 use fsm_chart::{ChildId, ChildIds, MACHINE, NodeId, Raise, Times, Tree};
 
@@ -11,8 +12,10 @@ impl Model {
         ChildIds::new(0, self.children.len())
     }
 
-    pub fn child(&self, name: &str) -> Option<ChildId> {
-        self.all_children().find(|&child| self.child_name(child).is(name))
+    /// The child of this name that runs while `state` is active.
+    pub fn child(&self, state: NodeId, name: &str) -> Option<ChildId> {
+        let mut around = self.tree.outward(state).flat_map(|outer| self[outer].children);
+        around.find(|&child| self.child_name(child).is(name))
     }
 
     pub fn child_name(&self, child: ChildId) -> &Name {
@@ -28,9 +31,9 @@ impl Model {
         self.outputs.iter().find(|output| output.name.is(name))
     }
 
-    /// The child that `send!`, `start!` or `stop!` names.
-    pub fn called_child(&self, arguments: &[crate::rust::Token]) -> Option<ChildId> {
-        self.child(ChildCall::of(arguments)?.name.word())
+    /// The child that `send!`, `start!` or `stop!` names in the code of `state`.
+    pub fn called_child(&self, state: NodeId, arguments: &[Token]) -> Option<ChildId> {
+        self.child(state, ChildCall::of(arguments)?.name.word())
     }
 
     /// Whether any code may see this child's timers. Telling each child the time whenever a timer
@@ -42,7 +45,11 @@ impl Model {
 
     /// The child of this name that runs while `state` is active. Any other is reported.
     pub fn child_in(&self, state: NodeId, name: &Name, found: &mut Diagnostics) -> Option<ChildId> {
-        let Some(child) = self.child(&name.text) else {
+        if let Some(child) = self.child(state, &name.text) {
+            return Some(child);
+        }
+        let Some(child) = self.all_children().find(|&own| self.child_name(own).is(&name.text))
+        else {
             if self.lost.declarations && self.lost.has(&name.text) {
                 return None;
             }
@@ -59,9 +66,6 @@ impl Model {
             );
             return None;
         };
-        if self.tree.holds(self.child_state(child), state) {
-            return Some(child);
-        }
         let owner = self.name(self.child_state(child));
         error!(
             found,
@@ -104,17 +108,24 @@ impl Model {
         (own.emits, own.arms, own.raises) = (Some(emits.site), arms, raises);
     }
 
-    /// Code that calls a child lends it the field that its context lies in.
-    pub(super) fn add_lenders(&self, code: &mut Code) {
-        for index in 0..code.facts.calls.len() {
-            let call = &code.facts.calls[index];
-            let (true, Some(child)) =
-                (call.verb.calls_a_child(), self.called_child(&call.arguments))
-            else {
-                continue;
-            };
-            let Some(lender) = self[child].lender else { continue };
-            let name = self[lender].name.text.clone();
+    /// The machine's fields that a call of this child borrows: the one that its context lies in, and
+    /// those that the trace names.
+    pub fn lent_to_call(&self, child: ChildId) -> Vec<FieldId> {
+        let lender = self[child].lender;
+        let traced = self.traced_fields().iter().copied().filter(|&own| Some(own) != lender);
+        lender.into_iter().chain(traced).collect()
+    }
+
+    pub fn traced_fields(&self) -> &[FieldId] {
+        self.trace.as_ref().map_or(&[], |trace| &self[trace.block].fields)
+    }
+
+    /// Code that calls a child names what the call borrows.
+    pub(super) fn add_lenders(&self, state: NodeId, code: &mut Code) {
+        let calls = code.facts.calls.iter().filter(|call| call.verb.calls_a_child());
+        let children = calls.filter_map(|call| self.called_child(state, &call.arguments));
+        for field in Vec::from_iter(children.flat_map(|child| self.lent_to_call(child))) {
+            let name = self[field].name.text.clone();
             if !code.names(&name) {
                 code.facts.uses.push(Use {
                     places: Vec::new(),

@@ -75,7 +75,7 @@ impl Model {
         parent: NodeId,
         found: &mut Diagnostics,
     ) -> ast::Body {
-        let ast::State { attrs, kind, name, body } = state;
+        let ast::State { attrs, kind, name, mut body } = state;
         let is_machine = self.tree.is_empty();
         let outer = if is_machine { Levels::USUAL } else { self[parent].levels };
         let item = if kind.is_history() { Item::Stored } else { Item::State };
@@ -111,6 +111,7 @@ impl Model {
             exit: None,
             update: None,
             dt: None,
+            pause: body.pause.take(),
             children: ChildIds::new(0, 0),
             activities: ActivityIds::new(0, 0),
             invariants: Vec::new(),
@@ -202,8 +203,18 @@ impl Model {
         }
     }
 
+    /// An earlier child of the same name that could run at the same time as this one.
+    fn rival_child(&self, child: ChildId) -> Option<ChildId> {
+        let (name, state) = (&self.child_name(child).text, self.child_state(child));
+        ChildIds::new(0, child.index()).find(|&other| {
+            self.child_name(other).is(name)
+                && self.can_be_active_together(self.child_state(other), state)
+        })
+    }
+
     fn check_field(&self, field: FieldId, found: &mut Diagnostics) {
         let Field { state, ref name, child, .. } = self[field];
+        let rival = child.and_then(|child| self.rival_child(child));
         let noun = if child.is_some() { "child" } else { "field" };
         let mut clash = |problem: std::fmt::Arguments<'_>, other: Option<&Name>| {
             error!(found, name.site(), "`{name}` {problem}; rename this {noun}");
@@ -224,14 +235,10 @@ impl Model {
             (_, Some(context)) if context.name.is(&name.text) => {
                 clash(format_args!("hides the context"), Some(&context.name));
             }
-            _ if child.is_some() && self.child(&name.text) != child => {
-                let Some(first) = self.child(&name.text) else { return };
-                let first = Some(&self[self[first].field].name);
-                clash(
-                    format_args!("is declared twice, and children's names are unique in a machine"),
-                    first,
-                );
-            }
+            _ if rival.is_some() => clash(
+                format_args!("is also a child in another region, so the two could run at once"),
+                rival.map(|rival| self.child_name(rival)),
+            ),
             _ if self.tree.is_parallel(state) => {
                 let Some(region) = self.region_in_field(state, &name.text) else { return };
                 let region = self.name(region);

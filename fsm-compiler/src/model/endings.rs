@@ -25,7 +25,7 @@ impl Ending {
         }
     }
 
-    fn narrow(&mut self, coverage: Coverage) {
+    pub fn narrow(&mut self, coverage: Coverage) {
         match coverage {
             Coverage::Some => self.accepts = Accepts::Some,
             Coverage::All(mut words) if self.accepts != Accepts::Some && !words.is_empty() => {

@@ -8,10 +8,13 @@ mod children;
 mod declarations;
 mod endings;
 mod entry;
+mod errors;
 mod events;
 mod occasion;
 pub mod options;
 mod parts;
+mod pauses;
+mod readers;
 mod relations;
 mod resolve;
 mod sharing;
@@ -23,6 +26,7 @@ mod timers;
 pub use entry::{Entered, Inside};
 pub use occasion::{Answer, Occasion, Selection};
 pub use parts::*;
+pub use readers::{Readable, Subject};
 pub use sharing::StepKey;
 pub use start::Work;
 
@@ -30,7 +34,7 @@ use crate::Features;
 use crate::diagnostics::Diagnostics;
 use crate::ids::{FieldId, SnippetId, UnpackId};
 use crate::rust::{Attrs, Generics, Name, Token, Type, Variant};
-pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost};
+pub use crate::syntax::ast::{Claim, ClaimKind, Context, Lost, Pause};
 use crate::syntax::ast::{Headers, Machine};
 use fsm_chart::{ActivityId, ChildId, NamedTimerId, Tree};
 use fsm_chart::{EventId, EventIds, MACHINE, Node, NodeId, Rules, TransitionId, TransitionIds};
@@ -132,6 +136,7 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
     model.declare_timers(&bodies, found);
     model.resolve(trace, bodies, found);
     model.mark_shared();
+    model.mark_failing_blocks();
     model
 }
 

@@ -12,6 +12,7 @@ pub enum Occasion {
     Timer,
     Done,
     ChildDone(ChildId),
+    Error,
 }
 
 pub struct StepRules {
@@ -54,6 +55,7 @@ impl Occasion {
             Occasion::Timer => ("try_timer", Selection::Slot, Answer::Nothing, false),
             Occasion::Done => ("done", Selection::DoneState, Answer::Nothing, false),
             Occasion::ChildDone(_) => ("done", Selection::Pattern, Answer::Taken, false),
+            Occasion::Error => ("on_error", Selection::Pattern, Answer::Outcome, true),
         };
         StepRules { name, selection, answer, checks_finished }
     }
@@ -69,6 +71,7 @@ impl Transition {
             Trigger::After => Occasion::Timer,
             Trigger::Done => Occasion::Done,
             Trigger::ChildDone => Occasion::ChildDone(self.child?),
+            Trigger::Error => Occasion::Error,
         })
     }
 

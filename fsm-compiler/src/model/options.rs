@@ -11,13 +11,14 @@ const SETTINGS: [&str; 18] = [
     "const_new", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
-const LINTS: [&str; 14] = [
+const LINTS: [&str; 15] = [
     "unreachable",
     "dead_end",
     "unused_event",
     "shadowed",
     "history_resets",
     "shared_result",
+    "unhandled_entry",
     "broken_by_reset",
     "overtaken",
     "serde_attribute",
@@ -62,6 +63,7 @@ pub enum Lint {
     Shadowed,
     HistoryResets,
     SharedResult,
+    UnhandledEntry,
     BrokenByReset,
     Overtaken,
     SerdeAttribute,

@@ -4,7 +4,7 @@ use super::options::Levels;
 use crate::diagnostics::Site;
 use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds, UnpackId, UnpackIds};
 use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
-use crate::syntax::ast::Key;
+use crate::syntax::ast::{Key, Pause};
 use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
 use fsm_chart::{ActivityIds, ChildId, ChildIds, Extent, TransitionId};
 use proc_macro2::Ident;
@@ -46,6 +46,7 @@ pub struct State {
     /// The word `update`, and the name for its `dt`.
     pub update_site: Site,
     pub dt: Option<Name>,
+    pub pause: Option<Pause>,
     pub invariants: Vec<Invariant>,
     pub deferrals: Vec<Deferral>,
     /// The events that it may defer, and those that it defers with no guard.
@@ -115,6 +116,8 @@ pub struct Activity {
 
 pub struct NamedTimer {
     pub name: Name,
+    pub vis: Vec<Token>,
+    pub state: NodeId,
     pub transition: TransitionId,
     /// Whether its duration may be `None`.
     pub is_optional: bool,
@@ -183,7 +186,7 @@ pub struct Transition {
     /// What `on done(…)` names and binds.
     pub finals: Vec<NodeId>,
     pub unpacks: UnpackIds,
-    /// Which values the patterns after either `done` accept.
+    /// Which values the patterns after `error` or either `done` accept.
     pub accepts: Accepts,
     /// The words that its pattern accepts every payload by, if they bind.
     pub bare_words: Vec<Ident>,
@@ -251,6 +254,15 @@ impl Transition {
     /// Whether it has a `try` or a `match`, and so is taken alone.
     pub fn decides_late(&self) -> bool {
         self.try_block.is_some() || self.choice.is_some()
+    }
+
+    /// Its code that runs after its guard, and with nothing left: the `try`, the `match`, and each
+    /// `do` that stays.
+    pub fn code_before_leaving(&self) -> impl Iterator<Item = SnippetId> {
+        let in_branches = self.branches.iter().flat_map(|branch| {
+            branch.guard.into_iter().chain(branch.action.filter(|_| branch.target.is_none()))
+        });
+        self.try_block.into_iter().chain(self.choice).chain(in_branches)
     }
 
     pub fn forwards(&self) -> bool {

@@ -61,6 +61,7 @@ impl Model {
         match (own.trigger, other.trigger) {
             (Trigger::Event, Trigger::Event) => share_an_event,
             (Trigger::ChildDone, Trigger::ChildDone) => own.child == other.child,
+            (Trigger::Error, Trigger::Error) => true,
             (Trigger::Done, Trigger::Done) => own.source == other.source,
             _ => false,
         }
@@ -68,7 +69,8 @@ impl Model {
 
     pub fn have_disjoint_patterns(&self, own: &Transition, other: &Transition) -> bool {
         let (Some(ours), Some(theirs)) = (&own.pattern, &other.pattern) else { return false };
-        let names_variants = own.trigger == Trigger::ChildDone || !self.has_foreign_events();
+        let names_variants = own.trigger == Trigger::ChildDone
+            || own.trigger == Trigger::Event && !self.has_foreign_events();
         are_disjoint(&ours.tokens, &theirs.tokens, names_variants)
             || are_disjoint(&ours.key, &theirs.key, false)
     }

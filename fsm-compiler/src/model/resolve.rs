@@ -23,7 +23,12 @@ impl Model {
         found: &mut Diagnostics,
     ) {
         if let Some(ast::Trace { attrs, step, block }) = trace {
-            let block = self.snippet_seeing(block, Place::Trace, MACHINE, 0);
+            let block = self.snippet_seeing(block, Place::Trace, MACHINE, self.fields.len());
+            // A child may be in the middle of a call when the trace runs.
+            let is_seen = |own: &super::Field| own.child.is_none() && !own.name.is(step.word());
+            self.snippets[block.index()]
+                .fields
+                .retain(|field| is_seen(&self.fields[field.index()]));
             self.trace = Some(Trace { attrs, step, block });
         }
         let (mut node, mut children) = (0, self.all_children());
@@ -136,7 +141,7 @@ impl Model {
         state: NodeId,
         end: usize,
     ) -> SnippetId {
-        self.add_lenders(&mut code);
+        self.add_lenders(state, &mut code);
         let (mut fields, mut raises) = (Vec::new(), Vec::new());
         for state in self.tree.outward(state) {
             let mut own = self[state].fields;
@@ -151,18 +156,17 @@ impl Model {
                 Some(name) if !self.has_foreign_events() => self.event(name.word()),
                 _ => None,
             };
-            let what = match (call.verb, event, self.called_child(&call.arguments)) {
-                (Verb::Raise, Some(event), _) => Raised::Event(event),
-                (Verb::Raise, None, _) => Raised::AnyEvent,
-                (Verb::Restart | Verb::Cancel, ..) => match self.called_timer(&call.arguments) {
-                    Some(timer) if call.verb == Verb::Restart => Raised::Restart(timer),
-                    Some(timer) => Raised::Cancel(timer),
-                    None => continue,
-                },
-                (verb, _, Some(child)) if verb.calls_a_child() => Raised::ByChild(child),
-                _ => continue,
+            let timers = || self.called_timers(&call.arguments).into_iter();
+            let raised: Vec<_> = match call.verb {
+                Verb::Raise => vec![event.map_or(Raised::AnyEvent, Raised::Event)],
+                Verb::Restart => timers().map(Raised::Restart).collect(),
+                Verb::Cancel => timers().map(Raised::Cancel).collect(),
+                Verb::Send | Verb::Start | Verb::Stop => {
+                    Vec::from_iter(self.called_child(state, &call.arguments).map(Raised::ByChild))
+                }
+                Verb::IsIn | Verb::Emit | Verb::Left => Vec::new(),
             };
-            raises.push(Raise { what, times: call.times });
+            raises.extend(raised.into_iter().map(|what| Raise { what, times: call.times }));
         }
         let names_context =
             matches!(&self.context, Some(context) if code.names(&context.name.text));
@@ -181,7 +185,9 @@ impl Model {
         let (first_unpack, mut written) = (self.unpacks.len(), std::mem::take(&mut ast.done_text));
         let child =
             if let Some(name) = &ast.child { self.child_in(source, name, found) } else { None };
-        if let Some(pattern) = &ast.pattern {
+        if let Some(on_error) = self.resolve_error(&mut ast, found) {
+            (ending, written) = on_error;
+        } else if let Some(pattern) = &ast.pattern {
             match (ast.trigger, &ast.child, child, self.named_finals(pattern)) {
                 (Trigger::ChildDone, _, Some(child), _) => {
                     ending = self.child_ending(child, pattern, found)

@@ -25,8 +25,8 @@ impl Model {
             Some(own @ (Occasion::Always | Occasion::Update | Occasion::ChildDone(_))) => {
                 vec![StepKey::Other(own)]
             }
-            // Each of these steps concerns one state.
-            Some(Occasion::Timer | Occasion::Done) | None => Vec::new(),
+            // Each of these steps concerns one state, or that and those around it.
+            Some(Occasion::Timer | Occasion::Done | Occasion::Error) | None => Vec::new(),
         }
     }
 

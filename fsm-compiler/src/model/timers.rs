@@ -1,45 +1,51 @@
-//! Timers' names, which any block may use.
+//! Timers' names, which any code may use. Timers that can't run together may share one.
 
 use super::declarations::{Unresolved, mark_first};
-use super::{Model, NamedTimer};
+use super::{Model, NamedTimer, Place};
 use crate::diagnostics::Diagnostics;
-use crate::rust::Token;
-use crate::syntax::ast::Delay;
-use fsm_chart::{NamedTimerId, NamedTimerIds, TransitionId};
+use crate::rust::{Name, Token, Verb};
+use fsm_chart::{NamedTimerId, NamedTimerIds, NodeId, TransitionId, Tree};
 
 impl Model {
     pub(super) fn declare_timers(&mut self, bodies: &[Unresolved], found: &mut Diagnostics) {
-        let mut next = 0;
-        for own in bodies {
-            for ast in &own.body.transitions {
-                if let Some(delay) = &ast.delay {
-                    self.declare_timer(TransitionId::at(next), delay, found);
-                }
-                next += 1;
+        let all = self.tree.nodes().zip(bodies).flat_map(|(state, own)| {
+            own.body.transitions.iter().map(move |transition| (state, &transition.delay))
+        });
+        for (index, (state, delay)) in Vec::from_iter(all).into_iter().enumerate() {
+            let Some((delay, name)) =
+                delay.as_ref().and_then(|own| Some((own, own.name.as_ref()?)))
+            else {
+                continue;
+            };
+            if self.is_timer_name_free(state, name, found) {
+                self.named_timers.push(NamedTimer {
+                    name: name.clone(),
+                    vis: delay.vis.clone(),
+                    state,
+                    transition: TransitionId::at(index),
+                    is_optional: delay.literal.is_none() && !delay.code.makes_a_duration(),
+                });
             }
         }
     }
 
-    fn declare_timer(&mut self, transition: TransitionId, delay: &Delay, found: &mut Diagnostics) {
-        let Some(name) = &delay.name else { return };
-        if let Some(first) = self.named_timer(&name.text) {
-            error!(
-                found,
-                name.site(),
-                "timer `{name}` is declared twice; rename one, as names are unique in a machine"
-            );
-            return mark_first(&self.named_timers[first.index()].name, found);
-        }
-        let is_optional = delay.literal.is_none() && !delay.code.makes_a_duration();
-        self.named_timers.push(NamedTimer { name: name.clone(), transition, is_optional });
+    fn is_timer_name_free(&self, state: NodeId, name: &Name, found: &mut Diagnostics) -> bool {
+        let mut namesakes = self.timers_named(&name.text).map(|timer| &self[timer]);
+        let Some(first) = namesakes.find(|own| self.can_be_active_together(own.state, state))
+        else {
+            return true;
+        };
+        error!(found, name.site(), "two timers `{name}` could run at once; rename one");
+        mark_first(&first.name, found);
+        false
     }
 
     pub fn all_named_timers(&self) -> NamedTimerIds {
         NamedTimerIds::new(0, self.named_timers.len())
     }
 
-    fn named_timer(&self, name: &str) -> Option<NamedTimerId> {
-        self.all_named_timers().find(|&timer| self[timer].name.is(name))
+    fn timers_named(&self, name: &str) -> impl Iterator<Item = NamedTimerId> {
+        self.all_named_timers().filter(move |&timer| self[timer].name.is(name))
     }
 
     /// The name of this transition's timer, if it has one.
@@ -47,8 +53,24 @@ impl Model {
         self.all_named_timers().find(|&timer| self[timer].transition == transition)
     }
 
-    /// The timer that `restart!` or `cancel!` names.
-    pub fn called_timer(&self, arguments: &[Token]) -> Option<NamedTimerId> {
-        if let [name] = arguments { self.named_timer(name.word()) } else { None }
+    /// The timers that `restart!`, `cancel!` or `left!` names.
+    pub fn called_timers(&self, arguments: &[Token]) -> Vec<NamedTimerId> {
+        if let [name] = arguments { self.timers_named(name.word()).collect() } else { Vec::new() }
+    }
+
+    /// The timers that `left!` may ask about while their state isn't active. A value may be one of the
+    /// states that are about to be entered.
+    pub fn timers_read_from_outside(&self) -> Vec<NamedTimerId> {
+        let mut all = Vec::new();
+        for snippet in &self.snippets {
+            for call in snippet.code.facts.calls.iter().filter(|call| call.verb == Verb::Left) {
+                let is_outside = |&timer: &NamedTimerId| {
+                    snippet.place == Place::Value
+                        || !self.tree.holds(self[timer].state, snippet.state)
+                };
+                all.extend(self.called_timers(&call.arguments).into_iter().filter(is_outside));
+            }
+        }
+        all
     }
 }

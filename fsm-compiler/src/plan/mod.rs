@@ -3,6 +3,7 @@
 //! The plan says how the machine is stored (`layout`), what each transition leaves and enters
 //! (`moves`), where each timer runs (`slots`), and how each transition is found (`routes`).
 
+mod entries;
 mod flatten;
 mod layout;
 mod moves;
@@ -17,6 +18,7 @@ mod table;
 pub mod typestate;
 mod uses;
 
+pub use entries::Entries;
 pub use layout::{Form, Layout, Part, Storage};
 pub use moves::{Action, Move, Moves, Store, Verb, awaiting_done, exits};
 pub use reads::{Reads, entry_values};
@@ -25,7 +27,7 @@ pub use slots::{Slots, Timer};
 pub use table::Cell;
 pub use uses::Uses;
 
-use crate::model::Model;
+use crate::model::{Model, Transition};
 use fsm_chart::{MACHINE, Tree};
 
 pub struct Plan<'m> {
@@ -85,8 +87,19 @@ impl<'m> Plan<'m> {
         self.completeness == Completeness::Whole
     }
 
+    /// Whether an `on error` may leave a shared transition's state before its turn comes. Those that
+    /// decide late are taken after the others' states have been entered.
+    pub fn may_lose_selection(&self, transition: &Transition) -> bool {
+        self.moves.entries.count() > 0 && transition.decides_late() && transition.source != MACHINE
+    }
+
     /// Whether the machine has timers, or children that may have some.
     pub fn keeps_time(&self) -> bool {
         self.slots.count > 0 || self.uses.children
+    }
+
+    /// Whether time passes through the runtime's `family`, which asks the machine for its timers.
+    pub fn keeps_time_as_family(&self) -> bool {
+        self.uses.children || self.uses.pauses_time
     }
 }

@@ -1,6 +1,6 @@
 //! What each branch with a target leaves and enters, and which states have work to do then.
 
-use super::{Layout, Part, Reads, Slots, Uses};
+use super::{Entries, Layout, Part, Reads, Slots, Uses};
 use crate::model::{Branch, Entered, Inside, Model, Occasion, Target};
 use fsm_chart::{MACHINE, NodeId, Rules, Scope, TransitionId, Tree};
 use std::collections::BTreeSet;
@@ -64,13 +64,19 @@ pub struct Moves<'m> {
     moves: Vec<Vec<Option<Move<'m>>>>,
     /// What entering the initial state runs.
     pub start: Vec<Action>,
+    pub entries: Entries,
 }
 
 impl<'m> Moves<'m> {
     pub fn new(model: &'m Model, uses: &Uses, layout: &Layout, slots: &Slots) -> Self {
-        let mut all = Moves::default();
+        let has_work =
+            |state| has_entry_work(model, uses, slots, state) || has_exit_work(model, uses, state);
+        let mut all = Moves { entries: Entries::new(model, &has_work), ..Moves::default() };
         for state in model.tree.states().rev() {
-            all.note_work(model, Verb::Enter.of(state), has_entry_work(model, uses, slots, state));
+            // The `exit` of a state with parts has to know whether it has been entered.
+            let enters =
+                has_entry_work(model, uses, slots, state) || !all.entries.of(state).is_empty();
+            all.note_work(model, Verb::Enter.of(state), enters);
             all.note_work(model, Verb::Exit.of(state), has_exit_work(model, uses, state));
         }
         all.start = all.want(enters(model, &model.start()));

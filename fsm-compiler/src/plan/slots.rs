@@ -1,10 +1,12 @@
 //! Which slot each timer runs in.
 //!
 //! States that can't be active together share slots. A state's own come before those inside it, so
-//! the order of the slots is the written order.
+//! the order of the slots is the written order. A timer that `left!` asks about from outside its state
+//! shares with none, so that its slot is off whenever it is.
 
 use crate::model::{Model, Occasion};
 use fsm_chart::{ChildId, MACHINE, NodeId, TransitionId, Tree};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -44,7 +46,9 @@ pub struct Timer {
 impl Slots {
     pub fn new(model: &Model) -> Self {
         let mut slots = Slots::default();
-        slots.count = slots.assign(model, MACHINE, 0);
+        let read = model.timers_read_from_outside().into_iter();
+        let around = read.flat_map(|timer| model.tree.outward(model[timer].state).skip(1));
+        slots.count = slots.assign(model, MACHINE, 0, &around.collect());
         slots.are_brief = slots.fit_brief(model);
         // A runner and a snapshot may leave timers overdue, and so may an error, a child's too.
         slots.may_be_late = model.options.serde
@@ -54,8 +58,15 @@ impl Slots {
         slots
     }
 
-    /// Gives slots from `first` on to the state and all inside it, and returns where they end.
-    fn assign(&mut self, model: &Model, state: NodeId, first: usize) -> usize {
+    /// Gives slots from `first` on to the state and all inside it, and returns where they end. The
+    /// states directly inside one that is `unshared` get slots of their own.
+    fn assign(
+        &mut self,
+        model: &Model,
+        state: NodeId,
+        first: usize,
+        unshared: &BTreeSet<NodeId>,
+    ) -> usize {
         let first_timer = self.timers.len();
         let own = model[state].transitions.filter(|&id| model[id].is_on(Occasion::Timer));
         self.timers.extend(own.zip(first..).map(|(transition, slot)| Timer {
@@ -69,9 +80,10 @@ impl Slots {
         let first_inner = first + timers.len();
         self.states.push(StateSlots { slots: first..first_inner, timers });
         let mut end = first_inner;
+        let are_apart = model.tree.is_parallel(state) || unshared.contains(&state);
         for child in model.tree.children(state) {
-            let start = if model.tree.is_parallel(state) { end } else { first_inner };
-            end = end.max(self.assign(model, child, start));
+            let start = if are_apart { end } else { first_inner };
+            end = end.max(self.assign(model, child, start, unshared));
         }
         self.states[state.index()].slots.end = end;
         end

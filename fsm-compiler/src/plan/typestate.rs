@@ -75,6 +75,7 @@ fn is_restless(model: &Model, state: NodeId) -> bool {
     let may_move = |active: NodeId| {
         let own = &model[active];
         model.reacts(active, Occasion::Always)
+            || model.reacts(active, Occasion::Error)
             || own.children.size() > 0
             || own.defers.len() > own.always_defers.len()
     };

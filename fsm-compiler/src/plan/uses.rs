@@ -12,6 +12,10 @@ pub struct Uses {
     pub requests: bool,
     pub defers: bool,
     pub defers_by_guard: bool,
+    /// Whether there is an `on error`.
+    pub catches: bool,
+    /// Whether a timer or a child may be paused.
+    pub pauses_time: bool,
     pub children: bool,
     pub forwards: bool,
     pub invariants: bool,
@@ -44,7 +48,12 @@ impl Uses {
         }
         let (children, activities) = (!model.children.is_empty(), model.activities.len());
         let waits = children || activities > 0 || model.has_step(Occasion::Timer);
+        let keeps_time = |state: NodeId| {
+            model[state].children.size() > 0 || model.reacts(state, Occasion::Timer)
+        };
         Uses {
+            catches: model.has_step(Occasion::Error),
+            pauses_time: tree.states().any(|state| keeps_time(state) && model.may_pause(state)),
             always: model.has_step(Occasion::Always),
             done: model.has_step(Occasion::Done),
             raises: raises().any(|what| matches!(what, Raised::Event(_) | Raised::AnyEvent)),
@@ -70,7 +79,7 @@ impl Uses {
 
     /// Whether there is anything to do after a step.
     pub fn settles(&self) -> bool {
-        self.chains_steps() || self.requests
+        self.chains_steps() || self.requests || self.catches
     }
 
     /// The number of a region's flag among the `finishing_regions`.

@@ -23,6 +23,7 @@ pub enum Verb {
     Stop,
     Restart,
     Cancel,
+    Left,
 }
 
 #[derive(Clone)]
@@ -55,6 +56,7 @@ impl OwnMacros {
             b"stop" if self.for_children => Verb::Stop,
             b"restart" if self.for_timers => Verb::Restart,
             b"cancel" if self.for_timers => Verb::Cancel,
+            b"left" if self.for_timers => Verb::Left,
             _ => return None,
         })
     }
@@ -62,11 +64,15 @@ impl OwnMacros {
 
 impl Verb {
     pub fn name(self) -> &'static str {
-        ["is_in!", "raise!", "emit!", "send!", "start!", "stop!", "restart!", "cancel!"]
+        ["is_in!", "raise!", "emit!", "send!", "start!", "stop!", "restart!", "cancel!", "left!"]
             [self as usize]
     }
 
     pub fn names_a_timer(self) -> bool {
+        self.changes_a_timer() || self == Verb::Left
+    }
+
+    pub fn changes_a_timer(self) -> bool {
         matches!(self, Verb::Restart | Verb::Cancel)
     }
 

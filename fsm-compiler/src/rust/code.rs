@@ -87,6 +87,20 @@ pub enum Condition {
     Unknown,
 }
 
+impl Condition {
+    /// The names in it, in written order.
+    pub fn states(&self) -> Vec<&Name> {
+        match self {
+            Condition::State(name) => vec![name],
+            Condition::Not(inner) => inner.states(),
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().flat_map(Condition::states).collect()
+            }
+            Condition::Unknown => Vec::new(),
+        }
+    }
+}
+
 pub struct Guard {
     pub code: Code,
     pub condition: Condition,
@@ -156,6 +170,12 @@ impl Code {
     /// Whether it may return an error, in a machine that has them.
     pub fn may_fail(&self) -> bool {
         self.facts.question_mark.is_some() || self.facts.is_opaque
+    }
+
+    /// The same for a block, which may also `return` one.
+    pub fn block_may_fail(&self) -> bool {
+        let may_be_err = |own: &Return| own.gives.is_a_value() && own.gives != Gives::Ok;
+        self.may_fail() || self.facts.returns.iter().any(may_be_err)
     }
 
     pub fn may_end_early(&self) -> bool {

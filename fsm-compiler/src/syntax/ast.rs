@@ -126,6 +126,7 @@ pub struct Body {
     pub enter: Option<Code>,
     pub exit: Option<Code>,
     pub update: Option<UpdateBlock>,
+    pub pause: Option<Pause>,
     pub children: Vec<State>,
     pub defers: Vec<Defer>,
     pub activities: Vec<Activity>,
@@ -193,6 +194,13 @@ pub struct Activity {
     pub guard: Option<Guard>,
 }
 
+pub struct Pause {
+    pub site: Site,
+    pub condition: Condition,
+    /// The condition as it is written.
+    pub text: String,
+}
+
 pub struct UpdateBlock {
     pub site: Site,
     pub dt: Option<Name>,
@@ -219,6 +227,8 @@ pub struct Transition {
 }
 
 pub struct Delay {
+    /// Only a timer with a name has one.
+    pub vis: Vec<Token>,
     pub name: Option<Name>,
     pub repeats: bool,
     pub code: Code,

@@ -1,9 +1,9 @@
-//! A claim's condition: states' names joined with `!`, `&&` and `||`.
+//! The condition of a claim or a pause: states' names joined with `!`, `&&` and `||`.
 
 use super::{Parsed, Parser};
 use crate::rust::{Condition, Token, token};
 
-const ADVICE: &str = "a claim joins states' names with `&&`, `||` and `!`, no more";
+const ADVICE: &str = "this condition joins states' names with `&&`, `||` and `!`, no more";
 
 impl Parser<'_> {
     pub(super) fn condition(&mut self, tokens: &[Token]) -> Parsed<Condition> {

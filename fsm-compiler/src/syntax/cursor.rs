@@ -7,10 +7,10 @@ use crate::rust::{self, Braces, Code, Name, Token, Type, text, token};
 
 /// The words that can start an item or a header.
 #[rustfmt::skip]
-pub const ITEM_WORDS: [&str; 29] = [
+pub const ITEM_WORDS: [&str; 30] = [
     "on", "after", "always", "state", "final", "parallel", "initial", "let", "pub", "enter", "exit",
     "update", "history", "deep", "defer", "context", "events", "states", "error", "trace", "never",
-    "reachable", "outputs", "child", "forward", "every", "task", "listen", "invariant",
+    "reachable", "outputs", "child", "forward", "every", "task", "listen", "invariant", "pause",
 ];
 
 impl<'t> Parser<'t> {

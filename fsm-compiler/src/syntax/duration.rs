@@ -63,7 +63,13 @@ impl Parser<'_> {
                 None
             }
         };
-        Ok(Delay { name, repeats, code: Code::expression(tokens, self.macros), literal })
+        Ok(Delay {
+            vis: Vec::new(),
+            name,
+            repeats,
+            code: Code::expression(tokens, self.macros),
+            literal,
+        })
     }
 }
 

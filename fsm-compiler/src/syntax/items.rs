@@ -1,11 +1,11 @@
 //! The items in a machine or a state, and recovery from a broken one.
 
-use super::ast::{Body, Defer, Field, Headers, Part, State, UpdateBlock};
+use super::ast::{Body, Defer, Field, Headers, Part, Pause, State, UpdateBlock};
 use super::cursor::ITEM_WORDS;
 use super::headers::HEADER_WORDS;
 use super::{Parsed, Parser, Purpose};
 use crate::diagnostics::{Suggestion, closest};
-use crate::rust::{Attrs, Pattern, Token, token};
+use crate::rust::{Attrs, Pattern, Token, text, token};
 use fsm_chart::Kind;
 
 const DEEPEST_STATE: usize = 64;
@@ -16,7 +16,8 @@ const ONLY_ONCE: [&str; 10] = [
     "initial", "enter", "exit", "update", "context", "events", "outputs", "states", "error",
     "trace",
 ];
-const DECLARE_NOTHING: [&str; 15] = [
+const DECLARE_NOTHING: [&str; 16] = [
+    "pause",
     "invariant",
     "every",
     "task",
@@ -108,8 +109,24 @@ impl<'t> Parser<'t> {
     }
 
     fn item(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
-        if self.is_at_any(&["pub", "let", "child"]) {
-            return self.field(attrs, open);
+        let vis = self.visibility();
+        if self.is_at_any(&["let", "child"]) {
+            return self.field(attrs, vis, open);
+        }
+        let is_named_timer = matches!(self.rest(), [word, _, equals, ..]
+            if word.is_any(&["after", "every"]) && equals.is("="));
+        if !vis.is_empty() && self.is_at_any(&["after", "every"]) && !is_named_timer {
+            error!(
+                self.errors,
+                token::site(vis),
+                "a timer's reader needs a name; give it one, as in `pub after cooldown = 5s`"
+            );
+        } else if !vis.is_empty() && !is_named_timer {
+            error!(
+                self.errors,
+                token::site(vis),
+                "only a field, a child or a named timer takes a visibility; remove it"
+            );
         }
         let Some(word) = self.eat_if(|token| token.is_any(&ITEM_WORDS)) else {
             return self.unknown_item();
@@ -117,7 +134,7 @@ impl<'t> Parser<'t> {
         let is_first = self.check_once(word, open);
         match word.text.as_bytes() {
             b"on" | b"after" | b"every" | b"always" | b"forward" => {
-                self.transition(word, attrs, &mut open.body.transitions)
+                self.transition(word, attrs, vis, &mut open.body.transitions)
             }
             b"task" | b"listen" => self.activity(word, attrs, &mut open.body.activities),
             b"state" | b"final" | b"parallel" | b"history" | b"deep" => {
@@ -179,6 +196,7 @@ impl<'t> Parser<'t> {
                 body.invariants.push(code);
                 self.semicolon()?;
             }
+            b"pause" => self.pause(word, &mut body.pause)?,
             b"initial" if body.initial.is_some() => {
                 // The second is reported already; its states shouldn't be called unreachable.
                 let start = self.position();
@@ -203,15 +221,24 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    fn field(&mut self, attrs: Attrs, open: &mut Open<'_, 't>) -> Parsed {
-        let vis = self.visibility();
-        if !vis.is_empty() && (open.depth > 0 || !self.is_at_any(&["let", "child"])) {
-            fail!(
-                self,
-                token::site(vis),
-                "only the machine's own fields take a visibility; remove it"
+    fn pause(&mut self, word: &Token, pause: &mut Option<Pause>) -> Parsed {
+        self.expect("while", "`while`, as in `pause while Stunned;`")?;
+        let start = self.position();
+        let tokens = self.until("a condition on states", &[])?;
+        self.note(Part::Expression, start);
+        let (condition, site) = (self.condition(tokens)?, word.site().to(self.last_site()));
+        if let Some(first) = pause.as_ref().filter(|_| self.purpose != Purpose::Formatter) {
+            error!(
+                self.errors,
+                site, "a state has one `pause while`; join the conditions with `||`"
             );
+            other_side!(self.errors, first.site, "the first is here");
         }
+        *pause = Some(Pause { site, condition, text: text(tokens) });
+        self.semicolon()
+    }
+
+    fn field(&mut self, attrs: Attrs, vis: &[Token], open: &mut Open<'_, 't>) -> Parsed {
         if self.eat("child") {
             return self.child(attrs, vis, &mut open.body.fields);
         }

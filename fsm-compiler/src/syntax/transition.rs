@@ -15,6 +15,7 @@ impl<'t> Parser<'t> {
         &mut self,
         word: &Token,
         attrs: Attrs,
+        vis: &[Token],
         all: &mut Vec<Transition>,
     ) -> Parsed {
         let mut transition = Transition {
@@ -36,6 +37,9 @@ impl<'t> Parser<'t> {
         } else {
             self.parts(word, &mut transition)
         };
+        if let Some(delay) = &mut transition.delay {
+            delay.vis = vis.to_vec();
+        }
         if parsed.is_ok() || self.purpose == Purpose::Editor {
             all.push(transition);
         }

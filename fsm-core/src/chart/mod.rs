@@ -82,6 +82,8 @@ pub enum Trigger {
     Forward(&'static str),
     /// `every` with this duration.
     Every(&'static str),
+    /// `on error` with what follows it, such as `(why)`, or else nothing.
+    Error(&'static str),
 }
 
 impl Chart {
@@ -152,8 +154,8 @@ impl Chart {
         state.defers()
     }
 
-    /// The events that the active states of `machine` have transitions for. A guard may still say
-    /// no.
+    /// The events that the active states of `machine` have transitions for, unless they are paused. A
+    /// guard may still say no.
     ///
     /// # Panics
     ///
@@ -161,8 +163,11 @@ impl Chart {
     #[track_caller]
     pub fn events_for<M: Machine>(&self, machine: &M) -> impl Iterator<Item = &'static str> {
         self.assert_describes::<M>();
-        let is_live =
-            move |t: &Transition| !machine.is_finished() && machine.is_active(t.own().source);
+        let is_live = move |t: &Transition| {
+            !machine.is_finished()
+                && machine.is_active(t.own().source)
+                && !self.data.is_paused(t.own().source, &|state| machine.is_active(state))
+        };
         self.data.events.iter().copied().filter(move |&event| {
             self.transitions.iter().any(|t| t.events().any(|named| named == event) && is_live(t))
         })
@@ -259,6 +264,11 @@ impl State {
         self.data.invariants.iter().filter(move |own| own.state == id).map(|own| own.text)
     }
 
+    /// The source text of the condition after its own `pause while`.
+    pub fn pause(&self) -> Option<&'static str> {
+        self.data.pauses.iter().find(|own| own.state == self.id).map(|own| own.text)
+    }
+
     fn defers(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.deferrals().map(|(event, _)| event)
     }
@@ -300,6 +310,7 @@ impl Transition {
             fsm_chart::Trigger::Done if text.is_empty() => Trigger::Done,
             fsm_chart::Trigger::Done => Trigger::DoneIn(text),
             fsm_chart::Trigger::ChildDone => Trigger::ChildDone(text),
+            fsm_chart::Trigger::Error => Trigger::Error(text),
         }
     }
 

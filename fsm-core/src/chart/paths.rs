@@ -102,10 +102,10 @@ impl Chart {
     ///
     /// If some are still missing after `limit` configurations.
     pub fn paths_within(&self, limit: usize) -> Result<Paths, TooLarge> {
-        // Paths follow the runs in which no code returns an error.
+        // Paths follow the runs in which no code returns an error, unless a transition needs one.
         let options = Options {
             limit,
-            tries_errors: false,
+            tries_errors: self.data.has_error_transitions(),
             tries_reset: false,
             words_bind: true,
             relates_patterns: true,

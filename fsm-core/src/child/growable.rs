@@ -192,13 +192,13 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::Pass(time) => return lists.now += nanos(time),
             Command::Fire(_) => return,
             Command::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
-            Command::TellTime | Command::ForgetRunner => {}
+            Command::TellTime | Command::EndCatchUp | Command::ForgetRunner => {}
         }
         for (key, (running, Unobserved(own))) in &mut self.children {
             own.tell(&mut running.machine, before);
             own.told = lists.now;
             family::apply(&mut running.machine, command);
-            if let Command::Shift { is_missed: true, .. } = command {
+            if let Command::Shift { is_missed: true, .. } | Command::EndCatchUp = command {
                 Listing { lists, own }.renew(key, &running.machine);
             }
         }

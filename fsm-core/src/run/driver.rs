@@ -15,10 +15,10 @@ use core::task::{Context, Poll};
 use core::time::Duration;
 use pin_project_lite::pin_project;
 
-/// After an error, what failed is tried again once a step has succeeded, or else after a pause that
+/// After an error, what failed is tried again once a step has succeeded, or else after a backoff that
 /// doubles each time.
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 
 /// After this many steps with no wait, the executor gets a turn. A yield for every step would cost
 /// more than the step, and tokio stops answering a task after 128 results in one poll.
@@ -46,8 +46,8 @@ pin_project! {
         interrupt_has_turn: bool,
         // Whether the last step ended before its wait, since settling had emitted something.
         has_skipped_wait: bool,
-        paused_until: Option<Duration>,
-        next_pause: Duration,
+        backoff_until: Option<Duration>,
+        next_backoff: Duration,
         calls: PhantomData<fn() -> W>,
     }
 }
@@ -96,7 +96,7 @@ enum CallState {
 pub(super) enum Woken<Delivery, Interrupt> {
     MachineCall(MachineCall<Delivery>),
     Interrupt(Interrupt),
-    /// A pause has ended, or nothing was ready for a wait that was not to block.
+    /// A backoff has ended, or nothing was ready for a wait that was not to block.
     Nothing,
 }
 
@@ -104,7 +104,7 @@ pub(super) enum Woken<Delivery, Interrupt> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Begun,
-    /// The machine has settled. Results that were `Full` are offered again.
+    /// The machine has settled. Results that it gave back are offered again.
     Opened,
     /// There is nothing to do but wait.
     Waiting,
@@ -125,8 +125,8 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
             may_hold_results: false,
             interrupt_has_turn: false,
             has_skipped_wait: false,
-            paused_until: None,
-            next_pause: FIRST_PAUSE,
+            backoff_until: None,
+            next_backoff: FIRST_BACKOFF,
             calls: PhantomData,
         }
     }
@@ -188,7 +188,20 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     /// The call that settles the machine and has it retry what failed, unless that has to wait.
     #[inline]
     pub fn opening(&self) -> Option<MachineCall<DeliveryOf<M>>> {
-        (M::OPENS && self.paused_until.is_none()).then_some(MachineCall::CallPart(CallPart::Open))
+        (M::OPENS && self.backoff_until.is_none()).then_some(MachineCall::CallPart(CallPart::Open))
+    }
+
+    /// Lets each result that the machine has given back be offered once more.
+    #[inline]
+    pub fn retry_blocked(self: Pin<&mut Self>) {
+        let step = self.project().step;
+        *step = step.wrapping_add(1);
+    }
+
+    #[inline]
+    pub fn blocked(self: Pin<&mut Self>) -> Option<MachineCall<DeliveryOf<M>>> {
+        let this = self.project();
+        this.slots.take(Waiting::Blocked(*this.step)).map(MachineCall::Deliver)
     }
 
     /// The calls that a step makes before it waits.
@@ -198,27 +211,18 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
         stage: &mut Stage,
     ) -> Option<MachineCall<DeliveryOf<M>>> {
         let mut turn = None;
-        if *stage == Stage::Begun && self.paused_until.is_none() {
-            let step = self.as_mut().project().step;
-            (*stage, *step) = (Stage::Opened, step.wrapping_add(1));
-            turn = self.opening();
+        if *stage == Stage::Begun && self.backoff_until.is_none() {
+            self.as_mut().retry_blocked();
+            (*stage, turn) = (Stage::Opened, self.opening());
         }
         let turn = turn.or_else(|| self.as_mut().unoffered());
-        let this = self.project();
+        let turn = turn.or_else(|| (*stage == Stage::Opened).then(|| self.as_mut().blocked())?);
         if turn.is_some() {
-            this.timekeeper.credit();
-            return turn;
-        }
-        let blocked = match stage {
-            Stage::Opened => this.slots.take(Waiting::Blocked(*this.step)),
-            Stage::Begun | Stage::Waiting => None,
-        };
-        if blocked.is_some() {
-            this.timekeeper.credit()
+            self.timekeeper().credit();
         } else {
-            *stage = Stage::Waiting
+            *stage = Stage::Waiting;
         }
-        blocked.map(MachineCall::Deliver)
+        turn
     }
 
     /// Waits for a result, a timer or the caller's own future. Unless it `blocks`, it only looks for
@@ -240,7 +244,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
             timekeeper,
             status,
             tickets,
-            paused_until,
+            backoff_until,
             busy_steps,
             interrupt_has_turn,
             ..
@@ -250,9 +254,9 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
         status.make_room(*tickets);
         let timer = timekeeper.deadline();
         let is_due = timer == Some(timekeeper.time.credited);
-        let deadline = match (timer, *paused_until) {
-            (Some(timer), Some(pause)) => Some(timer.min(pause)),
-            (timer, pause) => timer.or(pause),
+        let deadline = match (timer, *backoff_until) {
+            (Some(timer), Some(backoff)) => Some(timer.min(backoff)),
+            (timer, backoff) => timer.or(backoff),
         };
         let woken = {
             let listeners = <&W>::listeners(<&W>::join(timekeeper.machine, context.access()));
@@ -281,7 +285,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
         };
         timekeeper.credit();
         let now = timekeeper.time.credited;
-        paused_until.take_if(|until| *until <= now);
+        backoff_until.take_if(|until| *until <= now);
         match woken {
             Some(woken) => {
                 timekeeper.note_progress();
@@ -308,7 +312,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
         Call { machine, status: this.status, background }
     }
 
-    /// Drops every task that the machine no longer shows, and keeps what came back `Full`.
+    /// Drops every task that the machine no longer shows, and keeps the result that it gave back.
     #[inline]
     pub fn end_call(self: Pin<&mut Self>, full: Option<DeliveryOf<M>>) {
         let Parts { mut slots, timekeeper, status, tickets, call, .. } = self.project();
@@ -329,10 +333,10 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     pub fn end_step(self: Pin<&mut Self>, has_failed: bool) {
         let this = self.project();
         if !has_failed {
-            (*this.paused_until, *this.next_pause) = (None, FIRST_PAUSE);
-        } else if this.paused_until.is_none() {
-            *this.paused_until = Some(this.timekeeper.time.credited + *this.next_pause);
-            *this.next_pause = LONGEST_PAUSE.min(*this.next_pause * 2);
+            (*this.backoff_until, *this.next_backoff) = (None, FIRST_BACKOFF);
+        } else if this.backoff_until.is_none() {
+            *this.backoff_until = Some(this.timekeeper.time.credited + *this.next_backoff);
+            *this.next_backoff = LONGEST_BACKOFF.min(*this.next_backoff * 2);
         }
     }
 

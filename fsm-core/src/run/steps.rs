@@ -52,7 +52,7 @@ impl<Failure> Progress<Failure> {
 }
 
 /// Whether a call counts as the step's one result or timer. What comes before the wait doesn't if it
-/// only settles, or offers a result that is still `Full`.
+/// only settles, or offers a result that comes back again.
 #[inline]
 fn is_step<Delivery>(
     turn: &MachineCall<Delivery>,
@@ -114,7 +114,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
                     <&W>::join(machine, context.access()),
                     turn,
                     out,
-                    Watch(Some(status)),
+                    Watch::of(status),
                 );
                 background.call(status, pin!(call)).await
             };
@@ -153,7 +153,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     {
         let Call { machine, status, background } = self.begin_call();
         let call =
-            <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch(Some(status)));
+            <&W>::handle(<&W>::join(machine, context.access()), event, out, Watch::of(status));
         background.call(status, pin!(call)).await.0
     }
 }
@@ -221,13 +221,14 @@ macro_rules! steps {
                 for<'a> &'a W: BindContext<'a, M, C> + $RunCall<S> + $HandleEvent<E, S>,
             {
                 self.as_mut().recover();
+                self.as_mut().retry_blocked();
                 let (mut progress, mut opening) = (Progress::NONE, self.opening());
                 let timekeeper = self.as_mut().timekeeper();
                 timekeeper.credit();
                 timekeeper.note_progress();
                 let now = timekeeper.time.credited;
                 let next = |mut driver: Pin<&mut Self>| {
-                    let result = driver.as_mut().unoffered();
+                    let result = driver.as_mut().unoffered().or_else(|| driver.as_mut().blocked());
                     result.or_else(|| driver.timekeeper().begin_timer(now).then_some(MachineCall::CallPart(CallPart::Fire)))
                 };
                 while let Some(turn) = opening.take().or_else(|| next(self.as_mut())) {

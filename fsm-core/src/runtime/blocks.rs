@@ -131,3 +131,20 @@ impl<T> Owned<T> {
     {
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "this is a `{Self}`, but another state's reader of the same name gives a `{First}`",
+    label = "the types differ",
+    note = "give both the same type, or rename one"
+)]
+pub trait SharesReader<First> {
+    fn same(value: Option<&Self>) -> Option<&First>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> SharesReader<T> for T {
+    #[inline]
+    fn same(value: Option<&T>) -> Option<&T> {
+        value
+    }
+}

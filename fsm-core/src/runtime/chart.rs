@@ -5,6 +5,6 @@ pub use fsm_chart::{Accepts, Branch, EventId, Kind, Logic, Named, NodeId, Raise,
 pub use fsm_chart::{
     Activity, Invariant, Lending, NamedTimer, NamedTimerId, Related, TransitionId,
 };
-pub use fsm_chart::{Child, ChildId, GuardedDefer, Raised, Transition, Trigger};
+pub use fsm_chart::{Block, Child, ChildId, GuardedDefer, Pause, Raised, Transition, Trigger};
 
 pub type Data = fsm_chart::Chart<'static>;

@@ -1,9 +1,9 @@
 //! The first error of a call, kept while the machine settles.
 
-use crate::Step;
+use crate::{Outcome, Step};
 
 pub struct Errors<E> {
-    first: Option<E>,
+    pub(super) first: Option<E>,
     /// No `always` is tried again in a call in which one has failed.
     pub always_failed: bool,
     /// What a traced machine reports if the guard, `try` or `match` now running fails.
@@ -44,9 +44,9 @@ impl<E> Errors<E> {
         self.first.take().map_or(Ok(value), Err)
     }
 
-    /// Like [`or`](Self::or), for a value that came through [`note`](Self::note).
+    /// Like [`or`](Self::or), for a step's outcome. That is `None` only after an error.
     #[inline]
-    pub fn or_noted<T>(&mut self, value: Option<T>) -> Result<T, E> {
-        self.or(value).map(|value| value.expect("a step without an error has an outcome"))
+    pub fn or_noted<T>(&mut self, outcome: Option<Outcome<T>>) -> Result<Outcome<T>, E> {
+        self.or(outcome.unwrap_or(Outcome::Stayed))
     }
 }

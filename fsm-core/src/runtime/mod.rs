@@ -4,6 +4,7 @@
 
 pub(crate) mod activities;
 mod blocks;
+mod catching;
 pub mod chart;
 pub mod child;
 mod deferred;
@@ -13,6 +14,7 @@ mod formatting;
 mod history;
 mod pending_done;
 mod poison;
+mod queue;
 mod raised;
 mod requests;
 #[cfg(feature = "run")]
@@ -28,7 +30,8 @@ mod unobserved;
 #[cfg(not(feature = "run"))]
 pub use activities::wrap;
 pub use activities::{Activities, Activity, WrapOutput};
-pub use blocks::{Returned, block_result, confined, owned, still_the_field};
+pub use blocks::{Returned, SharesReader, block_result, confined, owned, still_the_field};
+pub use catching::Catching;
 pub use child::{CallPart, Child, FamilyMember, Kind, NothingLent};
 pub use deferred::{Deferred, Origin, Reason};
 pub use errors::Errors;

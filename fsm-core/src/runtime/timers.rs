@@ -241,7 +241,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     }
 
     #[inline]
-    pub(super) fn time_left(&self, slot: usize) -> Option<Duration> {
+    pub fn time_left(&self, slot: usize) -> Option<Duration> {
         match self.get(slot) {
             Timer::Off => None,
             Timer::Running(left) => Some(left.duration()),
@@ -252,6 +252,39 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     #[inline]
     pub fn next_timeout(&self) -> Option<Duration> {
         (0..SLOTS).filter_map(|slot| self.time_left(slot)).min()
+    }
+
+    /// The same timers, but with those off that are paused.
+    #[inline]
+    pub fn unless_paused(mut self, paused: &[bool]) -> Self {
+        self.0
+            .iter_mut()
+            .zip(paused)
+            .filter(|(_, is_paused)| **is_paused)
+            .for_each(|(own, _)| own.stop());
+        self
+    }
+
+    /// Changes the timers that aren't paused.
+    #[inline]
+    pub(super) fn change_unpaused(&mut self, paused: &[bool], change: impl FnOnce(&mut Self)) {
+        let mut changed = *self;
+        change(&mut changed);
+        for ((own, changed), is_paused) in self.0.iter_mut().zip(changed.0).zip(paused) {
+            if !is_paused {
+                *own = changed;
+            }
+        }
+    }
+
+    /// A timer that came due in `catch_up` and was paused before it fired is simply due.
+    #[inline]
+    pub(super) fn end_catch_up(&mut self) {
+        for slot in 0..SLOTS {
+            if let Timer::Late { is_missed: true, .. } = self.get(slot) {
+                self.set(slot, Timer::Running(Time::ZERO));
+            }
+        }
     }
 
     /// Lets time pass in which no timer comes due.
@@ -369,9 +402,13 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         matches!(self.get(slot), Timer::Unstarted)
     }
 
-    /// Ends a timer's step that has returned an error.
+    /// Ends a timer's step that has returned an error. An `on error` for another error may have left
+    /// its state meanwhile.
     #[inline]
     pub fn fail(&mut self, slot: usize, repeats: bool) {
+        if !self.0.get(slot).is_some_and(|own| own.is_due()) {
+            return;
+        }
         let beat = || Wait::between(self.get(slot).behind().duration(), Duration::ZERO);
         self.set(slot, Timer::Failed { beat: repeats.then(beat), is_retried: false });
     }

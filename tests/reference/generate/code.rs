@@ -40,7 +40,9 @@ impl Generator {
     pub(super) fn value(&mut self, scope: &Scope) -> Value {
         let local = self.pick(&scope.locals).filter(|_| self.chance(0.5)).map(Value::Local);
         let place = self.pick(&scope.places).filter(|_| self.chance(0.6)).map(Value::Read);
-        local.or(place).unwrap_or_else(|| match self.chance(0.6) {
+        let left =
+            self.pick(&self.chart.timer_names()).filter(|_| self.chance(0.2)).map(Value::Left);
+        local.or(left).or(place).unwrap_or_else(|| match self.chance(0.6) {
             true => Value::Roll(self.label()),
             false => Value::Literal(self.random.u8(..4)),
         })
@@ -50,7 +52,7 @@ impl Generator {
     pub(super) fn loud_value(&mut self, scope: &Scope) -> Value {
         match self.random.u8(..6) {
             0 | 1 if self.chart.headers.has_error => Value::Risk(self.label()),
-            2 if self.chart.headers.is_async => Value::Pause(self.label()),
+            2 if self.chart.headers.is_async => Value::Await(self.label()),
             0..4 => Value::Ask(self.label()),
             _ => self.value(scope),
         }
@@ -92,7 +94,7 @@ impl Generator {
         if let Some(child) = self.pick(&scope.children).filter(|_| self.chance(0.5)) {
             return Some(self.child_action(child, scope));
         }
-        match self.random.u8(..11) {
+        match if self.mix.catches && self.chance(0.3) { 7 } else { self.random.u8(..11) } {
             0 | 1 => {
                 let is_mutable =
                     |it: &Place| *it != Place::Context || headers.context == Some(Context::Mutable);
@@ -105,15 +107,14 @@ impl Generator {
             }
             4 if headers.outputs.is_some() => Some(Action::Emit(self.value(scope))),
             5 | 6 => {
-                let is_named = |it: &Transition| it.timer().is_some_and(|timer| timer.is_named);
-                let timer = self.pick(&positions(&self.chart.transitions, is_named))?;
+                let timer = self.pick(&self.chart.timer_names())?;
                 Some(if self.chance(0.7) { Action::Restart(timer) } else { Action::Cancel(timer) })
             }
             7 if headers.has_error && scope.may_fail => {
                 Some(Action::Note(self.label(), vec![Value::Risk(self.label())]))
             }
             8 | 9 if headers.is_async => {
-                Some(Action::Note(self.label(), vec![Value::Pause(self.label())]))
+                Some(Action::Note(self.label(), vec![Value::Await(self.label())]))
             }
             10 if scope.may_return && self.chance(0.3) => Some(self.sometimes(Action::Return)),
             _ => None,

@@ -43,6 +43,8 @@ struct Mix {
     forwards: bool,
     tasks: bool,
     listeners: bool,
+    catches: bool,
+    pauses: bool,
 }
 
 struct Generator {
@@ -101,6 +103,8 @@ impl Generator {
             children: forwards || depth < 2 && draw(richness * if depth == 0 { 0.9 } else { 0.6 }),
             tasks: is_run && draw(0.7),
             listeners: is_run && draw(0.5),
+            catches: headers.has_error && draw(0.65),
+            pauses: regions && draw(richness * 1.5 + 0.1),
         };
         let next_label = parent.map_or(0, |parent| parent.next_label);
         Generator {
@@ -153,7 +157,13 @@ impl Generator {
             self.chart.headers.queue = Some(1);
         }
         let emits = self.emits(!matches!(form, Form::Single(_)));
-        Child { state, chart, form, with, emits }
+        let earlier = &self.chart.children;
+        let is_apart = |other: &&Child| !self.chart.can_be_active_together(other.state, state);
+        let name = earlier
+            .iter()
+            .find(is_apart)
+            .map_or(format!("c{}", earlier.len()), |it| it.name.clone());
+        Child { state, name, chart, form, with, emits }
     }
 
     fn chance(&mut self, chance: f64) -> bool {
@@ -226,6 +236,7 @@ fn headers(random: &mut Rng, richness: f64, parent: Option<Headers>) -> Headers 
         outputs: draw(if parent.is_some() { 0.6 } else { richness }).then_some(outputs),
         has_error,
         has_trace: draw(richness * 0.8),
+        has_readers: parent.is_none() && draw(richness),
         is_async: parent.map_or(draw(richness * 0.5), |parent| parent.is_async && draw(0.6)),
         queue: draw(0.1).then_some(queue),
         deferred: draw(0.6).then_some(deferred),

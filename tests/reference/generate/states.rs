@@ -124,9 +124,32 @@ impl Generator {
                 if self.mix.updates && self.chance(0.3) {
                     self.chart.states[state].update = self.block(&self.scope(state).fallible());
                 }
+                self.add_pause(state);
                 self.add_defers(state);
                 self.add_activities(state);
             }
+        }
+    }
+
+    fn add_pause(&mut self, state: StateId) {
+        // A region of the nearest parallel state is always active, which would make a dull condition.
+        let others = self.states_where(|chart, other| {
+            chart.are_in_different_regions(state, other)
+                && !chart.states[other].parent.is_some_and(|parent| chart.is_parallel(parent))
+        });
+        if self.mix.pauses && !others.is_empty() && self.chance(0.3) {
+            self.chart.states[state].pause = Some(self.condition(&others));
+        }
+    }
+
+    fn condition(&mut self, states: &[StateId]) -> Condition {
+        let (form, state) = (self.random.u8(..12), self.pick_early(states));
+        let mut inner = || Box::new(self.condition(states));
+        match form {
+            0..3 => Condition::Not(inner()),
+            3 => Condition::Both(inner(), inner()),
+            4 => Condition::Either(inner(), inner()),
+            _ => Condition::In(state),
         }
     }
 

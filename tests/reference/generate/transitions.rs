@@ -32,7 +32,12 @@ impl Generator {
         };
         triggers.extend((0..count).map(|_| Trigger::Event(self.pattern_in(source))));
         while (mix.timers || self.events() == 0) && self.chance(0.4) {
-            triggers.push(Trigger::Timer(self.timer(source)));
+            let timer = self.timer(source, &triggers);
+            triggers.push(Trigger::Timer(timer));
+        }
+        while mix.catches && self.chance(if self.chart.is_leaf(source) { 0.2 } else { 0.4 }) {
+            let some = Faults::UpTo(self.next_label + self.random.u32(..150));
+            triggers.extend(self.pick(&[Faults::All, Faults::Bound, some]).map(Trigger::Error));
         }
         triggers.extend((mix.always && self.chance(0.25)).then_some(Trigger::Always));
         triggers.extend((mix.updates && self.chance(0.25)).then_some(Trigger::Update));
@@ -113,7 +118,24 @@ impl Generator {
         Pattern { variants, payload }
     }
 
-    fn timer(&mut self, source: StateId) -> Timer {
+    /// A name that no timer has which could run with one of `source`. `earlier` are that state's own.
+    fn timer_name(&mut self, source: StateId, earlier: &[Trigger]) -> TimerName {
+        let first = if self.chance(0.5) { 0 } else { self.chart.timer_names().len() };
+        let is_free = |&name: &TimerName| {
+            let mut owners = self
+                .chart
+                .timers_named(name)
+                .into_iter()
+                .map(|it| self.chart.transitions[it].source);
+            !owners.any(|owner| self.chart.can_be_active_together(owner, source))
+                && !earlier
+                    .iter()
+                    .any(|it| matches!(it, Trigger::Timer(own) if own.name == Some(name)))
+        };
+        (first..).find(is_free).expect("few are taken")
+    }
+
+    fn timer(&mut self, source: StateId, earlier: &[Trigger]) -> Timer {
         let (repeats, is_named) = (self.chance(0.35), self.mix.named_timers && self.chance(0.6));
         let millis = match self.random.u8(..30) {
             0 if !repeats => 0,
@@ -127,7 +149,7 @@ impl Generator {
             }
             _ => Span::Literal(Duration::from_millis(millis)),
         };
-        Timer { repeats, is_named, span }
+        Timer { repeats, name: is_named.then(|| self.timer_name(source, earlier)), span }
     }
 
     pub(super) fn fill_transitions(&mut self) {
@@ -182,7 +204,8 @@ impl Generator {
         let is_always = matches!(trigger, Trigger::Always);
         let may_decide =
             self.mix.decisions && !(self.mix.separate_regions && self.is_in_region(source));
-        let is_alone = !self.chart.has_regions() || matches!(trigger, Trigger::Timer(_));
+        let is_alone =
+            !self.chart.has_regions() || matches!(trigger, Trigger::Timer(_) | Trigger::Error(_));
         if self.mix.guards && self.has_code() && self.chance(0.6) {
             let mut scope_of_guard = scope.clone();
             scope_of_guard.places.extend(end_fields.iter().copied().map(Place::Field));
@@ -217,6 +240,7 @@ impl Generator {
     fn bindings(&self, trigger: &Trigger) -> Vec<Local> {
         match *trigger {
             Trigger::Event(Pattern { payload: Payload::Bound(local), .. }) => vec![local],
+            Trigger::Error(Faults::Bound) => vec![Local::Fault],
             Trigger::ChildDone(child, end) => {
                 let Child { chart, form, .. } = &self.chart.children[child];
                 let has_field = end.is_some_and(|end| !chart.fields_of(end).is_empty());
@@ -267,10 +291,7 @@ impl Generator {
         let first =
             self.pick(&near).filter(|_| stays_near).or(self.pick(&all)).expect("it has states");
         let partners = self.states_where(|chart, state| {
-            let common = chart.outward(first).find(|&outer| chart.is_or_holds(outer, state));
-            let is_beside =
-                common.is_some_and(|it| it != first && it != state && chart.is_parallel(it));
-            is_beside || chart.holds(first, state)
+            chart.are_in_different_regions(first, state) || chart.holds(first, state)
         });
         let second =
             self.pick(&partners).filter(|_| self.chance(if stays_near { 0.03 } else { 0.4 }));

@@ -86,42 +86,40 @@ impl<'c> Machine<'c> {
         let child = self.children.get_mut(&address)?;
 
         let result = call(child);
-        if let Some(fault) = child.error.take() {
-            self.child_failed(address.0, fault);
+        if let Some(fault) = child.errors.take() {
+            let Child { state, name, .. } = &self.chart.children[address.0];
+            self.fail(*state, &format!("child {name}"), fault);
         }
         Some(result)
-    }
-
-    fn child_failed(&mut self, id: ChildId, fault: world::Fault) {
-        self.fail(self.chart.children[id].state, &format!("child c{id}"), fault);
     }
 
     pub(super) fn send(&mut self, address: Address, event: Event) -> Outcome {
         self.with_child(address, |child| child.handle(event)).unwrap_or(Outcome::Unhandled(event))
     }
 
-    pub(super) fn start_single_children(&mut self, state: StateId) {
-        for id in self.chart.children_of(state) {
-            if let Form::Single(argument) = self.chart.children[id].form {
-                let argument = argument.map(|value| self.value(value, &Locals::new()));
-                self.start_child((id, 0), argument);
-            }
+    pub(super) fn start_if_single(&mut self, id: ChildId) {
+        if let Form::Single(argument) = self.chart.children[id].form {
+            let argument = argument.map(|value| self.value(value, &Locals::new()));
+            self.start_child((id, 0), argument);
         }
     }
 
     /// Whether the key was free and there was room.
     pub(super) fn start_child(&mut self, (id, key): Address, argument: Option<u8>) -> bool {
-        let Child { chart, form, with, emits, .. } = &self.chart.children[id];
+        let Child { state, name, chart, form, with, emits } = &self.chart.children[id];
         let is_full = matches!(form, Form::Bounded(room) if self.children_named(id).len() == *room);
         if is_full || self.children.contains_key(&(id, key)) {
             return false;
         }
-        self.trace(format!("start c{id}"));
+        self.trace(format!("start {name}"));
         let context = with.map_or(&self.context, |field| &self.fields[field]).clone();
         let link = Link::new(chart, Some((self.link.clone(), emits, key)));
-        match Machine::new(chart, argument, context, link, self.time.clone()) {
-            Ok(child) => _ = self.children.insert((id, key), child),
-            Err(fault) => self.child_failed(id, fault),
+        let (time, block) = (self.time.clone(), format!("child {name}"));
+        match (Machine::new(chart, argument, context, link, time, self.stands_still(*state)), form)
+        {
+            (Ok(child), _) => _ = self.children.insert((id, key), child),
+            (Err(fault), Form::Single(_)) => self.fail_to_enter(*state, &block, fault),
+            (Err(fault), _) => self.fail(*state, &block, fault),
         }
         true
     }
@@ -136,7 +134,7 @@ impl<'c> Machine<'c> {
 
     pub(super) fn stop_child(&mut self, address: Address) -> Option<Self> {
         if self.children.contains_key(&address) {
-            self.trace(format!("stop c{}", address.0));
+            self.trace(format!("stop {}", self.chart.children[address.0].name));
         }
         self.with_child(address, Machine::stop);
         self.children.remove(&address)
@@ -151,7 +149,7 @@ impl<'c> Machine<'c> {
         self.reconsider_guarded_deferrals();
         let verdict = self.step(Stimulus::ChildDone { child, key, end, field });
         if let Verdict::Unhandled | Verdict::Rejected = verdict {
-            self.trace(format!("drop c{child}.done"));
+            self.trace(format!("drop {}.done", self.chart.children[child].name));
         }
         true
     }

@@ -25,10 +25,11 @@ impl Machine<'_> {
             Value::Read(place) => self.variable(place).get(),
             Value::Moved(field) => self.fields[field].get(),
             Value::Local(local) => locals[&local],
+            Value::Left(name) => world::digest(self.time_left(name)),
             Value::Roll(label) => world::roll(label),
             Value::Ask(label) => world::ask(label),
             Value::Risk(label) => world::risk(label)?,
-            Value::Pause(label) => {
+            Value::Await(label) => {
                 world::dawdle(label);
                 if let Some(beside) = &*self.time.runner.borrow() {
                     beside.awaited(&self.time);
@@ -74,7 +75,7 @@ impl Machine<'_> {
         })
     }
 
-    /// An error ends `enter`, `exit` or `update` alone.
+    /// An error ends `exit` or `update` alone.
     pub(super) fn run_state_block(&mut self, state: StateId, keyword: &str, block: &Block) {
         if let Err(fault) = self.run(block, &Locals::new()) {
             self.fail(state, keyword, fault);

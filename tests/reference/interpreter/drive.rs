@@ -19,8 +19,9 @@ pub fn drive(chart: &Chart, script: &mut Script, real_log: &[String]) {
 /// A `new` that fails ends the script.
 fn try_to_drive(chart: &Chart, script: &mut Script, real_log: &[String]) -> Result<(), Fault> {
     let context = Variable::default();
-    let new =
-        || Machine::new(chart, Some(1), context.clone(), Link::new(chart, None), Rc::default());
+    let new = || {
+        Machine::new(chart, Some(1), context.clone(), Link::new(chart, None), Rc::default(), false)
+    };
     let mut machine = new()?;
     while let Some(call) = script.call(machine.view()) {
         match call {
@@ -40,6 +41,7 @@ fn try_to_drive(chart: &Chart, script: &mut Script, real_log: &[String]) -> Resu
             Call::Run => script.wait(Runner::new(&mut machine, real_log).run()),
             Call::Runner => drive_runner(Runner::new(&mut machine, real_log), script),
         }
+        machine.use_readers();
     }
     machine.reply(Machine::stop);
     Ok(())
@@ -66,10 +68,19 @@ impl Machine<'_> {
         reply(&self.result(value));
     }
 
+    fn use_readers(&self) {
+        let (fields, timers) = self.chart.readers();
+        for field in fields {
+            let is_active = self.active.contains(&self.chart.fields[field].state);
+            reply(&is_active.then(|| self.fields[field].get()));
+        }
+        timers.into_iter().for_each(|name| reply(&self.time_left(name)));
+    }
+
     /// What a call returns: the value, which is in a `Result` if the chart has `error:`.
     pub(super) fn result<T: Debug + 'static>(&mut self, value: T) -> Box<dyn Debug> {
         match self.chart.headers.has_error {
-            true => Box::new(self.error.take().map_or(Ok(value), Err)),
+            true => Box::new(self.errors.take().map_or(Ok(value), Err)),
             false => Box::new(value),
         }
     }

@@ -1,12 +1,14 @@
 //! A slow, plain interpreter of the manual. It uses nothing of `fsm-core`.
 //!
-//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children` and
-//! `code`. The runner is in `sources`, `runner` and `turns`.
+//! This file has the machine and its calls. Then read `step`, `settle`, `time`, `children`,
+//! `errors`, `pauses` and `code`. The runner is in `sources`, `runner` and `turns`.
 
 mod children;
 mod code;
 mod drive;
+mod errors;
 mod limits;
+mod pauses;
 mod runner;
 mod settle;
 mod sources;
@@ -21,6 +23,7 @@ use crate::chart::*;
 use crate::shared::script::View;
 use crate::shared::world::{self, Event, Fault};
 use children::Link;
+use errors::Errors;
 use settle::Waiting;
 use sources::Source;
 use std::cell::Cell;
@@ -46,7 +49,11 @@ enum Outcome {
 
 struct Machine<'c> {
     chart: &'c Chart,
+    /// A state is active from when a step puts it in place, which is before it is entered.
     active: BTreeSet<StateId>,
+    unentered: BTreeSet<StateId>,
+    /// How often each state has been put in place or taken away.
+    changes: Vec<u32>,
     /// Those of all states. A field of a state that isn't active holds nothing of meaning.
     fields: Vec<Variable>,
     context: Variable,
@@ -61,8 +68,9 @@ struct Machine<'c> {
     sources: BTreeMap<ActivityId, Source>,
     link: Rc<Link<'c>>,
     time: Rc<Timeline>,
-    /// The first error of this call.
-    error: Option<Fault>,
+    errors: Errors,
+    /// Whether it lies in a paused state of a machine above.
+    is_held: bool,
     has_always_failed: bool,
     is_exiting: bool,
     /// Whether the events that the oldest raised one must not overtake have been made due.
@@ -76,10 +84,13 @@ impl<'c> Machine<'c> {
         context: Variable,
         link: Link<'c>,
         time: Rc<Timeline>,
+        is_held: bool,
     ) -> Result<Self, Fault> {
         let mut machine = Machine {
             chart,
             active: BTreeSet::new(),
+            unentered: BTreeSet::new(),
+            changes: vec![0; chart.states.len()],
             fields: chart.fields.iter().map(|_| Variable::default()).collect(),
             context,
             last_active: BTreeMap::new(),
@@ -90,14 +101,15 @@ impl<'c> Machine<'c> {
             sources: BTreeMap::new(),
             link: Rc::new(link),
             time,
-            error: None,
+            errors: Errors::default(),
+            is_held,
             has_always_failed: false,
             is_exiting: false,
             has_asked_rivals: false,
         };
         machine.start(chart.parameter().zip(argument));
         machine.settle();
-        let Some(error) = machine.error else { return Ok(machine) };
+        let Some(error) = machine.errors.take() else { return Ok(machine) };
         machine.stop();
         Err(error)
     }
@@ -143,7 +155,7 @@ impl<'c> Machine<'c> {
         if self.is_finished() || !has_blocks && chart.children.is_empty() {
             return;
         }
-        for state in self.active.clone() {
+        for state in self.running_states() {
             if !chart.states[state].update.is_empty() {
                 self.trace(format!("update {}", chart.state_name(state)));
                 self.run_state_block(state, "update", &chart.states[state].update);
@@ -153,7 +165,6 @@ impl<'c> Machine<'c> {
             }
         }
         self.reconsider_guarded_deferrals();
-        self.grant_requests();
         self.settle();
     }
 
@@ -163,11 +174,8 @@ impl<'c> Machine<'c> {
         self.exit_all(&self.active_inside(MACHINE));
         self.last_active.clear();
         self.drop_deferred();
-        if had_finished {
-            self.void_requests_of_exits(MACHINE);
-            self.start_timers(MACHINE);
-        }
-        self.enter_initial();
+        let states = self.build_initial();
+        self.restart_with(states, had_finished);
         self.settle();
     }
 
@@ -186,19 +194,25 @@ impl<'c> Machine<'c> {
                 self.sources.extend(donor.sources.remove_entry(&id));
             }
         }
+        self.restart_with(states, had_finished);
+        self.settle();
+    }
+
+    /// Enters these states in the place of all that were active.
+    fn restart_with(&mut self, states: BTreeSet<StateId>, had_finished: bool) {
         if had_finished {
             self.void_requests_of_exits(MACHINE);
             self.start_timers(MACHINE);
         }
+        self.replace(MACHINE, &self.active_inside(MACHINE), &states);
         self.enter_all(states);
-        self.grant_requests();
-        self.settle();
     }
 
     /// `into_parts` and then `from_parts` keep only the states and the fields.
     fn resume_from_parts(&mut self) {
         self.last_active.clear();
         self.deferred.clear();
+        self.timers.clear();
         self.forget_tasks();
         if !self.is_finished() {
             self.active.clone().into_iter().for_each(|state| self.start_timers(state));
@@ -206,6 +220,7 @@ impl<'c> Machine<'c> {
     }
 
     fn stop(&mut self) {
+        self.errors.are_final = true;
         self.exit_all(&self.active.clone());
         self.drop_queued();
     }
@@ -223,6 +238,11 @@ impl<'c> Machine<'c> {
         self.active.iter().copied().filter(|&state| self.chart.holds(outer, state)).collect()
     }
 
+    /// The active states that aren't paused.
+    fn running_states(&self) -> Vec<StateId> {
+        self.active.iter().copied().filter(|&state| !self.is_paused(state)).collect()
+    }
+
     fn view(&self) -> View {
         let names = self.active_inside(MACHINE).into_iter().map(|own| self.chart.state_name(own));
         View {
@@ -234,12 +254,9 @@ impl<'c> Machine<'c> {
 
     fn trace(&self, line: String) {
         if self.chart.headers.has_trace {
-            world::log(format!("{}: {line}", self.chart.name));
+            let fields =
+                self.chart.fields_of(MACHINE).into_iter().map(|own| self.fields[own].get());
+            world::log(format!("{} {:?}: {line}", self.chart.name, Vec::from_iter(fields)));
         }
-    }
-
-    fn fail(&mut self, state: StateId, block: &str, fault: Fault) {
-        self.trace(format!("{block} failed in {}", self.chart.state_name(state)));
-        self.error.get_or_insert(fault);
     }
 }

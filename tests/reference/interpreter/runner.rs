@@ -13,8 +13,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 const MOST_BUSY_STEPS: usize = 32;
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 
 pub struct Runner<'m, 'c> {
     pub machine: &'m mut Machine<'c>,
@@ -25,11 +25,11 @@ pub struct Runner<'m, 'c> {
     busy_steps: usize,
     /// Whether the last step ended before its wait, only because settling had emitted something.
     has_skipped_wait: bool,
-    /// Results that were forwarded to a child with no room.
+    /// Results that came during a pause, or were forwarded to a child with no room.
     unplaced: BTreeMap<Origin, u8>,
     /// After an error, what has failed isn't tried again before this.
-    paused_until: Option<Duration>,
-    next_pause: Duration,
+    backoff_until: Option<Duration>,
+    next_backoff: Duration,
 }
 
 /// What goes on while the chart's own code awaits, or the caller does in `meanwhile`.
@@ -45,7 +45,7 @@ enum Woken {
     Source(Origin, u8),
     Timer,
     Caller(u8),
-    EndOfPause,
+    EndOfBackoff,
     /// There are outputs to pass on, so the wait only looked for what is ready.
     Nothing,
 }
@@ -90,19 +90,23 @@ impl<'m, 'c> Runner<'m, 'c> {
             busy_steps: 0,
             has_skipped_wait: false,
             unplaced: BTreeMap::new(),
-            paused_until: None,
-            next_pause: FIRST_PAUSE,
+            backoff_until: None,
+            next_backoff: FIRST_BACKOFF,
         }
     }
 
     pub async fn run(mut self) -> Box<dyn Debug> {
         let mut error = None;
-        while (error.is_none() || !self.unplaced.is_empty()) && self.begin_step() {
+        while (error.is_none() || self.waits_for_room()) && self.begin_step() {
             self.take_step(None).await;
-            error = error.or(self.machine.error.take());
+            error = error.or(self.machine.errors.take());
         }
-        self.machine.error = error;
+        error.into_iter().for_each(|fault| self.machine.errors.give_to_caller(fault));
         self.machine.result(())
+    }
+
+    fn waits_for_room(&mut self) -> bool {
+        self.unplaced.keys().any(|origin| !self.machine.is_result_held(origin))
     }
 
     pub async fn step(&mut self) -> Box<dyn Debug> {
@@ -133,12 +137,23 @@ impl<'m, 'c> Runner<'m, 'c> {
     pub fn handle(&mut self, event: Event) -> Box<dyn Debug> {
         self.credit();
         let arrival = self.machine.time.now.get();
-        if self.paused_until.is_none() {
+        if self.backoff_until.is_none() {
             self.call(Machine::open);
         }
-        while self.take_result_that_came() {}
-        while let Some(alarm) = self.machine.next_alarm(arrival) {
-            self.call(|machine| machine.ring(alarm));
+        let mut untried = Vec::from_iter(self.unplaced.keys().cloned());
+        loop {
+            while self.take_result_that_came() {}
+            untried.retain(|origin| self.unplaced.contains_key(origin));
+            if let Some((origin, payload)) =
+                untried.first().and_then(|it| self.unplaced.remove_entry(it))
+            {
+                untried.remove(0);
+                self.deliver(origin, payload);
+            } else if let Some(alarm) = self.machine.next_alarm(arrival) {
+                self.call(|machine| machine.ring(alarm));
+            } else {
+                break;
+            }
         }
         let outcome = self.call(|machine| machine.handle(event));
         self.end_step();
@@ -164,7 +179,7 @@ impl<'m, 'c> Runner<'m, 'c> {
     fn call<T>(&mut self, call: impl FnOnce(&mut Machine<'c>) -> T) -> T {
         self.credit();
         self.machine.has_always_failed = false;
-        let pauses = world::pauses();
+        let awaits = world::awaits();
         let result = call(self.machine);
         // The machine's own children rest.
         if self.machine.is_finished() {
@@ -172,7 +187,7 @@ impl<'m, 'c> Runner<'m, 'c> {
         }
         self.unplaced.retain(|origin, _| self.machine.still_expects(origin));
         // A result that came while a block awaited is offered before the step returns.
-        if world::pauses() > pauses {
+        if world::awaits() > awaits {
             while self.take_result_that_came() {}
         }
         result
@@ -199,7 +214,7 @@ impl<'m, 'c> Runner<'m, 'c> {
                     machine.ring(machine.next_alarm(machine.time.now.get()).expect("one is due"));
                 }),
                 Woken::Caller(output) => return Some(output),
-                Woken::EndOfPause => continue,
+                Woken::EndOfBackoff => continue,
                 Woken::Nothing => return None,
             }
             break;
@@ -211,12 +226,12 @@ impl<'m, 'c> Runner<'m, 'c> {
     /// Settles, and offers what the runner holds already. Says whether that ends the step.
     fn has_news_before_waiting(&mut self, may_skip_wait: bool) -> bool {
         let has_news = |runner: &mut Self| {
-            let is_over = runner.machine.error.is_some() || runner.machine.is_finished();
+            let is_over = runner.machine.errors.any() || runner.machine.is_finished();
             runner.has_skipped_wait =
                 !is_over && may_skip_wait && runner.machine.link.has_emitted.get();
             is_over || runner.has_skipped_wait
         };
-        if self.paused_until.is_some() {
+        if self.backoff_until.is_some() {
             return self.take_result_that_came();
         }
         let results = self.results_taken;
@@ -266,7 +281,7 @@ impl<'m, 'c> Runner<'m, 'c> {
         self.machine.time.runner.borrow_mut().as_mut().expect("`new` put it there").tasks = tasks;
         loop {
             self.credit();
-            let has_rested = self.paused_until.take_if(|end| *end <= world::now()).is_some();
+            let has_rested = self.backoff_until.take_if(|end| *end <= world::now()).is_some();
             if let Some(woken) = self.poll(&armed, caller.as_deref_mut()) {
                 return woken;
             }
@@ -274,7 +289,7 @@ impl<'m, 'c> Runner<'m, 'c> {
                 return Woken::Nothing;
             }
             if has_rested {
-                return Woken::EndOfPause;
+                return Woken::EndOfBackoff;
             }
             self.busy_steps = 0;
             clock_moves().await;
@@ -323,11 +338,11 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     fn end_step(&mut self) {
-        if self.machine.error.is_none() {
-            (self.paused_until, self.next_pause) = (None, FIRST_PAUSE);
-        } else if self.paused_until.is_none() {
-            self.paused_until = Some(world::now() + self.next_pause);
-            self.next_pause = LONGEST_PAUSE.min(self.next_pause * 2);
+        if !self.machine.errors.any() {
+            (self.backoff_until, self.next_backoff) = (None, FIRST_BACKOFF);
+        } else if self.backoff_until.is_none() {
+            self.backoff_until = Some(world::now() + self.next_backoff);
+            self.next_backoff = LONGEST_BACKOFF.min(self.next_backoff * 2);
         }
     }
 }

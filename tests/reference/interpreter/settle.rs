@@ -34,7 +34,12 @@ pub struct Waiting {
 impl Machine<'_> {
     pub(super) fn settle(&mut self) {
         let mut count = StepCount::default();
-        while !self.is_finished() {
+        loop {
+            self.offer_errors();
+            self.grant_requests();
+            if self.is_finished() {
+                return self.drop_queued();
+            }
             let raised = self.link.raised.borrow().len();
             let finished = self.children.values().filter(|child| child.is_finished()).count();
             if self.take_always() {
@@ -49,8 +54,6 @@ impl Machine<'_> {
                 return self.let_results_into_the_queue();
             }
         }
-        self.timers.clear();
-        self.drop_queued();
     }
 
     fn take_always(&mut self) -> bool {
@@ -58,7 +61,7 @@ impl Machine<'_> {
             return false;
         }
         let verdict = self.step(Stimulus::Always);
-        self.has_always_failed = matches!(verdict, Verdict::Failed);
+        self.has_always_failed = matches!(verdict, Verdict::Failed(_));
         !matches!(verdict, Verdict::Unhandled | Verdict::Rejected)
     }
 
@@ -109,7 +112,14 @@ impl Machine<'_> {
             machine.deferred.insert(index, Waiting { deferral, is_due: false, ..waiting });
             true
         });
-        self.drop_if_refused(outcome);
+        if matches!(outcome, Outcome::Rejected(_) | Outcome::Unhandled(_))
+            && self.awaits_in_pause(waiting.event)
+        {
+            self.deferred
+                .insert(index, Waiting { deferral: Deferral::Plain, is_due: false, ..waiting });
+        } else {
+            self.drop_if_refused(outcome);
+        }
         true
     }
 
@@ -137,7 +147,8 @@ impl Machine<'_> {
     ) -> Outcome {
         match self.step(Stimulus::Event(event)) {
             Verdict::Transitioned => Outcome::Transitioned,
-            Verdict::Stayed | Verdict::Failed => Outcome::Stayed,
+            Verdict::Stayed => Outcome::Stayed,
+            Verdict::Failed(recovery) => recovery.unwrap_or(Outcome::Stayed),
             Verdict::Rejected => Outcome::Rejected(event),
             Verdict::Unhandled => Outcome::Unhandled(event),
             Verdict::Forwarded(outcome) => outcome,
@@ -229,7 +240,7 @@ impl Machine<'_> {
         let mut inner = self.chart.directly_in(state).into_iter();
         match self.chart.is_parallel(state) {
             true => inner.all(|region| self.is_done(region)),
-            false => inner.any(|end| self.chart.is_final(end) && self.active.contains(&end)),
+            false => inner.any(|end| self.chart.is_final(end) && self.has_entered(end)),
         }
     }
 }

@@ -22,6 +22,8 @@ pub enum Task {
     Came(u8),
     /// Its result was forwarded to a child with no room, and waits in the runner.
     Unplaced,
+    /// Its result waits in the runner, since it came during a pause.
+    Held,
     Finished,
 }
 
@@ -76,7 +78,10 @@ impl Machine<'_> {
     pub(super) fn cancel_tasks(&mut self, state: StateId) {
         for id in self.chart.activities_of(state) {
             let Some(task) = self.task(id) else { continue };
-            if matches!(*task.borrow(), Task::Running(_) | Task::Came(_) | Task::Unplaced) {
+            if matches!(
+                *task.borrow(),
+                Task::Running(_) | Task::Came(_) | Task::Unplaced | Task::Held
+            ) {
                 self.trace(format!("cancel task {}", VARIANTS[self.chart.activities[id].variant]));
                 task.replace(Task::Unstarted);
             }
@@ -124,9 +129,9 @@ impl Machine<'_> {
     pub(super) fn still_expects(&self, origin: &Origin) -> bool {
         let owner = origin.path.iter().try_fold(self, |owner, child| owner.children.get(child));
         owner.is_some_and(|owner| match owner.chart.activities[origin.activity].work {
-            Work::Task(_) => {
-                owner.task(origin.activity).is_some_and(|it| matches!(*it.borrow(), Task::Unplaced))
-            }
+            Work::Task(_) => owner
+                .task(origin.activity)
+                .is_some_and(|it| matches!(*it.borrow(), Task::Unplaced | Task::Held)),
             Work::Listen(_) => true,
         })
     }
@@ -152,21 +157,31 @@ impl Machine<'_> {
                     .deferred
                     .iter()
                     .any(|it| it.is_behind && it.origin == Some(origin.activity));
-                !rests && owner.passes(state, guard, &mut Locals::new()) == Ok(true)
+                !rests
+                    && !owner.stands_still(state)
+                    && owner.passes(state, guard, &mut Locals::new()) == Ok(true)
             }
             (Work::Task(_), Source::Listener(_)) => unreachable!("a source fits its declaration"),
         }
     }
 
     /// Offers a result with no settling first, which could end the visit that asked for it. Returns
-    /// whether it was placed, which fails only if it is forwarded to a child with no room.
+    /// whether it was placed, which fails in a pause, and if it is forwarded to a child with no room.
     pub(super) fn deliver(&mut self, origin: &Origin, payload: u8) -> bool {
         self.deliver_along(&origin.path, origin.activity, payload)
     }
 
     fn deliver_along(&mut self, path: &[Address], activity: ActivityId, payload: u8) -> bool {
         self.has_always_failed = false;
+        let state = path.first().map_or_else(
+            || self.chart.activities[activity].state,
+            |child| self.chart.children[child.0].state,
+        );
         let is_placed = match path {
+            _ if self.active.contains(&state) && self.is_paused(state) => {
+                self.hold_result(path, activity);
+                false
+            }
             [] => self.offer_result(activity, payload),
             [child, rest @ ..] => self
                 .with_child(*child, |child| child.deliver_along(rest, activity, payload))
@@ -177,6 +192,20 @@ impl Machine<'_> {
         }
         self.settle();
         is_placed
+    }
+
+    fn hold_result(&self, path: &[Address], activity: ActivityId) {
+        let owner = path.iter().try_fold(self, |owner, child| owner.children.get(child));
+        let task = owner.and_then(|owner| owner.task(activity));
+        if let Some(task) = task.filter(|it| !matches!(*it.borrow(), Task::Unplaced)) {
+            task.replace(Task::Held);
+        }
+    }
+
+    pub(super) fn is_result_held(&mut self, origin: &Origin) -> bool {
+        self.owner(origin)
+            .task(origin.activity)
+            .is_some_and(|it| matches!(*it.borrow(), Task::Held))
     }
 
     fn offer_result(&mut self, activity: ActivityId, payload: u8) -> bool {
@@ -193,10 +222,14 @@ impl Machine<'_> {
             self.trace_event("drop", event);
             return true;
         }
-        let outcome = self.offer_with(event, |machine, deferral| {
-            machine.defer(event, deferral, Some(activity));
-            true
-        });
+        let state = self.chart.activities[activity].state;
+        let outcome = match self.active.contains(&state) && self.is_paused(state) {
+            true => Outcome::Full(event),
+            false => self.offer_with(event, |machine, deferral| {
+                machine.defer(event, deferral, Some(activity));
+                true
+            }),
+        };
         let is_placed = !matches!(outcome, Outcome::Full(_));
         if is_placed {
             self.drop_if_refused(outcome);

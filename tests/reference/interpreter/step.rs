@@ -22,6 +22,8 @@ pub enum Stimulus {
         end: StateId,
         field: Option<u8>,
     },
+    /// With the innermost state that it is offered to.
+    Error(StateId, Fault),
 }
 
 #[derive(Clone, Copy)]
@@ -34,8 +36,9 @@ pub enum Verdict {
     Unhandled,
     /// A child has had the event, with this outcome.
     Forwarded(Outcome),
-    /// A guard, a `try` or a `match` has ended the step.
-    Failed,
+    /// A guard, a `try` or a `match` has ended the step. With the outcome of the `on error` that has
+    /// taken its place, if one has.
+    Failed(Option<Outcome>),
 }
 
 #[derive(Default)]
@@ -72,22 +75,34 @@ impl<'c> Machine<'c> {
             Selection { is_rejected: true, .. } => Ok(Verdict::Rejected),
             _ => Ok(Verdict::Unhandled),
         });
-        let verdict = verdict.unwrap_or(Verdict::Failed);
+        let verdict = verdict.unwrap_or_else(|_| self.recover());
         if let Stimulus::Timer(timer) = stimulus {
             self.end_timer_step(timer, verdict);
         }
         if let Verdict::Transitioned | Verdict::Stayed | Verdict::Forwarded(_) = verdict {
             self.reconsider_guarded_deferrals();
         }
-        self.grant_requests();
         verdict
     }
 
-    /// Goes outward from each active leaf. No state is asked twice.
+    /// Offers the error that has ended a step, unless that was an `on error` itself.
+    fn recover(&mut self) -> Verdict {
+        Verdict::Failed(match (!self.errors.are_final).then(|| self.offer_errors()).flatten() {
+            Some(Verdict::Transitioned) => Some(Outcome::Transitioned),
+            Some(Verdict::Stayed) => Some(Outcome::Stayed),
+            _ => None,
+        })
+    }
+
+    /// Goes outward from each active leaf, or from the state that has failed. No state is asked twice.
     pub(super) fn select(&mut self, stimulus: Stimulus) -> Result<Selection<'c>, Fault> {
         let (chart, mut selection, mut asked) = (self.chart, Selection::default(), BTreeSet::new());
-        for leaf in self.active.clone().into_iter().filter(|&state| chart.is_leaf(state)) {
-            for state in chart.outward(leaf) {
+        let starts = match stimulus {
+            Stimulus::Error(state, _) => vec![state],
+            _ => self.active.iter().copied().filter(|&state| chart.is_leaf(state)).collect(),
+        };
+        for start in starts {
+            for state in chart.outward(start) {
                 if !asked.insert(state) || self.ask(state, stimulus, &mut selection)? {
                     break;
                 }
@@ -118,7 +133,11 @@ impl<'c> Machine<'c> {
         for id in chart.transitions_of(state) {
             let transition = &chart.transitions[id];
             let Some(mut locals) = self.bindings(id, stimulus) else { continue };
-            if self.is_passed_over(transition) {
+            let tells_of_the_past = matches!(
+                transition.trigger,
+                Trigger::Done(_) | Trigger::ChildDone(..) | Trigger::Error(_)
+            );
+            if self.is_passed_over(transition) || self.is_paused(state) && !tells_of_the_past {
                 continue;
             }
             if !self.passes(state, &transition.guard, &mut locals)? {
@@ -178,6 +197,10 @@ impl<'c> Machine<'c> {
                 locals.extend(field.map(|field| (Local::ChildField, field)));
                 *own == child && named.is_none_or(|named| named == end)
             }
+            (Trigger::Error(faults), Stimulus::Error(_, Fault(label))) => {
+                locals.insert(Local::Fault, (label % 4) as u8);
+                !matches!(*faults, Faults::UpTo(last) if label > last)
+            }
             _ => false,
         };
         matches.then_some(locals)
@@ -197,9 +220,11 @@ impl<'c> Machine<'c> {
     fn take(&mut self, selected: Vec<Selected<'c>>) -> Result<Verdict, Fault> {
         let winners = self.without_conflicts(selected).into_iter();
         let (late, together): (Vec<_>, _) = winners.partition(|it| it.transition.decides_late());
+        let changes = self.changes.clone();
         let mut left = self.take_together(together);
         for mut selected in late {
-            if !left.contains(&selected.transition.source) {
+            let source = selected.transition.source;
+            if self.changes[source] == changes[source] {
                 self.decide(&mut selected)?;
                 left.extend(self.take_together(vec![selected]));
             }
@@ -268,16 +293,20 @@ impl<'c> Machine<'c> {
                 self.fail(transition.source, "do", fault);
             }
         }
-        let left = moves.iter().flat_map(|selected| self.would_leave(selected)).collect();
+        let leaving = Vec::from_iter(moves.iter().map(|selected| self.would_leave(selected)));
+        let left = leaving.iter().flatten().copied().collect();
         self.exit_all(&left);
         let mut entered = BTreeSet::new();
-        for Selected { transition, arm, locals } in moves {
+        for (Selected { transition, arm, locals }, old) in moves.into_iter().zip(&leaving) {
             self.trace(format!("{} ->", self.chart.state_name(transition.source)));
             self.run(&arm.action, locals).expect("a `do` that leaves can't fail");
             let mut heading = Heading::default();
             self.head_for(&arm.target, locals, &mut heading);
             let (around, replaced) = scope(self.chart, transition.source, &arm.target);
-            self.build_inside(around, &replaced, &mut heading, &mut entered);
+            let mut new = BTreeSet::new();
+            self.build_inside(around, &replaced, &mut heading, &mut new);
+            self.replace(around, old, &new);
+            entered.extend(new);
         }
         self.enter_all(entered);
         left
@@ -292,21 +321,42 @@ impl<'c> Machine<'c> {
         self.active.iter().copied().filter(|&state| is_left(state)).collect()
     }
 
+    /// The states stay in place, with their timers, until others replace them.
     pub(super) fn exit_all(&mut self, states: &BTreeSet<StateId>) {
-        for &state in states {
-            self.last_active.insert(state, Vec::from_iter(self.active_inside(state)));
-        }
         for &state in states.iter().rev() {
             self.cancel_tasks(state);
             self.sources.retain(|&id, _| self.chart.activities[id].state != state);
+            if !self.has_entered(state) {
+                continue;
+            }
+            self.last_active.insert(state, Vec::from_iter(self.active_inside(state)));
             self.stop_children(state);
             self.trace(format!("exit {}", self.chart.state_name(state)));
             self.is_exiting = true;
             self.run_state_block(state, "exit", &self.chart.states[state].exit);
             self.is_exiting = false;
-            self.timers.retain(|&timer, _| self.chart.transitions[timer].source != state);
-            self.active.remove(&state);
         }
+    }
+
+    /// Puts new states in the place of those that have been left, inside one that stays.
+    pub(super) fn replace(
+        &mut self,
+        around: StateId,
+        old: &BTreeSet<StateId>,
+        new: &BTreeSet<StateId>,
+    ) {
+        self.timers.retain(|&timer, _| !old.contains(&self.chart.transitions[timer].source));
+        for states in [&mut self.active, &mut self.unentered] {
+            *states = &(&*states - old) | new;
+        }
+        old.union(new).for_each(|&state| self.changes[state] += 1);
+        self.errors.lift(old, around);
+        self.reconsider_all_deferrals();
+        self.note_pauses();
+    }
+
+    pub(super) fn has_entered(&self, state: StateId) -> bool {
+        self.active.contains(&state) && !self.unentered.contains(&state)
     }
 
     /// Enters the machine itself, with the argument of `new`.
@@ -314,15 +364,14 @@ impl<'c> Machine<'c> {
         let mut heading = Heading { values: argument.into_iter().collect(), ..Heading::default() };
         let mut entered = BTreeSet::new();
         self.build(MACHINE, &mut heading, &mut entered);
+        self.replace(MACHINE, &BTreeSet::new(), &entered);
         self.enter_all(entered);
-        self.grant_requests();
     }
 
-    pub(super) fn enter_initial(&mut self) {
+    pub(super) fn build_initial(&mut self) -> BTreeSet<StateId> {
         let (states, mut entered) = (self.chart.directly_in(MACHINE), BTreeSet::new());
         self.build_inside(MACHINE, &states, &mut Heading::default(), &mut entered);
-        self.enter_all(entered);
-        self.grant_requests();
+        entered
     }
 
     fn head_for(&mut self, target: &Target, locals: &Locals, heading: &mut Heading) {
@@ -390,22 +439,37 @@ impl<'c> Machine<'c> {
         }
     }
 
+    /// An `on error` may leave some of them before their turn comes.
     pub(super) fn enter_all(&mut self, states: BTreeSet<StateId>) {
         for state in states {
-            self.active.insert(state);
-            self.reconsider_all_deferrals();
-            self.drop_stale_results(state);
-            self.void_requests_of_exits(state);
-            self.trace(format!("enter {}", self.chart.state_name(state)));
-            if self.is_finished() {
-                self.cancel_tasks(MACHINE);
+            if self.unentered.remove(&state) {
+                self.enter(state);
             }
-            self.run_state_block(state, "enter", &self.chart.states[state].enter);
+        }
+    }
+
+    fn enter(&mut self, state: StateId) {
+        let (chart, visit) = (self.chart, self.changes[state]);
+        self.drop_stale_results(state);
+        self.void_requests_of_exits(state);
+        self.trace(format!("enter {}", chart.state_name(state)));
+        if self.final_state() == Some(state) {
+            self.timers.clear();
+            self.cancel_tasks(MACHINE);
+        }
+        if let Err(fault) = self.run(&chart.states[state].enter, &Locals::new()) {
+            self.fail_to_enter(state, "enter", fault);
+        }
+        if self.changes[state] == visit {
             self.start_timers(state);
-            self.start_single_children(state);
-            if self.chart.is_final(state) {
-                self.announce_done(state);
+        }
+        for child in chart.children_of(state) {
+            if self.changes[state] == visit {
+                self.start_if_single(child);
             }
+        }
+        if chart.is_final(state) && self.changes[state] == visit {
+            self.announce_done(state);
         }
     }
 }

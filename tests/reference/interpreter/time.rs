@@ -35,6 +35,15 @@ pub struct Running {
     failed_in: Option<u32>,
     /// Whether its step is under way.
     is_firing: bool,
+    /// When its state was paused, and whether that was in the `catch_up` now under way.
+    held: Option<(Duration, bool)>,
+}
+
+impl Timeline {
+    /// The time that the chart's code sees.
+    fn moment(&self) -> Duration {
+        self.now.get().max(self.awaited.get())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +74,45 @@ impl Machine<'_> {
         self.time.is_catching_up.set(true);
         self.fire_until(self.time.now.get());
         self.time.is_catching_up.set(false);
+        self.end_catch_up();
+    }
+
+    /// A timer that came due in `catch_up`, and was paused before it fired, is simply due.
+    fn end_catch_up(&mut self) {
+        for timer in self.timers.values_mut() {
+            if let Some((since, true)) = timer.held {
+                (timer.due, timer.held) = (timer.due.max(since), Some((since, false)));
+            }
+        }
+        self.children.values_mut().for_each(Machine::end_catch_up);
+    }
+
+    /// Has a timer stand still, or go on from where it stood.
+    pub(super) fn hold_timer(&mut self, id: TransitionId, is_held: bool) {
+        let (timer, moment) =
+            (self.timers.get_mut(&id).expect("it is running"), self.time.moment());
+        match (timer.held, is_held) {
+            (None, true) => timer.held = Some((moment, self.time.is_catching_up.get())),
+            (Some((since, _)), false) => {
+                (timer.due, timer.held) = ((timer.due + moment).saturating_sub(since), None);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn time_left(&self, name: TimerName) -> Option<Duration> {
+        let timer = self.chart.timers_named(name).iter().find_map(|id| self.timers.get(id))?;
+        let present = timer.held.map_or(self.time.moment(), |(since, _)| since);
+        Some(timer.due.saturating_sub(present))
+    }
+
+    /// A paused child gets no call, so its failed timers get no new chance.
+    fn skip_round(&mut self) {
+        let round = self.time.round.get();
+        for timer in self.timers.values_mut().filter(|it| it.failed_in == Some(round - 1)) {
+            timer.failed_in = Some(round);
+        }
+        self.children.values_mut().for_each(Machine::skip_round);
     }
 
     /// Time stands still for a finished machine's children.
@@ -88,7 +136,11 @@ impl Machine<'_> {
             return;
         }
         for child in Vec::from_iter(self.children.keys().copied()) {
-            self.with_child(child, Machine::settle_family);
+            let is_paused = self.is_paused(self.chart.children[child.0].state);
+            self.with_child(
+                child,
+                if is_paused { Machine::skip_round } else { Machine::settle_family },
+            );
         }
         self.reconsider_guarded_deferrals();
         self.settle();
@@ -138,11 +190,11 @@ impl Machine<'_> {
     /// The timer is spent, or starts its next period, unless its step has left its state.
     pub(super) fn end_timer_step(&mut self, id: TransitionId, verdict: Verdict) {
         let Some(fired) = self.timers.get(&id).copied().filter(|it| it.is_firing) else { return };
-        if let Verdict::Failed = verdict {
+        if let Verdict::Failed(None) = verdict {
             let failed_in = Some(self.time.round.get());
             // The periods that `catch_up` has skipped stay skipped.
             let due = if self.time.is_catching_up.get() { self.time.now.get() } else { fired.due };
-            self.timers.insert(id, Running { due, failed_in, is_firing: false });
+            self.timers.insert(id, Running { due, failed_in, is_firing: false, ..fired });
         } else if !self.chart.transitions[id].timer().is_some_and(|timer| timer.repeats) {
             self.timers.remove(&id);
         } else if self.time.is_catching_up.get() {
@@ -157,7 +209,7 @@ impl Machine<'_> {
         let mut alarms = Vec::new();
         for &state in self.active.iter().filter(|_| !self.is_finished()) {
             for timer in self.chart.timers_of(state) {
-                let running = self.timers.get(&timer);
+                let running = self.timers.get(&timer).filter(|it| it.held.is_none());
                 alarms.extend(running.map(|&running| Alarm { path: Vec::new(), timer, running }));
             }
             for child in self.children_in(state) {
@@ -170,9 +222,21 @@ impl Machine<'_> {
         alarms
     }
 
+    /// A child doesn't know of a pause in the machines above it.
     pub(super) fn next_timeout(&self) -> Option<Duration> {
-        let due = self.alarms().iter().map(|alarm| alarm.running.due).min()?;
-        Some(due.saturating_sub(self.time.now.get()))
+        let of_state = |state: StateId| {
+            let timers =
+                self.chart.timers_of(state).into_iter().filter_map(|id| self.timers.get(&id));
+            let left = timers.map(|it| {
+                it.due.saturating_sub(it.held.map_or(self.time.now.get(), |held| held.0))
+            });
+            left.chain(
+                self.children_in(state)
+                    .into_iter()
+                    .filter_map(|it| self.children[&it].next_timeout()),
+            )
+        };
+        self.running_states().into_iter().filter(|_| !self.is_finished()).flat_map(of_state).min()
     }
 
     pub(super) fn start_timers(&mut self, state: StateId) {
@@ -180,7 +244,7 @@ impl Machine<'_> {
     }
 
     fn start_timer(&mut self, id: TransitionId) {
-        self.start_timer_from(id, self.time.now.get().max(self.time.awaited.get()));
+        self.start_timer_from(id, self.time.moment());
     }
 
     fn start_timer_from(&mut self, id: TransitionId, origin: Duration) {
@@ -189,17 +253,22 @@ impl Machine<'_> {
             Span::Computed(value) => Some(world::span(self.value(value, &Locals::new()))),
             Span::Optional(value) => world::optional_span(self.value(value, &Locals::new())),
         };
-        match span {
-            Some(span) => self
-                .timers
-                .insert(id, Running { due: origin + span, failed_in: None, is_firing: false }),
-            None => self.timers.remove(&id),
+        let Some(span) = span else {
+            self.timers.remove(&id);
+            return;
         };
+        self.timers.insert(
+            id,
+            Running { due: origin + span, failed_in: None, is_firing: false, held: None },
+        );
+        self.hold_timer(id, self.stands_still(self.chart.transitions[id].source));
     }
 
     /// Notes a `restart!` or a `cancel!`. The last one in a step wins.
-    pub(super) fn request(&mut self, timer: TransitionId, restarts: bool) {
-        self.requests.insert(timer, Request { restarts, is_from_exit: self.is_exiting });
+    pub(super) fn request(&mut self, name: TimerName, restarts: bool) {
+        for timer in self.chart.timers_named(name) {
+            self.requests.insert(timer, Request { restarts, is_from_exit: self.is_exiting });
+        }
     }
 
     /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
@@ -213,11 +282,13 @@ impl Machine<'_> {
             if self.is_finished() || !self.active.contains(&self.chart.transitions[timer].source) {
                 continue;
             }
+            let name =
+                self.chart.transitions[timer].timer().and_then(|it| it.name).expect("it was named");
             if request.restarts {
-                self.trace(format!("restart t{timer}"));
+                self.trace(format!("restart t{name}"));
                 self.start_timer(timer);
             } else {
-                self.trace(format!("cancel t{timer}"));
+                self.trace(format!("cancel t{name}"));
                 self.timers.remove(&timer);
             }
         }

@@ -76,8 +76,8 @@ pub fn answer(answer: &dyn Debug) {
     world::log(format!("the child answers {answer:?}"));
 }
 
-/// Logs a step without the parts that only quote the chart's source.
-pub fn traced(machine: &str, step: Step) {
+/// Logs a step without the parts that only quote the chart's source, and the machine's own fields.
+pub fn traced(machine: &str, step: Step, fields: &[u8]) {
     let line = match step {
         // How often an `always` is tried in vain is the compiler's own business.
         Step::Rejected { trigger: "always", .. } => return,
@@ -86,7 +86,7 @@ pub fn traced(machine: &str, step: Step) {
         Step::Transition { source, target: Some(_), .. } => format!("{source} ->"),
         _ => step.to_string().replace("Signal::", ""),
     };
-    world::log(format!("{machine}: {line}"));
+    world::log(format!("{machine} {fields:?}: {line}"));
 }
 
 pub fn restored<M: Serialize + for<'de> Deserialize<'de>>(machine: &M) -> M {

@@ -151,11 +151,11 @@ impl Script {
         let waker = Waker::from(flag.clone());
         loop {
             while flag.0.swap(false, Ordering::Relaxed) {
-                let pauses = world::pauses();
+                let awaits = world::awaits();
                 if poll(&mut Context::from_waker(&waker)).is_ready() {
                     return;
                 }
-                if flag.0.load(Ordering::Relaxed) && world::pauses() == pauses {
+                if flag.0.load(Ordering::Relaxed) && world::awaits() == awaits {
                     world::log(YIELD.into());
                 }
             }

@@ -50,7 +50,7 @@ struct World {
     dice: u64,
     now: Duration,
     sleepers: Vec<(Duration, Waker)>,
-    pauses: usize,
+    awaits: usize,
     running_jobs: Vec<Label>,
     /// How many jobs or feeds have been made with each label.
     made: BTreeMap<Label, u32>,
@@ -108,7 +108,7 @@ pub fn risk(label: Label) -> Result<u8, Fault> {
 
 /// A roll that has to be awaited.
 #[allow(dead_code, reason = "only the real machines await it")]
-pub async fn pause(label: Label) -> u8 {
+pub async fn slow_roll(label: Label) -> u8 {
     let mut has_yielded = false;
     let yielding = poll_fn(|context| {
         if std::mem::replace(&mut has_yielded, true) {
@@ -122,17 +122,17 @@ pub async fn pause(label: Label) -> u8 {
     roll(label)
 }
 
-/// The time that a `pause` takes, which is mostly none.
+/// The time that a `slow_roll` takes, which is mostly none.
 pub fn dawdle(label: Label) {
-    WORLD.with_borrow_mut(|world| world.pauses += 1);
+    WORLD.with_borrow_mut(|world| world.awaits += 1);
     if dice(!label).u8(..7) == 0 {
         pass(Duration::from_millis(250));
     }
 }
 
 /// How often the chart's own code has awaited.
-pub fn pauses() -> usize {
-    WORLD.with_borrow(|world| world.pauses)
+pub fn awaits() -> usize {
+    WORLD.with_borrow(|world| world.awaits)
 }
 
 pub fn nonzero(value: u8) -> Option<u8> {
@@ -145,6 +145,11 @@ pub fn span(value: u8) -> Duration {
 
 pub fn optional_span(value: u8) -> Option<Duration> {
     nonzero(value).map(span)
+}
+
+/// A number below 4 for the time left on a timer.
+pub fn digest(left: Option<Duration>) -> u8 {
+    left.map_or(0, |left| 1 + (left.as_millis() / 50 % 3) as u8)
 }
 
 pub fn now() -> Duration {

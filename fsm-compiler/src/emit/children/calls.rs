@@ -2,9 +2,9 @@
 
 use super::Child;
 use crate::emit::body::Body;
-use crate::emit::code::{self, Returns};
+use crate::emit::code::{self, Expansion};
 use crate::emit::names::{ERR, NONE, OK, Placed, SOME};
-use crate::emit::{Names, borrows, deferred, patterns, trace, when};
+use crate::emit::{Names, borrows, deferred, patterns, pauses, trace, when};
 use crate::flow::{Borrows, BranchId, Mode};
 use crate::rust::calls::{lone_variant, without_last_comma};
 use crate::rust::{ChildCall, Token, Verb, text, token};
@@ -27,13 +27,13 @@ impl<'a> Callee<'a> {
         Callee { variable: child.name, child, key: quote!(&()) }
     }
 
-    fn named(f: &Body<'a>, call: &ChildCall<'a>, returns: Returns) -> Option<Self> {
-        let child = Child::new(f, f.model.child(call.name.word())?);
+    fn named(f: &Body<'a>, call: &ChildCall<'a>, within: Expansion) -> Option<Self> {
+        let child = Child::new(f, f.model.child(within.state, call.name.word())?);
         let key = match call.key {
             None => quote!(&()),
             Some(_) if call.is_for_each() => quote!(&key),
             Some(brackets) => {
-                let (ty, key) = (&child.key_type, code::expand(f, brackets.children(), returns));
+                let (ty, key) = (&child.key_type, code::expand(f, brackets.children(), within));
                 quote_spanned!(spans::at(brackets.span())=> &<#ty as ::core::clone::Clone>::clone(&(#key)))
             }
         };
@@ -68,7 +68,8 @@ impl<'a> Callee<'a> {
             key,
         } = self;
         let arguments = quote_spanned!(spans::at(blamed.span())=> (#arguments));
-        let (report, start) = (trace::report(f, trace::Step::Start(own.id)), own.call_start(f));
+        let (report, start) =
+            (trace::report_in_call(f, trace::Step::Start(own.id)), own.call_start(f));
         let arms = quote_spanned! {*span=>
             (key, arguments) if #holder::has_room(#variable, key) => {
                 #report #start
@@ -89,12 +90,12 @@ impl<'a> Callee<'a> {
 }
 
 /// `send!`, `start!` or `stop!`, as one operand.
-pub fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, returns: Returns) -> TokenStream {
+pub fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) -> TokenStream {
     let Some(call) = ChildCall::of(token::unwrapped(arguments.children())) else {
         return TokenStream::new();
     };
-    let Some(callee) = Callee::named(f, &call, returns) else { return TokenStream::new() };
-    let value = code::expand(f, call.rest, returns);
+    let Some(callee) = Callee::named(f, &call, within) else { return TokenStream::new() };
+    let value = code::expand(f, call.rest, within);
     let call = match verb {
         Verb::Start => callee.start(f, arguments, &value),
         Verb::Stop => callee.stop(f),
@@ -104,13 +105,13 @@ pub fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, returns: Returns)
 }
 
 /// A `send!` whose outcome goes nowhere. It may be for all the children in a holder.
-pub fn ignored_send(f: &Body<'_>, arguments: &Token, returns: Returns) -> TokenStream {
+pub fn ignored_send(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
     let Some(call) = ChildCall::of(token::unwrapped(arguments.children())) else {
         return TokenStream::new();
     };
-    let Some(callee) = Callee::named(f, &call, returns) else { return TokenStream::new() };
-    let outcome = callee.send(f, &code::expand(f, call.rest, returns));
-    let report = trace::report(f, trace::Step::Dropped(&event_name(call.rest)));
+    let Some(callee) = Callee::named(f, &call, within) else { return TokenStream::new() };
+    let outcome = callee.send(f, &code::expand(f, call.rest, within));
+    let report = trace::report_in_call(f, trace::Step::Dropped(&event_name(call.rest)));
     let send = if f.uses.trace {
         quote!(if !(#outcome).is_handled() { #report })
     } else {
@@ -136,20 +137,21 @@ fn event_name(event: &[Token]) -> String {
     lone_variant(last).map_or_else(|| text(event), |name| name.word().to_owned())
 }
 
-/// Starts those of a state's children that have no key.
-pub fn start_singles(f: &Body<'_>, state: NodeId) -> TokenStream {
+/// The start of each of a state's children that has no key.
+pub fn start_singles(f: &Body<'_>, state: NodeId) -> Vec<TokenStream> {
     let start = |id: ChildId| {
         let (own, callee) = (&f.model[id], Callee::single(Child::new(f, id)));
         let borrow = borrows::borrow(
             f,
             &Borrows::of_child(f.model, id).and_code(f.model, own.arguments, Mode::Mutable),
         );
-        let start = match own.arguments.map(|arguments| &f.model[arguments].code) {
-            Some(code) => {
+        let start = match own.arguments {
+            Some(arguments) => {
+                let code = &f.model[arguments].code;
                 f.runs(code);
                 let (brackets, list) =
                     (&code.tokens[0], without_last_comma(code.tokens[0].children()));
-                callee.start(f, brackets, &code::expand(f, list, Returns::AsWritten))
+                callee.start(f, brackets, &code::expand(f, list, Expansion::of(f, arguments)))
             }
             None => callee.start(f, &own.ty.tokens[0], &TokenStream::new()),
         };
@@ -178,9 +180,10 @@ pub fn forward(f: &Body<'_>, id: TransitionId, borrows: &Borrows) -> TokenStream
     ]);
     let (pattern, borrow) = (patterns::event(f, pattern), borrows::borrow(f, borrows));
     let (rejected, reply) = (trace::report(f, trace::Step::Rejected(id)), f.ok(quote!(outcome)));
+    let is_paused = pauses::is_paused(f, f.model[id].source).into_iter();
     quote! {
         match event {
-            #pattern => {
+            #pattern #(if !#is_paused)* => {
                 #borrow
                 let outcome = #send;
                 match #answer {

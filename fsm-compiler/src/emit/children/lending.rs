@@ -4,7 +4,7 @@ use super::member::method_name;
 use crate::emit::body::Body;
 use crate::emit::helpers::Helper;
 use crate::emit::names::Placed;
-use crate::emit::{Emitter, trace, when};
+use crate::emit::{Emitter, errors, pauses, trace, when};
 use crate::rust::token::stream;
 use crate::rust::{Name, Type};
 use crate::spans;
@@ -23,6 +23,13 @@ pub struct Child<'a> {
     /// The field's type as a `Holder`.
     pub holder: TokenStream,
     pub placed: Placed,
+}
+
+/// Every call borrows the fields that the trace names, and this counts as a use of them.
+fn touch_traced(cx: &Emitter<'_>) -> TokenStream {
+    let fields = cx.model.traced_fields().iter().filter(|_| !cx.model.is_fallible());
+    let names = fields.map(|&field| &cx.model[field].name);
+    quote!(#(let _ = &#names;)*)
 }
 
 impl<'a> Child<'a> {
@@ -56,8 +63,15 @@ impl<'a> Child<'a> {
         cursor: TokenStream,
         holder: &dyn ToTokens,
     ) -> TokenStream {
-        let lender = f.model[self.id].lender.map(|field| f.model[field].name.to_token_stream());
-        f.run(Helper::RunChild(self.id), [cursor, quote!(#holder)].into_iter().chain(lender))
+        let lent = f.model.lent_to_call(self.id).into_iter();
+        let lent = lent.map(|field| f.model[field].name.to_token_stream());
+        f.run(Helper::RunChild(self.id), [cursor, quote!(#holder)].into_iter().chain(lent))
+    }
+
+    /// The watch for its calls, if the machine has one. An iterator, for `quote!`.
+    fn watch(&self, f: &Body<'_>) -> std::option::IntoIter<TokenStream> {
+        let (state, slot) = (f.model.child_state(self.id), f.plan.slots.of_child(self.id));
+        f.uses.watch.then(|| pauses::watch_for(f, state, slot)).into_iter()
     }
 
     /// A statement that leaves one child, and then an `Option` of its parts.
@@ -81,9 +95,9 @@ impl<'a> Child<'a> {
         let (holder, child, span) = (&self.holder, &f.names.child, self.placed.span);
         let (method, key) = (Ident::new(method, span), Ident::new(key, span));
         let (errors, none) = if f.model.is_fallible() {
-            (f.errors(), None)
+            (errors::for_child(f, f.model.child_state(self.id), false), None)
         } else {
-            (Ident::new("errors", span), Some(quote!(let errors = &mut #child::NoErrors;)))
+            (quote_spanned!(span=> errors), Some(quote!(let errors = &mut #child::NoErrors;)))
         };
         quote_spanned!(span=> #none let (#key, child, report) = #holder::#method(&mut child, #errors);)
     }
@@ -97,21 +111,18 @@ impl<'a> Child<'a> {
         arguments: &TokenStream,
     ) -> TokenStream {
         let span = self.placed.span;
-        let (before, after) = (
-            f.uses.watch.then(|| f.watch()).into_iter(),
-            f.uses.watch.then(|| f.watch()).into_iter(),
-        );
+        let (before, after) = (self.watch(f), self.watch(f));
         let result = result.map(|name| Ident::new(name, span)).into_iter();
         let call = self.trait_call(f, method, arguments, quote_spanned!(span=> report));
-        let report = self.report_failure(f);
-        quote_spanned!(span=> #(#before.before(child);)* #(let #result =)* #call; #(#after.after(child);)* #report)
+        let (report, touch) = (self.report_failure(f), touch_traced(f));
+        quote_spanned!(span=> #(#before.before(child);)* #(let #result =)* #call; #(#after.after(child);)* #report #touch)
     }
 
     /// Starts one from the variable `arguments`, and binds it to `child`.
     pub fn call_start(&self, f: &Body<'_>) -> TokenStream {
         let (child, span) = (&f.names.child, self.placed.span);
         let errors = if f.model.is_fallible() {
-            f.errors().into_token_stream()
+            errors::for_child(f, f.model.child_state(self.id), f.model[self.id].key.is_none())
         } else {
             quote!(&mut #child::NoErrors)
         };
@@ -121,7 +132,7 @@ impl<'a> Child<'a> {
             &quote_spanned!(span=> arguments),
             quote!(#child::Report::new(#errors)),
         );
-        let (watch, report) = (f.uses.watch.then(|| f.watch()).into_iter(), self.report_failure(f));
+        let (watch, report) = (self.watch(f), self.report_failure(f));
         quote_spanned!(span=> let child = #call; #(let child = #watch.started(child);)* #report)
     }
 
@@ -148,8 +159,7 @@ impl<'a> Child<'a> {
             Some(_) => f.call(Helper::ChildSink(self.id), self.key_in_arms(f).map(|_| quote!(key))),
             None => quote!(#child::Unused),
         };
-        let (mut method, watch) =
-            (method_name(f, method), f.uses.watch.then(|| f.watch()).into_iter());
+        let (mut method, watch) = (method_name(f, method), self.watch(f));
         method.set_span(*span);
         let dot_await = f.dot_await();
         quote_spanned! {*span=>
@@ -162,7 +172,7 @@ impl<'a> Child<'a> {
         when(f.model.is_fallible() && f.uses.trace, || {
             let (state, block) = (f.model.child_state(self.id), format!("child {}", self.name));
             let (errors, report) =
-                (f.errors(), trace::report(f, trace::Step::Failed(state, &block)));
+                (f.errors(), trace::report_in_call(f, trace::Step::Failed(state, &block)));
             quote!(if #errors.take_child_failure() { #report })
         })
     }

@@ -6,7 +6,7 @@ use crate::emit::names::{OPTION, PHANTOM, SOME, ident};
 use crate::emit::traits::{self, Context};
 use crate::emit::walk::{self, Visit};
 use crate::emit::{Emitter, Names, actions, activities, checking, generics, if_any, lifecycle};
-use crate::emit::{methods, number, settling, timers, values, when};
+use crate::emit::{errors, methods, number, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::model::{EventType, Occasion};
 use crate::plan::{Part, Verb};
@@ -87,7 +87,11 @@ fn member_impl(cx: &Emitter<'_>, delivery: Option<&TokenStream>) -> TokenStream 
 }
 
 /// This code for each child of an active state, with its holder borrowed.
-fn each_holder(f: &Body<'_>, mode: Mode, code: impl Fn(Child<'_>) -> TokenStream) -> TokenStream {
+pub fn each_holder(
+    f: &Body<'_>,
+    mode: Mode,
+    code: impl Fn(Child<'_>) -> TokenStream,
+) -> TokenStream {
     walk::each_active_state(f, |state| {
         let visit = |id: ChildId| {
             Visit::Borrowing(
@@ -99,16 +103,36 @@ fn each_holder(f: &Body<'_>, mode: Mode, code: impl Fn(Child<'_>) -> TokenStream
     })
 }
 
+/// Declares `paused`, for a machine in which time may stand still.
+fn pause_flags(cx: &Emitter<'_>) -> TokenStream {
+    when(cx.uses.pauses_time, || {
+        let flags = pauses::flags(&Body::new(cx));
+        quote!(let paused = #flags;)
+    })
+}
+
+/// Passes the `query` or the `command` on to a child with this code, unless a pause keeps it away.
+fn unless_paused(cx: &Emitter<'_>, id: ChildId, message: &str, code: TokenStream) -> TokenStream {
+    if !cx.model.may_pause(cx.model.child_state(id)) {
+        return code;
+    }
+    let (message, slot) = (ident(message), number(cx.plan.slots.of_child(id)));
+    quote!(if !paused[#slot] || #message.reaches_paused() { #code })
+}
+
 fn query(cx: &Emitter<'_>) -> TokenStream {
     let (Names { child, timers, activities, .. }, slots) = (&cx.names, &cx.plan.slots);
+    let unpaused = when(cx.uses.pauses_time, || quote!(.unless_paused(&paused)));
     let answers = TokenStream::from_iter([
-        when(slots.count > 0, || quote!(query.timers(&self.#timers);)),
+        pause_flags(cx),
+        when(slots.count > 0, || quote!(query.timers(&self.#timers #unpaused);)),
         when(cx.uses.activities > 0, || quote!(query.activities(&self.#activities);)),
         each_holder(&Body::new(cx), Mode::Shared, |Child { id, name, holder, placed, .. }| {
             let (slot, earlier) =
                 (number(slots.of_child(id)), number(slots.below(cx.model.child_state(id)).start));
-            let span = placed.span;
-            quote_spanned!(span=> #holder::answer(#name, query, #slot, #earlier);)
+            let answer =
+                quote_spanned!(placed.span=> #holder::answer(#name, query, #slot, #earlier););
+            unless_paused(cx, id, "query", answer)
         }),
     ]);
     when(
@@ -119,18 +143,27 @@ fn query(cx: &Emitter<'_>) -> TokenStream {
 
 fn apply(cx: &Emitter<'_>) -> TokenStream {
     let Names { child, timers, .. } = &cx.names;
-    let own = when(cx.plan.slots.count > 0, || quote!(command.timers(&mut self.#timers);));
+    let own = when(cx.plan.slots.count > 0, || match cx.uses.pauses_time {
+        true => quote!(command.pausable_timers(&mut self.#timers, &paused);),
+        false => quote!(command.timers(&mut self.#timers);),
+    });
+    let flags = pause_flags(cx);
     let children =
         each_holder(&Body::new(cx), Mode::Mutable, |Child { id, name, holder, placed, .. }| {
             let method = Ident::new(
                 if cx.model.is_child_in_view(id) { "apply_in_view" } else { "apply" },
                 placed.span,
             );
-            quote_spanned!(placed.span=> #holder::#method(#name, command);)
+            unless_paused(
+                cx,
+                id,
+                "command",
+                quote_spanned!(placed.span=> #holder::#method(#name, command);),
+            )
         });
     when(
         cx.plan.keeps_time(),
-        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command) { #own #children }),
+        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command) { #flags #own #children }),
     )
 }
 
@@ -272,7 +305,7 @@ pub fn trait_method(
     let (Names { asyncness, error, .. }, name) = (&f.names, method_name(f, name));
     let (lent, ready) = take_lent(f, &f.model.context.as_ref().map(|own| &own.name), f.needs());
     let (state, touch) = (f.call_state(), f.touch_context());
-    let errors = when(f.needs().errors, || quote!(let errors = &mut report.errors::<#error>();));
+    let errors = errors::declare(f, &quote!(report.errors::<#error>()));
     let finish = when(f.needs().errors, || quote!(report.finish(errors);));
     let (output, value) = result.unzip();
     let returns = f.returns(output);
@@ -347,6 +380,7 @@ fn part_work(f: &Body<'_>, part: CallPart) -> TokenStream {
         CallPart::Fire => timers::fire_first(f),
         CallPart::Frame => methods::frame(f),
         CallPart::Leave => TokenStream::from_iter([
+            errors::offer_none(f),
             lifecycle::leave_active_states(f),
             actions::run(f, Verb::Exit.of(MACHINE)),
             settling::report_leftovers(f),
@@ -360,7 +394,9 @@ fn part_work(f: &Body<'_>, part: CallPart) -> TokenStream {
                 let errors = f.errors();
                 reset = quote!(#errors.note(#reset));
             }
-            quote!(if Self::is_poisoned(self) { #reset; })
+            // `reset` has offered its errors already.
+            let offer_none = errors::offer_none(f);
+            quote!(if Self::is_poisoned(self) { #offer_none #reset; })
         }),
     }
 }

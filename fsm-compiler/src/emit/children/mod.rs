@@ -9,12 +9,12 @@ mod member;
 
 pub use calls::{forward, ignored_send, macro_call, start_singles};
 pub use lending::Child;
-pub use member::member_impls;
+pub use member::{each_holder, member_impls};
 #[cfg(feature = "run")]
 pub use member::{kind_arguments, method_name, opens, trait_method, wraps_outputs};
 
-use super::body::{Body, braces_at, lent_type};
-use super::code::{self, Returns};
+use super::body::{Body, Time, braces_at, lent_type};
+use super::code::{self, Expansion};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{Placed, SOME};
 use super::walk::{self, Visit};
@@ -54,6 +54,16 @@ impl CallPart {
     }
 }
 
+/// Whether a call's queues may grow, since there may be any number of children to fill them.
+pub fn queues_grow(cx: &Emitter<'_>) -> TokenStream {
+    let rt = &cx.names.rt;
+    if cx.uses.children {
+        quote!(const { #rt::has_unlimited_children(Self::CHART) })
+    } else {
+        quote!(false)
+    }
+}
+
 /// Has every child in a holder run a part of a call. The holder is borrowed already.
 fn run(f: &Body<'_>, id: ChildId, part: CallPart) -> TokenStream {
     let (child, part, own) = (&f.names.child, part.tokens(f), Child::new(f, id));
@@ -87,7 +97,7 @@ pub fn leave_all(f: &Body<'_>, state: NodeId) -> TokenStream {
 /// Opens the children's calls, before any timer fires.
 pub fn open_function(cx: &Emitter<'_>) -> Function {
     let f = Body::new(cx);
-    let open = walk::each_working_state(&f, |state| visits(&f, state, CallPart::Open));
+    let open = walk::each_unpaused_state(&f, |state| visits(&f, state, CallPart::Open));
     let (wake, settle) = (deferred::wake_guarded(&f), settling::after_step(&f));
     f.finish(Signature::new("open"), quote!(#open #wake #settle))
 }
@@ -106,7 +116,7 @@ pub fn fire(f: &Body<'_>) -> TokenStream {
 /// Has the children that a cursor goes to run a part of a call. All parts go through this one
 /// function, so that the child's code is compiled once.
 pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
-    let (f, own) = (Body::new(cx), Child::new(cx, id));
+    let (f, own) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
     let (Child { ty, holder, name, key_type, .. }, Placed { span, child, .. }) =
         (&own, &own.placed);
     let asyncness = (!cx.model.is_async).then(|| quote_spanned!(*span=> Sync));
@@ -118,7 +128,7 @@ pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
     let parents = asyncness.into_iter().chain([outputs]);
     let report = when(cx.uses.trace, || {
         let (leave, report) =
-            (CallPart::Leave.tokens(cx), trace::report(&f, trace::Step::Stop(id)));
+            (CallPart::Leave.tokens(cx), trace::report_in_call(&f, trace::Step::Stop(id)));
         quote!(if let #leave = part { #report })
     });
     let (open, call) =
@@ -133,18 +143,19 @@ pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
         quote!(#name: &mut #ty)
     };
     let (child, fields) =
-        (&cx.names.child, [cx.model[id].field].into_iter().chain(cx.model[id].lender));
+        (&cx.names.child, [cx.model[id].field].into_iter().chain(cx.model.lent_to_call(id)));
     let params =
         [quote!(mut cursor: #child::ChildCursor<#key_type>)].into_iter().chain(fields.map(lent));
-    f.finish(Signature::new(&format!("run_{name}")).taking(params), statements)
+    f.finish(Signature::new(&format!("run_{}", cx.names[id])).taking(params), statements)
 }
 
 /// Gives the sink for a child's outputs, which runs the arms of its `emits`.
 pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
-    let (f, own) = (Body::new(cx), Child::new(cx, id));
-    let (Child { ty, name, key_type, .. }, Placed { span, core, child, .. }) = (&own, &own.placed);
-    let expand =
-        |snippet: SnippetId| code::expand(&f, &cx.model[snippet].code.tokens, Returns::AsWritten);
+    let (f, own) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
+    let (Child { ty, key_type, .. }, Placed { span, core, child, .. }) = (&own, &own.placed);
+    let expand = |snippet: SnippetId| {
+        code::expand(&f, &cx.model[snippet].code.tokens, Expansion::of(cx, snippet))
+    };
     let arms = cx.model[id].arms.iter().map(|arm| {
         let pattern = arm.pattern.rewritten(&|alternative: &[Token]| {
             let prefix = when(looks_like_a_variant(alternative), || {
@@ -172,7 +183,10 @@ pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
         quote_spanned!(*span=> impl for<'__out> ::core::iter::Extend<#child::OutputOf<'__out, #ty>>),
     );
     let params = own.key_in_arms(cx).map(|_| quote!(key: &#rt::Same<#key_type>));
-    f.finish(Signature::new(&format!("sink_{name}")).taking(params).giving(output), statements)
+    f.finish(
+        Signature::new(&format!("sink_{}", cx.names[id])).taking(params).giving(output),
+        statements,
+    )
 }
 
 /// A round of settling that takes the first child that has finished, and offers its `done`.

@@ -5,15 +5,15 @@ use crate::emit::body::Body;
 use crate::emit::children::{self, Child};
 use crate::emit::names::{NONE, OPTION, SOME};
 use crate::emit::settling::{self, HANDLE};
-use crate::emit::{Names, borrows, deferred, trace, when};
+use crate::emit::{Names, borrows, deferred, joined, number, pauses, trace, when};
 use crate::flow::Borrows;
 use fsm_chart::{ChildId, MACHINE, Rules};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 impl Runner<'_> {
     /// It doesn't settle first, which could end the visit that the result belongs to. A result that
-    /// is `Full` comes back.
+    /// is `Full` comes back, and so does one for a state that is paused.
     pub fn deliver_method(&self) -> TokenStream {
         let (cx, delivery) = (self.cx, &self.delivery);
         let f = Body::new(cx);
@@ -53,35 +53,63 @@ fn receive(f: &Body<'_>) -> TokenStream {
             }
         }
     });
-    let dropped = settling::report_if_dropped(f);
+    let (dropped, block) = (settling::report_if_dropped(f), block(f));
     let offer = quote! {
         match #step {
             #defer
-            #full => full = #SOME(__Delivery(__Source::Own(#activities.block(activity, ticket, event)))),
+            #full => #block,
             #dropped
             _ => {}
         }
     };
     let offer = if f.uses.defers_by_guard { after_those_waiting(f, &offer) } else { offer };
+    let paused =
+        is_activity_paused(f, &quote!(result.activity)).map(|test| give_back(&quote!(Own), &test));
     quote! {
+        #paused
         __Source::Own(#run::ActivityResult { activity, event, was_full }) => {
             if let #SOME(ticket) = #activities.receive(activity, was_full) { #offer }
         }
     }
 }
 
+/// Gives back the `event` of a result that has been received.
+fn block(f: &Body<'_>) -> TokenStream {
+    let activities = f.activities();
+    quote!(full = #SOME(__Delivery(__Source::Own(#activities.block(activity, ticket, event)))))
+}
+
+/// An arm that gives a result from this variant of `__Source` back as it is, if the test holds.
+fn give_back(source: &dyn ToTokens, test: &TokenStream) -> TokenStream {
+    quote!(__Source::#source(result) if #test => full = #SOME(__Delivery(__Source::#source(result))),)
+}
+
+/// Whether the task or listener with this number is in a paused state, if any can be.
+fn is_activity_paused(f: &Body<'_>, activity: &TokenStream) -> Option<TokenStream> {
+    let tests = f.model.all_activities().filter_map(|own| {
+        let (number, is_paused) =
+            (number(own.index()), pauses::is_active_and_paused(f, f.model[own].state)?);
+        Some(quote!(#activity == #number && #is_paused))
+    });
+    Some(joined(tests, &quote!(||))).filter(|tests| !tests.is_empty())
+}
+
 /// An event that a guard may defer comes after those that already wait, as it would in `handle`.
-/// Settling for them may end the task's visit.
+/// Settling for them may end the task's visit, or pause its state.
 fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
     let (activities, deferred, patterns) =
         (f.activities(), f.deferred(), deferred::guarded_patterns(f));
     let (wake, settle) = (deferred::wake_guarded(f), settling::after_step(f));
     let report = trace::report(f, trace::Step::DroppedEvent);
+    let if_paused = is_activity_paused(f, &quote!(activity)).map(|test| {
+        let block = block(f);
+        quote!(else if #test { #block; })
+    });
     quote! {
         if #deferred.has_due() {
             match event { #(#patterns => { #wake #settle })* _ => {} }
         }
-        if ticket.is_some() && !#activities.has_finished(activity) { #report } else { #offer }
+        if ticket.is_some() && !#activities.has_finished(activity) { #report } #if_paused else { #offer }
     }
 }
 
@@ -100,5 +128,6 @@ fn pass_on(f: &Body<'_>, id: ChildId) -> TokenStream {
     } else {
         f.if_in(state, deliver)
     };
-    quote!(__Source::#source((own_key, delivery)) => { #deliver })
+    let paused = pauses::is_active_and_paused(f, state).map(|test| give_back(&source, &test));
+    quote!(#paused __Source::#source((own_key, delivery)) => { #deliver })
 }

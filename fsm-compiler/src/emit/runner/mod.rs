@@ -3,13 +3,13 @@
 mod deliver;
 mod root;
 
-use super::body::Body;
+use super::body::{Body, Time};
 use super::children::Child;
 use super::helpers::{self, Helper};
 use super::names::{ERR, NONE, OK, OPTION, PHANTOM, Placed, SOME};
 use super::traits::{self, Context};
 use super::walk::{self, Visit};
-use super::{Emitter, Names, activities, borrows, code, generics, number, trace, when};
+use super::{Emitter, Names, activities, borrows, code, generics, number, pauses, trace, when};
 use crate::flow::{Borrows, Mode};
 use crate::plan::Part;
 use fsm_chart::{ActivityId, ChildId, Lending, MACHINE, NodeId};
@@ -139,7 +139,7 @@ impl<'a> Runner<'a> {
 
     fn task_slot(&self, task: ActivityId) -> TokenStream {
         let (cx, own, context) = (self.cx, &self.cx.model[task], &self.context.ty);
-        let f = Body::new(cx).without_self();
+        let f = Body::new(cx).without_self().with_time(Time::BetweenCalls);
         // Futures are made between steps, where nothing can be awaited.
         let can_report = cx.uses.trace && !helpers::callee(cx, Helper::Trace).needs.awaits;
         let report = when(can_report, || trace::report(&f, trace::Step::StartTask(task)));
@@ -167,10 +167,11 @@ impl<'a> Runner<'a> {
     fn child_slots(&self, id: ChildId) -> TokenStream {
         let (cx, context) = (self.cx, &self.context.ty);
         let (f, own) = (Body::new(cx).without_self(), Child::new(cx, id));
+        let fields = [cx.model[id].field].into_iter().chain(cx.model[id].lender).map(Part::Field);
         let (Child { ty, holder, .. }, Placed { span, run, .. }) = (&own, &own.placed);
         let trees = Ident::new(if cx.model[id].key.is_some() { "keyed" } else { "single" }, *span);
         let start = TokenStream::from_iter([
-            borrows::borrow(&f, &Borrows::of_child(cx.model, id)),
+            borrows::borrow(&f, &Borrows::of_parts(fields, Mode::Mutable)),
             start_tasks(&f, &own),
         ]);
         let (path, start) = (&cx.names.run, f.if_in(cx.model.child_state(id), start));
@@ -183,10 +184,15 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The body of `listeners`. The guards come first, since the futures then hold the fields.
+    /// The body of `listeners`. The pauses and the guards come first, since the futures then hold the fields.
     fn listeners(&self) -> TokenStream {
         let (cx, run) = (self.cx, &self.cx.names.run);
-        let f = Body::new(cx).without_self().awaiting_if(false);
+        let f = Body::new(cx).without_self().awaiting_if(false).with_time(Time::BetweenCalls);
+        let pauses = cx.model.pausing_states().map(|state| {
+            let (flag, is_paused) =
+                (variable("is_paused", state.index()), pauses::is_paused(&f, state));
+            quote!(let #flag = #is_paused;)
+        });
         let own = cx.model.all_activities().filter(|&own| cx.model[own].listens);
         let futures: Vec<_> = own.map(|own| variable("listener", own.index())).collect();
         let guarded = cx.model.all_activities().filter(|&own| cx.model[own].guard.is_some());
@@ -198,7 +204,7 @@ impl<'a> Runner<'a> {
             );
             quote!(let mut #name = #run::#holder::NONE;)
         });
-        let guards = walk::each_active_state(&f, |state| {
+        let guards = walk::each_unpaused_state(&f, |state| {
             cx.model[state].activities.filter_map(|own| ask_listener(&f, own)).collect()
         });
         let listen = walk::each_active_state(&f, |state| listen_in(&f, state));
@@ -211,6 +217,7 @@ impl<'a> Runner<'a> {
             #(let mut #futures = ::core::option::Option::None;)*
             #(let mut #flags = false;)*
             #(#of_children)*
+            #(#pauses)*
             #guards #listen #tree
         }
     }
@@ -218,7 +225,7 @@ impl<'a> Runner<'a> {
 
 /// The variant of `__Source` for a child's results.
 fn source(cx: &Emitter<'_>, child: ChildId) -> Ident {
-    format_ident!("In_{}", cx.model.child_name(child).text)
+    format_ident!("In_{}", cx.names[child])
 }
 
 fn variable(stem: &str, number: usize) -> TokenStream {
@@ -267,10 +274,16 @@ fn ask_listener(f: &Body<'_>, listener: ActivityId) -> Option<Visit> {
 fn listen_in(f: &Body<'_>, state: NodeId) -> Vec<Visit> {
     let own =
         f.model[state].activities.filter(|&own| f.model[own].listens).map(|own| listen(f, own));
-    own.chain(f.model[state].children.map(|child| listen_to_children(f, child))).collect()
+    let all = own.chain(f.model[state].children.map(|child| listen_to_children(f, child)));
+    let is_paused = f.model.pausing_state(state).map(|own| variable("is_paused", own.index()));
+    let visit = |(borrows, code)| match &is_paused {
+        Some(is_paused) => Visit::Borrowing(borrows, quote!(if !#is_paused { #code })),
+        None => Visit::Borrowing(borrows, code),
+    };
+    all.map(visit).collect()
 }
 
-fn listen(f: &Body<'_>, listener: ActivityId) -> Visit {
+fn listen(f: &Body<'_>, listener: ActivityId) -> (Borrows, TokenStream) {
     let (Names { run, activities, deferred, .. }, own, index) =
         (&f.names, &f.model[listener], number(listener.index()));
     let earlier = (0..listener.index()).map(|_| quote!(_));
@@ -285,7 +298,7 @@ fn listen(f: &Body<'_>, listener: ActivityId) -> Visit {
             #variable = #SOME(#run::listener(#index, own, { #name #future }));
         }
     };
-    Visit::Borrowing(Borrows::of_code(f.model, [own.future], Mode::Mutable), code)
+    (Borrows::of_code(f.model, [own.future], Mode::Mutable), code)
 }
 
 /// A loop over the children that may have listeners, or else any task or listener.
@@ -331,7 +344,7 @@ fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
     }
 }
 
-fn listen_to_children(f: &Body<'_>, id: ChildId) -> Visit {
+fn listen_to_children(f: &Body<'_>, id: ChildId) -> (Borrows, TokenStream) {
     let (own, lending) = (Child::new(f, id), f.model.lending(id));
     let (ty, narrowed, path) = (own.ty, narrowed(f, &own, false), &f.names.run);
     let context = match (lending, f.model.context.as_ref().map(|own| &own.name)) {
@@ -350,5 +363,5 @@ fn listen_to_children(f: &Body<'_>, id: ChildId) -> Visit {
     let lender = f.model[id].lender.filter(|_| lending == Lending::Field);
     let borrows = Borrows::of_parts([Part::Field(f.model[id].field)], Mode::Mutable)
         .and_parts(lender.map(Part::Field), Mode::Shared);
-    Visit::Borrowing(borrows, each_child(&own, true, &add))
+    (borrows, each_child(&own, true, &add))
 }

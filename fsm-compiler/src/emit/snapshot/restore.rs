@@ -1,7 +1,7 @@
 //! Builds a machine from what the runtime has read of a snapshot.
 
 use super::{Direction, deferred_event, drafts, history_number, machine_impl};
-use crate::emit::body::Body;
+use crate::emit::body::{Body, Time};
 use crate::emit::names::{NONE, OK, RESULT, SOME};
 use crate::emit::values::{self, Member};
 use crate::emit::{
@@ -18,7 +18,8 @@ use quote::quote;
 const SPARE_ROOM: usize = 4;
 
 pub fn deserialize_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
-    let (f, Names { rt, activities, pending_done, .. }) = (Body::new(cx).without_self(), &cx.names);
+    let Names { rt, activities, pending_done, .. } = &cx.names;
+    let f = Body::new(cx).without_self().with_time(Time::BetweenCalls);
     let rooms = [
         cx.tree.below(MACHINE).size(),
         stored.timers.len() + stored.removed.len() + SPARE_ROOM,
@@ -28,12 +29,15 @@ pub fn deserialize_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     ];
     let (rooms, arguments) = (rooms.map(number), generics::all_arguments(&cx.model.generics, &[]));
     let own_fields = cx.model[MACHINE].fields.map(|own| {
-        let (name, ty, value) =
-            (&cx.model[own].name, &cx.model[own].ty, field(&f, &stored.fields, own));
+        let (name, ty, value) = (
+            &cx.model[own].name,
+            &cx.model[own].ty,
+            f.before_machine(|| field(&f, &stored.fields, own)),
+        );
         quote!(let #name: #ty = #value;)
     });
-    let machine =
-        lifecycle::machine_value(cx, Some(active_child(&f, &stored.fields, MACHINE)), &[]);
+    let state = f.before_machine(|| active_child(&f, &stored.fields, MACHINE));
+    let machine = lifecycle::machine_value(cx, Some(state), &[]);
     let histories = cx.uses.histories.iter().map(|&history| {
         let number = history_number(cx, history);
         actions::remember(&f, history, &quote!(saved.remembers(#number, id)))

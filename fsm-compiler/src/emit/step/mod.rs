@@ -6,7 +6,10 @@ mod take;
 
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
-use super::{Emitter, Names, borrows, children, deferred, number, patterns, table, when};
+use super::names::OPTION;
+use super::{
+    Emitter, Names, borrows, children, deferred, errors, number, patterns, pauses, table, when,
+};
 use crate::flow::{Op, Reply, Test};
 use crate::model::{Answer, EventType, Occasion};
 use crate::plan::Cell;
@@ -45,24 +48,31 @@ pub fn ask(f: &Body<'_>) -> TokenStream {
 
 pub fn function(cx: &Emitter<'_>, occasion: Occasion) -> Function {
     let (f, rules) = (Body::new(cx).failing_if(cx.model.can_fail_on(occasion)), occasion.rules());
-    let Names { outcome, event, id, .. } = &cx.names;
+    let Names { outcome, event, error, id, .. } = &cx.names;
     let (signature, mut statements) = (Signature::new(rules.name), TokenStream::new());
+    // An `async` block would take only the parts that the patterns name, and drop the others early.
+    let take_whole = when(cx.model.is_async, || quote!(let _ = &event;));
     let signature = match occasion {
         Occasion::Event => Signature { takes_event: true, ..signature.taking([event_param(cx)]) },
         Occasion::Always | Occasion::Update => signature,
         Occasion::Timer => signature.taking([quote!(slot: usize)]),
         Occasion::Done => signature.taking([quote!(done_state: #id)]),
+        Occasion::Error => {
+            signature.taking([quote!(failed: #OPTION<#id>), quote!(mut event: #error)])
+        }
         Occasion::ChildDone(child) => {
-            // An `async` block would take only the parts that the patterns name, and drop the others early.
-            statements = when(cx.model.is_async, || quote!(let _ = &event;));
+            statements = take_whole;
             statements.extend(children::check_finals(cx, child, true));
-            let name = format!("{}_{}", rules.name, cx.model.child_name(child));
+            let name = format!("{}_{}", rules.name, cx.names[child]);
             Signature::new(&name).taking([children::finished_param(cx, child)])
         }
     };
     let or_else =
         |value| TokenStream::from_iter([write(&f, occasion, &cx.flow.step(occasion)), f.ok(value)]);
     let (output, step) = match rules.answer {
+        Answer::Outcome if occasion == Occasion::Error => {
+            (Some(quote!(#outcome<#error>)), or_else(quote!(#outcome::Unhandled(event))))
+        }
         Answer::Outcome => (Some(quote!(#outcome<#event>)), on_event(&f)),
         Answer::Taken => (Some(quote!(bool)), or_else(quote!(false))),
         Answer::Nothing => (None, or_else(TokenStream::new())),
@@ -161,6 +171,7 @@ impl StepWriter<'_> {
             Op::DeferInSearch => quote!(step.defer();),
             Op::TakeSelected(arms) => self.take_selected(arms),
             Op::NoteLeft(branch) => self.note_left(*branch),
+            Op::FinishEntering => errors::finish_entering(f),
             Op::Turns(turns) => self.turns(turns),
             Op::Pick { turn, number, moves } => shared::pick(*turn, *number, *moves),
             Op::MatchPick { turn, arms } => self.match_pick(*turn, arms),
@@ -194,6 +205,15 @@ impl StepWriter<'_> {
             Test::Finished => f.is_finished(),
             Test::Unfinished => f.is_unfinished(),
             Test::IsIn(state) => f.is_in(*state),
+            Test::Unpaused(state) => {
+                let is_paused = pauses::is_paused(f, *state);
+                quote!(!#is_paused)
+            }
+            Test::HoldsFailed(state) => errors::holds_failed(f, *state),
+            Test::StillSelected(state) => {
+                let (errors, state) = (f.errors(), f.names.id_of(*state));
+                quote!(!#errors.was_left(#state))
+            }
             Test::IsSlot(slot) => {
                 let slot = number(*slot);
                 quote!(slot == #slot)

@@ -3,7 +3,7 @@
 use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
 use crate::emit::patterns::{self, Reach};
-use crate::emit::{borrows, children, code, joined, trace, when};
+use crate::emit::{borrows, children, code, errors, joined, pauses, trace, when};
 use crate::flow::{Attempt, ChildMatch, Head, Mode, Op, Ops};
 use crate::model::{Guard, Occasion, Transition};
 use crate::plan::Part;
@@ -64,9 +64,10 @@ impl<'a> StepWriter<'a> {
 
     fn head(self, attempt: &Attempt<'_>) -> TokenStream {
         match &attempt.head {
-            Head::Transition(id) => {
-                self.f.model[*id].pattern.iter().map(|own| self.pattern(own)).collect()
-            }
+            Head::Transition(id) => self.f.model[*id]
+                .pattern
+                .as_ref()
+                .map_or_else(|| quote!(_), |own| self.pattern(own)),
             Head::Events(events) => patterns::any_event(self.f, events),
             Head::Pattern(pattern) => self.pattern(pattern),
         }
@@ -75,6 +76,7 @@ impl<'a> StepWriter<'a> {
     pub(super) fn pattern(self, pattern: &Pattern) -> TokenStream {
         match self.occasion {
             Some(Occasion::ChildDone(child)) => children::done_pattern(self.f, child, pattern),
+            Some(Occasion::Error) => quote!(#pattern),
             _ => patterns::event(self.f, pattern),
         }
     }
@@ -111,14 +113,20 @@ impl<'a> StepWriter<'a> {
             1 => Some(quote!(!#are_active)),
             _ => Some(quote!(!(#are_active))),
         };
-        let Some(guard) = self.guard(attempt) else { return would_change };
-        let refusal = transition.and_then(|(id, _)| self.refusal(id));
-        Some(match (would_change, refusal) {
-            (None, None) => guard,
-            (None, Some(refusal)) => quote!(#guard || #refusal),
-            (Some(would_change), None) => quote!(#would_change && #guard),
-            (Some(would_change), Some(refusal)) => quote!(#would_change && (#guard || #refusal)),
-        })
+        let tests = Vec::from_iter(self.is_unpaused(attempt).into_iter().chain(would_change));
+        let guard = self.guard(attempt).map(|guard| {
+            match transition.and_then(|(id, _)| self.refusal(id)) {
+                None => guard,
+                Some(refusal) if tests.is_empty() => quote!(#guard || #refusal),
+                Some(refusal) => quote!((#guard || #refusal)),
+            }
+        });
+        Some(joined(tests.into_iter().chain(guard), &quote!(&&))).filter(|all| !all.is_empty())
+    }
+
+    fn is_unpaused(self, attempt: &Attempt<'_>) -> Option<TokenStream> {
+        let is_paused = pauses::is_paused(self.f, attempt.unless_paused?)?;
+        Some(quote!(!#is_paused))
     }
 
     /// What runs when a transition's guard has said no. Its value is `false`.
@@ -140,14 +148,14 @@ impl<'a> StepWriter<'a> {
         if !self.is_asking {
             before.extend(code::reborrow_context(f, &snippet.code));
             before.extend(when(f.model.may_fail(Some(guard.test)), || {
-                trace::note_site(f, snippet.state, "guard")
+                errors::note_site(f, snippet.state, "guard")
             }));
         }
         if !guard.chain.is_empty() {
             let (chain, variable) = (self.let_chain(guard), guard_variable(guard));
             return Some(quote!({ #before #chain #variable.is_some() }));
         }
-        let test = code::operand(f, &snippet.code.tokens);
+        let test = code::operand(f, guard.test, &snippet.code.tokens);
         Some(if before.is_empty() { test } else { quote!({ #before #test }) })
     }
 
@@ -159,7 +167,8 @@ impl<'a> StepWriter<'a> {
         let (variable, names) = (guard_variable(guard), guard.bindings.iter().map(|own| &own.name));
         let innermost = quote!(#(#touches)* #variable = #SOME((#(#names,)*)););
         guard.chain.iter().rfold(innermost, |inner, link| {
-            let (pattern, value) = (stream(&link.pattern), code::operand(self.f, &link.value));
+            let (pattern, value) =
+                (stream(&link.pattern), code::operand(self.f, guard.test, &link.value));
             if pattern.is_empty() {
                 quote!(if #value { #inner })
             } else {
@@ -206,7 +215,8 @@ impl<'a> StepWriter<'a> {
     ) -> TokenStream {
         let (pattern, names) =
             (without_mut(pattern), transition.bindings().iter().map(|own| &own.name));
-        let (guard, yes) = (self.guard(attempt).into_iter(), self.f.ok(quote!(is_taken)));
+        let guard = self.is_unpaused(attempt).into_iter().chain(self.guard(attempt));
+        let yes = self.f.ok(quote!(is_taken));
         // Clippy objects to an operand that does nothing but return, even in a macro's tokens.
         quote! {
             #pattern if { #(let _ = &#names;)* true }

@@ -31,6 +31,10 @@ impl StepWriter<'_> {
 
     pub(super) fn select(self, id: TransitionId) -> TokenStream {
         let (own, transition) = (&self.f.model[id], number(id.index()));
+        let note = when(self.f.plan.may_lose_selection(own), || {
+            let (errors, source) = (self.f.errors(), self.f.names.id_of(own.source));
+            quote!(#errors.select_from(#source);)
+        });
         match if own.decides_late() { Extent::Undecided } else { own.branches[0].extent() } {
             Extent::Inside(state) if state != MACHINE => {
                 let state = self.f.names.id_of(state);
@@ -38,7 +42,7 @@ impl StepWriter<'_> {
             }
             extent => {
                 let exits = self.exits(extent);
-                quote!(step.select(#transition, #exits);)
+                quote!(step.select(#transition, #exits); #note)
             }
         }
     }

@@ -1,15 +1,16 @@
 //! The parts of a transition that is taken.
 
 use super::StepWriter;
-use crate::emit::code::{self, Returns};
+use crate::emit::code::{self, Expansion};
 use crate::emit::helpers::Helper;
 use crate::emit::patterns::{self, Reach};
-use crate::emit::{actions, borrows, checking, deferred, number, timers, trace, values, when};
+use crate::emit::{actions, borrows, checking, deferred, errors, number, pauses, timers, trace};
+use crate::emit::{values, when};
 use crate::flow::{Borrows, BranchId, Choice, Mode, Ops};
 use crate::ids::SnippetId;
 use crate::plan::{Action, Part};
 use crate::spans;
-use fsm_chart::{MACHINE, TransitionId};
+use fsm_chart::{Block, MACHINE, TransitionId};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
@@ -21,8 +22,8 @@ impl StepWriter<'_> {
         let (code, rt) = (&f.model[block].code, &f.names.rt);
         f.runs(code);
         let site =
-            when(f.model.may_fail(Some(block)), || trace::note_site(f, transition.source, "try"));
-        let statements = code::expand(f, code.statements(), Returns::AsWritten);
+            when(f.model.may_fail(Some(block)), || errors::note_site(f, transition.source, "try"));
+        let statements = code::expand(f, code.statements(), Expansion::of(f, block));
         let end = when(code.statements().last().is_some_and(|last| !last.is(";")), || quote!(;));
         // Only rustc can see a `let` that a macro makes. The code may have moved a field's reference,
         // so the check assigns to it, and doesn't read it.
@@ -46,7 +47,7 @@ impl StepWriter<'_> {
         let may_fail = f.model.may_fail(own.choice)
             || own.branches.iter().any(|own| f.model.may_fail(own.guard));
         let (before, site) =
-            (self.ops(before), when(may_fail, || trace::note_site(f, own.source, "match")));
+            (self.ops(before), when(may_fail, || errors::note_site(f, own.source, "match")));
         let scrutinee = own.choice.map(|choice| code::scrutinee(f, choice));
         let arms = own.branches.iter().zip(arms).enumerate().map(|(index, (branch, body))| {
             let (pattern, guard) =
@@ -84,7 +85,12 @@ impl StepWriter<'_> {
 
     pub(super) fn announce(self, branch: BranchId) -> TokenStream {
         let (mark, check) = (trace::mark(self.f, branch), checking::note_taken(self.f, branch));
-        let report = trace::report(self.f, trace::Step::Transition(branch));
+        // A branch that stays goes on with the fields that the transition has borrowed.
+        let (model, own) = (self.f.model, &self.f.model[branch.transition]);
+        let stays = own.branches[branch.number].target.is_none();
+        let code = own.code_before_leaving().filter(|_| stays);
+        let borrowed = Vec::from_iter(code.flat_map(|code| model[code].fields.iter().copied()));
+        let report = trace::report_with(self.f, trace::Step::Transition(branch), &borrowed);
         quote!(#mark #check #report)
     }
 
@@ -92,7 +98,7 @@ impl StepWriter<'_> {
     pub(super) fn do_block(self, branch: BranchId) -> TokenStream {
         let transition = &self.f.model[branch.transition];
         let own = &transition.branches[branch.number];
-        let failure = own.target.is_none().then_some(trace::Step::Failed(transition.source, "do"));
+        let failure = own.target.is_none().then_some(Block::Do);
         own.action.map(|block| code::block(self.f, block, failure, false)).unwrap_or_default()
     }
 
@@ -135,6 +141,7 @@ impl StepWriter<'_> {
             value = quote!(next);
         }
         let store = values::store(f, planned, value);
-        quote!(#statements #bookkeeping #store)
+        let (note_move, note_pauses) = (errors::note_move(f, planned), pauses::note_change(f));
+        quote!(#statements #bookkeeping #store #note_move #note_pauses)
     }
 }

@@ -128,9 +128,9 @@ impl Rounds {
     /// Has taken an event from this queue.
     #[inline]
     pub fn took_raised<E, Id, const CAPACITY: usize>(&mut self, queue: &Growing<E, Id, CAPACITY>) {
-        if queue.grows() {
-            let burst = (queue.len() + 1).saturating_sub(self.waiting);
-            (self.largest_burst, self.waiting) = (self.largest_burst.max(burst), queue.len());
+        if let Some(len) = queue.len_if_growing() {
+            let burst = (len + 1).saturating_sub(self.waiting);
+            (self.largest_burst, self.waiting) = (self.largest_burst.max(burst), len);
         }
     }
 }

@@ -64,6 +64,12 @@ impl<'l> Query<'l> {
         }
     }
 
+    /// Whether it concerns children that are paused.
+    #[inline]
+    pub fn reaches_paused(&self) -> bool {
+        !matches!(self.question, Question::Due | Question::Timeout | Question::Busy)
+    }
+
     #[inline]
     pub fn activities<const COUNT: usize>(&mut self, activities: &Activities<COUNT>) {
         let all = activities.0.iter().map(|activity| activity.in_runner.0);
@@ -128,7 +134,12 @@ pub enum Command {
     /// Children by key learn late of time that has passed. This has them all catch up.
     TellTime,
     /// Moves the family's time ahead and back, whatever becomes due.
-    Shift { ahead: Duration, back: Duration, is_missed: bool },
+    Shift {
+        ahead: Duration,
+        back: Duration,
+        is_missed: bool,
+    },
+    EndCatchUp,
     /// Forgets the tasks of a runner that is gone.
     ForgetRunner,
 }
@@ -140,8 +151,29 @@ impl Command {
             Command::Pass(time) => timers.pass(time),
             Command::Fire(slot) => timers.fire(slot),
             Command::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
+            Command::EndCatchUp => timers.end_catch_up(),
             Command::TellTime | Command::ForgetRunner => {}
         }
+    }
+
+    /// The same where timers may be paused. The list has an item for each slot.
+    #[inline]
+    pub fn pausable_timers<const SLOTS: usize>(
+        self,
+        timers: &mut Timers<SLOTS, impl Slot>,
+        paused: &[bool],
+    ) {
+        if self.reaches_paused() {
+            self.timers(timers);
+        } else {
+            timers.change_unpaused(paused, |timers| self.timers(timers));
+        }
+    }
+
+    /// Whether it concerns timers and children that are paused.
+    #[inline]
+    pub fn reaches_paused(self) -> bool {
+        !matches!(self, Command::Pass(_) | Command::Shift { .. })
     }
 }
 
@@ -161,8 +193,7 @@ pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command) {
     if let Command::ForgetRunner = command {
         machine.activities().iter_mut().for_each(Activity::forget_runner);
     }
-    let moves_time = matches!(command, Command::Pass(_) | Command::Shift { .. });
-    if !(machine.has_lost_state() || moves_time && machine.is_finished()) {
+    if !(machine.has_lost_state() || !command.reaches_paused() && machine.is_finished()) {
         machine.apply(command);
     }
 }
@@ -176,6 +207,12 @@ pub(crate) fn pass(machine: &mut impl FamilyMember, time: Duration) {
 #[inline]
 pub fn miss(machine: &mut impl FamilyMember, time: Duration) {
     apply(machine, Command::Shift { ahead: time, back: Duration::ZERO, is_missed: true });
+}
+
+/// Ends `catch_up`, in a family in which timers may be paused.
+#[inline]
+pub fn end_catch_up(machine: &mut impl FamilyMember) {
+    apply(machine, Command::EndCatchUp);
 }
 
 /// Ends a call that has let time pass.

@@ -57,6 +57,8 @@ pin_project! {
         ticket: Option<Ticket>,
         has_turn: bool,
         result: Option<ActivityResult<E>>,
+        // Whether the machine has given that result back.
+        is_blocked: bool,
         tried_in: u32,
     }
 }
@@ -71,6 +73,7 @@ impl<E, F, Make> Slot<E, F, Make> {
             ticket: None,
             has_turn: false,
             result: None,
+            is_blocked: false,
             tried_in: 0,
         }
     }
@@ -115,7 +118,7 @@ impl<E, F: Future<Output = E>, Make> PollTree for Slot<E, F, Make> {
         if round.phase != Phase::Background {
             return offer;
         }
-        *this.result = offer;
+        (*this.result, *this.is_blocked) = (offer, false);
         None
     }
 }
@@ -133,10 +136,10 @@ impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
     #[inline]
     fn take(self: Pin<&mut Self>, which: Waiting) -> Option<ActivityResult<E>> {
         let this = self.project();
-        this.result.take_if(|result| match which {
-            Waiting::Unoffered => !result.was_full,
+        this.result.take_if(|_| match which {
+            Waiting::Unoffered => !*this.is_blocked,
             Waiting::Blocked(step) => {
-                result.was_full && core::mem::replace(this.tried_in, step) != step
+                *this.is_blocked && core::mem::replace(this.tried_in, step) != step
             }
         })
     }
@@ -146,7 +149,7 @@ impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
         if delivery.activity != *this.activity {
             return Some(delivery);
         }
-        *this.result = Some(delivery);
+        (*this.result, *this.is_blocked) = (Some(delivery), true);
         None
     }
 }

@@ -18,7 +18,8 @@ pub trait PollTree {
 pub enum Waiting {
     /// Those that came while the chart's own code or the caller awaited.
     Unoffered,
-    /// Those for which a child had no room, unless they have been tried in the step with this number.
+    /// Those that the machine gave back, because their state is paused or a child had no room. Any
+    /// that has been tried in the step with this number is left out.
     Blocked(u32),
 }
 
@@ -30,7 +31,7 @@ pub trait TaskTree: PollTree {
     /// Takes out a result that waits.
     fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery>;
 
-    /// Keeps a result that came back `Full`, or returns it if it is another node's.
+    /// Keeps a result that the machine gave back, or returns it if it is another node's.
     fn put_back(self: Pin<&mut Self>, delivery: Self::Delivery) -> Option<Self::Delivery>;
 }
 

@@ -3,10 +3,10 @@
 //! The two never run at once. The atomics only keep the futures `Send`, and are only loaded and
 //! stored, which the smallest processors can do too.
 
-use crate::runtime::Delay;
 use crate::runtime::activities::Ticket;
 use crate::runtime::child::family::{self, Command};
 use crate::runtime::child::{FamilyMember, RunnerKind};
+use crate::runtime::{Delay, Slot, Timers};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use core::time::Duration;
 
@@ -81,21 +81,80 @@ impl CallStatus {
 
 /// A call's view of the status, if a runner has made the call.
 #[derive(Clone, Copy)]
-pub struct Watch<'b>(pub(crate) Option<&'b CallStatus>);
+pub struct Watch<'b> {
+    status: Option<&'b CallStatus>,
+    /// Whether it is for the timers or the children of a state that is paused.
+    is_paused: bool,
+}
 
-impl Watch<'_> {
-    pub const NONE: Self = Self(None);
+impl<'b> Watch<'b> {
+    pub const NONE: Self = Self { status: None, is_paused: false };
+
+    #[inline]
+    pub(crate) fn of(status: &'b CallStatus) -> Self {
+        Self { status: Some(status), is_paused: false }
+    }
+
+    #[inline]
+    pub fn paused_if(self, is_paused: bool) -> Self {
+        Self { is_paused: self.is_paused || is_paused, ..self }
+    }
+
+    /// The time that the runner is going to credit for what this call has awaited so far.
+    #[inline]
+    fn lag(self) -> Duration {
+        self.status.filter(|_| !self.is_paused).map_or(Duration::ZERO, CallStatus::lag)
+    }
 
     /// The runner credits all the time that the call took, so a timer that starts now gets it added.
     #[inline]
     pub fn from_now(self, delay: impl Delay) -> Option<Duration> {
-        let lag = self.0.map_or(Duration::ZERO, CallStatus::lag);
-        delay.or_none().map(|duration| duration.saturating_add(lag))
+        delay.or_none().map(|duration| duration.saturating_add(self.lag()))
+    }
+
+    /// The timers as they stand at present, for `left!`.
+    #[inline]
+    pub fn present<const SLOTS: usize, S: Slot>(
+        self,
+        mut timers: Timers<SLOTS, S>,
+        paused: &[bool],
+    ) -> Timers<SLOTS, S> {
+        timers.change_unpaused(paused, |timers| timers.pass(self.lag()));
+        timers
+    }
+
+    /// The runner credits time by what is paused when the call ends. So what is paused now gets its
+    /// share at once, and what is resumed is put back by the time that it has missed.
+    #[inline]
+    pub fn pause_or_resume(self, was_paused: bool, is_paused: bool) -> Option<Command> {
+        let (lag, none) = (self.lag(), Duration::ZERO);
+        let (ahead, back) = if is_paused { (lag, none) } else { (none, lag) };
+        (was_paused != is_paused && ahead != back).then_some(Command::Shift {
+            ahead,
+            back,
+            is_missed: false,
+        })
+    }
+
+    /// Does that for each of a machine's own timers.
+    #[inline]
+    pub fn pause_or_resume_timers<const SLOTS: usize>(
+        self,
+        timers: &mut Timers<SLOTS, impl Slot>,
+        were_paused: &[bool],
+        are_paused: &[bool],
+    ) {
+        for slot in 0..SLOTS {
+            if let Some(command) = self.pause_or_resume(were_paused[slot], are_paused[slot]) {
+                let others: [bool; SLOTS] = core::array::from_fn(|other| other != slot);
+                command.pausable_timers(timers, &others);
+            }
+        }
     }
 
     #[inline]
     pub fn cancel(self, task: Option<Ticket>) {
-        if let (Some(status), Some(ticket)) = (self.0, task) {
+        if let (Some(status), Some(ticket)) = (self.status, task) {
             status.mark(ticket, true);
         }
     }
@@ -105,18 +164,18 @@ impl Watch<'_> {
     /// afterwards.
     #[inline]
     pub fn before<M: FamilyMember>(self, child: &mut M) {
-        if let (Some(status), false) = (self.0, M::Kind::AWAITS) {
+        if let (Some(status), false) = (self.status, M::Kind::AWAITS) {
             family::each_ticket(child, &|ticket| status.mark(ticket, true));
-            shift(child, status.lag(), Duration::ZERO);
+            shift(child, self.lag(), Duration::ZERO);
         }
     }
 
     /// Comes after such a call.
     #[inline]
     pub fn after<M: FamilyMember>(self, child: &mut M) {
-        if let (Some(status), false) = (self.0, M::Kind::AWAITS) {
+        if let (Some(status), false) = (self.status, M::Kind::AWAITS) {
             family::each_ticket(child, &|ticket| status.mark(ticket, false));
-            shift(child, Duration::ZERO, status.lag());
+            shift(child, Duration::ZERO, self.lag());
         }
     }
 

@@ -123,6 +123,10 @@ impl Stored {
         !self.name.shown.is_empty()
     }
 
+    fn has_name(&self, key: &Identity) -> bool {
+        self.is_named() && (self.name.is(key.name) || self.name.is_among(key.was))
+    }
+
     fn may_be(&self, key: &Identity) -> bool {
         !self.is_named() && self.state == key.state
     }
@@ -159,7 +163,7 @@ impl Stored {
         M::REMOVED.iter().any(|&(own, text)| own == state.0 && known_by.is(text))
     }
 
-    /// A name is unique in the machine, but many states may have one duration.
+    /// One timer of a name runs at a time, but many states may have one duration.
     fn is_removed<M: Layout>(&self) -> bool {
         self.is_removed_by::<M>(self.state) || self.is_named() && self.is_removed_by::<M>(MACHINE)
     }
@@ -264,10 +268,10 @@ impl<const N: usize> Matching<N> {
         }
     }
 
-    pub fn pair<M: Layout>(&mut self) {
-        self.pair_forced(&|own, key| {
-            own.is_named() && (own.name.is(key.name) || own.name.is_among(key.was))
-        });
+    /// States that are never active together may share a name, so those that `is_active` come first.
+    pub fn pair<M: Layout>(&mut self, is_active: &dyn Fn(NodeId) -> bool) {
+        self.pair_forced(&|own, key| own.has_name(key) && is_active(key.state));
+        self.pair_forced(&|own, key| own.has_name(key) && !own.is_removed::<M>());
         // Those in doubt are kept out of the pairing that follows.
         let doubtful: [_; N] = core::array::from_fn(|stored| {
             self.open[stored].filter(|_| self.is_in_doubt::<M>(stored))

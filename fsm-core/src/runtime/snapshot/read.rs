@@ -163,8 +163,9 @@ impl<
     }
 
     fn pair<E: Error>(&mut self) -> Result<(), E> {
-        self.timers.pair::<M>();
-        self.tasks.pair::<M>();
+        let is_active = |state: NodeId| state == MACHINE || self.active[state.index() - 1];
+        self.timers.pair::<M>(&is_active);
+        self.tasks.pair::<M>(&is_active);
         // Nothing is lost with a task that hadn't finished.
         let task = || self.tasks.unmatched::<M>("task", |task| task.left.is_none());
         if let Some(unmatched) = self.timers.unmatched::<M>("timer", |_| true).or_else(task) {

@@ -1,0 +1,277 @@
+//! The errors of a call, in a machine that has an `on error`.
+//!
+//! An error waits here until its step is over. One from an entry can't wait that long, so the rest
+//! of the entry is put off instead. For that, entering a state is cut into numbered parts, at each
+//! point where it may fail. A part is owed from when its state is put in place until it has run.
+//!
+//! A state is an `Option` of its id, and `None` is the machine.
+
+use super::Errors;
+use super::child::AcceptError;
+use super::queue::{Heap, Queue};
+use crate::{Outcome, StateId};
+use core::ops::{Deref, DerefMut, Range, RangeInclusive};
+
+/// `WORDS` has a bit for each state, and for each part of an entry.
+pub struct Catching<E, Id, const QUEUE: usize, const WORDS: usize> {
+    /// What goes to the caller, and its number.
+    uncaught: Errors<E>,
+    first_uncaught: usize,
+    /// How many errors there have been in this call.
+    count: usize,
+    waiting: Queue<Waiting<E, Id>, QUEUE, Heap<Waiting<E, Id>>>,
+    /// The error that has put an entry off.
+    interruption: Option<Waiting<E, Id>>,
+    /// The number and the source of the error that is being offered.
+    offered: Option<(usize, Source)>,
+    is_stopping: bool,
+    /// The state whose guard, `try` or `match` is running.
+    pub deciding: Option<Id>,
+    /// The state whose child is being called, and what an error of that child counts as.
+    parent: (Option<Id>, Source),
+    /// If the last error that ended a step was taken: whether its transition left a state.
+    has_moved: Option<bool>,
+    owed_parts: Bits<WORDS>,
+    /// The states that have been left since they were last selected from.
+    left: Bits<WORDS>,
+}
+
+struct Waiting<E, Id> {
+    error: E,
+    /// The innermost state that it is offered to.
+    state: Option<Id>,
+    number: usize,
+    source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// A guard, a `try` or a `match`.
+    Decision,
+    /// An `enter`, or the start of a single child.
+    Entry,
+    Other,
+}
+
+impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUEUE, WORDS> {
+    /// `grows` says whether more than `QUEUE` errors may wait.
+    #[inline]
+    pub fn new(uncaught: Errors<E>, grows: bool) -> Self {
+        Self {
+            uncaught,
+            first_uncaught: usize::MAX,
+            count: 0,
+            waiting: Queue::new(Heap::new(grows)),
+            interruption: None,
+            offered: None,
+            is_stopping: false,
+            deciding: None,
+            parent: (None, Source::Other),
+            has_moved: None,
+            owed_parts: Bits::NONE,
+            left: Bits::NONE,
+        }
+    }
+
+    /// Keeps the error that has ended a step, and passes a success on.
+    #[inline]
+    pub fn note<T>(&mut self, result: Result<T, E>) -> Option<T> {
+        result.map_err(|error| self.keep(error, self.deciding, Source::Decision)).ok()
+    }
+
+    /// The same for `exit`, `update` and a `do` that stays.
+    #[inline]
+    pub fn note_in(&mut self, state: Option<Id>, result: Result<(), E>) -> Option<()> {
+        result.map_err(|error| self.keep(error, state, Source::Other)).ok()
+    }
+
+    /// The same for `enter`.
+    #[inline]
+    pub fn note_entering(&mut self, state: Option<Id>, result: Result<(), E>) -> Option<()> {
+        result.map_err(|error| self.keep(error, state, Source::Entry)).ok()
+    }
+
+    /// Comes before a call of a child that this state declares.
+    #[inline]
+    pub fn of_child_in(&mut self, state: Option<Id>) -> &mut Self {
+        self.parent = (state, Source::Other);
+        self
+    }
+
+    /// Comes before the start of a single child.
+    #[inline]
+    pub fn of_start_in(&mut self, state: Option<Id>) -> &mut Self {
+        self.parent = (state, Source::Entry);
+        self
+    }
+
+    /// From now on, every error goes to the caller.
+    #[inline]
+    pub fn offer_none(&mut self) {
+        self.is_stopping = true;
+    }
+
+    fn keep(&mut self, error: E, state: Option<Id>, source: Source) {
+        let waiting = Waiting { error, state, number: self.count, source };
+        self.count += 1;
+        let kept = match source {
+            _ if self.offered.is_some() || self.is_stopping => Err(waiting),
+            Source::Entry => self.interruption.replace(waiting).map_or(Ok(()), Err),
+            Source::Decision => {
+                self.has_moved = None;
+                self.waiting.push(waiting)
+            }
+            Source::Other => self.waiting.push(waiting),
+        };
+        if let Err(Waiting { error, number, .. }) = kept {
+            self.pass_to_caller(error, number);
+        }
+    }
+
+    /// Errors aren't offered in the order in which they came, but the caller gets the first.
+    fn pass_to_caller(&mut self, error: E, number: usize) {
+        if number < self.first_uncaught {
+            (self.first_uncaught, self.uncaught.first) = (number, Some(error));
+        }
+    }
+
+    /// Begins the offer of the error that has put an entry off.
+    #[inline]
+    pub fn take_interruption(&mut self) -> Option<(Option<Id>, E)> {
+        self.interruption.take().map(|waiting| self.begin_offer(waiting))
+    }
+
+    /// Begins the offer of the oldest of the others.
+    #[inline]
+    pub fn take_waiting(&mut self) -> Option<(Option<Id>, E)> {
+        self.waiting.pop().map(|waiting| self.begin_offer(waiting))
+    }
+
+    #[inline]
+    fn begin_offer(&mut self, waiting: Waiting<E, Id>) -> (Option<Id>, E) {
+        self.offered = Some((waiting.number, waiting.source));
+        (waiting.state, waiting.error)
+    }
+
+    /// Takes the outcome of the step on the error, or `None` if that step failed itself.
+    #[inline]
+    pub fn end_offer(&mut self, outcome: Option<Outcome<E>>) {
+        match (self.offered.take(), outcome) {
+            (Some((number, _)), Some(Outcome::Unhandled(error))) => {
+                self.pass_to_caller(error, number)
+            }
+            (Some((_, Source::Decision)), Some(outcome)) => {
+                self.has_moved = Some(matches!(outcome, Outcome::Transitioned));
+            }
+            _ => {}
+        }
+    }
+
+    /// The outcome of the `on error` that has taken the place of a failed step, if one has.
+    #[inline]
+    pub fn outcome<Event>(&self) -> Option<Outcome<Event>> {
+        self.has_moved
+            .map(|has_moved| if has_moved { Outcome::Transitioned } else { Outcome::Stayed })
+    }
+
+    /// Notes that a transition has replaced whichever of these states were active, inside a state that
+    /// stays. Their errors go to that state.
+    #[inline]
+    pub fn replace(&mut self, states: RangeInclusive<Id>, within: Option<Id>) {
+        self.left.set(states.start().index()..states.end().index() + 1);
+        self.waiting.for_each(|waiting| {
+            if waiting.state.is_some_and(|state| states.contains(&state)) {
+                waiting.state = within;
+            }
+        });
+    }
+
+    /// The states with these parts have been put in place, or else aren't active.
+    #[inline]
+    pub fn owe(&mut self, parts: Range<usize>) {
+        self.owed_parts.set(parts);
+    }
+
+    /// Whether this part of an entry is to run now.
+    #[inline]
+    pub fn enters(&mut self, part: usize) -> bool {
+        self.interruption.is_none() && self.owed_parts.take(part)
+    }
+
+    #[inline]
+    pub fn has_entered(&self, part: usize) -> bool {
+        !self.owed_parts.has(part)
+    }
+
+    /// A transition of this state has been selected, and waits for its turn in a shared step.
+    #[inline]
+    pub fn select_from(&mut self, state: Id) {
+        self.left.take(state.index());
+    }
+
+    /// Whether the state has been left since then.
+    #[inline]
+    pub fn was_left(&self, state: Id) -> bool {
+        self.left.has(state.index())
+    }
+}
+
+impl<E, Id, const QUEUE: usize, const WORDS: usize> Deref for Catching<E, Id, QUEUE, WORDS> {
+    type Target = Errors<E>;
+
+    #[inline]
+    fn deref(&self) -> &Errors<E> {
+        &self.uncaught
+    }
+}
+
+impl<E, Id, const QUEUE: usize, const WORDS: usize> DerefMut for Catching<E, Id, QUEUE, WORDS> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Errors<E> {
+        &mut self.uncaught
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E, Own: From<E>, Id: StateId, const QUEUE: usize, const WORDS: usize> AcceptError<E>
+    for Catching<Own, Id, QUEUE, WORDS>
+{
+    #[inline]
+    fn accept(&mut self, error: E) {
+        self.uncaught.child_failed = true;
+        self.keep(error.into(), self.parent.0, self.parent.1);
+    }
+}
+
+struct Bits<const WORDS: usize>([u32; WORDS]);
+
+impl<const WORDS: usize> Bits<WORDS> {
+    const NONE: Self = Self([0; WORDS]);
+    const WORD: usize = u32::BITS as usize;
+
+    #[inline]
+    fn set(&mut self, bits: Range<usize>) {
+        for (number, word) in self.0.iter_mut().enumerate() {
+            let below = |end: usize| {
+                let count = end.saturating_sub(number * Self::WORD).min(Self::WORD);
+                ((1u64 << count) - 1) as u32
+            };
+            *word |= below(bits.end) & !below(bits.start);
+        }
+    }
+
+    #[inline]
+    fn has(&self, bit: usize) -> bool {
+        self.0.get(bit / Self::WORD).is_some_and(|word| word >> (bit % Self::WORD) & 1 == 1)
+    }
+
+    /// Clears the bit, and says whether it was set.
+    #[inline]
+    fn take(&mut self, bit: usize) -> bool {
+        let was_set = self.has(bit);
+        if let Some(word) = self.0.get_mut(bit / Self::WORD) {
+            *word &= !(1 << (bit % Self::WORD));
+        }
+        was_set
+    }
+}
