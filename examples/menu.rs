@@ -1,7 +1,8 @@
-//! A game's menus. Each screen has an `enter`, a per-frame `update` and an `exit`.
+//! A game's menus. The options open over the title or over a pause, and Back returns to all as it was.
 //!
-//! In a terminal it runs at 30 frames a second and reads single keys. With piped input, each
-//! character is a key and takes one frame: `echo "ov+bbpp q" | cargo run --example menu`.
+//! In a terminal it runs at 30 frames a second and reads single keys: the arrows or `j` and `k`, Enter,
+//! and each item's first letter. With piped input, each character is a key and takes one frame:
+//! `echo "p  pjo+bp q" | cargo run --example menu`.
 
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::{cursor, execute, style::Print, terminal};
@@ -11,13 +12,16 @@ use std::time::{Duration, Instant};
 
 const FRAME: Duration = Duration::from_millis(33);
 
+/// Each item's key is its first letter.
+type Items = [&'static str; 3];
+const TITLE: Items = ["play", "options", "quit"];
+const PAUSE: Items = ["play on", "options", "back to the title"];
+
 /// What all screens share.
 #[derive(Default)]
 pub struct Menu {
     brightness: u8,
     volume: u8,
-    /// What the screens draw this frame.
-    status: String,
     /// Lines that scroll by.
     log: Vec<String>,
 }
@@ -32,66 +36,101 @@ fn adjust(level: &mut u8, key: char) {
     *level = if key == '+' { (*level + 1).min(10) } else { level.saturating_sub(1) };
 }
 
+fn move_cursor(cursor: &mut usize, key: char, items: Items) {
+    *cursor = (*cursor + if key == 'j' { 1 } else { items.len() - 1 }) % items.len();
+}
+
+fn key_of(item: &str) -> char {
+    char::from(item.as_bytes()[0])
+}
+
 state_machine! {
     pub machine Screens {
         context menu: &mut Menu;
         events: char;
 
-        initial Main;
+        initial Open;
         on 'q' => Quit;
 
-        state Main {
-            enter { menu.say("Main: [p]lay, [o]ptions, [q]uit"); }
-            update { menu.status = "waiting".into(); }
-            exit { menu.say("leaving Main"); }
-            on 'p' => Playing { played: Duration::ZERO };
-            on 'o' => Options;
-        }
-        state Options {
-            enter { menu.say("Options: [v]ideo, [s]ound, [+] and [-], [b]ack"); }
-            update { menu.status = "Options > ".into(); }
-            exit { menu.say("options saved"); }
-            on 'v' => Video;
-            on 's' => Sound;
-            on 'b' => Main;
+        parallel state Open {
+            state Scene {
+                pause while Options;
+                initial Title;
+                state Title {
+                    pub let cursor: usize = 0;
+                    enter { menu.say("Title"); }
+                    on key @ ('j' | 'k') do { move_cursor(cursor, key, TITLE); }
+                    on '\n' do { raise!(key_of(TITLE[*cursor])); }
+                    on 'p' => Game;
+                }
+                parallel state Game {
+                    enter { menu.say("a new game: [p] pauses"); }
+                    exit { menu.say("game over"); }
+                    state World {
+                        pause while Paused;
+                        pub let played: Duration = Duration::ZERO;
+                        update(dt) { *played += dt; }
+                        pub every next_wave = 3s do { menu.say("a wave of enemies"); }
+                    }
+                    state Overlay {
+                        initial Playing;
+                        state Playing { on 'p' => Paused; }
+                        state Paused {
+                            pub let cursor: usize = 0;
+                            on key @ ('j' | 'k') do { move_cursor(cursor, key, PAUSE); }
+                            on '\n' do { raise!(key_of(PAUSE[*cursor])); }
+                            on 'p' => Playing;
+                            on 'b' => Title;
+                        }
+                    }
+                }
+            }
+            state Dialog {
+                initial Closed;
+                state Closed { on 'o' if !is_in!(Playing) => Options; }
+                state Options {
+                    enter { menu.say("Options: [v]ideo, [s]ound, [+] and [-], [b]ack"); }
+                    exit { menu.say("options saved"); }
+                    on 'v' => Video;
+                    on 's' => Sound;
+                    on 'b' => Closed;
 
-            initial Video;
-            state Video {
-                enter { menu.say("Video"); }
-                update { menu.status += &format!("brightness {}", menu.brightness); }
-                exit { menu.say("leaving Video"); }
-                on key @ ('+' | '-') do { adjust(&mut menu.brightness, key); }
+                    initial Video;
+                    state Video { on key @ ('+' | '-') do { adjust(&mut menu.brightness, key); } }
+                    state Sound { on key @ ('+' | '-') do { adjust(&mut menu.volume, key); } }
+                }
             }
-            state Sound {
-                enter { menu.say("Sound"); }
-                update { menu.status += &format!("volume {}", menu.volume); }
-                exit { menu.say("leaving Sound"); }
-                on key @ ('+' | '-') do { adjust(&mut menu.volume, key); }
-            }
-        }
-        state Playing {
-            let played: Duration;
-            enter { menu.say("Playing: [p]ause"); }
-            update(dt) {
-                *played += dt;
-                menu.status = format!("played for {:.1} s", played.as_secs_f32());
-            }
-            exit { menu.say("leaving Playing"); }
-            on 'p' => Paused { played };
-        }
-        state Paused {
-            let played: Duration;
-            enter { menu.say("Paused: [p]lay on, [b]ack to the main menu"); }
-            update { menu.status = format!("paused at {:.1} s", played.as_secs_f32()); }
-            exit { menu.say("leaving Paused"); }
-            on 'p' => Playing { played };
-            on 'b' => Main;
         }
         final state Quit {
             enter { menu.say("Goodbye"); }
             exit { menu.say("window closed"); }
         }
     }
+}
+
+/// What this frame shows.
+fn status(screens: &Screens, menu: &Menu) -> String {
+    if screens.is_in(ScreensStateId::Video) {
+        return format!("brightness {}", menu.brightness);
+    }
+    if screens.is_in(ScreensStateId::Sound) {
+        return format!("volume {}", menu.volume);
+    }
+    let mut parts = Vec::new();
+    if let (Some(played), Some(wave)) = (screens.played(), screens.next_wave()) {
+        parts.push(format!(
+            "{:.2} s played, {:.2} s to the next wave",
+            played.as_secs_f32(),
+            wave.as_secs_f32()
+        ));
+    }
+    if let Some(&cursor) = screens.cursor() {
+        let items = if screens.is_in(ScreensStateId::Title) { TITLE } else { PAUSE };
+        let show =
+            |(place, item)| if place == cursor { format!("[{item}]") } else { String::from(item) };
+        parts.extend(items.into_iter().enumerate().map(show));
+    }
+    parts.join(" | ")
 }
 
 fn main() -> io::Result<()> {
@@ -114,7 +153,7 @@ fn play_piped(menu: &mut Menu, input: impl Read, out: &mut impl Write) -> io::Re
             if screens.is_finished() {
                 break;
             }
-            writeln!(out, "  {}", menu.status)?;
+            writeln!(out, "  {}", status(&screens, menu))?;
         }
     }
     screens.stop(menu);
@@ -131,11 +170,10 @@ fn play_live(menu: &mut Menu) -> io::Result<()> {
         }
         let now = Instant::now();
         screens.update(now - std::mem::replace(&mut last_frame, now), menu);
-        draw(menu)?;
+        draw(&status(&screens, menu), menu)?;
     }
     screens.stop(menu);
-    menu.status.clear();
-    draw(menu)
+    draw("", menu)
 }
 
 /// Waits at most a frame.
@@ -147,6 +185,9 @@ fn read_key() -> io::Result<Option<char>> {
         Event::Key(key) if key.kind == KeyEventKind::Press => match key.code {
             KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => Some('q'),
             KeyCode::Char(key) => Some(key),
+            KeyCode::Down => Some('j'),
+            KeyCode::Up => Some('k'),
+            KeyCode::Enter => Some('\n'),
             KeyCode::Esc => Some('b'),
             _ => None,
         },
@@ -154,10 +195,10 @@ fn read_key() -> io::Result<Option<char>> {
     })
 }
 
-fn draw(menu: &mut Menu) -> io::Result<()> {
+fn draw(status: &str, menu: &mut Menu) -> io::Result<()> {
     let lines: String = menu.log.drain(..).map(|line| line + "\r\n").collect();
     let clear = terminal::Clear(terminal::ClearType::CurrentLine);
-    execute!(io::stdout(), cursor::MoveToColumn(0), clear, Print(lines), Print(&menu.status))
+    execute!(io::stdout(), cursor::MoveToColumn(0), clear, Print(lines), Print(status))
 }
 
 #[cfg(test)]
@@ -171,28 +212,36 @@ mod tests {
     }
 
     #[test]
-    fn screens_enter_update_and_exit_in_order() {
+    fn back_returns_to_the_title_with_its_cursor_where_it_was() {
         let expected = [
-            "Main: [p]lay, [o]ptions, [q]uit",
-            "leaving Main",
+            "Title",
+            "  play | [options] | quit",
             "Options: [v]ideo, [s]ound, [+] and [-], [b]ack",
-            "Video",
-            "  Options > brightness 0",
-            "leaving Video",
-            "Sound",
-            "  Options > volume 0",
-            "  Options > volume 1",
-            "leaving Sound",
+            "  brightness 0",
+            "  volume 0",
+            "  volume 1",
             "options saved",
+            "  play | [options] | quit",
             "Goodbye",
             "window closed",
         ];
-        assert_eq!(play("os+\r\nxq ignored"), expected);
+        assert_eq!(play("j\njps+xbq ignored"), expected);
     }
 
     #[test]
-    fn a_pause_keeps_the_time_played() {
-        let lines = play("p  p      p");
-        assert_eq!(lines[lines.len() - 2..], ["  played for 0.1 s", "leaving Playing"]);
+    fn back_returns_to_the_pause_with_the_games_timers_where_they_stood() {
+        let lines = play(&format!("p  pj\n{}bp", " ".repeat(200)));
+        let expected = [
+            "options saved",
+            "  0.10 s played, 2.90 s to the next wave | play on | [options] | back to the title",
+            "  0.13 s played, 2.87 s to the next wave",
+            "game over",
+        ];
+        assert_eq!(lines[lines.len() - expected.len()..], expected);
+    }
+
+    #[test]
+    fn the_options_dont_open_over_a_running_game() {
+        assert!(play("po").iter().all(|line| !line.starts_with("Options")));
     }
 }

@@ -19,6 +19,7 @@ mod chart;
 #[cfg(feature = "diagram")]
 pub mod diagram;
 mod ids;
+mod impossible;
 mod rules;
 #[cfg(feature = "alloc")]
 pub mod search;
@@ -33,6 +34,7 @@ pub use ids::{
     ActivityId, ActivityIds, ChildId, ChildIds, EventId, EventIds, MACHINE, NamedTimerId,
     NamedTimerIds, NodeId, NodeIds, TransitionId, TransitionIds,
 };
+pub use impossible::{Array, at, at_mut, impossible};
 #[cfg(feature = "alloc")]
 pub use rules::Scope;
 pub use rules::{Entry, Extent, Rules, SETTLING, Settling};

@@ -96,7 +96,7 @@ pub trait Rules: Tree {
             Extent::Nothing | Extent::Undecided => false,
             Extent::Inside(within) => self.is_inside(state, within),
             Extent::Regions(regions) => {
-                let within = self.parent(regions[0]);
+                let within = self.parent(*crate::at(regions, 0));
                 self.is_inside(state, within) && self.child_towards(within, state).is_among(regions)
             }
         }

@@ -4,7 +4,7 @@
 //! The caller first asks [`SharedStep::next_state`] whose transitions to try, then
 //! [`SharedStep::next_work`] what to run.
 
-use crate::{Extent, MACHINE, Node, NodeId, NodeIds, Rules, TransitionId, Tree};
+use crate::{Extent, MACHINE, Node, NodeId, NodeIds, Rules, TransitionId, Tree, at, at_mut};
 
 pub enum Work<State = NodeId, Transition = TransitionId> {
     Exit(State),
@@ -74,7 +74,9 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
     pub fn next_state(&mut self, is_active: &impl Fn(NodeId) -> bool) -> Option<NodeId> {
         let searched = self.searched.as_mut();
         let state = match self.searching {
-            Some(inner) if !searched[self.tree.parent(inner).index()] => self.tree.parent(inner),
+            Some(inner) if !at(searched, self.tree.parent(inner).index()) => {
+                self.tree.parent(inner)
+            }
             _ => loop {
                 let state = self.unseen.next()?;
                 if !is_active(state) {
@@ -84,7 +86,7 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
                 }
             },
         };
-        searched[state.index()] = true;
+        *at_mut(searched, state.index()) = true;
         self.searching = Some(state);
         Some(state)
     }
@@ -94,21 +96,22 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
     pub fn select(&mut self, transition: TransitionId, extent: Extent<'t>) {
         let Some(source) = self.searching.take() else { return };
         let (tree, new) = (self.tree, Selected { transition, source, extent });
-        for old in &self.selected.as_mut()[..self.len] {
+        for old in at(self.selected.as_mut(), ..self.len) {
             if conflict(tree, old, &new) && !tree.is_inside(source, old.source) {
                 return;
             }
         }
         self.drop_selected(0, &|old| conflict(tree, old, &new));
-        self.selected.as_mut()[self.len] = new;
+        *at_mut(self.selected.as_mut(), self.len) = new;
         self.len += 1;
     }
 
     fn drop_selected(&mut self, first: usize, is_dropped: &dyn Fn(&Selected<'t>) -> bool) {
         let (selected, mut kept) = (self.selected.as_mut(), first);
         for index in first..self.len {
-            if !is_dropped(&selected[index]) {
-                selected[kept] = selected[index];
+            let own = *at(selected, index);
+            if !is_dropped(&own) {
+                *at_mut(selected, kept) = own;
                 kept += 1;
             }
         }
@@ -162,7 +165,7 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
 
     fn next_transition(&mut self) -> Option<Work> {
         while self.progress < self.len {
-            let Selected { transition, extent, .. } = self.selected.as_mut()[self.progress];
+            let Selected { transition, extent, .. } = *at(self.selected.as_mut(), self.progress);
             self.progress += 1;
             match (self.phase, extent) {
                 (Phase::Stay, Extent::Nothing)
@@ -182,7 +185,7 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
             if !is_active(state) {
                 continue;
             }
-            for selected in &self.selected.as_mut()[..self.len] {
+            for selected in at(self.selected.as_mut(), ..self.len) {
                 if self.tree.is_left(state, selected.extent) {
                     return Some(if is_exit { Work::Exit(state) } else { Work::Enter(state) });
                 }

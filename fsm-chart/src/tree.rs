@@ -146,7 +146,7 @@ pub trait Tree {
 impl Tree for [Node] {
     #[inline]
     fn node(&self, node: NodeId) -> Node {
-        self[node.0 as usize]
+        *crate::at(self, node.index())
     }
 
     #[inline]

@@ -43,6 +43,7 @@ state_machine! {
         events: Job;
         outputs { Made(Token) }
         initial Running;
+        #[fsm(allow(unhandled_entry))]
         state Running {
             child leaf: Leaf(p.value("argument", "", Token::new()))
                 emits { Made(token) => emit!(Made(token)) }
@@ -63,6 +64,7 @@ state_machine! {
         outputs: Token;
         child own: Leaf(Token::new()) emits { Made(token) => emit!(token) }
         initial Working;
+        #[fsm(allow(unhandled_entry))]
         state Working {
             let kept: Token = Token::new();
             child branch: Branch emits { Made(token) => raise!(Job::Keep(token)) }

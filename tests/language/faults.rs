@@ -26,6 +26,7 @@ state_machine! {
                         => Running { shared: p.value("value Running", POISONED, seed) },
                 }
         }
+        #[fsm(allow(unhandled_entry))]
         parallel state Running {
             let shared: Token;
             let extra: Token = p.value("default Running", POISONED, Token::new());

@@ -7,6 +7,7 @@ mod cost;
 mod failing;
 mod late;
 mod listeners;
+mod pausing;
 mod races;
 mod tasks;
 mod time;

@@ -103,6 +103,10 @@ impl Package {
 }
 
 fn random_chart(seed: u64) -> String {
-    let extras = charts::Extras { children: seed % 3 == 1, named_timers: seed % 3 == 2 };
+    let extras = charts::Extras {
+        children: seed % 3 == 1,
+        named_timers: seed % 3 == 2,
+        interruptions: seed.is_multiple_of(2),
+    };
     charts::chart(seed, extras).source("", "")
 }

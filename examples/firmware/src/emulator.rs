@@ -19,7 +19,7 @@ pub fn now() -> u32 {
 // One function with its caller, so that no register is spilled for the sake of the closure.
 #[inline(always)]
 pub fn run(mut tick: impl FnMut() -> bool) -> ! {
-    let Some(core) = cortex_m::Peripherals::take() else { exit(debug::EXIT_FAILURE) };
+    let Some(core) = cortex_m::Peripherals::take() else { fail() };
     let mut clock = core.SYST;
     clock.set_clock_source(SystClkSource::Core);
     // It counts down to zero inclusive, and starts from whatever it holds.
@@ -30,10 +30,14 @@ pub fn run(mut tick: impl FnMut() -> bool) -> ! {
         while !clock.has_wrapped() {}
         NOW.store(count * TICK_MILLIS, Ordering::Relaxed);
         if !tick() {
-            exit(debug::EXIT_FAILURE);
+            fail();
         }
     }
     exit(debug::EXIT_SUCCESS)
+}
+
+pub fn fail() -> ! {
+    exit(debug::EXIT_FAILURE)
 }
 
 fn exit(status: debug::ExitStatus) -> ! {
@@ -42,7 +46,18 @@ fn exit(status: debug::ExitStatus) -> ! {
     }
 }
 
+#[cfg(not(feature = "no-panic"))]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    exit(debug::EXIT_FAILURE)
+    fail()
+}
+
+/// The program links only if nothing can reach this.
+#[cfg(feature = "no-panic")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn this_program_can_panic() -> !;
+    }
+    this_program_can_panic()
 }

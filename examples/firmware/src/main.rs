@@ -8,9 +8,8 @@ mod board;
 mod emulator;
 mod machines;
 
-use board::{Cell, Pin, Transceiver};
+use board::{Cell, Pin, Transceiver, say};
 use core::time::Duration;
-use cortex_m_semihosting::hprintln;
 use machines::remote::{Board, Remote, RemoteOutput};
 
 #[cortex_m_rt::entry]
@@ -21,12 +20,8 @@ fn main() -> ! {
         Pin(&[1250..1350, 2500..2600]),
     ];
     let board = &mut Board { pins, battery: Cell, radio: Transceiver };
-    let out = &mut fsm_core::sink(|output: RemoteOutput| {
-        hprintln!("{} ms: {:?}", emulator::now(), output)
-    });
-    let mut remote = Remote::new(board, out);
-    emulator::run(|| {
-        remote.update(Duration::from_millis(emulator::TICK_MILLIS.into()), board, out);
-        true
-    })
+    let out = &mut fsm_core::sink(|output: RemoteOutput| say(format_args!("{output:?}")));
+    let Ok(mut remote) = Remote::new(board, out) else { emulator::fail() };
+    let tick = Duration::from_millis(emulator::TICK_MILLIS.into());
+    emulator::run(|| remote.update(tick, board, out).is_ok())
 }

@@ -4,7 +4,9 @@
 //! hands them out. The function's signature is then made from those notes.
 
 use super::names::{OK, ident};
-use super::{Emitter, Names, children, errors, generics, if_any, number, pauses, timers, when};
+use super::{
+    Emitter, Names, children, errors, generics, if_any, limits, number, pauses, timers, when,
+};
 use crate::rust::{Code, Name, Type, token};
 use fsm_chart::{MACHINE, NodeId};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
@@ -296,21 +298,21 @@ impl<'a> Body<'a> {
     /// Panics if the machine is poisoned.
     pub fn check_poison(&self) -> TokenStream {
         when(self.layout.can_be_poisoned(), || {
-            let (this, label) = (self.this(), self.names.label);
-            self.on_machine_name(quote!(#this.state.check(#label);))
+            let (this, arguments) = (self.this(), limits::poison_arguments(self));
+            self.on_machine_name(quote!(#this.state.check(#arguments);))
         })
     }
 
     /// Creates the queue, the requests and the pauses' flags, in a call from outside that needs them.
     pub fn call_state(&self) -> TokenStream {
-        let (Names { rt, id, label, events, .. }, needs) = (&self.names, self.needs());
+        let (Names { rt, label, events, .. }, needs) = (&self.names, self.needs());
         let queue = when(needs.queue, || {
             let (event, room) = (events.with_lifetime("_"), number(self.chart.queue));
             if self.uses.children {
                 let grows = children::queues_grow(self);
-                quote!(let raised = &mut #rt::Growing::<#event, #id, #room>::new(#label, #grows);)
+                quote!(let raised = &mut #rt::Growing::<#event, Self, #room>::new(#label, #grows);)
             } else {
-                quote!(let raised = &mut #rt::Raised::<#event, #id, #room>::new(#label);)
+                quote!(let raised = &mut #rt::Raised::<#event, Self, #room>::new(#label);)
             }
         });
         let count = number(self.model.named_timers.len());
@@ -326,7 +328,7 @@ impl<'a> Body<'a> {
 
     /// The parameters through which a helper gets what it needs.
     pub fn needed_params(&self) -> Vec<TokenStream> {
-        let (Names { rt, run, event, id, sink_bound, .. }, needs) = (&self.names, self.needs());
+        let (Names { rt, run, event, sink_bound, .. }, needs) = (&self.names, self.needs());
         let context = self.model.context.as_ref().filter(|_| needs.context).map(|own| {
             let (name, ty) = (&own.name, context_type(self));
             quote!(#name: #ty)
@@ -340,7 +342,7 @@ impl<'a> Body<'a> {
             needs.watch.then(|| quote!(watch: #run::Watch<'_>)),
             needs.paused.then(|| quote!(paused: &mut #flags)),
             needs.requests.then(|| quote!(requests: &mut #rt::Requests<#timers>)),
-            needs.queue.then(|| quote!(raised: &mut #rt::#queue<#event, #id, #room>)),
+            needs.queue.then(|| quote!(raised: &mut #rt::#queue<#event, Self, #room>)),
             needs.errors.then(|| quote!(errors: &mut #errors)),
             needs.sink.then(|| quote!(out: &mut impl #sink_bound)),
         ];

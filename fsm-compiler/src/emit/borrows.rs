@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::patterns::{self, Reach};
-use super::when;
+use super::{limits, when};
 use crate::flow::{Borrow, Borrows, Mode, Source};
 use crate::ids::{SnippetId, UnpackId};
 use crate::plan::Part;
@@ -42,7 +42,8 @@ pub fn borrow_from(
     });
     let of_states = when(in_states(f, borrows).next().is_some(), || {
         let (pattern, state) = (patterns::child(f, MACHINE, Reach::lending(borrows)), state());
-        quote!(let #pattern = #state else { ::core::unreachable!() };)
+        let impossible = limits::impossible(f);
+        quote!(let #pattern = #state else { #impossible };)
     });
     let reborrows = borrows.iter().filter_map(|borrow| {
         let (Source::ArmReborrowed, Part::Field(field)) = (borrow.source, borrow.part) else {
@@ -72,7 +73,8 @@ pub fn unpack(f: &Body<'_>, borrows: &[Borrow]) -> TokenStream {
         let statement = if own.is_shorthand {
             quote!(let #pattern = #local;)
         } else {
-            quote!(let (#pattern) = #local else { ::core::unreachable!() };)
+            let impossible = limits::impossible(f);
+            quote!(let (#pattern) = #local else { #impossible };)
         };
         let bindings = pattern.bindings.iter().map(|binding| {
             let name = &binding.name;

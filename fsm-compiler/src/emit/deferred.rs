@@ -4,7 +4,7 @@ use super::body::Body;
 use super::helpers::{Function, Helper};
 use super::messages::payload_variables;
 use super::names::{SOME, ident};
-use super::{Emitter, Names, joined, number, patterns, pauses, settling, trace, when};
+use super::{Emitter, Names, joined, limits, number, patterns, pauses, settling, trace, when};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -53,9 +53,7 @@ pub fn keep(f: &Body<'_>) -> TokenStream {
 
 /// Defers a raised `event`, which has no caller to go back to.
 pub fn keep_or_panic(f: &Body<'_>) -> TokenStream {
-    let Names { rt, label, .. } = &f.names;
-    let (deferred, room, keep) = (f.deferred(), number(f.chart.deferred), keep(f));
-    let panic = f.on_machine_name(quote!(#rt::no_room_to_defer(#label, #room)));
+    let (deferred, keep, panic) = (f.deferred(), keep(f), limits::no_room_to_defer(f));
     quote!(if #deferred.is_full() { #panic } #keep)
 }
 
@@ -125,9 +123,10 @@ pub fn detach_function(cx: &Emitter<'_>) -> Function {
     let variants =
         variants.map(|own| events.with_payload(own, &payload_variables(own.fields.len())));
     let (lifetimes, detached) = (events.lifetimes(), events.with_lifetime("__any"));
+    let impossible = limits::impossible(cx);
     let definition = quote! {
         fn #name<#(#lifetimes,)* '__any>(event: #event) -> #detached {
-            match event { #(#variants => #variants,)* _ => ::core::unreachable!() }
+            match event { #(#variants => #variants,)* _ => #impossible }
         }
     };
     Function::plain(name, definition)

@@ -7,7 +7,7 @@ use super::names::SOME;
 use super::types::{self, PrivateField};
 use super::walk::{self, Visit};
 use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patterns};
-use super::{errors, pauses, settling, timers, values, when};
+use super::{errors, limits, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
 use crate::plan::{Action, Part, Reads, Storage, Timer, Verb};
@@ -262,11 +262,14 @@ fn stop(cx: &Emitter<'_>) -> TokenStream {
 }
 
 fn into_parts(cx: &Emitter<'_>) -> TokenStream {
-    let Names { parts, parts_struct, label, .. } = &cx.names;
+    let Names { parts, parts_struct, .. } = &cx.names;
     let state = match cx.layout.storage {
         Storage::Enums => quote!(self.state),
         Storage::LeafId => patterns::public_state(cx, &TokenStream::new()),
-        Storage::Option => quote!(self.state.into_state(#label)),
+        Storage::Option => {
+            let arguments = limits::poison_arguments(cx);
+            quote!(self.state.into_state(#arguments))
+        }
     };
     let fields = cx.model[MACHINE].fields.map(|field| cx.model[field].name.unlinted());
     quote! {

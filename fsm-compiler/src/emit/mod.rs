@@ -22,6 +22,7 @@ mod errors;
 mod generics;
 mod helpers;
 mod lifecycle;
+mod limits;
 mod messages;
 mod methods;
 mod names;

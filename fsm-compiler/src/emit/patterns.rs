@@ -169,9 +169,8 @@ pub fn leaf_id(cx: &Emitter<'_>, state: &TokenStream) -> TokenStream {
 
 /// The public enum for the leaf's id that the machine stores, each value after `prefix`.
 pub fn public_state(cx: &Emitter<'_>, prefix: &TokenStream) -> TokenStream {
-    let (ids, values) = leaves(cx);
-    let others =
-        when(ids.len() < cx.tree.below(MACHINE).size(), || quote!(_ => ::core::unreachable!()));
+    let ((ids, values), impossible) = (leaves(cx), super::limits::impossible(cx));
+    let others = when(ids.len() < cx.tree.below(MACHINE).size(), || quote!(_ => #impossible));
     quote!(match self.state { #(#ids => #prefix #values,)* #others })
 }
 

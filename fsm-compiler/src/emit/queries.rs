@@ -3,18 +3,21 @@
 use super::body::Body;
 use super::methods::unless_stub;
 use super::names::{DURATION, NONE, OPTION};
-use super::{Emitter, Names, patterns, when};
+use super::{Emitter, Names, limits, patterns, when};
 use crate::plan::Storage;
 use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn methods(cx: &Emitter<'_>) -> TokenStream {
-    let (f, Names { core, child, state, id, timers, label, .. }) = (Body::new(cx), &cx.names);
+    let (f, Names { core, child, state, id, timers, .. }) = (Body::new(cx), &cx.names);
     let (check, is_in) = (f.check_poison(), unless_stub(cx, || is_in(cx)));
     let active_state = match cx.layout.storage {
         Storage::Enums => quote!(&self.state),
-        Storage::Option => quote!(self.state.check(#label)),
+        Storage::Option => {
+            let arguments = limits::poison_arguments(cx);
+            quote!(self.state.check(#arguments))
+        }
         Storage::LeafId => patterns::public_state(cx, &quote!(&)),
     };
     let next_timeout = match cx.plan.slots.count {

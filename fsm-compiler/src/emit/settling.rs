@@ -4,7 +4,7 @@ use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
 use super::{
-    Emitter, Names, children, deferred, errors, joined, number, step, timers, trace, when,
+    Emitter, Names, children, deferred, errors, joined, limits, number, step, timers, trace, when,
 };
 use crate::model::Occasion;
 use fsm_chart::{MACHINE, Rules, SETTLING, Settling};
@@ -77,7 +77,9 @@ pub fn function(cx: &Emitter<'_>) -> Function {
     let (round, max_steps) = (TokenStream::from_iter(sources), cx.model.options.max_steps);
     let limit = number(max_steps);
     let never_settles = cx.on_machine_name(quote!(#rt::never_settles(#label, #limit)));
-    let statements = if cx.uses.children {
+    let statements = if cx.uses.chains_steps() && !limits::counts_steps(cx) {
+        quote!(loop { #round return; })
+    } else if cx.uses.children {
         quote! {
             let mut rounds = #child::Rounds::new(#limit);
             while rounds.goes_on() { #round return; }
@@ -134,7 +136,8 @@ fn take_raised(f: &Body<'_>) -> TokenStream {
         let step = f.run(DONE, [quote!(state)]);
         quote!(if let #rt::Signal::Done(state) = signal { #step })
     });
-    let count = when(f.uses.children, || quote!(rounds.took_raised(#raised);));
+    let count =
+        when(f.uses.children && limits::counts_steps(f), || quote!(rounds.took_raised(#raised);));
     let step = joined(event.into_iter().chain(done), &quote!(else));
     quote!(#pending_done #ahead if let #SOME(signal) = #raised.pop() { #count #step continue; })
 }
@@ -147,11 +150,11 @@ pub fn offer_queued(
     if_deferred: &dyn Fn() -> TokenStream,
     also_waits: Option<TokenStream>,
 ) -> TokenStream {
-    let (Names { rt, outcome, label, .. }, step) = (&f.names, f.call(HANDLE, [event]));
+    let (outcome, step) = (&f.names.outcome, f.call(HANDLE, [event]));
     let child_is_full = when(f.uses.forwards, || {
         let full = f.succeeded(HANDLE, quote!(#outcome::Full(_)));
         let deferred = f.uses.defers.then(|| f.deferred()).into_iter();
-        let panic = f.on_machine_name(quote!(#rt::no_room_in_child(#label)));
+        let panic = limits::no_room_in_child(f);
         quote!(#full #(if #deferred.child_was_full())* => #panic,)
     });
     let is_deferred = when(f.uses.defers, || {

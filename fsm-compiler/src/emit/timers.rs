@@ -228,7 +228,10 @@ fn next_due(f: &Body<'_>, within_dt: bool) -> TokenStream {
 
 /// Whether timers could fire for ever with no time passing.
 fn may_stall(cx: &Emitter<'_>) -> bool {
-    cx.uses.children || cx.plan.slots.timers.iter().any(|timer| timer.may_stall)
+    let has_own_limit = cx.model[MACHINE].attrs.setting("max_steps").is_some();
+    cx.uses.children
+        || cx.plan.bounds.may_stall
+        || has_own_limit && cx.plan.slots.timers.iter().any(|timer| timer.may_stall)
 }
 
 fn fire_each(f: &Body<'_>, next: &TokenStream) -> TokenStream {

@@ -1,8 +1,10 @@
 //! Model → plan: what holds for the whole machine, as plain data.
 //!
 //! The plan says how the machine is stored (`layout`), what each transition leaves and enters
-//! (`moves`), where each timer runs (`slots`), and how each transition is found (`routes`).
+//! (`moves`), where each timer runs (`slots`), how each transition is found (`routes`), and which
+//! limits it can run into (`bounds`).
 
+mod bounds;
 mod entries;
 mod flatten;
 mod layout;
@@ -18,6 +20,7 @@ mod table;
 pub mod typestate;
 mod uses;
 
+pub use bounds::Bounds;
 pub use entries::Entries;
 pub use layout::{Form, Layout, Part, Storage};
 pub use moves::{Action, Move, Moves, Store, Verb, awaiting_done, exits};
@@ -37,6 +40,7 @@ pub struct Plan<'m> {
     pub slots: Slots,
     pub moves: Moves<'m>,
     pub routes: Routes,
+    pub bounds: Bounds,
     /// A row for each event, with a cell for each state. Empty unless events are looked up.
     pub table: Vec<Vec<Cell>>,
 }
@@ -58,7 +62,8 @@ impl<'m> Plan<'m> {
         let layout = Layout::new(model, &uses);
         let moves = Moves::new(model, &uses, &layout, &slots);
         let (completeness, routes) = (Completeness::Whole, Routes::new(model));
-        let mut plan = Plan { completeness, uses, layout, slots, moves, routes, table: Vec::new() };
+        let (bounds, table) = (Bounds::new(model, &uses, &slots), Vec::new());
+        let mut plan = Plan { completeness, uses, layout, slots, moves, routes, bounds, table };
         table::add_if_it_pays(model, &mut plan);
         plan.layout.storage = layout::storage(model, &plan);
         flatten::if_it_pays(model, &mut plan);
@@ -79,6 +84,7 @@ impl<'m> Plan<'m> {
             slots: Slots::default(),
             moves: Moves::default(),
             routes: Routes::default(),
+            bounds: Bounds::default(),
             table: Vec::new(),
         }
     }

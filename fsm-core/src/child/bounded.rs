@@ -3,12 +3,13 @@
 use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
 use crate::runtime::child::{Empty, FamilyMember};
 use core::{borrow::Borrow, fmt, time::Duration};
+use fsm_chart::Array;
 
 /// Holds the children of `child flights[id: K; N]: M;`, with no allocation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bounded<K, M, const N: usize>(
     /// Keys ascending, and the empty places last.
-    [Option<(K, RunningChild<M>)>; N],
+    Array<Option<(K, RunningChild<M>)>, N>,
 );
 
 impl<K, M, const N: usize> Bounded<K, M, N> {
@@ -49,7 +50,7 @@ impl<K, M, const N: usize> Default for Bounded<K, M, N> {
 }
 
 impl<K, M, const N: usize> Empty for Bounded<K, M, N> {
-    const EMPTY: Self = Self([const { None }; N]);
+    const EMPTY: Self = Self(Array([const { None }; N]));
 }
 
 impl<K: fmt::Debug, M: fmt::Debug, const N: usize> fmt::Debug for Bounded<K, M, N> {
@@ -61,6 +62,7 @@ impl<K: fmt::Debug, M: fmt::Debug, const N: usize> fmt::Debug for Bounded<K, M, 
 impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
     type Key = K;
     type Machine = M;
+    const ROOM: usize = N;
 
     #[inline]
     fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
@@ -84,7 +86,7 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
         let goal = self.iter().take_while(|&(own, _)| *own < key).count();
         self.0[place] = Some((key, RunningChild::new(machine)));
         while place > goal {
-            self.0.swap(place - 1, place);
+            self.0.swap_with_next(place - 1);
             place -= 1;
         }
     }
@@ -92,7 +94,7 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
     fn remove(&mut self, key: &K) -> Option<M> {
         let (start, last) = (self.iter().position(|(own, _)| own == key)?, self.len() - 1);
         for place in start..last {
-            self.0.swap(place, place + 1);
+            self.0.swap_with_next(place);
         }
         self.0[last].take().map(|(_, running)| running.machine)
     }

@@ -148,6 +148,7 @@ impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
 impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     type Key = K;
     type Machine = M;
+    const ROOM: usize = usize::MAX;
 
     fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
         let now = self.lists.0.now;

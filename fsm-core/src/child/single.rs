@@ -46,6 +46,7 @@ impl<M: fmt::Debug, F> fmt::Debug for Single<M, F> {
 impl<M: FamilyMember, F: FailureFlag> Holder for Single<M, F> {
     type Key = ();
     type Machine = M;
+    const ROOM: usize = 1;
 
     #[inline]
     fn entries(&self) -> impl Iterator<Item = (&(), &M, Duration)> {

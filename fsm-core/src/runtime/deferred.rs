@@ -2,6 +2,7 @@
 
 use super::Unobserved;
 use core::fmt;
+use fsm_chart::Array;
 
 /// Oldest first.
 ///
@@ -10,9 +11,9 @@ use core::fmt;
 /// though the queue is full.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Deferred<E, const ROOM: usize, const SOURCES: usize = 0> {
-    events: [Option<E>; ROOM],
+    events: Array<Option<E>, ROOM>,
     /// For each, whether the next call is to offer it again.
-    is_due: [bool; ROOM],
+    is_due: Array<bool, ROOM>,
     len: usize,
     /// By source: a task's result, or a listener's while it is extra.
     results: [Option<HeldResult>; SOURCES],
@@ -36,7 +37,7 @@ pub struct Origin {
 #[derive(Clone, Copy)]
 struct Offers<const ROOM: usize, const SOURCES: usize> {
     /// For each that a guard has deferred, whether no transition has been taken since.
-    is_fresh: [bool; ROOM],
+    is_fresh: Array<bool, ROOM>,
     /// Where the event that is being offered came from, and the results before it was taken.
     place: usize,
     results: [Option<HeldResult>; SOURCES],
@@ -56,12 +57,12 @@ pub enum Reason {
 
 impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     pub const EMPTY: Self = Self {
-        events: [const { None }; ROOM],
-        is_due: [false; ROOM],
+        events: Array([const { None }; ROOM]),
+        is_due: Array([false; ROOM]),
         len: 0,
         results: [None; SOURCES],
         within_call: Unobserved(Offers {
-            is_fresh: [false; ROOM],
+            is_fresh: Array([false; ROOM]),
             place: 0,
             results: [None; SOURCES],
             reason: Reason::State,
@@ -150,9 +151,9 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     }
 
     fn swap_with_next(&mut self, place: usize) {
-        self.events.swap(place, place + 1);
-        self.is_due.swap(place, place + 1);
-        self.within_call.0.is_fresh.swap(place, place + 1);
+        self.events.swap_with_next(place);
+        self.is_due.swap_with_next(place);
+        self.within_call.0.is_fresh.swap_with_next(place);
     }
 
     /// Makes every event due, because a state is entered.
@@ -167,7 +168,7 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     /// Makes those due that a guard has deferred, because it may now say otherwise.
     #[inline]
     pub fn wake_guarded(&mut self) {
-        self.within_call.0.is_fresh = [false; ROOM];
+        self.within_call.0.is_fresh = Array([false; ROOM]);
     }
 
     /// Settling asks this last, so it ends when there is none.
@@ -186,7 +187,7 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     pub fn take_ahead(&mut self, is_first_look: bool, is_ahead: impl Fn(&E) -> bool) -> Option<E> {
         if is_first_look {
             for (event, is_fresh) in
-                self.events.iter().flatten().zip(&mut self.within_call.0.is_fresh)
+                self.events.iter().flatten().zip(self.within_call.0.is_fresh.iter_mut())
             {
                 *is_fresh &= !is_ahead(event);
             }

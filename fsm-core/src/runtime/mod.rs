@@ -35,7 +35,7 @@ pub use catching::Catching;
 pub use child::{CallPart, Child, FamilyMember, Kind, NothingLent};
 pub use deferred::{Deferred, Origin, Reason};
 pub use errors::Errors;
-pub use fsm_chart::{Node, Work};
+pub use fsm_chart::{Node, Work, impossible};
 #[cfg(not(any(feature = "run", feature = "check")))]
 pub use fsm_macros::compile;
 #[cfg(all(not(feature = "run"), feature = "check"))]

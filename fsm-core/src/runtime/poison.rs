@@ -1,14 +1,16 @@
 //! The state of a machine whose transitions may take it out.
 
+use super::impossible;
+
 /// Such a machine keeps its state in an `Option`. That is empty only if a panic or a dropped future
 /// has cut a transition short while it had the state, which poisons the machine.
 pub trait StateOption<S> {
     fn is_poisoned(&self) -> bool;
 
-    /// Public methods call this first.
-    fn check(&self, machine: &str) -> &S;
+    /// Public methods call this first. `with_no_panic` says whether anything else can poison it.
+    fn check(&self, machine: &str, with_no_panic: bool) -> &S;
 
-    fn into_state(self, machine: &str) -> S;
+    fn into_state(self, machine: &str, with_no_panic: bool) -> S;
 
     fn live(&self) -> &S;
 
@@ -29,33 +31,33 @@ impl<S> StateOption<S> for Option<S> {
 
     #[inline]
     #[track_caller]
-    fn check(&self, machine: &str) -> &S {
-        let Some(state) = self else { poisoned(machine) };
+    fn check(&self, machine: &str, with_no_panic: bool) -> &S {
+        let Some(state) = self else { lost(machine, with_no_panic) };
         state
     }
 
     #[inline]
     #[track_caller]
-    fn into_state(self, machine: &str) -> S {
-        let Some(state) = self else { poisoned(machine) };
+    fn into_state(self, machine: &str, with_no_panic: bool) -> S {
+        let Some(state) = self else { lost(machine, with_no_panic) };
         state
     }
 
     #[inline]
     fn live(&self) -> &S {
-        let Some(state) = self else { unreachable!() };
+        let Some(state) = self else { impossible() };
         state
     }
 
     #[inline]
     fn live_mut(&mut self) -> &mut S {
-        let Some(state) = self else { unreachable!() };
+        let Some(state) = self else { impossible() };
         state
     }
 
     #[inline]
     fn take_out(&mut self) -> S {
-        let Some(state) = self.take() else { unreachable!() };
+        let Some(state) = self.take() else { impossible() };
         state
     }
 
@@ -90,6 +92,13 @@ impl<S> Drop for PoisonIfCut<'_, S> {
     fn drop(&mut self) {
         *self.0 = None;
     }
+}
+
+/// No call follows a panic that aborts.
+#[inline(always)]
+#[track_caller]
+fn lost(machine: &str, with_no_panic: bool) -> ! {
+    if with_no_panic || cfg!(panic = "unwind") { poisoned(machine) } else { impossible() }
 }
 
 #[cold]

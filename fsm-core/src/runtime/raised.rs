@@ -1,33 +1,36 @@
 //! Raised events, which live only as long as the call that raised them.
 
 use super::queue::{Heap, NoMore, Overflow, Queue};
-use crate::Chart;
+use super::{FamilyMember, impossible};
+use crate::{Chart, Machine};
 
 pub enum Signal<E, Id> {
     Event(E),
     Done(Id),
 }
 
-pub struct Signals<E, Id, const CAPACITY: usize, More> {
+type SignalOf<E, M> = Signal<E, <M as Machine>::StateId>;
+
+pub struct Signals<E, M: FamilyMember, const CAPACITY: usize, More> {
     machine: &'static str,
-    queue: Queue<Signal<E, Id>, CAPACITY, More>,
+    queue: Queue<SignalOf<E, M>, CAPACITY, More>,
     /// Whether [`peek`](Self::peek) has shown the oldest.
     has_shown: bool,
 }
 
-pub type Raised<E, Id, const CAPACITY: usize> = Signals<E, Id, CAPACITY, NoMore>;
+pub type Raised<E, M, const CAPACITY: usize> = Signals<E, M, CAPACITY, NoMore>;
 
 /// A parent's queue.
-pub type Growing<E, Id, const CAPACITY: usize> = Signals<E, Id, CAPACITY, Heap<Signal<E, Id>>>;
+pub type Growing<E, M, const CAPACITY: usize> = Signals<E, M, CAPACITY, Heap<SignalOf<E, M>>>;
 
-impl<E, Id, const CAPACITY: usize> Raised<E, Id, CAPACITY> {
+impl<E, M: FamilyMember, const CAPACITY: usize> Raised<E, M, CAPACITY> {
     #[inline]
     pub fn new(machine: &'static str) -> Self {
         Self { machine, queue: Queue::new(NoMore), has_shown: false }
     }
 }
 
-impl<E, Id, const CAPACITY: usize> Growing<E, Id, CAPACITY> {
+impl<E, M: FamilyMember, const CAPACITY: usize> Growing<E, M, CAPACITY> {
     #[inline]
     pub fn new(machine: &'static str, grows: bool) -> Self {
         Self { machine, queue: Queue::new(Heap::new(grows)), has_shown: false }
@@ -40,14 +43,16 @@ impl<E, Id, const CAPACITY: usize> Growing<E, Id, CAPACITY> {
     }
 }
 
-impl<E, Id, const CAPACITY: usize, More: Overflow<Signal<E, Id>>> Signals<E, Id, CAPACITY, More> {
+impl<E, M: FamilyMember, const CAPACITY: usize, More: Overflow<SignalOf<E, M>>>
+    Signals<E, M, CAPACITY, More>
+{
     #[inline]
     pub fn raise(&mut self, event: E) {
         self.push(Signal::Event(event));
     }
 
     #[inline]
-    pub fn done(&mut self, state: Id) {
+    pub fn done(&mut self, state: M::StateId) {
         self.push(Signal::Done(state));
     }
 
@@ -59,15 +64,19 @@ impl<E, Id, const CAPACITY: usize, More: Overflow<Signal<E, Id>>> Signals<E, Id,
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<Signal<E, Id>> {
+    pub fn pop(&mut self) -> Option<SignalOf<E, M>> {
         let signal = self.queue.pop()?;
         self.has_shown = false;
         Some(signal)
     }
 
-    fn push(&mut self, signal: Signal<E, Id>) {
+    fn push(&mut self, signal: SignalOf<E, M>) {
         if self.queue.push(signal).is_err() {
-            overflows(self.machine, self.queue.len(), CAPACITY);
+            if M::MAY_OVERFLOW {
+                overflows(self.machine, self.queue.len(), CAPACITY)
+            } else {
+                impossible()
+            }
         }
     }
 }

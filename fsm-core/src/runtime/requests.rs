@@ -1,8 +1,10 @@
 //! What `restart!` and `cancel!` have asked for, until the step is over.
 
+use fsm_chart::Array;
+
 pub struct Requests<const TIMERS: usize> {
     /// The last for each named timer.
-    last: [Option<Request>; TIMERS],
+    last: Array<Option<Request>, TIMERS>,
     /// Whether an `exit` block is running.
     pub is_exiting: bool,
 }
@@ -16,7 +18,7 @@ struct Request {
 impl<const TIMERS: usize> Requests<TIMERS> {
     #[inline]
     pub const fn none() -> Self {
-        Self { last: [None; TIMERS], is_exiting: false }
+        Self { last: Array([None; TIMERS]), is_exiting: false }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use crate::{Outcome, StateId};
 use core::marker::PhantomData;
-use fsm_chart::{Extent, MACHINE, Node, NodeId, Selected, TransitionId, Work};
+use fsm_chart::{Array, Extent, MACHINE, Node, NodeId, Selected, TransitionId, Work, at};
 
 /// The active states that a transition leaves.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct SharedStep<Id, const STATES: usize, const LEAVES: usize>(
 );
 
 fn id<Id: StateId>(state: NodeId) -> Id {
-    Id::ALL[state.index() - 1]
+    *at(Id::ALL, state.index() - 1)
 }
 
 impl<Id: StateId, const STATES: usize, const LEAVES: usize> SharedStep<Id, STATES, LEAVES> {
@@ -105,13 +105,14 @@ pub fn copy_or_ref<T: CopyOrRef>(_binding: &T) {}
 /// A shared step whose regions can't conflict: the transition that each has selected, counted
 /// from 1 in that region.
 pub struct Turns<const REGIONS: usize> {
-    picked: [u32; REGIONS],
+    picked: Array<u32, REGIONS>,
     any_selected: bool,
     has_moved: bool,
 }
 
 impl<const REGIONS: usize> Turns<REGIONS> {
-    pub const NONE: Self = Self { picked: [0; REGIONS], any_selected: false, has_moved: false };
+    pub const NONE: Self =
+        Self { picked: Array([0; REGIONS]), any_selected: false, has_moved: false };
 
     #[inline]
     pub fn pick(&mut self, region: usize, transition: u32, moves: bool) {

@@ -1,6 +1,6 @@
 //! How a timer is stored. Both ways count whole nanoseconds.
 
-use super::time::SECOND;
+use super::time::{SECOND, difference};
 use super::timers::Timer;
 use super::{Time, Wait};
 use core::time::Duration;
@@ -241,7 +241,7 @@ impl Slot for Brief {
                 Self::new(Self::MISSED, by.in_nanos())
             }
             Timer::Late { by, .. } => {
-                let back = Time::of(Duration::MAX - by.duration()).in_nanos();
+                let back = Time::of(difference(Duration::MAX, by.duration())).in_nanos();
                 Self::new(Self::MISSED, Self::COUNTS_BACK + back.min(Self::COUNTS_BACK))
             }
             Timer::Off => Self::OFF,
@@ -256,7 +256,7 @@ impl Slot for Brief {
     fn timer(self) -> Timer {
         let time = || match (self.bits() & Self::MOST, self.high) {
             (nanos @ Self::COUNTS_BACK.., Self::MISSED..) => {
-                Time::of(Duration::MAX - Duration::from_nanos(nanos - Self::COUNTS_BACK))
+                Time::of(difference(Duration::MAX, Duration::from_nanos(nanos - Self::COUNTS_BACK)))
             }
             // The usual case needs no division of 64 bits.
             (nanos, _) if nanos >> 32 == 0 => {

@@ -1,6 +1,7 @@
 //! Time, with only the arithmetic that timers need.
 
 use super::child::{FamilyMember, family};
+use super::impossible;
 use core::{cmp::Reverse, time::Duration};
 
 pub(super) const SECOND: u32 = 1_000_000_000;
@@ -22,7 +23,7 @@ impl Time {
 
     #[inline]
     pub(super) const fn duration(self) -> Duration {
-        Duration::new(self.seconds, self.nanos)
+        if self.nanos < SECOND { Duration::new(self.seconds, self.nanos) } else { impossible() }
     }
 
     /// At most those of 136 years, which is more than any run of brief timers could use up.
@@ -40,7 +41,7 @@ impl Time {
         let rest = self.duration();
         let ahead = wait.map_or(rest, |wait| wait.left().min(rest));
         let back = wait.map_or(Duration::ZERO, Wait::late);
-        *self = Time::of((rest - ahead).saturating_add(back));
+        *self = Time::of(sum(difference(rest, ahead), back));
         (ahead, back)
     }
 
@@ -53,6 +54,22 @@ impl Time {
         let (seconds, turns_negative) = seconds.overflowing_sub(u64::from(borrows));
         (Self { seconds, nanos }, is_negative | turns_negative)
     }
+}
+
+/// `saturating_add`, which leaves the panic of `Duration::new` in a program that is optimised for size.
+#[inline]
+pub(super) fn sum(one: Duration, other: Duration) -> Duration {
+    let nanos = one.subsec_nanos() + other.subsec_nanos();
+    let (carry, nanos) = if nanos < SECOND { (0, nanos) } else { (1, nanos - SECOND) };
+    let seconds = one.as_secs().checked_add(other.as_secs()).and_then(|own| own.checked_add(carry));
+    seconds.map_or(Duration::MAX, |seconds| Time { seconds, nanos }.duration())
+}
+
+/// `saturating_sub`, for the same reason.
+#[inline]
+pub(super) fn difference(whole: Duration, part: Duration) -> Duration {
+    let (rest, is_negative) = Time::of(whole).minus(Time::of(part));
+    if is_negative { Duration::ZERO } else { rest.duration() }
 }
 
 /// How long until a timer is due. The least fires first.
@@ -70,9 +87,10 @@ pub enum Wait {
 impl Wait {
     #[inline]
     pub fn between(passed: Duration, whole: Duration) -> Self {
-        match whole.checked_sub(passed) {
-            Some(left) => Wait::Left(left),
-            None => Wait::Over(Reverse(passed - whole)),
+        if passed <= whole {
+            Wait::Left(difference(whole, passed))
+        } else {
+            Wait::Over(Reverse(difference(passed, whole)))
         }
     }
 
@@ -88,7 +106,7 @@ impl Wait {
 
     /// The wait once time has moved by `ahead` less `back`.
     pub(super) fn shifted(self, ahead: Duration, back: Duration) -> Self {
-        Self::between(self.late().saturating_add(ahead), self.left().saturating_add(back))
+        Self::between(sum(self.late(), ahead), sum(self.left(), back))
     }
 }
 
@@ -155,6 +173,9 @@ impl Stall {
         max_steps: usize,
         slots: usize,
     ) {
+        if !M::MAY_STALL {
+            return;
+        }
         let (steps, limit) = (self.steps_at(dt), max_steps.saturating_add(slots));
         // Counting them takes long, so it is done once for an instant, and only if it matters.
         if steps - 1 == limit {

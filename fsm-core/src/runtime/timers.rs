@@ -1,10 +1,12 @@
 //! The running timers.
 
+use super::time::sum;
 use super::{Brief, Delay, Long, Slot, Time, Wait};
 use core::cmp::{Ordering, Reverse};
 use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::{ops::Range, time::Duration};
+use fsm_chart::Array;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
@@ -85,7 +87,7 @@ impl Timer {
             }
             (_, Timer::Late { by, is_missed: true }) => {
                 if is_missed {
-                    *by = Time::of(by.duration().saturating_add(ahead));
+                    *by = Time::of(sum(by.duration(), ahead));
                 }
             }
             (Some(wait), _) => *self = Timer::waiting(wait.shifted(ahead, back), is_missed),
@@ -123,12 +125,12 @@ pub enum Saved {
 /// States that can't be active together share slots. Among active states, the order of the slots
 /// is the written order of their timers.
 #[derive(Clone, Copy)]
-pub struct Timers<const SLOTS: usize, S = Long>([S; SLOTS]);
+pub struct Timers<const SLOTS: usize, S = Long>(Array<S, SLOTS>);
 
 impl<const SLOTS: usize> Timers<SLOTS, Long> {
     #[inline]
     pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
-        self.0[slot] = Long::running(Time::of(duration));
+        self.0.0[slot] = Long::running(Time::of(duration));
         self
     }
 
@@ -184,7 +186,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
 impl<const SLOTS: usize> Timers<SLOTS, Brief> {
     #[inline]
     pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
-        self.0[slot] = Brief::running(Time::of(duration));
+        self.0.0[slot] = Brief::running(Time::of(duration));
         self
     }
 
@@ -206,7 +208,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Brief> {
 impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     #[inline]
     pub const fn stopped() -> Self {
-        Self([S::OFF; SLOTS])
+        Self(Array([S::OFF; SLOTS]))
     }
 
     #[inline]
@@ -270,7 +272,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub(super) fn change_unpaused(&mut self, paused: &[bool], change: impl FnOnce(&mut Self)) {
         let mut changed = *self;
         change(&mut changed);
-        for ((own, changed), is_paused) in self.0.iter_mut().zip(changed.0).zip(paused) {
+        for ((own, changed), is_paused) in self.0.iter_mut().zip(*changed.0).zip(paused) {
             if !is_paused {
                 *own = changed;
             }

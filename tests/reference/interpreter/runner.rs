@@ -267,6 +267,7 @@ impl<'m, 'c> Runner<'m, 'c> {
 
     fn deliver(&mut self, origin: Origin, payload: u8) -> bool {
         self.results_taken += 1;
+        self.machine.time.streak.take();
         let is_placed = self.call(|machine| machine.deliver(&origin, payload));
         if !is_placed && self.machine.still_expects(&origin) {
             self.unplaced.insert(origin, payload);

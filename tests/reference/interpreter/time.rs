@@ -20,8 +20,9 @@ pub struct Timeline {
 
     /// What goes on during such an await.
     pub runner: RefCell<Option<Beside>>,
-    /// When the last timer was due, and how many before it were due at that same moment.
-    streak: Cell<(Duration, usize)>,
+    /// When the last timer was due, and how many before it were due at that same moment, with no
+    /// result in between.
+    pub streak: Cell<(Duration, usize)>,
     /// Whether this call is `catch_up`.
     is_catching_up: Cell<bool>,
     /// Counts the chances that failed timers have had. Each is tried once in a round.

@@ -79,7 +79,11 @@ pub fn log(seed: u64, run: u64, abilities: Abilities, drive: &dyn Fn(&mut Script
     world::begin(seed);
     let mut script =
         Script { random: fastrand::Rng::with_seed(seed), abilities, calls_left: CALLS };
-    if catch_unwind(AssertUnwindSafe(|| drive(&mut script))).is_err() {
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| drive(&mut script))) {
+        // The limits' messages name their machine, so a constant one is that of something else.
+        if let Some(message) = panic.downcast_ref::<&str>() {
+            world::log(format!("> {message}"));
+        }
         let has_run_away = world::log_length() == world::LONGEST_LOG;
         world::log(if has_run_away { "it runs away" } else { "panic" }.into());
     }

@@ -1,7 +1,7 @@
 //! A remote control: three buttons, a charger and a radio link.
 
 use super::button::Button;
-use super::charger::{Battery, Charger};
+use super::charger::{Battery, BusError, Charger};
 use super::link::{Link, LinkEvent, Radio};
 use embedded_hal::digital::InputPin;
 
@@ -16,23 +16,27 @@ pub struct Board<P, B, R> {
 }
 
 fsm_core::state_machine! {
-    #[fsm(queue = 4)]
+    // With this much room the compiler can tell that the queue never overflows.
+    #[fsm(queue = 6)]
     pub machine Remote<P: InputPin, B: Battery, R: Radio> {
         context board: &mut Board<P, B, R>;
+        error: BusError;
         events { Click(u8), Hold(u8), Flat }
         #[derive(Debug, PartialEq)]
-        outputs { Unanswered { tries: u8 }, Flat, Busy }
+        outputs { Unanswered { tries: u8 }, Flat, Busy, ChargerFault(BusError) }
 
-        child buttons[id: u8; BUTTONS]: Button<P> with board.pins[usize::from(id)] emits {
+        child buttons[id: u8; BUTTONS]: Button<P> with board.pins[usize::from(id) % BUTTONS] emits {
             Clicked => raise!(Click(id)),
             Held => raise!(Hold(id)),
         }
         child charger: Charger with board.battery emits { Flat => raise!(Flat) }
         enter {
             for id in 0..BUTTONS as u8 {
-                start!(buttons[id]).expect("there is room for each");
+                // There is room for each.
+                let _ = start!(buttons[id]);
             }
         }
+        on charger.done(Fault { why }) do { emit!(ChargerFault(why)); }
 
         initial Off;
         state Off { on Hold(POWER) => On; }

@@ -6,7 +6,7 @@ use crate::emit::names::{OPTION, PHANTOM, SOME, ident};
 use crate::emit::traits::{self, Context};
 use crate::emit::walk::{self, Visit};
 use crate::emit::{Emitter, Names, actions, activities, checking, generics, if_any, lifecycle};
-use crate::emit::{errors, methods, number, pauses, settling, timers, values, when};
+use crate::emit::{errors, limits, methods, number, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::model::{EventType, Occasion};
 use crate::plan::{Part, Verb};
@@ -70,7 +70,9 @@ fn member_impl(cx: &Emitter<'_>, delivery: Option<&TokenStream>) -> TokenStream 
             }
         )
     });
-    let family = when(cx.plan.is_whole(), || TokenStream::from_iter([query(cx), apply(cx)]));
+    let family = when(cx.plan.is_whole(), || {
+        TokenStream::from_iter([limits::constants(cx), query(cx), apply(cx)])
+    });
     let (timer_text, activities) = (timers::text_method(cx), activities::method(cx));
     let (header, outputs) =
         (traits::hidden_impl(cx, &[], &[], &quote!(#rt::FamilyMember)), outputs_impl(cx));

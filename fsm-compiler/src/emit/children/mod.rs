@@ -18,7 +18,7 @@ use super::code::{self, Expansion};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{Placed, SOME};
 use super::walk::{self, Visit};
-use super::{Emitter, borrows, deferred, diagnostics, number, settling, trace, when};
+use super::{Emitter, borrows, deferred, diagnostics, limits, number, settling, trace, when};
 use crate::flow::Borrows;
 use crate::ids::{FieldId, SnippetId};
 use crate::model::Occasion;
@@ -199,9 +199,13 @@ pub fn take_finished(f: &Body<'_>) -> TokenStream {
             let (parts, wake) =
                 (own.leave_and_take(f, name, &quote!(&key)), deferred::wake_guarded(f));
             let done = offer_done(f, id);
+            let (finished, count) = match limits::counts_steps(f) {
+                true => (quote!(finished), quote!(rounds.take_finished(finished);)),
+                false => (quote!(_), TokenStream::new()),
+            };
             quote_spanned! {span=>
-                if let #SOME((key, finished)) = #holder::first_finished(#name) {
-                    rounds.take_finished(finished);
+                if let #SOME((key, #finished)) = #holder::first_finished(#name) {
+                    #count
                     let parts = { #parts };
                     #wake #done
                     continue;

@@ -3,7 +3,7 @@
 use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
 use crate::emit::patterns::{self, Reach};
-use crate::emit::{borrows, children, code, errors, joined, pauses, trace, when};
+use crate::emit::{borrows, children, code, errors, joined, limits, pauses, trace, when};
 use crate::flow::{Attempt, ChildMatch, Head, Mode, Op, Ops};
 use crate::model::{Guard, Occasion, Transition};
 use crate::plan::Part;
@@ -184,8 +184,8 @@ impl<'a> StepWriter<'a> {
             let name = if is_used { name.ident.clone() } else { name.unlinted() };
             if *mutable && !by_ref { quote!(mut #name) } else { quote!(#name) }
         });
-        let variable = guard_variable(guard);
-        quote!(let #SOME((#(#bindings,)*)) = #variable else { ::core::unreachable!() };)
+        let (variable, impossible) = (guard_variable(guard), limits::impossible(self.f));
+        quote!(let #SOME((#(#bindings,)*)) = #variable else { #impossible };)
     }
 
     /// A `done` may have waited in the queue, so each arm checks that its state is still done.

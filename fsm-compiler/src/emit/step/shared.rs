@@ -2,7 +2,7 @@
 
 use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
-use crate::emit::{Names, chart, code, number, when};
+use crate::emit::{Names, chart, code, limits, number, when};
 use crate::flow::{BranchId, Ops, Work};
 use fsm_chart::{Extent, MACHINE, NodeId, TransitionId, Tree};
 use proc_macro2::TokenStream;
@@ -120,7 +120,8 @@ impl StepWriter<'_> {
             model[id].bindings().iter().filter(|own| !model.is_used_after_guard(id, &own.name));
         let pattern = model[id].pattern.as_ref().map(|own| self.pattern(own));
         let (touches, body) = (unused.map(code::touch), self.ops(body));
-        quote!(match event { #pattern => { #(#touches)* #body } _ => ::core::unreachable!() })
+        let impossible = limits::impossible(self.f);
+        quote!(match event { #pattern => { #(#touches)* #body } _ => #impossible })
     }
 }
 

@@ -97,7 +97,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) -> ::fsm_core::Outcome<ClientEvent> {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client");
+            self.state.check("Client", false);
             self.__settle(requests, out);
             let outcome = self.__handle(event, requests, out);
             self.__settle(requests, out);
@@ -112,7 +112,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client");
+            self.state.check("Client", false);
             self.__settle(requests, out);
             self.__advance(dt, requests, out);
         }
@@ -125,7 +125,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client");
+            self.state.check("Client", false);
             self.__settle(requests, out);
             self.__advance(dt, requests, out);
         }
@@ -286,7 +286,7 @@ const _: () = {
         #[inline]
         fn __delay0_waiting(&self) -> ::core::time::Duration {
             let ClientState::Waiting { ref attempt } = *self.state.live() else {
-                ::core::unreachable!()
+                ::fsm_core::runtime::impossible()
             };
             let duration: ::core::time::Duration = Duration::from_millis(
                 100 << *attempt,
@@ -299,7 +299,7 @@ const _: () = {
             requests: &mut ::fsm_core::runtime::Requests<1>,
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
-            for _ in 0..1025usize {
+            loop {
                 if self.is_finished() {
                     return;
                 }
@@ -333,7 +333,6 @@ const _: () = {
                 }
                 return;
             }
-            ::fsm_core::runtime::never_settles("Client", 1024)
         }
         #[inline]
         fn __advance(
@@ -343,19 +342,17 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
             let mut dt = ::fsm_core::runtime::Time::of(dt);
-            let mut stall = ::fsm_core::runtime::Stall::new(dt);
             while let ::core::option::Option::Some(slot) = self
                 .timers
                 .next_due_or_late(&mut dt)
             {
-                stall.count(dt, self, slot, "Client", 1024, 1);
                 self.__fire(slot, requests, out);
             }
         }
         /// The active state, with its data.
         #[inline]
         pub fn state(&self) -> &ClientState {
-            self.state.check("Client")
+            self.state.check("Client", false)
         }
         /// Whether the state is active, at any depth.
         #[inline]
@@ -370,19 +367,19 @@ const _: () = {
         }
         /// The active states, in written order.
         pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
-            self.state.check("Client");
+            self.state.check("Client", false);
             ::fsm_core::Active::of(self)
         }
         /// The time until the next timer fires.
         #[inline]
         pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-            self.state.check("Client");
+            self.state.check("Client", false);
             self.timers.next_timeout()
         }
         /// Whether a final state directly in the machine has been entered.
         #[inline]
         pub fn is_finished(&self) -> bool {
-            self.state.check("Client");
+            self.state.check("Client", false);
             ::core::matches!(* self.state.live(), ClientState::Closed)
         }
         /// Whether a panic or a dropped future cut short a transition that owned a state's data.
@@ -411,14 +408,14 @@ const _: () = {
             _: &Network,
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) -> ClientParts {
-            self.state.check("Client");
+            self.state.check("Client", false);
             self.__exit_inside_client(out);
             self.into_parts()
         }
         /// Takes the machine apart, running no `exit`.
         pub fn into_parts(self) -> ClientParts {
             ClientParts {
-                state: self.state.into_state("Client"),
+                state: self.state.into_state("Client", false),
                 wanted: self.wanted,
                 received: self.received,
             }
@@ -677,6 +674,8 @@ const _: () = {
             fn has_lost_state(&self) -> bool {
                 self.state.is_poisoned()
             }
+            const MOST_OUTPUTS: usize = 6;
+            const MAY_STALL: bool = true;
             #[inline]
             fn query(&self, query: &mut ::fsm_core::runtime::child::family::Query<'_>) {
                 query.timers(&self.timers);
@@ -733,7 +732,7 @@ const _: () = {
             ) {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
                 if let ::fsm_core::runtime::CallPart::Open = part {
-                    self.state.check("Client");
+                    self.state.check("Client", false);
                     self.__settle(requests, out);
                 }
                 if let ::fsm_core::runtime::CallPart::Fire = part {
@@ -759,7 +758,7 @@ const _: () = {
                 (_, out, _): (&'__lent Network, &'__lent mut __S, __P),
             ) -> ::core::option::Option<__Delivery> {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-                self.state.check("Client");
+                self.state.check("Client", false);
                 let mut full = ::core::option::Option::None;
                 match delivery.0 {
                     __Source::Own(

@@ -82,7 +82,7 @@ const _: () = {
             event: ClientEvent<'a>,
             net: &mut Network,
         ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
-            self.state.check("Client");
+            self.state.check("Client", true);
             self.__settle(net).await;
             let outcome = self.__handle(event, net).await;
             self.__settle(net).await;
@@ -91,14 +91,14 @@ const _: () = {
         /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
         #[inline]
         pub async fn update(&mut self, dt: ::core::time::Duration, net: &mut Network) {
-            self.state.check("Client");
+            self.state.check("Client", true);
             self.__settle(net).await;
             self.__advance(dt, net).await;
         }
         /// Lets `dt` pass, and fires the timers due within it.
         #[inline]
         pub async fn advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
-            self.state.check("Client");
+            self.state.check("Client", true);
             self.__settle(net).await;
             self.__advance(dt, net).await;
         }
@@ -221,7 +221,7 @@ const _: () = {
         #[inline]
         fn __delay0_waiting(&self) -> ::core::time::Duration {
             let ClientState::Waiting { ref attempt } = *self.state.live() else {
-                ::core::unreachable!()
+                ::fsm_core::runtime::impossible()
             };
             let duration: ::core::time::Duration = Duration::from_millis(
                 100 << *attempt,
@@ -234,7 +234,7 @@ const _: () = {
             net: &mut Network,
         ) -> impl ::core::future::Future<Output = ()> {
             async move {
-                for _ in 0..1025usize {
+                loop {
                     if self.is_finished() {
                         return;
                     }
@@ -280,7 +280,6 @@ const _: () = {
                     }
                     return;
                 }
-                ::fsm_core::runtime::never_settles("Client", 1024)
             }
         }
         #[inline]
@@ -296,7 +295,7 @@ const _: () = {
         /// The active state, with its data.
         #[inline]
         pub fn state(&self) -> &ClientState {
-            self.state.check("Client")
+            self.state.check("Client", true)
         }
         /// Whether the state is active, at any depth.
         #[inline]
@@ -322,19 +321,19 @@ const _: () = {
         }
         /// The active states, in written order.
         pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
-            self.state.check("Client");
+            self.state.check("Client", true);
             ::fsm_core::Active::of(self)
         }
         /// The time until the next timer fires.
         #[inline]
         pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-            self.state.check("Client");
+            self.state.check("Client", true);
             self.timers.next_timeout()
         }
         /// Whether a final state directly in the machine has been entered.
         #[inline]
         pub fn is_finished(&self) -> bool {
-            self.state.check("Client");
+            self.state.check("Client", true);
             ::core::matches!(* self.state.live(), ClientState::Closed)
         }
         /// Whether a panic or a dropped future cut short a transition that owned a state's data.
@@ -352,14 +351,14 @@ const _: () = {
         }
         /// Runs every `exit`, and returns what is left.
         pub async fn stop(mut self, net: &mut Network) -> ClientParts {
-            self.state.check("Client");
+            self.state.check("Client", true);
             self.__exit_inside_client(net);
             self.into_parts()
         }
         /// Takes the machine apart, running no `exit`.
         pub fn into_parts(self) -> ClientParts {
             ClientParts {
-                state: self.state.into_state("Client"),
+                state: self.state.into_state("Client", true),
                 received: self.received,
             }
         }
@@ -516,6 +515,7 @@ const _: () = {
         fn has_lost_state(&self) -> bool {
             self.state.is_poisoned()
         }
+        const MAY_STALL: bool = true;
         #[inline]
         fn query(&self, query: &mut ::fsm_core::runtime::child::family::Query<'_>) {
             query.timers(&self.timers);
@@ -563,7 +563,7 @@ const _: () = {
             (net, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
         ) {
             if let ::fsm_core::runtime::CallPart::Open = part {
-                self.state.check("Client");
+                self.state.check("Client", true);
                 self.__settle(net).await;
             }
             if let ::fsm_core::runtime::CallPart::Fire = part {

@@ -1,7 +1,7 @@
 //! The parts of a call that a parent has its children run, and the loop over those children.
 
 use super::holder::ChildBorrow;
-use super::{ChildKey, Holder};
+use super::{ChildKey, FamilyMember, Holder};
 use crate::runtime::Growing;
 use core::time::Duration;
 
@@ -127,7 +127,10 @@ impl Rounds {
 
     /// Has taken an event from this queue.
     #[inline]
-    pub fn took_raised<E, Id, const CAPACITY: usize>(&mut self, queue: &Growing<E, Id, CAPACITY>) {
+    pub fn took_raised<E, M: FamilyMember, const CAPACITY: usize>(
+        &mut self,
+        queue: &Growing<E, M, CAPACITY>,
+    ) {
         if let Some(len) = queue.len_if_growing() {
             let burst = (len + 1).saturating_sub(self.waiting);
             (self.largest_burst, self.waiting) = (self.largest_burst.max(burst), len);

@@ -7,6 +7,7 @@
 use super::{FamilyMember, Holder};
 use crate::Status;
 use crate::runtime::activities::Ticket;
+use crate::runtime::time::difference;
 use crate::runtime::{Activities, Activity, Slot, Time, Timers, Wait};
 use core::time::Duration;
 
@@ -101,7 +102,7 @@ impl<'l> Query<'l> {
             match self.question {
                 Question::Due | Question::Timeout => {
                     let wait =
-                        child.next_timeout().map(|wait| Wait::Left(wait.saturating_sub(untold)));
+                        child.next_timeout().map(|wait| Wait::Left(difference(wait, untold)));
                     self.offer(wait, 0, 0);
                 }
                 Question::Busy => {

@@ -29,6 +29,12 @@ pub trait Holder: Sized {
     type Key: ChildKey;
     type Machine: FamilyMember;
 
+    /// How many children it can hold.
+    const ROOM: usize;
+    /// These two are those of `FamilyMember`, for all its children together.
+    const MOST_OUTPUTS: usize = Self::ROOM.saturating_mul(Self::Machine::MOST_OUTPUTS);
+    const MAY_STALL: bool = Self::Machine::MAY_STALL;
+
     /// Each child, with the time that has passed but that it hasn't been told of.
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Machine, Duration)>;
 

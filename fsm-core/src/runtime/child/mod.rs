@@ -43,6 +43,13 @@ pub trait FamilyMember: Machine {
     /// Asked for through this trait, so that a type that is no machine gets this trait's error.
     const OWN_CHART: &'static crate::Chart = Self::CHART;
 
+    /// The most outputs that it gives in one part of a call.
+    const MOST_OUTPUTS: usize = 0;
+    /// Whether more signals may wait than its queue has room for.
+    const MAY_OVERFLOW: bool = false;
+    /// Whether it has a timer whose duration may be zero, or one of its children has.
+    const MAY_STALL: bool = false;
+
     fn into_parts(self) -> Self::Parts;
 
     /// Whether it is poisoned itself, rather than through a child.
@@ -69,6 +76,17 @@ pub trait FamilyMember: Machine {
     #[inline]
     fn activities(&mut self) -> &mut [Activity] {
         &mut []
+    }
+}
+
+/// Whether a parent's queue may overflow. At most `signals` wait in it if each of its holders gives one
+/// output in a call, and each gives at most so many `outputs`.
+pub const fn may_overflow(signals: usize, outputs: &[usize], room: usize) -> bool {
+    match outputs {
+        [] => signals > room,
+        [first, rest @ ..] => {
+            signals.saturating_mul(*first) > room || may_overflow(signals, rest, room)
+        }
     }
 }
 

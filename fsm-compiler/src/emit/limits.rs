@@ -1,0 +1,94 @@
+//! The panics for a machine's limits. It has only those that it can run into.
+
+use super::children::Child;
+use super::{Emitter, Names, joined, number, when};
+use fsm_chart::{EventId, MACHINE, Raised};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+/// Stands where the generated code can't get to.
+pub fn impossible(cx: &Emitter<'_>) -> TokenStream {
+    let rt = &cx.names.rt;
+    quote!(#rt::impossible())
+}
+
+/// A limit that the user has set holds for chains of steps too.
+pub fn counts_steps(cx: &Emitter<'_>) -> bool {
+    cx.plan.bounds.may_loop || cx.model[MACHINE].attrs.setting("max_steps").is_some()
+}
+
+/// The arguments for a check for poison: the machine's name, and whether it can be poisoned in a
+/// program that aborts on a panic.
+pub fn poison_arguments(cx: &Emitter<'_>) -> TokenStream {
+    let derives_default =
+        cx.model[MACHINE].attrs.derives().iter().any(|own| own.std_name == "Default");
+    let (label, with_no_panic) = (cx.names.label, cx.model.is_async || derives_default);
+    quote!(#label, #with_no_panic)
+}
+
+fn is_raised(cx: &Emitter<'_>, event: EventId) -> bool {
+    cx.model.snippets.iter().flat_map(|own| &own.raises).any(|raise| match raise.what {
+        Raised::Event(own) => own == event,
+        what => matches!(what, Raised::AnyEvent),
+    })
+}
+
+/// What happens to a raised event that there is no room to defer.
+pub fn no_room_to_defer(cx: &Emitter<'_>) -> TokenStream {
+    let (Names { rt, label, .. }, room) = (&cx.names, number(cx.chart.deferred));
+    if cx.model.states.iter().flat_map(|state| &state.defers).any(|&event| is_raised(cx, event)) {
+        cx.on_machine_name(quote!(#rt::no_room_to_defer(#label, #room)))
+    } else {
+        impossible(cx)
+    }
+}
+
+/// What happens to a raised or deferred event that is forwarded to a child with no room.
+pub fn no_room_in_child(cx: &Emitter<'_>) -> TokenStream {
+    let (Names { rt, label, .. }, model) = (&cx.names, cx.model);
+    let is_deferred = |event| {
+        model.states.iter().any(|own| own.defers.contains(&event))
+            || model.has_foreign_events() && cx.uses.defers
+    };
+    let mut forwarded =
+        model.transitions.iter().filter(|own| own.forwards()).flat_map(|own| &own.events);
+    if forwarded.any(|named| is_raised(cx, named.event) || is_deferred(named.event)) {
+        cx.on_machine_name(quote!(#rt::no_room_in_child(#label)))
+    } else {
+        impossible(cx)
+    }
+}
+
+/// The constants of `FamilyMember` that differ from its defaults.
+pub fn constants(cx: &Emitter<'_>) -> TokenStream {
+    let (bounds, child) = (&cx.plan.bounds, &cx.names.child);
+    let of_children = |constant: &'static str| {
+        cx.model.all_children().map(move |id| {
+            let Child { holder, placed, .. } = Child::new(cx, id);
+            let constant = Ident::new(constant, placed.span);
+            quote_spanned!(placed.span=> #holder::#constant)
+        })
+    };
+    let outputs = when(bounds.outputs > 0, || {
+        // The target's `usize` may be smaller than ours.
+        let most = u16::try_from(bounds.outputs)
+            .map_or(quote!(usize::MAX), |most| number(most.into()).into_token_stream());
+        quote!(const MOST_OUTPUTS: usize = #most;)
+    });
+    let overflow = when(bounds.signals > 0, || {
+        let (signals, room, outputs) =
+            (number(bounds.signals), number(cx.chart.queue), of_children("MOST_OUTPUTS"));
+        let may = match (bounds.signals > cx.chart.queue, cx.uses.children) {
+            (true, _) => quote!(true),
+            (false, true) => quote!(#child::may_overflow(#signals, &[#(#outputs),*], #room)),
+            (false, false) => return TokenStream::new(),
+        };
+        quote!(const MAY_OVERFLOW: bool = #may;)
+    });
+    let may_stall = match cx.plan.slots.timers.iter().any(|timer| timer.may_stall) {
+        true => quote!(true),
+        false => joined(of_children("MAY_STALL"), &quote!(||)),
+    };
+    let stall = when(!may_stall.is_empty(), || quote!(const MAY_STALL: bool = #may_stall;));
+    quote!(#outputs #overflow #stall)
+}
