@@ -37,7 +37,7 @@ state_machine! {
             child three[id: u8]: Link(1);
             forward Up link;
             on link.finished => A;
-            pub child four: Link;
+            child four: Link;
         }
     }
 

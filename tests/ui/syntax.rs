@@ -9,7 +9,6 @@ state_machine! {
         stat B { on Go => A; }
         state A {
             entry { world.hello(); }
-            pub let a: u8;
             let mut b: u8 = 0;
             let c = 0;
             error: String;

@@ -9,7 +9,7 @@ state_machine! {
             every 0s => stay;
             on Go if { restart!(silence); true } do { restart!(silense); cancel!(other); cancel!(); }
         }
-        state Second { after silence = 2s => First; }
+        state Second { after 2s => First; }
     }
 
     machine Types {

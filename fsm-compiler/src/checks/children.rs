@@ -9,9 +9,8 @@ use fsm_chart::{MACHINE, Rules, Tree};
 
 pub fn children_are_other_machines(model: &Model, found: &mut Diagnostics) {
     for child in &model.children {
-        let (first, is_path) =
-            (&child.ty.bare()[0], token::position(child.ty.bare(), &["::"]) == Some(1));
-        if !is_path && (first.is("Self") || model.name(MACHINE).is(first.word())) {
+        let first = &child.ty.bare()[0];
+        if model.is_own_child(child) {
             error!(
                 found,
                 child.ty.site(),

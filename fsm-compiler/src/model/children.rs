@@ -1,10 +1,10 @@
 //! Resolves what a child declares, and the names that refer to one.
 
 use super::declarations::ChildCode;
-use super::{Arm, Model, Place};
+use super::{Arm, Child, Model, Place};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
 use crate::ids::FieldId;
-use crate::rust::{ChildCall, Code, Name, Role, Token, Use, Variant};
+use crate::rust::{ChildCall, Code, Name, Role, Token, Use, Variant, token};
 use fsm_chart::{ChildId, ChildIds, MACHINE, NodeId, Raise, Times, Tree};
 
 impl Model {
@@ -25,6 +25,12 @@ impl Model {
     /// The state that declares it.
     pub fn child_state(&self, child: ChildId) -> NodeId {
         self[self[child].field].state
+    }
+
+    pub fn is_own_child(&self, child: &Child) -> bool {
+        let (first, is_path) =
+            (&child.ty.bare()[0], token::position(child.ty.bare(), &["::"]) == Some(1));
+        !is_path && (first.is("Self") || self.name(MACHINE).is(first.word()))
     }
 
     pub fn output(&self, name: &str) -> Option<&Variant> {

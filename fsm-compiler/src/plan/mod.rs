@@ -75,7 +75,10 @@ impl<'m> Plan<'m> {
         let options = &model.options;
         let has_more_items =
             options.typestate || options.serde || options.const_new || model.wants_runner();
-        let is_in_doubt = model.doubts.types || has_more_items || model.tree.is_leaf(MACHINE);
+        let is_in_doubt = model.doubts.types
+            || has_more_items
+            || model.tree.is_leaf(MACHINE)
+            || model.children.iter().any(|child| model.is_own_child(child));
         let uses = Uses::default();
         Plan {
             completeness: if is_in_doubt { Completeness::Names } else { Completeness::Stub },
