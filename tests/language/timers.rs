@@ -132,3 +132,19 @@ fn a_timer_whose_step_panics_is_still_due() {
     fragile.advance(Duration::ZERO, log);
     assert!(fragile.is_finished());
 }
+
+state_machine! {
+    machine Poller {
+        let period: Duration;
+        let is_ready: bool = false;
+        initial Polling;
+        state Polling { every *period if *is_ready => Ready; }
+        final state Ready;
+    }
+}
+
+#[test]
+#[should_panic = "every *period"]
+fn an_every_of_zero_whose_guard_says_no_is_named_in_a_panic() {
+    Poller::new(Duration::ZERO).advance(Duration::from_secs(1));
+}

@@ -101,3 +101,34 @@ async fn an_always_that_keeps_failing_starves_nothing() {
     assert_eq!(runner.as_mut().step(mains).await, Ok(true));
     assert!(runner.machine().is_finished());
 }
+
+state_machine! {
+    machine Valve {
+        context mains: &Mains;
+        error: &'static str;
+        initial Opening;
+        state Opening { after 10ms if mains.check()? => Open; }
+        final state Open;
+    }
+
+    #[fsm(run)]
+    machine Plant {
+        context mains: &Mains;
+        error: &'static str;
+        initial Starting;
+        state Starting {
+            child valve: Valve;
+            on error(why) do { mains.log.say(why); }
+            after 1s => Stopped;
+        }
+        final state Stopped;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_childs_timer_backs_off_though_its_parent_takes_each_error() {
+    let mains = &Mains::down();
+    let mut plant = Plant::new(mains).unwrap();
+    assert_eq!(plant.run(Tokio, mains).await, Ok(()));
+    assert_eq!(mains.log.take(), "10 down, 110 down, 310 down, 710 down");
+}

@@ -13,6 +13,7 @@ fsm_core::state_machine! {
             on error() => B;
             on error(why) do { let _ = why; }
             on error(1) => B;
+            on eror => B;
         }
         final state B;
     }
@@ -53,7 +54,9 @@ fsm_core::state_machine! {
             state Left {
                 pause while Own || Both || Upp;
                 initial Own;
-                state Own { pause Up; after 1s => End; }
+                let is_held: bool = false;
+                state Own { pause Up; after 1s => Held; }
+                state Held { pause while is_held; after 1s => End; }
                 final state End { pause while Up; }
             }
             state Right {

@@ -5,7 +5,7 @@ use crate::diagnostics::{Diagnostics, Site};
 use crate::ids::SnippetId;
 use crate::model::{Arm, Child, Model};
 use crate::rust::{ChildCall, Name, token};
-use fsm_chart::{MACHINE, Rules, Tree};
+use fsm_chart::{Rules, Tree};
 
 pub fn children_are_other_machines(model: &Model, found: &mut Diagnostics) {
     for child in &model.children {

@@ -5,7 +5,7 @@ use crate::diagnostics::{Diagnostics, Site};
 use crate::model::options::Lint;
 use crate::model::{Model, Occasion};
 use crate::rust::Gives;
-use fsm_chart::{Accepts, MACHINE, NodeId, Rules, Tree};
+use fsm_chart::{Accepts, MACHINE, NodeId, Rules, TransitionId, Tree};
 
 /// The machine itself is left out: it can't be left, and a `new` that fails undoes all.
 pub fn unhandled_entry(model: &Model, found: &mut Diagnostics) {
@@ -51,14 +51,14 @@ fn held_work(model: &Model, state: NodeId) -> Option<String> {
     })
 }
 
-/// Whether the first `on error` that takes every error leaves the state.
+/// Whether the first `on error` that takes every error leaves the state. Where another mistake has
+/// left a target in doubt, or an item unread, it is taken to, so that the mistake gets one error.
 fn is_left_on_error(model: &Model, state: NodeId) -> bool {
     let takes_all = model.candidates(state, &|own| {
         own.is_on(Occasion::Error) && own.guard.is_none() && own.accepts != Accepts::Some
     });
-    let leaves = |&id| {
-        let transition: &crate::model::Transition = &model[id];
-        transition.branches.iter().all(|own| {
+    let leaves = |&id: &TransitionId| {
+        model[id].branches.iter().all(|own| {
             own.target.as_ref().is_some_and(|own| own.is_doubtful)
                 || model.tree.is_left(state, own.extent())
         })

@@ -20,6 +20,12 @@ pub fn pauses_name_other_regions(model: &Model, found: &mut Diagnostics) {
         }
         for name in pause.condition.states() {
             match model.node(&name.text).filter(|&named| !tree.is_history(named)) {
+                None if model.visible_field(state, &name.text).is_some() => error!(
+                    found,
+                    name.site(),
+                    "`{name}` is a field, and only a state can pause another; make it a state of a \
+                     region beside `{paused}`"
+                ),
                 None => names_a_state(model, name, found),
                 Some(named) if tree.side_by_side(named, state) => {}
                 Some(_) => error!(

@@ -11,7 +11,7 @@ pub fn readers_have_free_names(model: &Model, found: &mut Diagnostics) {
             error!(
                 found,
                 name.site(),
-                "the machine has a `{name}` of its own, so this can't be a reader; rename it, or remove \
+                "the machine has its own method `{name}`, so this can't be a reader; rename it, or remove \
                  its `{}`",
                 text(all[0].vis)
             );

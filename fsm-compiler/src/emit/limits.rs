@@ -85,7 +85,7 @@ pub fn constants(cx: &Emitter<'_>) -> TokenStream {
         };
         quote!(const MAY_OVERFLOW: bool = #may;)
     });
-    let may_stall = match cx.plan.slots.timers.iter().any(|timer| timer.may_stall) {
+    let may_stall = match cx.plan.slots.timers.iter().any(|timer| timer.may_be_instant) {
         true => quote!(true),
         false => joined(of_children("MAY_STALL"), &quote!(||)),
     };

@@ -231,7 +231,7 @@ fn may_stall(cx: &Emitter<'_>) -> bool {
     let has_own_limit = cx.model[MACHINE].attrs.setting("max_steps").is_some();
     cx.uses.children
         || cx.plan.bounds.may_stall
-        || has_own_limit && cx.plan.slots.timers.iter().any(|timer| timer.may_stall)
+        || has_own_limit && cx.plan.slots.timers.iter().any(|timer| timer.may_be_instant)
 }
 
 fn fire_each(f: &Body<'_>, next: &TokenStream) -> TokenStream {
@@ -325,7 +325,7 @@ pub fn text_method(cx: &Emitter<'_>) -> TokenStream {
         quote!(if #test { return #text; })
     };
     let names: TokenStream =
-        cx.plan.slots.timers.iter().filter(|timer| timer.may_stall).map(name).collect();
+        cx.plan.slots.timers.iter().filter(|timer| timer.may_be_instant).map(name).collect();
     when(
         !names.is_empty(),
         || quote!(fn timer_text(&self, slot: usize) -> &'static str { #names "a timer" }),

@@ -88,11 +88,15 @@ impl Model {
     ) -> Matched {
         let mut matched = Matched::default();
         if let EventType::None = self.event_type {
+            let word = pattern.alternatives().first().and_then(|own| leading_name(own));
+            let guess = word.and_then(|word| closest(word.word(), &self.trigger_words()));
             if !self.lost.events {
+                let advice = format_args!("declare them with `events {{ … }}`");
                 error!(
                     found,
                     pattern.site(),
-                    "the machine has no events; declare them with `events {{ … }}`"
+                    "the machine has no events; {}",
+                    Suggestion(guess, advice)
                 );
             }
             matched.is_doubtful = true;
@@ -225,16 +229,17 @@ impl Model {
         None
     }
 
+    /// What may follow `on` in place of an event.
+    fn trigger_words(&self) -> Vec<&'static str> {
+        ["update", "done"].into_iter().chain(self.is_fallible().then_some("error")).collect()
+    }
+
     pub fn report_unknown_event(&self, name: &Name, found: &mut Diagnostics) -> Option<EventId> {
         if self.lost.events {
             return None;
         }
-        let mut known = Vec::new();
-        for event in &self.events {
-            known.push(event.name.as_str());
-        }
-        known.push("update");
-        known.push("done");
+        let mut known = Vec::from_iter(self.events.iter().map(|event| event.name.as_str()));
+        known.extend(self.trigger_words());
         let guess = closest(&name.text, &known);
         let mut report = |advice: std::fmt::Arguments<'_>| {
             error!(found, name.site(), "no event `{name}`; {}", Suggestion(guess, advice));

@@ -33,7 +33,8 @@ struct Effect {
     loops: bool,
     /// Whether it may set off any step.
     goes_on: bool,
-    /// Whether a child's output is among the causes of its signals.
+    /// Whether a child's output is among the causes of its signals. `signals` counts one output for
+    /// each call of a child, and the runtime's `may_overflow` multiplies by the real number.
     hears_child: bool,
     signals: usize,
     outputs: usize,
@@ -64,7 +65,8 @@ struct Search<'m> {
 
 impl Bounds {
     pub fn new(model: &Model, uses: &Uses, slots: &Slots) -> Self {
-        let instant = slots.timers.iter().filter(|own| own.may_stall).map(|own| own.transition);
+        let instant =
+            slots.timers.iter().filter(|own| own.may_be_instant).map(|own| own.transition);
         let instant = Vec::from_iter(instant);
         let may_stall = !instant.is_empty() && Search::new(model, instant).any_call(uses).loops;
         if !uses.chains_steps() && !model.has_outputs() {
@@ -156,41 +158,68 @@ impl<'m> Search<'m> {
 
     /// The worst of all calls, each with its settling.
     fn any_call(&mut self, uses: &Uses) -> Effect {
+        let (first, lifecycle) = (self.first_work(), self.start_and_stop());
+        let mut call = first.or(self.finished_child()).or(self.deferred_event());
+        let settling = self.settling(uses);
+        call = call.and(settling);
+        // A start that fails takes no room in a holder, so a parent may make any number of them.
+        if self.model.is_fallible() && lifecycle.and(settling).outputs > 0 {
+            call.outputs = usize::MAX;
+        }
+        // Any step may fail, so an `on error` that sets one off may loop.
+        let errors = worst(self.all(Occasion::Error).map(|id| self.of(Cause::Transition(id))));
+        call.and(if errors.goes_on { Effect::ENDLESS } else { errors.times(usize::MAX) })
+    }
+
+    fn all(&self, occasion: Occasion) -> impl Iterator<Item = TransitionId> + use<'m> {
         let model = self.model;
-        let all = |occasion| model.all_transitions().filter(move |&id| model[id].is_on(occasion));
+        model.all_transitions().filter(move |&id| model[id].is_on(occasion))
+    }
+
+    /// The worst that a call does before it settles: an event, a frame, a timer, `new`, `reset` or `stop`.
+    fn first_work(&mut self) -> Effect {
+        let model = self.model;
         let blocks: Effect = model.states.iter().map(|state| self.code(state.update)).sum();
         let children: Effect = model.all_children().map(|child| self.of(Cause::Call(child))).sum();
-        let frame = self.one_step(all(Occasion::Update)).and(blocks).and(children);
-        let [enter, enter_inside, exit_inside, exit] =
-            [Verb::Enter, Verb::EnterInside, Verb::ExitInside, Verb::Exit]
-                .map(|verb| self.of(Cause::Action(verb.of(MACHINE))));
+        let frame = self.one_step(self.all(Occasion::Update)).and(blocks).and(children);
+        let [enter, enter_inside, exit_inside, exit] = self.machine_actions();
         let (new, stop) = (enter.and(enter_inside), exit_inside.and(exit));
         let reset = exit_inside.and(children).and(enter_inside);
-        let timer = worst(all(Occasion::Timer).map(|id| self.of(Cause::Transition(id))));
-        let first =
-            worst([self.of(Cause::Event(None)), frame, timer, new, reset, stop].into_iter());
+        let timer = worst(self.all(Occasion::Timer).map(|id| self.of(Cause::Transition(id))));
+        worst([self.of(Cause::Event(None)), frame, timer, new, reset, stop].into_iter())
+    }
 
+    fn machine_actions(&mut self) -> [Effect; 4] {
+        [Verb::Enter, Verb::EnterInside, Verb::ExitInside, Verb::Exit]
+            .map(|verb| self.of(Cause::Action(verb.of(MACHINE))))
+    }
+
+    fn start_and_stop(&mut self) -> Effect {
+        self.machine_actions().into_iter().sum()
+    }
+
+    fn finished_child(&mut self) -> Effect {
+        worst(self.model.all_children().map(|child| self.of(Cause::Finish(child))))
+    }
+
+    fn deferred_event(&mut self) -> Effect {
+        let deferred = self.model.states.iter().flat_map(|state| &state.defers);
+        worst(deferred.map(|&event| self.event(Some(event))))
+    }
+
+    /// All that may be waiting when a call settles, whatever the call itself has done.
+    fn settling(&mut self, uses: &Uses) -> Effect {
+        let (model, all) = (self.model, |occasion| self.all(occasion));
         let waiting =
             all(Occasion::Always).chain(all(Occasion::Done).filter(|_| uses.pending_done > 0));
         let waiting: Effect = waiting.map(|id| self.of(Cause::Transition(id))).sum();
-        let finished = worst(model.all_children().map(|child| self.of(Cause::Finish(child))));
-        let deferred = model.states.iter().flat_map(|state| &state.defers);
-        let deferred = worst(deferred.map(|&event| self.event(Some(event))));
+        let (finished, deferred) = (self.finished_child(), self.deferred_event());
         let all_deferred = deferred.times(model.options.deferred.saturating_add(uses.activities));
         // Only a guard's events go ahead of those that are raised.
         let all_deferred = if uses.defers_by_guard { all_deferred } else { all_deferred.later() };
         let settling = waiting.and(all_deferred).and(finished.later().times(model.children.len()));
         // A call may settle before its step, and twice in a frame.
-        let settling = Effect { outputs: settling.outputs.saturating_mul(3), ..settling };
-        let mut call = first.or(finished).or(deferred).and(settling);
-        // A start that fails takes no room in a holder, so a parent may make any number of them.
-        if model.is_fallible() && new.and(stop).and(settling).outputs > 0 {
-            call.outputs = usize::MAX;
-        }
-
-        // Any step may fail, so an `on error` that sets one off may loop.
-        let errors = worst(all(Occasion::Error).map(|id| self.of(Cause::Transition(id))));
-        call.and(if errors.goes_on { Effect::ENDLESS } else { errors.times(usize::MAX) })
+        Effect { outputs: settling.outputs.saturating_mul(3), ..settling }
     }
 
     fn of(&mut self, cause: Cause) -> Effect {
@@ -274,6 +303,11 @@ impl<'m> Search<'m> {
         if let Some(child) = own.child.filter(|_| own.forwards()) {
             return self.of(Cause::Call(child));
         }
+        // An `every` goes on when its guard says no, and when an `on error` takes its failure.
+        let may_stay = own.may_refuse() || self.model.step_may_fail(own);
+        if own.repeats && may_stay && self.instant_timers.contains(&id) {
+            return Effect::ENDLESS;
+        }
         let branches = worst(own.branches.iter().map(|branch| self.branch(id, branch)));
         branches.and(self.code(own.try_block))
     }
@@ -327,7 +361,8 @@ impl<'m> Search<'m> {
         effect
     }
 
-    /// The runtime multiplies by the number of outputs, which is right only for one level of them.
+    /// One output of a child, and what it sets off. If that calls a child again whose output raises a
+    /// signal too, the counts would multiply twice, so they are taken as unbounded.
     fn call(&mut self, child: ChildId) -> Effect {
         let arms = self.model[child]
             .arms

@@ -38,7 +38,7 @@ pub struct Timer {
     pub state: NodeId,
     pub slot: usize,
     /// Whether it may fire with no time passing.
-    pub may_stall: bool,
+    pub may_be_instant: bool,
     /// Whether it is an `every` whose step may fail.
     pub keeps_beat: bool,
 }
@@ -73,7 +73,7 @@ impl Slots {
             transition,
             state,
             slot,
-            may_stall: model[transition].literal_delay.is_none_or(|delay| delay.is_zero()),
+            may_be_instant: model[transition].literal_delay.is_none_or(|delay| delay.is_zero()),
             keeps_beat: model[transition].repeats && model.step_may_fail(&model[transition]),
         }));
         let timers = first_timer..self.timers.len();
@@ -94,7 +94,9 @@ impl Slots {
     fn fit_brief(&self, model: &Model) -> bool {
         let is_brief = |timer: &Timer| {
             let delay = model[timer.transition].literal_delay;
-            !timer.may_stall && !timer.keeps_beat && delay.is_some_and(|own| own <= LONGEST_BRIEF)
+            !timer.may_be_instant
+                && !timer.keeps_beat
+                && delay.is_some_and(|own| own <= LONGEST_BRIEF)
         };
         !(model.options.serde || model.options.catch_up || model.is_async || model.wants_runner())
             && self.timers.iter().all(is_brief)

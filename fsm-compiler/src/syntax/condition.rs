@@ -3,7 +3,8 @@
 use super::{Parsed, Parser};
 use crate::rust::{Condition, Token, token};
 
-const ADVICE: &str = "this condition joins states' names with `&&`, `||` and `!`, no more";
+const ADVICE: &str =
+    "only states can be asked about here; write their names, joined with `&&`, `||` and `!`";
 
 impl Parser<'_> {
     pub(super) fn condition(&mut self, tokens: &[Token]) -> Parsed<Condition> {

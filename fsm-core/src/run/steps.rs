@@ -3,7 +3,7 @@
 use super::Clock;
 use super::driver::{Call, Driver, Stage, Woken};
 use crate::Outcome;
-use crate::runtime::child::{CallPart, DeliveryOf};
+use crate::runtime::child::{CallPart, DeliveryOf, family};
 use crate::runtime::run::{
     BindContext, HandleEvent, HandleEventAsync, Lent, MachineCall, NotingSink, Root, RunCall,
     RunCallAsync, StartTasks, TaskTree, Watch,
@@ -39,10 +39,17 @@ pub(super) struct Progress<Failure> {
     /// Whether a result was taken or a timer fired.
     has_stepped: bool,
     first_failure: Option<Failure>,
+    /// A child's timer that has failed stays due, even if an `on error` of its parent took the error.
+    has_timer_failed: bool,
 }
 
 impl<Failure> Progress<Failure> {
-    const NONE: Self = Self { has_stepped: false, first_failure: None };
+    const NONE: Self = Self { has_stepped: false, first_failure: None, has_timer_failed: false };
+
+    #[inline]
+    fn has_failed(&self) -> bool {
+        self.first_failure.is_some() || self.has_timer_failed
+    }
 
     #[inline]
     fn note(&mut self, has_stepped: bool, failure: Option<Failure>) {
@@ -77,6 +84,18 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
         .await
     }
 
+    /// How many timers have failed so far, if this call may add one.
+    #[inline]
+    fn failed_before(&self, turn: &MachineCall<DeliveryOf<M>>) -> Option<usize> {
+        let may_add = M::OPENS && matches!(turn, MachineCall::CallPart(CallPart::Fire));
+        may_add.then(|| family::failed_timers(self.timekeeper.machine))
+    }
+
+    #[inline]
+    fn has_more_failed(&self, before: Option<usize>) -> bool {
+        before.is_some_and(|before| family::failed_timers(self.timekeeper.machine) > before)
+    }
+
     #[inline]
     fn take<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
@@ -87,10 +106,11 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     ) where
         for<'a> &'a W: BindContext<'a, M, C> + RunCall<S>,
     {
-        let is_step = is_step(&turn, stage);
+        let (is_step, failed) = (is_step(&turn, stage), self.failed_before(&turn));
         let call = <&W>::join(self.as_mut().begin_call().machine, context.access());
         let (full, failure) = <&W as RunCall<S>>::take(call, turn, out);
         progress.note(is_step(&full), failure);
+        progress.has_timer_failed |= self.has_more_failed(failed);
         self.end_call(full);
     }
 
@@ -107,7 +127,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     {
         let mut has_awaited = false;
         loop {
-            let is_step = is_step(&turn, stage);
+            let (is_step, failed) = (is_step(&turn, stage), self.failed_before(&turn));
             let ((full, failure), waited) = {
                 let Call { machine, status, background } = self.as_mut().begin_call();
                 let call = <&W as RunCallAsync<S>>::take(
@@ -119,6 +139,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
                 background.call(status, pin!(call)).await
             };
             progress.note(is_step(&full), failure);
+            progress.has_timer_failed |= self.has_more_failed(failed);
             self.as_mut().end_call(full);
             has_awaited |= waited;
             let Some(next) = has_awaited.then(|| self.as_mut().unoffered()).flatten() else {
@@ -195,14 +216,13 @@ macro_rules! steps {
                     };
                     let mut progress = Progress::NONE;
                     driver.0.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
-                    let Progress { has_stepped, first_failure } = progress;
-                    let is_over = has_stepped || first_failure.is_some() || driver.0.timekeeper.machine.is_finished();
+                    let is_over = progress.has_stepped || progress.has_failed() || driver.0.timekeeper.machine.is_finished();
                     // The caller may have to pass an output on before anything else can happen. But if
                     // settling emits in every step, the timers and the sources still need their turn.
                     if is_over || out.has_taken && !had_skipped_wait {
                         driver.0.as_mut().skip_wait(!is_over);
-                        driver.0.as_mut().end_step(first_failure.is_some());
-                        break (Ending::Stepped, first_failure);
+                        driver.0.as_mut().end_step(progress.has_failed());
+                        break (Ending::Stepped, progress.first_failure);
                     }
                 };
                 // The time has been credited, and reading the clock again would slow every step.
@@ -242,7 +262,7 @@ macro_rules! steps {
                     let turn = (turn, Stage::Waiting);
                     self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
                 }
-                self.end_step(progress.first_failure.is_some());
+                self.end_step(progress.has_failed());
                 (outcome, progress.first_failure)
             }
         }

@@ -115,9 +115,12 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         let waiting = Waiting { error, state, number: self.count, source };
         self.count += 1;
         let kept = match source {
+            // What fails in an `on error` isn't offered in turn, so errors can't loop.
             _ if self.offered.is_some() || self.is_stopping => Err(waiting),
+            // Nothing more is entered once this is set, so there is hardly ever one to replace.
             Source::Entry => self.interruption.replace(waiting).map_or(Ok(()), Err),
             Source::Decision => {
+                // The outcome of an earlier step's `on error` is not this step's.
                 self.has_moved = None;
                 self.waiting.push(waiting)
             }
@@ -179,6 +182,7 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
     #[inline]
     pub fn replace(&mut self, states: RangeInclusive<Id>, within: Option<Id>) {
         self.left.set(states.start().index()..states.end().index() + 1);
+        // Ids are in written order, so a state and all inside it make one range.
         self.waiting.for_each(|waiting| {
             if waiting.state.is_some_and(|state| states.contains(&state)) {
                 waiting.state = within;

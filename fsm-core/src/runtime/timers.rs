@@ -415,6 +415,14 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         self.set(slot, Timer::Failed { beat: repeats.then(beat), is_retried: false });
     }
 
+    /// How many have failed since the last [`retry_failed`](Self::retry_failed).
+    #[cfg(feature = "run")]
+    pub(super) fn failed(&self) -> usize {
+        let waits =
+            |slot: &usize| matches!(self.get(*slot), Timer::Failed { is_retried: false, .. });
+        (0..SLOTS).filter(waits).count()
+    }
+
     pub fn retry_failed(&mut self) {
         for slot in 0..SLOTS {
             if let Timer::Failed { beat, .. } = self.get(slot) {

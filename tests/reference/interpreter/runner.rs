@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::sources::{Origin, Source, Task};
-use super::time::Timeline;
+use super::time::{Alarm, Timeline};
 use super::turns::{RealLog, TIMER, Turns};
 use crate::shared::script::YIELD;
 use crate::shared::world::{self, Awaited, Event, Feed, Until};
@@ -30,6 +30,8 @@ pub struct Runner<'m, 'c> {
     /// After an error, what has failed isn't tried again before this.
     backoff_until: Option<Duration>,
     next_backoff: Duration,
+    /// Whether a timer has failed in this step, even if its error was taken.
+    has_timer_failed: bool,
 }
 
 /// What goes on while the chart's own code awaits, or the caller does in `meanwhile`.
@@ -92,6 +94,7 @@ impl<'m, 'c> Runner<'m, 'c> {
             unplaced: BTreeMap::new(),
             backoff_until: None,
             next_backoff: FIRST_BACKOFF,
+            has_timer_failed: false,
         }
     }
 
@@ -150,7 +153,7 @@ impl<'m, 'c> Runner<'m, 'c> {
                 untried.remove(0);
                 self.deliver(origin, payload);
             } else if let Some(alarm) = self.machine.next_alarm(arrival) {
-                self.call(|machine| machine.ring(alarm));
+                self.ring(|_| alarm);
             } else {
                 break;
             }
@@ -193,6 +196,14 @@ impl<'m, 'c> Runner<'m, 'c> {
         result
     }
 
+    fn ring(&mut self, alarm: impl FnOnce(&Machine<'c>) -> Alarm) {
+        self.has_timer_failed |= self.call(|machine| {
+            let failed = machine.failed_timers();
+            machine.ring(alarm(machine));
+            machine.failed_timers() > failed
+        });
+    }
+
     /// Yields if it must, or if the real runner chose to. Says whether there is a step to take.
     fn begin_step(&mut self) -> bool {
         if self.busy_steps >= MOST_BUSY_STEPS || self.real.goes_on_with(YIELD) {
@@ -210,8 +221,8 @@ impl<'m, 'c> Runner<'m, 'c> {
         while !self.has_news_before_waiting(may_skip_wait) {
             match self.wait(caller.as_deref_mut()).await {
                 Woken::Source(origin, payload) => _ = self.deliver(origin, payload),
-                Woken::Timer => self.call(|machine| {
-                    machine.ring(machine.next_alarm(machine.time.now.get()).expect("one is due"));
+                Woken::Timer => self.ring(|machine| {
+                    machine.next_alarm(machine.time.now.get()).expect("one is due")
                 }),
                 Woken::Caller(output) => return Some(output),
                 Woken::EndOfBackoff => continue,
@@ -339,7 +350,7 @@ impl<'m, 'c> Runner<'m, 'c> {
     }
 
     fn end_step(&mut self) {
-        if !self.machine.errors.any() {
+        if !(std::mem::take(&mut self.has_timer_failed) || self.machine.errors.any()) {
             (self.backoff_until, self.next_backoff) = (None, FIRST_BACKOFF);
         } else if self.backoff_until.is_none() {
             self.backoff_until = Some(world::now() + self.next_backoff);

@@ -26,6 +26,9 @@ enum Question<'l> {
     /// How many results wait in a runner for a child to have room.
     #[cfg(feature = "run")]
     Blocked,
+    /// How many timers have failed, and wait for a call that gives them another chance.
+    #[cfg(feature = "run")]
+    Failed,
     /// How the next timer of the children in this slot is written.
     TimerText(usize),
     /// Asks for nothing, but shows the ticket of each task that is to run.
@@ -89,6 +92,8 @@ impl<'l> Query<'l> {
                 (0..SLOTS).for_each(|slot| self.offer(timers.wait(slot), 2 * slot + 1, slot));
             }
             Question::Timeout => self.offer(timers.next_timeout().map(Wait::Left), 0, 0),
+            #[cfg(feature = "run")]
+            Question::Failed => self.count += timers.failed(),
             _ => {}
         }
     }
@@ -112,6 +117,8 @@ impl<'l> Query<'l> {
                 Question::Machines => self.count += size(child),
                 #[cfg(feature = "run")]
                 Question::Blocked => self.count += usize::from(has_blocked_result(child)),
+                #[cfg(feature = "run")]
+                Question::Failed => self.count += failed_timers(child),
                 Question::TimerText(wanted) => {
                     if slot == wanted && holder.first_due().is_some_and(|(_, first)| first == key) {
                         self.text = Some(first_timer_text(child));
@@ -230,6 +237,11 @@ pub(crate) fn each_ticket(machine: &impl FamilyMember, show: &dyn Fn(Ticket)) {
 #[cfg(feature = "run")]
 pub(crate) fn has_blocked_result(machine: &impl FamilyMember) -> bool {
     Query::at(machine, Question::Blocked).count > 0
+}
+
+#[cfg(feature = "run")]
+pub(crate) fn failed_timers(machine: &impl FamilyMember) -> usize {
+    Query::at(machine, Question::Failed).count
 }
 
 /// How the timer that fires next is written.
