@@ -2,7 +2,8 @@
 
 use crate::Peer;
 use crate::chart::{TcpEvent, TcpStateId};
-use fsm_core::check::{Check, Machines, World};
+use crate::segment::Wire;
+use fsm_core::check::{Check, Machines, Timeline, World};
 
 /// In each direction. Any more are lost.
 const IN_FLIGHT: usize = 2;
@@ -24,8 +25,6 @@ enum Move {
     Deliver(usize, usize),
     DeliverACopy(usize, usize),
     Lose(usize, usize),
-    /// The clocks are independent, which covers every delay.
-    Timer(usize),
 }
 
 impl World for Network {
@@ -44,7 +43,6 @@ impl World for Network {
                     [Move::Deliver, Move::DeliverACopy, Move::Lose].map(|verb| verb(own, place)),
                 );
             }
-            moves.extend(peer.tcp.next_timeout().map(|_| Move::Timer(own)));
         }
     }
 
@@ -60,10 +58,6 @@ impl World for Network {
                 self.peers[from].wire.outbox.remove(place);
                 return;
             }
-            Move::Timer(own) => {
-                self.peers[own].wait_for_timer();
-                return self.trim(own);
-            }
         };
         if let Move::Deliver(from, place) = next {
             self.peers[from].wire.outbox.remove(place);
@@ -72,19 +66,28 @@ impl World for Network {
         self.has_closed[to] |= event == TcpEvent::Close;
         let Peer { tcp, wire } = &mut self.peers[to];
         let _ = tcp.handle(event, wire);
-        self.trim(to);
+        wire.trim();
     }
 
     fn machines(&self, machines: &mut Machines<'_>) {
         machines.show(0, &self.peers[0].tcp);
         machines.show(1, &self.peers[1].tcp);
     }
+
+    fn keep_time(&mut self, timeline: &mut Timeline<'_>) {
+        for Peer { tcp, wire } in &mut self.peers {
+            timeline.drive(tcp, |tcp, dt| {
+                tcp.advance(dt, wire);
+                wire.trim();
+            });
+        }
+    }
 }
 
-impl Network {
-    /// Their order and their copies make no difference here, so dropping those saves states.
-    fn trim(&mut self, own: usize) {
-        let outbox = &mut self.peers[own].wire.outbox;
+impl Wire {
+    /// The order and the copies of segments make no difference here, so dropping those saves states.
+    fn trim(&mut self) {
+        let outbox = &mut self.outbox;
         let mut kept = Vec::new();
         while let (true, Some(newest)) = (kept.len() < IN_FLIGHT, outbox.pop_back()) {
             kept.extend((!kept.contains(&newest)).then_some(newest));

@@ -36,6 +36,7 @@ impl<'a> Chart<'a> {
             invariants: &[],
             pauses: &[],
             related: &[],
+            covers: &[],
             has_coverage: false,
             has_updates: false,
             outputs: &[],

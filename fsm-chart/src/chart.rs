@@ -17,6 +17,8 @@ pub struct Chart<'a> {
     pub pauses: &'a [Pause<'a>],
     /// Not every such pair need be here.
     pub related: &'a [Related],
+    /// The same for these. Only the compiler's chart has any.
+    pub covers: &'a [Cover<'a>],
     /// The variants' names, or with `outputs: Type;` that type.
     pub outputs: &'a [&'a str],
     /// Whether an event stands for a pattern, and so may match the other patterns too.
@@ -73,6 +75,16 @@ pub struct Pause<'a> {
 pub enum Related {
     Equal(u32, u32),
     Disjoint(u32, u32),
+}
+
+/// Transitions of whose patterns at least one matches.
+#[derive(Clone, Copy)]
+pub struct Cover<'a> {
+    /// `None` where events stand for patterns, so that it holds for all.
+    pub event: Option<EventId>,
+    pub transitions: &'a [TransitionId],
+    /// Whether that needs words that look like bindings to bind.
+    pub has_words: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -27,8 +27,8 @@ mod step;
 mod tree;
 
 pub use chart::{
-    Accepts, Activity, Block, Branch, Chart, Child, GuardedDefer, Invariant, Lending, List, Logic,
-    Named, NamedTimer, Pause, Raise, Raised, Related, State, Times, Transition, Trigger,
+    Accepts, Activity, Block, Branch, Chart, Child, Cover, GuardedDefer, Invariant, Lending, List,
+    Logic, Named, NamedTimer, Pause, Raise, Raised, Related, State, Times, Transition, Trigger,
 };
 pub use ids::{
     ActivityId, ActivityIds, ChildId, ChildIds, EventId, EventIds, MACHINE, NamedTimerId,

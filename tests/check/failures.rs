@@ -47,6 +47,7 @@ fn a_broken_invariant_prints_its_run_and_the_run_as_rust() {
         r#"`invariant *balance >= 0` is false in `Open`
   1. start -> Open
   2. Deposit(5) -> Open
+       balance = 5 (was 0)
   3. Withdraw(7) -> a panic
 to keep it as a test, end the check with
     .replay(["Deposit(5)", "Withdraw(7)"]).unwrap();
@@ -155,4 +156,71 @@ fn states_whose_hashes_are_equal_are_told_apart() {
     let mut machine = Wheel::new(place);
     let _ = machine.advance(machine.next_timeout().unwrap(), place);"
     ));
+}
+
+/// It isn't `Debug`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Seal(u8);
+
+state_machine! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    machine Voter {
+        let term: u32 = 0;
+        initial Following;
+        state Following { every 1s do { *term += 1; } }
+    }
+
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    machine Election {
+        context ballots: &mut Vec<u8>;
+        let seal: Seal = Seal(0);
+        events { Vote }
+        initial Waiting;
+        state Waiting { on Vote do { seal.0 += 1; ballots.push(7); } => Open { round: 1 }; }
+        state Open { let round: u8; child voter: Voter; after 1500ms => Closed; }
+        final state Closed;
+    }
+
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    machine Greeter {
+        context name: &str;
+        events { Greet }
+        initial Quiet;
+        state Quiet { on Greet if name == "Ada" => Done; }
+        final state Done;
+    }
+}
+
+#[test]
+fn a_run_shows_what_changes_in_states_children_the_context_and_the_tests_own_values() {
+    let failure = check!(ballots = &mut Vec::new(), Election::new(ballots), [ElectionEvent::Vote])
+        .showing("seal", |election| election.seal.0)
+        .always("unfinished", |election| !election.is_finished())
+        .search()
+        .unwrap_err();
+    let run = r#""unfinished" is false
+  1. start -> Waiting
+  2. ElectionEvent::Vote -> Open (Voter: Following)
+       round = 1
+       Voter.term = 0
+       ballots = [7] (was [])
+       seal = 1 (was 0)
+  3. next timer -> Open (Voter: Following)
+       Voter.term = 1 (was 0)
+  4. next timer -> Closed
+"#;
+    assert!(failure.to_string().starts_with(run), "{failure}");
+}
+
+#[test]
+fn a_context_may_be_a_reference_already() {
+    let greeting = |name: &str| {
+        check!(name = name, Greeter::new(name), [GreeterEvent::Greet]).can_finish().search().is_ok()
+    };
+    assert!(greeting("Ada") && !greeting("Bob"));
+
+    let ballots = &mut vec![1];
+    check!(own = ballots, Election::new(own), [ElectionEvent::Vote])
+        .always("each run has its own copy", |world| [1, 7].starts_with(world.context()))
+        .prove();
 }

@@ -1,7 +1,7 @@
 //! Children, outputs, errors and `async`, against a world that makes the public calls.
 
 use core::time::Duration;
-use fsm_core::check::{Check, Discard, Machines, World, at_once, to_child};
+use fsm_core::check::{Check, Discard, Machines, Timeline, World, at_once, to_child};
 use fsm_core::{check, state_machine};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,7 +54,6 @@ enum Move {
     Order(u8),
     Shut,
     Finish(usize, bool),
-    Wait(Duration),
 }
 
 impl World for ByHand {
@@ -63,7 +62,6 @@ impl World for ByHand {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.extend([Move::Order(1), Move::Order(2), Move::Shut]);
         moves.extend((0..4).map(|number| Move::Finish(number / 2, number % 2 == 0)));
-        moves.extend(self.0.next_timeout().map(Move::Wait));
     }
 
     fn make(&mut self, next: Move) {
@@ -71,7 +69,6 @@ impl World for ByHand {
         match next {
             Move::Order(id) => _ = at_once(shop.handle(ShopEvent::Order(&id), till, &mut Discard)),
             Move::Shut => _ = at_once(shop.handle(ShopEvent::Shut, till, &mut Discard)),
-            Move::Wait(dt) => _ = at_once(shop.advance(dt, till, &mut Discard)),
             Move::Finish(nth, is_good) => {
                 let advance = || _ = at_once(shop.advance(Duration::ZERO, till, &mut Discard));
                 let _ = to_child(nth, JobEvent::Finished(is_good), advance);
@@ -81,6 +78,11 @@ impl World for ByHand {
 
     fn machines(&self, machines: &mut Machines<'_>) {
         machines.show("shop", &self.0);
+    }
+
+    fn keep_time(&mut self, timeline: &mut Timeline<'_>) {
+        let Self(shop, till) = self;
+        timeline.drive(shop, |shop, dt| at_once(shop.advance(dt, till, &mut Discard)));
     }
 }
 
@@ -100,7 +102,7 @@ fn one_machine_has_the_states_that_its_public_calls_reach() {
         ByHand(at_once(Shop::new(&mut till, &mut Discard)).unwrap(), till)
     });
     let (report, by_hand) = (shop().can_finish().prove(), by_hand.can_finish().prove());
-    assert!(report.states() > 100);
+    assert_eq!(report.states(), 39);
     assert_eq!(report.to_string(), by_hand.to_string());
     assert_eq!((report.unreached_states(), report.unreached_transitions()), (vec![], Some(vec![])));
 }

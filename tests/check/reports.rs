@@ -32,7 +32,7 @@ const _: Counter = Counter::new();
 
 #[test]
 fn a_pass_lists_what_was_never_reached() {
-    let report = check!(Counter::new(), [Clear, Stop]).can_finish().prove();
+    let report = check!(Counter::new(), [Clear, Stop]).without_updates().can_finish().prove();
     assert_eq!(
         report.to_string(),
         "no failure in 2 states, which are all that these moves reach
@@ -44,10 +44,7 @@ fn a_pass_lists_what_was_never_reached() {
   Lucky: after 1s => Clearing"
     );
     let check = check!(Counter::new(), [Up, Clear, Stop]).updates(Duration::from_millis(16));
-    let report = check.within(|counter| {
-        counter.count < 8 && counter.next_timeout().is_none_or(|left| left.as_millis() > 990)
-    });
-    let report = report.prove();
+    let report = check.within(|counter| counter.count < 8).prove();
     assert_eq!((report.unreached_states(), report.unreached_transitions()), (vec![], Some(vec![])));
 }
 
@@ -80,15 +77,22 @@ fn prove_accepts_no_less() {
 #[test]
 fn bounds_are_reported_and_decide_no_goal() {
     let small = |counter: &Counter| counter.count < 3;
-    let report =
-        check!(Counter::new(), [Up, Clear, Stop]).within(|own| small(own)).can_finish().prove();
+    let report = check!(Counter::new(), [Up, Clear, Stop])
+        .within(|own| small(own))
+        .without_updates()
+        .can_finish()
+        .prove();
     assert!(
         report
             .to_string()
             .starts_with("no failure in 5 states: all within the bounds, and 1 beyond")
     );
-    let report =
-        check!(Counter::new(), [Up, Stop]).within(|own| small(own)).can_finish().search().unwrap();
+    let report = check!(Counter::new(), [Up, Stop])
+        .within(|own| small(own))
+        .without_updates()
+        .can_finish()
+        .search()
+        .unwrap();
     assert!(!report.is_proof());
     assert!(
         report.to_string().contains("can't tell for 2 states whether it can finish"),

@@ -32,6 +32,8 @@ pub fn read(chart: &Chart<'_>, text: &str) -> Replay {
             Some(frame) => replay
                 .frames
                 .push(Frame { active: reader.active.iter().copied().collect(), ..frame }),
+            // A check prints the fields that a move has changed under it.
+            None if line.split(' ').nth(1) == Some("=") => {}
             None => replay.skipped += 1,
         }
     }

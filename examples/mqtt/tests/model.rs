@@ -2,7 +2,7 @@
 //! way, and both ends then repeat themselves.
 
 use core::hash::{Hash, Hasher};
-use fsm_core::check::{Check, Machines, Report, World};
+use fsm_core::check::{Check, Machines, Report, Timeline, World};
 use mqtt::session::{Session, SessionEvent, SessionOutput};
 use mqtt::{Options, Publish, QoS};
 use rumqttc::mqttbytes::v4::{self, ConnAck, ConnectReturnCode, Packet, SubscribeReasonCode};
@@ -60,7 +60,6 @@ enum Move {
     Publish,
     Open,
     Break,
-    Timer,
     BrokerReads,
     BrokerPublishes,
     ClientReads,
@@ -69,7 +68,7 @@ enum Move {
 /// Packets have no `Hash`.
 impl Hash for Link {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (&self.facts, self.session.next_timeout(), self.to_broker.len()).hash(hasher);
+        (&self.facts, self.to_broker.len()).hash(hasher);
         self.session.active().for_each(|state| state.hash(hasher));
         self.to_broker
             .iter()
@@ -88,10 +87,6 @@ impl World for Link {
             (Move::Publish, usize::from(facts.published) < MESSAGES.len()),
             (Move::Open, facts.line == Line::Dialing),
             (Move::Break, facts.line != Line::Down && may_fail),
-            (
-                Move::Timer,
-                self.session.next_timeout().is_some() && (facts.line == Line::Down || may_fail),
-            ),
             (Move::BrokerReads, !self.to_broker.is_empty()),
             (Move::BrokerPublishes, facts.line == Line::Accepted && can_publish),
             (Move::ClientReads, !self.to_client.is_empty()),
@@ -101,8 +96,7 @@ impl World for Link {
 
     fn make(&mut self, next: Move) {
         let (facts, mut outputs) = (&mut self.facts, Vec::new());
-        facts.faults +=
-            u8::from(matches!(next, Move::Break | Move::Timer) && facts.line != Line::Down);
+        facts.faults += u8::from(next == Move::Break);
         let mut tell = |event| _ = self.session.handle(event, &mut outputs);
         match next {
             Move::Publish => {
@@ -120,7 +114,6 @@ impl World for Link {
             }
             Move::Break => tell(SessionEvent::Closed),
             Move::ClientReads => tell(SessionEvent::Received(self.to_client.pop_front().unwrap())),
-            Move::Timer => self.session.advance(self.session.next_timeout().unwrap(), &mut outputs),
             Move::BrokerReads => self.broker_reads(),
             Move::BrokerPublishes => self.broker_goes_on(Progress::Published),
         }
@@ -129,6 +122,18 @@ impl World for Link {
 
     fn machines(&self, machines: &mut Machines<'_>) {
         machines.show("", &self.session);
+    }
+
+    fn keep_time(&mut self, timeline: &mut Timeline<'_>) {
+        let mut outputs = Vec::new();
+        timeline.drive(&mut self.session, |session, dt| session.advance(dt, &mut outputs));
+        // Each of the session's timers has an output.
+        self.facts.faults += u8::from(!outputs.is_empty() && self.facts.line != Line::Down);
+        outputs.into_iter().for_each(|output| self.obey(output));
+    }
+
+    fn may_wait(&self) -> bool {
+        self.facts.line == Line::Down || self.facts.faults < FAULTS
     }
 }
 
@@ -240,7 +245,8 @@ fn prove(start: Facts) -> Report {
             facts.delivered.len() <= 2
                 && facts.delivered.iter().all(|own| facts.forwarded.contains(own))
         })
-        .can_reach("all is done", |Link { facts, .. }| {
+        .fair_if(|own| *own != Move::Break)
+        .eventually("all is done", |Link { facts, .. }| {
             (facts.delivered.len(), facts.received) == (2, 1)
                 && facts.own_message == Progress::Complete
         })

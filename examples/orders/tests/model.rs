@@ -4,7 +4,7 @@ use orders::payment::PaymentEvent::Answered;
 
 /// An answer that is lost leaves the next timer to fire, and any answer may come again.
 #[test]
-fn whatever_the_partners_say_an_order_can_end_and_reopens_equal() {
+fn whatever_the_partners_say_at_first_an_order_ends_and_reopens_equal() {
     let partners = Partners::open(":memory:".as_ref()).unwrap();
     let report = fsm_core::check!(
         partners = &partners,
@@ -16,7 +16,9 @@ fn whatever_the_partners_say_an_order_can_end_and_reopens_equal() {
         !matches!(order.state(), OrderState::Shipped { receipt: 8 })
     })
     .reopens(serde_json::to_string, |text| serde_json::from_str(text))
-    .can_finish()
+    // It asks again for as long as it takes, so it ends only if the partners say yes at last.
+    .fair(["Answered(Done(7))", "Booked(Done(8))"])
+    .eventually("the end", |order| order.is_finished())
     .prove();
     assert_eq!(report.unreached_transitions(), Some(Vec::new()));
 }

@@ -4,6 +4,7 @@ use super::errors::Failure;
 use super::timers::Request;
 use crate::{EventId, NodeId, NodeIds};
 use alloc::{vec, vec::Vec};
+use core::ops::Range;
 
 const WORD: usize = usize::BITS as usize;
 
@@ -42,7 +43,7 @@ pub enum Call {
     Over,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Queued {
     /// An event that is to be offered.
     Due(EventId),
@@ -56,10 +57,16 @@ pub enum Queued {
     /// Any number of what a parent has raised beyond `queue`, which may grow. Each event has a bit,
     /// which it may share with others, and every `done` has the highest.
     Overflow(u32),
+    /// Any number of anything, in the place of what the search has forgotten.
+    Folded,
 }
 
 impl Queued {
     pub const DONE_BIT: u32 = 1 << 31;
+
+    pub fn is_any_number(self) -> bool {
+        matches!(self, Queued::Burst | Queued::Overflow(_) | Queued::Folded)
+    }
 
     pub fn bit_of(event: EventId) -> u32 {
         1 << (event.index() % 31)
@@ -117,6 +124,10 @@ impl Config {
         *word = *word & !(1 << (bit % WORD)) | (value as usize) << (bit % WORD);
     }
 
+    pub fn clear_bits(&mut self, bits: Range<usize>) {
+        bits.for_each(|bit| self.set_bit(bit, false));
+    }
+
     pub fn has(&self, state: NodeId) -> bool {
         self.bit(state.0 as usize)
     }
@@ -159,6 +170,7 @@ impl Config {
                     Queued::Watched(event) => event.index() * 3 + 3,
                     Queued::Done(state) => !state.index(),
                     Queued::Burst => 0,
+                    Queued::Folded => usize::MAX / 2,
                     Queued::Overflow(bits) => (bits as usize).rotate_left(8),
                 });
             }

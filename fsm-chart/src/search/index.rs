@@ -2,7 +2,9 @@
 
 use super::config::Config;
 use super::{NONE, Options};
-use crate::{Chart, EventId, EventIds, MACHINE, Node, NodeId, Raise, Related, Rules, Scope, Times};
+use crate::{
+    Chart, Cover, EventId, EventIds, MACHINE, Node, NodeId, Raise, Related, Rules, Scope, Times,
+};
 use crate::{ChildId, ChildIds, Raised, Transition, TransitionId, TransitionIds, Tree, Trigger};
 use alloc::{vec, vec::Vec};
 
@@ -25,6 +27,10 @@ pub struct Index<'a> {
     pub concerned: Vec<Vec<NodeId>>,
     /// By transition: its places in the chart's `related`.
     pub related: Vec<Vec<usize>>,
+    /// By transition: the covers that it is part of.
+    pub covers: Vec<Vec<&'a Cover<'a>>>,
+    /// The histories that are read only as their state is entered.
+    pub read_on_entry: Vec<NodeId>,
     pub with_always: Vec<NodeId>,
     pub with_polled: Vec<NodeId>,
     /// By child: the states that wait for its `done`.
@@ -54,6 +60,8 @@ impl<'a> Index<'a> {
             memory: vec![NONE; chart.states.len()],
             concerned: Vec::new(),
             related: Vec::new(),
+            covers: vec![Vec::new(); chart.transitions.len()],
+            read_on_entry: Vec::new(),
             with_always: Vec::new(),
             with_polled: Vec::new(),
             awaiting: Vec::new(),
@@ -103,6 +111,11 @@ impl<'a> Index<'a> {
             index.related[one as usize].push(number);
             index.related[other as usize].push(number);
         }
+        let holds =
+            |own: &&Cover<'_>| options.relates_patterns && (options.words_bind || !own.has_words);
+        for cover in chart.covers.iter().filter(holds) {
+            cover.transitions.iter().for_each(|id| index.covers[id.index()].push(cover));
+        }
         index.first_memory = index.bits;
         for transition in chart.transitions {
             for branch in transition.branches.all() {
@@ -112,7 +125,20 @@ impl<'a> Index<'a> {
         for state in chart.states {
             index.make_room_to_remember(state.initial.all());
         }
+        let used = index.tree.histories().filter(|own| index.memory[own.index()] != NONE);
+        index.read_on_entry =
+            used.filter(|&own| !index.is_entered_from_inside(index.tree.parent(own))).collect();
         index
+    }
+
+    /// Whether a transition that keeps this state active may lead to one of its histories.
+    fn is_entered_from_inside(&self, state: NodeId) -> bool {
+        let branches = self.chart.transitions.iter().flat_map(|own| own.branches.all());
+        let may_be_history = |&own: &NodeId| own == state || self.tree.is_history(own);
+        branches.zip(&self.scopes).any(|(branch, scope)| {
+            scope.as_ref().is_some_and(|own| own.within == state)
+                && branch.targets.all().iter().any(may_be_history)
+        })
     }
 
     fn add_transition(&mut self, id: TransitionId) {

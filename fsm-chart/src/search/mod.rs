@@ -3,10 +3,12 @@
 //! Every user's build compiles this, and the macro runs it unoptimised. So it keeps to plain loops
 //! and few kinds of vector.
 
+mod causes;
 mod children;
 mod config;
 mod entering;
 mod errors;
+mod folding;
 mod index;
 mod order;
 mod path;
@@ -20,8 +22,10 @@ mod verdicts;
 #[cfg(feature = "walk")]
 pub mod walk;
 
+pub use causes::Cause;
 pub use order::Order;
 pub use path::{Assumption, Stage, Stimulus};
+pub use verdicts::Finding;
 
 use crate::Chart;
 use alloc::{vec, vec::Vec};
@@ -44,8 +48,10 @@ pub struct Options<'a> {
     pub tries_reset: bool,
     /// Whether a word in a pattern that looks like a binding is taken for one.
     pub words_bind: bool,
-    /// Whether equal patterns agree, and disjoint ones don't both match.
+    /// Whether equal patterns agree, disjoint ones don't both match, and exhaustive ones don't all fail.
     pub relates_patterns: bool,
+    /// Whether it may forget the middle of a long queue, and so leave a finding in doubt.
+    pub folds_queue: bool,
     pub order: Option<Order<'a>>,
 }
 
@@ -62,6 +68,8 @@ pub struct Search<'a> {
     first_taken: Vec<usize>,
     /// The edge that breaks the `before` or `after` claim.
     broken: usize,
+    /// Whether a run that is in doubt breaks it.
+    may_be_broken: bool,
     settled: usize,
     steps: usize,
 }
@@ -73,6 +81,8 @@ struct Place {
     /// The edges from here.
     ways_out: (usize, usize),
     same_bucket: usize,
+    /// Whether the run to it has folded the queue. Its configuration may have a sure place too.
+    is_in_doubt: bool,
 }
 
 struct Edge {
@@ -80,6 +90,7 @@ struct Edge {
     to: usize,
     stimulus: Stimulus,
     answers: (usize, usize),
+    folds: bool,
 }
 
 impl<'a> Search<'a> {
@@ -93,11 +104,18 @@ impl<'a> Search<'a> {
             buckets: vec![NONE; if options.limit < 1 << 16 { options.limit + 1 } else { 1 << 16 }],
             first_taken: vec![NONE; index.scopes.len()],
             broken: NONE,
+            may_be_broken: false,
             settled: 0,
             steps: 0,
             index,
         };
-        search.places.push(Place { config, way_in: NONE, ways_out: (0, 0), same_bucket: NONE });
+        search.places.push(Place {
+            config,
+            way_in: NONE,
+            ways_out: (0, 0),
+            same_bucket: NONE,
+            is_in_doubt: false,
+        });
         search.expand(0, Stimulus::Start);
         let mut layer = 1;
         while layer < search.places.len() && search.goes_on() {
@@ -137,6 +155,11 @@ impl<'a> Search<'a> {
             && self.steps / STEPS_PER_CONFIGURATION <= limit
     }
 
+    /// Whether a search that doesn't fold the queue would differ.
+    pub fn has_folded(&self) -> bool {
+        self.may_be_broken || self.edges.iter().any(|edge| edge.folds)
+    }
+
     /// Follows a stimulus with every combination of answers to its unknowns.
     fn expand(&mut self, from: usize, stimulus: Stimulus) {
         if self.places[from].ways_out.1 == 0 {
@@ -164,10 +187,14 @@ impl<'a> Search<'a> {
         self.steps += 1;
         let mut run = Run::new(&self.index, &self.places[from].config, answers);
         let result = run.apply(stimulus);
-        let Run { config, taken, counts, .. } = run;
-        let edge = self.edges.len();
+        let Run { config, taken, counts, has_folded: folds, .. } = run;
+        let (edge, is_in_doubt) = (self.edges.len(), folds || self.places[from].is_in_doubt);
         match result {
             Err(Cut::RunEnds) => return counts,
+            Err(Cut::ClaimBroken) if is_in_doubt => {
+                self.may_be_broken = true;
+                return counts;
+            }
             Err(Cut::ClaimBroken) => self.broken = edge,
             Ok(()) | Err(Cut::Failed) => {}
         }
@@ -176,26 +203,28 @@ impl<'a> Search<'a> {
                 self.first_taken[branch] = edge;
             }
         }
-        let (to, start) = (self.visit(config, edge), self.answers.len());
+        let (to, start) = (self.visit(config, edge, is_in_doubt), self.answers.len());
         for &answer in &*answers {
             self.answers.push(answer);
         }
-        self.edges.push(Edge { from, to, stimulus, answers: (start, self.answers.len()) });
+        self.edges.push(Edge { from, to, stimulus, answers: (start, self.answers.len()), folds });
         counts
     }
 
-    fn visit(&mut self, config: Config, way_in: usize) -> usize {
+    fn visit(&mut self, config: Config, way_in: usize, is_in_doubt: bool) -> usize {
         let bucket = config.hash() % self.buckets.len();
         let mut place = self.buckets[bucket];
         while place != NONE {
-            if self.places[place].config == config {
+            if self.places[place].config == config
+                && (is_in_doubt || !self.places[place].is_in_doubt)
+            {
                 return place;
             }
             place = self.places[place].same_bucket;
         }
         let same_bucket = core::mem::replace(&mut self.buckets[bucket], self.places.len());
         self.settled += config.is_settled as usize;
-        self.places.push(Place { config, way_in, ways_out: (0, 0), same_bucket });
+        self.places.push(Place { config, way_in, ways_out: (0, 0), same_bucket, is_in_doubt });
         self.places.len() - 1
     }
 }

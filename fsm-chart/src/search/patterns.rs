@@ -26,7 +26,10 @@ impl Run<'_> {
 
     /// `event` is `None` for a `done`.
     pub fn may_match(&mut self, id: TransitionId, event: Option<EventId>) -> bool {
-        let matches = match self.decided(id, event) {
+        let matches = match self
+            .decided(id, event)
+            .or_else(|| self.is_last_of_cover(id, event).then_some(true))
+        {
             Some(matches) => matches,
             None => {
                 let matches = self.choose(2) == 1;
@@ -37,10 +40,18 @@ impl Run<'_> {
                 matches
             }
         };
-        if !self.index.related[id.index()].is_empty() {
-            self.matched.push((id, matches));
-        }
+        self.matched.push((id, matches));
         matches
+    }
+
+    fn is_last_of_cover(&self, id: TransitionId, event: Option<EventId>) -> bool {
+        let has_failed = |&other: &TransitionId| {
+            self.matched.contains(&(other, false)) || self.decided(other, event) == Some(false)
+        };
+        self.index.covers[id.index()].iter().any(|cover| {
+            cover.event.is_none_or(|own| Some(own) == event)
+                && cover.transitions.iter().filter(|&&other| other != id).all(has_failed)
+        })
     }
 
     fn decided(&self, id: TransitionId, event: Option<EventId>) -> Option<bool> {

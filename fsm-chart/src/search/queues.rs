@@ -45,6 +45,7 @@ impl Run<'_> {
                     None
                 }
                 (Times::Once, Raised::Event(event)) => Some(event),
+                (_, uncertain) if self.last_burst_has(uncertain) => None,
                 (Times::AtMostOnce, Raised::Event(event)) => {
                     let is_raised = self.choose(2) == 1;
                     self.assume(Assumption::Raised(event, is_raised));
@@ -59,10 +60,20 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Whether the queue ends with a burst that may hold this event already.
+    fn last_burst_has(&self, raised: Raised) -> bool {
+        let in_bursts = &self.index.in_bursts;
+        match (self.config.raised.last(), raised) {
+            (Some(Queued::Burst), Raised::Event(event)) => in_bursts[event.index()],
+            (Some(Queued::Burst), _) => !in_bursts.contains(&false),
+            (last, _) => last == Some(&Queued::Folded),
+        }
+    }
+
     fn queue_burst(&mut self) {
         let index = self.index;
         match self.config.raised.last_mut() {
-            Some(Queued::Burst) => {}
+            Some(Queued::Burst | Queued::Folded) => {}
             Some(Queued::Overflow(bits)) => {
                 let in_bursts = EventIds::new(0, index.in_bursts.len())
                     .filter(|event| index.in_bursts[event.index()]);
@@ -76,8 +87,8 @@ impl Run<'_> {
     /// limit, which this chart can't show.
     pub fn queue(&mut self, queued: Queued) -> Result<(), Cut> {
         let (chart, raised) = (self.index.chart, &mut self.config.raised);
-        let is_full =
-            raised.iter().filter(|&&earlier| earlier != Queued::Burst).count() >= chart.queue;
+        let certain = raised.iter().filter(|own| !matches!(own, Queued::Burst | Queued::Folded));
+        let is_full = certain.count() >= chart.queue;
         if !is_full || chart.children.is_empty() {
             raised.push(queued);
             return if is_full { Err(Cut::RunEnds) } else { Ok(()) };
@@ -93,10 +104,10 @@ impl Run<'_> {
 
     pub fn offer_raised(&mut self) -> Result<bool, Cut> {
         let Some(&oldest) = self.config.raised.first() else { return Ok(false) };
-        let next = match oldest {
-            Queued::Burst | Queued::Overflow(_) => self.choose_from(oldest),
-            _ => Some(oldest),
-        };
+        let next = if oldest.is_any_number() { self.choose_from(oldest) } else { Some(oldest) };
+        if oldest.is_any_number() && next.is_some() && self.index.options.folds_queue {
+            self.fold_queue();
+        }
         if let Some(next @ Queued::Due(event)) = next {
             if let Some(place) = self.place_ahead_of(event) {
                 if next != oldest {
@@ -125,8 +136,12 @@ impl Run<'_> {
     /// The next of any number, or none.
     fn choose_from(&mut self, many: Queued) -> Option<Queued> {
         let index = self.index;
-        let Queued::Overflow(bits) = many else {
-            return self.choose_event(&|event| index.in_bursts[event.index()]).map(Queued::Due);
+        let bits = match many {
+            Queued::Overflow(bits) => bits,
+            Queued::Folded => u32::MAX,
+            _ => {
+                return self.choose_event(&|event| index.in_bursts[event.index()]).map(Queued::Due);
+            }
         };
         if bits & Queued::DONE_BIT != 0 {
             let is_done =

@@ -40,6 +40,8 @@ pub struct Run<'r> {
     pub is_exiting: bool,
     /// The patterns that were asked about the event being offered, with their answers.
     pub matched: Vec<(TransitionId, bool)>,
+    /// Whether this run has forgotten a part of the queue.
+    pub has_folded: bool,
     /// Kept only when a path is being explained, each with the number of unknowns read by then.
     pub assumptions: Option<Vec<(usize, Assumption)>>,
 }
@@ -59,6 +61,7 @@ impl<'r> Run<'r> {
             is_watched: false,
             is_exiting: false,
             matched: Vec::new(),
+            has_folded: false,
             assumptions: None,
         }
     }
@@ -102,6 +105,7 @@ impl<'r> Run<'r> {
             return Ok(());
         }
         self.serve_requests();
+        self.forget_unreadable_memory();
         let (any_called, config) = (self.any_called(), &mut self.config);
         if index.is_finished(config) {
             (config.raised, config.deferred) = (Vec::new(), Vec::new());
@@ -114,6 +118,18 @@ impl<'r> Run<'r> {
             config.call = Call::Over;
         }
         Ok(())
+    }
+
+    /// Leaving a state writes its histories afresh, so what they hold while it is active would only
+    /// multiply the configurations.
+    fn forget_unreadable_memory(&mut self) {
+        let index = self.index;
+        for &history in &index.read_on_entry {
+            let (state, start) = (index.tree.parent(history), index.memory[history.index()]);
+            if self.config.has(state) {
+                self.config.clear_bits(start..start + index.tree.below(state).size());
+            }
+        }
     }
 
     fn respond(&mut self, stimulus: Stimulus) -> Result<(), Cut> {
@@ -175,9 +191,7 @@ impl<'r> Run<'r> {
             self.void_exit_requests(MACHINE);
             self.start_named_timers(MACHINE);
         }
-        for bit in index.first_memory..index.bits {
-            self.config.set_bit(bit, false);
-        }
+        self.config.clear_bits(index.first_memory..index.bits);
         self.config.deferred = Vec::new();
         (self.config.always_failed, self.config.has_entered_awaited) = (false, false);
         self.replace(MACHINE, Extent::Inside(MACHINE), &[]);

@@ -1,70 +1,87 @@
-//! What a finished search can tell. Each run is the shortest, and empty if there is none.
+//! What a finished search can tell. Each run is the shortest that doesn't fold the queue.
 
 use super::config::Config;
-use super::{NONE, Search, Stage, Stimulus};
-use crate::{Logic, NodeId, TransitionId, Tree};
+use super::{Edge, NONE, Search, Stage, Stimulus};
+use crate::{Logic, NodeId, TransitionId};
 use alloc::{vec, vec::Vec};
 
+/// What a search says of a claim.
+pub enum Finding {
+    Holds,
+    Broken(Vec<Stage>),
+    /// The search has reached its limit, or has found a run only beyond a fold.
+    Unknown,
+}
+
+/// Is given a place, with its configuration.
+type Test<'t> = &'t dyn Fn(usize, &Config) -> bool;
+
 impl Search<'_> {
-    /// The edge to the first place that passes the test.
-    fn first(&self, test: &dyn Fn(usize, &Config) -> bool) -> usize {
-        for place in 1..self.places.len() {
-            if test(place, &self.places[place].config) {
-                return self.places[place].way_in;
-            }
-        }
-        NONE
+    /// The edge to the first place that passes the test, and isn't in doubt.
+    fn first(&self, test: Test<'_>) -> usize {
+        let mut places = self.places.iter().enumerate().skip(1);
+        let found = places.find(|(number, own)| !own.is_in_doubt && test(*number, &own.config));
+        found.map_or(NONE, |(_, own)| own.way_in)
     }
 
-    /// A run that settles with `condition` true.
-    pub fn settles_with(&self, condition: &[Logic]) -> Vec<Stage> {
-        let edge = self.first(&|_, config| {
-            config.is_settled && matches!(Logic::value(condition, &|s| config.has(s)), Some(true))
-        });
-        self.path(edge, false)
+    fn any(&self, test: Test<'_>) -> bool {
+        self.places.iter().enumerate().skip(1).any(|(number, own)| test(number, &own.config))
     }
 
-    /// A run that breaks the `before` or `after` claim.
-    pub fn out_of_order(&self) -> Vec<Stage> {
-        self.path(self.broken, false)
+    fn finding(&self, breaking_edge: usize, is_in_doubt: bool) -> Finding {
+        match breaking_edge {
+            NONE if is_in_doubt || !self.is_complete() => Finding::Unknown,
+            NONE => Finding::Holds,
+            edge => Finding::Broken(self.path(edge, false)),
+        }
     }
 
-    /// A run after which nothing but a `reset` makes `condition` true. The search must be complete.
-    pub fn cut_off_from(&self, condition: &[Logic]) -> Vec<Stage> {
-        // For each place its last way in, and for each edge the one before it to the same place.
-        let (mut last_in, mut earlier) = (vec![NONE; self.places.len()], Vec::new());
-        for edge in &self.edges {
-            earlier.push(last_in[edge.to]);
-            if !matches!(edge.stimulus, Stimulus::Reset) {
-                last_in[edge.to] = earlier.len() - 1;
-            }
+    pub fn never_settles_with(&self, condition: &[Logic]) -> Finding {
+        let breaks = |_, config: &Config| config.is_settled && holds(condition, config);
+        self.finding(self.first(&breaks), self.any(&breaks))
+    }
+
+    /// For the `before` or `after` claim.
+    pub fn keeps_order(&self) -> Finding {
+        self.finding(self.broken, self.may_be_broken)
+    }
+
+    /// Whether something other than a `reset` can always make `condition` true.
+    pub fn can_always_reach(&self, condition: &[Logic]) -> Finding {
+        if !self.is_complete() {
+            return Finding::Unknown;
         }
-        let (mut leads_there, mut open) = (Vec::new(), Vec::new());
-        for place in &self.places {
-            let is_there = matches!(Logic::value(condition, &|s| place.config.has(s)), Some(true));
-            if is_there {
-                open.push(leads_there.len());
-            }
-            leads_there.push(is_there);
+        let may_lead = self.leading_to(condition, &|_| true);
+        let surely_leads = self.leading_to(condition, &|edge| !edge.folds);
+        let counts = |config: &Config| config.is_settled && !config.is_stillborn();
+        self.finding(
+            self.first(&|place, config| counts(config) && !may_lead[place]),
+            self.any(&|place, config| counts(config) && !surely_leads[place]),
+        )
+    }
+
+    /// By place: whether such edges lead from it to where `condition` is true.
+    fn leading_to(&self, condition: &[Logic], is_open: &dyn Fn(&Edge) -> bool) -> Vec<bool> {
+        let mut sources = vec![Vec::new(); self.places.len()];
+        for edge in
+            self.edges.iter().filter(|own| !matches!(own.stimulus, Stimulus::Reset) && is_open(own))
+        {
+            sources[edge.to].push(edge.from);
         }
+        let mut leads_there =
+            Vec::from_iter(self.places.iter().map(|own| holds(condition, &own.config)));
+        let mut open = Vec::from_iter((0..self.places.len()).filter(|&place| leads_there[place]));
         while let Some(place) = open.pop() {
-            let mut edge = last_in[place];
-            while edge != NONE {
-                let from = self.edges[edge].from;
-                if !leads_there[from] {
-                    leads_there[from] = true;
+            for &from in &sources[place] {
+                if !core::mem::replace(&mut leads_there[from], true) {
                     open.push(from);
                 }
-                edge = earlier[edge];
             }
         }
-        let edge = self.first(&|place, config| {
-            config.is_settled && !config.is_stillborn() && !leads_there[place]
-        });
-        self.path(edge, false)
+        leads_there
     }
 
-    /// A run that enters `state`, to the end of its last call.
+    /// A run that enters `state`, to the end of its last call. It is empty if there is none.
     pub fn entering(&self, state: NodeId) -> Vec<Stage> {
         self.path(self.first(&|_, config| config.has(state)), true)
     }
@@ -73,14 +90,8 @@ impl Search<'_> {
     pub fn taking(&self, transition: TransitionId, branch: usize) -> Vec<Stage> {
         self.path(self.first_taken[self.index.first_branch[transition.index()] + branch], true)
     }
+}
 
-    /// How many of the leaves in `state` were seen active.
-    pub fn leaves_seen(&self, state: NodeId) -> usize {
-        let mut count = 0;
-        for inner in self.index.tree.span(state) {
-            let is_seen = || self.first(&|_, config| config.has(inner)) != NONE;
-            count += (self.index.tree.is_leaf(inner) && is_seen()) as usize;
-        }
-        count
-    }
+fn holds(condition: &[Logic], config: &Config) -> bool {
+    Logic::value(condition, &|state| config.has(state)) == Some(true)
 }

@@ -34,6 +34,7 @@ impl<'a> Walk<'a> {
             tries_reset: true,
             words_bind: true,
             relates_patterns: true,
+            folds_queue: false,
             order: None,
         };
         let index = Index::new(chart, options);

@@ -6,28 +6,31 @@ use crate::diagnostics::{Applies, Diagnostics};
 use crate::model::options::Lint;
 use crate::model::{Claim, ClaimKind, Model};
 use crate::rust::Name;
-use fsm_chart::search::{Assumption, Options, Order, Search, Stage};
-use fsm_chart::{Chart, MACHINE, NodeId, Tree};
+use fsm_chart::search::{Assumption, Cause, Finding, Options, Order, Search, Stage};
+use fsm_chart::{Chart, MACHINE, TransitionId, Tree};
+use proc_macro2::Ident;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-const REGIONS_NAMED: usize = 6;
+const CAUSES_NAMED: usize = 6;
 
 /// Which runs a search follows.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reading {
     /// A word in a pattern that looks like a binding may be a constant.
     Wary,
     Trusting,
     WithReset,
-    /// Equal patterns may disagree, and disjoint ones may both match.
+    /// Each pattern may match or not, whatever the others do.
     PatternsApart,
 }
 
 struct Prover<'m> {
     model: &'m Model,
     chart: &'m Chart<'m>,
-    /// By reading. All claims share these, but those with `before` or `after`.
-    searches: [Option<Search<'m>>; 4],
+    /// By reading, and by whether they fold the queue. All claims share these, but those with `before`
+    /// or `after`.
+    searches: BTreeMap<(Reading, bool), Search<'m>>,
 }
 
 /// Prints as the message for a claim that doesn't hold.
@@ -36,18 +39,15 @@ struct Verdict<'m> {
     chart: &'m Chart<'m>,
     claim: &'m Claim,
     reading: Reading,
-    /// The run that breaks the claim, if there is one.
-    run: Vec<Stage>,
-    /// If the search reached its limit: by state, how many leaves it saw in each region.
-    leaves_seen: Vec<usize>,
+    finding: Finding,
+    /// Why the search couldn't tell.
+    causes: Vec<(Cause, usize)>,
 }
 
 pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
-    let mut prover = Prover { model, chart, searches: [None, None, None, None] };
-    let mut has_bare_words = false;
-    for transition in &model.transitions {
-        has_bare_words |= !transition.bare_words.is_empty();
-    }
+    let mut prover = Prover { model, chart, searches: BTreeMap::new() };
+    let has_bare_words = model.transitions.iter().any(|own| !own.bare_words.is_empty())
+        || chart.covers.iter().any(|cover| cover.has_words);
     let (levels, mut has_given_up) = (model[MACHINE].levels, false);
     for claim in &model.claims {
         let mut verdict = prover.judge(claim, Reading::Wary);
@@ -57,15 +57,15 @@ pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
                 rests_on_bindings(&doubt, found);
             }
         }
-        let may_rest_on_patterns =
-            matches!(claim.kind, ClaimKind::Reachable) && !chart.related.is_empty();
+        let may_rest_on_patterns = matches!(claim.kind, ClaimKind::Reachable)
+            && !(chart.related.is_empty() && chart.covers.is_empty());
         if !verdict.holds()
             && may_rest_on_patterns
             && prover.judge(claim, Reading::PatternsApart).holds()
         {
             report(Lint::BrokenByPatterns, levels, claim.site, found, format_args!("{verdict}"));
         } else if !verdict.holds() {
-            if !verdict.run.is_empty() || !std::mem::replace(&mut has_given_up, true) {
+            if !verdict.run().is_empty() || !std::mem::replace(&mut has_given_up, true) {
                 error!(found, claim.site, "{verdict}");
             }
         } else if levels.of(Lint::BrokenByReset) != Level::Allow && chart.reset_differs() {
@@ -79,6 +79,18 @@ pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
 
 impl<'m> Prover<'m> {
     fn judge(&mut self, claim: &'m Claim, reading: Reading) -> Verdict<'m> {
+        let verdict =
+            self.search(claim, reading, true).or_else(|| self.search(claim, reading, false));
+        verdict.expect("a search that doesn't fold gives a verdict")
+    }
+
+    /// It is `None` if folding the queue may be why it can't tell.
+    fn search(
+        &mut self,
+        claim: &'m Claim,
+        reading: Reading,
+        folds_queue: bool,
+    ) -> Option<Verdict<'m>> {
         let (model, chart) = (self.model, self.chart);
         let state = |name: &Name| model.node(&name.text).expect("the checks resolved every claim");
         let options = Options {
@@ -87,29 +99,40 @@ impl<'m> Prover<'m> {
             tries_reset: reading == Reading::WithReset,
             words_bind: reading != Reading::Wary,
             relates_patterns: reading != Reading::PatternsApart,
+            folds_queue,
             order: None,
         };
-        let mut verdict =
-            Verdict { model, chart, claim, reading, run: Vec::new(), leaves_seen: Vec::new() };
+        let conclude = |search: &Search<'_>, finding| {
+            let causes = match finding {
+                Finding::Unknown if search.has_folded() => return None,
+                Finding::Unknown => search.causes(),
+                Finding::Holds | Finding::Broken(_) => Vec::new(),
+            };
+            Some(Verdict { model, chart, claim, reading, finding, causes })
+        };
         let condition = &model.logic(&claim.condition);
         if let ClaimKind::NeverBefore(name) | ClaimKind::NeverAfter(name) = &claim.kind {
             let is_after = matches!(claim.kind, ClaimKind::NeverAfter(_));
             let order = Some(Order { condition, awaited: state(name), is_after });
             let search = Search::new(chart, Options { order, ..options });
-            verdict.conclude(&search, search.out_of_order());
-            return verdict;
+            return conclude(&search, search.keeps_order());
         }
-        let search = match &mut self.searches[reading as usize] {
-            Some(search) => search,
-            empty => empty.insert(Search::new(chart, options)),
-        };
-        let run = match &claim.kind {
-            ClaimKind::Reachable if search.is_complete() => search.cut_off_from(condition),
-            ClaimKind::Reachable => Vec::new(),
-            _ => search.settles_with(condition),
-        };
-        verdict.conclude(search, run);
-        verdict
+        let search = self
+            .searches
+            .entry((reading, folds_queue))
+            .or_insert_with(|| Search::new(chart, options));
+        match claim.kind {
+            ClaimKind::Reachable => conclude(search, search.can_always_reach(condition)),
+            _ => conclude(search, search.never_settles_with(condition)),
+        }
+    }
+}
+
+/// The words that a search takes for bindings when it trusts them.
+fn trusted_words(model: &Model, chart: &Chart<'_>, id: TransitionId) -> Vec<Ident> {
+    match chart.covers.iter().any(|cover| cover.transitions.contains(&id)) {
+        true => model[id].words_that_may_bind(),
+        false => model[id].bare_words.clone(),
     }
 }
 
@@ -119,14 +142,16 @@ fn rests_on_bindings(doubt: &Verdict<'_>, found: &mut Diagnostics) {
     let (mut in_run, mut others) = (Vec::new(), Vec::new());
     for id in model.all_transitions() {
         let mut is_in_run = false;
-        for stage in &doubt.run {
+        for stage in doubt.run() {
             for assumption in &stage.assumptions {
                 is_in_run |= matches!(*assumption, Assumption::Matches(own, false) if own == id);
             }
         }
-        for word in &model[id].bare_words {
-            if is_in_run { &mut in_run } else { &mut others }.push(word.clone());
-        }
+        if is_in_run { &mut in_run } else { &mut others }.extend(trusted_words(
+            model,
+            doubt.chart,
+            id,
+        ));
     }
     found.error_if(Applies::IfAnyIsConstant, &in_run, claim.site, format_args!("{doubt}"));
     found.error_if(
@@ -143,18 +168,12 @@ fn rests_on_bindings(doubt: &Verdict<'_>, found: &mut Diagnostics) {
 
 impl Verdict<'_> {
     fn holds(&self) -> bool {
-        self.run.is_empty() && self.leaves_seen.is_empty()
+        matches!(self.finding, Finding::Holds)
     }
 
-    fn conclude(&mut self, search: &Search<'_>, run: Vec<Stage>) {
-        let tree = self.model.tree.as_slice();
-        if run.is_empty() && !search.is_complete() {
-            for state in tree.states() {
-                let is_region = tree.is_region(state) && !tree.is_parallel(state);
-                self.leaves_seen.push(if is_region { search.leaves_seen(state) } else { 0 });
-            }
-        }
-        self.run = run;
+    /// Empty unless the claim is broken.
+    fn run(&self) -> &[Stage] {
+        if let Finding::Broken(run) = &self.finding { run } else { &[] }
     }
 
     fn write_refutation(&self, when: &str, f: &mut Formatter<'_>) -> fmt::Result {
@@ -173,9 +192,9 @@ impl Verdict<'_> {
                 &self.claim.text["reachable ".len()..]
             ),
         }?;
-        for number in 0..self.run.len() {
+        for (number, stage) in self.run().iter().enumerate() {
             write!(f, "\n  {}. ", number + 1)?;
-            self.write_stage(&self.run[number], f)?;
+            self.write_stage(stage, f)?;
         }
         f.write_str(match self.claim.kind {
             ClaimKind::Reachable => "\nadd a way back, or change the claim",
@@ -200,45 +219,26 @@ impl Verdict<'_> {
         Ok(())
     }
 
-    /// Names the largest regions first.
     fn write_causes(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (model, mut counts) = (self.model, self.leaves_seen.clone());
-        let (mut joint, mut regions) = ("", 0);
-        let mut cause =
-            |text: fmt::Arguments<'_>| write!(f, "{}{text}", std::mem::replace(&mut joint, ", "));
-        loop {
-            let mut most = 0;
-            for state in 0..counts.len() {
-                most = if counts[state] > counts[most] { state } else { most };
-            }
-            if counts[most] < 2 {
-                break;
-            }
-            if regions < REGIONS_NAMED {
-                cause(format_args!(
-                    "`{}` ({} states)",
-                    model.name(NodeId::at(most)),
-                    counts[most]
-                ))?;
-            }
-            (counts[most], regions) = (0, regions + 1);
-        }
-        let (has_histories, mut defers) = (!model.used_histories().is_empty(), false);
-        for state in &model.states {
-            defers |= !state.defers.is_empty();
-        }
-        if regions > REGIONS_NAMED {
-            cause(format_args!("{} more regions", regions - REGIONS_NAMED))?;
-        }
-        if has_histories {
-            cause(format_args!("what histories remember"))?;
-        }
-        if defers {
-            cause(format_args!("deferred events"))
-        } else if regions == 0 && !has_histories {
-            cause(format_args!("states, timers, guards and raised events"))
-        } else {
-            Ok(())
+        let named = self.causes.iter().take(CAUSES_NAMED).map(|&(cause, ways)| {
+            let what = match cause {
+                Cause::Region(state) => {
+                    return format!("`{}` ({ways} states)", self.model.name(state));
+                }
+                Cause::Histories => "what histories remember",
+                Cause::Timers => "which timers have fired",
+                Cause::FinishedChildren => "which children have finished",
+                Cause::DeferredEvents => "the deferred events that wait",
+                Cause::RaisedEvents => "the raised events that wait",
+                Cause::Unknowns => "the guards, patterns and events that one step may meet",
+            };
+            format!("{what} ({ways} ways)")
+        });
+        let more = (self.causes.len() > CAUSES_NAMED)
+            .then(|| format!("{} more", self.causes.len() - CAUSES_NAMED));
+        match Vec::from_iter(named.chain(more)).join(", ") {
+            causes if causes.is_empty() => f.write_str("the states and their transitions"),
+            causes => f.write_str(&causes),
         }
     }
 }
@@ -246,7 +246,7 @@ impl Verdict<'_> {
 impl Display for Verdict<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let when = if self.reading == Reading::WithReset { " after a `reset`" } else { "" };
-        if !self.run.is_empty() {
+        if !self.run().is_empty() {
             return self.write_refutation(when, f);
         }
         let (claim, limit) = (&self.claim.text, self.model.options.max_configurations);

@@ -6,7 +6,10 @@ use super::names::SOME;
 use super::walk::{self, Visit};
 use super::{Emitter, code, number, settling, when};
 use crate::flow::{Borrows, BranchId, Mode};
+use crate::ids::FieldId;
 use crate::model::Invariant;
+use crate::plan::Part;
+use crate::rust::generics::ParamKind;
 use fsm_chart::NodeId;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -45,9 +48,40 @@ pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     })
 }
 
-/// The event goes through `Any`, so its type may have no parameter.
+/// A check is no proof if a chart has code for `update` that never ran.
+pub fn note_update(cx: &Emitter<'_>) -> TokenStream {
+    let rt = &cx.names.rt;
+    when(cx.features.check && cx.chart.has_updates, || quote!(#rt::updates(Self::CHART);))
+}
+
+/// The method that lets a failed check print the fields that a move has changed.
+pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
+    let (f, rt) = (Body::new(cx), &cx.names.rt);
+    when(cx.features.check && !cx.features.editor && cx.plan.is_whole(), || {
+        let shows = walk::each_active_state(&f, |state| {
+            let show = |field: FieldId| {
+                let name = &cx.model[field].name;
+                let text = name.text.trim_start_matches("r#");
+                Visit::Borrowing(
+                    Borrows::of_parts([Part::Field(field)], Mode::Shared),
+                    quote!(__show(#text, #rt::checking::MaybeDebug(#name).get());),
+                )
+            };
+            let fields = cx.model[state].fields.iter();
+            fields.filter(|&field| cx.model[field].child.is_none()).map(show).collect()
+        });
+        when(
+            !shows.is_empty(),
+            || quote!(fn show_fields(&self, __show: #rt::checking::ShowField<'_>) { #shows }),
+        )
+    })
+}
+
+/// The event goes through `Any`, so its type may have none of the machine's lifetimes.
 pub fn takes_given_results(cx: &Emitter<'_>) -> bool {
-    cx.model.options.check && cx.uses.activities > 0 && cx.model.generics.params.is_empty()
+    let in_events = cx.model.generics.params.iter().zip(cx.model.event_params());
+    let mut kinds = in_events.filter(|&(_, is_used)| is_used).map(|(param, _)| param.kind);
+    cx.model.options.check && cx.uses.activities > 0 && kinds.all(|own| own != ParamKind::Lifetime)
 }
 
 /// Takes the event that the model checker has for this child, if it has one. With no runner, nothing

@@ -200,7 +200,8 @@ pub fn frame(f: &Body<'_>) -> TokenStream {
         f.model.has_step(Occasion::Update).then(|| f.run(Helper::Step(Occasion::Update), []));
     let has_blocks = f.uses.children || f.model.states.iter().any(|state| state.update.is_some());
     let blocks = has_blocks.then(|| f.run(Helper::UpdateBlocks, [quote!(dt)]));
-    poll.into_iter().chain(blocks).flat_map(|step| [step, settling::after_step(f)]).collect()
+    let steps = poll.into_iter().chain(blocks).flat_map(|step| [step, settling::after_step(f)]);
+    [checking::note_update(f)].into_iter().chain(steps).collect()
 }
 
 /// Runs the `update` blocks of the active states, and their children's frames.

@@ -2,8 +2,8 @@
 
 use super::{EventType, Model};
 use fsm_chart::{
-    Activity, Branch, Chart, Child, GuardedDefer, Invariant, List, NamedTimer, NodeId, Pause,
-    State, Transition, Tree, Trigger,
+    Activity, Branch, Chart, Child, Cover, GuardedDefer, Invariant, List, NamedTimer, NodeId,
+    Pause, State, Transition, Tree, Trigger,
 };
 
 impl Model {
@@ -84,7 +84,14 @@ impl Model {
         }));
         let pauses =
             conditions.iter().map(|&(state, text, ref logic)| Pause { state, text, logic });
+        let exhaustive = self.exhaustive_patterns();
+        let covers = exhaustive.iter().map(|&(event, ref transitions)| {
+            let has_words =
+                transitions.iter().any(|&id| !self[id].words_that_may_bind().is_empty());
+            Cover { event, transitions, has_words }
+        });
         work(&Chart {
+            covers: &Vec::from_iter(covers),
             pauses: &Vec::from_iter(pauses),
             guarded_defers: &self.guarded_defers(),
             children: &self.chart_children(),

@@ -12,6 +12,7 @@ mod errors;
 mod events;
 mod occasion;
 pub mod options;
+mod params;
 mod parts;
 mod pauses;
 mod readers;
@@ -137,6 +138,7 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
     model.resolve(trace, bodies, found);
     model.mark_shared();
     model.mark_failing_blocks();
+    model.bound_for_samples();
     model
 }
 

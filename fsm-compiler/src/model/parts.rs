@@ -251,6 +251,12 @@ pub struct Value {
 }
 
 impl Transition {
+    /// The bare words anywhere in its pattern that look like bindings.
+    pub fn words_that_may_bind(&self) -> Vec<Ident> {
+        let bindings = self.pattern.iter().flat_map(|own| &own.bindings);
+        bindings.filter(|own| !own.is_sure).map(|own| own.name.ident.clone()).collect()
+    }
+
     /// Whether it has a `try` or a `match`, and so is taken alone.
     pub fn decides_late(&self) -> bool {
         self.try_block.is_some() || self.choice.is_some()

@@ -1,12 +1,15 @@
-//! Finds the patterns that one event may meet, and that are equal or disjoint.
+//! Finds the patterns that one event may meet, and that are equal, disjoint or exhaustive.
 
-use super::{Model, Transition};
-use crate::rust::are_disjoint;
-use fsm_chart::{Accepts, Related, Trigger};
+use super::{EventType, Model, Transition};
+use crate::rust::{are_disjoint, cover_type, cover_variant};
+use fsm_chart::{Accepts, EventId, Related, TransitionId, Tree, Trigger};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The pairs grow as a square. Where the comparing stops, a search only knows less.
 const MOST_FOR_CLAIMS: usize = 5_000;
 const MOST_FOR_PATHS: usize = 256;
+/// Only so many patterns are asked whether they are exhaustive together.
+const LONGEST_COVER: usize = 64;
 
 impl Model {
     /// Test paths need only those in different regions.
@@ -43,6 +46,49 @@ impl Model {
             testing.push(id.index());
         }
         all
+    }
+
+    /// The first patterns that a step tries from a state, if they leave no payload of an event
+    /// unmatched. With `events: Type;` there is no event to name. Only claims need these.
+    pub(super) fn exhaustive_patterns(&self) -> BTreeSet<(Option<EventId>, Vec<TransitionId>)> {
+        let tests = |own: &Transition| own.trigger == Trigger::Event && self.tests_a_value(own);
+        let states = self.tree.states().filter(|_| !self.claims.is_empty());
+        let mut covers = BTreeSet::new();
+        for state in
+            states.filter(|&state| self[state].transitions.iter().any(|id| tests(&self[id])))
+        {
+            let mut by_event = BTreeMap::<_, Vec<_>>::new();
+            for id in self.candidates(state, &tests) {
+                let events = self[id].events.iter().map(|own| own.event);
+                for event in BTreeSet::from_iter(
+                    events.map(|own| (!self.has_foreign_events()).then_some(own)),
+                ) {
+                    by_event.entry(event).or_default().push(id);
+                }
+            }
+            for (event, mut tried) in
+                by_event.into_iter().filter(|(_, own)| self[own[0]].source == state)
+            {
+                tried.truncate(LONGEST_COVER);
+                if self.are_exhaustive(event, &tried) {
+                    let lengths = Vec::from_iter(0..tried.len());
+                    tried.truncate(
+                        lengths.partition_point(|&len| !self.are_exhaustive(event, &tried[..len])),
+                    );
+                    covers.insert((event, tried));
+                }
+            }
+        }
+        covers
+    }
+
+    fn are_exhaustive(&self, event: Option<EventId>, transitions: &[TransitionId]) -> bool {
+        let patterns =
+            Vec::from_iter(transitions.iter().filter_map(|&id| self[id].pattern.as_ref()));
+        match (&self.event_type, event) {
+            (EventType::Foreign(ty), _) => cover_type(&patterns, ty),
+            (_, event) => event.is_some_and(|event| cover_variant(&patterns, self.variant(event))),
+        }
     }
 
     fn tests_a_value(&self, transition: &Transition) -> bool {

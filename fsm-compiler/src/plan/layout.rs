@@ -2,8 +2,7 @@
 
 use super::{Plan, Uses, entry_values};
 use crate::ids::FieldId;
-use crate::model::{EventType, Model};
-use crate::rust::Variant;
+use crate::model::Model;
 use crate::rust::generics::ParamSet;
 use fsm_chart::{MACHINE, NodeId, NodeIds, Tree};
 use std::collections::BTreeSet;
@@ -95,7 +94,7 @@ impl std::ops::Index<NodeId> for Layout {
 impl Layout {
     pub fn new(model: &Model, uses: &Uses) -> Self {
         let states: Vec<_> = model.tree.nodes().map(|node| state_layout(model, node)).collect();
-        let event_params = message_params(model, &model.event_type, model.event_variants());
+        let event_params = model.event_params();
         let mut stored_params = states[MACHINE.index()].params.clone();
         for (is_stored, is_in_event) in stored_params.iter_mut().zip(&event_params) {
             *is_stored |= uses.defers && *is_in_event;
@@ -107,7 +106,7 @@ impl Layout {
             storage: Storage::Enums,
             states,
             event_params,
-            output_params: message_params(model, &model.output_type, model.outputs.iter()),
+            output_params: model.output_params(),
             stored_params,
             read_while_entering: read.copied().collect(),
         }
@@ -164,23 +163,6 @@ fn params_in(model: &Model, states: NodeIds) -> ParamSet {
         }
         model.generics.complete(&mut set);
     }
-    set
-}
-
-/// The parameters that the events or the outputs use.
-fn message_params<'m>(
-    model: &Model,
-    ty: &EventType,
-    variants: impl Iterator<Item = &'m Variant>,
-) -> ParamSet {
-    let mut set = model.generics.set(false);
-    if let EventType::Foreign(ty) = ty {
-        model.generics.add_mentioned(&ty.tokens, &mut set);
-    }
-    for field in variants.flat_map(|variant| &variant.fields) {
-        model.generics.add_mentioned(&field.ty.tokens, &mut set);
-    }
-    model.generics.complete(&mut set);
     set
 }
 

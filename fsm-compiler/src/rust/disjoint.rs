@@ -50,7 +50,7 @@ fn differ(one: &[Token], other: &[Token], names_variants: bool) -> bool {
     }
 }
 
-fn dereferenced(mut tokens: &[Token]) -> &[Token] {
+pub(super) fn dereferenced(mut tokens: &[Token]) -> &[Token] {
     while matches!(tokens, [first, ..] if first.is_any(&["&", "&&", "mut"])) {
         tokens = &tokens[1..];
     }
@@ -73,7 +73,7 @@ fn is_variant(prefix: &[Token], name: &Token, has_fields: bool) -> bool {
 }
 
 /// A plain path, which may be empty, and the group after it.
-fn split(tokens: &[Token]) -> Option<(&[Token], Option<&Token>)> {
+pub(super) fn split(tokens: &[Token]) -> Option<(&[Token], Option<&Token>)> {
     let (path, fields) = match tokens {
         [path @ .., group] if group.is_parens() || group.is_braces() || group.is_brackets() => {
             (token::unwrapped(path), Some(group))
@@ -127,6 +127,13 @@ fn any_listed_differs(one: &[&[Token]], other: &[&[Token]]) -> bool {
 enum Sort {
     Number,
     Text,
+}
+
+/// The value of an integer, a byte or a character, if it fits in 64 bits.
+pub(super) fn number(tokens: &[Token]) -> Option<i128> {
+    let (Sort::Number, digits) = literal(tokens)? else { return None };
+    let value: i128 = String::from_utf8(digits).ok()?.parse().ok()?;
+    (value.unsigned_abs() <= u64::MAX.into()).then_some(value)
 }
 
 /// A literal's value, in one spelling. Floats are left out, since two may round to one.

@@ -369,3 +369,135 @@ fn a_reachable_that_only_patterns_break_is_a_lint() {
     assert!(matches!(&chart("warn")[..], [only] if only.contains("`reachable L2 && R2` is false")));
     assert_eq!(chart("allow"), [""; 0]);
 }
+
+/// Whether an event with this payload is sure to match one of the patterns.
+fn are_exhaustive(payload: &str, patterns: &[&str]) -> bool {
+    let arms =
+        String::from_iter(patterns.iter().map(|pattern| format!("on Got{pattern} => Good;")));
+    let chart = format!(
+        "events {{ Got{payload} }} initial Asking; on Got {{ .. }} => Bad;
+        state Asking {{ {arms} }} final state Good; final state Bad;"
+    );
+    let chart =
+        if payload.starts_with('(') { chart.replace("Got { .. }", "Got(..)") } else { chart };
+    let found = messages(&format!("#[fsm(allow(all))] machine M {{ never Bad; {chart} }}"));
+    assert!(found.iter().all(|own| own.contains("is false")), "{found:#?}");
+    found.is_empty()
+}
+
+#[test]
+fn an_event_matches_one_of_patterns_that_cover_it() {
+    let covers: [(&str, &[&str]); 12] = [
+        ("(bool)", &["(true)", "(false)"]),
+        ("(Flag)", &["(false)", "(true)"]),
+        ("(io::Result<u8>)", &["(Ok(_))", "(Err(_))"]),
+        (
+            "(&'static Option<Option<bool>>)",
+            &["(None | Some(None))", "(&Some(Some(true)))", "(Some(Some(false)))"],
+        ),
+        (
+            "(Result<Map<u8, u8>, Option<u8>>)",
+            &["(Ok(..))", "(Err(None))", "(Err(ref e @ Some(_)))"],
+        ),
+        ("(bool, u8, bool)", &["(true, ..)", "(.., true)", "(false, _, false)"]),
+        ("((bool, Option<u8>))", &["((true, ..))", "((_, None))", "((false, Some(_)))"]),
+        (" { id: u8, ok: bool }", &[" { ok: true, .. }", " { id: _, ok: false }"]),
+        ("(u8)", &["(0)", "(1..b'a')", "(97..=0xFF)"]),
+        ("(i8)", &["(-128..0)", "(0..=127)"]),
+        ("(Count)", &["(..10)", "(10..)"]),
+        ("(usize, bool)", &["(0, _)", "(1.., true)", "(_, false)"]),
+    ];
+    for (payload, patterns) in covers {
+        assert!(are_exhaustive(payload, patterns), "{patterns:?}");
+        for left_out in 0..patterns.len() {
+            let fewer = [&patterns[..left_out], &patterns[left_out + 1..]].concat();
+            assert!(!are_exhaustive(payload, &fewer), "{fewer:?}");
+        }
+    }
+    // Each leaves a value, or may.
+    assert!(!are_exhaustive("(Reply)", &["(Ok(_))", "(Err(_))"]));
+    assert!(!are_exhaustive("(Option<u8>)", &["(Some(LIMIT))", "(None)"]));
+    assert!(!are_exhaustive(" { ok: bool }", &[" { #[allow(unused)] ok: true }"]));
+    assert!(!are_exhaustive(" { r#ok: bool }", &[" { ok: true }"]));
+    assert!(!are_exhaustive(" { ok: bool }", &[" { r#ok: true }"]));
+    assert!(!are_exhaustive("(u16)", &["(0)", "(1..=255)"]));
+    assert!(!are_exhaustive("(Count)", &["(0..10)", "(10..)"]));
+    assert!(!are_exhaustive("(f32)", &["(..0.0)", "(0.0..)"]));
+}
+
+#[test]
+fn a_cover_may_span_nested_states_and_other_types_but_a_guard_still_goes_both_ways() {
+    let chart = |events: &str, [yes, no, any]: [&str; 3], guard: &str| {
+        format!(
+            "events{events} initial Outer; on {any} => Bad; final state Good; final state Bad;
+            state Outer {{ initial Inner; on {no} => Good; state Inner {{ on {yes} {guard} => Good; }} }}"
+        )
+    };
+    for (events, patterns) in [
+        (" { Got(bool) }", ["Got(true)", "Got(false)", "Got(_)"]),
+        (": Option<u8>;", ["Some(_)", "None", "_"]),
+    ] {
+        assert_eq!(refutation("never Bad", &chart(events, patterns, "")), None);
+        assert!(refutation("never Bad", &chart(events, patterns, "if ready()")).is_some());
+    }
+}
+
+/// A ring of steps under a history. Each has children that may raise any event, and a final state.
+fn steps_with_children(claims: &str, steps: usize) -> Vec<String> {
+    let step = |own: usize| {
+        let (next, skip) = ((own + 1) % steps, (own + 3) % steps);
+        format!(
+            "state S{own} {{
+                child a{own}: Sensor emits {{ n => raise!(n) }} child b{own}: Sensor emits {{ n => raise!(n) }}
+                on 1 => S{next}; on 2 if ready() => S{skip}; on done => S0;
+                initial W{own}; state W{own} {{ on 3 => D{own}; }} final state D{own};
+            }}"
+        )
+    };
+    messages(&format!(
+        "#[fsm(max_configurations = 2000)] machine M {{ events: u8; {claims} initial Work; on 0 => Aside;
+            state Aside {{ on 1 => Back; }} state Work {{ history Back; initial S0; {} }} }}",
+        String::from_iter((0..steps).map(step))
+    ))
+}
+
+#[test]
+fn children_that_raise_any_event_need_few_configurations() {
+    assert_eq!(steps_with_children("reachable S0; never D7; never S5 before S0;", 20), [""; 0]);
+    let found = steps_with_children("never W19; never S9 before S8;", 20);
+    assert!(found.len() == 2 && found.iter().all(|own| own.contains("is false")), "{found:#?}");
+}
+
+#[test]
+fn what_folding_the_queue_leaves_in_doubt_is_searched_again_in_full() {
+    let chart = "events { Go, Noise, One, Two, Three } child source: Source emits { _ => raise!(Noise) }
+        initial Idle; on Noise => stay;
+        state Idle { on Go do { send!(source, Wake); raise!(One); raise!(Two); raise!(Three); } => First; }
+        state First { on One => Idle; }";
+    assert_eq!(refutation("never First", chart), None);
+}
+
+#[test]
+fn a_search_that_gives_up_names_what_multiplies_most() {
+    let cause = |body: &str| {
+        let chart = format!(
+            "#[fsm(allow(all), max_configurations = 200)] machine M {{ reachable A; events {{ X, Y, Z, Go }}
+                initial Work; on Go => Back; state Work {{ history Back; initial A; state A {{ {body} }} }} }}"
+        );
+        messages(&chart)[0].lines().nth(1).unwrap().to_owned()
+    };
+    let timers = String::from_iter((1..10).map(|own| format!("after {own}s => stay;")));
+    let raising =
+        "on X | Y do { if a() { raise!(X); } if b() { raise!(Y); } if c() { raise!(Z); } }";
+    for (body, first) in [
+        ("defer X | Y | Z;", "the deferred events that wait ("),
+        (&timers, "which timers have fired ("),
+        (raising, "the raised events that wait ("),
+    ] {
+        let cause = cause(body);
+        assert!(
+            cause.starts_with(&format!("these multiply: {first}")) && !cause.contains("histor"),
+            "{cause}"
+        );
+    }
+}

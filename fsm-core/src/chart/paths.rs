@@ -109,6 +109,7 @@ impl Chart {
             tries_reset: false,
             words_bind: true,
             relates_patterns: true,
+            folds_queue: false,
             order: None,
         };
         let search = Search::new(self.data, options);

@@ -1,9 +1,9 @@
-//! The world of one machine: its events come in any order, and time passes to the next timer.
+//! The world of one machine, whose events come in any order.
 
-use super::hooks::{Given, give};
-use super::{Check, Machines, World};
+use super::hooks::{Given, give, takes_any};
+use super::{Check, Machines, Timeline, World};
 use crate::runtime::child::family;
-use crate::runtime::{CallPart, FamilyMember, never_settles};
+use crate::runtime::{CallPart, FamilyMember, Timers, never_settles};
 use core::fmt::{self, Debug, Display};
 use core::hash::{Hash, Hasher};
 use core::{any::Any, cell::Cell, ops::Deref, time::Duration};
@@ -16,10 +16,13 @@ const MOST_TIMERS_AT_ONCE: usize = 100_000;
 pub struct Alone<'c, M, C> {
     pub(super) machine: M,
     pub(super) context: C,
+    /// A search makes an `update` in parts, since timers may fire within it. This runs until its end.
+    pub(super) frame: Timers<1>,
     pub(super) calls: Rc<Calls<'c, M, C>>,
 }
 
-pub(super) type Offer<'c, M, C> = Box<dyn Fn(&mut M, &mut C) + 'c>;
+/// Says whether the machine has taken the event.
+pub(super) type Offer<'c, M, C> = Box<dyn Fn(&mut M, &mut C) -> bool + 'c>;
 pub(super) type MakeEvent<'c> = Box<dyn Fn() -> Box<dyn Any> + 'c>;
 
 /// What is the same in every state. Each sample comes with its source text.
@@ -39,7 +42,6 @@ pub struct Call(pub(super) Verb);
 pub(super) enum Verb {
     Event(usize, &'static str),
     ForChild { sample: usize, text: &'static str, nth: usize },
-    NextTimer,
     Update(Duration),
 }
 
@@ -58,12 +60,12 @@ impl<M, C> Alone<'_, M, C> {
     }
 }
 
-impl<M: FamilyMember, C> Alone<'_, M, C> {
+impl<M: FamilyMember, C> Calls<'_, M, C> {
     /// No trait has `advance`, so this takes the steps that a parent would.
-    fn advance(&mut self, mut dt: Duration, then: Option<CallPart>) {
-        let (Self { machine, context, calls }, mut always_failed) = (self, false);
+    fn advance(&self, machine: &mut M, context: &mut C, mut dt: Duration, then: Option<CallPart>) {
+        let mut always_failed = false;
         let mut work =
-            |machine: &mut M, part| (calls.work)(machine, context, part, &mut always_failed);
+            |machine: &mut M, part| (self.work)(machine, context, part, &mut always_failed);
         work(machine, CallPart::Open);
         let mut at_once = 0;
         while let Some(wait) =
@@ -82,46 +84,70 @@ impl<M: FamilyMember, C> Alone<'_, M, C> {
     }
 }
 
+impl<M: FamilyMember, C> Alone<'_, M, C> {
+    /// Makes a move, and says whether the machine took any notice. With `in_parts`, a frame only begins.
+    pub(super) fn begin(&mut self, Call(verb): Call, in_parts: bool) -> bool {
+        let Self { machine, context, frame, calls } = self;
+        match verb {
+            Verb::Event(sample, _) => return calls.events[sample].1(machine, context),
+            Verb::ForChild { sample, text, nth } => {
+                let event = calls.for_children[sample].1();
+                let given = Given { event, name: text, skipped: nth, parent: Some(M::CHART) };
+                let advance = || calls.advance(machine, context, Duration::ZERO, None);
+                return takes_any(|| drop(give(given, advance)));
+            }
+            Verb::Update(dt) if in_parts => frame.start(0, dt),
+            Verb::Update(dt) => calls.advance(machine, context, dt, Some(CallPart::Frame(dt))),
+        }
+        true
+    }
+
+    pub(super) fn is_in_frame(&self) -> bool {
+        self.frame.iter().next().is_some()
+    }
+}
+
 impl<M: FamilyMember, C> World for Alone<'_, M, C> {
     type Move = Call;
 
     fn moves(&self, moves: &mut Vec<Call>) {
-        if self.machine.is_finished() {
+        if self.machine.is_finished() || self.is_in_frame() {
             return;
         }
         let events = self.calls.events.iter().enumerate();
         moves.extend(events.map(|(sample, &(text, _))| Call(Verb::Event(sample, text))));
         for (sample, &(text, _)) in self.calls.for_children.iter().enumerate() {
-            let children = 0..family::size(&self.machine) - 1;
+            // It is tried with no child too, so that the report knows of a sample that none ever got.
+            let children = 0..(family::size(&self.machine) - 1).max(1);
             moves.extend(children.map(|nth| Call(Verb::ForChild { sample, text, nth })));
         }
-        moves.extend(self.machine.next_timeout().map(|_| Call(Verb::NextTimer)));
+
         moves.extend(self.calls.frame.get().map(|dt| Call(Verb::Update(dt))));
     }
 
-    fn make(&mut self, Call(verb): Call) {
-        match verb {
-            Verb::Event(sample, _) => {
-                self.calls.events[sample].1(&mut self.machine, &mut self.context)
-            }
-            Verb::ForChild { sample, nth, .. } => {
-                let event = self.calls.for_children[sample].1();
-                let given = Given { event, skipped: nth, parent: Some(M::CHART) };
-                give(given, || self.advance(Duration::ZERO, None));
-            }
-            Verb::NextTimer => self.advance(self.machine.next_timeout().unwrap_or_default(), None),
-            Verb::Update(dt) => self.advance(dt, Some(CallPart::Frame(dt))),
-        }
+    fn make(&mut self, next: Call) {
+        self.begin(next, false);
     }
 
     fn machines(&self, machines: &mut Machines<'_>) {
         machines.show("", &self.machine);
     }
+
+    fn keep_time(&mut self, timeline: &mut Timeline<'_>) {
+        let Self { machine, context, frame, calls } = self;
+        timeline.add_timer(frame);
+        timeline.drive(machine, |machine, dt| {
+            let end = frame.take_due().and_then(|slot| frame.spend(slot)).and(calls.frame.get());
+            calls.advance(machine, context, dt, end.map(CallPart::Frame));
+        });
+    }
 }
 
 impl<'c, M: FamilyMember + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
-    /// Adds `update(dt)` to the moves.
-    pub fn updates(self, dt: Duration) -> Self {
+    /// Adds `update(dt)` to the moves, as a [`fair`](Self::fair) one. Time may still pass between two
+    /// frames.
+    pub fn updates(mut self, dt: Duration) -> Self {
+        self.fair.push(Box::new(|own| matches!(own, Call(Verb::Update(_)))));
         let start = self.start;
         let start = Box::new(move || {
             let world = start();
@@ -154,7 +180,7 @@ impl Debug for Call {
         match self.0 {
             Verb::Event(_, text) => f.write_str(&one_line(text)),
             Verb::ForChild { text, nth, .. } => write!(f, "{} to child {nth}", one_line(text)),
-            Verb::NextTimer => f.write_str("next timer"),
+
             Verb::Update(_) => f.write_str("update"),
         }
     }
@@ -173,6 +199,7 @@ impl<M: Clone, C: Clone> Clone for Alone<'_, M, C> {
         Self {
             machine: self.machine.clone(),
             context: self.context.clone(),
+            frame: self.frame,
             calls: self.calls.clone(),
         }
     }
@@ -180,7 +207,7 @@ impl<M: Clone, C: Clone> Clone for Alone<'_, M, C> {
 
 impl<M: PartialEq, C: PartialEq> PartialEq for Alone<'_, M, C> {
     fn eq(&self, other: &Self) -> bool {
-        self.machine == other.machine && self.context == other.context
+        self.machine == other.machine && self.context == other.context && self.frame == other.frame
     }
 }
 

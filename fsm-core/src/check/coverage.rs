@@ -3,10 +3,12 @@
 use crate::Chart;
 use crate::chart::Transition;
 use fsm_chart::Tree;
-use std::{format, string::String, vec, vec::Vec};
+use std::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
 pub(super) struct Coverage {
     pub charts: Vec<Reached>,
+    /// Each sample that was meant for a child, and whether any child was ever given it.
+    pub samples: BTreeMap<&'static str, bool>,
     /// A chart may have several addresses, and comparing two by what they say is slow.
     addresses: Vec<(&'static Chart, usize)>,
 }
@@ -15,10 +17,12 @@ pub(super) struct Reached {
     pub chart: &'static Chart,
     pub states: Vec<bool>,
     pub branches: Vec<bool>,
+    pub has_updated: bool,
 }
 
 impl Coverage {
-    pub const NONE: Self = Self { charts: Vec::new(), addresses: Vec::new() };
+    pub const NONE: Self =
+        Self { charts: Vec::new(), samples: BTreeMap::new(), addresses: Vec::new() };
 
     #[inline]
     pub fn of(&mut self, chart: &'static Chart) -> &mut Reached {
@@ -37,6 +41,7 @@ impl Coverage {
                     chart,
                     states,
                     branches: vec![false; chart.transitions().len()],
+                    has_updated: false,
                 });
                 self.charts.len() - 1
             });
@@ -47,6 +52,10 @@ impl Coverage {
 }
 
 impl Reached {
+    pub fn has_started(&self) -> bool {
+        self.states.contains(&true)
+    }
+
     pub fn missed_states(&self) -> impl Iterator<Item = &'static str> {
         let all = self.chart.states().iter().zip(&self.states);
         all.filter(|&(_, is_reached)| !is_reached).map(|(state, _)| state.name())

@@ -12,6 +12,8 @@ use std::{boxed::Box, format, sync::Once};
 /// An event on its way to a child.
 pub(super) struct Given {
     pub event: Box<dyn Any>,
+    /// What a report calls it.
+    pub name: &'static str,
     /// How many children that could take it are still to be passed over.
     pub skipped: usize,
     pub parent: Option<&'static Chart>,
@@ -21,6 +23,7 @@ std::thread_local! {
     static IS_CHECKING: Cell<bool> = const { Cell::new(false) };
     static COVERAGE: RefCell<Coverage> = const { RefCell::new(Coverage::NONE) };
     static GIVEN: RefCell<Option<Given>> = const { RefCell::new(None) };
+    static HAS_TAKEN: Cell<bool> = const { Cell::new(false) };
     static LAST_PANIC_AT: Cell<Option<String>> = const { Cell::new(None) };
 }
 
@@ -40,13 +43,17 @@ impl Checking {
                 false => usual(panic),
             }));
         });
-        COVERAGE.set(Coverage::NONE);
+        forget_coverage();
         Self { was_checking: IS_CHECKING.replace(true) }
     }
 
     pub fn coverage(&self) -> Coverage {
         COVERAGE.replace(Coverage::NONE)
     }
+}
+
+pub(super) fn forget_coverage() {
+    COVERAGE.set(Coverage::NONE);
 }
 
 impl Drop for Checking {
@@ -86,6 +93,22 @@ pub fn left(chart: &'static Chart, node: usize) {
 pub fn took(chart: &'static Chart, branch: usize) {
     if is_checking() {
         COVERAGE.with_borrow_mut(|coverage| coverage.of(chart).branches[branch] = true);
+        HAS_TAKEN.set(true);
+    }
+}
+
+/// Whether a machine with `#[fsm(check)]` takes a transition in this work.
+pub(super) fn takes_any(work: impl FnOnce()) -> bool {
+    HAS_TAKEN.set(false);
+    work();
+    HAS_TAKEN.get()
+}
+
+/// A machine with code for `update` runs a frame.
+#[inline]
+pub fn updates(chart: &'static Chart) {
+    if is_checking() {
+        COVERAGE.with_borrow_mut(|coverage| coverage.of(chart).has_updated = true);
     }
 }
 
@@ -100,17 +123,21 @@ pub(super) fn note_active(machine: Shown<'_>) {
 /// Offers an event to a child, as a runner would offer the result of its task.
 ///
 /// `advance` is to call the outermost machine's `advance` with no time. The event goes to the `nth`
-/// child, from 0, of those that take its type and have a task or a listener, `#[fsm(check)]` and no
-/// generic parameters. It comes back if there is no such child.
+/// child, from 0, of those that take its type and have `#[fsm(check)]` and a task or a listener. It
+/// comes back if there is no such child.
 pub fn to_child<E: 'static>(nth: usize, event: E, advance: impl FnOnce()) -> Result<(), E> {
-    let rest = give(Given { event: Box::new(event), skipped: nth, parent: None }, advance);
+    let name = core::any::type_name::<E>();
+    let rest = give(Given { event: Box::new(event), name, skipped: nth, parent: None }, advance);
     rest.and_then(|event| event.downcast().ok()).map_or(Ok(()), |event| Err(*event))
 }
 
 pub(super) fn give(given: Given, advance: impl FnOnce()) -> Option<Box<dyn Any>> {
+    let name = given.name;
     GIVEN.set(Some(given));
     advance();
-    Some(GIVEN.take()?.event)
+    let rest = GIVEN.take();
+    COVERAGE.with_borrow_mut(|own| *own.samples.entry(name).or_default() |= rest.is_none());
+    Some(rest?.event)
 }
 
 /// The event, if it is for the machine that asks.

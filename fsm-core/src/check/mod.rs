@@ -22,7 +22,10 @@
 //! ```
 
 mod alone;
+mod calls;
 mod coverage;
+mod failure;
+mod gap;
 pub(crate) mod hooks;
 mod progress;
 mod random;
@@ -30,42 +33,64 @@ mod report;
 mod search;
 #[doc(hidden)]
 pub mod setup;
+mod step;
+mod timeline;
 mod walk;
-pub(crate) mod world;
+mod world;
 
 pub use alone::{Alone, Call, Discard};
+pub use failure::Failure;
 pub use hooks::to_child;
-pub use report::{Failure, Report};
+pub use report::Report;
 pub use setup::at_once;
+pub use timeline::Timeline;
 pub use world::{Machines, World};
 
-use core::fmt::{self, Display};
+use crate::runtime::checking::ShowField;
+use core::fmt::{self, Debug, Display};
 use core::hash::Hash;
 use hooks::Checking;
 use search::Explored;
 use std::{borrow::ToOwned, boxed::Box, format, println, string::String, vec::Vec};
+use step::Step;
 
-type Test<'c, W> = Box<dyn Fn(&W) -> bool + 'c>;
+type Test<'c, T> = Box<dyn Fn(&T) -> bool + 'c>;
 /// Says what is wrong, if anything.
 type Property<'c, W> = Box<dyn Fn(&W) -> Result<(), String> + 'c>;
-type Explore<'c, W> = fn(&Check<'c, W>, &[<W as World>::Move]) -> Result<Explored, Failure>;
-type WriteCalls<'c, W> = Box<dyn Fn(&[<W as World>::Move]) -> Vec<String> + 'c>;
+type ShowValue<'c, W> = Box<dyn Fn(&W, ShowField<'_>) + 'c>;
+type Explore<W> = fn(&Check<'_, W>, &[Step<<W as World>::Move>]) -> Result<Explored, Failure>;
+type WriteCalls<'c, W> = Box<dyn Fn(&[Step<<W as World>::Move>]) -> Vec<String> + 'c>;
+
+struct Goal<'c, W> {
+    /// Such as `can finish` or `will reach "paid"`.
+    phrase: String,
+    is_reached: Test<'c, W>,
+    /// Whether every run has to reach it. Otherwise one has to from every state.
+    is_certain: bool,
+}
 
 /// What to check, and how far. It always looks for panics and broken `invariant`s.
 #[must_use = "nothing is checked until `prove`, `search`, `sample` or `replay`"]
 pub struct Check<'c, W: World> {
     start: Box<dyn Fn() -> W + 'c>,
     properties: Vec<Property<'c, W>>,
-    /// Each with a phrase such as `finish`.
-    goals: Vec<(String, Test<'c, W>)>,
+    goals: Vec<Goal<'c, W>>,
+    fair: Vec<Test<'c, W::Move>>,
     /// Set with the first goal, where the world is known to be fit for a search.
-    explore: Option<Explore<'c, W>>,
+    explore: Option<Explore<W>>,
     bounds: Vec<Test<'c, W>>,
     limit: usize,
     runs: usize,
     run_length: usize,
     seed: u64,
+    covers_every_instant: bool,
+    needs_updates: bool,
+    /// What a failure shows beside the machines' fields.
+    values: Vec<ShowValue<'c, W>>,
+    /// These three differ from their defaults only for [`Alone`], whose methods say what they are for.
     write_calls: Option<WriteCalls<'c, W>>,
+    begin: fn(&mut W, W::Move, bool) -> bool,
+    is_in_move: fn(&W) -> bool,
 }
 
 impl<'c, W: World + 'c> Check<'c, W> {
@@ -75,13 +100,22 @@ impl<'c, W: World + 'c> Check<'c, W> {
             start: Box::new(start),
             properties: Vec::new(),
             goals: Vec::new(),
+            fair: Vec::new(),
             explore: None,
             bounds: Vec::new(),
             limit: 1_000_000,
             runs: 1000,
             run_length: 200,
             seed: 0,
+            covers_every_instant: true,
+            needs_updates: true,
+            values: Vec::new(),
             write_calls: None,
+            begin: |world, next, _| {
+                world.make(next);
+                true
+            },
+            is_in_move: |_| false,
         }
     }
 
@@ -120,7 +154,26 @@ impl<'c, W: World + 'c> Check<'c, W> {
         self
     }
 
-    /// Stops a search once it has seen more states than this. The default is 1,000,000.
+    /// Has a failure show this value after each move that changes it.
+    pub fn showing<T: Debug>(mut self, name: &str, value: impl Fn(&W) -> T + 'c) -> Self {
+        let name = name.to_owned();
+        self.values.push(Box::new(move |world, show| show(&name, Some(&value(world)))));
+        self
+    }
+
+    /// Makes moves only at the instant of a timer or of another move, and still calls that a proof. It is
+    /// for a world whose own moves pass time, such as one that goes frame by frame.
+    pub fn only_at_timers(self) -> Self {
+        Self { covers_every_instant: false, ..self }
+    }
+
+    /// Calls it a proof though the charts' code for `update` never runs.
+    pub fn without_updates(self) -> Self {
+        Self { needs_updates: false, ..self }
+    }
+
+    /// Stops a search once it has seen more states than this. The default is 1,000,000. Here a state
+    /// counts once for each range of times that its timers are seen with.
     pub fn limit(self, states: usize) -> Self {
         Self { limit: states.min(u32::MAX as usize / 2), ..self }
     }
@@ -148,9 +201,9 @@ impl<'c, W: World + 'c> Check<'c, W> {
     ///
     /// If a move isn't possible when its turn comes.
     #[track_caller]
-    pub fn replay<const COUNT: usize>(self, moves: [&str; COUNT]) -> Result<(), Failure> {
+    pub fn replay<'m>(self, moves: impl IntoIterator<Item = &'m str>) -> Result<(), Failure> {
         let checking = Checking::begin();
-        let run = match self.walk_by_name(&moves)? {
+        let run = match self.walk_by_name(&Vec::from_iter(moves))? {
             Ok(run) => run,
             Err(mistake) => {
                 drop(checking);
@@ -159,7 +212,9 @@ impl<'c, W: World + 'c> Check<'c, W> {
         };
         self.explore.map_or(Ok(()), |explore| explore(&self, &run).map(drop))
     }
+}
 
+impl<W: World> Check<'_, W> {
     fn is_inside(&self, world: &W) -> bool {
         self.bounds.iter().all(|is_inside| is_inside(world))
     }
@@ -174,24 +229,50 @@ impl<'c, W: World + 'c> Check<'c, W> {
 impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
     /// From every state, some moves must still lead to one where this is true.
     pub fn can_reach(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
-        self.goal(format!("reach {name:?}"), Box::new(is_reached))
+        self.goal(format!("can reach {name:?}"), Box::new(is_reached), false)
     }
 
     /// From every state, some moves must still lead to one where all machines have finished.
     pub fn can_finish(self) -> Self {
-        self.goal("finish".into(), Box::new(world::has_finished))
+        self.goal("can finish".into(), Box::new(world::has_finished), false)
     }
 
-    fn goal(mut self, phrase: String, is_reached: Test<'c, W>) -> Self {
-        self.goals.push((phrase, is_reached));
-        Self { explore: Some(Self::explore), ..self }
+    /// Every run must come to a state where this is true. Time passes in a run, so a timer that keeps
+    /// running fires. It needn't make any move that isn't [`fair`](Self::fair), unless the world
+    /// [may not wait](World::may_wait).
+    pub fn eventually(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
+        self.goal(format!("will reach {name:?}"), Box::new(is_reached), true)
     }
 
-    /// Tries every order of moves, breadth first. At the limit, random runs take over.
+    /// For [`eventually`](Self::eventually): a run in which one of these moves is possible again and
+    /// again also makes it again and again. They go by their names in a run. A sample for children
+    /// stands for the move to each child.
+    pub fn fair<'m>(self, moves: impl IntoIterator<Item = &'m str>) -> Self {
+        let names = Vec::from_iter(moves.into_iter().map(String::from));
+        self.fair_if(move |own| {
+            let whole = format!("{own:?}");
+            let sample = whole.rsplit_once(" to child ").map_or(&*whole, |(sample, _)| sample);
+            names.iter().any(|name| step::are_alike(name, &whole) || step::are_alike(name, sample))
+        })
+    }
+
+    /// The same for each move that passes the test.
+    pub fn fair_if(mut self, is_fair: impl Fn(&W::Move) -> bool + 'c) -> Self {
+        self.fair.push(Box::new(is_fair));
+        self
+    }
+
+    fn goal(mut self, phrase: String, is_reached: Test<'c, W>, is_certain: bool) -> Self {
+        self.goals.push(Goal { phrase, is_reached, is_certain });
+        Self { explore: Some(|check, earlier| check.explore(earlier)), ..self }
+    }
+
+    /// Tries every order of moves and timers, breadth first. At the limit, or where it can't cover every
+    /// instant, random runs take over.
     pub fn search(self) -> Result<Report, Failure> {
         let checking = Checking::begin();
         let explored = self.explore(&[])?;
-        let moves = if explored.is_cut_off { Some(self.run_at_random()?) } else { None };
+        let moves = if explored.needs_random_runs() { Some(self.run_at_random()?) } else { None };
         Ok(Report::new(&self, Some(explored), moves, checking.coverage()))
     }
 
@@ -206,10 +287,7 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
             Ok(report) => report,
             Err(failure) => panic!("{failure}"),
         };
-        assert!(
-            report.is_proof(),
-            "{report}\nraise `limit`, narrow `within`, or settle for `search`"
-        );
+        assert!(report.is_proof(), "{report}\n{}", report.advice());
         println!("{report}");
         report
     }

@@ -1,6 +1,7 @@
-//! What a check has found.
+//! How far a check has got that found nothing wrong.
 
 use super::coverage::Coverage;
+use super::gap::{self, Gap};
 use super::search::Explored;
 use super::{Check, World};
 use core::fmt::{self, Debug, Display, Formatter};
@@ -11,19 +12,11 @@ pub struct Report {
     explored: Option<Explored>,
     /// How many random runs there were, and their moves in all.
     sampled: Option<(usize, usize)>,
+    /// Each as a phrase such as `can finish`.
     goals: Vec<String>,
+    gaps: Vec<Gap>,
+    covers_every_instant: bool,
     coverage: Coverage,
-}
-
-/// A problem, and a run that leads to it. It prints both, and the run again as Rust.
-pub struct Failure {
-    pub(super) problem: String,
-    pub(super) moves: Vec<String>,
-    /// At the start, and after each move that didn't panic.
-    pub(super) states: Vec<String>,
-    pub(super) calls: Vec<String>,
-    /// If a random run found it.
-    pub(super) seed: Option<u64>,
 }
 
 impl Report {
@@ -33,20 +26,30 @@ impl Report {
         random_moves: Option<usize>,
         coverage: Coverage,
     ) -> Self {
-        let goals = check.goals.iter().map(|(phrase, _)| phrase.clone()).collect();
-        Self { explored, sampled: random_moves.map(|moves| (check.runs, moves)), goals, coverage }
+        let of_search = explored.iter().flat_map(|own| own.gaps.clone());
+        let gaps = of_search.chain(gap::of_coverage(&coverage, check.needs_updates)).collect();
+        Self {
+            explored,
+            sampled: random_moves.map(|moves| (check.runs, moves)),
+            goals: check.goals.iter().map(|goal| goal.phrase.clone()).collect(),
+            gaps,
+            covers_every_instant: check.covers_every_instant,
+            coverage,
+        }
     }
 
-    /// How many different states the search saw. Random runs add none.
+    /// How many different states the search saw. Those that differ only in the time left on their timers
+    /// count as one, unless moves came only at timers. Random runs add none.
     pub fn states(&self) -> usize {
         self.explored.as_ref().map_or(0, |explored| explored.states)
     }
 
-    /// Whether it saw every state [within](Check::within) the bounds, and each can reach every goal.
+    /// Whether it saw every state [within](Check::within) the bounds, at every instant, left nothing
+    /// out, and found that every goal is met.
     pub fn is_proof(&self) -> bool {
         let is_whole =
-            |own: &Explored| !own.is_cut_off && own.undecided.iter().all(|&count| count == 0);
-        self.explored.as_ref().is_some_and(is_whole)
+            |own: &Explored| !own.is_cut_off && own.undecided.iter().all(|&count| count == Some(0));
+        self.gaps.is_empty() && self.explored.as_ref().is_some_and(is_whole)
     }
 
     /// Each as `Machine.State`. Without `#[fsm(check)]`, a state that is only passed through is here.
@@ -66,6 +69,14 @@ impl Report {
         is_known.then(|| charts.iter().flat_map(|own| own.missed_transitions()).collect())
     }
 
+    pub(super) fn advice(&self) -> &'static str {
+        if self.gaps.is_empty() {
+            "raise `limit`, narrow `within`, or settle for `search`"
+        } else {
+            "cover what was left out, or settle for `search`"
+        }
+    }
+
     fn write_extent(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_proof() {
             "no failure in "
@@ -74,8 +85,9 @@ impl Report {
         })?;
         match self.explored {
             Some(Explored { states, is_cut_off: true, .. }) => {
-                write!(f, "the first {states} states, where the limit stopped the search, or in ")?
+                write!(f, "the first {states} states, where the limit stopped the search")?
             }
+            Some(Explored { states, .. }) if !self.gaps.is_empty() => write!(f, "{states} states")?,
             Some(Explored { states, out_of_bounds: 0, .. }) => {
                 write!(f, "{states} states, which are all that these moves reach")?
             }
@@ -85,21 +97,26 @@ impl Report {
             )?,
             None => {}
         }
-        self.sampled
-            .map_or(Ok(()), |(runs, moves)| write!(f, "{runs} random runs of {moves} moves in all"))
+        if self.explored.is_some() && !self.covers_every_instant {
+            f.write_str(", with moves only at timers")?;
+        }
+        let Some((runs, moves)) = self.sampled else { return Ok(()) };
+        let joint = if self.explored.is_some() { ", or in " } else { "" };
+        write!(f, "{joint}{runs} random runs of {moves} moves in all")
     }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_extent(f)?;
+        self.gaps.iter().try_for_each(|gap| write!(f, "\nnot covered: {gap}"))?;
         for (goal, phrase) in self.goals.iter().enumerate() {
-            match self.explored.as_ref().map(|own| (own.is_cut_off, own.undecided[goal])) {
-                Some((false, 0)) => {}
-                Some((false, count)) => {
-                    write!(f, "\ncan't tell for {count} states whether it can {phrase}")?
+            match self.explored.as_ref().and_then(|own| own.undecided[goal]) {
+                Some(0) => {}
+                Some(count) => write!(f, "\ncan't tell for {count} states whether it {phrase}")?,
+                None => {
+                    write!(f, "\ncan't tell whether it {}", phrase.replacen(' ', " always ", 1))?
                 }
-                _ => write!(f, "\ncan't tell whether it can always {phrase}")?,
             }
         }
         for own in &self.coverage.charts {
@@ -123,56 +140,9 @@ impl Display for Report {
     }
 }
 
-impl Failure {
-    /// What is wrong.
-    pub fn problem(&self) -> &str {
-        &self.problem
-    }
-
-    /// The run's moves. No run to this problem is shorter, if a search found it.
-    pub fn moves(&self) -> &[String] {
-        &self.moves
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.problem)?;
-        let moves = ["start"].into_iter().chain(self.moves.iter().map(String::as_str));
-        for (number, name) in moves.enumerate() {
-            let states = self.states.get(number).map_or("a panic", String::as_str);
-            write!(f, "\n  {}. {name} -> {states}", number + 1)?;
-        }
-        if let Some(seed) = self.seed {
-            write!(
-                f,
-                "\nthis is a random run from seed {seed}, shrunk; there may be a shorter one"
-            )?;
-        }
-        write!(
-            f,
-            "\nto keep it as a test, end the check with\n    .replay({:?}).unwrap();",
-            self.moves
-        )?;
-        if !self.calls.is_empty() {
-            write!(f, "\nor make the calls yourself\n    {}", self.calls.join("\n    "))?;
-        }
-        Ok(())
-    }
-}
-
 /// The same as `Display`, so that `unwrap` reads well.
 impl Debug for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
     }
 }
-
-/// The same as `Display`, so that `unwrap` reads well.
-impl Debug for Failure {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Display::fmt(self, f)
-    }
-}
-
-impl core::error::Error for Failure {}

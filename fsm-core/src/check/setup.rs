@@ -1,12 +1,15 @@
 //! `check!`, and what it expands to.
 
-use super::alone::{Alone, Call, Calls, Verb, one_line};
+use super::alone::{Alone, Calls};
+use super::calls::Writer;
 use super::{Check, Discard};
-use crate::runtime::child::{Report, RunnerKind, Unused};
-use crate::runtime::{CallPart, Child, FamilyMember};
+use crate::Outcome;
+use crate::runtime::checking::ShowField;
+use crate::runtime::child::{Report, Unused};
+use crate::runtime::{CallPart, Child, FamilyMember, Timers};
 use core::task::{Context, Poll, Waker};
-use core::{cell::Cell, pin::pin};
-use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
+use core::{cell::Cell, ops::Deref, pin::pin};
+use std::{boxed::Box, rc::Rc, vec::Vec};
 
 /// Makes a [`Check`] of one machine, from an expression that starts it and a list of sample events.
 ///
@@ -15,7 +18,8 @@ use std::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
 /// | has no context | `check!(Door::new(), [Open, Lock(1)])` |
 /// | changes its context, which is then part of each state | `check!(bank = &mut Bank::new(), Door::new(bank), […])` |
 /// | reads its context, which must stay as it is | `check!(rules = &rules, Door::new(rules), […])` |
-/// | has children with tasks | `check!(ChildCursor::new(), […], children [Answered(Ok(1))])` |
+/// | has a context that is a reference already | `check!(name = "Ada", Door::new(name), […])`. What a `&mut` points to is cloned |
+/// | has children with tasks | `check!(Order::new(), […], children [Answered(Ok(1))])` |
 /// | has outputs, can fail, is async | `check!(Door::new(&mut Discard).await.unwrap(), […])` |
 ///
 /// Each expression is evaluated whenever it is needed, so events needn't be `Clone`. Outputs and
@@ -30,10 +34,13 @@ macro_rules! check {
             ::core::option::Option::Some([::core::stringify!($name), ::core::concat!("&mut ", ::core::stringify!($context))]),
             $new, $($samples)*)
     };
-    ($name:ident = &$context:expr, $new:expr, $($samples:tt)*) => {
+    ($name:ident = $context:expr, $new:expr, $($samples:tt)*) => {
         $crate::check!(@samples context (context.get())
-            $crate::check::setup::sharing(&$context, |$name| $crate::check::at_once(async { $new })),
-            ::core::option::Option::Some([::core::stringify!($name), ::core::concat!("&", ::core::stringify!($context))]),
+            $crate::check::setup::borrowing($context, |context| {
+                let $name = context.get();
+                $crate::check::at_once(async { $new })
+            }),
+            ::core::option::Option::Some([::core::stringify!($name), ::core::stringify!($context)]),
             $new, $($samples)*)
     };
     (@samples $context:ident ($lent:expr) $start:expr, $context_text:expr, $new:expr,
@@ -46,7 +53,15 @@ macro_rules! check {
             $crate::check::setup::handle(machine, &mut $crate::check::setup::spare(), $event, $lent)
         }))*
         $($(.for_children(::core::stringify!($result), || $result))*)?
-        .finish($context_text, ::core::stringify!($new))
+        .finish($context_text, ::core::stringify!($new), |context, name, show| {
+            show(name, $crate::runtime::checking::MaybeDebug(context).get())
+        })
+    };
+    (@samples $($mistaken:tt)*) => {
+        ::core::compile_error!(
+            "expected `check!(Door::new(), [events…])`, with `name = context,` before the machine if it \
+             has a context, and `, children [results…]` at the end if its children have tasks"
+        )
     };
     ($new:expr, $($samples:tt)*) => {
         $crate::check!(@samples context (*context)
@@ -83,6 +98,58 @@ impl<C: ?Sized> core::hash::Hash for Constant<'_, C> {
     fn hash<H: core::hash::Hasher>(&self, _: &mut H) {}
 }
 
+/// A copy of a context that was given as `&mut`. It derefs to that.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Changing<C>(C);
+
+impl<C> Changing<C> {
+    pub fn get(&mut self) -> &mut C {
+        &mut self.0
+    }
+}
+
+impl<C> Deref for Changing<C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.0
+    }
+}
+
+impl<C: core::fmt::Debug> core::fmt::Debug for Changing<C> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be the context of a check",
+    label = "not a reference",
+    note = "write `&` before it if the machine only reads it, or `&mut` if it changes it"
+)]
+pub trait Reference {
+    /// What each state holds of it.
+    type Kept;
+
+    fn keep(&self) -> Self::Kept;
+}
+
+impl<'c, C: ?Sized> Reference for &'c C {
+    type Kept = Constant<'c, C>;
+
+    fn keep(&self) -> Constant<'c, C> {
+        Constant(*self)
+    }
+}
+
+impl<C: Clone> Reference for &mut C {
+    type Kept = Changing<C>;
+
+    fn keep(&self) -> Changing<C> {
+        Changing(C::clone(self))
+    }
+}
+
 pub fn owning<M, C>(context: impl Fn() -> C, new: impl Fn(&mut C) -> M) -> impl Fn() -> (M, C) {
     move || {
         let mut context = context();
@@ -90,11 +157,11 @@ pub fn owning<M, C>(context: impl Fn() -> C, new: impl Fn(&mut C) -> M) -> impl 
     }
 }
 
-pub fn sharing<'c, M, C: ?Sized>(
-    context: &'c C,
-    new: impl Fn(&'c C) -> M,
-) -> impl Fn() -> (M, Constant<'c, C>) {
-    move || (new(context), Constant(context))
+pub fn borrowing<M, R: Reference>(
+    context: R,
+    new: impl Fn(&mut R::Kept) -> M,
+) -> impl Fn() -> (M, R::Kept) {
+    owning(move || context.keep(), new)
 }
 
 /// Runs an async machine's call, for a [`World`](super::World) of your own.
@@ -119,11 +186,18 @@ pub fn spare() -> Spare {
     (Discard, Unused)
 }
 
-pub fn handle<'l, M, A, E, C>(machine: &mut M, (out, errors): &'l mut Spare, event: E, context: C)
+/// Says whether the machine has taken the event.
+pub fn handle<'l, M, A, E, C>(
+    machine: &mut M,
+    (out, errors): &'l mut Spare,
+    event: E,
+    context: C,
+) -> bool
 where
     M: Child<A, E, (C, &'l mut Discard, Report<'l, Unused>)>,
 {
-    let _ = at_once(machine.handle_async(event, (context, out, Report::new(errors))));
+    let outcome = at_once(machine.handle_async(event, (context, out, Report::new(errors))));
+    matches!(outcome, Outcome::Transitioned | Outcome::Stayed)
 }
 
 pub fn work<'l, M, A, E, C>(
@@ -154,7 +228,11 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Setup<'c, M, C> {
         Self { start: Box::new(start), calls }
     }
 
-    pub fn event(mut self, text: &'static str, offer: impl Fn(&mut M, &mut C) + 'c) -> Self {
+    pub fn event(
+        mut self,
+        text: &'static str,
+        offer: impl Fn(&mut M, &mut C) -> bool + 'c,
+    ) -> Self {
         self.calls.events.push((text, Box::new(offer)));
         self
     }
@@ -173,50 +251,21 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Setup<'c, M, C> {
         self,
         context: Option<[&'static str; 2]>,
         new: &'static str,
+        show_context: fn(&C, &str, ShowField<'_>),
     ) -> Check<'c, Alone<'c, M, C>> {
         let calls = Rc::new(self.calls);
         let mut check = Check::new(move || {
             let (machine, context) = (self.start)();
-            Alone { machine, context, calls: calls.clone() }
+            Alone { machine, context, frame: Timers::stopped(), calls: calls.clone() }
         });
-        check.write_calls = Some(Box::new(move |run| write_calls::<M>(context, new, run)));
+        let writer = Writer::new::<M>(context, new);
+        check.write_calls = Some(Box::new(move |run| writer.lines(run)));
+        (check.begin, check.is_in_move) = (Alone::begin, Alone::is_in_frame);
+        if let Some([name, _]) = context {
+            check
+                .values
+                .push(Box::new(move |world, show| show_context(&world.context, name, show)));
+        }
         check
     }
-}
-
-fn write_calls<M: FamilyMember>(
-    context: Option<[&str; 2]>,
-    new: &str,
-    run: &[Call],
-) -> Vec<String> {
-    const DURATION: &str = "core::time::Duration";
-    let (mut lines, mut rest) = (Vec::new(), String::new());
-    if let Some([name, value]) = context {
-        lines.push(format!("let {name} = {value};"));
-        rest += &format!(", {name}");
-    }
-    lines.push(format!("let mut machine = {new};"));
-    rest += if M::CHART.outputs().is_empty() { ")" } else { ", &mut fsm_core::check::Discard)" };
-    let awaits = if <M::Kind as RunnerKind>::AWAITS { ".await" } else { "" };
-    lines.extend(run.iter().map(|call| match call.0 {
-        Verb::Event(_, text) => format!("let _ = machine.handle({text}{rest}{awaits};"),
-        Verb::NextTimer => {
-            format!("let _ = machine.advance(machine.next_timeout().unwrap(){rest}{awaits};")
-        }
-        Verb::Update(dt) => {
-            format!(
-                "let _ = machine.update({DURATION}::new({}, {}){rest}{awaits};",
-                dt.as_secs(),
-                dt.subsec_nanos()
-            )
-        }
-        Verb::ForChild { text, nth, .. } => {
-            let mut advance = format!("machine.advance({DURATION}::ZERO{rest}");
-            if <M::Kind as RunnerKind>::AWAITS {
-                advance = format!("fsm_core::check::at_once({advance})");
-            }
-            format!("let _ = fsm_core::check::to_child({nth}, {text}, || _ = {advance});")
-        }
-    }));
-    lines.iter().map(|line| one_line(line)).collect()
 }

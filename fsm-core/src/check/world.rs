@@ -1,11 +1,11 @@
 //! What a test gives the checker, and how the checker looks at its machines.
 
-use crate::runtime::FamilyMember;
+use super::Timeline;
 use crate::runtime::child::family::{self, Shown};
+use crate::runtime::{FamilyMember, Timer};
 use core::cell::RefCell;
-use core::fmt::{self, Debug, Display, Write};
-use fsm_chart::{NodeId, Tree};
-use std::{string::String, vec::Vec};
+use core::fmt::{self, Debug, Display};
+use std::vec::Vec;
 
 /// Machines, and whatever lies between them. All that can change must be in it.
 ///
@@ -23,18 +23,44 @@ pub trait World {
 
     /// Shows each of its machines.
     fn machines(&self, machines: &mut Machines<'_>);
+
+    /// Lets the checker pass the time of each machine that has timers, so that moves may come at any
+    /// instant. They share one clock, and are numbered from 0 in this order. No move should then give
+    /// them time.
+    ///
+    /// The checker calls this often, so it should change nothing unless a closure has run.
+    #[inline]
+    fn keep_time(&mut self, _timeline: &mut Timeline<'_>) {}
+
+    /// Whether time may pass now. Say no while a move is urgent, such as reading a message that
+    /// takes no time to arrive.
+    #[inline]
+    fn may_wait(&self) -> bool {
+        true
+    }
 }
 
 type Visit<'v> = &'v mut dyn FnMut(&dyn Display, Shown<'_>);
 
 /// Takes a world's machines, to print their states and to note which were reached.
-pub struct Machines<'m>(Visit<'m>);
+pub struct Machines<'m>(Job<'m>);
+
+enum Job<'j> {
+    Members(Visit<'j>),
+    Timers(&'j dyn Fn(Timer)),
+}
 
 impl Machines<'_> {
     /// Shows any machine, with its children, under a name for the printed run.
+    #[inline]
     pub fn show(&mut self, name: impl Display, machine: &impl FamilyMember) {
-        let visit = RefCell::new(&mut *self.0);
-        family::each_member(machine, 0, &|shown| visit.borrow_mut()(&name, shown));
+        match &mut self.0 {
+            Job::Members(visit) => {
+                let visit = RefCell::new(&mut **visit);
+                family::each_member(machine, 0, &|shown| visit.borrow_mut()(&name, shown));
+            }
+            Job::Timers(show) => family::each_timer(machine, *show),
+        }
     }
 }
 
@@ -44,15 +70,13 @@ impl Debug for Machines<'_> {
     }
 }
 
-fn active_leaves(machine: Shown<'_>) -> impl Iterator<Item = &'static str> {
-    let data = machine.chart.data;
-    let is_active_leaf =
-        move |&state: &NodeId| data.is_leaf(state) && (machine.is_in)(state.index() - 1);
-    data.states().filter(is_active_leaf).map(|state| data.states[state.index()].name)
+pub(super) fn each_machine(world: &impl World, visit: Visit<'_>) {
+    world.machines(&mut Machines(Job::Members(visit)));
 }
 
-pub(super) fn each_machine(world: &impl World, visit: Visit<'_>) {
-    world.machines(&mut Machines(visit));
+/// Shows the timers of all machines, whether they are on the timeline or not.
+pub(super) fn each_timer(world: &impl World, show: &dyn Fn(Timer)) {
+    world.machines(&mut Machines(Job::Timers(show)));
 }
 
 pub(super) fn has_finished(world: &impl World) -> bool {
@@ -61,23 +85,4 @@ pub(super) fn has_finished(world: &impl World) -> bool {
         (any, all) = (true, all && (machine.is_finished || machine.depth > 0));
     });
     any && all
-}
-
-/// The active leaves, such as `a: Online (Flight: Sent) (Flight: Lost); b: Idle`.
-pub(super) fn describe(world: &impl World) -> String {
-    let (mut text, mut open) = (String::new(), 0);
-    each_machine(world, &mut |name, machine| {
-        let kept = machine.depth.saturating_sub(1);
-        text += &")".repeat(open - kept);
-        open = machine.depth;
-        let start = text.len();
-        let _ = match (machine.depth, start) {
-            (0, 0) => write!(text, "{name}"),
-            (0, _) => write!(text, "; {name}"),
-            _ => write!(text, " ({}", machine.chart.name()),
-        };
-        text += if text.len() > start { ": " } else { "" };
-        text += &Vec::from_iter(active_leaves(machine)).join(", ");
-    });
-    text + &")".repeat(open)
 }

@@ -186,20 +186,22 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
         self.children.iter_mut().map(|(key, (running, _))| (key, &mut running.machine))
     }
 
-    fn apply(&mut self, command: Command) {
+    fn apply(&mut self, command: Command<'_>) {
         let lists = &mut self.lists.0;
         let before = lists.now;
         match command {
             Command::Pass(time) => return lists.now += nanos(time),
             Command::Fire(_) => return,
             Command::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
-            Command::TellTime | Command::EndCatchUp | Command::ForgetRunner => {}
+            Command::TellTime | Command::EndCatchUp | Command::ForgetRunner | Command::Edit(_) => {}
         }
         for (key, (running, Unobserved(own))) in &mut self.children {
             own.tell(&mut running.machine, before);
             own.told = lists.now;
             family::apply(&mut running.machine, command);
-            if let Command::Shift { is_missed: true, .. } | Command::EndCatchUp = command {
+            if let Command::Shift { is_missed: true, .. } | Command::EndCatchUp | Command::Edit(_) =
+                command
+            {
                 Listing { lists, own }.renew(key, &running.machine);
             }
         }

@@ -6,6 +6,8 @@ pub(crate) mod activities;
 mod blocks;
 mod catching;
 pub mod chart;
+#[cfg(feature = "check")]
+pub mod checking;
 pub mod child;
 mod deferred;
 mod errors;
@@ -55,13 +57,13 @@ pub use shared::{Exits, SharedStep, Turns, copy_or_ref};
 pub use slots::{Brief, Long, Slot};
 pub(crate) use time::Wait;
 pub use time::{Delay, Stall, Time};
-pub use timers::{Saved, Timers};
+pub use timers::{Saved, Timer, Timers};
 pub(crate) use unobserved::Unobserved;
 #[cfg(feature = "defmt")]
 pub use {defmt, formatting::format_name};
 
 #[cfg(feature = "check")]
-pub use crate::check::hooks::{given, is_checking, left, took};
+pub use crate::check::hooks::{given, is_checking, left, took, updates};
 use crate::{Outcome, StateId, UnknownState};
 
 /// `T` under a name that lints don't know.

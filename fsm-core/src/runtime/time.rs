@@ -22,7 +22,7 @@ impl Time {
     }
 
     #[inline]
-    pub(super) const fn duration(self) -> Duration {
+    pub(crate) const fn duration(self) -> Duration {
         if self.nanos < SECOND { Duration::new(self.seconds, self.nanos) } else { impossible() }
     }
 

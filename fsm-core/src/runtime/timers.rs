@@ -42,7 +42,7 @@ impl Timer {
     }
 
     #[inline]
-    fn wait(self) -> Option<Wait> {
+    pub(crate) fn wait(self) -> Option<Wait> {
         match self {
             Timer::Running(left) => Some(Wait::Left(left.duration())),
             Timer::Firing => Some(Wait::Left(Duration::ZERO)),
@@ -246,9 +246,24 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub fn time_left(&self, slot: usize) -> Option<Duration> {
         match self.get(slot) {
             Timer::Off => None,
-            Timer::Running(left) => Some(left.duration()),
+            Timer::Running(left) => {
+                #[cfg(feature = "check")]
+                super::checking::note_read(left.duration());
+                Some(left.duration())
+            }
             _ => Some(Duration::ZERO),
         }
+    }
+
+    /// All that aren't off.
+    #[cfg(feature = "check")]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Timer> {
+        self.0.iter().map(|own| own.timer()).filter(|own| !matches!(own, Timer::Off))
+    }
+
+    #[cfg(feature = "check")]
+    pub(crate) fn edit(&mut self, edit: &dyn Fn(Timer) -> Timer) {
+        self.0.iter_mut().for_each(|own| *own = S::of(edit(own.timer())));
     }
 
     #[inline]
@@ -447,6 +462,8 @@ impl<const SLOTS: usize, S: Slot> Debug for Timers<SLOTS, S> {
 impl<const SLOTS: usize, S: Slot> PartialEq for Timers<SLOTS, S> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
+        #[cfg(feature = "check")]
+        super::checking::note_comparison(self.all_saved().zip(other.all_saved()));
         self.all_saved().eq(other.all_saved())
     }
 }

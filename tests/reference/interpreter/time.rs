@@ -116,11 +116,10 @@ impl Machine<'_> {
         self.children.values_mut().for_each(Machine::skip_round);
     }
 
-    /// How many of the family's timers have failed in this round.
+    /// How many of the family's running timers have failed in this round.
     pub(super) fn failed_timers(&self) -> usize {
-        let own = self.timers.values().filter(|it| it.failed_in == Some(self.time.round.get()));
-        let all = own.count() + self.children.values().map(Machine::failed_timers).sum::<usize>();
-        if self.is_finished() { 0 } else { all }
+        let round = Some(self.time.round.get());
+        self.alarms().iter().filter(|alarm| alarm.running.failed_in == round).count()
     }
 
     /// Time stands still for a finished machine's children.

@@ -74,6 +74,7 @@ fn member_impl(cx: &Emitter<'_>, delivery: Option<&TokenStream>) -> TokenStream 
         TokenStream::from_iter([limits::constants(cx), query(cx), apply(cx)])
     });
     let (timer_text, activities) = (timers::text_method(cx), activities::method(cx));
+    let fields = checking::fields_method(cx);
     let (header, outputs) =
         (traits::hidden_impl(cx, &[], &[], &quote!(#rt::FamilyMember)), outputs_impl(cx));
     quote! {
@@ -82,7 +83,7 @@ fn member_impl(cx: &Emitter<'_>, delivery: Option<&TokenStream>) -> TokenStream 
             type State = #state;
             type Parts = #parts;
             fn into_parts(self) -> #parts { Self::into_parts(self) }
-            #lost #family #timer_text #activities
+            #lost #family #timer_text #activities #fields
         }
         #outputs
     }
@@ -165,7 +166,7 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
         });
     when(
         cx.plan.keeps_time(),
-        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command) { #flags #own #children }),
+        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #children }),
     )
 }
 

@@ -682,7 +682,10 @@ const _: () = {
                 query.activities(&self.activities);
             }
             #[inline]
-            fn apply(&mut self, command: ::fsm_core::runtime::child::family::Command) {
+            fn apply(
+                &mut self,
+                command: ::fsm_core::runtime::child::family::Command<'_>,
+            ) {
                 command.timers(&mut self.timers);
             }
             fn timer_text(&self, slot: usize) -> &'static str {

@@ -521,7 +521,7 @@ const _: () = {
             query.timers(&self.timers);
         }
         #[inline]
-        fn apply(&mut self, command: ::fsm_core::runtime::child::family::Command) {
+        fn apply(&mut self, command: ::fsm_core::runtime::child::family::Command<'_>) {
             command.timers(&mut self.timers);
         }
         fn timer_text(&self, slot: usize) -> &'static str {

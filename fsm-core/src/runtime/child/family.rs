@@ -8,7 +8,7 @@ use super::{FamilyMember, Holder};
 use crate::Status;
 use crate::runtime::activities::Ticket;
 use crate::runtime::time::difference;
-use crate::runtime::{Activities, Activity, Slot, Time, Timers, Wait};
+use crate::runtime::{Activities, Activity, Slot, Time, Timer, Timers, Wait};
 use core::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -36,6 +36,9 @@ enum Question<'l> {
     /// The same for each machine, with its depth.
     #[cfg(feature = "check")]
     Members(&'l dyn Fn(Shown<'_>), usize),
+    /// The same for each timer that is neither off nor paused.
+    #[cfg(feature = "check")]
+    Timers(&'l dyn Fn(Timer)),
 }
 
 /// A question about a family, and the answer so far.
@@ -71,7 +74,14 @@ impl<'l> Query<'l> {
     /// Whether it concerns children that are paused.
     #[inline]
     pub fn reaches_paused(&self) -> bool {
-        !matches!(self.question, Question::Due | Question::Timeout | Question::Busy)
+        match self.question {
+            Question::Due | Question::Timeout | Question::Busy => false,
+            #[cfg(feature = "run")]
+            Question::Failed => false,
+            #[cfg(feature = "check")]
+            Question::Timers(_) => false,
+            _ => true,
+        }
     }
 
     #[inline]
@@ -94,6 +104,8 @@ impl<'l> Query<'l> {
             Question::Timeout => self.offer(timers.next_timeout().map(Wait::Left), 0, 0),
             #[cfg(feature = "run")]
             Question::Failed => self.count += timers.failed(),
+            #[cfg(feature = "check")]
+            Question::Timers(show) => timers.iter().for_each(show),
             _ => {}
         }
     }
@@ -127,6 +139,8 @@ impl<'l> Query<'l> {
                 Question::Tickets(show) => each_ticket(child, show),
                 #[cfg(feature = "check")]
                 Question::Members(show, depth) => each_member(child, depth, show),
+                #[cfg(feature = "check")]
+                Question::Timers(show) => each_timer(child, show),
             }
         }
     }
@@ -134,7 +148,7 @@ impl<'l> Query<'l> {
 
 /// A change that goes to a machine and to all its children.
 #[derive(Clone, Copy)]
-pub enum Command {
+pub enum Command<'c> {
     /// Lets this much time pass, in which no timer comes due.
     Pass(Duration),
     /// The step of the timer in this slot begins.
@@ -150,9 +164,11 @@ pub enum Command {
     EndCatchUp,
     /// Forgets the tasks of a runner that is gone.
     ForgetRunner,
+    /// The model checker replaces each timer, in an order that only the active states decide.
+    Edit(&'c dyn Fn(Timer) -> Timer),
 }
 
-impl Command {
+impl Command<'_> {
     #[inline(always)]
     pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS, impl Slot>) {
         match self {
@@ -160,7 +176,9 @@ impl Command {
             Command::Fire(slot) => timers.fire(slot),
             Command::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
             Command::EndCatchUp => timers.end_catch_up(),
-            Command::TellTime | Command::ForgetRunner => {}
+            #[cfg(feature = "check")]
+            Command::Edit(edit) => timers.edit(edit),
+            _ => {}
         }
     }
 
@@ -197,7 +215,7 @@ pub(crate) fn has_finished(machine: &impl FamilyMember) -> bool {
 
 /// No time passes for a machine that has finished.
 #[inline]
-pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command) {
+pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command<'_>) {
     if let Command::ForgetRunner = command {
         machine.activities().iter_mut().for_each(Activity::forget_runner);
     }
@@ -261,14 +279,23 @@ pub(crate) struct Shown<'s> {
     pub is_finished: bool,
     /// Takes the state's place in `StateId::ALL`.
     pub is_in: &'s dyn Fn(usize) -> bool,
+    pub fields: &'s dyn Fn(crate::runtime::checking::ShowField<'_>),
 }
 
 /// Shows the machine, and then its children at any depth.
 #[cfg(feature = "check")]
 pub(crate) fn each_member<M: FamilyMember>(machine: &M, depth: usize, show: &dyn Fn(Shown<'_>)) {
     let is_in = &|state: usize| machine.is_in(<M::StateId as crate::StateId>::ALL[state]);
-    show(Shown { chart: M::CHART, depth, is_finished: machine.is_finished(), is_in });
+    let (chart, is_finished) = (M::CHART, machine.is_finished());
+    show(Shown { chart, depth, is_finished, is_in, fields: &|show| machine.show_fields(show) });
     Query::at(machine, Question::Members(show, depth + 1));
+}
+
+/// Shows each of the family's timers that is neither off nor paused.
+#[cfg(feature = "check")]
+#[inline]
+pub(crate) fn each_timer(machine: &impl FamilyMember, show: &dyn Fn(Timer)) {
+    Query::at(machine, Question::Timers(show));
 }
 
 pub fn pass_time(machine: &mut impl FamilyMember, time: Duration) {

@@ -108,7 +108,7 @@ pub trait Holder: Sized {
 
     /// Passes a command on to each child.
     #[inline]
-    fn apply(&mut self, command: Command) {
+    fn apply(&mut self, command: Command<'_>) {
         if !matches!(command, Command::Fire(_)) {
             self.machines().for_each(|(_, child)| family::apply(child, command));
         }
@@ -116,7 +116,7 @@ pub trait Holder: Sized {
 
     /// The same for children that the chart's code looks at, which have to know the time at once.
     #[inline]
-    fn apply_in_view(&mut self, command: Command) {
+    fn apply_in_view(&mut self, command: Command<'_>) {
         self.apply(command);
         if let Command::Pass(_) = command {
             self.apply(Command::TellTime);

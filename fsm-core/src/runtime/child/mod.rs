@@ -64,13 +64,17 @@ pub trait FamilyMember: Machine {
 
     /// Passes a command on to its timers, and to the children of its active states.
     #[inline]
-    fn apply(&mut self, _: Command) {}
+    fn apply(&mut self, _: Command<'_>) {}
 
     /// How the timer in this slot is written, for a panic's message. Only a timer whose duration may
     /// be zero needs to say.
     fn timer_text(&self, _slot: usize) -> &'static str {
         "a timer"
     }
+
+    /// Shows its own fields and those of its active states, for a check that has failed.
+    #[cfg(feature = "check")]
+    fn show_fields(&self, _show: super::checking::ShowField<'_>) {}
 
     /// What it knows of its tasks and listeners, in written order.
     #[inline]

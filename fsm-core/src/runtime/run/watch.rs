@@ -126,7 +126,7 @@ impl<'b> Watch<'b> {
     /// The runner credits time by what is paused when the call ends. So what is paused now gets its
     /// share at once, and what is resumed is put back by the time that it has missed.
     #[inline]
-    pub fn pause_or_resume(self, was_paused: bool, is_paused: bool) -> Option<Command> {
+    pub fn pause_or_resume(self, was_paused: bool, is_paused: bool) -> Option<Command<'static>> {
         let (lag, none) = (self.lag(), Duration::ZERO);
         let (ahead, back) = if is_paused { (lag, none) } else { (none, lag) };
         (was_paused != is_paused && ahead != back).then_some(Command::Shift {

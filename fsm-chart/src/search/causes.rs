@@ -1,0 +1,69 @@
+//! Why a search has reached its limit.
+
+use super::config::Config;
+use super::{NONE, Search};
+use crate::{NodeId, Tree};
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+/// Something that multiplies the work of a search.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    /// Its leaves.
+    Region(NodeId),
+    Histories,
+    Timers,
+    FinishedChildren,
+    DeferredEvents,
+    RaisedEvents,
+    /// The answers to the unknowns of one step.
+    Unknowns,
+}
+
+impl Search<'_> {
+    /// Each with the number of ways in which it was seen, the most first.
+    pub fn causes(&self) -> Vec<(Cause, usize)> {
+        let index = &self.index;
+        let regions = index
+            .tree
+            .states()
+            .filter(|&own| index.tree.is_region(own) && !index.tree.is_parallel(own));
+        let mut causes =
+            Vec::from_iter(regions.map(|own| (Cause::Region(own), self.leaves_seen(own))));
+        let ways = |bits: Vec<usize>| {
+            self.count(|config| Vec::from_iter(bits.iter().copied().filter(|&bit| config.bit(bit))))
+        };
+        causes.extend([
+            (Cause::Histories, ways((index.first_memory..index.bits).collect())),
+            (Cause::Timers, ways(index.spent.iter().copied().filter(|&bit| bit != NONE).collect())),
+            (Cause::FinishedChildren, ways(index.children().map(|own| index.gone(own)).collect())),
+            (Cause::DeferredEvents, self.count(|config| &config.deferred)),
+        ]);
+        // These two add no settled configurations.
+        if self.settled <= index.options.limit {
+            let steps = self.edges.chunk_by(|_, next| !self.is_first_of_step(next.answers));
+            causes.extend([
+                (Cause::RaisedEvents, self.count(|config| &config.raised)),
+                (Cause::Unknowns, steps.map(<[_]>::len).max().unwrap_or(0)),
+            ]);
+        }
+        causes.sort_by_key(|&(_, ways)| core::cmp::Reverse(ways));
+        let most = causes[0].1;
+        causes.retain(|&(_, ways)| ways > 1 && ways >= most / 100);
+        causes
+    }
+
+    /// Each step begins with the first answer to every unknown.
+    fn is_first_of_step(&self, (start, end): (usize, usize)) -> bool {
+        self.answers[start..end].iter().all(|&answer| answer == 0)
+    }
+
+    fn count<'s, T: Ord>(&'s self, part: impl Fn(&'s Config) -> T) -> usize {
+        BTreeSet::from_iter(self.places.iter().map(|place| part(&place.config))).len()
+    }
+
+    fn leaves_seen(&self, state: NodeId) -> usize {
+        let leaves = self.index.tree.span(state).filter(|&own| self.index.tree.is_leaf(own));
+        leaves.filter(|&leaf| self.places.iter().any(|place| place.config.has(leaf))).count()
+    }
+}

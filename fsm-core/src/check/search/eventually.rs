@@ -1,0 +1,94 @@
+//! `eventually`: no run ends, or goes on for ever, before it has reached the goal.
+
+use super::automaton::{Action, Automaton, Edge};
+use super::fairness::{Duty, Fairness};
+use super::graph::Graph;
+use super::{Ending, Searchable, Suspect};
+use std::{format, string::String, vec::Vec};
+
+/// The graph ends at the goal. `phrase` is such as `will reach "paid"`.
+pub fn find_miss<W: Searchable>(
+    automaton: &Automaton<'_, W>,
+    graph: &Graph<W>,
+    phrase: &str,
+) -> Option<Suspect> {
+    let goal = phrase.trim_start_matches("will reach ");
+    let is_listed = |list: &[u32], node| list.binary_search(&node).is_ok();
+    let duties = duties(automaton, graph);
+    let may_rest = |node| {
+        let timing = automaton.timing(graph.location(node));
+        !timing.is_urgent
+            && timing.counting.len() == 0
+            && graph.arrows_from(node).all(|own| duties[own].is_none())
+    };
+    let mut followed = (0..graph.next)
+        .filter(|&own| !is_listed(&graph.at_end, own) && !is_listed(&graph.out_of_bounds, own));
+    if let Some(node) = followed.find(|&own| graph.arrows_from(own).is_empty() || may_rest(own)) {
+        let unmade = Vec::from_iter(
+            graph.arrows_from(node).filter_map(|own| name_of_move(automaton, graph, own)),
+        );
+        let problem = match unmade.is_empty() {
+            true => format!("after this run nothing can happen, so it never reaches {goal}"),
+            false => format!("after this run nothing has to happen, so it may never reach {goal}"),
+        };
+        return Some(Suspect { ending: Ending::Rests(unmade), ..graph.suspect(node, problem) });
+    }
+    let fairness = Fairness { automaton, graph, duty: &|arrow| duties[arrow] };
+    let parts = fairness.endless((0..graph.arrows.len()).collect());
+    let is_between_moves = |&node: &u32| !automaton.timing(graph.location(node)).is_in_move;
+    let starts =
+        parts.iter().filter_map(|part| Some((fairness.nodes(part).find(is_between_moves)?, part)));
+    let (start, part) = starts.min_by_key(|&(start, _)| start)?;
+    let arrows = fairness.short_loop(part, start);
+    let edge = |&own: &usize| Edge {
+        label: graph.arrows[own].label,
+        to: graph.location(graph.arrows[own].to),
+    };
+    let ending =
+        Ending::Loops(arrows.iter().map(edge).collect(), unmade_moves(automaton, graph, &arrows));
+    Some(Suspect { ending, ..graph.suspect(start, format!("this run never reaches {goal}")) })
+}
+
+/// By arrow.
+fn duties<W: Searchable>(automaton: &Automaton<'_, W>, graph: &Graph<W>) -> Vec<Option<Duty>> {
+    let (tests, mut fair, mut duties) = (&automaton.check.fair, Vec::new(), Vec::new());
+    for arrows in graph.arrows.chunk_by(|one, other| one.from == other.from) {
+        let moves = automaton.moves(graph.location(arrows[0].from));
+        duties.extend(arrows.iter().map(|arrow| match automaton.action(arrow.label) {
+            Action::Move(place) => {
+                let own = &moves[place as usize];
+                if !fair.contains(own) && tests.iter().any(|is_fair| is_fair(own)) {
+                    fair.push(own.clone());
+                }
+                fair.iter().position(|known| known == own).map(Duty::Move)
+            }
+            Action::Fire(machine) | Action::Settle(machine) => Some(Duty::Call(machine)),
+            Action::Expire(..) => None,
+        }));
+    }
+    duties
+}
+
+fn name_of_move<W: Searchable>(
+    automaton: &Automaton<'_, W>,
+    graph: &Graph<W>,
+    arrow: usize,
+) -> Option<String> {
+    let (from, action) = (graph.arrows[arrow].from, automaton.action(graph.arrows[arrow].label));
+    matches!(action, Action::Move(_)).then(|| automaton.step(graph.location(from), action).name())
+}
+
+/// The names of the moves that are possible somewhere in a loop, and that it never makes.
+fn unmade_moves<W: Searchable>(
+    automaton: &Automaton<'_, W>,
+    graph: &Graph<W>,
+    arrows: &[usize],
+) -> Vec<String> {
+    let name = |arrow| name_of_move(automaton, graph, arrow);
+    let mut names = super::automaton::Numbered::from_iter(arrows.iter().copied().filter_map(name));
+    let made = names.len();
+    names.extend(
+        arrows.iter().flat_map(|&own| graph.arrows_from(graph.arrows[own].from)).filter_map(name),
+    );
+    names.into_iter().skip(made).collect()
+}

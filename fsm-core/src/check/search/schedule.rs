@@ -1,0 +1,174 @@
+//! Real durations for a path of the graph.
+//!
+//! The zones along the path are found forwards, and narrowed backwards to the values that lead to its
+//! end. A run that keeps inside them is then made from the start.
+
+use super::Searchable;
+use super::automaton::{Action, Automaton, Edge};
+use super::graph::{Graph, NONE};
+use super::zone::{Pick, TimerSet, Zone};
+use crate::check::step::Step;
+use core::time::Duration;
+use std::{vec, vec::Vec};
+
+/// Wherever timers were widened on a path: the location, and values with which the path goes on.
+pub type Hints = Vec<(u32, Vec<Duration>)>;
+
+/// A real run.
+#[derive(Clone)]
+pub struct Schedule<Move> {
+    pub steps: Vec<Step<Move>>,
+    /// One for each location on the way.
+    pub visits: Vec<Visit>,
+    /// If there are any, the run isn't real.
+    pub hints: Hints,
+}
+
+/// The moment at which a run enters a location.
+#[derive(Clone)]
+pub struct Visit {
+    pub node: u32,
+    pub values: Vec<Duration>,
+    /// The steps and the time before it.
+    pub steps: usize,
+    pub time: Duration,
+}
+
+/// One location of a path.
+struct Leg {
+    node: u32,
+    location: u32,
+    entry: Zone,
+    widened: TimerSet,
+    /// The label of the edge that leaves it.
+    way_out: u32,
+}
+
+/// Those of a leg's values that lead to the end: after any widening, and as it is left.
+type Passage = [Zone; 2];
+
+impl<Move> Schedule<Move> {
+    pub fn last_visit(&self) -> &Visit {
+        self.visits.last().expect("a run has its start")
+    }
+
+    pub fn last_values(&self) -> &[Duration] {
+        &self.last_visit().values
+    }
+
+    pub fn add_visit(&mut self, node: u32, values: Vec<Duration>, waited: Duration) {
+        let time = self.last_visit().time.saturating_add(waited);
+        self.visits.push(Visit { node, values, steps: self.steps.len(), time });
+    }
+}
+
+impl<W: Searchable> Graph<W> {
+    /// A run to a node and on along these edges. With an `end`, it goes on until the timers have some
+    /// of those values and the action, if any, has happened.
+    pub fn schedule(
+        &self,
+        automaton: &Automaton<'_, W>,
+        node: u32,
+        further: &[Edge],
+        end: Option<(&Zone, Option<Action>)>,
+        pick: Pick,
+    ) -> Option<Schedule<W::Move>> {
+        let (mut run, legs) = self.legs(automaton, node, further)?;
+        let last = legs.last()?;
+        let ending = match end {
+            None => last.entry.clone().until_due(last.widened),
+            Some((values, None)) => last.resting(automaton).intersection(values)?,
+            Some((values, Some(action))) => {
+                let resting = last.resting(automaton).intersection(values)?;
+                automaton.guarded(last.location, resting, action)?
+            }
+        };
+        let later = |values: &[Duration], timers, among: &Zone| {
+            Zone::point(values).counted_down(timers).intersection(among)?.pick(pick)
+        };
+        let passages = trace_back(automaton, &legs, ending)?;
+        for (at, (leg, [begun, left])) in legs.iter().zip(&passages).enumerate() {
+            let timing = automaton.timing(leg.location);
+            let begun = later(run.last_values(), leg.widened, begun)?;
+            let left = later(&begun, timing.counting, left)?;
+            let waited = timing.counting.iter().next().map(|timer| begun[timer] - left[timer]);
+            let waited = waited.unwrap_or_default();
+            let action = legs.get(at + 1).map(|_| automaton.action(leg.way_out));
+            let action = action.or(end.and_then(|(_, action)| action));
+            // The real move does all that lies in its middle.
+            if !timing.is_in_move {
+                let waits = !waited.is_zero() && !matches!(action, Some(Action::Expire(..)));
+                run.steps.extend(waits.then_some(Step::Wait(waited)));
+                run.steps.extend(action.map(|action| automaton.step(leg.location, action)));
+            }
+            run.hints.extend((leg.widened != TimerSet::NONE).then_some((leg.location, begun)));
+            if let Some(next) = legs.get(at + 1) {
+                let entered = automaton.sources(leg.way_out).iter().map(|own| own.value(&left));
+                run.add_visit(next.node, entered.collect(), waited);
+            }
+        }
+        Some(run)
+    }
+
+    /// The run to the last node on the way whose values are known, and the legs from there.
+    fn legs(
+        &self,
+        automaton: &Automaton<'_, W>,
+        mut node: u32,
+        further: &[Edge],
+    ) -> Option<(Schedule<W::Move>, Vec<Leg>)> {
+        let mut path = Vec::from_iter(further.iter().rev().map(|&edge| (NONE, edge)));
+        while let Some(own) = self.nodes.get(node as usize).filter(|own| own.label != NONE) {
+            path.push((node, Edge { label: own.label, to: own.location }));
+            node = own.parent;
+        }
+        let mut run = self.landings.get(&node).cloned().unwrap_or_else(|| {
+            let start =
+                Visit { node, values: automaton.start.clone(), steps: 0, time: Duration::ZERO };
+            Schedule { steps: Vec::new(), visits: vec![start], hints: Vec::new() }
+        });
+        run.visits.last_mut()?.node = node;
+        let (location, entry) = (self.location(node), Zone::point(run.last_values()));
+        let mut legs = vec![Leg { node, location, entry, widened: TimerSet::NONE, way_out: NONE }];
+        for (node, edge) in path.into_iter().rev() {
+            let last = legs.last_mut()?;
+            last.way_out = edge.label;
+            let entry = automaton.follow(last.location, last.resting(automaton), edge.label)?;
+            let widened = self.widened.get(&node).copied().unwrap_or_default();
+            legs.push(Leg { node, location: edge.to, entry, widened, way_out: NONE });
+        }
+        Some((run, legs))
+    }
+}
+
+impl Leg {
+    fn resting<W: Searchable>(&self, automaton: &Automaton<'_, W>) -> Zone {
+        automaton.resting(self.location, self.entry.clone().until_due(self.widened))
+    }
+}
+
+/// Finds each leg's values from those with which the last one is left. With a pause, a zone may have too
+/// many values, so that this or the run through them fails.
+fn trace_back<W: Searchable>(
+    automaton: &Automaton<'_, W>,
+    legs: &[Leg],
+    end: Zone,
+) -> Option<Vec<Passage>> {
+    let (mut passages, mut next_entry) = (Vec::new(), None::<Zone>);
+    for leg in legs.iter().rev() {
+        let left = match next_entry {
+            None => end.clone(),
+            Some(next) => {
+                let action = automaton.action(leg.way_out);
+                let guarded = automaton.guarded(leg.location, leg.resting(automaton), action)?;
+                next.before(automaton.sources(leg.way_out), guarded)?
+            }
+        };
+        let earlier = left.clone().counted_up(automaton.timing(leg.location).counting);
+        let begun = earlier.intersection(&leg.entry.clone().until_due(leg.widened))?;
+        next_entry = Some(begun.clone().counted_up(leg.widened).intersection(&leg.entry)?);
+        passages.push([begun, left]);
+    }
+    passages.reverse();
+    Some(passages)
+}

@@ -1,0 +1,124 @@
+//! One line of time for all the machines of a world.
+
+use super::World;
+use crate::runtime::child::family::{self, Command};
+use crate::runtime::{FamilyMember, Timer, Timers};
+use core::cell::Cell;
+use core::fmt::{self, Debug, Formatter};
+use core::time::Duration;
+
+/// Takes the machines whose time the checker passes. See [`World::keep_time`].
+pub struct Timeline<'t> {
+    job: Job<'t>,
+    /// The number of the next machine.
+    machine: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Job<'t> {
+    /// Shows each timer that isn't paused, with its machine's number.
+    Look(&'t dyn Fn(usize, Timer)),
+    Edit(&'t dyn Fn(Timer) -> Timer),
+    /// Lets time pass for all machines but one, with no timer firing.
+    PassForOthers(usize, Duration),
+    Advance(usize, Duration),
+}
+
+impl Timeline<'_> {
+    /// Puts a machine, with its children, on the line. `advance` is to call the machine's `advance` with
+    /// this duration, and may deal with its outputs. A search often gives it zero and changes the timers
+    /// itself, so the duration is of no use for anything else.
+    pub fn drive<M: FamilyMember, R>(
+        &mut self,
+        machine: &mut M,
+        advance: impl FnOnce(&mut M, Duration) -> R,
+    ) {
+        match self.job {
+            Job::Look(show) => family::each_timer(machine, &|timer| show(self.machine, timer)),
+            Job::Edit(edit) => family::apply(machine, Command::Edit(edit)),
+            Job::PassForOthers(own, dt) if own != self.machine => family::pass_time(machine, dt),
+            Job::Advance(own, dt) if own == self.machine => drop(advance(machine, dt)),
+            Job::PassForOthers(..) | Job::Advance(..) => {}
+        }
+        self.machine += 1;
+    }
+
+    /// Adds a timer to those of the next machine. It runs only in a search, where no real time passes.
+    pub(super) fn add_timer(&mut self, timer: &mut Timers<1>) {
+        match self.job {
+            Job::Look(show) => timer.iter().for_each(|timer| show(self.machine, timer)),
+            Job::Edit(edit) => timer.edit(edit),
+            Job::PassForOthers(..) | Job::Advance(..) => {}
+        }
+    }
+}
+
+impl Debug for Timeline<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Timeline").finish_non_exhaustive()
+    }
+}
+
+/// Says how many machines there are.
+#[inline]
+fn run(world: &mut impl World, job: Job<'_>) -> usize {
+    let mut timeline = Timeline { job, machine: 0 };
+    world.keep_time(&mut timeline);
+    timeline.machine
+}
+
+/// Shows each timer that isn't paused, with its machine's number. Says how many machines there are.
+pub(super) fn look(world: &mut impl World, show: &dyn Fn(usize, Timer)) -> usize {
+    run(world, Job::Look(show))
+}
+
+pub(super) fn count_machines(world: &mut impl World) -> usize {
+    look(world, &|_, _| {})
+}
+
+/// Replaces every timer, paused or not. Says how many machines there are.
+#[inline]
+pub(super) fn edit(world: &mut impl World, edit: &dyn Fn(Timer) -> Timer) -> usize {
+    run(world, Job::Edit(edit))
+}
+
+/// The time left on a timer that isn't due yet.
+pub(super) fn time_left(timer: Timer) -> Option<Duration> {
+    let Timer::Running(left) = timer else { return None };
+    Some(left.duration()).filter(|left| !left.is_zero())
+}
+
+/// The time until the next timer. Unlike `next_timeout`, it looks past those that have failed.
+pub(super) fn next_due(
+    world: &mut impl World,
+    is_asked: impl Fn(usize) -> bool,
+) -> Option<Duration> {
+    let earliest = Cell::new(None);
+    look(world, &|machine, timer| {
+        let wait = timer.wait().filter(|_| is_asked(machine)).map(|wait| wait.left());
+        earliest.set(earliest.get().into_iter().chain(wait).min());
+    });
+    earliest.get()
+}
+
+/// Lets `dt` pass for all. Only this machine's timers fire, even if another's are due too.
+pub(super) fn advance(world: &mut impl World, machine: usize, dt: Duration) {
+    if !dt.is_zero() {
+        run(world, Job::PassForOthers(machine, dt));
+    }
+    run(world, Job::Advance(machine, dt));
+}
+
+/// Lets `dt` pass, and fires the timers that are due within it, in the machines' order on a tie.
+pub(super) fn wait(world: &mut impl World, mut dt: Duration) {
+    // One machine keeps the order itself, and is much faster at it.
+    while count_machines(world) > 1 {
+        let Some(left) = next_due(world, |_| true).filter(|&left| left <= dt) else { break };
+        let first = (0..).find(|&own| next_due(world, |machine| machine == own) == Some(left));
+        advance(world, first.expect("some machine has that timer"), left);
+        dt -= left;
+    }
+    for machine in 0..count_machines(world) {
+        run(world, Job::Advance(machine, dt));
+    }
+}
