@@ -1,9 +1,5 @@
 //! A snapshot's values reopen equal in every format, or saving them is an error.
 
-#[path = "runtime/formats.rs"]
-#[expect(dead_code, reason = "no stored file is read here")]
-mod formats;
-
 use crate::formats::{FORMATS, Format, Format::*};
 use core::fmt::Debug;
 use fsm_core::engine::{Engine, MachineId};
