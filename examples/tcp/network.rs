@@ -98,8 +98,8 @@ impl Wire {
 }
 
 fn check() -> Check<'static, Network> {
-    // One retransmission keeps the search small.
-    let peers = [100, 300].map(|initial_seq| Peer::with_retransmissions(initial_seq, 1));
+    // Two retransmissions keep the search small.
+    let peers = [100, 300].map(|initial_seq| Peer::with_retransmissions(initial_seq, 2));
     Check::new(move || Network {
         peers: peers.clone(),
         has_opened: [false; 2],

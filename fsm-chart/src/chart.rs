@@ -17,7 +17,8 @@ pub struct Chart<'a> {
     pub pauses: &'a [Pause<'a>],
     /// Not every such pair need be here.
     pub related: &'a [Related],
-    /// The same for these. Only the compiler's chart has any.
+    /// Sets of patterns that leave nothing unmatched. Not every such set need be here, and only the
+    /// compiler's chart has any.
     pub covers: &'a [Cover<'a>],
     /// The variants' names, or with `outputs: Type;` that type.
     pub outputs: &'a [&'a str],
@@ -80,7 +81,7 @@ pub enum Related {
 /// Transitions of whose patterns at least one matches.
 #[derive(Clone, Copy)]
 pub struct Cover<'a> {
-    /// `None` where events stand for patterns, so that it holds for all.
+    /// The event that the patterns cover. It is `None` with `events: Type;`, where they cover every value.
     pub event: Option<EventId>,
     pub transitions: &'a [TransitionId],
     /// Whether that needs words that look like bindings to bind.

@@ -13,7 +13,7 @@ pub enum Finding {
     Unknown,
 }
 
-/// Is given a place, with its configuration.
+/// A test of a place, which is given the place's number and its configuration.
 type Test<'t> = &'t dyn Fn(usize, &Config) -> bool;
 
 impl Search<'_> {

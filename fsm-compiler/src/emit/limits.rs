@@ -12,18 +12,22 @@ pub fn impossible(cx: &Emitter<'_>) -> TokenStream {
     quote!(#rt::impossible())
 }
 
-/// A limit that the user has set holds for chains of steps too.
-pub fn counts_steps(cx: &Emitter<'_>) -> bool {
-    cx.plan.bounds.may_loop || cx.model[MACHINE].attrs.setting("max_steps").is_some()
+/// A `max_steps` that the user has set holds even where steps can't loop.
+pub fn sets_max_steps(cx: &Emitter<'_>) -> bool {
+    cx.model[MACHINE].attrs.setting("max_steps").is_some()
 }
 
-/// The arguments for a check for poison: the machine's name, and whether it can be poisoned in a
-/// program that aborts on a panic.
+pub fn counts_steps(cx: &Emitter<'_>) -> bool {
+    cx.plan.bounds.may_loop || sets_max_steps(cx)
+}
+
+/// The arguments for a check for poison: the machine's name, and what can poison it.
 pub fn poison_arguments(cx: &Emitter<'_>) -> TokenStream {
     let derives_default =
         cx.model[MACHINE].attrs.derives().iter().any(|own| own.std_name == "Default");
-    let (label, with_no_panic) = (cx.names.label, cx.model.is_async || derives_default);
-    quote!(#label, #with_no_panic)
+    let Names { rt, label, .. } = &cx.names;
+    let cause = if cx.model.is_async || derives_default { quote!(Anything) } else { quote!(Panic) };
+    quote!(#label, #rt::PoisonedBy::#cause)
 }
 
 fn is_raised(cx: &Emitter<'_>, event: EventId) -> bool {

@@ -228,10 +228,10 @@ fn next_due(f: &Body<'_>, within_dt: bool) -> TokenStream {
 
 /// Whether timers could fire for ever with no time passing.
 fn may_stall(cx: &Emitter<'_>) -> bool {
-    let has_own_limit = cx.model[MACHINE].attrs.setting("max_steps").is_some();
     cx.uses.children
         || cx.plan.bounds.may_stall
-        || has_own_limit && cx.plan.slots.timers.iter().any(|timer| timer.may_be_instant)
+        || super::limits::sets_max_steps(cx)
+            && cx.plan.slots.timers.iter().any(|timer| timer.may_be_instant)
 }
 
 fn fire_each(f: &Body<'_>, next: &TokenStream) -> TokenStream {

@@ -121,7 +121,6 @@ impl<M: FamilyMember, C> World for Alone<'_, M, C> {
             let children = 0..(family::size(&self.machine) - 1).max(1);
             moves.extend(children.map(|nth| Call(Verb::ForChild { sample, text, nth })));
         }
-
         moves.extend(self.calls.frame.get().map(|dt| Call(Verb::Update(dt))));
     }
 
@@ -180,7 +179,6 @@ impl Debug for Call {
         match self.0 {
             Verb::Event(_, text) => f.write_str(&one_line(text)),
             Verb::ForChild { text, nth, .. } => write!(f, "{} to child {nth}", one_line(text)),
-
             Verb::Update(_) => f.write_str("update"),
         }
     }

@@ -1,7 +1,7 @@
 //! What the model checker needs of the runtime: marks in place of timers' values, and a way to show
 //! any field.
 
-use super::timers::Saved;
+use super::timer::Saved;
 use core::{cell::Cell, fmt::Debug, ops::Deref, time::Duration};
 
 /// A mark is this many seconds, which a brief timer can hold too, and some nanoseconds.

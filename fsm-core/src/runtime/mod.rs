@@ -26,6 +26,7 @@ mod slots;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 mod time;
+mod timer;
 mod timers;
 mod unobserved;
 
@@ -48,7 +49,7 @@ pub use fsm_macros::compile_with_run as compile;
 pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
 pub use pending_done::PendingDone;
-pub use poison::StateOption;
+pub use poison::{PoisonedBy, StateOption};
 pub use raised::{Growing, Raised, Signal, has_unlimited_children};
 pub use requests::Requests;
 #[cfg(feature = "run")]
@@ -57,7 +58,8 @@ pub use shared::{Exits, SharedStep, Turns, copy_or_ref};
 pub use slots::{Brief, Long, Slot};
 pub(crate) use time::Wait;
 pub use time::{Delay, Stall, Time};
-pub use timers::{Saved, Timer, Timers};
+pub use timer::{Saved, Timer};
+pub use timers::Timers;
 pub(crate) use unobserved::Unobserved;
 #[cfg(feature = "defmt")]
 pub use {defmt, formatting::format_name};

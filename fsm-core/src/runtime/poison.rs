@@ -2,15 +2,23 @@
 
 use super::impossible;
 
+/// What can leave a machine with no state.
+#[derive(Clone, Copy)]
+pub enum PoisonedBy {
+    Panic,
+    /// Also a future that is dropped in a transition, or a derived `Default`.
+    Anything,
+}
+
 /// Such a machine keeps its state in an `Option`. That is empty only if a panic or a dropped future
 /// has cut a transition short while it had the state, which poisons the machine.
 pub trait StateOption<S> {
     fn is_poisoned(&self) -> bool;
 
-    /// Public methods call this first. `with_no_panic` says whether anything else can poison it.
-    fn check(&self, machine: &str, with_no_panic: bool) -> &S;
+    /// Public methods call this first.
+    fn check(&self, machine: &str, cause: PoisonedBy) -> &S;
 
-    fn into_state(self, machine: &str, with_no_panic: bool) -> S;
+    fn into_state(self, machine: &str, cause: PoisonedBy) -> S;
 
     fn live(&self) -> &S;
 
@@ -31,15 +39,15 @@ impl<S> StateOption<S> for Option<S> {
 
     #[inline]
     #[track_caller]
-    fn check(&self, machine: &str, with_no_panic: bool) -> &S {
-        let Some(state) = self else { lost(machine, with_no_panic) };
+    fn check(&self, machine: &str, cause: PoisonedBy) -> &S {
+        let Some(state) = self else { lost(machine, cause) };
         state
     }
 
     #[inline]
     #[track_caller]
-    fn into_state(self, machine: &str, with_no_panic: bool) -> S {
-        let Some(state) = self else { lost(machine, with_no_panic) };
+    fn into_state(self, machine: &str, cause: PoisonedBy) -> S {
+        let Some(state) = self else { lost(machine, cause) };
         state
     }
 
@@ -94,11 +102,14 @@ impl<S> Drop for PoisonIfCut<'_, S> {
     }
 }
 
-/// No call follows a panic that aborts.
+/// If panics abort, no call follows one. A machine that only a panic can poison then needs no message.
 #[inline(always)]
 #[track_caller]
-fn lost(machine: &str, with_no_panic: bool) -> ! {
-    if with_no_panic || cfg!(panic = "unwind") { poisoned(machine) } else { impossible() }
+fn lost(machine: &str, cause: PoisonedBy) -> ! {
+    match cause {
+        PoisonedBy::Panic if !cfg!(panic = "unwind") => impossible(),
+        _ => poisoned(machine),
+    }
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! How a timer is stored. Both ways count whole nanoseconds.
 
 use super::time::{SECOND, difference};
-use super::timers::Timer;
+use super::timer::Timer;
 use super::{Time, Wait};
 use core::time::Duration;
 

@@ -97,7 +97,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) -> ::fsm_core::Outcome<ClientEvent> {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             self.__settle(requests, out);
             let outcome = self.__handle(event, requests, out);
             self.__settle(requests, out);
@@ -112,7 +112,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             self.__settle(requests, out);
             self.__advance(dt, requests, out);
         }
@@ -125,7 +125,7 @@ const _: () = {
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) {
             let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             self.__settle(requests, out);
             self.__advance(dt, requests, out);
         }
@@ -352,7 +352,7 @@ const _: () = {
         /// The active state, with its data.
         #[inline]
         pub fn state(&self) -> &ClientState {
-            self.state.check("Client", false)
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic)
         }
         /// Whether the state is active, at any depth.
         #[inline]
@@ -367,19 +367,19 @@ const _: () = {
         }
         /// The active states, in written order.
         pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             ::fsm_core::Active::of(self)
         }
         /// The time until the next timer fires.
         #[inline]
         pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             self.timers.next_timeout()
         }
         /// Whether a final state directly in the machine has been entered.
         #[inline]
         pub fn is_finished(&self) -> bool {
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             ::core::matches!(* self.state.live(), ClientState::Closed)
         }
         /// Whether a panic or a dropped future cut short a transition that owned a state's data.
@@ -408,14 +408,16 @@ const _: () = {
             _: &Network,
             out: &mut impl ::core::iter::Extend<ClientOutput>,
         ) -> ClientParts {
-            self.state.check("Client", false);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
             self.__exit_inside_client(out);
             self.into_parts()
         }
         /// Takes the machine apart, running no `exit`.
         pub fn into_parts(self) -> ClientParts {
             ClientParts {
-                state: self.state.into_state("Client", false),
+                state: self
+                    .state
+                    .into_state("Client", ::fsm_core::runtime::PoisonedBy::Panic),
                 wanted: self.wanted,
                 received: self.received,
             }
@@ -735,7 +737,7 @@ const _: () = {
             ) {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
                 if let ::fsm_core::runtime::CallPart::Open = part {
-                    self.state.check("Client", false);
+                    self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
                     self.__settle(requests, out);
                 }
                 if let ::fsm_core::runtime::CallPart::Fire = part {
@@ -761,7 +763,7 @@ const _: () = {
                 (_, out, _): (&'__lent Network, &'__lent mut __S, __P),
             ) -> ::core::option::Option<__Delivery> {
                 let requests = &mut ::fsm_core::runtime::Requests::<1>::none();
-                self.state.check("Client", false);
+                self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Panic);
                 let mut full = ::core::option::Option::None;
                 match delivery.0 {
                     __Source::Own(

@@ -82,7 +82,7 @@ const _: () = {
             event: ClientEvent<'a>,
             net: &mut Network,
         ) -> ::fsm_core::Outcome<ClientEvent<'a>> {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             self.__settle(net).await;
             let outcome = self.__handle(event, net).await;
             self.__settle(net).await;
@@ -91,14 +91,14 @@ const _: () = {
         /// Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.
         #[inline]
         pub async fn update(&mut self, dt: ::core::time::Duration, net: &mut Network) {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             self.__settle(net).await;
             self.__advance(dt, net).await;
         }
         /// Lets `dt` pass, and fires the timers due within it.
         #[inline]
         pub async fn advance(&mut self, dt: ::core::time::Duration, net: &mut Network) {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             self.__settle(net).await;
             self.__advance(dt, net).await;
         }
@@ -295,7 +295,7 @@ const _: () = {
         /// The active state, with its data.
         #[inline]
         pub fn state(&self) -> &ClientState {
-            self.state.check("Client", true)
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything)
         }
         /// Whether the state is active, at any depth.
         #[inline]
@@ -321,19 +321,19 @@ const _: () = {
         }
         /// The active states, in written order.
         pub fn active(&self) -> ::fsm_core::Active<'_, Self> {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             ::fsm_core::Active::of(self)
         }
         /// The time until the next timer fires.
         #[inline]
         pub fn next_timeout(&self) -> ::core::option::Option<::core::time::Duration> {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             self.timers.next_timeout()
         }
         /// Whether a final state directly in the machine has been entered.
         #[inline]
         pub fn is_finished(&self) -> bool {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             ::core::matches!(* self.state.live(), ClientState::Closed)
         }
         /// Whether a panic or a dropped future cut short a transition that owned a state's data.
@@ -351,14 +351,16 @@ const _: () = {
         }
         /// Runs every `exit`, and returns what is left.
         pub async fn stop(mut self, net: &mut Network) -> ClientParts {
-            self.state.check("Client", true);
+            self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
             self.__exit_inside_client(net);
             self.into_parts()
         }
         /// Takes the machine apart, running no `exit`.
         pub fn into_parts(self) -> ClientParts {
             ClientParts {
-                state: self.state.into_state("Client", true),
+                state: self
+                    .state
+                    .into_state("Client", ::fsm_core::runtime::PoisonedBy::Anything),
                 received: self.received,
             }
         }
@@ -563,7 +565,7 @@ const _: () = {
             (net, _, _): (&'__lent mut Network, &'__lent mut __S, __P),
         ) {
             if let ::fsm_core::runtime::CallPart::Open = part {
-                self.state.check("Client", true);
+                self.state.check("Client", ::fsm_core::runtime::PoisonedBy::Anything);
                 self.__settle(net).await;
             }
             if let ::fsm_core::runtime::CallPart::Fire = part {

@@ -68,7 +68,7 @@ pub struct Automaton<'a, W: World> {
     /// A run with no tie is the easier to read. But the stretch beside a tie may be too short to hold a
     /// whole nanosecond, so a search that comes after a false suspect takes the other order.
     pub tries_ties_first: bool,
-    /// Kept for its room.
+    /// A buffer for a location's moves, which is kept so that each location needn't allocate one.
     moves: Vec<W::Move>,
 }
 
@@ -354,14 +354,15 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         let (location, is_new) = checking::unnoted(|| self.locations.insert_full(world));
         if is_new {
             let world = &self.locations[location];
-            if !(self.check.is_in_move)(world) {
+            let is_in_move = (self.check.is_in_move)(world);
+            if !is_in_move {
                 self.check.judge(world).map_err(|problem| Halt::Problem(problem, None))?;
             }
             self.has_own_time = self.has_own_time || self.has_marks && has_unmarked_timer(world);
             let has_timing = machines > 0 || !world.may_wait();
             let timing = has_timing.then(|| Timing {
-                is_in_move: (self.check.is_in_move)(world),
-                ..Timing::of(world, timers, self.has_marks, &self.longest)
+                is_in_move,
+                ..Timing::of(world, machines, timers, self.has_marks, &self.longest)
             });
             self.timing_numbers
                 .push(timing.map_or(0, |own| self.timings.insert_full(own).0 as u32));

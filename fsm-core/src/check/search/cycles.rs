@@ -16,7 +16,7 @@ use std::{boxed::Box, vec::Vec};
 const ROUNDS: i128 = 32;
 /// The same for a cycle that has many rounds of a shorter one inside it.
 const OUTER_ROUNDS: i128 = 2;
-/// In steps.
+/// The search for a cycle goes back this many steps at most.
 const LONGEST_CYCLE: usize = 4096;
 /// Two timers that repeat may take this many rounds to be in step again.
 const MOST_JUMP_TRIES: u8 = 64;

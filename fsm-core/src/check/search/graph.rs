@@ -7,7 +7,6 @@ use super::zone::{TimerSet, Zone};
 use super::{Searchable, Suspect};
 use crate::check::progress::Progress;
 use crate::check::{Test, World};
-
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,7 +17,7 @@ pub const NONE: u32 = u32::MAX;
 
 /// A new zone is compared with this many others at most. Missing the one that includes it only costs
 /// time.
-const MOST_RIVALS: usize = 256;
+const MOST_COMPARED: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
@@ -75,7 +74,7 @@ pub struct Graph<W: World> {
     first_at: Vec<u32>,
     /// For locations with timers: the node of each zone, and those that no other includes.
     by_zone: IndexMap<(u32, u32), u32, FixedState>,
-    rivals: IndexMap<u32, Vec<u32>, FixedState>,
+    widest: IndexMap<u32, Vec<u32>, FixedState>,
     /// In the order of `from`.
     pub arrows: Vec<Arrow>,
     /// The nodes before this one were followed, but for those in the next two lists.
@@ -117,7 +116,7 @@ impl<W: Searchable> Graph<W> {
             zones: Numbered::from_iter([Zone::point(&[])]),
             first_at: Vec::new(),
             by_zone: IndexMap::default(),
-            rivals: IndexMap::default(),
+            widest: IndexMap::default(),
             arrows: Vec::new(),
             next: 0,
             out_of_bounds: Vec::new(),
@@ -257,8 +256,8 @@ impl<W: Searchable> Graph<W> {
             .zones
             .get_index_of(zone)
             .and_then(|zone| self.by_zone.get(&(location, zone as u32)));
-        let rivals = self.rivals.get(&location).filter(|_| precision != Precision::Distinct);
-        let including = || rivals?.iter().rfind(|&&rival| self.zone(rival).includes(zone));
+        let widest = self.widest.get(&location).filter(|_| precision != Precision::Distinct);
+        let including = || widest?.iter().rfind(|&&other| self.zone(other).includes(zone));
         equal.or_else(including).copied()
     }
 
@@ -273,11 +272,11 @@ impl<W: Searchable> Graph<W> {
         self.first_at[place] = self.first_at[place].min(node);
         if zone != 0 {
             self.by_zone.insert((location, zone), node);
-            let mut rivals = core::mem::take(self.rivals.entry(location).or_default());
-            rivals.retain(|&rival| !self.zone(node).includes(self.zone(rival)));
-            rivals.push(node);
-            rivals.drain(..rivals.len().saturating_sub(MOST_RIVALS));
-            self.rivals[&location] = rivals;
+            let mut widest = core::mem::take(self.widest.entry(location).or_default());
+            widest.retain(|&other| !self.zone(node).includes(self.zone(other)));
+            widest.push(node);
+            widest.drain(..widest.len().saturating_sub(MOST_COMPARED));
+            self.widest[&location] = widest;
         }
         node
     }

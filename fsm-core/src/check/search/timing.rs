@@ -37,12 +37,12 @@ impl Timing {
     /// left so far, which this brings up to date.
     pub fn of<W: Searchable>(
         location: &W,
+        machines: usize,
         timers: usize,
         has_marks: bool,
         longest: &Cell<Duration>,
     ) -> Self {
         let world = &mut location.clone();
-        let machines = timeline::count_machines(world);
         let owners = std::vec![None; timers];
         let timing = RefCell::new(Timing { machines, owners, ..Timing::default() });
         timeline::look(world, &|machine, timer| {

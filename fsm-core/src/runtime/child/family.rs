@@ -178,7 +178,9 @@ impl Command<'_> {
             Command::EndCatchUp => timers.end_catch_up(),
             #[cfg(feature = "check")]
             Command::Edit(edit) => timers.edit(edit),
-            _ => {}
+            #[cfg(not(feature = "check"))]
+            Command::Edit(_) => {}
+            Command::TellTime | Command::ForgetRunner => {}
         }
     }
 
