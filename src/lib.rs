@@ -5,6 +5,9 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[doc = include_str!("../fsm-core/manual/bytes.md")]
+mod bytes {}
+
 #[doc = include_str!("../fsm-core/manual/checking.md")]
 mod checking {}
 

@@ -36,7 +36,7 @@ mod trace;
 mod traits;
 
 pub use chart::Chart;
-pub use outcome::{Interrupted, Outcome};
+pub use outcome::{FeedError, Interrupted, Outcome};
 pub use sink::{Sink, sink};
 pub use state_id::{Active, StateId, UnknownState};
 pub use trace::Step;

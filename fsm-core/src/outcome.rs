@@ -66,3 +66,25 @@ impl<M, E: core::error::Error> core::error::Error for Interrupted<M, E> {
         self.error.source()
     }
 }
+
+/// The error of `feed`, which has to say how far it came.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct FeedError<E> {
+    /// How many bytes the machine took, with the byte or the run that failed.
+    pub taken: usize,
+    /// The first error of that byte or run.
+    pub error: E,
+}
+
+impl<E: fmt::Display> fmt::Display for FeedError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl<E: core::error::Error> core::error::Error for FeedError<E> {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        self.error.source()
+    }
+}

@@ -47,6 +47,7 @@ const COMPLETIONS: &[(&str, &str, &str)] = &[
     ("emit!(Show(text))", "text.§", "trim"),
     ("done(Silent { reason })", "done(Si§)", "Silent"),
     ("place: reason", "place: reason.§", "trim"),
+    ("chunk.len()", "chunk.§", "trim_ascii"),
 ];
 
 /// Where the cursor is, and the start of the declaration that it leads to.
@@ -83,6 +84,7 @@ const RENAMES: &[(&str, &str)] = &[
     ("restart!(n§ap)", "nap"),
     ("child ra§dio", "radio"),
     ("send!(ra§dio", "radio"),
+    ("ch§unk.len", "chunk"),
 ];
 
 fn edited(old: &str, new: &str) -> String {

@@ -5,6 +5,7 @@
 //! Where a chart has no unknowns, each counterexample is
 //! replayed on the machine.
 
+mod bytes;
 mod charts;
 mod edits;
 mod family;

@@ -33,6 +33,7 @@ impl Project {
             profile.dev.debug = false
             [dependencies]
             fsm-core = {{ path = {core:?}, features = {features:?} }}
+            allocation-counter = "0.8"
             bincode = {{ version = "2", default-features = false, features = ["serde", "std"] }}
             ciborium = "0.2"
             postcard = {{ version = "1", default-features = false, features = ["alloc"] }}

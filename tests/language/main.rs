@@ -3,6 +3,7 @@
 mod asking;
 mod asynchronous;
 mod brief;
+mod bytes;
 mod catching_up;
 mod children;
 mod constant;

@@ -2,6 +2,7 @@
 
 mod activities;
 mod bindings;
+mod bytes;
 mod calls;
 mod children;
 mod code;
@@ -65,6 +66,8 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     children::arms_see_only_their_output(model, found);
     children::stopped_children_are_not_named(model, found);
     children::forwards_are_alone(model, found);
+    bytes::feed_takes_bytes(model, found);
+    bytes::runs_are_plain(model, found);
     activities::listeners_borrow_apart(model, found);
     activities::guards_are_plain(model, found);
     bindings::nothing_is_hidden(model, found);

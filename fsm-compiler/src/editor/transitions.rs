@@ -43,6 +43,7 @@ impl<'v> View<'v> {
             },
             _ => Matching { before: quote!(), value: quote!(()), pattern: quote!(_) },
         };
+        let run = transition.run.iter();
         let guard = self.guard(transition.guard.as_ref().map(|guard| &guard.code));
         let attempt =
             transition.try_block.as_ref().map(|own| self.code(own, own.statements())).into_iter();
@@ -54,6 +55,7 @@ impl<'v> View<'v> {
             #shared #delay #child #before
             match #value {
                 #pattern #guard => {
+                    #(let #run = __any::<&[u8]>();)*
                     #mutable #(#attempt;)*
                     match (#choice) { #branches _ => {} }
                 }

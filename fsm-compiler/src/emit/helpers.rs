@@ -4,10 +4,10 @@
 use super::body::{Body, Needs, event_lifetimes};
 use super::names::{RESULT, SOME, ident};
 use super::{Emitter, actions, activities, checking, children, deferred, methods, settling};
-use super::{errors, pauses, step, table, timers, trace, values, when};
+use super::{errors, feeding, pauses, step, table, timers, trace, values, when};
 use crate::ids::{FieldId, SnippetId};
 use crate::model::Occasion;
-use crate::plan::{Action, Verb};
+use crate::plan::{Action, Scan, Verb};
 use fsm_chart::{ActivityId, ChildId, NodeId, TransitionId};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 /// In the order of the expansion: those with the user's code come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
+    /// The step on an event, where it may take the bytes that follow too.
+    ByteStep,
     Step(Occasion),
     Arrival(TransitionId),
     FireTimer,
@@ -41,6 +43,9 @@ pub enum Helper {
     OpenChildren,
     /// `Verb::Enter` or `Verb::Exit`, for any run of states.
     ActOnEach(Verb),
+    /// These two are constants.
+    ByteSet(Scan),
+    ShiftTable,
     TableMarks,
     TriggerName,
     Detach,
@@ -99,6 +104,10 @@ impl Signature {
 
 fn define(cx: &Emitter<'_>, helper: Helper) -> Function {
     match helper {
+        Helper::ByteStep => feeding::step_function(cx),
+        Helper::Step(Occasion::Event) if cx.plan.feeding.reads_on() => {
+            feeding::single_step_function(cx)
+        }
         Helper::Step(occasion) => step::function(cx, occasion),
         Helper::Arrival(transition) => step::arrival_function(cx, transition),
         Helper::FireTimer => timers::fire_function(cx),
@@ -121,6 +130,8 @@ fn define(cx: &Emitter<'_>, helper: Helper) -> Function {
         Helper::RunChild(child) => children::run_function(cx, child),
         Helper::OpenChildren => children::open_function(cx),
         Helper::ActOnEach(verb) => actions::loop_function(cx, verb),
+        Helper::ByteSet(scan) => feeding::set_constant(cx, scan),
+        Helper::ShiftTable => feeding::table_constant(cx),
         Helper::TableMarks => table::marks_function(cx),
         Helper::TriggerName => trace::trigger_function(cx),
         Helper::Detach => deferred::detach_function(cx),
@@ -193,23 +204,31 @@ impl Body<'_> {
         self.return_type(output).map(|ty| quote!(-> #ty)).unwrap_or_default()
     }
 
-    /// A call as an expression. If the helper can fail, its error is kept and the value is an
-    /// `Option`.
+    /// A call as an expression, with the helper's own result.
+    pub fn bare_call(
+        &self,
+        helper: Helper,
+        arguments: impl IntoIterator<Item = TokenStream>,
+    ) -> TokenStream {
+        let Callee { name, needs, .. } = callee(self, helper);
+        let arguments = arguments.into_iter().chain(self.needed_arguments(needs));
+        let dot_await = needs.awaits.then(|| self.dot_await());
+        self.on_machine_name(if needs.machine {
+            let this = self.this();
+            quote!(#this.#name(#(#arguments),*) #dot_await)
+        } else {
+            quote!(Self::#name(#(#arguments),*) #dot_await)
+        })
+    }
+
+    /// The same, but if the helper can fail, its error is kept and the value is an `Option`.
     pub fn call(
         &self,
         helper: Helper,
         arguments: impl IntoIterator<Item = TokenStream>,
     ) -> TokenStream {
-        let Callee { name, needs, can_fail } = callee(self, helper);
-        let arguments = arguments.into_iter().chain(self.needed_arguments(needs));
-        let dot_await = needs.awaits.then(|| self.dot_await());
-        let call = self.on_machine_name(if needs.machine {
-            let this = self.this();
-            quote!(#this.#name(#(#arguments),*) #dot_await)
-        } else {
-            quote!(Self::#name(#(#arguments),*) #dot_await)
-        });
-        if !can_fail {
+        let call = self.bare_call(helper, arguments);
+        if !callee(self, helper).can_fail {
             return call;
         }
         let errors = self.errors();

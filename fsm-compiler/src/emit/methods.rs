@@ -3,10 +3,10 @@
 use super::body::{Body, Time, context_type, event_lifetimes, lent_type};
 use super::children::{self, CallPart};
 use super::helpers::{Function, Helper, Signature};
-use super::names::{DURATION, ident};
+use super::names::{DURATION, RESULT, ident};
 use super::walk::{self, Visit};
 use super::{
-    Emitter, Names, checking, code, deferred, errors, settling, step, timers, trace, when,
+    Emitter, Names, checking, code, deferred, errors, feeding, settling, step, timers, trace, when,
 };
 use crate::flow::{Borrows, Mode};
 use crate::model::Occasion;
@@ -25,6 +25,8 @@ pub struct Method {
     /// With the receiver.
     pub params: Vec<TokenStream>,
     pub output: Option<TokenStream>,
+    /// What it fails with, if not with the machine's own error.
+    pub error: Option<TokenStream>,
 }
 
 impl Method {
@@ -43,9 +45,12 @@ impl Method {
     }
 
     pub fn signature(self, f: &Body<'_>) -> TokenStream {
-        let Method { doc, prefix, name, generics, params, output } = self;
-        let (doc, asyncness, name, returns) =
-            (doc.into_iter(), &f.names.asyncness, ident(name), f.returns(output));
+        let Method { doc, prefix, name, generics, params, output, error } = self;
+        let returns = match error {
+            Some(error) if f.can_fail => quote!(-> #RESULT<#output, #error>),
+            _ => f.returns(output),
+        };
+        let (doc, asyncness, name) = (doc.into_iter(), &f.names.asyncness, ident(name));
         quote!(#(#[doc = #doc])* #prefix #asyncness fn #name #generics(#(#params),*) #returns)
     }
 
@@ -56,7 +61,7 @@ impl Method {
         quote!(#signature { #state #touch #statements })
     }
 
-    fn with_context_and_sink(self, f: &Body<'_>) -> Self {
+    pub fn with_context_and_sink(self, f: &Body<'_>) -> Self {
         self.taking(context_param(f, &context_type(f))).taking(sink_param(f))
     }
 }
@@ -90,17 +95,22 @@ pub fn sink_param(cx: &Emitter<'_>) -> Option<TokenStream> {
 
 /// What a public method creates for all that it runs, but for the watch.
 pub fn state(f: &Body<'_>) -> TokenStream {
-    let (Names { rt, error, .. }, state) = (&f.names, f.call_state());
-    let errors = errors::declare(f, &quote!(#rt::Errors::<#error>::none()));
-    quote!(#state #errors)
+    TokenStream::from_iter([f.call_state(), fresh_errors(f)])
+}
+
+pub fn fresh_errors(f: &Body<'_>) -> TokenStream {
+    let Names { rt, error, .. } = &f.names;
+    errors::declare(f, &quote!(#rt::Errors::<#error>::none()))
+}
+
+/// No runner follows a call from outside.
+pub fn no_watch(f: &Body<'_>) -> TokenStream {
+    let run = &f.names.run;
+    when(f.needs().watch, || quote!(let watch = #run::Watch::NONE;))
 }
 
 fn watch_and_state(f: &Body<'_>) -> TokenStream {
-    let run = &f.names.run;
-    TokenStream::from_iter([
-        when(f.needs().watch, || quote!(let watch = #run::Watch::NONE;)),
-        state(f),
-    ])
+    TokenStream::from_iter([no_watch(f), state(f)])
 }
 
 /// The statements, or for a chart with errors a body that fits any signature.
@@ -108,7 +118,7 @@ pub fn unless_stub(cx: &Emitter<'_>, statements: impl FnOnce() -> TokenStream) -
     if cx.plan.is_whole() { statements() } else { quote!(loop {}) }
 }
 
-/// `handle`, `can`, `update`, `advance` and `catch_up`, as far as the machine has them.
+/// `handle`, `feed`, `can`, `update`, `advance` and `catch_up`, as far as the machine has them.
 pub fn driving(cx: &Emitter<'_>) -> TokenStream {
     let update =
         " Runs one frame: the timers due within `dt`, `on update`, then the `update` blocks.";
@@ -118,6 +128,7 @@ pub fn driving(cx: &Emitter<'_>) -> TokenStream {
         |f: &Body<'_>| when(cx.plan.keeps_time(), || f.run(Helper::Advance, [quote!(dt)]));
     TokenStream::from_iter([
         when(cx.model.has_events(), || handle(cx)),
+        when(cx.model.wants_feed(), || feeding::method(cx)),
         when(cx.model.options.can, || can(cx)),
         timed(cx, Method::public("update", update), |f| {
             TokenStream::from_iter([run_timers(f), frame(f)])
@@ -147,18 +158,26 @@ fn handle(cx: &Emitter<'_>) -> TokenStream {
         return quote!(#signature #body);
     }
     let statements = unless_stub(cx, || {
-        let (offer, can_fail) = (settling::offer_event(&f), cx.model.can_fail_on(Occasion::Event));
-        let result =
-            if can_fail { quote!(errors.or_noted(outcome)) } else { f.result(quote!(outcome)) };
+        let (offer, result) = (settling::offer_event(&f), outcome_result(&f));
         quote!(#offer #result)
     });
     method.taking([quote!(event: #event)]).define(&f, &statements)
 }
 
+/// What `handle` returns once the event has been offered.
+pub fn outcome_result(f: &Body<'_>) -> TokenStream {
+    if f.model.can_fail_on(Occasion::Event) {
+        quote!(errors.or_noted(outcome))
+    } else {
+        f.result(quote!(outcome))
+    }
+}
+
 /// Whether `handle` is no more than the step, and nothing else calls the step.
 fn handles_directly(cx: &Emitter<'_>) -> bool {
-    let has_other_callers =
-        checking::takes_given_results(cx) || cx.features.run && cx.uses.activities > 0;
+    let has_other_callers = checking::takes_given_results(cx)
+        || cx.model.wants_feed()
+        || cx.features.run && cx.uses.activities > 0;
     let has_more_work =
         cx.uses.settles() || cx.uses.invariants || cx.model.is_fallible() || cx.model.is_async;
     cx.plan.is_whole() && !has_other_callers && !has_more_work

@@ -19,6 +19,7 @@ mod derives;
 mod diagnostics;
 mod docs;
 mod errors;
+mod feeding;
 mod generics;
 mod helpers;
 mod lifecycle;

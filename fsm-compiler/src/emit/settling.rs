@@ -35,7 +35,12 @@ pub fn before_call(f: &Body<'_>) -> TokenStream {
 
 /// Offers the caller's `event`, with the settling around it, and leaves the result in `outcome`.
 pub fn offer_event(f: &Body<'_>) -> TokenStream {
-    let (before, mut step) = (before_call(f), f.call(HANDLE, [quote!(event)]));
+    around_step(f, || f.call(HANDLE, [quote!(event)]))
+}
+
+/// The same, where `step` writes the call of the step.
+pub fn around_step(f: &Body<'_>, step: impl FnOnce() -> TokenStream) -> TokenStream {
+    let (before, mut step) = (before_call(f), step());
     if f.uses.defers {
         let (outcome, deferred, keep) = (&f.names.outcome, f.deferred(), deferred::keep(f));
         let [full, kept] = [quote!(#outcome::Full(event)), quote!(#outcome::Deferred)]

@@ -31,6 +31,8 @@ pub enum Op<'m> {
 
     // Selecting a transition.
     MatchChild(ChildMatch<'m>),
+    /// A state's loop under `feed`: the body runs again after each `Reply::NextByte`.
+    EachByte(Ops<'m>),
     /// The first attempt whose pattern and guard accept the event runs its body.
     MatchEvent(Vec<Attempt<'m>>),
     /// The same for a transition that has no pattern.
@@ -82,6 +84,8 @@ pub enum Op<'m> {
     // Taking a transition.
     /// Brings what an `if let` guard has bound into scope.
     UnpackGuard(TransitionId),
+    /// Takes the bytes that go with the one which the transition has accepted.
+    TakeRun(TransitionId),
     Try(TransitionId),
     Choose(Choice<'m>),
     /// Enters or leaves a state, for this transition if only one can be the cause.
@@ -121,7 +125,7 @@ pub enum Test {
     IsDeferred,
 }
 
-/// Ends the step, or the part of it that the last two name.
+/// Ends the step, or the part of it that the last three name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
     Nothing,
@@ -135,6 +139,8 @@ pub enum Reply {
     AsShared,
     /// Goes on with the loop around, which is the search or the settling.
     Continue,
+    /// Goes on with the state's loop. At the end of the input it is `Stayed`.
+    NextByte,
     EndOfTurn,
 }
 
@@ -194,7 +200,11 @@ impl<'m> Op<'m> {
     /// The lists of operations directly inside it, in the order of the code.
     pub fn bodies(&mut self) -> Vec<&mut Ops<'m>> {
         match self {
-            Op::Scope(body) | Op::If(_, body) | Op::BindAgain(_, body) | Op::TakeState(_, body) => {
+            Op::Scope(body)
+            | Op::If(_, body)
+            | Op::EachByte(body)
+            | Op::BindAgain(_, body)
+            | Op::TakeState(_, body) => {
                 vec![body]
             }
             Op::MatchChild(own) => own.arms.iter_mut().map(|arm| &mut arm.body).collect(),

@@ -90,6 +90,11 @@ impl<'m> StepBuilder<'m> {
                 let body = self.match_event(state, &candidates, pass);
                 Vec::from_iter((!body.is_empty()).then_some(Op::If(Test::HoldsFailed(state), body)))
             }
+            Selection::Pattern
+                if pass == Pass::Plain && all.clone().any(|&id| self.plan.feeding.loops(id)) =>
+            {
+                vec![Op::EachByte(self.match_event(state, &candidates, pass))]
+            }
             Selection::Pattern => self.match_event(state, &candidates, pass),
             Selection::Polled => {
                 all.flat_map(|id| self.try_alone(*id, pass, has_arm && is_last(id))).collect()

@@ -52,6 +52,7 @@ impl<'m> StepBuilder<'m> {
         let own = &self.model[id];
         let code = own.code_before_leaving();
         let mut ops = Vec::from_iter(own.has_let_guard().then_some(Op::UnpackGuard(id)));
+        ops.extend((!self.plan.feeding.scans(id).is_empty()).then_some(Op::TakeRun(id)));
         ops.extend(borrow(Borrows::of_code(self.model, code, Mode::Mutable)));
         ops.extend(own.try_block.map(|_| Op::Try(id)));
         ops
@@ -76,6 +77,9 @@ impl<'m> StepBuilder<'m> {
         ops.extend(match then {
             Then::GoOn => None,
             Then::Reply(reply) => Some(Op::Reply(reply)),
+            Then::Outcome if !moves && self.plan.feeding.loops(branch.transition) => {
+                Some(Op::Reply(Reply::NextByte))
+            }
             Then::Outcome => {
                 Some(Op::Reply(if moves { Reply::Transitioned } else { Reply::Stayed }))
             }

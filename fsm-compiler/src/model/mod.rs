@@ -3,6 +3,7 @@
 //! A misspelled name resolves to its likely meaning, so that the mistake is reported only once.
 
 mod activities;
+mod bytes;
 mod chart;
 mod children;
 mod declarations;

@@ -5,10 +5,10 @@ use crate::rust::{Attrs, Setting, token};
 
 /// The three that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 18] = [
+const SETTINGS: [&str; 19] = [
     "allow", "warn", "deny", "was", "removed", "skip", "with",
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up",
-    "const_new", "run", "check",
+    "const_new", "feed", "run", "check",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
 const LINTS: [&str; 15] = [
@@ -50,6 +50,7 @@ pub struct Options {
     pub can: bool,
     pub catch_up: bool,
     pub const_new: bool,
+    pub feed: bool,
     pub run: bool,
     /// Off without the feature of that name.
     pub check: bool,
@@ -94,6 +95,7 @@ impl Options {
             can: false,
             catch_up: false,
             const_new: false,
+            feed: false,
             run: false,
             check: false,
         };
@@ -109,6 +111,7 @@ impl Options {
                 b"can" => options.can = flag(setting, found),
                 b"catch_up" => options.catch_up = flag(setting, found),
                 b"const_new" => options.const_new = flag(setting, found),
+                b"feed" => options.feed = flag(setting, found),
                 b"run" => options.run = flag(setting, found),
                 b"check" => options.check = flag(setting, found),
                 _ => continue,

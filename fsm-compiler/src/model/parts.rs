@@ -180,6 +180,8 @@ pub struct Transition {
     /// What follows its trigger's words.
     pub text: String,
     pub pattern: Option<Pattern>,
+    /// The name in `on many name @ pattern`.
+    pub run: Option<Name>,
     pub events: Vec<Named>,
     /// The child that it forwards to, or whose `done` it waits for.
     pub child: Option<ChildId>,

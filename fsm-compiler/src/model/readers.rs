@@ -61,6 +61,7 @@ impl Model {
             "can" => self.options.can,
             "catch_up" => self.options.catch_up,
             "const_new" => self.options.const_new,
+            "feed" => self.wants_feed(),
             "run" | "runner" => self.wants_runner(),
             _ => GENERATED.contains(&name) || name.starts_with("__"),
         }

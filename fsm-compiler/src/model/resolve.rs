@@ -204,6 +204,9 @@ impl Model {
                 }
             }
         }
+        if let Some(run) = &ast.run {
+            written = format!("many {run} @ {written}");
+        }
         matched.bare_words.append(&mut ending.bare_words);
         matched.is_doubtful |= ending.is_doubtful || ast.child.is_some() && child.is_none();
         let (mut delay, mut literal_delay) = (None, None);
@@ -235,6 +238,7 @@ impl Model {
             trigger: ast.trigger,
             text: written,
             pattern: ast.pattern,
+            run: ast.run,
             events: matched.events,
             child,
             finals: ending.finals,

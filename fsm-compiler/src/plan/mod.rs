@@ -1,16 +1,18 @@
 //! Model → plan: what holds for the whole machine, as plain data.
 //!
 //! The plan says how the machine is stored (`layout`), what each transition leaves and enters
-//! (`moves`), where each timer runs (`slots`), how each transition is found (`routes`), and which
-//! limits it can run into (`bounds`).
+//! (`moves`), where each timer runs (`slots`), how each transition is found (`routes`), which
+//! limits it can run into (`bounds`), and how it takes bytes in bulk (`feeding`).
 
 mod bounds;
 mod entries;
+mod feeding;
 mod flatten;
 mod layout;
 mod moves;
 mod reads;
 mod routes;
+mod shifts;
 mod slots;
 #[cfg(feature = "serde")]
 mod spelling;
@@ -22,6 +24,7 @@ mod uses;
 
 pub use bounds::Bounds;
 pub use entries::Entries;
+pub use feeding::{Feeding, Scan};
 pub use layout::{Form, Layout, Part, Storage};
 pub use moves::{Action, Move, Moves, Store, Verb, awaiting_done, exits};
 pub use reads::{Reads, entry_values};
@@ -41,6 +44,7 @@ pub struct Plan<'m> {
     pub moves: Moves<'m>,
     pub routes: Routes,
     pub bounds: Bounds,
+    pub feeding: Feeding,
     /// A row for each event, with a cell for each state. Empty unless events are looked up.
     pub table: Vec<Vec<Cell>>,
 }
@@ -63,7 +67,10 @@ impl<'m> Plan<'m> {
         let moves = Moves::new(model, &uses, &layout, &slots);
         let (completeness, routes) = (Completeness::Whole, Routes::new(model));
         let (bounds, table) = (Bounds::new(model, &uses, &slots), Vec::new());
-        let mut plan = Plan { completeness, uses, layout, slots, moves, routes, bounds, table };
+        let feeding = Feeding::default();
+        let mut plan =
+            Plan { completeness, uses, layout, slots, moves, routes, bounds, feeding, table };
+        plan.feeding = Feeding::new(model, &plan);
         table::add_if_it_pays(model, &mut plan);
         plan.layout.storage = layout::storage(model, &plan);
         flatten::if_it_pays(model, &mut plan);
@@ -88,6 +95,7 @@ impl<'m> Plan<'m> {
             moves: Moves::default(),
             routes: Routes::default(),
             bounds: Bounds::default(),
+            feeding: Feeding::default(),
             table: Vec::new(),
         }
     }

@@ -69,7 +69,7 @@ fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
         && cells <= MOST_CELLS.min(transitions * MOST_CELLS_PER_TRANSITION)
 }
 
-fn cell(model: &Model, plan: &Plan<'_>, id: TransitionId) -> Cell {
+pub(super) fn cell(model: &Model, plan: &Plan<'_>, id: TransitionId) -> Cell {
     let own = &model[id];
     if own.guard.is_some() || own.after_guard.size() > 0 || !own.bindings().is_empty() {
         return Cell::Match;

@@ -3,7 +3,7 @@
 use super::token::{self, Token};
 use super::{Pattern, text};
 
-/// Whether they differ in literals' values, or in variants of one type.
+/// Whether they differ in literals' values, in ranges of those, or in variants of one type.
 /// With `names_variants`, a bare name at the top is a variant whatever its case.
 pub fn are_disjoint(one: &[Token], other: &[Token], names_variants: bool) -> bool {
     for &ours in &Pattern::alternatives_of(one) {
@@ -18,6 +18,9 @@ pub fn are_disjoint(one: &[Token], other: &[Token], names_variants: bool) -> boo
 
 fn differ(one: &[Token], other: &[Token], names_variants: bool) -> bool {
     let (one, other) = (dereferenced(one), dereferenced(other));
+    if let (Some(ours), Some(theirs)) = (range(one), range(other)) {
+        return ours.1 < theirs.0 || theirs.1 < ours.0;
+    }
     if let (Some(ours), Some(theirs)) = (literal(one), literal(other)) {
         return ours.0 == theirs.0 && ours.1 != theirs.1;
     }
@@ -129,8 +132,20 @@ enum Sort {
     Text,
 }
 
+/// The least and the greatest number that a literal or a range of literals matches.
+pub(super) fn range(pattern: &[Token]) -> Option<(i128, i128)> {
+    let Some(dots) = token::position(pattern, &["..", "..="]) else {
+        return number(pattern).map(|value| (value, value));
+    };
+    let (start, end) = (&pattern[..dots], &pattern[dots + 1..]);
+    let least = if start.is_empty() { i128::MIN } else { number(start)? };
+    let most =
+        if end.is_empty() { i128::MAX } else { number(end)? - i128::from(pattern[dots].is("..")) };
+    Some((least, most))
+}
+
 /// The value of an integer, a byte or a character, if it fits in 64 bits.
-pub(super) fn number(tokens: &[Token]) -> Option<i128> {
+fn number(tokens: &[Token]) -> Option<i128> {
     let (Sort::Number, digits) = literal(tokens)? else { return None };
     let value: i128 = String::from_utf8(digits).ok()?.parse().ok()?;
     (value.unsigned_abs() <= u64::MAX.into()).then_some(value)

@@ -3,7 +3,7 @@
 //! It knows tuples, references, `bool`, ranges of whole numbers, and types that are written as `Option`
 //! or `Result`. Under any other name those may be the user's own enum, with more variants.
 
-use super::disjoint::{dereferenced, number, split};
+use super::disjoint::{dereferenced, range, split};
 use super::token::{self, Token};
 use super::{Pattern, Payload, Type, Variant, type_len};
 
@@ -120,17 +120,6 @@ fn head(pattern: &[Token]) -> Head<'_> {
         ),
         _ => range(pattern).map_or(Head::Other, |(least, most)| Head::Range(least, most)),
     }
-}
-
-fn range(pattern: &[Token]) -> Option<(i128, i128)> {
-    let Some(dots) = token::position(pattern, &["..", "..="]) else {
-        return number(pattern).map(|value| (value, value));
-    };
-    let (start, end) = (&pattern[..dots], &pattern[dots + 1..]);
-    let least = if start.is_empty() { i128::MIN } else { number(start)? };
-    let most =
-        if end.is_empty() { i128::MAX } else { number(end)? - i128::from(pattern[dots].is("..")) };
-    Some((least, most))
 }
 
 /// Each as a head, with types in the place of its patterns. If all match, every value does.

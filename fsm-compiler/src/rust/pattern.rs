@@ -78,6 +78,14 @@ impl Pattern {
         pattern
     }
 
+    /// What follows the `@` of an `on many`. The name before that is its first binding.
+    pub fn of_run(name: &Name, tokens: &[Token]) -> Self {
+        let run = Binding { name: name.clone(), by_ref: false, mutable: false, is_sure: true };
+        let mut pattern = Pattern::of_event(tokens);
+        pattern.bindings.insert(0, run);
+        pattern
+    }
+
     /// A child's `done`. Either part may be empty, and then accepts all.
     pub fn of_done(key: &[Token], result: &[Token]) -> Self {
         let (mut key, mut pattern) = (Pattern::new(key), Pattern::of_event(result));

@@ -214,6 +214,8 @@ pub struct Transition {
     pub trigger: Trigger,
     /// Of an event, or of a child's `done`.
     pub pattern: Option<Pattern>,
+    /// The name in `on many name @ pattern`.
+    pub run: Option<Name>,
     /// The child that it forwards to, or whose `done` it waits for, with all that is written of that.
     pub child: Option<Name>,
     pub done_text: String,

@@ -23,6 +23,7 @@ impl<'t> Parser<'t> {
             site: word.site(),
             trigger: Trigger::Always,
             pattern: None,
+            run: None,
             child: None,
             done_text: String::new(),
             delay: None,
@@ -79,6 +80,8 @@ impl<'t> Parser<'t> {
             (transition.trigger, transition.delay) = (Trigger::After, Some(delay));
         } else if word.is("on") && self.is_at_child_done() {
             self.child_done(transition)?;
+        } else if word.is("on") && self.is_at_many() {
+            self.many(transition)?;
         } else if word.is("on")
             && self.purpose == Purpose::Editor
             && (self.is_at_end() || self.is_at_any(&AFTER_PATTERN))
@@ -95,6 +98,31 @@ impl<'t> Parser<'t> {
                     }
                 };
         }
+        Ok(())
+    }
+
+    /// No pattern has a name or a literal right after a word, so `many` may still name an event.
+    fn is_at_many(&self) -> bool {
+        matches!(self.rest(), [word, next, ..] if word.is("many")
+            && (next.ident().is_some() || next.is_literal()) && !next.is_any(&AFTER_PATTERN))
+    }
+
+    fn many(&mut self, transition: &mut Transition) -> Parsed {
+        self.advance();
+        if !matches!(self.rest(), [name, at, ..] if name.is_name() && at.is("@")) {
+            let site = self.rest()[0].site();
+            fail!(
+                self,
+                site,
+                "`on many` binds the bytes that it takes; write `on many run @ pattern`"
+            );
+        }
+        let run = self.name("a name for the bytes")?;
+        self.advance();
+        let pattern =
+            Pattern::of_run(&run, self.pattern("a pattern for each byte", &AFTER_PATTERN)?);
+        (transition.trigger, transition.pattern) = (Trigger::Event, Some(pattern));
+        transition.run = Some(run);
         Ok(())
     }
 

@@ -19,12 +19,21 @@ fn size(chart: &str) -> usize {
     count
 }
 
+const CELL: &str = "machine Cell { context text: &mut Vec<u8>; events: u8; initial Before;
+    state Before { on b' ' => stay; on b'\"' => Quoted; }
+    state Quoted { on b'\"' => Closed; on many run @ _ do { text.extend_from_slice(run); } }
+    final state Closed; }";
+
 #[test]
 fn expansions_match_their_snapshots_on_every_run() {
     let redialer = include_str!("expansions/redialer.chart").to_owned();
-    let charts =
-        [("door", example("door.rs")), ("redialer", redialer), ("client", example("client.rs"))];
-    for (name, chart) in charts.into_iter().take(if cfg!(feature = "run") { 3 } else { 2 }) {
+    let charts = [
+        ("door", example("door.rs")),
+        ("redialer", redialer),
+        ("cell", CELL.to_owned()),
+        ("client", example("client.rs")),
+    ];
+    for (name, chart) in charts.into_iter().take(if cfg!(feature = "run") { 4 } else { 3 }) {
         let pretty = |chart: &str| {
             unparsed(crate::expand(
                 input(chart),
@@ -129,6 +138,22 @@ fn only_a_dense_chart_with_little_code_becomes_a_table() {
     for other in [chart(12, 4, "do { a(); }"), chart(3, 2, ""), chart(40, 40, "")] {
         assert!(!other.contains("TABLE"));
     }
+}
+
+#[test]
+fn only_a_chart_that_asks_is_fed_and_only_a_small_bare_one_by_shifts() {
+    let chart = |option: &str, states: usize, action: &str| {
+        let state =
+            |s| format!("state S{s} {{ on 0 => stay; on 1 {action} => S{}; }}", (s + 1) % states);
+        let states = String::from_iter((0..states).map(state));
+        let expansion =
+            pretty(&format!("{option} machine M {{ events: u8; initial S0; {states} }}"));
+        ["fn feed", "ShiftTable", "ByteSet", "Input"].map(|name| expansion.contains(name))
+    };
+    assert_eq!(chart("", 9, ""), [false; 4]);
+    assert_eq!(chart("#[fsm(feed)]", 9, ""), [true, true, false, false]);
+    assert_eq!(chart("#[fsm(feed)]", 10, ""), [true, false, true, true]);
+    assert_eq!(chart("#[fsm(feed)]", 9, "do { a(); }"), [true, false, true, true]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ const ALL: crate::Features = crate::Features { run: true, check: true, editor: t
 
 const SPARE: &str = "state final parallel history deep initial let pub enter exit update on after always done
     defer if try do match stay events context error states trace never before reachable async machine
-    where ref mut return raise is_in outputs child forward to with emits emit send start stop task listen every restart cancel [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
+    where ref mut return raise is_in outputs child forward to with emits emit send start stop task listen every many restart cancel [..] _ self r#fn Ä __ _1 ; , : :: = => -> | || && ! ? @ .. . # < > & * 'a '_
     5 5ms 1e99s 0x1s \"{x}\" b'0' () [] {} (,) (A,B) {a:} [cfg()] [cfg_attr()] [fsm] [fsm(serde,typestate)] [derive(,)] [derive]";
 
 const EXTRA: &str = "#[fsm(serde, typestate, queue = 2)] #[derive(Debug)] pub async machine M<'m, T: A<B = U>, U, const N: usize> where T: C {
@@ -30,6 +30,11 @@ const BUSY: &str = "#[fsm(serde, can, catch_up, run)] async machine B<T> { conte
     parallel state P { listen A = f.next() if is_in!(U) && c.ok(); defer B if c.no();
         state L { let v: V = [0; 2]; task async move { c.e().await } after t = g(v) do { cancel!(u); } on A(ref mut n) => L; }
         state R { initial U; state U { let w: W = (); listen C = w.get(); every u = 2s => U; on B | C(_) do { restart!(t); } } } } }";
+
+const BYTES: &str = "#[fsm(feed, can)] machine T { context c: &mut C; error: E; events: u8; initial A; on 0 => P;
+    state A { let n: u8 = 0; on ESC | 1..=3 => stay; on many r @ b'a'.. do { *n += c.f(r)?; } on _ => F; } final state F;
+    parallel state P { state L { on many r @ 1..9 do { raise!(r[0]); } } state R { defer 9; on 10 => A; } } }
+    #[fsm(feed)] machine U { events: u8; initial A; state A { on ..=0x7F => stay; on _ => B; } state B { on 1 => A; } }";
 
 /// Deletes, swaps or inserts one token, at any depth.
 fn mutate(stream: TokenStream, spare: &[TokenTree], rng: &mut fastrand::Rng) -> TokenStream {
@@ -72,11 +77,11 @@ fn mutated_charts_never_panic_the_macro() {
         "guards/minds.rs",
         "tcp/chart.rs",
     ];
-    assert_eq!([FAMILY, BUSY].map(messages), [[""; 0]; 2]);
+    assert_eq!([FAMILY, BUSY, BYTES].map(messages), [[""; 0]; 3]);
     let (mut broken, mut sound) = (0, 0);
-    for (seed, chart) in
-        (0..).zip(examples.map(example).into_iter().chain([EXTRA, FAMILY, BUSY].map(str::to_owned)))
-    {
+    for (seed, chart) in (0..).zip(
+        examples.map(example).into_iter().chain([EXTRA, FAMILY, BUSY, BYTES].map(str::to_owned)),
+    ) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let original: TokenStream = chart.parse().unwrap();
         let mut spare: Vec<TokenTree> = SPARE.parse::<TokenStream>().unwrap().into_iter().collect();

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | firmware | [`firmware`] | `examples/firmware` |
 //! | a protocol | [`composing`] | `examples/mqtt` |
+//! | a parser | [`bytes`] | `examples/terminal` |
 //! | a workflow | [`snapshots`] | `examples/orders` |
 //! | a game | [`engine`] | `examples/guards` |
 //!
@@ -21,6 +22,6 @@ macro_rules! pages {
 }
 
 pages! {
-    tutorial sheet language statecharts composing tasks failure types snapshots
+    tutorial sheet language statecharts composing tasks bytes failure types snapshots
     checking firmware engine tracing tools errors comparison
 }

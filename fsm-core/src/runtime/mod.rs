@@ -4,6 +4,7 @@
 
 pub(crate) mod activities;
 mod blocks;
+mod bytes;
 mod catching;
 pub mod chart;
 #[cfg(feature = "check")]
@@ -34,6 +35,7 @@ mod unobserved;
 pub use activities::wrap;
 pub use activities::{Activities, Activity, WrapOutput};
 pub use blocks::{Returned, SharesReader, block_result, confined, owned, still_the_field};
+pub use bytes::{ByteSet, ByteSetBuilder, Input, ShiftTable, ShiftTableBuilder};
 pub use catching::Catching;
 pub use child::{CallPart, Child, FamilyMember, Kind, NothingLent};
 pub use deferred::{Deferred, Origin, Reason};

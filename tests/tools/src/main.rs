@@ -54,6 +54,36 @@ fsm_core::state_machine! {
         }
     }
 
+    machine Words {
+        events: u8;
+
+        initial Between;
+        state Between {
+            on b' ' => stay; // taken 1
+            on b'"' => Quoted; // taken 1
+        }
+        state Quoted {
+            on b'"' => Between; // taken 0
+            on many run @ _ do {
+                black_box(run); // runs 1
+            }
+        }
+    }
+
+    #[fsm(feed)]
+    machine Shifts {
+        events: u8;
+
+        initial Even;
+        state Even {
+            on 1 => Odd; // taken 2
+        }
+        state Odd {
+            on 1 => Even; // taken 1
+            on 2 => stay; // taken 0
+        }
+    }
+
     machine Computed {
         context pace: &u64;
         events { Go, Stop }
@@ -157,6 +187,8 @@ fn main() {
     }
     assert!(door.handle(DoorEvent::Open).is_handled());
     door.advance(Duration::from_secs(1));
+
+    assert_eq!((Words::new().feed(b"   \"word"), Shifts::new().feed(&[1, 1, 1, 0])), (8, 3));
 
     let mut computed = Computed::new(&9);
     computed.update(Duration::ZERO, &9);

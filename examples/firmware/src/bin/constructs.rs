@@ -90,6 +90,30 @@ fsm_core::state_machine! {
             }
         }
     }
+
+    machine Command {
+        context level: &mut u8;
+        error: u8;
+        events: u8;
+        initial Between;
+        state Between {
+            on b' ' | b'\t' => stay;
+            on b'$' => Digits;
+            always if check(*level)? => Digits;
+        }
+        state Digits {
+            on many digits @ b'0'..=b'9' do { *level ^= digits.len() as u8; }
+            on _ => Between;
+        }
+    }
+
+    #[fsm(feed)]
+    machine Escapes {
+        events: u8;
+        initial Plain;
+        state Plain { on b'\\' => Escaped; on 1.. => stay; }
+        state Escaped { on _ => Plain; }
+    }
 }
 
 fn check(level: u8) -> Result<bool, u8> {
@@ -113,7 +137,10 @@ fn main() -> ! {
             plant.next_timeout(),
             plant.active().count(),
         ));
+        let bytes = black_box(&b"$12"[..]);
         let results = [
+            Command::new(level).is_ok_and(|own| black_box(own).feed(bytes, level).is_ok()),
+            black_box(Escapes::new()).feed(bytes) > 0,
             pump.can(&black_box(PumpEvent::Tap), level).is_ok(),
             pump.handle(black_box(PumpEvent::Stop), level, out).is_ok(),
             pump.update(dt, level, out).is_ok(),
@@ -123,6 +150,6 @@ fn main() -> ! {
             plant.update(dt, level).is_ok(),
             plant.reset(level).is_ok(),
         ];
-        results == [true; 8]
+        results == [true; 10]
     })
 }

@@ -8,7 +8,8 @@ use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::OPTION;
 use super::{
-    Emitter, Names, borrows, children, deferred, errors, number, patterns, pauses, table, when,
+    Emitter, Names, borrows, children, deferred, errors, feeding, number, patterns, pauses, table,
+    when,
 };
 use crate::flow::{Op, Reply, Test};
 use crate::model::{Answer, EventType, Occasion};
@@ -83,7 +84,8 @@ pub fn function(cx: &Emitter<'_>, occasion: Occasion) -> Function {
 
 pub fn event_param(cx: &Emitter<'_>) -> TokenStream {
     let mut bindings = cx.model.transitions.iter().flat_map(|own| own.bindings());
-    let is_mutable = cx.uses.forwards || bindings.any(|own| own.by_ref && own.mutable);
+    let loops = cx.model.all_transitions().any(|id| cx.plan.feeding.loops(id));
+    let is_mutable = cx.uses.forwards || loops || bindings.any(|own| own.by_ref && own.mutable);
     let (mutable, event) = (when(is_mutable, || quote!(mut)), &cx.names.event);
     quote!(#mutable event: #event)
 }
@@ -158,6 +160,7 @@ impl StepWriter<'_> {
             Op::Visit { number, .. } => self.visits[*number].clone(),
 
             Op::MatchChild(own) => self.match_child(own),
+            Op::EachByte(body) => self.each_byte(body),
             Op::MatchEvent(attempts) => self.match_event(attempts),
             Op::Attempt(attempt) => self.attempt_alone(attempt),
             Op::MatchDone(arms) => self.match_done(arms),
@@ -181,6 +184,7 @@ impl StepWriter<'_> {
             Op::BindAgain(transition, body) => self.bind_again(*transition, body),
 
             Op::UnpackGuard(transition) => self.unpack_guard(*transition),
+            Op::TakeRun(transition) => feeding::take_run(f, *transition),
             Op::Try(transition) => self.try_block(*transition),
             Op::Choose(choice) => self.choose(choice),
             Op::Run(action, cause) => self.run(*action, *cause),
@@ -197,6 +201,11 @@ impl StepWriter<'_> {
     fn scope(self, body: &[Op<'_>]) -> TokenStream {
         let body = self.ops(body);
         quote!({ #body })
+    }
+
+    fn each_byte(self, body: &[Op<'_>]) -> TokenStream {
+        let body = self.ops(body);
+        quote!(loop { #body break; })
     }
 
     fn if_test(self, test: &Test, body: &[Op<'_>]) -> TokenStream {
@@ -235,6 +244,7 @@ impl StepWriter<'_> {
         let outcome = &self.f.names.outcome;
         let value = self.f.ok(match reply {
             Reply::Continue => return quote!(continue;),
+            Reply::NextByte => return feeding::next_byte(self.f),
             Reply::EndOfTurn => return quote!(break 'region;),
             Reply::Nothing => TokenStream::new(),
             Reply::Taken(is_taken) => quote!(#is_taken),

@@ -39,8 +39,9 @@ impl<'a> StepWriter<'a> {
         let is_exhaustive = arms.len() == f.tree.children(of).count()
             && (is_bound || of == MACHINE && !f.layout.is_leaf_id());
         // If every arm may return, `_` keeps what follows from being called unreachable.
-        let goes_on =
-            arms.iter().any(|arm| matches!(arm.body.last(), Some(Op::MatchEvent(_) | Op::Run(..))));
+        let goes_on = arms.iter().any(|arm| {
+            matches!(arm.body.last(), Some(Op::MatchEvent(_) | Op::EachByte(_) | Op::Run(..)))
+        });
         let others = when(!(is_exhaustive && goes_on), || {
             let others = patterns::others(f, arms.iter().map(|arm| arm.state));
             quote!(#others => {})
@@ -213,8 +214,8 @@ impl<'a> StepWriter<'a> {
         transition: &Transition,
         pattern: TokenStream,
     ) -> TokenStream {
-        let (pattern, names) =
-            (without_mut(pattern), transition.bindings().iter().map(|own| &own.name));
+        let bound = transition.bindings().iter().filter(|_| transition.run.is_none());
+        let (pattern, names) = (without_mut(pattern), bound.map(|own| &own.name));
         let guard = self.is_unpaused(attempt).into_iter().chain(self.guard(attempt));
         let yes = self.f.ok(quote!(is_taken));
         // Clippy objects to an operand that does nothing but return, even in a macro's tokens.

@@ -1,0 +1,167 @@
+//! How `feed` gets through many bytes at once.
+//!
+//! It may go from one byte to the next without settling only where settling is known to do nothing.
+
+use super::{Plan, Route, shifts};
+use crate::ids::SnippetId;
+use crate::model::{Model, Occasion, Transition};
+use crate::rust::{Attrs, Pattern};
+use fsm_chart::{NodeId, Rules, TransitionId, Tree};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A transition around more leaves than this scans for one set of bytes, which is right for them all.
+const MOST_SETS_PER_TRANSITION: usize = 32;
+
+#[derive(Default)]
+pub struct Feeding {
+    /// The transitions that stay, and then go on to the next byte inside their state's own loop.
+    looping: BTreeSet<TransitionId>,
+    /// For each transition that takes the bytes after its own, the scan for each state that may be
+    /// active then. One of those always is.
+    scans: BTreeMap<TransitionId, Vec<Scan>>,
+    /// Unless it is empty, `feed` is this table alone.
+    pub shifts: Vec<shifts::Column>,
+}
+
+/// The bytes that a transition may take along while `state` is active.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Scan {
+    pub state: NodeId,
+    /// The `on many` that they are for. Without one, they are those that stay and do nothing.
+    pub run: Option<TransitionId>,
+}
+
+/// A pattern that a step tries on a byte.
+pub struct Tried<'m> {
+    pub pattern: &'m Pattern,
+    pub attrs: Option<&'m Attrs>,
+    /// Its transition, if that is sure to be the only one taken on the bytes that get this far.
+    pub taken: Option<TransitionId>,
+}
+
+impl Feeding {
+    pub fn new(model: &Model, plan: &Plan<'_>) -> Self {
+        let mut feeding = Feeding::default();
+        if !model.wants_feed() {
+            return feeding;
+        }
+        feeding.shifts = shifts::columns(model, plan);
+        if !feeding.shifts.is_empty() {
+            return feeding;
+        }
+        let unsettled = Vec::from_iter(model.tree.states().filter(|&own| unsettles(model, own)));
+        for id in model.all_transitions().filter(|&id| model[id].is_on(Occasion::Event)) {
+            let (own, state) = (&model[id], model[id].source);
+            let rests = !plan.uses.defers_by_guard
+                && !unsettled.iter().any(|&other| model.can_be_active_together(state, other));
+            if own.run.is_some() || rests && is_idle(model, plan, own) {
+                feeding.scans.insert(id, scans(model, id));
+            }
+            if rests && can_loop(model, plan, id) {
+                feeding.looping.insert(id);
+            }
+        }
+        feeding
+    }
+
+    /// Whether the step on an event reads on in the input.
+    pub fn reads_on(&self) -> bool {
+        !self.looping.is_empty() || !self.scans.is_empty()
+    }
+
+    pub fn loops(&self, transition: TransitionId) -> bool {
+        self.looping.contains(&transition)
+    }
+
+    pub fn scans(&self, transition: TransitionId) -> &[Scan] {
+        self.scans.get(&transition).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Whether settling may have work to do after any step while this state is active.
+fn unsettles(model: &Model, state: NodeId) -> bool {
+    let own = &model[state];
+    model.reacts(state, Occasion::Always) || !own.invariants.is_empty() || own.children.size() > 0
+}
+
+/// Whether it stays, and nothing could tell that it was taken.
+fn is_idle(model: &Model, plan: &Plan<'_>, own: &Transition) -> bool {
+    own.guard.is_none()
+        && own.after_guard.size() == 0
+        && own.branches[0].target.is_none()
+        && !(own.is_shared || own.forwards() || own.run.is_some())
+        && !(plan.uses.trace || model.options.check)
+}
+
+/// A leaf outside all regions is the first state that a step tries, so its `match` can start again.
+fn can_loop(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
+    let (own, tree) = (&model[id], model.tree.as_slice());
+    let leaves_no_work =
+        |code: SnippetId| model[code].raises.is_empty() && !model.may_fail(Some(code));
+    own.branches.iter().any(|branch| branch.target.is_none())
+        && own.code_before_leaving().all(leaves_no_work)
+        && plan.routes.of(id) == Route::Plain
+        && tree.is_leaf(own.source)
+        && !tree.outward(own.source).any(|outer| tree.is_parallel(outer))
+}
+
+fn scans(model: &Model, id: TransitionId) -> Vec<Scan> {
+    let (tree, source) = (model.tree.as_slice(), model[id].source);
+    let mut states = Vec::new();
+    if tree.below(source).any(|inner| has_patterns(model, inner)) {
+        states.extend(tree.below(source).filter(|&own| tree.is_leaf(own) && !tree.finishes(own)));
+    }
+    if states.len() > MOST_SETS_PER_TRANSITION || states.is_empty() {
+        states = vec![source];
+    }
+    let run = model[id].run.as_ref().map(|_| id);
+    states.into_iter().map(|state| Scan { state, run }).collect()
+}
+
+fn has_patterns(model: &Model, state: NodeId) -> bool {
+    model.reacts(state, Occasion::Event) || !model[state].deferrals.is_empty()
+}
+
+impl Scan {
+    /// The patterns that decide whether a byte is taken along. The first that matches does.
+    pub fn patterns<'m>(self, model: &'m Model, plan: &Plan<'_>) -> Vec<(Tried<'m>, bool)> {
+        let is_along = |id: TransitionId| match self.run {
+            Some(run) => id == run,
+            None => is_idle(model, plan, &model[id]) && !model.may_be_paused(&model[id]),
+        };
+        let judged = tried(model, self.state).into_iter().map(|own| {
+            let is_along = own.taken.is_some_and(is_along);
+            (own, is_along)
+        });
+        let mut patterns = Vec::from_iter(judged);
+        patterns.truncate(patterns.iter().rposition(|own| own.1).map_or(0, |last| last + 1));
+        patterns
+    }
+}
+
+/// All that a step may try while `state` is active. What depends on which other states are active comes
+/// first, and then the order is the step's.
+pub fn tried(model: &Model, state: NodeId) -> Vec<Tried<'_>> {
+    let tree = model.tree.as_slice();
+    let outermost =
+        tree.outward(state).filter(|&own| tree.is_parallel(own)).last().unwrap_or(state);
+    let others = tree
+        .below(outermost)
+        .filter(|&other| tree.is_inside(other, state) || tree.side_by_side(other, state));
+    let unsure =
+        others.flat_map(|other| tried_in(model, other)).map(|own| Tried { taken: None, ..own });
+    unsure.chain(tree.outward(state).flat_map(|outer| tried_in(model, outer))).collect()
+}
+
+fn tried_in(model: &Model, state: NodeId) -> impl Iterator<Item = Tried<'_>> {
+    let defers = move |has_guard: bool| {
+        let all = model[state].deferrals.iter().filter(move |own| own.guard.is_some() == has_guard);
+        all.map(|own| Tried { pattern: &own.pattern, attrs: None, taken: None })
+    };
+    let transitions = model[state].transitions.filter_map(move |id| {
+        let own = &model[id];
+        let pattern = own.pattern.as_ref().filter(|_| own.is_on(Occasion::Event))?;
+        Some(Tried { pattern, attrs: Some(&own.attrs), taken: (!own.may_refuse()).then_some(id) })
+    });
+    defers(true).chain(transitions).chain(defers(false))
+}
