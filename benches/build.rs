@@ -10,8 +10,12 @@ use std::fmt::Write;
 
 fn main() {
     let (mut modules, mut entries) = (String::new(), String::new());
-    for (workload, chart) in charts::workloads() {
-        for (contender, source) in sources::CONTENDERS {
+    let named =
+        charts::workloads().map(|(name, chart)| (name.to_owned(), chart, &sources::CONTENDERS[..]));
+    let seeded = (0..10)
+        .map(|seed| (format!("seed{seed}"), charts::seeded(seed), &sources::CONTENDERS[..2]));
+    for (workload, chart, contenders) in named.into_iter().chain(seeded) {
+        for (contender, source) in contenders {
             let module = format!("{workload}_{contender}").replace('-', "_");
             writeln!(modules, "mod {module} {{ {} }}", source(&chart)).unwrap();
             let events = chart.events;

@@ -30,6 +30,43 @@ pub fn workloads() -> [(&'static str, Chart); 6] {
     ]
 }
 
+/// Flat for an even seed, and else up to three levels deep. Each transition has an action.
+pub fn seeded(seed: u64) -> Chart {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (is_nested, events) = (seed % 2 == 1, rng.usize(3..7));
+    let mut parents = vec![None; if is_nested { rng.usize(2..4) } else { rng.usize(4..13) }];
+    let mut level = 0..parents.len();
+    for _ in 0..2 * usize::from(is_nested) {
+        for parent in level.clone() {
+            let children = if parent == level.start || rng.bool() { rng.usize(2..4) } else { 0 };
+            parents.extend(vec![Some(parent); children]);
+        }
+        level = level.end..parents.len();
+    }
+    let mut chart = Chart {
+        parents,
+        events,
+        transitions: Vec::new(),
+        actions: 0,
+        has_enter_and_exit: is_nested,
+    };
+    for state in 0..chart.parents.len() {
+        // The siblings form a ring, so that every state can be reached.
+        let mut targets = Vec::from_iter(chart.children(chart.parents[state]));
+        let place = targets.iter().position(|&own| own == state).unwrap();
+        targets.rotate_left(place);
+        let depth = chart.outward(state).count() - 1;
+        let mut own_events =
+            Vec::from_iter((0..events).filter(|event| !is_nested || event % 3 == depth));
+        rng.shuffle(&mut own_events);
+        for (nth, &event) in own_events.iter().take(rng.usize(1..4)).enumerate() {
+            let target = targets[if nth == 0 { 1 } else { rng.usize(1..targets.len()) }];
+            chart.transitions.push((state, event, target));
+        }
+    }
+    Chart { actions: chart.transitions.len(), ..chart }
+}
+
 /// A CD player: empty, open, stopped, playing and paused, with an action on every transition.
 pub fn player() -> Chart {
     let transitions = [
@@ -143,6 +180,11 @@ impl Chart {
         (0..self.parents.len()).filter(|state| !self.parents.contains(&Some(*state)))
     }
 
+    /// `state` and the states around it.
+    fn outward(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |&state| self.parents[state])
+    }
+
     /// `state` and the initial states inside it.
     fn inward(&self, state: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(state), |&state| self.children(Some(state)).next())
@@ -180,7 +222,7 @@ impl Chart {
 
     pub fn flattened(&self, leaf: usize) -> Vec<Flattened> {
         let (mut found, mut exits) = (Vec::new(), String::new());
-        for state in std::iter::successors(Some(leaf), |&state| self.parents[state]) {
+        for state in self.outward(leaf) {
             exits += &self.exit(state);
             found.extend(self.from(state).map(|(event, target)| Flattened {
                 source: leaf,

@@ -4,6 +4,7 @@ pub mod carrying;
 pub mod charts;
 pub mod checking;
 pub mod crowd;
+pub mod parsing;
 pub mod rivals;
 pub mod serving;
 pub mod sizes;
@@ -33,6 +34,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn is_seeded(&self) -> bool {
+        self.workload.starts_with("seed")
+    }
+
     /// `order` is `random`, or `cycle` for every event in turn.
     pub fn run(&self, order: &str) -> Run {
         let mut rng = fastrand::Rng::with_seed(1);

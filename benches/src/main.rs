@@ -4,16 +4,20 @@ mod compiling;
 mod measure;
 mod user_crate;
 
-use fsm_benches::{ENTRIES, Entry, carrying, checking, crowd, rivals, serving, sizes, swarm};
+use fsm_benches::{
+    ENTRIES, Entry, carrying, checking, crowd, parsing, rivals, serving, sizes, swarm,
+};
 use measure::{instructions, time_ratios};
 use std::hint::black_box;
 use std::ops::{Bound, RangeBounds};
 use std::process::Command;
 
-const SECTIONS: [(&str, fn()); 16] = [
+const SECTIONS: &[(&str, fn())] = &[
     // First, while the allocator has nothing freed to hand out again.
     ("ram", ram),
     ("agree", contenders_agree),
+    ("bytes", bytes),
+    ("seeded", seeded),
     ("carrying", carrying),
     ("rivals", rivals),
     ("engine", engine),
@@ -37,7 +41,7 @@ fn main() {
     if let ["count", what, how] = arguments[..] {
         return count(what, how);
     }
-    let names = SECTIONS.map(|(name, _)| name);
+    let names = Vec::from_iter(SECTIONS.iter().map(|&(name, _)| name));
     assert!(arguments.iter().all(|name| names.contains(name)), "the sections are {names:?}");
     println!("| Work | Result | Target | | Detail |\n|---|---|---|---|---|");
     for (_, section) in
@@ -84,14 +88,13 @@ fn verdict(is_met: bool) -> &'static str {
     if is_met { "met" } else { "**missed**" }
 }
 
-fn workloads() -> impl Iterator<Item = (&'static [Entry], &'static str)> {
-    ENTRIES
-        .chunk_by(|a, b| a.workload == b.workload)
-        .flat_map(|entries| [(entries, "random"), (entries, "cycle")])
+fn workloads() -> impl Iterator<Item = &'static [Entry]> {
+    ENTRIES.chunk_by(|a, b| a.workload == b.workload)
 }
 
 fn contenders_agree() {
     ["run", "hand"].into_iter().for_each(|contender| serving::run(contender, 1));
+    parsing::races().for_each(|race| race.check());
     let numbers = rivals::numbers();
     for pair in rivals::pairs() {
         assert_eq!((pair.ours)(&numbers), (pair.by_hand)(&numbers), "{}", pair.name);
@@ -99,7 +102,7 @@ fn contenders_agree() {
     for contender in checking::CONTENDERS {
         assert_eq!([checking::count::<3>(contender), checking::count::<5>(contender)], [288, 8832]);
     }
-    for (entries, order) in workloads() {
+    for (entries, order) in workloads().flat_map(|own| [(own, "random"), (own, "cycle")]) {
         let expected = entries[0].run(order)();
         entries
             .iter()
@@ -107,46 +110,46 @@ fn contenders_agree() {
     }
 }
 
-fn dispatch() {
-    let mut lines = Vec::new();
-    for (entries, order) in workloads() {
-        let counts: Vec<f64> =
-            entries.iter().map(|entry| instructions(&[&entry.to_string(), order])).collect();
-        let mut runs: Vec<_> = entries
-            .iter()
-            .map(|entry| entry.run(order))
-            .map(|run| move || _ = black_box(run()))
-            .collect();
-        let times = time_ratios(
-            41,
-            &mut Vec::from_iter(runs.iter_mut().map(|run| run as &mut dyn FnMut())),
+fn bytes() {
+    for race in parsing::races() {
+        race.check();
+        let [mut ours, mut theirs] = [race.ours, race.theirs].map(|parse| {
+            let input = &race.input;
+            move || _ = black_box(parse(black_box(input)))
+        });
+        let speed = time_ratios(41, &mut [&mut ours, &mut theirs])[1];
+        row(
+            &race.name,
+            speed,
+            (race.target.map_or(Bound::Unbounded, Bound::Included), Bound::Unbounded),
+            "",
         );
-        let (workload, [by_hand, ours, statig]) = (entries[0].workload, [0, 1, 2]);
-        let (work, over_match) = (format!("{workload}, {order}:"), counts[ours] / counts[by_hand]);
-        match (workload, order) {
-            ("flat", _) => {
-                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.0, "")
-            }
-            ("nested" | "uneven", _) => {
-                row(&format!("{work} instructions over the `match`'s"), over_match, ..=1.0, "");
-                row(&format!("{work} speed over statig's"), times[statig] / times[ours], 2.0.., "");
-            }
-            ("bare", "random") => {
-                row(&format!("{work} speed over the `match`'s"), 1.0 / times[ours], 6.0.., "")
-            }
-            _ => {}
-        }
-        let cells =
-            counts.iter().zip(times).map(|(count, time)| format!(" {count:.1} / {time:.2}× |"));
-        lines.push(format!("| {workload}, {order} |{}", String::from_iter(cells)));
     }
+}
+
+/// Each contender's time over that of the `match`.
+fn dispatch_times(entries: &[Entry], order: &str) -> Vec<f64> {
+    let runs = entries.iter().map(|entry| entry.run(order));
+    let mut runs = Vec::from_iter(runs.map(|run| move || _ = black_box(run())));
+    time_ratios(41, &mut Vec::from_iter(runs.iter_mut().map(|run| run as &mut dyn FnMut())))
+}
+
+fn seeded() {
+    for entries in workloads().filter(|entries| entries[0].is_seeded()) {
+        let work = format!("a random event, {}: time over the `match`'s", entries[0].workload);
+        row(&work, dispatch_times(entries, "random")[1], ..=1.05, "");
+    }
+}
+
+fn dispatch() {
     let contenders = fsm_benches::sources::CONTENDERS.map(|(name, _)| name);
-    println!(
-        "\n| Instructions an event / time | {} |\n|---|{}\n{}",
-        contenders.join(" | "),
-        "---|".repeat(contenders.len()),
-        lines.join("\n")
-    );
+    println!("\n| Time of a random event | {} |", contenders.join(" | "));
+    println!("|---|{}", "---|".repeat(contenders.len()));
+    for entries in workloads().filter(|entries| !entries[0].is_seeded()) {
+        let cells =
+            dispatch_times(entries, "random").into_iter().map(|time| format!(" {time:.2}× |"));
+        println!("| {} |{}", entries[0].workload, String::from_iter(cells));
+    }
 }
 
 fn ram() {

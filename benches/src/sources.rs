@@ -30,14 +30,21 @@ fn all_flattened(chart: &Chart) -> Vec<Flattened> {
 }
 
 /// `prepare` turns numbers into events, and returns a run that gives the sum and the last state.
-fn harness(chart: &Chart, event: &str, start: &str, step: &str, end: &str) -> String {
+///
+/// The loop is a function of its own. Code around it would move its branches, and with them its time.
+fn harness(chart: &Chart, event: &str, ty: &str, start: &str, step: &str, end: &str) -> String {
     let all = each(0..chart.events, |number| format!("{event}::E{number},"));
     format!(
         "#[inline(never)]
+        fn handle_all(mut machine: {ty}, events: &[{event}], mut total: u64) -> ({ty}, u64) {{
+            let sum = &mut total;
+            for &event in events {{ {step} }}
+            (machine, total)
+        }}
         fn run(events: &[{event}]) -> (u64, usize) {{
             let sum = &mut 0u64;
             {start}
-            for &event in events {{ {step} }}
+            (machine, *sum) = handle_all(machine, events, *sum);
             {end}
         }}
         pub fn prepare(numbers: &[u8]) -> Box<dyn Fn() -> (u64, usize)> {{
@@ -61,14 +68,14 @@ fn by_hand(chart: &Chart) -> String {
         });
         format!("State::S{leaf} => match event {{ {inner} _ => return false }},\n")
     });
-    let start = format!("let mut state = State::S{}; {}", chart.leaf_of(0), chart.entering(0));
-    let end = format!("(*sum, {})", number_of(chart, "state", |leaf| format!("State::S{leaf}")));
+    let start = format!("let mut machine = State::S{}; {}", chart.leaf_of(0), chart.entering(0));
+    let end = format!("(*sum, {})", number_of(chart, "machine", |leaf| format!("State::S{leaf}")));
     format!(
         "{} #[derive(Clone, Copy)] pub enum State {{ {} }}
         #[inline] pub fn handle(state: &mut State, event: Event, sum: &mut u64) -> bool {{ match *state {{ {arms} }} true }} {}",
         event_enum(chart),
         each(chart.leaves(), |leaf| format!("S{leaf},")),
-        harness(chart, "Event", &start, "handle(&mut state, event, sum);", &end)
+        harness(chart, "Event", "State", &start, "handle(&mut machine, event, sum);", &end)
     )
 }
 
@@ -93,12 +100,13 @@ fn ours(chart: &Chart) -> String {
     }
     let end = "(*sum, machine.active().next_back().unwrap().name()[1..].parse().unwrap())";
     format!(
-        "fsm_core::state_machine! {{ pub machine M {{ context sum: &mut u64; #[derive(Clone, Copy)] events {{ {} }} {} }} }} {}",
+        "fsm_core::state_machine! {{ #[fsm(allow(unused_event))] pub machine M {{ context sum: &mut u64; #[derive(Clone, Copy)] events {{ {} }} {} }} }} {}",
         variants(chart),
         inside(chart, None),
         harness(
             chart,
             "MEvent",
+            "M",
             "let mut machine = M::new(sum);",
             "let _ = machine.handle(event, sum);",
             end
@@ -150,6 +158,7 @@ fn statig(chart: &Chart) -> String {
         harness(
             chart,
             "Event",
+            "statig::blocking::InitializedStateMachine<M>",
             &start,
             &format!("machine.handle_with_context(&event, {argument});"),
             &end
@@ -179,7 +188,14 @@ fn smlang(chart: &Chart) -> String {
     format!(
         "smlang::statemachine! {{ derive_events: [Clone, Copy], transitions: {{ {rows} }} }}
         pub struct Sum(u64); impl StateMachineContext for Sum {{ {actions} }} {}",
-        harness(chart, "Events", &start, "let _ = machine.process_event(event);", &end)
+        harness(
+            chart,
+            "Events",
+            "StateMachine<Sum>",
+            &start,
+            "let _ = machine.process_event(event);",
+            &end
+        )
     )
 }
 
@@ -202,7 +218,7 @@ fn rust_fsm(chart: &Chart) -> String {
     format!(
         "rust_fsm::state_machine! {{ #[derive(Clone, Copy)] m(S{}) {rows} }} {}",
         chart.leaf_of(0),
-        harness(chart, "m::Input", &start, &step, &end)
+        harness(chart, "m::Input", "m::StateMachine", &start, &step, &end)
     )
 }
 
@@ -219,7 +235,7 @@ fn boxed(chart: &Chart) -> String {
         )
     });
     let start = format!(
-        "{} let mut state: Box<dyn State> = Box::new(S{});",
+        "{} let mut machine: Box<dyn State> = Box::new(S{});",
         chart.entering(0),
         chart.leaf_of(0)
     );
@@ -229,9 +245,10 @@ fn boxed(chart: &Chart) -> String {
         harness(
             chart,
             "Event",
+            "Box<dyn State>",
             &start,
-            "if let Some(next) = state.handle(event, sum) { state = next; }",
-            "(*sum, state.number())"
+            "if let Some(next) = machine.handle(event, sum) { machine = next; }",
+            "(*sum, machine.number())"
         )
     )
 }
