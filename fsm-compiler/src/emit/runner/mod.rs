@@ -175,10 +175,10 @@ impl<'a> Runner<'a> {
             start_tasks(&f, &own),
         ]);
         let (path, start) = (&cx.names.run, f.if_in(cx.model.child_state(id), start));
-        let start = quote!(|machine: &mut Self, context: #path::Access<'_, 'runner, #context>, children| { #start });
+        let start = quote!(|machine: &mut Self, context: #path::Access<'_, 'runner, #context>, start_child| { #start });
         quote_spanned! {*span=>
             #run::child(
-                #run::#trees::<#holder::Key, _, _>(|| <#run::FuturesOf<#ty> as #run::MakeFutures<#ty, _>>::slots(::core::marker::PhantomData)),
+                #run::#trees::<#holder::Key, _>(|| <#run::FuturesOf<#ty> as #run::MakeFutures<#ty, _>>::slots(::core::marker::PhantomData)),
                 #start
             )
         }
@@ -329,7 +329,7 @@ fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
         each_child(
             own,
             false,
-            &quote_spanned!(*span=> children.start(key, child, #run::Access::#access(#context));),
+            &quote_spanned!(*span=> start_child(key, child, #run::Access::#access(#context));),
         )
     };
     let name = name_context(f, Kept::NotAtAll);

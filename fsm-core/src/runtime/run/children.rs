@@ -6,7 +6,7 @@ use super::{Access, PollTree, Round, StartTasks, TaskTree, Waiting};
 use crate::runtime::activities::Ticket;
 use crate::runtime::child::{ChildKey, FamilyMember, Holder};
 use crate::{Machine, Status};
-use core::pin::Pin;
+use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
 /// The running children, or none if their chart has no listener, or no task or listener at all.
@@ -55,7 +55,7 @@ impl<K, T> One<K, T> {
 }
 
 #[inline]
-pub fn single<K, T, New: Fn() -> T>(new: New) -> One<K, T> {
+pub fn single<K, T>(new: impl FnOnce() -> T) -> One<K, T> {
     One { key: None, tree: Some(new()) }
 }
 
@@ -102,43 +102,33 @@ impl<K: ChildKey, T: TaskTree> TreeByKey for One<K, T> {
     }
 }
 
-/// Starts the tasks of each child that it is given.
-pub struct Children<'s, T> {
-    trees: Pin<&'s mut T>,
-    tickets: &'s mut Ticket,
-}
-
-impl<T> Children<'_, T> {
-    #[inline]
-    pub fn start<'c, K, M, C: ?Sized>(&mut self, key: &K, child: &mut M, context: Access<'_, 'c, C>)
-    where
-        T: TreeByKey<Key = K, Tree: StartTasks<'c, M, C>>,
-    {
-        self.trees.as_mut().tree(key).start(child, context, self.tickets);
-    }
-}
+/// Starts the tasks of the child with this key, a machine `N` whose context is a `D`. It is `dyn` so
+/// that the closure which takes it doesn't name the child's tree.
+pub type StartChild<'s, 'd, K, N, D> = &'s mut dyn FnMut(&K, &mut N, Access<'_, 'd, D>);
 
 pin_project! {
     /// One `child` of the chart.
-    pub struct Child<T, ChildBorrow> {
+    pub struct Child<'d, T, N, D: ?Sized, Visit> {
         #[pin]
         trees: T,
-        visit: ChildBorrow,
+        visit: Visit,
+        lent: PhantomData<fn(&mut N, &'d D)>,
     }
 }
 
 #[inline]
-pub const fn child<'c, M, C: ?Sized + 'c, T, ChildBorrow>(
+pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, N, D: ?Sized + 'd, Visit>(
     trees: T,
-    visit: ChildBorrow,
-) -> Child<T, ChildBorrow>
+    visit: Visit,
+) -> Child<'d, T, N, D, Visit>
 where
-    ChildBorrow: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
+    T: TreeByKey<Tree: StartTasks<'d, N, D>>,
+    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, T::Key, N, D>),
 {
-    Child { trees, visit }
+    Child { trees, visit, lent: PhantomData }
 }
 
-impl<T: PollTree, ChildBorrow> PollTree for Child<T, ChildBorrow> {
+impl<T: PollTree, N, D: ?Sized, Visit> PollTree for Child<'_, T, N, D, Visit> {
     type Delivery = T::Delivery;
 
     #[inline]
@@ -147,7 +137,7 @@ impl<T: PollTree, ChildBorrow> PollTree for Child<T, ChildBorrow> {
     }
 }
 
-impl<T: TaskTree, ChildBorrow> TaskTree for Child<T, ChildBorrow> {
+impl<T: TaskTree, N, D: ?Sized, Visit> TaskTree for Child<'_, T, N, D, Visit> {
     #[inline]
     fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         self.project().trees.sweep(status);
@@ -163,10 +153,11 @@ impl<T: TaskTree, ChildBorrow> TaskTree for Child<T, ChildBorrow> {
     }
 }
 
-impl<'c, M, C: ?Sized + 'c, T: TreeByKey, ChildBorrow> StartTasks<'c, M, C>
-    for Child<T, ChildBorrow>
+impl<'c, 'd, M, C: ?Sized + 'c, T, N, D: ?Sized + 'd, Visit> StartTasks<'c, M, C>
+    for Child<'d, T, N, D, Visit>
 where
-    ChildBorrow: FnMut(&mut M, Access<'_, 'c, C>, &mut Children<'_, T>),
+    T: TreeByKey<Tree: StartTasks<'d, N, D>>,
+    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, T::Key, N, D>),
 {
     #[inline]
     fn start(
@@ -176,7 +167,9 @@ where
         tickets: &mut Ticket,
     ) {
         let mut this = self.project();
-        (this.visit)(machine, context, &mut Children { trees: this.trees.as_mut(), tickets });
+        (this.visit)(machine, context, &mut |key, child, context| {
+            this.trees.as_mut().tree(key).start(child, context, tickets);
+        });
         this.trees.tidy();
     }
 }

@@ -39,18 +39,19 @@ impl<K: ChildKey, T: PollTree> PollTree for Many<K, T> {
 }
 
 /// Their slots, each child's with whether it is still wanted.
-pub struct Keyed<K, T, New> {
+pub struct Keyed<K, T> {
     trees: BTreeMap<K, (Pin<Box<T>>, bool)>,
-    new: New,
+    /// A closure's type would name `T` a second time.
+    new: fn() -> T,
 }
 
-impl<K, T, New> Unpin for Keyed<K, T, New> {}
+impl<K, T> Unpin for Keyed<K, T> {}
 
-pub const fn keyed<K, T, New: Fn() -> T>(new: New) -> Keyed<K, T, New> {
+pub const fn keyed<K, T>(new: fn() -> T) -> Keyed<K, T> {
     Keyed { trees: BTreeMap::new(), new }
 }
 
-impl<K: ChildKey, T: PollTree, New> PollTree for Keyed<K, T, New> {
+impl<K: ChildKey, T: PollTree> PollTree for Keyed<K, T> {
     type Delivery = (K, T::Delivery);
 
     fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
@@ -58,7 +59,7 @@ impl<K: ChildKey, T: PollTree, New> PollTree for Keyed<K, T, New> {
     }
 }
 
-impl<K: ChildKey, T: TaskTree, New: Fn() -> T> TaskTree for Keyed<K, T, New> {
+impl<K: ChildKey, T: TaskTree> TaskTree for Keyed<K, T> {
     fn sweep(mut self: Pin<&mut Self>, status: &CallStatus) {
         self.trees.values_mut().for_each(|(tree, _)| tree.as_mut().sweep(status));
     }
@@ -75,7 +76,7 @@ impl<K: ChildKey, T: TaskTree, New: Fn() -> T> TaskTree for Keyed<K, T, New> {
     }
 }
 
-impl<K: ChildKey, T: TaskTree, New: Fn() -> T> TreeByKey for Keyed<K, T, New> {
+impl<K: ChildKey, T: TaskTree> TreeByKey for Keyed<K, T> {
     type Key = K;
     type Tree = T;
 

@@ -6,6 +6,10 @@
 //!
 //! rustc forgets lifetimes when it proves a future `Send`. So no trait whose future a runner holds
 //! has a tree, or the type of a context or an error, among its parameters.
+//!
+//! rustc also walks a type once for each time that it is named, and a closure's type names all that is
+//! in its signature. So a tree's type names each child's tree only once, or every level of a family
+//! would multiply the time to compile it.
 
 mod children;
 mod context;
@@ -19,7 +23,7 @@ mod tree;
 mod watch;
 
 pub(crate) use children::with_activities;
-pub use children::{Children, One, child, single};
+pub use children::{One, child, single};
 #[cfg(not(feature = "alloc"))]
 pub use children::{One as Many, single as keyed};
 pub use context::{
