@@ -4,6 +4,7 @@ use crate::diagnostics::{Diagnostics, Site};
 use crate::rust::{Attrs, Code, Condition, Generics, Guard, Name, Pattern, Token, Type, Variant};
 use fsm_chart::{Kind, Trigger};
 use proc_macro2::TokenStream;
+use std::collections::HashSet;
 use std::time::Duration;
 
 pub struct File {
@@ -63,7 +64,7 @@ pub struct Headers {
 /// What was skipped after syntax errors, so that nothing is blamed on its absence.
 #[derive(Default)]
 pub struct Lost {
-    pub words: Vec<String>,
+    pub words: HashSet<String>,
     /// Whether a state, field, event or header may be among it.
     pub declarations: bool,
     pub events: bool,
@@ -72,7 +73,7 @@ pub struct Lost {
 
 impl Lost {
     pub fn has(&self, word: &str) -> bool {
-        self.words.iter().any(|own| own.as_str() == word)
+        self.words.contains(word)
     }
 }
 

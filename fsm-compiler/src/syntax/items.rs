@@ -10,7 +10,7 @@ use fsm_chart::Kind;
 
 const DEEPEST_STATE: usize = 64;
 /// Leaves room in a `NodeId`.
-const MOST_STATES: usize = 60_000;
+pub(super) const MOST_STATES: usize = 60_000;
 
 const ONLY_ONCE: [&str; 10] = [
     "initial", "enter", "exit", "update", "context", "events", "outputs", "states", "error",
@@ -273,9 +273,6 @@ impl<'t> Parser<'t> {
         let name =
             self.name(if kind.is_history() { "the history's name" } else { "a state's name" })?;
         let mut body = Body::default();
-        if self.states >= MOST_STATES {
-            fail!(self, name.site(), "a machine has at most {MOST_STATES} states; split this one");
-        }
         self.states += 1;
         if kind.is_history() {
             if self.eat("=>") {

@@ -1,9 +1,10 @@
 //! The outside of a machine: `pub async machine Name<T> where … { … }`.
 
 use super::ast::{Body, Headers, Lost, Machine, Part, State};
+use super::items::MOST_STATES;
 use super::{Parsed, Parser};
 use crate::diagnostics::{Diagnostics, closest};
-use crate::rust::{Attrs, Generics, OwnMacros, Token, token};
+use crate::rust::{Attrs, Generics, Name, OwnMacros, Token, token};
 use crate::rust::{Misread, read_parameters, read_where};
 use fsm_chart::Kind;
 use std::mem::take;
@@ -51,7 +52,10 @@ impl<'t> Parser<'t> {
         let Some(braces) = self.eat_if(Token::is_braces) else {
             return Err(self.expected("`{` and the machine's states"));
         };
-        let body = self.whole_body(braces, &mut headers);
+        let mut body = self.whole_body(braces, &mut headers);
+        if self.states > MOST_STATES {
+            body = self.refuse_size(&name, &mut headers);
+        }
         // States that nest too deep have had their own error.
         if let Some(group) =
             token::first_unread(braces.children()).filter(|_| self.errors.0.is_empty())
@@ -85,6 +89,23 @@ impl<'t> Parser<'t> {
         let Headers { vis, is_async, generics, .. } = take(headers);
         *headers = Headers { vis, is_async, generics, ..read };
         body
+    }
+
+    /// Gives an empty body in place of one with too many states, which would take long to check.
+    fn refuse_size(&mut self, name: &Name, headers: &mut Headers) -> Body {
+        let states = self.states;
+        self.errors.0.clear();
+        error!(
+            self.errors,
+            name.site(),
+            "a machine has at most {MOST_STATES} states, and `{name}` has {states}; split it into \
+             children"
+        );
+        (headers.claims, headers.trace) = (Vec::new(), None);
+        // A lost `_` may have taken any event, so none is called unused.
+        self.lost.words.insert("_".to_owned());
+        self.lost.declarations = true;
+        Body { is_damaged: true, ..Body::default() }
     }
 
     pub(super) fn visibility(&mut self) -> &'t [Token] {

@@ -107,6 +107,6 @@ impl Parser<'_> {
 
     /// Notes the tokens that a mistake has made unreadable.
     fn lose(&mut self, tokens: &[Token]) {
-        token::walk(tokens, &mut |token| self.lost.words.push(token.word().to_owned()));
+        token::walk(tokens, &mut |token| _ = self.lost.words.insert(token.word().to_owned()));
     }
 }

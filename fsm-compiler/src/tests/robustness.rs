@@ -129,6 +129,14 @@ fn states_nest_64_deep_and_no_deeper() {
 }
 
 #[test]
+fn too_many_states_are_one_error_and_are_not_checked() {
+    let states: String = (0..60_002).map(|number| format!("state S{number};")).collect();
+    let chart = format!("machine M {{ events {{ E }} never S1; initial S0; {states} }}");
+    let refusal = "a machine has at most 60000 states, and `M` has 60002; split it into children";
+    assert_eq!(messages(&chart), [refusal]);
+}
+
+#[test]
 fn code_is_read_whole_or_refused_as_too_deep() {
     let around = |open: &str, close: &str, depth| {
         open.repeat(depth) + "raise!(Go(1))" + &close.repeat(depth)
