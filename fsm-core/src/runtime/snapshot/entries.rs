@@ -2,20 +2,22 @@
 
 use super::configuration::Active;
 use super::matching::{Identity, Stored, Text};
-use super::names::{self, Find, Names, look_up};
+use super::names::{self, Bookmark, Find, Names, look_up};
 use super::record::{Item, Record};
 use super::values::{Draft, read_nones, read_values};
 use super::{Layout, Problem, stored_name};
 use crate::runtime::chart::Data;
 use crate::runtime::{Deferred, Origin};
-use core::{marker::PhantomData, time::Duration};
+use core::{marker::PhantomData, slice::IterMut, time::Duration};
 use fsm_chart::{Kind, MACHINE, NodeId, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
 /// Reads timers, or else tasks.
 pub struct Running<'m, const IS_TIMER: bool> {
-    room: &'m mut [Option<Stored>],
+    room: IterMut<'m, Option<Stored>>,
     version: Option<u32>,
+    last_state: Bookmark,
+    last_key: Bookmark,
     next: Stored,
     state: Find<NodeId>,
     text: Find<Text>,
@@ -26,7 +28,8 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
     pub fn new<M: Layout>(room: &'m mut [Option<Stored>], version: Option<u32>) -> Self {
         let (state, text, targets) =
             (names::state_or_machine::<M>, Self::text::<M>, Self::targets::<M>);
-        Self { room, version, next: Self::blank(), state, text, targets }
+        let (room, (last_state, last_key)) = (room.iter_mut(), Default::default());
+        Self { room, version, last_state, last_key, next: Self::blank(), state, text, targets }
     }
 
     fn all<M: Layout>() -> &'static [Identity] {
@@ -49,19 +52,18 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
         }
     }
 
-    fn text<M: Layout>(text: &str) -> Result<Text, Problem> {
-        let own = Self::all::<M>()
-            .iter()
-            .flat_map(|key| key.was.iter().copied().chain([key.name]).chain(key.triggers()));
-        let known = own.chain(M::REMOVED.iter().map(|&(_, text)| text)).find(|&own| own == text);
+    fn text<M: Layout>(text: &str, last: &mut Bookmark) -> Result<Text, Problem> {
+        let own = last.find(Self::all::<M>(), |_, key| {
+            key.was.iter().copied().chain([key.name]).chain(key.triggers()).find(|&own| own == text)
+        });
+        let known = own.or_else(|| M::REMOVED.iter().map(|&(_, own)| own).find(|&own| own == text));
         Ok(Text { known, shown: text.into() })
     }
 
-    fn targets<M: Layout>(text: &str) -> Result<Text, Problem> {
-        let known = Self::all::<M>()
-            .iter()
-            .map(|key| key.to)
-            .find(|to| names::are_same_targets::<M>(text, to));
+    fn targets<M: Layout>(text: &str, last: &mut Bookmark) -> Result<Text, Problem> {
+        let known = last.find(Self::all::<M>(), |_, key| {
+            names::are_same_targets::<M>(text, key.to).then_some(key.to)
+        });
         Ok(Text { known, shown: text.into() })
     }
 }
@@ -89,12 +91,15 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
     }
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
+        let mut state = |name: &str| (self.state)(name, &mut self.last_state);
+        let mut text =
+            |find: Find<Text>, value: D| look_up(value, &mut |text| find(text, &mut self.last_key));
         match Self::KEYS[key] {
-            "state" => self.next.state = look_up(value, &mut self.state)?,
-            "after" | "event" => self.next.trigger = look_up(value, &mut self.text)?,
-            "to" => self.next.to = look_up(value, &mut self.targets)?,
+            "state" => self.next.state = look_up(value, &mut state)?,
+            "after" | "event" => self.next.trigger = text(self.text, value)?,
+            "to" => self.next.to = text(self.targets, value)?,
             "left" => self.next.left = Option::deserialize(value)?,
-            "name" => self.next.name = look_up(value, &mut self.text)?,
+            "name" => self.next.name = text(self.text, value)?,
             "action" => self.next.action = Some(u32::deserialize(value)?),
             "values" => self.next.values = Some(u32::deserialize(value)?),
             "repeats" => self.next.repeats = Some(bool::deserialize(value)?),
@@ -110,7 +115,7 @@ impl<'de, const IS_TIMER: bool> Item<'de> for Running<'_, IS_TIMER> {
     fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
         self.next = Self::blank();
         self.fill(item)?;
-        let place = self.room.iter_mut().find(|place| place.is_none());
+        let place = self.room.next();
         let too_many =
             || D::Error::custom(Problem::TooMany(if IS_TIMER { "timer" } else { "task" }));
         *place.ok_or_else(too_many)? = Some(self.next);
@@ -141,7 +146,7 @@ pub fn read_histories<'de, M: Layout, const S: usize, D: Deserializer<'de>>(
         unknown_state: None,
         all: all.as_flattened_mut(),
         chart: M::CHART.data,
-        find_history: |name| match names::node::<M>(name) {
+        find_history: |name, last| match names::node::<M>(name, last) {
             Some(node) if M::CHART.data.is_history(node) => Ok(Some(node)),
             _ if M::REMOVED.iter().any(|&(_, removed)| removed == name) => Ok(None),
             _ => Err(Problem::Unknown("history", name.into())),
@@ -157,12 +162,13 @@ impl<'de> Record<'de> for Memory<'_> {
     const KEYS: &'static [&'static str] = &["name", "states"];
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
+        let last = &mut Bookmark::default();
         if key == 0 {
-            self.history = look_up(value, &mut self.find_history)?;
+            self.history = look_up(value, &mut |name| (self.find_history)(name, last))?;
             return Ok(());
         }
         Names(&mut |name| {
-            match (self.find_state)(name) {
+            match (self.find_state)(name, last) {
                 Ok(state) => self.states[state.index() - 1] = true,
                 Err(problem) => self.unknown_state = Some(problem),
             }
@@ -267,7 +273,18 @@ impl<'de, M: Layout, P: Draft<'de>> Record<'de> for Waiting<M, P> {
 }
 
 /// Reads the deferred events of a snapshot of this version.
-pub struct Queue<'q, M, P>(pub &'q mut [Option<Waiting<M, P>>], pub Option<u32>);
+pub struct Queue<'q, M, P> {
+    places: IterMut<'q, Option<Waiting<M, P>>>,
+    room: usize,
+    version: Option<u32>,
+}
+
+impl<'q, M: Layout, P> Queue<'q, M, P> {
+    pub fn new(places: &'q mut [Option<Waiting<M, P>>], version: Option<u32>) -> Self {
+        let room = places.len().saturating_sub(M::SOURCES.len());
+        Self { places: places.iter_mut(), room, version }
+    }
+}
 
 impl<'de, M: Layout, P: Draft<'de>> Item<'de> for Queue<'_, M, P> {
     fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
@@ -277,13 +294,12 @@ impl<'de, M: Layout, P: Draft<'de>> Item<'de> for Queue<'_, M, P> {
             payload: P::EMPTY,
             source: None,
             is_extra: false,
-            version: self.1,
+            version: self.version,
             machine: PhantomData,
         };
         waiting.fill(item)?;
-        let room = self.0.len() - M::SOURCES.len();
-        let place = self.0.iter_mut().find(|place| place.is_none());
-        *place.ok_or_else(|| D::Error::custom(Problem::TooManyDeferred(room)))? = Some(waiting);
+        let too_many = || D::Error::custom(Problem::TooManyDeferred(self.room));
+        *self.places.next().ok_or_else(too_many)? = Some(waiting);
         Ok(())
     }
 }
@@ -299,7 +315,7 @@ impl<'de, F: Draft<'de>, P: Draft<'de>, const R: usize> Record<'de> for Nones<F,
     const KEYS: &'static [&'static str] = &["fields", "deferred"];
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
-        struct Payloads<'p, P>(core::slice::IterMut<'p, P>, usize);
+        struct Payloads<'p, P>(IterMut<'p, P>, usize);
 
         impl<'de, P: Draft<'de>> Item<'de> for Payloads<'_, P> {
             fn read<D: Deserializer<'de>>(&mut self, keys: D) -> Result<(), D::Error> {

@@ -145,6 +145,14 @@ impl Stored {
         self.may_be(key) && self.has_trigger(key) && self.differences(key) == 0
     }
 
+    /// Version 1 knows too little to tell.
+    fn is_same(&self, key: &Identity) -> bool {
+        match self.is_named() {
+            true => self.name.is(key.name),
+            false => key.name.is_empty() && self.action.is_some() && self.is_unchanged(key),
+        }
+    }
+
     fn is_former(&self, key: &Identity) -> bool {
         self.may_be(key) && self.trigger.is_among(key.was)
     }
@@ -185,10 +193,13 @@ impl<const N: usize> Matching<N> {
         Self { keys, open: [None; N], matched: [None; N] }
     }
 
+    fn fits(&self, stored: usize, key: usize, test: Test<'_>) -> bool {
+        self.open[stored].as_ref().is_some_and(|own| test(own, &self.keys[key]))
+    }
+
     fn candidates(&self, stored: usize, test: Test<'_>) -> impl Iterator<Item = usize> {
-        let fits =
-            move |key: usize| self.open[stored].is_some_and(|own| test(&own, &self.keys[key]));
-        (0..self.keys.len()).filter(move |&key| self.matched[key].is_none() && fits(key))
+        let count = if self.open[stored].is_some() { self.keys.len() } else { 0 };
+        (0..count).filter(move |&key| self.matched[key].is_none() && self.fits(stored, key, test))
     }
 
     fn only_candidate(&self, stored: usize, test: Test<'_>) -> Option<usize> {
@@ -198,14 +209,16 @@ impl<const N: usize> Matching<N> {
 
     /// Pairs those that nothing else could be, until there are no more such.
     fn pair_forced(&mut self, test: Test<'_>) {
+        let mut only: [_; N] = core::array::from_fn(|stored| self.only_candidate(stored, test));
         loop {
-            let only = |stored| self.only_candidate(stored, test);
-            let is_alone = |&(stored, key): &_| {
-                (0..N).all(|other| other == stored || only(other) != Some(key))
-            };
-            let pairs = (0..N).filter_map(|stored| Some((stored, only(stored)?)));
-            let Some((stored, key)) = { pairs }.find(is_alone) else { return };
-            self.matched[key] = self.open[stored].take();
+            let mut claims = [0_usize; N];
+            only.iter().flatten().for_each(|&key| claims[key] += 1);
+            let mut pairs = (0..N).filter_map(|stored| Some((stored, only[stored]?)));
+            let Some((stored, key)) = pairs.find(|&(_, key)| claims[key] == 1) else { return };
+            (self.matched[key], only[stored]) = (self.open[stored].take(), None);
+            for other in (0..N).filter(|&other| self.fits(other, key, test)) {
+                only[other] = self.only_candidate(other, test);
+            }
         }
     }
 
@@ -214,9 +227,9 @@ impl<const N: usize> Matching<N> {
     fn pair_twins(&mut self, test: Test<'_>) {
         for stored in 0..N {
             let Some(key) = self.candidates(stored, test).next() else { continue };
-            let twins = self.open.iter().flatten().filter(|own| test(own, &self.keys[key])).count();
+            let twins = || (0..N).filter(|&other| self.fits(other, key, test)).count();
             let knows_action = self.open[stored].is_some_and(|own| own.action.is_some());
-            if knows_action || twins == self.candidates(stored, test).count() {
+            if knows_action || twins() == self.candidates(stored, test).count() {
                 self.matched[key] = self.open[stored].take();
             }
         }
@@ -255,8 +268,8 @@ impl<const N: usize> Matching<N> {
         };
         let is_placed = |other: &Stored| kin_keys().any(|key| other.has_trigger(key));
         kin_keys().any(|other| other.today().values != key.today().values)
-            && kin(0..N).any(|other| !is_placed(other) && !other.is_removed::<M>())
             && kin(0..stored).count() != place
+            && kin(0..N).any(|other| !is_placed(other) && !other.is_removed::<M>())
     }
 
     /// The machine's `removed` may have been meant for another state's timer of the same duration. So
@@ -268,8 +281,21 @@ impl<const N: usize> Matching<N> {
         }
     }
 
+    /// Whether the snapshot lists just what the chart would save in these states. That is the usual
+    /// case, and it needs no search.
+    fn is_as_saved(&self, is_active: &dyn Fn(NodeId) -> bool) -> bool {
+        let mut stored = self.open.iter().flatten();
+        let mut keys = self.keys.iter().filter(|key| is_active(key.state));
+        keys.all(|key| stored.next().is_some_and(|own| own.is_same(key))) && stored.next().is_none()
+    }
+
     /// States that are never active together may share a name, so those that `is_active` come first.
     pub fn pair<M: Layout>(&mut self, is_active: &dyn Fn(NodeId) -> bool) {
+        if self.is_as_saved(is_active) {
+            let places = self.matched.iter_mut().zip(self.keys);
+            let active = places.filter(|(_, key)| is_active(key.state));
+            return active.zip(&mut self.open).for_each(|((place, _), own)| *place = own.take());
+        }
         self.pair_forced(&|own, key| own.has_name(key) && is_active(key.state));
         self.pair_forced(&|own, key| own.has_name(key) && !own.is_removed::<M>());
         // Those in doubt are kept out of the pairing that follows.

@@ -30,9 +30,25 @@ impl<T, F: FnOnce(&str) -> T> Visitor<'_> for Lookup<F> {
     }
 }
 
+/// Where in one of the chart's lists the last name was found. A snapshot is saved in written order,
+/// so searches that go on from there take one pass over the list between them.
+#[derive(Default)]
+pub struct Bookmark(usize);
+
+impl Bookmark {
+    /// What `pick` makes of the next item that it accepts. It goes round to the start if need be.
+    pub fn find<I, T>(&mut self, list: &[I], pick: impl Fn(usize, &I) -> Option<T>) -> Option<T> {
+        let mut places = (self.0..list.len()).chain(0..self.0);
+        let (place, found) =
+            places.find_map(|place| Some((place, pick(place, list.get(place)?)?)))?;
+        self.0 = place;
+        Some(found)
+    }
+}
+
 /// A format is compiled anew for each type of visitor, so all machines share these.
-pub type Find<T> = fn(&str) -> Result<T, Problem>;
-type Finding<'f, T> = &'f mut dyn FnMut(&str) -> Result<T, Problem>;
+pub type Find<T> = fn(&str, &mut Bookmark) -> Result<T, Problem>;
+pub type Finding<'f, T> = &'f mut dyn FnMut(&str) -> Result<T, Problem>;
 
 pub fn look_up<'de, D: Deserializer<'de>, T>(name: D, find: Finding<'_, T>) -> Result<T, D::Error> {
     Lookup(find).deserialize(name)?.map_err(D::Error::custom)
@@ -52,26 +68,28 @@ pub fn former<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 /// A state or a history.
-pub fn node<M: Layout>(name: &str) -> Option<NodeId> {
-    let own = M::CHART.data.states[1..].iter().position(|state| state.name == name);
-    own.map(|index| NodeId::at(index + 1)).or_else(|| former(M::FORMER_NODES, name).map(NodeId))
+pub fn node<M: Layout>(name: &str, last: &mut Bookmark) -> Option<NodeId> {
+    let own = last.find(&M::CHART.data.states[1..], |index, state| {
+        (state.name == name).then(|| NodeId::at(index + 1))
+    });
+    own.or_else(|| former(M::FORMER_NODES, name).map(NodeId))
 }
 
-pub fn state<M: Layout>(name: &str) -> Result<NodeId, Problem> {
-    let state = node::<M>(name).filter(|&node| !M::CHART.data.is_history(node));
+pub fn state<M: Layout>(name: &str, last: &mut Bookmark) -> Result<NodeId, Problem> {
+    let state = node::<M>(name, last).filter(|&node| !M::CHART.data.is_history(node));
     state.ok_or_else(|| Problem::Unknown("state", name.into()))
 }
 
-pub fn state_or_machine<M: Layout>(name: &str) -> Result<NodeId, Problem> {
-    if name.is_empty() { Ok(MACHINE) } else { state::<M>(name) }
+pub fn state_or_machine<M: Layout>(name: &str, last: &mut Bookmark) -> Result<NodeId, Problem> {
+    if name.is_empty() { Ok(MACHINE) } else { state::<M>(name, last) }
 }
 
 /// Whether stored targets, such as `(A,B)|stay`, are these, whatever the states were called then.
 pub fn are_same_targets<M: Layout>(stored: &str, now: &str) -> bool {
     let is_joint = |c: char| "|(,)".contains(c);
-    let renamed = stored
-        .split(is_joint)
-        .map(|name| node::<M>(name).map_or(name, |node| super::stored_name::<M>(node)));
+    let renamed = stored.split(is_joint).map(|name| {
+        former(M::FORMER_NODES, name).map_or(name, |node| super::stored_name::<M>(NodeId(node)))
+    });
     renamed.eq(now.split(is_joint)) && stored.matches(is_joint).eq(now.matches(is_joint))
 }
 

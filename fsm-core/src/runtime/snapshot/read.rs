@@ -5,7 +5,7 @@ use super::configuration::Active;
 use super::entries::{Nones, Queue, Running, Waiting, read_histories};
 use super::formats::Format;
 use super::matching::Matching;
-use super::names::{self, Names};
+use super::names::{self, Bookmark, Names};
 use super::problem::Place;
 use super::record::{AnyShape, Item, Record};
 use super::values::{Draft, add_nones, read_values};
@@ -118,8 +118,9 @@ impl<
         F: Draft<'de>,
         P: Draft<'de>,
     {
-        let mark = |states: &mut [bool], name: &str| {
-            names::state::<M>(name).map(|state| states[state.index() - 1] = true)
+        let last = &mut Bookmark::default();
+        let mut mark = |states: &mut [bool], name: &str| {
+            names::state::<M>(name, last).map(|state| states[state.index() - 1] = true)
         };
         match KEYS[key] {
             "active" => Names(&mut |name| mark(&mut self.active, name)).read_list(value),
@@ -128,7 +129,7 @@ impl<
                 Running::<true>::new::<M>(&mut self.timers.open, self.version).read_list(value)
             }
             "history" => read_histories::<M, S, D>(value, &mut self.history),
-            "deferred" => Queue(&mut self.deferred, self.version).read_list(value),
+            "deferred" => Queue::new(&mut self.deferred, self.version).read_list(value),
             "none" => self.nones.fill(value),
             "tasks" => Running::<false>::new::<M>(&mut self.tasks.open, None).read_list(value),
             // A state that is gone has no `on done` to take.
@@ -151,7 +152,8 @@ impl<
         add_nones::<F, E>(&mut self.fields, |key| {
             self.nones.fields.has(key)
                 || is_unlisted
-                    && names::state_or_machine::<M>(owner(F::KEYS[key])).is_ok_and(was_active)
+                    && names::state_or_machine::<M>(owner(F::KEYS[key]), &mut Bookmark::default())
+                        .is_ok_and(was_active)
         });
         for (waiting, nones) in self.deferred.iter_mut().flatten().zip(&self.nones.deferred) {
             let is_own =

@@ -1,7 +1,7 @@
 //! The values of fields and of deferred events, which only generated code knows the types of.
 
 use super::Problem;
-use super::names::{Find, Lookup, Names, former};
+use super::names::{Bookmark, Finding, Lookup, Names, former};
 use super::record::{Item, skip_entries, skip_items, skip_value};
 use core::{fmt, marker::PhantomData};
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
@@ -43,8 +43,9 @@ pub fn required<T, E: Error>(value: &mut Option<T>, key: &'static str) -> Result
     value.take().ok_or_else(|| E::custom(Problem::MissingField(key)))
 }
 
-fn key<'de, F: Draft<'de>>(name: &str) -> Result<usize, Problem> {
-    let key = F::KEYS.iter().position(|&key| key == name).or_else(|| former(F::FORMER_KEYS, name));
+fn key<'de, F: Draft<'de>>(name: &str, last: &mut Bookmark) -> Result<usize, Problem> {
+    let own = last.find(F::KEYS, |key, &own| (own == name).then_some(key));
+    let key = own.or_else(|| former(F::FORMER_KEYS, name));
     key.ok_or_else(|| Problem::Unknown("field", name.into()))
 }
 
@@ -52,10 +53,10 @@ pub fn read_values<'de, D: Deserializer<'de>, F: Draft<'de>>(
     map: D,
     draft: &mut F,
 ) -> Result<(), D::Error> {
-    map.deserialize_map(Values(draft))
+    map.deserialize_map(Values(draft, Bookmark::default()))
 }
 
-struct Values<'f, F>(&'f mut F);
+struct Values<'f, F>(&'f mut F, Bookmark);
 
 struct Value<'f, F>(&'f mut F, usize);
 
@@ -70,7 +71,8 @@ impl<'de, F: Draft<'de>> DeserializeSeed<'de> for Value<'_, F> {
 impl<'de, F: Draft<'de>> Values<'_, F> {
     /// Says whether there was an entry.
     fn entry<A: MapAccess<'de>>(&mut self, map: &mut A) -> Result<bool, A::Error> {
-        let Some(key) = map.next_key_seed(Lookup(key::<F> as Find<usize>))? else {
+        let find: Finding<'_, usize> = &mut |name| key::<F>(name, &mut self.1);
+        let Some(key) = map.next_key_seed(Lookup(find))? else {
             return Ok(false);
         };
         let key =
@@ -129,9 +131,9 @@ pub fn read_nones<'de, D: Deserializer<'de>, F: Draft<'de>>(
     list: D,
     nones: &mut F,
 ) -> Result<(), D::Error> {
-    let mut mistake = Ok(());
+    let (mut mistake, mut last) = (Ok(()), Bookmark::default());
     Names(&mut |name| {
-        let key = key::<F>(name)?;
+        let key = key::<F>(name, &mut last)?;
         if key < F::KEYS.len() && mistake.is_ok() {
             mistake = nones.read(key, Nothing(PhantomData));
         }
