@@ -10,7 +10,7 @@ use crate::flow::Mode;
 use crate::model::Occasion;
 use crate::plan::Timer;
 use crate::rust::Token;
-use fsm_chart::{MACHINE, NamedTimerId, NodeId, Raise, Raised, TransitionId};
+use fsm_chart::{MACHINE, NamedTimerId, NodeId, Raised, TransitionId};
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use std::ops::Range;
@@ -143,17 +143,13 @@ pub fn note_exiting(f: &Body<'_>, is_exiting: bool) -> TokenStream {
 
 /// What an `exit` has asked of the state's timers was meant for an earlier visit.
 pub fn begin_visit(f: &Body<'_>, state: NodeId) -> TokenStream {
-    let is_asked_in_exit = |&named: &NamedTimerId| {
-        let asks = |raise: &Raise| matches!(raise.what, Raised::Restart(own) | Raised::Cancel(own) if own == named);
-        f.model.states.iter().flat_map(|own| f.model.raises(own.exit)).any(asks)
-    };
     let begin = |named: NamedTimerId| {
         let (requests, index) = (f.requests(), number(named.index()));
         quote!(#requests.begin_visit(#index);)
     };
     let own =
         f.plan.slots.of(state).iter().filter_map(|timer| f.model.timer_name(timer.transition));
-    own.filter(is_asked_in_exit).map(begin).collect()
+    own.filter(|named| f.uses.asked_in_exit.contains(named)).map(begin).collect()
 }
 
 /// What comes once in a call, after its first settling and before any timer fires.

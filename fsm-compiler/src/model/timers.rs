@@ -50,7 +50,8 @@ impl Model {
 
     /// The name of this transition's timer, if it has one.
     pub fn timer_name(&self, transition: TransitionId) -> Option<NamedTimerId> {
-        self.all_named_timers().find(|&timer| self[timer].transition == transition)
+        let place = self.named_timers.binary_search_by_key(&transition, |timer| timer.transition);
+        place.ok().map(NamedTimerId::at)
     }
 
     /// The timers that `restart!`, `cancel!` or `left!` names.

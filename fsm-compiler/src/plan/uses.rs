@@ -1,7 +1,8 @@
 //! The features that a machine uses. It pays for no others.
 
 use crate::model::{Model, Occasion};
-use fsm_chart::{NodeId, Raised, Tree};
+use fsm_chart::{NamedTimerId, NodeId, Raised, Tree};
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Uses {
@@ -10,6 +11,8 @@ pub struct Uses {
     pub raises: bool,
     /// Whether any code calls `restart!` or `cancel!`.
     pub requests: bool,
+    /// The timers that an `exit` names in those.
+    pub asked_in_exit: BTreeSet<NamedTimerId>,
     pub defers: bool,
     pub defers_by_guard: bool,
     /// Whether there is an `on error`.
@@ -51,7 +54,13 @@ impl Uses {
         let keeps_time = |state: NodeId| {
             model[state].children.size() > 0 || model.reacts(state, Occasion::Timer)
         };
+        let in_exits = model.states.iter().flat_map(|state| model.raises(state.exit));
+        let asked_in_exit = in_exits.filter_map(|raise| match raise.what {
+            Raised::Restart(timer) | Raised::Cancel(timer) => Some(timer),
+            _ => None,
+        });
         Uses {
+            asked_in_exit: asked_in_exit.collect(),
             catches: model.has_step(Occasion::Error),
             pauses_time: tree.states().any(|state| keeps_time(state) && model.may_pause(state)),
             always: model.has_step(Occasion::Always),
