@@ -29,27 +29,11 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
         let (state, text, targets) =
             (names::state_or_machine::<M>, Self::text::<M>, Self::targets::<M>);
         let (room, (last_state, last_key)) = (room.iter_mut(), Default::default());
-        Self { room, version, last_state, last_key, next: Self::blank(), state, text, targets }
+        Self { room, version, last_state, last_key, next: Stored::blank(), state, text, targets }
     }
 
     fn all<M: Layout>() -> &'static [Identity] {
         if IS_TIMER { M::TIMERS } else { M::TASKS }
-    }
-
-    fn blank() -> Stored {
-        let text = Text { known: Some(""), shown: "".into() };
-        Stored {
-            state: MACHINE,
-            name: text,
-            trigger: text,
-            to: text,
-            action: None,
-            values: None,
-            repeats: None,
-            left: None,
-            late: Duration::ZERO,
-            has_failed: false,
-        }
     }
 
     fn text<M: Layout>(text: &str, last: &mut Bookmark) -> Result<Text, Problem> {
@@ -113,7 +97,7 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
 
 impl<'de, const IS_TIMER: bool> Item<'de> for Running<'_, IS_TIMER> {
     fn read<D: Deserializer<'de>>(&mut self, item: D) -> Result<(), D::Error> {
-        self.next = Self::blank();
+        self.next = Stored::blank();
         self.fill(item)?;
         let place = self.room.next();
         let too_many =

@@ -100,6 +100,22 @@ pub struct Stored {
 }
 
 impl Stored {
+    pub fn blank() -> Self {
+        let text = Text { known: Some(""), shown: "".into() };
+        Self {
+            state: MACHINE,
+            name: text,
+            trigger: text,
+            to: text,
+            action: None,
+            values: None,
+            repeats: None,
+            left: None,
+            late: Duration::ZERO,
+            has_failed: false,
+        }
+    }
+
     pub fn saved(&self) -> Saved {
         match self.left {
             None => Saved::Spent,
@@ -386,5 +402,35 @@ impl Display for Unmatched {
         } else {
             ""
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use core::cell::Cell;
+
+    #[test]
+    fn forced_pairs_test_each_couple_about_once() {
+        const COUNT: usize = 50;
+        static KEYS: [Identity; COUNT] = {
+            let (mut keys, mut place) = ([const { Identity::new(0, "", 0, &[]) }; COUNT], 0);
+            while place < COUNT {
+                keys[place].place = place;
+                place += 1;
+            }
+            keys
+        };
+        let mut matching = Matching::<COUNT>::new(&KEYS);
+        matching.open = core::array::from_fn(|place| {
+            Some(Stored { action: Some(place as u32), ..Stored::blank() })
+        });
+        let tests = Cell::new(0);
+        matching.pair_forced(&|own, key| {
+            tests.set(tests.get() + 1);
+            own.action == Some(key.place as u32)
+        });
+        assert!(matching.matched.iter().all(Option::is_some));
+        assert!(tests.get() <= 2 * COUNT * COUNT, "{tests:?}");
     }
 }
