@@ -1,7 +1,7 @@
 //! Children with no limit, where there are more of them than `queue` and `max_steps` allow for.
 
 use crate::{ms, panic_message};
-use core::time::Duration;
+use core::{cell::Cell, cmp::Ordering, time::Duration};
 use fsm_core::state_machine;
 
 state_machine! {
@@ -72,4 +72,67 @@ fn they_know_the_time_when_a_timers_block_looks_at_them() {
     let mut site = site_with(1);
     site.advance(ms(5000));
     assert_eq!(site.left, Some(ms(6000)));
+}
+
+thread_local! {
+    static COMPARISONS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A key that counts how often it is put in order.
+#[derive(Clone, PartialEq, Eq)]
+struct Counted(u32);
+
+impl Ord for Counted {
+    fn cmp(&self, other: &Self) -> Ordering {
+        COMPARISONS.set(COMPARISONS.get() + 1);
+        self.0.cmp(&other.0)
+    }
+}
+
+impl PartialOrd for Counted {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+state_machine! {
+    machine Lease {
+        let millis: u32;
+        initial Held;
+        state Held { after ms(u64::from(*millis)) => Over; }
+        final state Over;
+    }
+
+    machine Leases {
+        events { Any(u32), Bounded(u32) }
+        pub child any[id: Counted]: Lease;
+        pub child bounded[id: Counted; 200]: Lease;
+        initial On;
+        state On {
+            on Any(id) do { start!(any[Counted(id)], id + 1).unwrap(); }
+            on Bounded(id) do { start!(bounded[Counted(id)], id + 1).unwrap(); }
+        }
+    }
+}
+
+/// How often keys are compared when the first of 200 children ends.
+fn comparisons_for_one_timer(start: fn(u32) -> LeasesEvent) -> u32 {
+    let mut leases = Leases::new();
+    (0..200).for_each(|id| assert!(leases.handle(start(id * 7 % 200)).is_handled()));
+    COMPARISONS.set(0);
+    leases.advance(leases.next_timeout().unwrap());
+    let comparisons = COMPARISONS.get();
+    let left = |id| leases.any.get(&id).or(leases.bounded.get(&id))?.next_timeout();
+    assert!((0..=200).map(Counted).filter_map(left).eq((1..200).map(ms)));
+    comparisons
+}
+
+#[test]
+fn a_call_passes_over_those_that_are_idle() {
+    assert!(comparisons_for_one_timer(LeasesEvent::Any) < 100);
+}
+
+#[test]
+fn a_large_bounded_holder_finds_keys_by_halving() {
+    assert!(comparisons_for_one_timer(LeasesEvent::Bounded) < 200 * 30);
 }

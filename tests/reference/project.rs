@@ -68,7 +68,7 @@ fn write(seeds: &[u64], modules: &BTreeMap<u64, String>) {
         profile.dev = {{ debug = false, incremental = false }}
         [dependencies]
         fastrand = "2"
-        fsm-core = {{ path = {core:?}, features = ["alloc", "run", "serde"] }}
+        fsm-core = {{ path = {core:?}, features = ["run", "serde", "std"] }}
         serde = {{ version = "1", features = ["derive"] }}
         serde_json = "1""#
     );

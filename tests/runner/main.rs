@@ -4,6 +4,7 @@ mod awaiting;
 mod between;
 mod children;
 mod cost;
+mod crowds;
 mod failing;
 mod late;
 mod listeners;

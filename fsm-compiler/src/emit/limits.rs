@@ -1,7 +1,8 @@
 //! The panics for a machine's limits. It has only those that it can run into.
 
 use super::children::Child;
-use super::{Emitter, Names, joined, number, when};
+use super::{Emitter, Names, checking, joined, number, settling, when};
+use crate::model::Occasion;
 use fsm_chart::{EventId, MACHINE, Raised};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -94,5 +95,22 @@ pub fn constants(cx: &Emitter<'_>) -> TokenStream {
         false => joined(of_children("MAY_STALL"), &quote!(||)),
     };
     let stall = when(!may_stall.is_empty(), || quote!(const MAY_STALL: bool = #may_stall;));
-    quote!(#outputs #overflow #stall)
+    let restless = when(never_rests(cx), || {
+        quote!(
+            const NEVER_RESTS: bool = true;
+        )
+    });
+    quote!(#outputs #overflow #stall #restless)
+}
+
+/// Whether a parent's call may have work for the machine that neither `is_idle` nor its unpaused timers
+/// show: an invariant to test, a failed `always` to forget, a paused timer to retry or to start, or
+/// something for the model checker.
+fn never_rests(cx: &Emitter<'_>) -> bool {
+    let timer_may_wait = cx.model.can_fail_on(Occasion::Timer) || cx.model.options.serde;
+    cx.uses.invariants && (settling::may_be_unsettled(cx) || cx.chart.has_updates)
+        || cx.model.can_fail_on(Occasion::Always)
+        || cx.uses.pauses_time && timer_may_wait
+        || checking::takes_given_results(cx)
+        || cx.features.check && cx.chart.has_updates
 }

@@ -2,8 +2,11 @@
 
 use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
 use crate::runtime::child::{Empty, FamilyMember};
-use core::{borrow::Borrow, fmt, time::Duration};
+use core::{borrow::Borrow, fmt, ops::Range, time::Duration};
 use fsm_chart::Array;
+
+/// Up to this many, looking at each key takes less time and less code than a binary search.
+const FEW: usize = 16;
 
 /// Holds the children of `child flights[id: K; N]: M;`, with no allocation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,7 +21,8 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
     where
         K: Borrow<Q>,
     {
-        self.iter().find(|&(own, _)| own.borrow() == key).map(|(_, child)| child)
+        let mut children = self.0[self.near(key)].iter().map_while(Option::as_ref);
+        children.find(|(own, _)| own.borrow() == key).map(|(_, running)| &running.machine)
     }
 
     /// How many children there are.
@@ -39,6 +43,31 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
     /// The children with their keys, ascending.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
         self.0.iter().map_while(Option::as_ref).map(|(key, running)| (key, &running.machine))
+    }
+
+    /// The places that may hold this key or the next greater one.
+    #[inline]
+    fn near<Q: Ord + ?Sized>(&self, key: &Q) -> Range<usize>
+    where
+        K: Borrow<Q>,
+    {
+        if N <= FEW {
+            return 0..N;
+        }
+        let is_less =
+            |place: &Option<(K, _)>| matches!(place, Some((own, _)) if own.borrow() < key);
+        let start = self.0.partition_point(is_less);
+        start..N.min(start + 2)
+    }
+
+    #[inline]
+    fn running(&mut self, key: &K) -> Option<&mut RunningChild<M>>
+    where
+        K: Ord,
+    {
+        let near = self.near(key);
+        let mut children = self.0[near].iter_mut().map_while(Option::as_mut);
+        children.find(|(own, _)| own == key).map(|(_, running)| running)
     }
 }
 
@@ -71,9 +100,7 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
 
     #[inline]
     fn visit<'h>(&'h mut self, key: &'h K) -> Option<ChildBorrow<'h, K, M>> {
-        let (_, running) =
-            self.0.iter_mut().map_while(Option::as_mut).find(|(own, _)| own == key)?;
-        Some(ChildBorrow::new(key, running))
+        Some(ChildBorrow::new(key, self.running(key)?))
     }
 
     fn has_room(&self, key: &K) -> bool {
@@ -83,7 +110,9 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
     fn insert(&mut self, key: K, machine: Option<M>) {
         let Some(machine) = machine else { return };
         let mut place = self.len();
-        let goal = self.iter().take_while(|&(own, _)| *own < key).count();
+        let start = self.near(&key).start;
+        let later = self.0[start..].iter().map_while(Option::as_ref);
+        let goal = start + later.take_while(|(own, _)| *own < key).count();
         self.0[place] = Some((key, RunningChild::new(machine)));
         while place > goal {
             self.0.swap_with_next(place - 1);
@@ -97,6 +126,18 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
             self.0.swap_with_next(place);
         }
         self.0[last].take().map(|(_, running)| running.machine)
+    }
+
+    #[inline]
+    fn key_after(&self, last: Option<&K>) -> Option<K> {
+        let places = self.0[last.map_or(0..N, |last| self.near(last))].iter();
+        places.map_while(Option::as_ref).map(|(key, _)| key).find(|&key| Some(key) > last).cloned()
+    }
+
+    #[cfg(feature = "run")]
+    #[inline]
+    fn machine(&mut self, key: &K) -> Option<&mut M> {
+        self.running(key).map(|running| &mut running.machine)
     }
 
     #[inline]

@@ -2,14 +2,19 @@
 //!
 //! One timer must not cost a look at every child. So the children are listed by when they are due,
 //! and one is told of the time that has passed only when it is called, when the call ends, or when
-//! the chart's code may look at it.
+//! the chart's code may look at it. Those that may have work in any call are listed too, and the
+//! others aren't called.
 
-use crate::runtime::child::family::{self, Command};
+#[cfg(all(feature = "run", feature = "std"))]
+use super::changes::{Changed, Changes};
+use crate::Chart;
+use crate::runtime::child::family::{self, Command, Query};
 use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
 use crate::runtime::child::{Empty, FamilyMember};
 use crate::runtime::{Unobserved, Wait};
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
+use fsm_chart::Trigger;
 
 /// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,10 +25,22 @@ pub struct Growable<K, M> {
 
 #[derive(Clone)]
 struct Lists<K> {
-    /// All the time that has passed. This and the other times are nanoseconds.
-    now: i128,
+    now: Now,
     due: BTreeSet<(Due, K)>,
     finished: BTreeSet<K>,
+    restless: BTreeSet<K>,
+    /// Whether the model checker has put marks in the timers. It has to see each that is read.
+    has_marks: bool,
+    #[cfg(all(feature = "run", feature = "std"))]
+    changes: Changes<K>,
+}
+
+#[derive(Clone, Copy)]
+struct Now {
+    /// All the time that has passed. This and the other times are nanoseconds.
+    nanos: i128,
+    /// Whether the time that a child hasn't been told of is a runner's, which makes timers late.
+    is_credited: bool,
 }
 
 /// When a child's next timer fires, in a form that stays the same while time passes.
@@ -40,6 +57,7 @@ struct Listed {
     /// The time that it knows to have passed.
     told: i128,
     due: Option<Due>,
+    is_restless: bool,
 }
 
 pub struct Listing<'h, K> {
@@ -52,7 +70,7 @@ impl<K: ChildKey> Listing<'_, K> {
         let due = family::due(child).map(|wait| match wait {
             Wait::Retry | Wait::Missed(_) => Due::AtOnce(wait),
             Wait::Over(_) | Wait::Left(_) => {
-                Due::At(self.lists.now + nanos(wait.left()) - nanos(wait.late()))
+                Due::At(self.lists.now.nanos + nanos(wait.left()) - nanos(wait.late()))
             }
         });
         if due != self.own.due {
@@ -62,6 +80,17 @@ impl<K: ChildKey> Listing<'_, K> {
         }
         if family::has_finished(child) {
             self.lists.finished.insert(key.clone());
+        }
+        self.list_as_restless(key, family::is_restless(child));
+        #[cfg(all(feature = "run", feature = "std"))]
+        self.lists.changes.note(key);
+    }
+
+    fn list_as_restless(&mut self, key: &K, is_restless: bool) {
+        match (core::mem::replace(&mut self.own.is_restless, is_restless), is_restless) {
+            (false, true) => _ = self.lists.restless.insert(key.clone()),
+            (true, false) => _ = self.lists.restless.remove(key),
+            _ => {}
         }
     }
 
@@ -73,12 +102,31 @@ impl<K: ChildKey> Listing<'_, K> {
 }
 
 impl Listed {
-    fn tell(&mut self, child: &mut impl FamilyMember, now: i128) {
-        if self.told != now {
-            family::pass(child, between(self.told, now));
-            self.told = now;
+    #[inline]
+    fn tell(&mut self, child: &mut impl FamilyMember, now: Now) {
+        let told = core::mem::replace(&mut self.told, now.nanos);
+        if told == now.nanos {
+            return;
+        }
+        let ahead = between(told, now.nanos);
+        if now.is_credited {
+            family::apply(child, Command::Credit { ahead, back: between(now.nanos, told) });
+        } else {
+            family::pass(child, ahead);
         }
     }
+}
+
+/// Whether the machine has a timer, or one of its children has, at any depth.
+const fn has_timers(chart: &Chart) -> bool {
+    let (transitions, mut own, mut child) = (chart.data.transitions, 0, 0);
+    while own < transitions.len() && !matches!(transitions[own].trigger, Trigger::After) {
+        own += 1;
+    }
+    while child < chart.machines.len() && !has_timers(chart.machines[child]) {
+        child += 1;
+    }
+    own < transitions.len() || child < chart.machines.len()
 }
 
 fn nanos(time: Duration) -> i128 {
@@ -86,14 +134,19 @@ fn nanos(time: Duration) -> i128 {
 }
 
 /// Zero if they are the other way round.
+#[inline]
 fn between(earlier: i128, later: i128) -> Duration {
     const SECOND: i128 = 1_000_000_000;
     let nanos = (later - earlier).max(0);
-    match (u64::try_from(nanos), u64::try_from(nanos / SECOND)) {
-        (Ok(nanos), _) => Duration::from_nanos(nanos),
-        (_, Ok(seconds)) => Duration::new(seconds, (nanos % SECOND) as u32),
-        _ => Duration::MAX,
+    match u64::try_from(nanos) {
+        Ok(nanos) => Duration::from_nanos(nanos),
+        Err(_) => u64::try_from(nanos / SECOND)
+            .map_or(Duration::MAX, |seconds| Duration::new(seconds, (nanos % SECOND) as u32)),
     }
+}
+
+fn after<K>(last: Option<&K>) -> (Bound<&K>, Bound<&K>) {
+    (last.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded)
 }
 
 impl<K, M> Growable<K, M> {
@@ -135,7 +188,15 @@ impl<K, M> Default for Growable<K, M> {
 impl<K, M> Empty for Growable<K, M> {
     const EMPTY: Self = Self {
         children: BTreeMap::new(),
-        lists: Unobserved(Lists { now: 0, due: BTreeSet::new(), finished: BTreeSet::new() }),
+        lists: Unobserved(Lists {
+            now: Now { nanos: 0, is_credited: false },
+            due: BTreeSet::new(),
+            finished: BTreeSet::new(),
+            restless: BTreeSet::new(),
+            has_marks: false,
+            #[cfg(all(feature = "run", feature = "std"))]
+            changes: Changes::ALL,
+        }),
     };
 }
 
@@ -145,13 +206,43 @@ impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
     }
 }
 
+impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
+    /// The entries of the children that are restless, and of the one that is due first.
+    fn few_entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
+        let Lists { now, due, restless, .. } = &self.lists.0;
+        let first = due.first().map(|(_, key)| key).filter(|&key| !restless.contains(key));
+        restless.iter().chain(first).filter_map(|key| {
+            let (running, listed) = self.children.get(key)?;
+            Some((key, &running.machine, between(listed.0.told, now.nanos)))
+        })
+    }
+
+    /// Lets time pass with no child told. The two kinds of time don't add up, so the children catch up
+    /// when the kind changes.
+    fn move_time(&mut self, nanos: i128, is_credited: bool) {
+        if self.lists.0.now.is_credited != is_credited {
+            self.apply(Command::TellTime);
+        }
+        self.lists.0.now = Now { nanos: self.lists.0.now.nanos + nanos, is_credited };
+    }
+
+    /// Shows a runner the children that may have lost a task, or have gone, since it last looked. They
+    /// stay listed if it panics.
+    #[cfg(all(feature = "run", feature = "std"))]
+    pub(crate) fn with_unswept(&mut self, sweep: impl FnOnce(&mut Self, Changed<K>)) {
+        let unswept = core::mem::replace(&mut self.lists.0.changes.unswept, Changed::All);
+        sweep(self, unswept);
+        self.lists.0.changes.unswept = Changed::none_of(self.len());
+    }
+}
+
 impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     type Key = K;
     type Machine = M;
     const ROOM: usize = usize::MAX;
 
     fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
-        let now = self.lists.0.now;
+        let now = self.lists.0.now.nanos;
         let all = self.children.iter();
         all.map(move |(key, (running, listed))| {
             (key, &running.machine, between(listed.0.told, now))
@@ -170,34 +261,87 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn insert(&mut self, key: K, machine: Option<M>) {
         let Some(machine) = machine else { return };
-        let mut own = Listed { told: self.lists.0.now, due: None };
+        let mut own = Listed { told: self.lists.0.now.nanos, due: None, is_restless: false };
         Listing { lists: &mut self.lists.0, own: &mut own }.renew(&key, &machine);
         self.children.insert(key, (RunningChild::new(machine), Unobserved(own)));
     }
 
     fn remove(&mut self, key: &K) -> Option<M> {
         let (running, Unobserved(mut own)) = self.children.remove(key)?;
-        Listing { lists: &mut self.lists.0, own: &mut own }.unlist_timer(key);
+        let mut listing = Listing { lists: &mut self.lists.0, own: &mut own };
+        listing.unlist_timer(key);
+        listing.list_as_restless(key, false);
+        #[cfg(all(feature = "run", feature = "std"))]
+        self.lists.0.changes.note(key);
         self.lists.0.finished.remove(key);
         Some(running.machine)
     }
 
     fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
-        self.children.iter_mut().map(|(key, (running, _))| (key, &mut running.machine))
+        let now = self.lists.0.now;
+        self.children.iter_mut().map(move |(key, (running, Unobserved(own)))| {
+            own.tell(&mut running.machine, now);
+            (key, &mut running.machine)
+        })
+    }
+
+    #[cfg(feature = "run")]
+    fn machine(&mut self, key: &K) -> Option<&mut M> {
+        self.children.get_mut(key).map(|(running, _)| &mut running.machine)
+    }
+
+    #[cfg(all(feature = "run", feature = "std"))]
+    fn each_unstarted(&mut self, mut start: impl FnMut(&K, &mut M)) {
+        // All count as changed meanwhile, since starting a task may panic.
+        match core::mem::replace(&mut self.lists.0.changes.unstarted, Changed::All) {
+            Changed::All => {
+                let all = crate::runtime::run::with_activities::<Self, false>(self);
+                all.for_each(|(key, child)| start(key, child));
+            }
+            Changed::Few { keys, .. } => {
+                for key in &keys {
+                    let Some((running, own)) = self.children.get_mut(key) else { continue };
+                    own.0.tell(&mut running.machine, self.lists.0.now);
+                    if family::is_running(&running.machine) {
+                        start(key, &mut running.machine);
+                    }
+                }
+            }
+        }
+        if const { crate::runtime::run::has_any_activity(M::CHART) } {
+            self.lists.0.changes.unstarted = Changed::none_of(self.len());
+        }
+    }
+
+    fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
+        if query.is_for_few() && !self.lists.0.has_marks {
+            query.children(self, self.few_entries(), slot, earlier);
+        } else {
+            query.children(self, self.entries(), slot, earlier);
+        }
     }
 
     fn apply(&mut self, command: Command<'_>) {
-        let lists = &mut self.lists.0;
+        let (lists, has_timers) = (&mut self.lists.0, const { has_timers(M::CHART) });
         let before = lists.now;
         match command {
-            Command::Pass(time) => return lists.now += nanos(time),
+            #[cfg(all(feature = "run", feature = "std"))]
+            Command::ForgetRunner => lists.changes = Changes::ALL,
+            #[cfg(not(all(feature = "run", feature = "std")))]
+            Command::ForgetRunner => {}
+            _ if !has_timers => return,
+            Command::Pass(time) => return self.move_time(nanos(time), false),
+            Command::Credit { ahead, back } => {
+                return self.move_time(nanos(ahead) - nanos(back), true);
+            }
             Command::Fire(_) => return,
-            Command::Shift { ahead, back, .. } => lists.now += nanos(ahead) - nanos(back),
-            Command::TellTime | Command::EndCatchUp | Command::ForgetRunner | Command::Edit(_) => {}
+            Command::Shift { ahead, back, .. } => lists.now.nanos += nanos(ahead) - nanos(back),
+            Command::Edit(_) => lists.has_marks = true,
+            Command::TellTime | Command::EndCatchUp => {}
         }
         for (key, (running, Unobserved(own))) in &mut self.children {
             own.tell(&mut running.machine, before);
-            own.told = lists.now;
+            own.told = lists.now.nanos;
             family::apply(&mut running.machine, command);
             if let Command::Shift { is_missed: true, .. } | Command::EndCatchUp | Command::Edit(_) =
                 command
@@ -208,12 +352,15 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     }
 
     fn key_after(&self, last: Option<&K>) -> Option<K> {
-        let start = last.map_or(Bound::Unbounded, Bound::Excluded);
-        self.children.range::<K, _>((start, Bound::Unbounded)).next().map(|(key, _)| key.clone())
+        self.children.range::<K, _>(after(last)).next().map(|(key, _)| key.clone())
+    }
+
+    fn restless_after(&self, last: Option<&K>) -> Option<K> {
+        self.lists.0.restless.range::<K, _>(after(last)).next().cloned()
     }
 
     fn first_due(&self) -> Option<(Wait, &K)> {
-        let (now, (due, key)) = (self.lists.0.now, self.lists.0.due.first()?);
+        let (now, (due, key)) = (self.lists.0.now.nanos, self.lists.0.due.first()?);
         match *due {
             Due::AtOnce(wait) => Some((wait, key)),
             Due::At(due) => Some((Wait::between(between(due, now), between(now, due)), key)),

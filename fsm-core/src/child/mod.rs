@@ -11,6 +11,8 @@
 //! default of each is empty, which is what to give `change_state`.
 
 mod bounded;
+#[cfg(all(feature = "run", feature = "std"))]
+pub(crate) mod changes;
 #[cfg(feature = "alloc")]
 mod growable;
 mod single;

@@ -73,6 +73,12 @@ impl<M: FamilyMember, F: FailureFlag> Holder for Single<M, F> {
         self.0.take().map(|running| running.machine)
     }
 
+    #[cfg(feature = "run")]
+    #[inline]
+    fn machine(&mut self, (): &()) -> Option<&mut M> {
+        self.0.as_mut().map(|running| &mut running.machine)
+    }
+
     #[inline]
     fn machines(&mut self) -> impl Iterator<Item = (&(), &mut M)> {
         self.0.iter_mut().map(|running| (&(), &mut running.machine))

@@ -10,8 +10,8 @@ use crate::runtime::child::{
     WithoutOutputs,
 };
 use crate::runtime::run::{
-    self, BindContext, HandleEvent, HandleEventAsync, IntoReturn, Lent, NotingSink, Root, RunCall,
-    RunCallAsync, StartTasks, TaskTree,
+    self, BindContext, FollowMachine, HandleEvent, HandleEventAsync, IntoReturn, Lent, NotingSink,
+    Root, RunCall, RunCallAsync, StartTasks,
 };
 use core::{
     convert::Infallible,
@@ -38,7 +38,7 @@ pin_project! {
     }
 }
 
-impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r, C: ?Sized, Sort>
+impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r, C: ?Sized, Sort>
     Runner<'r, M, K, T, W, C, Sort>
 {
     #[doc(hidden)]
@@ -119,8 +119,9 @@ macro_rules! calls {
                 for<'a, 's> &'a W: $RunCall<NotingSink<'s, $S>>,
                 M::Failure: IntoReturn<bool, R>,
             {
-                let (driver, never) = (self.project().driver, pin!(pending::<Infallible>()));
-                let (ending, failure) = driver.$step::<$C, _, _>(never, &mut $lent, $sink).await;
+                let (mut driver, never) = (self.project().driver, pin!(pending::<Infallible>()));
+                let (ending, failure) = driver.as_mut().$step::<$C, _, _>(never, &mut $lent, $sink).await;
+                driver.timekeeper().tell_time();
                 IntoReturn::or(failure, !matches!(ending, Ending::Finished))
             }
 
@@ -139,8 +140,9 @@ macro_rules! calls {
                 for<'a, 's> &'a W: $RunCall<NotingSink<'s, $S>>,
                 M::Failure: IntoReturn<Option<F::Output>, R>,
             {
-                let (driver, interrupt) = (self.project().driver, pin!(future.into_future()));
-                let (ending, failure) = driver.$step::<$C, _, _>(interrupt, &mut $lent, $sink).await;
+                let (mut driver, interrupt) = (self.project().driver, pin!(future.into_future()));
+                let (ending, failure) = driver.as_mut().$step::<$C, _, _>(interrupt, &mut $lent, $sink).await;
+                driver.timekeeper().tell_time();
                 let output = match ending {
                     Ending::Interrupt(output) => Some(output),
                     Ending::Stepped | Ending::Finished => None,

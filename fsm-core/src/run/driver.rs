@@ -2,11 +2,10 @@
 
 use super::Clock;
 use super::timekeeper::{Reading, Timekeeper};
-use crate::runtime::activities::Ticket;
 use crate::runtime::child::{CallPart, DeliveryOf, FamilyMember, family};
 use crate::runtime::run::{
-    BindContext, CallStatus, CallTypes, Lent, MachineCall, Phase, PollTree, Root, Round,
-    StartTasks, TaskTree, Waiting,
+    BindContext, CallStatus, CallTypes, FollowMachine, Lent, MachineCall, Phase, PollTree, Root,
+    Round, StartTasks, TaskTree, Waiting,
 };
 use core::future::poll_fn;
 use core::marker::PhantomData;
@@ -33,7 +32,6 @@ pin_project! {
         alarm: Alarm<K::Sleep>,
         pub timekeeper: Timekeeper<'r, M, K>,
         pub status: CallStatus,
-        tickets: Ticket,
         // The number of the step, which wraps.
         step: u32,
         // The steps since the executor last had a turn.
@@ -110,7 +108,9 @@ pub(super) enum Stage {
     Waiting,
 }
 
-impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r>
+    Driver<'r, M, K, T, W>
+{
     #[inline]
     pub fn new(machine: &'r mut M, clock: K, slots: T) -> Self {
         Self {
@@ -118,7 +118,6 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
             alarm: Alarm { sleep: None, deadline: None },
             timekeeper: Timekeeper::new(machine, clock),
             status: CallStatus::default(),
-            tickets: 0,
             step: 0,
             busy_steps: 0,
             call: CallState::Over,
@@ -243,15 +242,12 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
             mut alarm,
             timekeeper,
             status,
-            tickets,
             backoff_until,
             busy_steps,
             interrupt_has_turn,
             ..
         } = self.project();
-        *tickets = 0;
-        slots.as_mut().start(timekeeper.machine, context.access(), tickets);
-        status.make_room(*tickets);
+        slots.as_mut().start(timekeeper.machine, context.access(), status);
         let timer = timekeeper.deadline();
         let is_due = timer == Some(timekeeper.time.credited);
         let deadline = match (timer, *backoff_until) {
@@ -315,17 +311,16 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
     /// Drops every task that the machine no longer shows, and keeps the result that it gave back.
     #[inline]
     pub fn end_call(self: Pin<&mut Self>, full: Option<DeliveryOf<M>>) {
-        let Parts { mut slots, timekeeper, status, tickets, call, .. } = self.project();
+        let Parts { mut slots, timekeeper, status, call, .. } = self.project();
         *call = CallState::Over;
         timekeeper.repay();
         if let Some(delivery) = full {
             slots.as_mut().put_back(delivery);
         }
-        if *tickets > 0 {
-            status.mark_all(*tickets, true);
-            family::each_ticket(timekeeper.machine, &|ticket| status.mark(ticket, false));
-            slots.sweep(status);
-            status.mark_all(*tickets, false);
+        let machine = Some(&mut *timekeeper.machine).filter(|own| family::is_running(*own));
+        slots.follow(machine, status);
+        if status.has_marks() {
+            status.clear_marks();
         }
     }
 
@@ -383,7 +378,9 @@ impl<K: Clock, T: TaskTree> Background<'_, K, T> {
             let polled = call.as_mut().poll(context);
             if polled.is_pending() {
                 (has_awaited, *self.may_hold_results) = (true, true);
-                self.slots.as_mut().sweep(status);
+                if status.has_marks() {
+                    self.slots.as_mut().sweep(status);
+                }
                 self.slots.as_mut().poll(&mut Round { context, phase: Phase::Background });
                 *self.state = CallState::Awaiting;
             }

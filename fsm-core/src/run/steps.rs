@@ -5,8 +5,8 @@ use super::driver::{Call, Driver, Stage, Woken};
 use crate::Outcome;
 use crate::runtime::child::{CallPart, DeliveryOf, family};
 use crate::runtime::run::{
-    BindContext, HandleEvent, HandleEventAsync, Lent, MachineCall, NotingSink, Root, RunCall,
-    RunCallAsync, StartTasks, TaskTree, Watch,
+    BindContext, FollowMachine, HandleEvent, HandleEventAsync, Lent, MachineCall, NotingSink, Root,
+    RunCall, RunCallAsync, StartTasks, Watch,
 };
 use core::future::poll_fn;
 use core::pin::{Pin, pin};
@@ -22,15 +22,17 @@ pub(super) enum Ending<Interrupt> {
 
 /// Credits the time that has passed when it is dropped, so that a call which is dropped while it
 /// waits leaves the machine's timers up to date.
-struct Crediting<'d, 'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r>(
+struct Crediting<'d, 'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r>(
     Pin<&'d mut Driver<'r, M, K, T, W>>,
 );
 
-impl<M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W> Drop
+impl<M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W> Drop
     for Crediting<'_, '_, M, K, T, W>
 {
     fn drop(&mut self) {
-        self.0.as_mut().timekeeper().credit();
+        let timekeeper = self.0.as_mut().timekeeper();
+        timekeeper.credit();
+        timekeeper.tell_time();
     }
 }
 
@@ -69,7 +71,9 @@ fn is_step<Delivery>(
     move |full| stage != Stage::Opened || is_delivery && full.is_none()
 }
 
-impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r>
+    Driver<'r, M, K, T, W>
+{
     #[inline]
     pub async fn meanwhile<F: Future>(
         mut self: Pin<&mut Self>,
@@ -181,7 +185,7 @@ impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver
 
 macro_rules! steps {
     ($step:ident, $handle:ident, $take:ident, $offer:ident, $RunCall:ident, $HandleEvent:ident $(, $async:ident, $await:ident)?) => {
-        impl<'r, M: Root, K: Clock, T: TaskTree<Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
+        impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
             #[inline]
             pub async fn $step<C: ?Sized + 'r, S, F: Future>(
                 mut self: Pin<&mut Self>,
@@ -262,6 +266,7 @@ macro_rules! steps {
                     let turn = (turn, Stage::Waiting);
                     self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
                 }
+                self.as_mut().timekeeper().tell_time();
                 self.end_step(progress.has_failed());
                 (outcome, progress.first_failure)
             }

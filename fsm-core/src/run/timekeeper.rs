@@ -7,7 +7,7 @@
 use super::Clock;
 use crate::runtime::child::FamilyMember;
 use crate::runtime::child::family::{self, Command};
-use crate::runtime::run::{Root, shift};
+use crate::runtime::run::Root;
 use crate::runtime::{Stall, Time, Wait};
 use core::time::Duration;
 
@@ -63,7 +63,20 @@ impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
         let now = now.max(self.time.credited);
         let passed = now - core::mem::replace(&mut self.time.credited, now);
         let owed = core::mem::take(&mut self.time.owed);
-        shift(self.machine, passed.saturating_add(owed), Duration::ZERO);
+        self.shift(passed.saturating_add(owed), Duration::ZERO);
+    }
+
+    #[inline]
+    fn shift(&mut self, ahead: Duration, back: Duration) {
+        if ahead != back {
+            family::apply(self.machine, Command::Credit { ahead, back });
+        }
+    }
+
+    /// Has every child catch up with the time that was credited, before the caller can look at them.
+    #[inline]
+    pub fn tell_time(&mut self) {
+        family::tell_time(self.machine);
     }
 
     /// The clock's time when the next timer is due, unless its step has failed.
@@ -92,7 +105,7 @@ impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
         self.stall.count_family(instant, self.machine, M::NAME, M::MAX_STEPS, 0);
         // What follows an await counts from then, so time never goes back beyond one.
         self.time.owed = awaited.map_or(late, |awaited| late.min(credited.saturating_sub(awaited)));
-        shift(self.machine, Duration::ZERO, self.time.owed);
+        self.shift(Duration::ZERO, self.time.owed);
         true
     }
 }
@@ -100,6 +113,7 @@ impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
 impl<M: FamilyMember, K: Clock> Drop for Timekeeper<'_, M, K> {
     fn drop(&mut self) {
         self.credit();
+        self.tell_time();
         family::apply(self.machine, Command::ForgetRunner);
     }
 }

@@ -323,6 +323,13 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         (0..SLOTS).filter(waits).count()
     }
 
+    /// How many have failed or have yet to start.
+    #[cfg(feature = "alloc")]
+    pub(super) fn waiting_for_a_call(&self) -> usize {
+        let waits = |own: &&S| matches!(own.timer(), Timer::Failed { .. } | Timer::Unstarted);
+        self.0.iter().filter(waits).count()
+    }
+
     pub fn retry_failed(&mut self) {
         for slot in 0..SLOTS {
             if let Timer::Failed { beat, .. } = self.get(slot) {

@@ -169,16 +169,23 @@ impl<'a> Runner<'a> {
         let (f, own) = (Body::new(cx).without_self(), Child::new(cx, id));
         let fields = [cx.model[id].field].into_iter().chain(cx.model[id].lender).map(Part::Field);
         let (Child { ty, holder, .. }, Placed { span, run, .. }) = (&own, &own.placed);
-        let trees = Ident::new(if cx.model[id].key.is_some() { "keyed" } else { "single" }, *span);
+        let trees = match &cx.model[id].key {
+            None => "single",
+            Some(key) if key.room.is_empty() => "unlimited",
+            Some(_) => "keyed",
+        };
+        let trees = Ident::new(trees, *span);
         let start = TokenStream::from_iter([
             borrows::borrow(&f, &Borrows::of_parts(fields, Mode::Mutable)),
             start_tasks(&f, &own),
         ]);
         let (path, start) = (&cx.names.run, f.if_in(cx.model.child_state(id), start));
         let start = quote!(|machine: &mut Self, context: #path::Access<'_, 'runner, #context>, start_child| { #start });
+        let find = find_holder(&Body::new(cx).without_self(), &own);
         quote_spanned! {*span=>
             #run::child(
                 #run::#trees::<#holder::Key, _>(|| <#run::FuturesOf<#ty> as #run::MakeFutures<#ty, _>>::slots(::core::marker::PhantomData)),
+                #find,
                 #start
             )
         }
@@ -301,10 +308,16 @@ fn listen(f: &Body<'_>, listener: ActivityId) -> (Borrows, TokenStream) {
     (Borrows::of_code(f.model, [own.future], Mode::Mutable), code)
 }
 
-/// A loop over the children that may have listeners, or else any task or listener.
-fn each_child(own: &Child<'_>, listens: bool, body: &TokenStream) -> TokenStream {
-    let Child { holder, name, .. } = own;
-    quote_spanned!(own.placed.span=> for (key, child) in #holder::with_activities::<#listens>(#name) { #body })
+/// A closure that gives the holder of a child whose state is active.
+fn find_holder(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
+    let (name, state) = (own.name, f.model.child_state(own.id));
+    let field = Borrows::of_parts([Part::Field(f.model[own.id].field)], Mode::Mutable);
+    let borrow = borrows::borrow(f, &field);
+    if state == MACHINE {
+        return quote!(|machine: &mut Self| { #borrow #SOME(#name) });
+    }
+    let is_active = f.is_in(state);
+    quote!(|machine: &mut Self| if #is_active { #borrow #SOME(#name) } else { #NONE })
 }
 
 /// What the child takes of the place that it is lent, as `&` or `&mut`.
@@ -323,14 +336,12 @@ fn narrowed(f: &Body<'_>, own: &Child<'_>, is_mutable: bool) -> TokenStream {
 
 /// Starts the tasks of each child in a holder.
 fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
-    let Placed { span, run, .. } = &own.placed;
+    let (Child { holder, name, .. }, Placed { span, run, .. }) = (own, &own.placed);
     let start_each = |access: &str| {
         let (context, access) = (narrowed(f, own, access == "Mutable"), Ident::new(access, *span));
-        each_child(
-            own,
-            false,
-            &quote_spanned!(*span=> start_child(key, child, #run::Access::#access(#context));),
-        )
+        quote_spanned! {*span=>
+            #holder::each_unstarted(#name, |key, child| start_child(key, child, #run::Access::#access(#context)));
+        }
     };
     let name = name_context(f, Kept::NotAtAll);
     match (f.model.lending(own.id), &f.model.context) {
@@ -363,5 +374,6 @@ fn listen_to_children(f: &Body<'_>, id: ChildId) -> (Borrows, TokenStream) {
     let lender = f.model[id].lender.filter(|_| lending == Lending::Field);
     let borrows = Borrows::of_parts([Part::Field(f.model[id].field)], Mode::Mutable)
         .and_parts(lender.map(Part::Field), Mode::Shared);
-    (borrows, each_child(&own, true, &add))
+    let Child { holder, name, .. } = &own;
+    (borrows, quote_spanned!(*span=> for (key, child) in #holder::with_listeners(#name) { #add }))
 }

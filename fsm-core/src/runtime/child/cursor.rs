@@ -32,7 +32,8 @@ pub struct ChildCursor<K> {
 /// Which child the cursor goes to next.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pick {
-    Each,
+    /// Each that may have work in any call.
+    Restless,
     /// Each is removed when the next is asked for, so one that panics stays.
     EachForGood,
     FirstDue,
@@ -47,7 +48,7 @@ impl<K> ChildCursor<K> {
         let pick = match part {
             CallPart::Fire => Pick::FirstDue,
             CallPart::Leave => Pick::EachForGood,
-            CallPart::Open | CallPart::Frame(_) | CallPart::Recover => Pick::Each,
+            CallPart::Open | CallPart::Frame(_) | CallPart::Recover => Pick::Restless,
         };
         Self { part, pick, key: None }
     }
@@ -71,7 +72,8 @@ impl<K> ChildCursor<K> {
             holder.remove(last);
         }
         match self.pick {
-            Pick::Each | Pick::EachForGood => self.key = holder.key_after(self.key.as_ref()),
+            Pick::Restless => self.key = holder.restless_after(self.key.as_ref()),
+            Pick::EachForGood => self.key = holder.key_after(self.key.as_ref()),
             Pick::FirstDue => {
                 (self.key, self.pick) = (Some(holder.first_due()?.1.clone()), Pick::NoMore);
             }

@@ -21,6 +21,9 @@ enum Question<'l> {
     Busy,
     /// How many children are poisoned.
     Poisoned,
+    /// How many children are restless, and how many timers have failed or have yet to start.
+    #[cfg(feature = "alloc")]
+    Restless,
     /// How many machines there are below this one.
     Machines,
     /// How many results wait in a runner for a child to have room.
@@ -84,6 +87,19 @@ impl<'l> Query<'l> {
         }
     }
 
+    /// Whether only the children that are restless and the one that is due first have anything to say.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn is_for_few(&self) -> bool {
+        match self.question {
+            Question::Due | Question::Timeout | Question::TimerText(_) => true,
+            Question::Busy | Question::Poisoned | Question::Restless => true,
+            #[cfg(feature = "run")]
+            Question::Failed => true,
+            _ => false,
+        }
+    }
+
     #[inline]
     pub fn activities<const COUNT: usize>(&mut self, activities: &Activities<COUNT>) {
         let all = activities.0.iter().map(|activity| activity.in_runner.0);
@@ -102,6 +118,8 @@ impl<'l> Query<'l> {
                 (0..SLOTS).for_each(|slot| self.offer(timers.wait(slot), 2 * slot + 1, slot));
             }
             Question::Timeout => self.offer(timers.next_timeout().map(Wait::Left), 0, 0),
+            #[cfg(feature = "alloc")]
+            Question::Restless => self.count += timers.waiting_for_a_call(),
             #[cfg(feature = "run")]
             Question::Failed => self.count += timers.failed(),
             #[cfg(feature = "check")]
@@ -110,12 +128,19 @@ impl<'l> Query<'l> {
         }
     }
 
+    /// Asks these of a holder's entries.
     #[inline]
-    pub(crate) fn children(&mut self, holder: &impl Holder, slot: usize, earlier: usize) {
+    pub(crate) fn children<'h, H: Holder + 'h>(
+        &mut self,
+        holder: &'h H,
+        entries: impl Iterator<Item = (&'h H::Key, &'h H::Machine, Duration)>,
+        slot: usize,
+        earlier: usize,
+    ) {
         if let Question::Due = self.question {
             return self.offer(holder.first_due().map(|(wait, _)| wait), 2 * earlier, slot);
         }
-        for (key, child, untold) in holder.entries() {
+        for (key, child, untold) in entries {
             match self.question {
                 Question::Due | Question::Timeout => {
                     let wait =
@@ -126,6 +151,8 @@ impl<'l> Query<'l> {
                     self.count += usize::from(!child.is_idle() || child.is_finished())
                 }
                 Question::Poisoned => self.count += usize::from(is_poisoned(child)),
+                #[cfg(feature = "alloc")]
+                Question::Restless => self.count += usize::from(is_restless(child)),
                 Question::Machines => self.count += size(child),
                 #[cfg(feature = "run")]
                 Question::Blocked => self.count += usize::from(has_blocked_result(child)),
@@ -161,6 +188,11 @@ pub enum Command<'c> {
         back: Duration,
         is_missed: bool,
     },
+    /// A runner's `Shift`, of which children with no limit may learn late.
+    Credit {
+        ahead: Duration,
+        back: Duration,
+    },
     EndCatchUp,
     /// Forgets the tasks of a runner that is gone.
     ForgetRunner,
@@ -175,6 +207,7 @@ impl Command<'_> {
             Command::Pass(time) => timers.pass(time),
             Command::Fire(slot) => timers.fire(slot),
             Command::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
+            Command::Credit { ahead, back } => timers.shift(ahead, back, false),
             Command::EndCatchUp => timers.end_catch_up(),
             #[cfg(feature = "check")]
             Command::Edit(edit) => timers.edit(edit),
@@ -201,7 +234,7 @@ impl Command<'_> {
     /// Whether it concerns timers and children that are paused.
     #[inline]
     pub fn reaches_paused(self) -> bool {
-        !matches!(self, Command::Pass(_) | Command::Shift { .. })
+        !matches!(self, Command::Pass(_) | Command::Shift { .. } | Command::Credit { .. })
     }
 }
 
@@ -210,9 +243,25 @@ pub(crate) fn due(machine: &impl FamilyMember) -> Option<Wait> {
     Query::at(machine, Question::Due).earliest.map(|(wait, ..)| wait)
 }
 
+#[cfg(feature = "run")]
+#[inline]
+pub(crate) fn is_running(machine: &impl FamilyMember) -> bool {
+    !machine.has_lost_state() && !machine.is_finished()
+}
+
 #[inline]
 pub(crate) fn has_finished(machine: &impl FamilyMember) -> bool {
     !machine.has_lost_state() && machine.is_finished()
+}
+
+/// Whether a call may have work for it though no event comes and no timer is due.
+#[cfg(feature = "alloc")]
+pub(crate) fn is_restless<M: FamilyMember>(machine: &M) -> bool {
+    M::NEVER_RESTS
+        || machine.has_lost_state()
+        || machine.is_finished()
+        || !machine.is_idle()
+        || Query::at(machine, Question::Restless).count > 0
 }
 
 /// No time passes for a machine that has finished.

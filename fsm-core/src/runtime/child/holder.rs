@@ -53,9 +53,19 @@ pub trait Holder: Sized {
     /// Each child, for work that leaves its timers and its active states as they are.
     fn machines(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)>;
 
+    /// The same for one child, whose timers may be behind.
+    #[cfg(feature = "run")]
+    fn machine(&mut self, key: &Self::Key) -> Option<&mut Self::Machine>;
+
     #[inline]
     fn key_after(&self, last: Option<&Self::Key>) -> Option<Self::Key> {
         self.entries().map(|(key, ..)| key).find(|&key| Some(key) > last).cloned()
+    }
+
+    /// The same, but it may pass over children for which a call with no event or timer has no work.
+    #[inline]
+    fn restless_after(&self, last: Option<&Self::Key>) -> Option<Self::Key> {
+        self.key_after(last)
     }
 
     /// The child whose timer is the next that can fire.
@@ -103,7 +113,7 @@ pub trait Holder: Sized {
     /// Children answer in written order. These come after `earlier` of the machine's own slots.
     #[inline]
     fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
-        query.children(self, slot, earlier);
+        query.children(self, self.entries(), slot, earlier);
     }
 
     /// Passes a command on to each child.
@@ -118,18 +128,24 @@ pub trait Holder: Sized {
     #[inline]
     fn apply_in_view(&mut self, command: Command<'_>) {
         self.apply(command);
-        if let Command::Pass(_) = command {
+        if let Command::Pass(_) | Command::Credit { .. } = command {
             self.apply(Command::TellTime);
         }
     }
 
-    /// The children that a runner may have something to start for, or to listen to.
+    /// The children that a runner may have to listen to.
     #[cfg(feature = "run")]
     #[inline]
-    fn with_activities<const LISTENS: bool>(
-        &mut self,
-    ) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)> {
-        crate::runtime::run::with_activities::<Self, LISTENS>(self)
+    fn with_listeners(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)> {
+        crate::runtime::run::with_activities::<Self, true>(self)
+    }
+
+    /// Shows the children that a runner may have a task to start for.
+    #[cfg(feature = "run")]
+    #[inline]
+    fn each_unstarted(&mut self, mut start: impl FnMut(&Self::Key, &mut Self::Machine)) {
+        let children = crate::runtime::run::with_activities::<Self, false>(self);
+        children.for_each(|(key, child)| start(key, child));
     }
 
     /// Takes out a child that has been left.

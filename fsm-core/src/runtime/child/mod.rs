@@ -49,6 +49,8 @@ pub trait FamilyMember: Machine {
     const MAY_OVERFLOW: bool = false;
     /// Whether it has a timer whose duration may be zero, or one of its children has.
     const MAY_STALL: bool = false;
+    /// Whether a call may have work for it even while it is idle and its timers show no need.
+    const NEVER_RESTS: bool = false;
 
     fn into_parts(self) -> Self::Parts;
 

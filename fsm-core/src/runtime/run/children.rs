@@ -2,10 +2,9 @@
 
 use super::lending_problem::{ActivityFilter, has_activity};
 use super::watch::CallStatus;
-use super::{Access, PollTree, Round, StartTasks, TaskTree, Waiting};
-use crate::runtime::activities::Ticket;
-use crate::runtime::child::{ChildKey, FamilyMember, Holder};
-use crate::{Machine, Status};
+use super::{Access, FollowMachine, PollTree, Round, StartTasks, TaskTree, Waiting};
+use crate::Machine;
+use crate::runtime::child::{ChildKey, Holder, family};
 use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
@@ -21,7 +20,16 @@ pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
         )
     };
     let children = holder.machines().take_while(move |_| any);
-    children.filter(|(_, child)| !child.has_lost_state() && !child.is_finished())
+    children.filter(|(_, child)| family::is_running(*child))
+}
+
+/// The child with this key, if it may have tasks.
+#[inline]
+pub(super) fn running<'h, H: Holder>(
+    holder: Option<&'h mut H>,
+    key: &H::Key,
+) -> Option<&'h mut H::Machine> {
+    holder?.machine(key).filter(|child| family::is_running(*child))
 }
 
 /// A tree of tasks for each running child.
@@ -31,9 +39,15 @@ pub trait TreeByKey: TaskTree {
 
     fn tree(self: Pin<&mut Self>, key: &Self::Key) -> Pin<&mut Self::Tree>;
 
-    /// Forgets the trees that haven't been asked for since the last time.
+    /// A task has started in this child's tree.
     #[inline]
-    fn tidy(self: Pin<&mut Self>) {}
+    fn note_start(self: Pin<&mut Self>, _: &Self::Key) {}
+}
+
+/// The trees of the children in a holder `H`.
+pub trait FollowHolder<H: Holder>: TreeByKey<Key = H::Key> {
+    /// Has each tree follow its child. There is no holder while its state isn't active.
+    fn follow_each(self: Pin<&mut Self>, holder: Option<&mut H>, status: &mut CallStatus);
 }
 
 pin_project! {
@@ -102,33 +116,49 @@ impl<K: ChildKey, T: TaskTree> TreeByKey for One<K, T> {
     }
 }
 
-/// Starts the tasks of the child with this key, a machine `N` whose context is a `D`. It is `dyn` so
-/// that the closure which takes it doesn't name the child's tree.
-pub type StartChild<'s, 'd, K, N, D> = &'s mut dyn FnMut(&K, &mut N, Access<'_, 'd, D>);
+impl<H: Holder, T: FollowMachine<H::Machine>> FollowHolder<H> for One<H::Key, T> {
+    #[inline]
+    fn follow_each(self: Pin<&mut Self>, holder: Option<&mut H>, status: &mut CallStatus) {
+        let this = self.project();
+        if let (Some(key), Some(tree)) = (this.key, this.tree.as_pin_mut()) {
+            tree.follow(running(holder, key), status);
+        }
+    }
+}
+
+/// Starts the tasks of a child in a holder `H`, whose context is a `D`. It is `dyn` so that the
+/// closure which takes it doesn't name the child's tree.
+pub type StartChild<'s, 'd, H, D> =
+    &'s mut dyn FnMut(&<H as Holder>::Key, &mut <H as Holder>::Machine, Access<'_, 'd, D>);
 
 pin_project! {
     /// One `child` of the chart.
-    pub struct Child<'d, T, N, D: ?Sized, Visit> {
+    pub struct Child<'d, T, H, D: ?Sized, Find, Visit> {
         #[pin]
         trees: T,
+        // Gives the holder, if its state is active.
+        find: Find,
+        // Lends each child that may have a task to start its context.
         visit: Visit,
-        lent: PhantomData<fn(&mut N, &'d D)>,
+        lent: PhantomData<fn(&mut H, &'d D)>,
     }
 }
 
 #[inline]
-pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, N, D: ?Sized + 'd, Visit>(
+pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit>(
     trees: T,
+    find: Find,
     visit: Visit,
-) -> Child<'d, T, N, D, Visit>
+) -> Child<'d, T, H, D, Find, Visit>
 where
-    T: TreeByKey<Tree: StartTasks<'d, N, D>>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, T::Key, N, D>),
+    T: TreeByKey<Tree: StartTasks<'d, H::Machine, D>>,
+    Find: FnMut(&mut M) -> Option<&mut H>,
+    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
-    Child { trees, visit, lent: PhantomData }
+    Child { trees, find, visit, lent: PhantomData }
 }
 
-impl<T: PollTree, N, D: ?Sized, Visit> PollTree for Child<'_, T, N, D, Visit> {
+impl<T: PollTree, H, D: ?Sized, Find, Visit> PollTree for Child<'_, T, H, D, Find, Visit> {
     type Delivery = T::Delivery;
 
     #[inline]
@@ -137,7 +167,7 @@ impl<T: PollTree, N, D: ?Sized, Visit> PollTree for Child<'_, T, N, D, Visit> {
     }
 }
 
-impl<T: TaskTree, N, D: ?Sized, Visit> TaskTree for Child<'_, T, N, D, Visit> {
+impl<T: TaskTree, H, D: ?Sized, Find, Visit> TaskTree for Child<'_, T, H, D, Find, Visit> {
     #[inline]
     fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         self.project().trees.sweep(status);
@@ -153,23 +183,39 @@ impl<T: TaskTree, N, D: ?Sized, Visit> TaskTree for Child<'_, T, N, D, Visit> {
     }
 }
 
-impl<'c, 'd, M, C: ?Sized + 'c, T, N, D: ?Sized + 'd, Visit> StartTasks<'c, M, C>
-    for Child<'d, T, N, D, Visit>
+impl<M, T: FollowHolder<H>, H: Holder, D: ?Sized, Find, Visit> FollowMachine<M>
+    for Child<'_, T, H, D, Find, Visit>
 where
-    T: TreeByKey<Tree: StartTasks<'d, N, D>>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, T::Key, N, D>),
+    Find: FnMut(&mut M) -> Option<&mut H>,
+{
+    #[inline]
+    fn follow(self: Pin<&mut Self>, machine: Option<&mut M>, status: &mut CallStatus) {
+        let this = self.project();
+        this.trees.follow_each(machine.and_then(this.find), status);
+    }
+}
+
+impl<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit> StartTasks<'c, M, C>
+    for Child<'d, T, H, D, Find, Visit>
+where
+    T: FollowHolder<H, Tree: StartTasks<'d, H::Machine, D>>,
+    Find: FnMut(&mut M) -> Option<&mut H>,
+    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
     #[inline]
     fn start(
         self: Pin<&mut Self>,
         machine: &mut M,
         context: Access<'_, 'c, C>,
-        tickets: &mut Ticket,
+        status: &mut CallStatus,
     ) {
         let mut this = self.project();
         (this.visit)(machine, context, &mut |key, child, context| {
-            this.trees.as_mut().tree(key).start(child, context, tickets);
+            let before = status.tickets_given();
+            this.trees.as_mut().tree(key).start(child, context, status);
+            if status.tickets_given() != before {
+                this.trees.as_mut().note_start(key);
+            }
         });
-        this.trees.tidy();
     }
 }

@@ -1,9 +1,9 @@
 //! The futures of children by key, each child's in a box.
 
-use super::children::TreeByKey;
+use super::children::{FollowHolder, TreeByKey, running};
 use super::watch::CallStatus;
-use super::{PollTree, Round, TaskTree, Waiting};
-use crate::runtime::child::ChildKey;
+use super::{FollowMachine, PollTree, Round, TaskTree, Waiting};
+use crate::runtime::child::{ChildKey, Holder};
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::pin::Pin;
 
@@ -38,9 +38,9 @@ impl<K: ChildKey, T: PollTree> PollTree for Many<K, T> {
     }
 }
 
-/// Their slots, each child's with whether it is still wanted.
+/// Their slots. Every step looks at each child's.
 pub struct Keyed<K, T> {
-    trees: BTreeMap<K, (Pin<Box<T>>, bool)>,
+    trees: BTreeMap<K, Pin<Box<T>>>,
     /// A closure's type would name `T` a second time.
     new: fn() -> T,
 }
@@ -55,18 +55,18 @@ impl<K: ChildKey, T: PollTree> PollTree for Keyed<K, T> {
     type Delivery = (K, T::Delivery);
 
     fn poll(mut self: Pin<&mut Self>, round: &mut Round<'_, '_>) -> Option<Self::Delivery> {
-        poll_all(self.trees.iter_mut().map(|(key, (tree, _))| (key, tree)), round)
+        poll_all(self.trees.iter_mut(), round)
     }
 }
 
 impl<K: ChildKey, T: TaskTree> TaskTree for Keyed<K, T> {
     fn sweep(mut self: Pin<&mut Self>, status: &CallStatus) {
-        self.trees.values_mut().for_each(|(tree, _)| tree.as_mut().sweep(status));
+        self.trees.values_mut().for_each(|tree| tree.as_mut().sweep(status));
     }
 
     fn take(mut self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery> {
         let mut trees = self.trees.iter_mut();
-        trees.find_map(|(key, (tree, _))| {
+        trees.find_map(|(key, tree)| {
             tree.as_mut().take(which).map(|delivery| (key.clone(), delivery))
         })
     }
@@ -82,12 +82,17 @@ impl<K: ChildKey, T: TaskTree> TreeByKey for Keyed<K, T> {
 
     fn tree(self: Pin<&mut Self>, key: &K) -> Pin<&mut T> {
         let Self { trees, new } = self.get_mut();
-        let (tree, is_wanted) = trees.entry(key.clone()).or_insert_with(|| (Box::pin(new()), true));
-        *is_wanted = true;
-        tree.as_mut()
+        trees.entry(key.clone()).or_insert_with(|| Box::pin(new())).as_mut()
     }
+}
 
-    fn tidy(mut self: Pin<&mut Self>) {
-        self.trees.retain(|_, (_, is_wanted)| core::mem::take(is_wanted));
+impl<H: Holder, T: FollowMachine<H::Machine>> FollowHolder<H> for Keyed<H::Key, T> {
+    fn follow_each(mut self: Pin<&mut Self>, mut holder: Option<&mut H>, status: &mut CallStatus) {
+        self.trees.retain(|key, tree| {
+            let child = running(holder.as_deref_mut(), key);
+            let is_running = child.is_some();
+            tree.as_mut().follow(child, status);
+            is_running
+        });
     }
 }

@@ -46,6 +46,11 @@ pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter)
     false
 }
 
+#[cfg(feature = "std")]
+pub(crate) const fn has_any_activity(chart: &Chart) -> bool {
+    has_activity(chart, ActivityFilter::Any)
+}
+
 /// What is wrong with a child that is lent its context so, or with one further in.
 pub const fn lending_problem(
     chart: &Chart,

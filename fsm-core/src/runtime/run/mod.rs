@@ -20,27 +20,37 @@ mod listeners;
 mod round;
 mod slots;
 mod tree;
+#[cfg(feature = "std")]
+mod unlimited;
+#[cfg(feature = "std")]
+mod wakers;
 mod watch;
 
 pub(crate) use children::with_activities;
 pub use children::{One, child, single};
 #[cfg(not(feature = "alloc"))]
-pub use children::{One as Many, single as keyed};
+pub use children::{One as Many, single as keyed, single as unlimited};
 pub use context::{
     Access, EmptyContext, FieldsAndMutContextAreNotForATaskToKeep, Lent, NarrowContext,
     WithholdContext,
 };
+#[cfg(all(feature = "alloc", not(feature = "std")))]
+pub use keyed::keyed as unlimited;
 #[cfg(feature = "alloc")]
 pub use keyed::{Many, keyed};
+#[cfg(feature = "std")]
+pub(crate) use lending_problem::has_any_activity;
 pub use lending_problem::{Updates, has_updates, lending_problem};
 pub use listeners::{listener, wrap};
 pub use slots::{ActivityResult, listener_slot, task};
-pub use tree::{Both, PollTree, StartTasks, Tagged, TaskTree, nothing, tagged};
+pub use tree::{Both, FollowMachine, PollTree, StartTasks, Tagged, TaskTree, nothing, tagged};
+#[cfg(feature = "std")]
+pub use unlimited::unlimited;
 pub use watch::Watch;
 
 pub(crate) use round::{Phase, Round};
 pub(crate) use tree::Waiting;
-pub(crate) use watch::{CallStatus, shift};
+pub(crate) use watch::CallStatus;
 
 use super::child::{CallPart, DeliveryOf, FamilyMember, KindOf, NoFutures, RunnerKind};
 use crate::Outcome;

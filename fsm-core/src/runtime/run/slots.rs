@@ -2,7 +2,7 @@
 
 use super::FieldsAndMutContextAreNotForATaskToKeep as Lent;
 use super::watch::CallStatus;
-use super::{Access, Phase, PollTree, Round, StartTasks, TaskTree, Waiting};
+use super::{Access, FollowMachine, Phase, PollTree, Round, StartTasks, TaskTree, Waiting};
 use crate::runtime::Activities;
 use crate::runtime::activities::Ticket;
 use crate::runtime::child::FamilyMember;
@@ -127,7 +127,7 @@ impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
     #[inline]
     fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         let mut this = self.project();
-        if this.ticket.take_if(|ticket| status.is_over(*ticket)).is_some() {
+        if this.ticket.is_some_and(|ticket| status.is_over(ticket)) {
             this.future.set(None);
             *this.result = None;
         }
@@ -154,9 +154,22 @@ impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
     }
 }
 
-impl<'c, M, C: ?Sized, E> StartTasks<'c, M, C> for Slot<E, Pending<E>, ()> {
+impl<M: FamilyMember, E, F: Future<Output = E>, Make> FollowMachine<M> for Slot<E, F, Make> {
     #[inline]
-    fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut Ticket) {}
+    fn follow(self: Pin<&mut Self>, machine: Option<&mut M>, status: &mut CallStatus) {
+        let mut this = self.project();
+        let shown = || machine?.activities().get(*this.activity)?.in_runner.0.ticket;
+        if let Some(ticket) = this.ticket.take_if(|own| shown() != Some(*own)) {
+            status.give_back(ticket);
+            this.future.set(None);
+            *this.result = None;
+        }
+    }
+}
+
+impl<'c, M: FamilyMember, C: ?Sized, E> StartTasks<'c, M, C> for Slot<E, Pending<E>, ()> {
+    #[inline]
+    fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut CallStatus) {}
 }
 
 impl<'c, M: FamilyMember, C: ?Sized + 'c, E, F, Make> StartTasks<'c, M, C>
@@ -170,19 +183,18 @@ where
         self: Pin<&mut Self>,
         machine: &mut M,
         context: Access<'_, 'c, C>,
-        tickets: &mut Ticket,
+        status: &mut CallStatus,
     ) {
         let mut this = self.project();
         let Maker(state, make) = this.make;
-        if this.ticket.is_none() {
-            let has_finished = machine.activities()[*this.activity].has_finished;
-            if has_finished || state.is_some_and(|state| !machine.is_in(state)) {
-                return;
-            }
-            this.future.set(Some(make(Lent(machine, context))));
+        if this.ticket.is_some()
+            || machine.activities()[*this.activity].has_finished
+            || state.is_some_and(|state| !machine.is_in(state))
+        {
+            return;
         }
-        *this.ticket = Some(*tickets);
+        this.future.set(Some(make(Lent(machine, context))));
+        *this.ticket = Some(status.new_ticket());
         machine.activities()[*this.activity].in_runner.0.ticket = *this.ticket;
-        *tickets += 1;
     }
 }

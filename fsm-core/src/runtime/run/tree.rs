@@ -2,7 +2,6 @@
 
 use super::watch::CallStatus;
 use super::{Access, Round};
-use crate::runtime::activities::Ticket;
 use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
@@ -25,7 +24,7 @@ pub enum Waiting {
 
 /// A tree of slots, each of which holds a running task or a result that waits.
 pub trait TaskTree: PollTree {
-    /// Drops the tasks whose visits are over.
+    /// Drops the tasks that a call has cancelled, while that call awaits.
     fn sweep(self: Pin<&mut Self>, status: &CallStatus);
 
     /// Takes out a result that waits.
@@ -35,14 +34,20 @@ pub trait TaskTree: PollTree {
     fn put_back(self: Pin<&mut Self>, delivery: Self::Delivery) -> Option<Self::Delivery>;
 }
 
+/// A tree that holds the tasks of a machine `M`.
+pub trait FollowMachine<M>: TaskTree {
+    /// Drops the tasks whose tickets the machine has lost, or all if it no longer runs.
+    fn follow(self: Pin<&mut Self>, machine: Option<&mut M>, status: &mut CallStatus);
+}
+
 /// A tree that can start the tasks of a machine `M` whose context is a `C`.
-pub trait StartTasks<'c, M, C: ?Sized>: TaskTree {
-    /// Makes the tasks that are missing, and gives each that runs a new ticket.
+pub trait StartTasks<'c, M, C: ?Sized>: FollowMachine<M> {
+    /// Makes the tasks that are missing, and gives each a ticket.
     fn start(
         self: Pin<&mut Self>,
         machine: &mut M,
         context: Access<'_, 'c, C>,
-        tickets: &mut Ticket,
+        status: &mut CallStatus,
     );
 }
 
@@ -78,9 +83,14 @@ impl<Delivery> TaskTree for Nothing<Delivery> {
     }
 }
 
+impl<M, Delivery> FollowMachine<M> for Nothing<Delivery> {
+    #[inline]
+    fn follow(self: Pin<&mut Self>, _: Option<&mut M>, _: &mut CallStatus) {}
+}
+
 impl<'c, M, C: ?Sized, Delivery> StartTasks<'c, M, C> for Nothing<Delivery> {
     #[inline]
-    fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut Ticket) {}
+    fn start(self: Pin<&mut Self>, _: &mut M, _: Access<'_, 'c, C>, _: &mut CallStatus) {}
 }
 
 impl<T: PollTree> PollTree for Option<T> {
@@ -140,6 +150,19 @@ impl<A: TaskTree, B: TaskTree<Delivery = A::Delivery>> TaskTree for Both<A, B> {
     }
 }
 
+impl<M, A, B> FollowMachine<M> for Both<A, B>
+where
+    A: FollowMachine<M>,
+    B: FollowMachine<M, Delivery = A::Delivery>,
+{
+    #[inline]
+    fn follow(self: Pin<&mut Self>, mut machine: Option<&mut M>, status: &mut CallStatus) {
+        let this = self.project();
+        this.first.follow(machine.as_deref_mut(), status);
+        this.second.follow(machine, status);
+    }
+}
+
 impl<'c, M, C: ?Sized, A, B> StartTasks<'c, M, C> for Both<A, B>
 where
     A: StartTasks<'c, M, C>,
@@ -150,11 +173,11 @@ where
         self: Pin<&mut Self>,
         machine: &mut M,
         mut context: Access<'_, 'c, C>,
-        tickets: &mut Ticket,
+        status: &mut CallStatus,
     ) {
         let this = self.project();
-        this.first.start(machine, context.reborrow(), tickets);
-        this.second.start(machine, context, tickets);
+        this.first.start(machine, context.reborrow(), status);
+        this.second.start(machine, context, status);
     }
 }
 
@@ -215,6 +238,17 @@ where
     }
 }
 
+impl<M, T: FollowMachine<M>, Delivery, Tag, Untag> FollowMachine<M> for Tagged<T, Tag, Untag>
+where
+    Tag: Fn(T::Delivery) -> Delivery,
+    Untag: Fn(Delivery) -> Result<T::Delivery, Delivery>,
+{
+    #[inline]
+    fn follow(self: Pin<&mut Self>, machine: Option<&mut M>, status: &mut CallStatus) {
+        self.project().part.follow(machine, status);
+    }
+}
+
 impl<'c, M, C: ?Sized, T: StartTasks<'c, M, C>, Delivery, Tag, Untag> StartTasks<'c, M, C>
     for Tagged<T, Tag, Untag>
 where
@@ -226,8 +260,8 @@ where
         self: Pin<&mut Self>,
         machine: &mut M,
         context: Access<'_, 'c, C>,
-        tickets: &mut Ticket,
+        status: &mut CallStatus,
     ) {
-        self.project().part.start(machine, context, tickets);
+        self.project().part.start(machine, context, status);
     }
 }

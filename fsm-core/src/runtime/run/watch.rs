@@ -7,6 +7,8 @@ use crate::runtime::activities::Ticket;
 use crate::runtime::child::family::{self, Command};
 use crate::runtime::child::{FamilyMember, RunnerKind};
 use crate::runtime::{Delay, Slot, Timers};
+#[cfg(feature = "alloc")]
+use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use core::time::Duration;
 
@@ -20,8 +22,22 @@ pub struct CallStatus {
     lag: [AtomicU32; 3],
     /// A bit for each ticket: whether that task's visit is over.
     over: [AtomicU32; WORDS_IN_PLACE],
+    /// How many of those bits are set.
+    marked: AtomicU32,
+    /// A bit for each of the tickets in place: whether a task has it.
+    taken: [u32; WORDS_IN_PLACE],
+    /// How many tickets have been given out so far, which wraps.
+    given: u32,
     #[cfg(feature = "alloc")]
-    more: alloc::vec::Vec<AtomicU32>,
+    more: Option<Box<MoreTickets>>,
+}
+
+/// The tickets beyond those in place.
+#[cfg(feature = "alloc")]
+#[derive(Default)]
+struct MoreTickets {
+    over: Vec<AtomicU32>,
+    free: Vec<Ticket>,
 }
 
 impl CallStatus {
@@ -38,14 +54,50 @@ impl CallStatus {
     }
 
     #[inline]
-    pub(crate) fn make_room(&mut self, tickets: Ticket) {
-        let more = (tickets.div_ceil(WORD) as usize).saturating_sub(WORDS_IN_PLACE);
-        #[cfg(feature = "alloc")]
-        if more > self.more.len() {
-            self.more.resize_with(more, AtomicU32::default);
+    pub(super) fn tickets_given(&self) -> u32 {
+        self.given
+    }
+
+    /// A number that no other task has, until it is given back.
+    #[inline]
+    pub(super) fn new_ticket(&mut self) -> Ticket {
+        self.given = self.given.wrapping_add(1);
+        let mut words = (0..).zip(&mut self.taken);
+        let Some((index, word)) = words.find(|(_, word)| **word != u32::MAX) else {
+            return self.ticket_beyond();
+        };
+        let bit = word.trailing_ones();
+        *word |= 1 << bit;
+        index * WORD + bit
+    }
+
+    #[cfg(feature = "alloc")]
+    fn ticket_beyond(&mut self) -> Ticket {
+        let more = self.more.get_or_insert_default();
+        more.free.pop().unwrap_or_else(|| {
+            let first = (WORDS_IN_PLACE + more.over.len()) as Ticket * WORD;
+            more.over.push(AtomicU32::new(0));
+            more.free.extend(first + 1..first + WORD);
+            first
+        })
+    }
+
+    #[cfg(not(feature = "alloc"))]
+    fn ticket_beyond(&mut self) -> Ticket {
+        panic!("more than 128 tasks at once need `fsm-core`'s feature `alloc`")
+    }
+
+    #[inline]
+    pub(super) fn give_back(&mut self, ticket: Ticket) {
+        if self.has_marks() {
+            self.mark(ticket, false);
         }
-        #[cfg(not(feature = "alloc"))]
-        assert!(more == 0, "more than 128 tasks at once need `fsm-core`'s feature `alloc`");
+        if let Some(word) = self.taken.get_mut((ticket / WORD) as usize) {
+            *word &= !(1 << (ticket % WORD));
+        } else {
+            #[cfg(feature = "alloc")]
+            self.more.get_or_insert_default().free.push(ticket);
+        }
     }
 
     #[inline]
@@ -53,24 +105,30 @@ impl CallStatus {
         let index = (ticket / WORD) as usize;
         #[cfg(feature = "alloc")]
         if index >= WORDS_IN_PLACE {
-            return self.more.get(index - WORDS_IN_PLACE);
+            return self.more.as_ref()?.over.get(index - WORDS_IN_PLACE);
         }
         self.over.get(index)
     }
 
     #[inline]
-    pub(crate) fn mark(&self, ticket: Ticket, is_over: bool) {
-        if let Some(word) = self.word(ticket) {
-            let bit = ticket % WORD;
-            word.store(word.load(Relaxed) & !(1 << bit) | u32::from(is_over) << bit, Relaxed);
+    fn mark(&self, ticket: Ticket, is_over: bool) {
+        if let Some(word) = self.word(ticket).filter(|_| self.is_over(ticket) != is_over) {
+            word.store(word.load(Relaxed) ^ 1 << (ticket % WORD), Relaxed);
+            let marked = self.marked.load(Relaxed);
+            self.marked.store(marked.wrapping_add_signed(if is_over { 1 } else { -1 }), Relaxed);
         }
     }
 
     #[inline]
-    pub(crate) fn mark_all(&self, tickets: Ticket, is_over: bool) {
-        for word in (0..tickets.div_ceil(WORD)).filter_map(|index| self.word(index * WORD)) {
-            word.store(if is_over { u32::MAX } else { 0 }, Relaxed);
-        }
+    pub(crate) fn has_marks(&self) -> bool {
+        self.marked.load(Relaxed) > 0
+    }
+
+    /// For those that a panic has left behind.
+    #[cold]
+    pub(crate) fn clear_marks(&self) {
+        let words = (0..).map_while(|index| self.word(index * WORD));
+        words.chain([&self.marked]).for_each(|word| word.store(0, Relaxed));
     }
 
     #[inline]
@@ -189,7 +247,7 @@ impl<'b> Watch<'b> {
 }
 
 #[inline]
-pub(crate) fn shift(machine: &mut impl FamilyMember, ahead: Duration, back: Duration) {
+fn shift(machine: &mut impl FamilyMember, ahead: Duration, back: Duration) {
     if ahead != back {
         family::apply(machine, Command::Shift { ahead, back, is_missed: false });
     }
