@@ -1,6 +1,7 @@
 //! Prints the figures of `docs/performance.md`, beside our targets. Name sections to run only those.
 
 mod compiling;
+mod growth;
 mod measure;
 mod user_crate;
 
@@ -31,6 +32,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("memory", compiling::memory),
     ("firmware", compiling::firmware),
     ("proof", compiling::proof),
+    ("growth", growth::section),
     // Last, because it ends with a table of its own.
     ("dispatch", dispatch),
 ];
