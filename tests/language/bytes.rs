@@ -40,7 +40,7 @@ fn a_run_ends_at_any_byte_that_another_transition_may_take() {
 }
 
 #[test]
-fn the_machine_settles_after_a_run_and_a_raised_or_deferred_byte_is_a_run_of_its_own() {
+fn an_always_can_end_a_run_and_a_raised_or_deferred_byte_is_a_run_of_its_own() {
     state_machine! {
         machine M {
             context log: &mut Log;
@@ -57,7 +57,28 @@ fn the_machine_settles_after_a_run_and_a_raised_or_deferred_byte_is_a_run_of_its
     }
     let log = &mut Log::default();
     assert_eq!(M::new(log).feed(b"ab1234cd", log), 8);
-    assert_eq!(log.take(), "4, r, a, b, cd");
+    assert_eq!(log.take(), "2, r, a, b, 34cd");
+}
+
+#[test]
+fn runs_stay_whole_beside_an_always_that_reads_something_else_whatever_the_states_are_called() {
+    state_machine! {
+        machine M {
+            context log: &mut Log;
+            let is_over: bool = false;
+            events: u8;
+            initial Quote;
+            always if *is_over => TextInQuote;
+            state Text {
+                on many run @ b'a' do { log.say(text(run)); }
+                state Quote { on b'"' do { *is_over = true; } }
+            }
+            state TextInQuote { on many run @ b'b' do { log.say(text(run)); } }
+        }
+    }
+    let log = &mut Log::default();
+    assert_eq!(M::new(log).feed(b"aaa\"bb", log), 6);
+    assert_eq!(log.take(), "aaa, bb");
 }
 
 #[test]

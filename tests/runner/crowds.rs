@@ -95,3 +95,44 @@ fn a_runner_takes_a_dozen_levels() {
     }
     assert!(Top::new().runner(Tokio).machine().inner.is_in(AStateId::On));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_task_goes_on_though_making_the_next_one_has_panicked() {
+    fn unmade() -> std::future::Pending<()> {
+        panic!("no future")
+    }
+    state_machine! {
+        machine Kid {
+            events { Got, Never, Skip }
+            initial Work;
+            state Work {
+                task Got = async {};
+                on Got => Done;
+                initial Bad;
+                state Bad { task Never = unmade(); on Never | Skip => Fine; }
+                state Fine;
+            }
+            final state Done;
+        }
+
+        #[fsm(run)]
+        machine Parent {
+            events { Skip }
+            child kids[id: u8]: Kid;
+            enter { start!(kids[0]).unwrap(); }
+            initial Open;
+            state Open { on Skip do { send!(kids[0], KidEvent::Skip); } on kids[_].done => Closed; }
+            final state Closed;
+        }
+    }
+    let mut parent = Parent::new();
+    let mut runner = pin!(parent.runner(Tokio));
+    let step = std::panic::AssertUnwindSafe(|| {
+        let context = &mut std::task::Context::from_waker(std::task::Waker::noop());
+        pin!(runner.as_mut().step()).poll(context)
+    });
+    assert!(std::panic::catch_unwind(step).is_err());
+    assert!(runner.as_mut().handle(ParentEvent::Skip).is_handled());
+    assert!(!crate::outlasts(1, runner.as_mut().step()).await);
+    assert!(runner.machine().is_finished());
+}

@@ -129,8 +129,9 @@ pub fn set_constant(cx: &Emitter<'_>, scan: Scan) -> Function {
         Some(id) => {
             let source = cx.model[id].source;
             let number = id.index() - cx.model[source].transitions.start;
-            let place = if source == scan.state { String::new() } else { format!("_in_{state}") };
-            format!("__run{number}_{}{place}", cx.names[source].snake)
+            // Two states' names in a row could spell a third's, so the inner one goes by its number.
+            let inner = (source != scan.state).then(|| format!("in{}", scan.state.index()));
+            format!("__run{number}{}_{}", inner.unwrap_or_default(), cx.names[source].snake)
         }
         None => format!("__idle_in_{state}"),
     };
@@ -164,7 +165,8 @@ fn by_shifts(f: &Body<'_>) -> TokenStream {
     let impossible = limits::impossible(f);
     let others = when(f.layout.is_leaf_id(), || quote!(_ => #impossible));
     let (step, taken) = (f.bare_call(HANDLE, [quote!(byte)]), f.ok(quote!(taken)));
-    // The table has no code for a transition, so debug builds take each one too, for its mark.
+    // The table has no code for a transition. So that breakpoints and coverage still see each one,
+    // a debug build takes the steps too.
     quote! {
         let leaf = match #place { #(#leaves => #numbers,)* #others };
         let (leaf, taken) = Self::#table.feed(leaf, bytes);

@@ -143,11 +143,19 @@ impl Model {
         let name = text(alternative);
         if matches!(alternative, [lone] if matches!(lone.name(), Some(name) if !name.looks_constant()))
         {
-            error!(
-                found,
-                token::site(alternative),
-                "a lone name never binds; for the whole event write `{name} @ _`"
-            );
+            let site = token::site(alternative);
+            if self.fields.iter().any(|field| field.name.is(&name)) {
+                error!(
+                    found,
+                    site,
+                    "a pattern can't compare with a field; write `event @ _ if event == *{name}`"
+                );
+            } else {
+                error!(
+                    found,
+                    site, "a lone name never binds; for the whole event write `{name} @ _`"
+                );
+            }
         }
         match self.event(&name) {
             Some(event) => event,

@@ -49,15 +49,15 @@ impl Feeding {
         if !feeding.shifts.is_empty() {
             return feeding;
         }
-        let unsettled = Vec::from_iter(model.tree.states().filter(|&own| unsettles(model, own)));
+        let settling = Vec::from_iter(model.tree.states().filter(|&own| must_settle(model, own)));
         for id in model.all_transitions().filter(|&id| model[id].is_on(Occasion::Event)) {
             let (own, state) = (&model[id], model[id].source);
-            let rests = !plan.uses.defers_by_guard
-                && !unsettled.iter().any(|&other| model.can_be_active_together(state, other));
-            if own.run.is_some() || rests && is_idle(model, plan, own) {
+            let may_skip_settling = !plan.uses.defers_by_guard
+                && !settling.iter().any(|&other| model.can_be_active_together(state, other));
+            if own.run.is_some() || may_skip_settling && is_silent(model, plan, own) {
                 feeding.scans.insert(id, scans(model, id));
             }
-            if rests && can_loop(model, plan, id) {
+            if may_skip_settling && can_loop(model, plan, id) {
                 feeding.looping.insert(id);
             }
         }
@@ -79,18 +79,33 @@ impl Feeding {
 }
 
 /// Whether settling may have work to do after any step while this state is active.
-fn unsettles(model: &Model, state: NodeId) -> bool {
+fn must_settle(model: &Model, state: NodeId) -> bool {
     let own = &model[state];
     model.reacts(state, Occasion::Always) || !own.invariants.is_empty() || own.children.size() > 0
 }
 
 /// Whether it stays, and nothing could tell that it was taken.
-fn is_idle(model: &Model, plan: &Plan<'_>, own: &Transition) -> bool {
+fn is_silent(model: &Model, plan: &Plan<'_>, own: &Transition) -> bool {
     own.guard.is_none()
         && own.after_guard.size() == 0
         && own.branches[0].target.is_none()
         && !(own.is_shared || own.forwards() || own.run.is_some())
         && !(plan.uses.trace || model.options.check)
+}
+
+/// Whether an `always` reads what the code of this `on many` may change, such as a count of the bytes.
+/// It could then be due in the middle of a run.
+fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
+    let Some(action) = run.branches[0].action.map(|own| &model[own]) else { return false };
+    let reads_it = |code: SnippetId| {
+        model[code].names_context && action.names_context
+            || model[code].fields.iter().any(|field| action.fields.contains(field))
+    };
+    model.transitions.iter().any(|own| {
+        own.is_on(Occasion::Always)
+            && model.can_be_active_together(run.source, own.source)
+            && own.guard_test().is_some_and(reads_it)
+    })
 }
 
 /// A leaf outside all regions is the first state that a step tries, so its `match` can start again.
@@ -123,15 +138,16 @@ fn has_patterns(model: &Model, state: NodeId) -> bool {
 }
 
 impl Scan {
-    /// The patterns that decide whether a byte is taken along. The first that matches does.
+    /// The patterns that decide whether a byte is a member of the set, each with its answer. The first
+    /// that matches decides.
     pub fn patterns<'m>(self, model: &'m Model, plan: &Plan<'_>) -> Vec<(Tried<'m>, bool)> {
-        let is_along = |id: TransitionId| match self.run {
-            Some(run) => id == run,
-            None => is_idle(model, plan, &model[id]) && !model.may_be_paused(&model[id]),
+        let is_member = |id: TransitionId| match self.run {
+            Some(run) => id == run && !is_watched_by_always(model, &model[run]),
+            None => is_silent(model, plan, &model[id]) && !model.may_be_paused(&model[id]),
         };
         let judged = tried(model, self.state).into_iter().map(|own| {
-            let is_along = own.taken.is_some_and(is_along);
-            (own, is_along)
+            let is_member = own.taken.is_some_and(is_member);
+            (own, is_member)
         });
         let mut patterns = Vec::from_iter(judged);
         patterns.truncate(patterns.iter().rposition(|own| own.1).map_or(0, |last| last + 1));
@@ -153,6 +169,7 @@ pub fn tried(model: &Model, state: NodeId) -> Vec<Tried<'_>> {
     unsure.chain(tree.outward(state).flat_map(|outer| tried_in(model, outer))).collect()
 }
 
+/// A `defer … if` is tried before the state's transitions, and a plain `defer` after them.
 fn tried_in(model: &Model, state: NodeId) -> impl Iterator<Item = Tried<'_>> {
     let defers = move |has_guard: bool| {
         let all = model[state].deferrals.iter().filter(move |own| own.guard.is_some() == has_guard);

@@ -114,7 +114,8 @@ impl<'t> Parser<'t> {
             fail!(
                 self,
                 site,
-                "`on many` binds the bytes that it takes; write `on many run @ pattern`"
+                "`on many` binds the bytes that it takes; write `on many run @ pattern`, or to skip \
+                 them `on pattern => stay;` with `#[fsm(feed)]`"
             );
         }
         let run = self.name("a name for the bytes")?;

@@ -117,6 +117,7 @@ impl ByteSet {
         if !self.has_few_ranges() {
             return u8::from(!self.members[usize::from(byte)]);
         }
+        // If every byte is a stop, the width of that one range wraps to zero.
         let mut mark = u8::from(self.size == 0);
         for &Range { first, last } in self.stops.iter().take(self.range_count) {
             mark |=
@@ -129,6 +130,9 @@ impl ByteSet {
     ///
     /// A sum of two numbers of seven bits can't carry into the next byte, and its top bit compares
     /// them. So the bytes up to 127 and those above get an answer each, from their low seven bits.
+    ///
+    /// Each range sets the bit from its first byte upward, and clears it above its last. That spares the
+    /// earlier ranges only because they ascend and don't overlap.
     #[inline(always)]
     fn stops_in(&self, word: usize) -> usize {
         const ONES: usize = usize::from_ne_bytes([0x01; size_of::<usize>()]);

@@ -212,10 +212,35 @@ where
         let mut this = self.project();
         (this.visit)(machine, context, &mut |key, child, context| {
             let before = status.tickets_given();
-            this.trees.as_mut().tree(key).start(child, context, status);
-            if status.tickets_given() != before {
-                this.trees.as_mut().note_start(key);
-            }
+            let starting = Starting { trees: this.trees.as_mut(), key, status, before };
+            starting.start(child, context);
         });
+    }
+}
+
+/// Notes that a child has new tasks, even if making one of the later ones panics.
+struct Starting<'s, T: TreeByKey> {
+    trees: Pin<&'s mut T>,
+    key: &'s T::Key,
+    status: &'s mut CallStatus,
+    before: u32,
+}
+
+impl<T: TreeByKey> Starting<'_, T> {
+    #[inline]
+    fn start<'d, M, D: ?Sized>(mut self, child: &mut M, context: Access<'_, 'd, D>)
+    where
+        T::Tree: StartTasks<'d, M, D>,
+    {
+        self.trees.as_mut().tree(self.key).start(child, context, self.status);
+    }
+}
+
+impl<T: TreeByKey> Drop for Starting<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.status.tickets_given() != self.before {
+            self.trees.as_mut().note_start(self.key);
+        }
     }
 }

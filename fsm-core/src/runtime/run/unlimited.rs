@@ -24,7 +24,7 @@ pub struct Unlimited<K, T> {
 
 /// The children in which there may be something for each kind of pass.
 struct Lists<K> {
-    /// A future that has its turn, and has been woken since it was polled.
+    /// A future that has been woken since it was polled. The pass skips one that lacks its turn.
     unpolled: BTreeSet<K>,
     /// A future that lacks its turn.
     turnless: BTreeSet<K>,
@@ -157,6 +157,7 @@ impl<K: ChildKey, T: TaskTree> TaskTree for Unlimited<K, T> {
         mut self: Pin<&mut Self>,
         (key, delivery): Self::Delivery,
     ) -> Option<Self::Delivery> {
+        // This one waits for the next step, but the child's other results may still be tried in this.
         self.lists.blocked.insert(key.clone());
         self.lists.untried.insert(key.clone());
         self.tree(&key).put_back(delivery).map(|delivery| (key, delivery))
