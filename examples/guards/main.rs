@@ -4,6 +4,9 @@
 //! `--trace` shows each exit, transition and entry. `--diagram` prints the guards' chart for
 //! Mermaid, and `--diagram=dot` for Graphviz. When its output is piped, it prints plain lines and
 //! doesn't wait.
+//!
+//! `--record` plays one game after another in real time, and also prints each step as JSON for
+//! `cargo fsm view --follow`.
 
 mod minds;
 mod world;
@@ -23,7 +26,7 @@ const MOST_TICKS: u32 = 300;
 const ROUTES: [[Spot; 2]; 3] =
     [[Spot(14, 1), Spot(14, 9)], [Spot(24, 9), Spot(24, 1)], [Spot(38, 1), Spot(18, 1)]];
 
-fn set_up(is_tracing: bool) -> (Minds, World) {
+fn new_world(is_tracing: bool) -> World {
     let guards = ROUTES.iter().zip('A'..).map(|(route, name)| Body {
         name,
         spot: route[0],
@@ -32,29 +35,32 @@ fn set_up(is_tracing: bool) -> (Minds, World) {
     });
     let door = Spot(1, 5);
     let thief = Body { name: '@', spot: door, health: 20, doing: "" };
-    let mut world = World {
+    World {
         thief,
         guards: guards.collect(),
         treasure: Some(Spot(37, 5)),
         door,
         is_tracing,
         news: Vec::new(),
-    };
-    let mut minds = Minds::new();
+    }
+}
+
+fn set_up(is_tracing: bool) -> (Minds, World) {
+    let (mut minds, mut world) = (Minds::new(), new_world(is_tracing));
     minds.register(Box::new(minds::thief().expect("the thief's names are consistent")));
-    for (me, route) in ROUTES.into_iter().enumerate() {
-        minds.register(Box::new(Guard::new(me, route, &mut world)));
+    for (id, route) in ROUTES.into_iter().enumerate() {
+        minds.register(Box::new(Guard::new(id, route, &mut world)));
     }
     (minds, world)
 }
 
 /// Runs the game to its end, calling `show` after each tick.
 fn play(
+    minds: &mut Minds,
+    world: &mut World,
     is_live: bool,
-    is_tracing: bool,
     mut show: impl FnMut(u32, &mut World) -> io::Result<()>,
-) -> io::Result<World> {
-    let (mut minds, mut world) = set_up(is_tracing);
+) -> io::Result<()> {
     let (mut ticks, mut has_rung) = (0, false);
     let mut after_tick = |minds: &mut Minds, world: &mut World| {
         if world.treasure.is_none() && !std::mem::replace(&mut has_rung, true) {
@@ -68,12 +74,29 @@ fn play(
         }
     };
     if is_live {
-        return minds.run(CLOCK, &mut world, after_tick).map(|()| world);
+        return minds.run(CLOCK, world, after_tick);
     }
     loop {
-        minds.tick(CLOCK.step(), &mut world);
-        if let ControlFlow::Break(result) = after_tick(&mut minds, &mut world) {
-            return result.map(|()| world);
+        minds.tick(CLOCK.step(), world);
+        if let ControlFlow::Break(result) = after_tick(minds, world) {
+            return result;
+        }
+    }
+}
+
+fn print_news(tick: u32, world: &mut World) -> io::Result<()> {
+    world.news.drain(..).try_for_each(|line| writeln!(io::stdout(), "{tick:3} {line}"))
+}
+
+/// It ends only when nobody reads its output.
+fn record(is_tracing: bool) -> io::Result<()> {
+    tracing_subscriber::fmt().json().with_max_level(tracing::Level::TRACE).init();
+    let (mut minds, mut world) = set_up(is_tracing);
+    loop {
+        play(&mut minds, &mut world, true, print_news)?;
+        world = new_world(is_tracing);
+        for id in Vec::from_iter(minds.iter().map(|(id, _)| id)) {
+            minds.reset(id, &mut world);
         }
     }
 }
@@ -81,13 +104,14 @@ fn play(
 fn run(is_tracing: bool) -> io::Result<()> {
     let mut out = io::stdout();
     let is_live = out.is_terminal();
-    let world = play(is_live, is_tracing, |tick, world| {
+    let (mut minds, mut world) = set_up(is_tracing);
+    play(&mut minds, &mut world, is_live, |tick, world| {
         if is_live {
             let latest = &world.news[world.news.len().saturating_sub(7)..];
             // Home, then clear the screen.
             return writeln!(out, "\x1b[H\x1b[J{world}\n{}", latest.join("\n"));
         }
-        world.news.drain(..).try_for_each(|line| writeln!(out, "{tick:3} {line}"))
+        print_news(tick, world)
     })?;
     let has_escaped = world.is_over() && world.thief.health > 0;
     writeln!(
@@ -98,18 +122,22 @@ fn run(is_tracing: bool) -> io::Result<()> {
 }
 
 fn main() -> ExitCode {
-    let mut is_tracing = false;
+    let (mut is_tracing, mut is_recording) = (false, false);
     for argument in std::env::args().skip(1) {
         let diagram = match argument.as_str() {
             "--trace" => {
                 is_tracing = true;
                 continue;
             }
+            "--record" => {
+                is_recording = true;
+                continue;
+            }
             "--diagram" | "--diagram=mermaid" => Guard::CHART.mermaid(),
             "--diagram=dot" => Guard::CHART.graphviz(),
             _ => {
                 eprintln!(
-                    "unknown flag `{argument}`; there are --trace, --diagram and --diagram=dot"
+                    "unknown flag `{argument}`; there are --trace, --record, --diagram and --diagram=dot"
                 );
                 return ExitCode::FAILURE;
             }
@@ -117,7 +145,7 @@ fn main() -> ExitCode {
         print!("{diagram}");
         return ExitCode::SUCCESS;
     }
-    match run(is_tracing) {
+    match if is_recording { record(is_tracing) } else { run(is_tracing) } {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("{error}");
             ExitCode::FAILURE
@@ -129,7 +157,8 @@ fn main() -> ExitCode {
 #[cfg(test)]
 #[test]
 fn the_game_ends_and_shows_every_behaviour() {
-    let world = play(false, true, |_, _| Ok(())).unwrap();
+    let (mut minds, mut world) = set_up(true);
+    play(&mut minds, &mut world, false, |_, _| Ok(())).unwrap();
     assert!(world.is_over());
     for line in
         ["A patrols", "A chases", "A attacks", "A flees", "alarm", "Patrol -> Alert on Alarm"]

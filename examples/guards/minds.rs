@@ -8,9 +8,10 @@ pub const FULL_HEALTH: i32 = 4;
 const SIGHT: i32 = 6;
 
 state_machine! {
+    #[fsm(tracing(id))]
     pub machine Guard {
         context world: &mut World;
-        let me: usize;
+        let id: usize;
         let route: [Spot; 2];
 
         #[derive(Clone)]
@@ -26,39 +27,39 @@ state_machine! {
         initial Patrol;
         state Patrol {
             let leg: usize = 0;
-            enter { world.announce(*me, "patrols"); }
+            enter { world.announce(*id, "patrols"); }
             update {
-                if world.guards[*me].spot == route[*leg] {
+                if world.guards[*id].spot == route[*leg] {
                     *leg = 1 - *leg;
                 }
-                world.walk(*me, route[*leg]);
+                world.walk(*id, route[*leg]);
             }
-            on update if world.distance_to_thief(*me) <= SIGHT => Alert;
+            on update if world.distance_to_thief(*id) <= SIGHT => Alert;
             on Alarm => Alert;
         }
         state Alert {
-            always if world.guards[*me].health <= 1 => Flee;
+            always if world.guards[*id].health <= 1 => Flee;
 
             initial Chase;
             state Chase {
-                enter { world.announce(*me, "chases"); }
-                update { world.walk(*me, world.thief.spot); }
-                on update if world.distance_to_thief(*me) <= 2 => Attack;
+                enter { world.announce(*id, "chases"); }
+                update { world.walk(*id, world.thief.spot); }
+                on update if world.distance_to_thief(*id) <= 2 => Attack;
                 after 3s => Patrol;
             }
             state Attack {
-                enter { world.announce(*me, "attacks"); }
-                on update if world.distance_to_thief(*me) > 2 => Chase;
+                enter { world.announce(*id, "attacks"); }
+                on update if world.distance_to_thief(*id) > 2 => Chase;
                 after 200ms do {
                     world.thief.health -= 1;
-                    world.guards[*me].health -= 1;
+                    world.guards[*id].health -= 1;
                 } => Attack;
             }
         }
         state Flee {
-            enter { world.announce(*me, "flees"); }
-            update { world.walk(*me, route[0]); }
-            after 3s do { world.guards[*me].health = FULL_HEALTH; } => Patrol;
+            enter { world.announce(*id, "flees"); }
+            update { world.walk(*id, route[0]); }
+            after 3s do { world.guards[*id].health = FULL_HEALTH; } => Patrol;
         }
     }
 }

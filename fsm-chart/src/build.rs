@@ -38,6 +38,7 @@ impl<'a> Chart<'a> {
             related: &[],
             covers: &[],
             has_coverage: false,
+            has_recorder: false,
             has_updates: false,
             outputs: &[],
             events_overlap: false,
@@ -57,6 +58,7 @@ impl<'a> Chart<'a> {
         pausing(pauses: &'a [Pause<'a>]) { pauses }
         relating(related: &'a [Related]) { related }
         with_coverage() { has_coverage: true }
+        with_recorder() { has_recorder: true }
         with_updates() { has_updates: true }
         emitting(outputs: &'a [&'a str]) { outputs }
     }

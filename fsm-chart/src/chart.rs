@@ -26,6 +26,8 @@ pub struct Chart<'a> {
     pub events_overlap: bool,
     /// Whether the machine tells the model checker what it does.
     pub has_coverage: bool,
+    /// Whether it records its steps for the `tracing` crate, and so counts time even with no timer.
+    pub has_recorder: bool,
     /// Whether it has an `update` block or an `on update`.
     pub has_updates: bool,
     /// The room for raised events, and for deferred ones.

@@ -42,6 +42,26 @@ pub enum Step<Text = &'static str> {
         /// The guard's source text, or the child that rejected a forwarded event.
         guard: Text,
     },
+    /// No transition was for the caller's event, which goes back as `Unhandled`: `unhandled Coin`.
+    EventUnhandled {
+        /// The variant's name, or the type's with `events: Type;`.
+        event: Text,
+    },
+    /// Every guard said no to the caller's event, which goes back as `Rejected`: `rejected Coin`.
+    EventRejected {
+        /// The variant's name, or the type's with `events: Type;`.
+        event: Text,
+    },
+    /// There was no room to defer the caller's event, which goes back as `Full`: `no room for Coin`.
+    EventFull {
+        /// The variant's name, or the type's with `events: Type;`.
+        event: Text,
+    },
+    /// The code that has just run gave an output: `emit Beep`.
+    Emitted {
+        /// The variant's name, or the type's with `outputs: Type;`.
+        output: Text,
+    },
     /// An event was put aside for later: `defer Job`.
     Deferred {
         /// The variant's name, or the type's with `events: Type;`.
@@ -108,6 +128,10 @@ impl<'t> Step<&'t str> {
             Self::Rejected { source, trigger, guard } => {
                 [source, " ", trigger, " rejected by ", guard]
             }
+            Self::EventUnhandled { event } => ["unhandled ", event, "", "", ""],
+            Self::EventRejected { event } => ["rejected ", event, "", "", ""],
+            Self::EventFull { event } => ["no room for ", event, "", "", ""],
+            Self::Emitted { output } => ["emit ", output, "", "", ""],
             Self::Deferred { event } => ["defer ", event, "", "", ""],
             Self::Dropped { event } => ["drop ", event, "", "", ""],
             Self::Start { child } => ["start ", child, "", "", ""],

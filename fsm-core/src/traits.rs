@@ -22,6 +22,12 @@ pub trait Status {
     fn pass_time(&mut self, dt: Duration) {
         let _ = dt;
     }
+
+    /// Where a machine with `#[fsm(tracing)]` keeps its id in an engine.
+    #[doc(hidden)]
+    fn engine_id(&mut self) -> Option<&mut Option<crate::runtime::recording::EngineId>> {
+        None
+    }
 }
 
 /// A machine that was compiled from a chart.
@@ -133,6 +139,10 @@ mod boxed {
 
         fn pass_time(&mut self, dt: Duration) {
             M::pass_time(self, dt);
+        }
+
+        fn engine_id(&mut self) -> Option<&mut Option<crate::runtime::recording::EngineId>> {
+            M::engine_id(self)
         }
     }
 

@@ -153,5 +153,9 @@ fn a_trace_sees_what_became_of_a_forward() {
     let mut traced = Traced::new(log);
     log.take();
     let _ = [Input::Save, Input::Quit, Input::Key(0)].map(|event| traced.handle(event, log));
-    assert_eq!(log.take(), "On forward _ rejected by editor, child key, On stays forward _");
+    assert_eq!(
+        log.take(),
+        "On forward _ rejected by editor, rejected Input, unhandled Input, child key, \
+         On stays forward _"
+    );
 }

@@ -291,3 +291,21 @@ fn the_new_words_are_the_users_where_they_were_before() {
     Unnamed::new(log).advance(ms(3), log);
     assert_eq!(log.take(), "the user's own");
 }
+
+#[test]
+fn a_request_counts_though_its_always_goes_on_to_fail() {
+    state_machine! {
+        machine Fuse {
+            context is_cut: &bool;
+            error: ();
+            initial Burning;
+            state Burning {
+                after bang = 1s => Out;
+                always if *is_cut try { cancel!(bang); Err::<(), ()>(())?; } => Out;
+            }
+            final state Out;
+        }
+    }
+    let mut fuse = Fuse::new(&false).unwrap();
+    assert_eq!((fuse.advance(ms(0), &true), fuse.next_timeout()), (Err(()), None));
+}

@@ -39,7 +39,7 @@ fn each_step_is_one_plain_line() {
     let mut guard = Guard::new(log).unwrap();
     assert_eq!(log.take(), "enter Guard, enter Patrol");
     for (event, expected) in [
-        (See(9), "Patrol on See rejected by distance < 5 && !log.flag"),
+        (See(9), "Patrol on See rejected by distance < 5 && !log.flag, rejected See"),
         (Hear, "Patrol stays on Hear"),
         (Break, "try failed in Patrol"),
         (Order(Box::new(|| ())), "defer Order"),
@@ -57,6 +57,50 @@ fn each_step_is_one_plain_line() {
     log.flag = true;
     assert_eq!(guard.change_state(GuardState::Chase, log), Err(()));
     assert_eq!(log.take(), "exit Patrol, enter Chase, enter failed in Chase");
+}
+
+#[test]
+fn events_that_go_back_and_outputs_are_steps() {
+    state_machine! {
+        #[fsm(deferred = 1)]
+        machine Till {
+            context log: &mut Log;
+            events { Sell, Count, Close }
+            outputs<'a> { Line(#[allow(dead_code)] &'a bool), Total }
+            trace(step) { log.say(step); }
+            initial Open;
+            state Open {
+                defer Count;
+                // The output borrows the context, which the trace needs too.
+                on Sell do {
+                    for flag in [&log.flag; 2] {
+                        emit!(Line(flag));
+                    }
+                    emit!(Total);
+                }
+                exit { emit!(Total); }
+                after 1s => Shut;
+            }
+            state Shut { on Count => stay; on Close => Open; }
+        }
+    }
+    let (log, out) = (&mut Log::default(), &mut fsm_core::sink(|_: TillOutput<'_>| ()));
+    let mut till = Till::new(log, out);
+    log.take();
+    for (event, expected) in [
+        (TillEvent::Close, "unhandled Close"),
+        (TillEvent::Sell, "Open stays on Sell, emit Line, emit Line, emit Total"),
+        (TillEvent::Count, "defer Count"),
+        (TillEvent::Count, "no room for Count"),
+    ] {
+        let _ = till.handle(event, log, out);
+        assert_eq!(log.take(), expected);
+    }
+    till.advance(ms(1000), log, out);
+    assert_eq!(
+        log.take(),
+        "exit Open, emit Total, Open -> Shut after 1s, enter Shut, Shut stays on Count"
+    );
 }
 
 #[test]

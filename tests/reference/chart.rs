@@ -39,6 +39,8 @@ pub struct Headers {
     pub outputs: Option<Outputs>,
     pub has_error: bool,
     pub has_trace: bool,
+    /// `#[fsm(tracing)]`, which must change nothing that a caller sees.
+    pub has_tracing: bool,
     /// Whether its states' fields and its named timers are `pub`.
     pub has_readers: bool,
     pub is_async: bool,

@@ -68,9 +68,10 @@ fn write(seeds: &[u64], modules: &BTreeMap<u64, String>) {
         profile.dev = {{ debug = false, incremental = false }}
         [dependencies]
         fastrand = "2"
-        fsm-core = {{ path = {core:?}, features = ["run", "serde", "std"] }}
+        fsm-core = {{ path = {core:?}, features = ["run", "serde", "std", "tracing"] }}
         serde = {{ version = "1", features = ["derive"] }}
-        serde_json = "1""#
+        serde_json = "1"
+        tracing = {{ version = "0.1", default-features = false, features = ["std"] }}"#
     );
     if programs.exists() {
         fs::remove_dir_all(&programs).unwrap();

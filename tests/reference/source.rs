@@ -46,10 +46,12 @@ impl Printer<'_> {
     fn machine(&self) -> String {
         let Chart { name, headers, .. } = self.chart;
         let abilities = headers.abilities;
+        let recorded = joined(self.chart.fields_of(MACHINE), ", ", |field| format!("f{field}"));
         let options = [
             when(abilities.can, ", can"),
             when(abilities.catch_up, ", catch_up"),
             when(abilities.serde, ", serde"),
+            when(headers.has_tracing, &format!(", tracing({recorded})")),
             when(abilities.run && self.chart.activities.is_empty(), ", run"),
             &joined(headers.queue, "", |room| format!(", queue = {room}")),
             &joined(headers.deferred, "", |room| format!(", deferred = {room}")),

@@ -37,7 +37,8 @@ async fn a_result_becomes_an_event() {
     assert!(matches!(out[..], [DialerOutput::Connected(7)]));
     assert_eq!(
         log.take(),
-        "0 start task Dialed, 30 exit Dialing, 30 Dialing -> Gone on Dialed, 30 enter Gone"
+        "0 start task Dialed, 30 exit Dialing, 30 Dialing -> Gone on Dialed, 30 emit Connected, \
+         30 enter Gone"
     );
 }
 

@@ -8,6 +8,7 @@ mod engine_saving;
 mod families;
 mod formats;
 mod helpers;
+pub mod recording;
 mod snapshots;
 
 use helpers::{ms, names};

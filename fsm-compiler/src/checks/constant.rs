@@ -2,15 +2,12 @@
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Entered, Inside, Model, Work};
-use fsm_chart::Tree;
+use fsm_chart::{MACHINE, Tree};
 
 pub fn start_runs_nothing(model: &Model, found: &mut Diagnostics) {
-    if let Some(trace) = &model.trace {
-        error!(
-            found,
-            trace.step.site(),
-            "`const_new` can't trace the start; remove one of the two"
-        );
+    let tracing = model[MACHINE].attrs.setting("tracing").map(|own| own.name.site());
+    for site in model.trace.iter().map(|trace| trace.step.site()).chain(tracing) {
+        error!(found, site, "`const_new` can't trace the start; remove one of the two");
     }
     let mut works = Vec::new();
     model.start().walk(&mut |entered| works.extend(work(model, entered)));

@@ -131,9 +131,12 @@ fn without_returns(mut tokens: &[Token]) -> TokenStream {
 }
 
 impl<'v> View<'v> {
-    /// The claims and the trace.
+    /// The recorded fields, the claims and the trace.
     fn headers(&mut self, headers: &Headers, root: &'v State) -> TokenStream {
         self.path.push((MACHINE, root));
+        for (_, listed) in &self.model.recorded_fields {
+            self.link_variable(&listed.text, listed.ident.span());
+        }
         let mut code = TokenStream::new();
         for claim in &headers.claims {
             code.extend(self.condition(&claim.condition));

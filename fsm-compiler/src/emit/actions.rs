@@ -81,7 +81,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
     let before = TokenStream::from_iter([
         activities::drop_old_results(f, state),
         timers::begin_visit(f, state),
-        trace::report(f, trace::Step::Enter(state)),
+        trace::report_move(f, trace::Step::Enter(state)),
         when(finishes && !slots.of(MACHINE).is_empty(), || timers::stop(f, &slots.span(MACHINE))),
         when(finishes, || activities::stop_own_tasks(f)),
     ]);
@@ -119,7 +119,7 @@ fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
         activities::end_tasks(f, state),
         children::leave_all(f, state),
         checking::note_left(f, state),
-        trace::report(f, trace::Step::Exit(state)),
+        trace::report_move(f, trace::Step::Exit(state)),
         when(asks_timers, || timers::note_exiting(f, true)),
     ]);
     let after = TokenStream::from_iter([

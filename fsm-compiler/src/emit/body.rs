@@ -5,7 +5,8 @@
 
 use super::names::{OK, ident};
 use super::{
-    Emitter, Names, children, errors, generics, if_any, limits, number, pauses, timers, when,
+    Emitter, Names, children, errors, generics, if_any, limits, number, pauses, recording, timers,
+    trace, when,
 };
 use crate::rust::{Code, Name, Type, token};
 use fsm_chart::{MACHINE, NodeId};
@@ -27,7 +28,7 @@ pub struct Body<'a> {
     braces: Cell<Option<Span>>,
 }
 
-/// Where `left!` finds the timers.
+/// Where `left!` finds the timers, and a step the recorder.
 #[derive(Clone, Copy)]
 pub enum Time {
     /// In the machine, during one of its calls.
@@ -53,6 +54,10 @@ pub struct Needs {
     pub paused: bool,
     /// A copy of the timers.
     pub timers: bool,
+    /// A copy of the recorder.
+    pub recorder: bool,
+    /// The outputs that the trace has yet to hear of.
+    pub emitted: bool,
     /// What `restart!` and `cancel!` have asked for.
     pub requests: bool,
     pub queue: bool,
@@ -128,6 +133,8 @@ impl<'a> Body<'a> {
             watch: own.watch || other.watch,
             paused: own.paused || other.paused,
             timers: own.timers || other.timers,
+            recorder: own.recorder || other.recorder,
+            emitted: own.emitted || other.emitted,
             requests: own.requests || other.requests,
             queue: own.queue || other.queue,
             errors: own.errors || other.errors,
@@ -172,6 +179,20 @@ impl<'a> Body<'a> {
                 .into_token_stream(),
             Time::Unstarted => timers::initial(self, &[]),
         }
+    }
+
+    /// The recorder as it stands, for reading.
+    pub fn present_recorder(&self) -> TokenStream {
+        match self.time.get() {
+            Time::Lent => self
+                .variable("recorder", Needs { recorder: true, ..Needs::default() })
+                .into_token_stream(),
+            Time::InCall | Time::BetweenCalls | Time::Unstarted => self.field(&self.names.recorder),
+        }
+    }
+
+    pub fn emitted(&self) -> Ident {
+        self.variable("emitted", Needs { emitted: true, ..Needs::default() })
     }
 
     pub fn requests(&self) -> Ident {
@@ -303,7 +324,7 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Creates the queue, the requests and the pauses' flags, in a call from outside that needs them.
+    /// Creates the queue, the requests and the like, in a call from outside that needs them.
     pub fn call_state(&self) -> TokenStream {
         let (Names { rt, label, events, .. }, needs) = (&self.names, self.needs());
         let queue = when(needs.queue, || {
@@ -323,7 +344,12 @@ impl<'a> Body<'a> {
                 if self.receiver == "self" { pauses::flags(self) } else { pauses::no_flags(self) };
             quote!(let paused = &mut #flags;)
         });
-        quote!(#queue #requests #paused)
+        let emitted = when(needs.emitted, || {
+            let ty = trace::emitted_type(self);
+            quote!(let emitted = &mut <#ty>::none();)
+        });
+        let look = when(self.receiver == "self" && needs.machine, || recording::look(self));
+        quote!(#queue #requests #paused #emitted #look)
     }
 
     /// The parameters through which a helper gets what it needs.
@@ -337,8 +363,11 @@ impl<'a> Body<'a> {
         let queue = ident(if self.uses.children { "Growing" } else { "Raised" });
         let (flags, slots, errors) =
             (pauses::flags_type(self), timers::type_arguments(self), errors::holder_type(self));
+        let (recorder, emitted) = (recording::recorder_type(self), trace::emitted_type(self));
         let others = [
             needs.timers.then(|| quote!(timers: #rt::Timers #slots)),
+            needs.recorder.then(|| quote!(recorder: #recorder)),
+            needs.emitted.then(|| quote!(emitted: &mut #emitted)),
             needs.watch.then(|| quote!(watch: #run::Watch<'_>)),
             needs.paused.then(|| quote!(paused: &mut #flags)),
             needs.requests.then(|| quote!(requests: &mut #rt::Requests<#timers>)),
@@ -353,7 +382,9 @@ impl<'a> Body<'a> {
     pub fn needed_arguments(&self, callee: Needs) -> Vec<TokenStream> {
         let context = callee.context.then(|| self.context().to_token_stream());
         let timers = callee.timers.then(|| self.present_timers());
+        let recorder = callee.recorder.then(|| self.present_recorder());
         let others = [
+            callee.emitted.then(|| self.emitted()),
             callee.watch.then(|| self.watch()),
             callee.paused.then(|| self.paused()),
             callee.requests.then(|| self.requests()),
@@ -364,6 +395,7 @@ impl<'a> Body<'a> {
         context
             .into_iter()
             .chain(timers)
+            .chain(recorder)
             .chain(others.into_iter().flatten().map(Ident::into_token_stream))
             .collect()
     }

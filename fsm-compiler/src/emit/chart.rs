@@ -89,6 +89,7 @@ fn optional(text: Option<&str>) -> TokenStream {
 fn rare_parts(chart: &Chart<'_>) -> TokenStream {
     TokenStream::from_iter([
         when(chart.has_coverage, || quote!(.with_coverage())),
+        when(chart.has_recorder, || quote!(.with_recorder())),
         when(chart.has_updates, || quote!(.with_updates())),
         setter(quote!(with_invariants), chart.invariants, invariant),
         setter(quote!(pausing), chart.pauses, pause),

@@ -1,6 +1,7 @@
 //! Users' blocks and expressions, with the chart's own macros expanded.
 
 use super::body::{Body, braces_at};
+use super::helpers::{Helper, callee};
 use super::names::{OK, Placed, RESULT};
 use super::{Emitter, Names, children, errors, number, timers, trace, when};
 use crate::ids::SnippetId;
@@ -262,5 +263,11 @@ fn emit(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
     let (ty, prefix) = (outputs.with_lifetime("_"), when(is_variant, || outputs.prefix(value)));
     let (sink, value) = (f.sink(), expand(f, value, within));
     let Placed { span, rt, .. } = f.names.placed(arguments.span());
-    quote_spanned!(span=> #rt::emit::<#ty>(#prefix #value, #sink))
+    if !trace::traces_outputs(f) {
+        return quote_spanned!(span=> #rt::emit::<#ty>(#prefix #value, #sink));
+    }
+    let (name, emitted, count) =
+        (callee(f, Helper::OutputName).name, f.emitted(), trace::output_kinds(f));
+    let name = quote!(Self::#name);
+    quote_spanned!(span=> #rt::emit_traced::<#ty, #count>(#prefix #value, #name, #emitted, #sink))
 }

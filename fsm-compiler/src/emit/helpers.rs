@@ -4,7 +4,7 @@
 use super::body::{Body, Needs, event_lifetimes};
 use super::names::{RESULT, SOME, ident};
 use super::{Emitter, actions, activities, checking, children, deferred, methods, settling};
-use super::{errors, feeding, pauses, step, table, timers, trace, values, when};
+use super::{errors, feeding, pauses, recording, step, table, timers, trace, values, when};
 use crate::ids::{FieldId, SnippetId};
 use crate::model::Occasion;
 use crate::plan::{Action, Scan, Verb};
@@ -29,6 +29,11 @@ pub enum Helper {
     CheckFuture(ActivityId),
     ChildSink(ChildId),
     Trace,
+    TraceOutputs,
+    RecordReceived,
+    /// A step for the recorder alone.
+    #[cfg(feature = "run")]
+    Record,
     IsPaused(NodeId),
     SettleAndCheck,
     Settle,
@@ -48,6 +53,7 @@ pub enum Helper {
     ShiftTable,
     TableMarks,
     TriggerName,
+    OutputName,
     Detach,
 }
 
@@ -118,6 +124,10 @@ fn define(cx: &Emitter<'_>, helper: Helper) -> Function {
         Helper::CheckFuture(activity) => activities::check_function(cx, activity),
         Helper::ChildSink(child) => children::sink_function(cx, child),
         Helper::Trace => trace::function(cx),
+        Helper::TraceOutputs => trace::outputs_function(cx),
+        Helper::RecordReceived => recording::received_function(cx),
+        #[cfg(feature = "run")]
+        Helper::Record => recording::step_function(cx),
         Helper::IsPaused(state) => pauses::test_function(cx, state),
         Helper::OfferErrors => errors::offer_all_function(cx),
         Helper::FinishEntering => errors::finish_entering_function(cx),
@@ -134,6 +144,7 @@ fn define(cx: &Emitter<'_>, helper: Helper) -> Function {
         Helper::ShiftTable => feeding::table_constant(cx),
         Helper::TableMarks => table::marks_function(cx),
         Helper::TriggerName => trace::trigger_function(cx),
+        Helper::OutputName => trace::output_name_function(cx),
         Helper::Detach => deferred::detach_function(cx),
     }
 }

@@ -178,8 +178,11 @@ fn handles_directly(cx: &Emitter<'_>) -> bool {
     let has_other_callers = checking::takes_given_results(cx)
         || cx.model.wants_feed()
         || cx.features.run && cx.uses.activities > 0;
-    let has_more_work =
-        cx.uses.settles() || cx.uses.invariants || cx.model.is_fallible() || cx.model.is_async;
+    let has_more_work = cx.uses.settles()
+        || cx.uses.invariants
+        || cx.uses.trace
+        || cx.model.is_fallible()
+        || cx.model.is_async;
     cx.plan.is_whole() && !has_other_callers && !has_more_work
 }
 

@@ -32,6 +32,7 @@ mod pauses;
 mod placeholders;
 mod queries;
 mod readers;
+mod recording;
 #[cfg(feature = "run")]
 mod runner;
 mod settling;
@@ -118,6 +119,7 @@ impl<'a> Emitter<'a> {
             state_id::items(self),
             children::checks(self),
             self.missing_run(),
+            recording::missing_feature(self),
         ])
     }
 

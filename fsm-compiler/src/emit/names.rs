@@ -46,6 +46,7 @@ pub struct Names<'a> {
 
     /// The machine's private fields, which give way to the user's.
     pub timers: Ident,
+    pub recorder: Ident,
     pub activities: Ident,
     pub pending_done: Ident,
     pub deferred: Ident,
@@ -168,6 +169,7 @@ impl<'a> Names<'a> {
             dot_await: when(model.is_async, || quote!(.await)),
             allow: when(has_deprecated(model), || quote!(#[allow(deprecated)])),
             timers: variable("timers"),
+            recorder: variable("recorder"),
             activities: variable("activities"),
             pending_done: variable("pending_done"),
             deferred: variable("deferred"),

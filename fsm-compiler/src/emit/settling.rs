@@ -4,7 +4,8 @@ use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
 use super::{
-    Emitter, Names, children, deferred, errors, joined, limits, number, step, timers, trace, when,
+    Emitter, Names, children, deferred, errors, joined, limits, number, recording, step, timers,
+    trace, when,
 };
 use crate::model::Occasion;
 use fsm_chart::{MACHINE, Rules, SETTLING, Settling};
@@ -15,11 +16,12 @@ pub const HANDLE: Helper = Helper::Step(Occasion::Event);
 const DONE: Helper = Helper::Step(Occasion::Done);
 
 pub fn after_step(f: &Body<'_>) -> TokenStream {
-    if f.uses.invariants {
+    let settle = if f.uses.invariants {
         f.run(Helper::SettleAndCheck, [])
     } else {
         when(f.uses.settles(), || f.run(Helper::Settle, []))
-    }
+    };
+    TokenStream::from_iter([settle, trace::report_outputs(f)])
 }
 
 /// Whether a call may find steps to take as it begins. The context may have changed since the last
@@ -59,7 +61,8 @@ pub fn around_step(f: &Body<'_>, step: impl FnOnce() -> TokenStream) -> TokenStr
     });
     // A child that gave the event back may have moved all the same, as it settled.
     let (wake, after) = (when(f.uses.forwards, || deferred::wake_guarded(f)), after_step(f));
-    quote!(#before let outcome = #step; #recover #wake #after)
+    let (received, returned) = (recording::received(f), trace::report_returned(f));
+    quote!(#before #received let outcome = #step; #recover #returned #wake #after)
 }
 
 /// Each round takes one step, from the first source that has one.
@@ -114,13 +117,12 @@ fn take_always(f: &Body<'_>) -> TokenStream {
         return quote!(if #taken { continue; });
     }
     let errors = f.errors();
-    // The next round offers the error.
-    let goes_on = if f.uses.catches { quote!(!= #SOME(false)) } else { quote!(== #SOME(true)) };
+    // After a failure, the next round offers the error and serves what the step has asked of timers.
     quote! {
         if !#errors.always_failed {
             let taken = #taken;
             #errors.always_failed = taken.is_none();
-            if taken #goes_on { continue; }
+            if taken != #SOME(false) { continue; }
         }
     }
 }
@@ -202,7 +204,8 @@ pub fn drop_raised(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// Tells a trace of the events that still wait when the machine ends.
+/// Tells a trace of the last outputs, and of the events that still wait when the machine ends.
 pub fn report_leftovers(f: &Body<'_>) -> TokenStream {
-    TokenStream::from_iter([drop_raised(f), when(f.uses.trace, || deferred::drop_all(f))])
+    let deferred = when(f.uses.trace, || deferred::drop_all(f));
+    TokenStream::from_iter([trace::report_outputs(f), drop_raised(f), deferred])
 }

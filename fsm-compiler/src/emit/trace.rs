@@ -1,16 +1,18 @@
-//! What tells of a step: the `trace` block, and the marks for debuggers and coverage.
+//! What tells of a step: the `trace` block, the call of the recorder, and the marks for debuggers
+//! and coverage.
 
 use super::body::{Body, Time, event_lifetimes, lent_type};
-use super::helpers::{Function, Helper, Signature};
+use super::helpers::{Function, Helper, Signature, callee};
 use super::names::{NONE, SOME, ident};
-use super::{Emitter, Names, code, docs, when};
+use super::settling::HANDLE;
+use super::{Emitter, Names, code, docs, generics, number, recording, when};
 use crate::flow::BranchId;
 use crate::ids::FieldId;
 use crate::model::EventType;
 use crate::rust::token;
 use crate::spans;
 use fsm_chart::{ActivityId, ChildId, NamedTimerId, NodeId, TransitionId};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 /// A value of `fsm_core::Step`.
@@ -37,7 +39,7 @@ pub enum Step<'t> {
     Dropped(&'t str),
 }
 
-/// A call of the `trace` block, if there is one.
+/// Reports the step, if the machine is traced. The outputs that wait come before it.
 pub fn report(f: &Body<'_>, step: Step<'_>) -> TokenStream {
     report_with(f, step, &[])
 }
@@ -47,18 +49,93 @@ pub fn report_with(f: &Body<'_>, step: Step<'_>, borrowed: &[FieldId]) -> TokenS
     when(f.uses.trace, || call(f, value(f, step), borrowed))
 }
 
-/// The same in a call of a child, which borrows all that the trace names.
+/// The same in a call of a child, which borrows all that the trace names. That call may stand in the
+/// middle of a block, so the outputs go on waiting.
 pub fn report_in_call(f: &Body<'_>, step: Step<'_>) -> TokenStream {
-    report_with(f, step, f.model.traced_fields())
+    when(f.uses.trace, || run(f, Helper::Trace, Some(value(f, step)), &f.model.traced_fields()))
 }
 
+/// The same between two calls, where nothing can be awaited. A `trace` block that awaits misses it.
+#[cfg(feature = "run")]
+pub fn report_between_calls(f: &Body<'_>, step: Step<'_>) -> TokenStream {
+    let helper = match f.uses.trace && !callee(f, Helper::Trace).needs.awaits {
+        true => Helper::Trace,
+        false if f.uses.recorder => Helper::Record,
+        false => return TokenStream::new(),
+    };
+    TokenStream::from_iter([recording::look(f), run(f, helper, Some(value(f, step)), &[])])
+}
+
+/// Reports that a state is entered or left, which the recorder has to know first.
+pub fn report_move(f: &Body<'_>, step: Step<'_>) -> TokenStream {
+    when(f.uses.trace, || {
+        let (outputs, note) = (report_outputs(f), recording::note_move(f, step));
+        let report = run(f, Helper::Trace, Some(value(f, step)), &[]);
+        quote!(#outputs #note #report)
+    })
+}
+
+/// Reports the outputs of the code that has run since the last step.
+pub fn report_outputs(f: &Body<'_>) -> TokenStream {
+    when(traces_outputs(f), || run(f, Helper::TraceOutputs, None, &[]))
+}
+
+/// Reports the caller's event if it goes back in the variable `outcome`.
+pub fn report_returned(f: &Body<'_>) -> TokenStream {
+    when(f.uses.trace, || {
+        let (rt, name, report) = (&f.names.rt, event_name(f), call(f, quote!(step), &[]));
+        let event = if f.model.has_foreign_events() { quote!(_) } else { quote!(event) };
+        let mut step = quote!(#rt::returned(outcome, |#event| #name));
+        step = match callee(f, HANDLE).can_fail {
+            true => quote!(outcome.as_ref().and_then(|outcome| #step)),
+            false => quote!({ let outcome = &outcome; #step }),
+        };
+        quote!(let step = #step; if let #SOME(step) = step { #report })
+    })
+}
+
+/// Reports a step that is given as an expression.
 pub fn call(f: &Body<'_>, step: TokenStream, borrowed: &[FieldId]) -> TokenStream {
-    let fields = f.model.traced_fields().iter().map(|field| {
-        let name = &f.model[*field].name;
-        let place = if borrowed.contains(field) { quote!(*#name) } else { f.field(&name.ident) };
+    let outputs = when(traces_outputs(f), || run(f, Helper::TraceOutputs, None, borrowed));
+    TokenStream::from_iter([outputs, run(f, Helper::Trace, Some(step), borrowed)])
+}
+
+/// Calls a helper that takes the traced fields, after this argument.
+pub fn run(
+    f: &Body<'_>,
+    helper: Helper,
+    first: Option<TokenStream>,
+    borrowed: &[FieldId],
+) -> TokenStream {
+    let fields = f.model.traced_fields().into_iter().map(|field| {
+        let name = &f.model[field].name;
+        let place = if borrowed.contains(&field) { quote!(*#name) } else { f.field(&name.ident) };
         quote!(&#place)
     });
-    f.run(Helper::Trace, [step].into_iter().chain(fields))
+    f.run(helper, first.into_iter().chain(fields))
+}
+
+/// The parameters for those fields. The function uses only some, and the others aren't to be warned of.
+pub fn field_params(cx: &Emitter<'_>, is_used: impl Fn(FieldId) -> bool) -> Vec<TokenStream> {
+    let param = |field: FieldId| {
+        let (name, ty) = (&cx.model[field].name, lent_type(cx, &cx.model[field].ty));
+        if is_used(field) { quote!(#name: &#ty) } else { quote!(_: &#ty) }
+    };
+    cx.model.traced_fields().into_iter().map(param).collect()
+}
+
+pub fn traces_outputs(cx: &Emitter<'_>) -> bool {
+    cx.uses.trace && cx.model.has_outputs()
+}
+
+/// How many names the outputs may have.
+pub fn output_kinds(cx: &Emitter<'_>) -> Literal {
+    number(cx.model.outputs.len().max(1))
+}
+
+pub fn emitted_type(cx: &Emitter<'_>) -> TokenStream {
+    let (rt, kinds) = (&cx.names.rt, output_kinds(cx));
+    quote!(#rt::Emitted<#kinds>)
 }
 
 /// An error in the code that follows ends the whole step, so its caller is told beforehand what to
@@ -82,21 +159,57 @@ pub fn mark(f: &Body<'_>, branch: BranchId) -> TokenStream {
 }
 
 pub fn function(cx: &Emitter<'_>) -> Function {
-    let trace = cx.model.trace.as_ref().expect("only a machine with a trace calls it");
+    let (core, fields) = (&cx.names.core, field_params(cx, |_| true));
+    let Some(trace) = &cx.model.trace else {
+        let f = Body::new(cx).with_time(Time::Lent);
+        let record = recording::record(&f, &quote!(of(step)));
+        let params = [quote!(step: #core::Step)].into_iter().chain(fields);
+        return f.finish(Signature::new("trace").taking(params), record);
+    };
     // A logging macro would else make every function `async`, so here an `.await` has to show.
     let mut shows_await = false;
     token::walk(&cx.model[trace.block].code.tokens, &mut |token| shows_await |= token.is("await"));
-    let f = Body::new(cx).awaiting_if(shows_await).with_time(Time::Lent);
-    let (core, step) = (&cx.names.core, &trace.step);
+    let (f, step) = (Body::new(cx).awaiting_if(shows_await).with_time(Time::Lent), &trace.step);
     let signature = Signature { attrs: trace.attrs.to_token_stream(), ..Signature::new("trace") };
-    let fields = cx.model.traced_fields().iter().map(|&field| {
-        let (name, ty) = (&cx.model[field].name, lent_type(cx, &cx.model[field].ty));
-        quote!(#name: &#ty)
-    });
     let (touches, block) =
         (code::touch_unsure(&f, trace.block), code::block(&f, trace.block, None, true));
-    let params = [quote!(#step: #core::Step)].into_iter().chain(fields);
-    f.finish(signature.taking(params), quote!(#touches #block))
+    if !cx.uses.recorder {
+        let params = [quote!(#step: #core::Step)].into_iter().chain(fields);
+        return f.finish(signature.taking(params), quote!(#touches #block));
+    }
+    // The block's name for the step may be `_`, or that of a recorded field.
+    let record = recording::record(&f, &quote!(of(reported)));
+    let params = [quote!(reported: #core::Step)].into_iter().chain(fields);
+    f.finish(signature.taking(params), quote!(#record let #step = reported; #touches #block))
+}
+
+pub fn outputs_function(cx: &Emitter<'_>) -> Function {
+    let f = Body::new(cx).with_time(Time::Lent);
+    let (emitted, report) =
+        (f.emitted(), run(&f, Helper::Trace, Some(quote!(step)), &cx.model.traced_fields()));
+    f.finish(
+        Signature::new("trace_outputs").taking(field_params(cx, |_| true)),
+        quote!(while let #SOME(step) = #emitted.take() { #report }),
+    )
+}
+
+/// Gives `Beep` for the output `Beep`.
+pub fn output_name_function(cx: &Emitter<'_>) -> Function {
+    let (outputs, name) = (&cx.names.outputs, ident("__output_name"));
+    let (lifetimes, ty) = (generics::angled(outputs.lifetimes()), outputs.with_own_lifetimes());
+    let definition = if let EventType::Foreign(foreign) = &cx.model.output_type {
+        let text = foreign.text();
+        quote!(fn #name #lifetimes(_: &#ty) -> &'static str { #text })
+    } else {
+        let patterns = cx.model.outputs.iter().map(|variant| outputs.any_of(variant));
+        let texts = cx.model.outputs.iter().map(|variant| &variant.name.text);
+        quote! {
+            fn #name #lifetimes(output: &#ty) -> &'static str {
+                match *output { #(#patterns => #texts,)* }
+            }
+        }
+    };
+    Function::plain(name, definition)
 }
 
 /// Gives `on Coin` for the event `Coin`.
@@ -169,7 +282,8 @@ fn trigger(cx: &Emitter<'_>, id: TransitionId) -> TokenStream {
     quote!(trigger: #trigger)
 }
 
-fn event_name(f: &Body<'_>) -> TokenStream {
+/// The name of the event that the variable `event` holds or refers to.
+pub fn event_name(f: &Body<'_>) -> TokenStream {
     if let EventType::Foreign(ty) = &f.model.event_type {
         return ty.text().into_token_stream();
     }

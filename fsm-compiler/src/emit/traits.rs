@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::names::{DURATION, OK, OPTION, RESULT};
-use super::{Emitter, Names, generics, joined, patterns, pauses, when};
+use super::{Emitter, Names, generics, joined, patterns, pauses, recording, when};
 use crate::rust::{Type, lifetime, numbered_lifetime, with_lifetimes};
 use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
@@ -115,12 +115,13 @@ fn status(cx: &Emitter<'_>) -> TokenStream {
         }
     });
     let (header, is_idle) = (trait_impl(cx, &[], &[], &quote!(#core::Status)), is_idle(cx));
+    let engine_id = recording::engine_id_method(cx);
     quote! {
         #[automatically_derived]
         #header {
             fn is_finished(&self) -> bool { Self::is_finished(self) }
             fn is_idle(&self) -> bool { #is_idle }
-            #time
+            #time #engine_id
         }
     }
 }

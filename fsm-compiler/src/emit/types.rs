@@ -3,7 +3,7 @@
 use super::docs::{self, doc, doc_if_public};
 use super::messages::Messages;
 use super::names::PHANTOM;
-use super::{Emitter, Names, deferred, derives, generics, number, timers, when};
+use super::{Emitter, Names, deferred, derives, generics, number, recording, timers, when};
 use crate::ids::FieldId;
 use crate::model::EventType;
 use crate::plan::{Form, Part, Storage, Timer};
@@ -74,6 +74,9 @@ pub fn private_fields<'a>(cx: &'a Emitter<'_>, running: &[Timer]) -> Vec<Private
     if uses.defers {
         let ty = derives::holding(cx, deferred::queue_type(cx), derives::deferred_types(cx));
         add(&names.deferred, ty, quote!(#rt::Deferred::EMPTY));
+    }
+    if uses.recorder {
+        add(&names.recorder, recording::recorder_type(cx), quote!(#rt::Recorder::new()));
     }
     let unstored: Vec<_> = cx.layout.stored_params.iter().map(|is_stored| !is_stored).collect();
     let unused = generics::mentions(&cx.model.generics, &unstored);

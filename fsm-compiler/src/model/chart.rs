@@ -100,6 +100,7 @@ impl Model {
             invariants: &invariants,
             related: &self.related_patterns(),
             has_coverage: self.options.check,
+            has_recorder: self.options.tracing,
             has_updates: self.states.iter().any(|state| state.update.is_some())
                 || self.transitions.iter().any(|own| own.trigger == Trigger::Update),
             outputs: &outputs,

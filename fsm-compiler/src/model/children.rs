@@ -118,12 +118,8 @@ impl Model {
     /// those that the trace names.
     pub fn lent_to_call(&self, child: ChildId) -> Vec<FieldId> {
         let lender = self[child].lender;
-        let traced = self.traced_fields().iter().copied().filter(|&own| Some(own) != lender);
+        let traced = self.traced_fields().into_iter().filter(|&own| Some(own) != lender);
         lender.into_iter().chain(traced).collect()
-    }
-
-    pub fn traced_fields(&self) -> &[FieldId] {
-        self.trace.as_ref().map_or(&[], |trace| &self[trace.block].fields)
     }
 
     /// Code that calls a child names what the call borrows.

@@ -24,6 +24,7 @@ mod start;
 #[cfg(feature = "serde")]
 pub mod stored;
 mod timers;
+mod tracing;
 
 pub use entry::{Entered, Inside};
 pub use occasion::{Answer, Occasion, Selection};
@@ -58,6 +59,8 @@ pub struct Model {
     pub state_attrs: Attrs,
     pub error: Option<Type>,
     pub trace: Option<Trace>,
+    /// The fields that `#[fsm(tracing(…))]` lists, each with its name there.
+    pub recorded_fields: Vec<(FieldId, Name)>,
     pub claims: Vec<Claim>,
     pub tree: Vec<Node>,
     pub states: Vec<State>,
@@ -118,6 +121,7 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
         state_attrs,
         error,
         trace: None,
+        recorded_fields: Vec::new(),
         claims,
         tree: Vec::new(),
         states: Vec::new(),
@@ -136,6 +140,7 @@ pub fn build(machine: Machine, features: Features, found: &mut Diagnostics) -> M
     model.declare_events(events, found);
     model.declare_outputs(outputs, found);
     model.declare_timers(&bodies, found);
+    model.resolve_recorded_fields(found);
     model.resolve(trace, bodies, found);
     model.mark_shared();
     model.mark_failing_blocks();

@@ -5,10 +5,10 @@ use crate::rust::{Attrs, Setting, token};
 
 /// The three that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 19] = [
+const SETTINGS: [&str; 20] = [
     "allow", "warn", "deny", "was", "removed", "skip", "with",
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up",
-    "const_new", "feed", "run", "check",
+    "const_new", "feed", "run", "check", "tracing",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
 const LINTS: [&str; 15] = [
@@ -52,6 +52,7 @@ pub struct Options {
     pub const_new: bool,
     pub feed: bool,
     pub run: bool,
+    pub tracing: bool,
     /// Off without the feature of that name.
     pub check: bool,
 }
@@ -97,6 +98,7 @@ impl Options {
             const_new: false,
             feed: false,
             run: false,
+            tracing: false,
             check: false,
         };
         for setting in &attrs.settings {
@@ -114,6 +116,8 @@ impl Options {
                 b"feed" => options.feed = flag(setting, found),
                 b"run" => options.run = flag(setting, found),
                 b"check" => options.check = flag(setting, found),
+                // The model reads its list of fields.
+                b"tracing" => options.tracing = true,
                 _ => continue,
             }
             match attrs.setting(&name.text) {

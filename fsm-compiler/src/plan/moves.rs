@@ -104,7 +104,7 @@ impl<'m> Moves<'m> {
     /// does whatever is long and has several callers.
     pub fn is_inlined(&self, model: &Model, slots: &Slots, action: Action) -> bool {
         let Action { state, verb } = action;
-        let runs_no_code = model[state].children.size() == 0 && model.trace.is_none();
+        let runs_no_code = model[state].children.size() == 0 && !model.is_traced();
         match verb {
             Verb::Enter => {
                 let is_short = slots.of(state).len() < 2 && !model.tree.is_final(state);

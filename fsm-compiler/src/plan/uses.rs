@@ -22,7 +22,10 @@ pub struct Uses {
     pub children: bool,
     pub forwards: bool,
     pub invariants: bool,
+    /// Whether steps are reported, to a `trace` block or to the `tracing` crate.
     pub trace: bool,
+    /// Whether they go to the `tracing` crate.
+    pub recorder: bool,
     /// The number of tasks and listeners.
     pub activities: usize,
     /// Whether a runner may have to follow the machine's calls while they await.
@@ -72,7 +75,8 @@ impl Uses {
             children,
             forwards: model.transitions.iter().any(|own| own.forwards()),
             invariants: model.states.iter().any(|state| !state.invariants.is_empty()),
-            trace: model.trace.is_some(),
+            trace: model.is_traced(),
+            recorder: model.options.tracing,
             activities,
             watch: has_run && model.is_async && waits,
             histories: model.used_histories(),

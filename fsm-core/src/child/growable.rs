@@ -117,16 +117,16 @@ impl Listed {
     }
 }
 
-/// Whether the machine has a timer, or one of its children has, at any depth.
-const fn has_timers(chart: &Chart) -> bool {
+/// Whether the machine has a timer or a recorder, or one of its children has, at any depth.
+const fn counts_time(chart: &Chart) -> bool {
     let (transitions, mut own, mut child) = (chart.data.transitions, 0, 0);
     while own < transitions.len() && !matches!(transitions[own].trigger, Trigger::After) {
         own += 1;
     }
-    while child < chart.machines.len() && !has_timers(chart.machines[child]) {
+    while child < chart.machines.len() && !counts_time(chart.machines[child]) {
         child += 1;
     }
-    own < transitions.len() || child < chart.machines.len()
+    chart.data.has_recorder || own < transitions.len() || child < chart.machines.len()
 }
 
 fn nanos(time: Duration) -> i128 {
@@ -322,14 +322,14 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     }
 
     fn apply(&mut self, command: Command<'_>) {
-        let (lists, has_timers) = (&mut self.lists.0, const { has_timers(M::CHART) });
+        let (lists, counts_time) = (&mut self.lists.0, const { counts_time(M::CHART) });
         let before = lists.now;
         match command {
             #[cfg(all(feature = "run", feature = "std"))]
             Command::ForgetRunner => lists.changes = Changes::ALL,
             #[cfg(not(all(feature = "run", feature = "std")))]
             Command::ForgetRunner => {}
-            _ if !has_timers => return,
+            _ if !counts_time => return,
             Command::Pass(time) => return self.move_time(nanos(time), false),
             Command::Credit { ahead, back } => {
                 return self.move_time(nanos(ahead) - nanos(back), true);

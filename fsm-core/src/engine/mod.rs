@@ -110,9 +110,15 @@ impl<M: Status, S> Engine<M, S> {
     /// Adds a machine, which runs from the next tick on.
     pub fn register(&mut self, machine: M) -> MachineId {
         let id = self.indices.insert(self.ids.len());
+        self.push(id, machine);
+        id
+    }
+
+    /// Adds a machine whose id is in `indices` already.
+    fn push(&mut self, id: MachineId, mut machine: M) {
+        tell_id(&mut machine, Some(id));
         self.ids.push(id);
         self.machines.push(machine);
-        id
     }
 
     /// Removes a machine and returns it. No `exit` block runs.
@@ -122,7 +128,9 @@ impl<M: Status, S> Engine<M, S> {
         if let Some(&moved) = self.ids.get(index) {
             self.indices[moved] = index;
         }
-        Some(self.machines.swap_remove(index))
+        let mut machine = self.machines.swap_remove(index);
+        tell_id(&mut machine, None);
+        Some(machine)
     }
 
     /// The machine, if it is in the engine.
@@ -200,8 +208,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
         self.sink.set_source(id);
         let machine = new(&mut self.sink)?;
         core::mem::forget(reservation);
-        self.ids.push(id);
-        self.machines.push(machine);
+        self.push(id, machine);
         Ok(id)
     }
 
@@ -219,6 +226,13 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
 impl<M: Status + fmt::Debug, S> fmt::Debug for Engine<M, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+/// A machine with `#[fsm(tracing)]` records its id with each step.
+fn tell_id(machine: &mut impl Status, id: Option<MachineId>) {
+    if let Some(recorded) = machine.engine_id() {
+        *recorded = id;
     }
 }
 

@@ -63,8 +63,7 @@ impl<M: Status, S> Engine<M, S> {
         }
         self.indices = ids;
         for Entry { id, paused, machine } in machines {
-            self.ids.push(id);
-            self.machines.push(machine);
+            self.push(id, machine);
             if paused {
                 self.pause(id);
             }

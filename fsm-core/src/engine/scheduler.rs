@@ -203,7 +203,7 @@ impl<M: Status> Scheduler<M> {
     }
 
     pub fn is_finished(&self, index: usize) -> bool {
-        // A sleeping machine has a timer running, so it hasn't finished.
+        // A machine that has finished never sleeps.
         self.awake[index].get().is_some_and(M::is_finished)
     }
 
@@ -326,11 +326,13 @@ impl<M: Status> Chunk<'_, M> {
     #[inline(never)]
     fn skip_if_idle(&mut self, mask: u64, now: u64) {
         for offset in set_bits(mask) {
-            let Some(machine) = self.awake[offset].get().filter(|machine| machine.is_idle()) else {
+            let Some(machine) = self.awake[offset].get_mut().filter(|own| own.is_idle()) else {
                 continue;
             };
             *self.block.busy.get_mut() &= !bit(offset);
-            if let Some(timeout) = machine.next_timeout() {
+            let timeout =
+                machine.next_timeout().or_else(|| counts_time(machine).then_some(Duration::MAX));
+            if let Some(timeout) = timeout {
                 let deadline =
                     now.saturating_add(u64::try_from(timeout.as_nanos()).unwrap_or(NEVER));
                 self.asleep[offset] =
@@ -340,6 +342,12 @@ impl<M: Status> Chunk<'_, M> {
             }
         }
     }
+}
+
+/// A machine with `#[fsm(tracing)]` records its time, so it is owed time even with no timer running.
+#[inline]
+fn counts_time(machine: &mut impl Status) -> bool {
+    cfg!(feature = "tracing") && machine.engine_id().is_some() && !machine.is_finished()
 }
 
 /// The positions of the bits that are set, lowest first.

@@ -1,6 +1,6 @@
 //! `defmt::Format` for what a machine is made of, so that the machine can derive it.
 
-use super::{Activities, Deferred, History, PendingDone, Slot, Timers};
+use super::{Activities, Deferred, History, PendingDone, Recorder, Slot, Timers};
 use crate::StateId;
 use crate::child::{Bounded, Single};
 use defmt::{Format, Formatter, write};
@@ -24,6 +24,12 @@ fn states<Id: StateId>(f: Formatter<'_>, has: impl Fn(Id) -> bool) {
 impl<const SLOTS: usize, S: Slot> Format for Timers<SLOTS, S> {
     fn format(&self, f: Formatter<'_>) {
         list(f, (0..SLOTS).map(|slot| self.time_left(slot)));
+    }
+}
+
+impl<const WORDS: usize> Format for Recorder<WORDS> {
+    fn format(&self, f: Formatter<'_>) {
+        write!(f, "{=usize}", self.instance);
     }
 }
 

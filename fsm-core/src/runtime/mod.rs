@@ -11,6 +11,7 @@ pub mod chart;
 pub mod checking;
 pub mod child;
 mod deferred;
+mod emitted;
 mod errors;
 #[cfg(feature = "defmt")]
 mod formatting;
@@ -19,6 +20,7 @@ mod pending_done;
 mod poison;
 mod queue;
 mod raised;
+pub mod recording;
 mod requests;
 #[cfg(feature = "run")]
 pub mod run;
@@ -39,6 +41,7 @@ pub use bytes::{ByteSet, ByteSetBuilder, Input, ShiftTable, ShiftTableBuilder};
 pub use catching::Catching;
 pub use child::{CallPart, Child, FamilyMember, Kind, NothingLent};
 pub use deferred::{Deferred, Origin, Reason};
+pub use emitted::{Emitted, emit_traced};
 pub use errors::Errors;
 pub use fsm_chart::{Node, Work, impossible};
 #[cfg(not(any(feature = "run", feature = "check")))]
@@ -53,6 +56,7 @@ pub use history::History;
 pub use pending_done::PendingDone;
 pub use poison::{PoisonedBy, StateOption};
 pub use raised::{Growing, Raised, Signal, has_unlimited_children};
+pub use recording::Recorder;
 pub use requests::Requests;
 #[cfg(feature = "run")]
 pub use run::wrap;
@@ -68,7 +72,7 @@ pub use {defmt, formatting::format_name};
 
 #[cfg(feature = "check")]
 pub use crate::check::hooks::{given, is_checking, left, took, updates};
-use crate::{Outcome, StateId, UnknownState};
+use crate::{Outcome, StateId, Step, UnknownState};
 
 /// `T` under a name that lints don't know.
 pub type Same<T> = T;
@@ -153,6 +157,17 @@ pub fn parse_state<Id: StateId>(name: &str) -> Result<Id, UnknownState> {
 /// `Coin` from `on Coin`.
 pub fn event_name(trigger: &'static str) -> &'static str {
     trigger.strip_prefix("on ").unwrap_or(trigger)
+}
+
+/// What a trace is told if the event goes back to its caller.
+#[inline]
+pub fn returned<E>(outcome: &Outcome<E>, name: fn(&E) -> &'static str) -> Option<Step> {
+    match outcome {
+        Outcome::Unhandled(event) => Some(Step::EventUnhandled { event: name(event) }),
+        Outcome::Rejected(event) => Some(Step::EventRejected { event: name(event) }),
+        Outcome::Full(event) => Some(Step::EventFull { event: name(event) }),
+        Outcome::Transitioned | Outcome::Stayed | Outcome::Deferred => None,
+    }
 }
 
 #[cfg(not(feature = "check"))]

@@ -240,5 +240,6 @@ fn headers(random: &mut Rng, richness: f64, parent: Option<Headers>) -> Headers 
         is_async: parent.map_or(draw(richness * 0.5), |parent| parent.is_async && draw(0.6)),
         queue: draw(0.1).then_some(queue),
         deferred: draw(0.6).then_some(deferred),
+        has_tracing: draw(richness * 0.5),
     }
 }

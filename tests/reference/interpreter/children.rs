@@ -24,6 +24,7 @@ pub struct Link<'c> {
     parent: Option<(Rc<Link<'c>>, &'c Block, u8)>,
     /// Whether an output has reached the caller. A runner wants to know.
     pub has_emitted: Cell<bool>,
+    pub untraced_outputs: Cell<usize>,
 }
 
 impl<'c> Link<'c> {
@@ -31,7 +32,8 @@ impl<'c> Link<'c> {
         let mut children = chart.family().into_iter().flat_map(|chart| &chart.children);
         let grows = children.any(|child| matches!(child.form, Form::Unbounded));
         let room = chart.headers.queue.unwrap_or(DEFAULT_ROOM);
-        Link { raised: RefCell::default(), room, grows, parent, has_emitted: Cell::new(false) }
+        let (raised, has_emitted, untraced_outputs) = Default::default();
+        Link { raised, room, grows, parent, has_emitted, untraced_outputs }
     }
 
     pub fn raise(&self, raised: Raised) {
@@ -42,6 +44,7 @@ impl<'c> Link<'c> {
     }
 
     pub fn emit(&self, output: u8) {
+        self.untraced_outputs.set(self.untraced_outputs.get() + 1);
         let Some((parent, arm, key)) = &self.parent else {
             self.has_emitted.set(true);
             return world::log(format!("output {output}"));
@@ -111,7 +114,7 @@ impl<'c> Machine<'c> {
         if is_full || self.children.contains_key(&(id, key)) {
             return false;
         }
-        self.trace(format!("start {name}"));
+        self.trace_in_call(format!("start {name}"));
         let context = with.map_or(&self.context, |field| &self.fields[field]).clone();
         let link = Link::new(chart, Some((self.link.clone(), emits, key)));
         let (time, block) = (self.time.clone(), format!("child {name}"));
@@ -134,7 +137,7 @@ impl<'c> Machine<'c> {
 
     pub(super) fn stop_child(&mut self, address: Address) -> Option<Self> {
         if self.children.contains_key(&address) {
-            self.trace(format!("stop {}", self.chart.children[address.0].name));
+            self.trace_in_call(format!("stop {}", self.chart.children[address.0].name));
         }
         self.with_child(address, Machine::stop);
         self.children.remove(&address)

@@ -122,7 +122,7 @@ impl Machine<'_> {
                     match self.send(address, event) {
                         outcome if is_noted => answer(&outcome),
                         Outcome::Rejected(_) | Outcome::Unhandled(_) | Outcome::Full(_) => {
-                            self.trace(format!("drop {}", VARIANTS[variant]));
+                            self.trace_in_call(format!("drop {}", VARIANTS[variant]));
                         }
                         Outcome::Transitioned | Outcome::Stayed | Outcome::Deferred => {}
                     }

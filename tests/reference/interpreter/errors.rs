@@ -83,7 +83,12 @@ impl Machine<'_> {
     }
 
     fn report(&mut self, state: StateId, block: &str, fault: Fault) -> Failure {
-        self.trace(format!("{block} failed in {}", self.chart.state_name(state)));
+        let line = format!("{block} failed in {}", self.chart.state_name(state));
+        if block.starts_with("child") {
+            self.trace_in_call(line)
+        } else {
+            self.trace(line)
+        }
         self.errors.number(state, fault)
     }
 

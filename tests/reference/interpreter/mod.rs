@@ -124,6 +124,12 @@ impl<'c> Machine<'c> {
         self.begin_call();
         self.settle();
         let outcome = self.offer(event);
+        match outcome {
+            Outcome::Unhandled(_) => self.trace_event("unhandled", event),
+            Outcome::Rejected(_) => self.trace_event("rejected", event),
+            Outcome::Full(_) => self.trace_event("no room for", event),
+            Outcome::Transitioned | Outcome::Stayed | Outcome::Deferred => {}
+        }
         // A child that gave a forwarded event back may have moved all the same.
         if self.chart.transitions.iter().any(|it| matches!(it.trigger, Trigger::Forward(..))) {
             self.reconsider_guarded_deferrals();
@@ -222,6 +228,7 @@ impl<'c> Machine<'c> {
     fn stop(&mut self) {
         self.errors.are_final = true;
         self.exit_all(&self.active.clone());
+        self.trace_outputs();
         self.drop_queued();
     }
 
@@ -253,6 +260,20 @@ impl<'c> Machine<'c> {
     }
 
     fn trace(&self, line: String) {
+        self.trace_outputs();
+        self.trace_in_call(line);
+    }
+
+    /// Outputs are traced when the code that gave them has ended.
+    fn trace_outputs(&self) {
+        let is_declared = matches!(self.chart.headers.outputs, Some(Outputs::Declared));
+        for _ in 0..self.link.untraced_outputs.take() {
+            self.trace_in_call(format!("emit {}", if is_declared { "Out" } else { "u8" }));
+        }
+    }
+
+    /// For a call of a child, which may stand in the middle of a block.
+    fn trace_in_call(&self, line: String) {
         if self.chart.headers.has_trace {
             let fields =
                 self.chart.fields_of(MACHINE).into_iter().map(|own| self.fields[own].get());

@@ -33,6 +33,11 @@ pub struct Waiting {
 
 impl Machine<'_> {
     pub(super) fn settle(&mut self) {
+        self.take_further_steps();
+        self.trace_outputs();
+    }
+
+    fn take_further_steps(&mut self) {
         let mut count = StepCount::default();
         loop {
             self.offer_errors();

@@ -144,7 +144,7 @@ impl Machine<'_> {
             (Work::Task(input), Source::Task(task)) => {
                 let task = task.clone();
                 if matches!(*task.borrow(), Task::Unstarted) {
-                    owner.trace(format!("start task {}", VARIANTS[variant]));
+                    owner.trace_in_call(format!("start task {}", VARIANTS[variant]));
                     task.replace(Task::Running(world::job(
                         label,
                         owner.value(*input, &Locals::new()),

@@ -171,6 +171,7 @@ impl<'c> Machine<'c> {
 
     fn reject(&self, transition: &Transition, selection: &mut Selection<'c>) {
         selection.is_rejected = true;
+        self.trace_outputs();
         if !matches!(transition.trigger, Trigger::Always) {
             self.trace(format!("{} rejects", self.chart.state_name(transition.source)));
         }

@@ -10,7 +10,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 /// The type of every field and context. It isn't `Clone`, so a field has to be moved.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Datum(pub u8);
 
 impl Datum {
@@ -96,6 +96,7 @@ pub fn restored<M: Serialize + for<'de> Deserialize<'de>>(machine: &M) -> M {
 
 /// Prints the logs for the test to read, with an empty line after each.
 pub fn print_logs(seed: u64, abilities: Abilities, drive: &dyn Fn(&mut Script)) {
+    let _audit = tracing::subscriber::set_default(super::audit::Audit);
     for run in 0..script::RUNS {
         println!("{}\n", script::log(seed, run, abilities, drive).join("\n"));
     }

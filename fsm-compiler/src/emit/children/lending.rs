@@ -4,7 +4,7 @@ use super::member::method_name;
 use crate::emit::body::Body;
 use crate::emit::helpers::Helper;
 use crate::emit::names::Placed;
-use crate::emit::{Emitter, errors, pauses, trace, when};
+use crate::emit::{Emitter, errors, pauses, recording, trace, when};
 use crate::rust::token::stream;
 use crate::rust::{Name, Type};
 use crate::spans;
@@ -27,8 +27,8 @@ pub struct Child<'a> {
 
 /// Every call borrows the fields that the trace names, and this counts as a use of them.
 fn touch_traced(cx: &Emitter<'_>) -> TokenStream {
-    let fields = cx.model.traced_fields().iter().filter(|_| !cx.model.is_fallible());
-    let names = fields.map(|&field| &cx.model[field].name);
+    let fields = cx.model.traced_fields().into_iter().filter(|_| !cx.model.is_fallible());
+    let names = fields.map(|field| &cx.model[field].name);
     quote!(#(let _ = &#names;)*)
 }
 
@@ -162,10 +162,11 @@ impl<'a> Child<'a> {
         let (mut method, watch) = (method_name(f, method), self.watch(f));
         method.set_span(*span);
         let dot_await = f.dot_await();
-        quote_spanned! {*span=>
+        let call = quote_spanned! {*span=>
             <#ty as #rt::Child<_, _, _>>::#method(#arguments, (#context, &mut #sink, #report #(.watched(#watch))*))
                 #dot_await
-        }
+        };
+        recording::in_child_span(f, self, call)
     }
 
     fn report_failure(&self, f: &Body<'_>) -> TokenStream {

@@ -150,7 +150,8 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
         true => quote!(command.pausable_timers(&mut self.#timers, &paused);),
         false => quote!(command.timers(&mut self.#timers);),
     });
-    let flags = pause_flags(cx);
+    let (flags, recorder) = (pause_flags(cx), &cx.names.recorder);
+    let recorder = when(cx.uses.recorder, || quote!(command.recorder(&mut self.#recorder);));
     let children =
         each_holder(&Body::new(cx), Mode::Mutable, |Child { id, name, holder, placed, .. }| {
             let method = Ident::new(
@@ -166,7 +167,7 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
         });
     when(
         cx.plan.keeps_time(),
-        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #children }),
+        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #recorder #children }),
     )
 }
 

@@ -5,7 +5,6 @@ mod root;
 
 use super::body::{Body, Time};
 use super::children::Child;
-use super::helpers::{self, Helper};
 use super::names::{ERR, NONE, OK, OPTION, PHANTOM, Placed, SOME};
 use super::traits::{self, Context};
 use super::walk::{self, Visit};
@@ -140,9 +139,7 @@ impl<'a> Runner<'a> {
     fn task_slot(&self, task: ActivityId) -> TokenStream {
         let (cx, own, context) = (self.cx, &self.cx.model[task], &self.context.ty);
         let f = Body::new(cx).without_self().with_time(Time::BetweenCalls);
-        // Futures are made between steps, where nothing can be awaited.
-        let can_report = cx.uses.trace && !helpers::callee(cx, Helper::Trace).needs.awaits;
-        let report = when(can_report, || trace::report(&f, trace::Step::StartTask(task)));
+        let report = trace::report_between_calls(&f, trace::Step::StartTask(task));
         let (borrow, future) =
             (borrows::for_code(&f, own.future, Mode::Mutable), activities::future(&f, task));
         let kept = if cx.chart.activities[task.index()].borrows_context {

@@ -8,7 +8,7 @@ use super::{FamilyMember, Holder};
 use crate::Status;
 use crate::runtime::activities::Ticket;
 use crate::runtime::time::difference;
-use crate::runtime::{Activities, Activity, Slot, Time, Timer, Timers, Wait};
+use crate::runtime::{Activities, Activity, Recorder, Slot, Time, Timer, Timers, Wait};
 use core::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -217,7 +217,18 @@ impl Command<'_> {
         }
     }
 
-    /// The same where timers may be paused. The list has an item for each slot.
+    #[inline]
+    pub fn recorder<const WORDS: usize>(self, recorder: &mut Recorder<WORDS>) {
+        match self {
+            Command::Pass(time) => recorder.shift(time, Duration::ZERO),
+            Command::Shift { ahead, back, .. } | Command::Credit { ahead, back } => {
+                recorder.shift(ahead, back);
+            }
+            _ => {}
+        }
+    }
+
+    /// The same as `timers` where they may be paused. The list has an item for each slot.
     #[inline]
     pub fn pausable_timers<const SLOTS: usize>(
         self,

@@ -1,0 +1,89 @@
+//! Who hears of a machine's steps, and which fields go with them.
+
+use super::Model;
+use crate::diagnostics::{Diagnostics, Suggestion, closest};
+use crate::ids::FieldId;
+use crate::rust::{Name, token};
+use fsm_chart::MACHINE;
+
+impl Model {
+    pub fn is_traced(&self) -> bool {
+        self.trace.is_some() || self.options.tracing
+    }
+
+    /// The fields that the `trace` block names or that are recorded, in written order.
+    pub fn traced_fields(&self) -> Vec<FieldId> {
+        let named = self.trace.as_ref().map_or(&[][..], |trace| &self[trace.block].fields);
+        let is_traced = |field: &FieldId| named.contains(field) || self.is_recorded(*field);
+        self[MACHINE].fields.filter(is_traced).collect()
+    }
+
+    pub fn is_recorded(&self, field: FieldId) -> bool {
+        self.recorded_fields.iter().any(|own| own.0 == field)
+    }
+
+    /// Reads the list in `#[fsm(tracing(…))]`.
+    pub(super) fn resolve_recorded_fields(&mut self, found: &mut Diagnostics) {
+        const USAGE: &str =
+            "`tracing` takes the names of the machine's fields, as in `tracing(id)`";
+        let Some(setting) = self[MACHINE].attrs.setting("tracing") else { return };
+        let items = match &setting.value[..] {
+            [] => Vec::new(),
+            [list] if list.is_parens() => token::list(list.children()),
+            other => return error!(found, token::site(other), "{USAGE}"),
+        };
+        let mut recorded = Vec::<(FieldId, Name)>::new();
+        for item in items {
+            let Some(name) = item.first().filter(|_| item.len() == 1).and_then(|own| own.name())
+            else {
+                let site = if item.is_empty() { setting.name.site() } else { token::site(item) };
+                error!(found, site, "{USAGE}");
+                continue;
+            };
+            match self.recordable_field(&name, found) {
+                Some(field) if recorded.iter().any(|own| own.0 == field) => {
+                    error!(found, name.site(), "`{name}` is listed twice; keep one");
+                }
+                Some(field) => recorded.push((field, name)),
+                None => {}
+            }
+        }
+        self.recorded_fields = recorded;
+    }
+
+    fn recordable_field(&self, name: &Name, found: &mut Diagnostics) -> Option<FieldId> {
+        let mut fields = self[MACHINE].fields;
+        let own = fields.find(|&field| self[field].name.text == name.text);
+        let site = name.site();
+        match own {
+            Some(field) if self[field].child.is_some() => error!(
+                found,
+                site,
+                "`{name}` is a child, which records its own steps; give its machine `tracing`"
+            ),
+            Some(_) if name.is("message") => error!(
+                found,
+                site, "`message` is the text of every recorded step; give the field another name"
+            ),
+            Some(field) => return Some(field),
+            None if self.fields.iter().any(|field| field.name.text == name.text) => error!(
+                found,
+                site,
+                "`{name}` belongs to a state, and isn't there for every step; declare it in the \
+                 machine, or log it in a block"
+            ),
+            None if self.lost.declarations => {}
+            None => {
+                let names = Vec::from_iter(self[MACHINE].fields.map(|own| &*self[own].name.text));
+                let advice = format_args!("declare it in the machine, as in `let {name}: u32;`");
+                error!(
+                    found,
+                    site,
+                    "no field `{name}`; {}",
+                    Suggestion(closest(&name.text, &names), advice)
+                );
+            }
+        }
+        None
+    }
+}
