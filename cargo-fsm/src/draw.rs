@@ -1,9 +1,10 @@
 //! `cargo fsm draw`.
 
 use crate::charts::{Machine, Selection};
-use crate::picture::{self, Format};
+use crate::picture::{self, Format, folds};
 use crate::source::{self, BOM, Source};
 use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -21,6 +22,12 @@ pub struct Arguments {
     /// Show only states and triggers
     #[arg(long)]
     brief: bool,
+    /// Leave out what lies inside these states
+    #[arg(long, value_name = "STATE", value_delimiter = ',')]
+    fold: Vec<String>,
+    /// Fold the inner states of a large chart, as the page does
+    #[arg(long)]
+    overview: bool,
     /// Write nothing, and fail if a picture is missing or stale
     #[arg(long)]
     check: bool,
@@ -35,6 +42,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             bail!("there is no `state_machine!` in these files, outside a `macro_rules!`")
         }
         _ => {}
+    }
+    for name in &arguments.fold {
+        let is_known = machines.iter().any(|machine| folds::named(&machine.model, name).is_some());
+        ensure!(is_known, "can't fold `{name}`: no state of that name has others inside it");
     }
     let out = &arguments.out;
     let by_name = Format::ALL
@@ -56,7 +67,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         false => out.join(format!("{}.{extension}", machine.name.file_stem())),
     };
     for machine in &machines {
-        let text = picture::draw(&machine.model, format, arguments.brief);
+        let model = &machine.model;
+        let mut folded = if arguments.overview { folds::overview(model) } else { BTreeSet::new() };
+        folded.extend(arguments.fold.iter().filter_map(|name| folds::named(model, name)));
+        let text = picture::draw(model, format, arguments.brief, &folded);
         let text = text.with_context(|| format!("can't draw `{}`", machine.name));
         if let Err(error) = text.and_then(|text| deliver(&text, &file_of(machine), arguments.check))
         {

@@ -1,5 +1,6 @@
 //! `cargo fsm` reads the charts in source files. It never builds or runs the code around them.
 
+mod brackets;
 mod calls;
 mod charts;
 mod draw;
@@ -8,6 +9,7 @@ mod format;
 mod names;
 mod package;
 mod picture;
+mod recording;
 mod source;
 mod view;
 
@@ -28,7 +30,7 @@ enum Command {
     Fmt(format::Arguments),
     /// Writes a picture of each machine
     Draw(draw::Arguments),
-    /// Serves a page on which to walk through the charts
+    /// Serves a page on which to walk through the charts, or to watch them run
     View(view::Arguments),
 }
 
@@ -37,7 +39,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Fmt(arguments) => format::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
-        Command::View(arguments) => view::run(&arguments),
+        Command::View(arguments) => view::run(arguments),
     };
     result.unwrap_or_else(|error| {
         source::report(&error);

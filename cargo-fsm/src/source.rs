@@ -1,5 +1,6 @@
 //! A source file, and errors that point into it.
 
+use crate::brackets::{self, Imbalance};
 use crate::calls::{self, Call};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result};
@@ -48,10 +49,15 @@ impl Source {
             return Ok(Vec::new());
         }
         self.text.parse().map(calls::find).map_err(|error: proc_macro2::LexError| {
-            self.error(
-                error.span().byte_range(),
-                "this is no Rust: a stray character, or a bracket, quote or comment that is never closed",
-            )
+            let place = error.span().byte_range();
+            let is_bracket = self.text[place.start..].starts_with(['(', ')', '[', ']', '{', '}']);
+            match is_bracket.then(|| brackets::imbalance(&self.text)).flatten() {
+                Some(Imbalance { place, message }) => self.error(place, &message),
+                None => self.error(
+                    place,
+                    "this is no Rust: a stray character, or a quote or comment that is never closed",
+                ),
+            }
         })
     }
 

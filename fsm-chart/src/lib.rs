@@ -31,7 +31,7 @@ pub use chart::{
     Logic, Named, NamedTimer, Pause, Raise, Raised, Related, State, Times, Transition, Trigger,
 };
 pub use ids::{
-    ActivityId, ActivityIds, ChildId, ChildIds, EventId, EventIds, MACHINE, NamedTimerId,
+    ActivityId, ActivityIds, BranchId, ChildId, ChildIds, EventId, EventIds, MACHINE, NamedTimerId,
     NamedTimerIds, NodeId, NodeIds, TransitionId, TransitionIds,
 };
 pub use impossible::{Array, at, at_mut, impossible};

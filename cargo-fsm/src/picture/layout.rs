@@ -2,11 +2,12 @@
 //!
 //! All text is set in a fixed-width font, so its size is known without the font.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use ferrigura_elk::json::{JsonEdge, JsonLabel, JsonNode, LayoutOptions};
-use fsm_chart::diagram::{Diagram, Escape};
-use fsm_chart::{Kind, MACHINE, NodeId, Tree};
+use fsm_chart::diagram::{Diagram, Escape, InnerLine};
+use fsm_chart::{BranchId, ChildId, Kind, MACHINE, NodeId, Tree};
 use std::collections::HashMap;
+use std::panic::{self, AssertUnwindSafe};
 use unicode_width::UnicodeWidthStr;
 
 pub const LINE: f64 = 14.0;
@@ -41,16 +42,24 @@ pub struct StateBox {
     pub state: NodeId,
     pub area: Area,
     pub title: String,
+    pub items: Vec<Item>,
+}
+
+/// Lines of text that belong together, and what they stand for.
+#[derive(Default)]
+pub struct Item {
     pub lines: Vec<String>,
+    pub branch: Option<BranchId>,
+    pub child: Option<ChildId>,
 }
 
 #[derive(Default)]
 pub struct Route {
     /// Unless it is an `initial` or a history's default.
-    pub ends: Option<(NodeId, NodeId)>,
+    ends: Option<(NodeId, NodeId)>,
     pub points: Vec<(f64, f64)>,
     pub label: Area,
-    pub lines: Vec<String>,
+    pub items: Vec<Item>,
     is_turned: bool,
 }
 
@@ -81,8 +90,8 @@ pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
 
 fn with_indents(diagram: Diagram<'_>, indents: &[f64]) -> Result<Layout> {
     let mut graph = Graph { diagram, indents, edges: HashMap::new(), layout: Layout::default() };
-    for owner in diagram.chart.nodes() {
-        for &target in diagram.initial(owner) {
+    for owner in diagram.nodes() {
+        for target in diagram.initial(owner) {
             match diagram.chart.is_history(owner) {
                 true => graph.add_edge(owner, target, Route::default()),
                 false => {
@@ -92,10 +101,14 @@ fn with_indents(diagram: Diagram<'_>, indents: &[f64]) -> Result<Layout> {
         }
     }
     for arrow in diagram.arrows() {
-        let mut label = String::new();
-        diagram.write_label(arrow, &PLAIN, &mut label)?;
-        let (ends, lines) = (Some((arrow.source, arrow.target)), wrapped(&label, LONGEST_LABEL));
-        graph.add_edge(arrow.source, arrow.target, Route { ends, lines, ..Route::default() });
+        let mut route = Route { ends: Some((arrow.source, arrow.target)), ..Route::default() };
+        for branch in diagram.branches_of(arrow) {
+            let mut text = String::new();
+            diagram.write_branch(branch, &PLAIN, &mut text)?;
+            let lines = wrapped(&text, LONGEST_LABEL);
+            route.items.push(Item { lines, branch: Some(branch), child: None });
+        }
+        graph.add_edge(arrow.source, arrow.target, route);
     }
     let machine = graph.node(MACHINE)?;
     let mut root = JsonNode { id: "root".into(), children: vec![machine], ..JsonNode::default() };
@@ -104,9 +117,19 @@ fn with_indents(diagram: Diagram<'_>, indents: &[f64]) -> Result<Layout> {
         ("hierarchyHandling", "INCLUDE_CHILDREN"),
         ("padding", "[top=1,left=1,bottom=1,right=1]"),
     ]));
-    let placed = ferrigura_elk::layout(&root, false).context("can't lay this chart out")?;
+    let placed = without_panic(|| Ok(ferrigura_elk::layout(&root, false)?))
+        .context("can't lay this chart out; a brief picture, or other folds, may work")?;
     graph.layout.place(&placed.graph.children[0], Area::default(), &mut 0);
     Ok(graph.layout)
+}
+
+/// The library panics where the Java that it was ported from throws.
+fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        let message = message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(anyhow!("the layout library panicked: {message}"))
+    })
 }
 
 fn options(own: &[(&str, &str)]) -> LayoutOptions {
@@ -145,17 +168,25 @@ fn wrapped(text: &str, longest: usize) -> Vec<String> {
     lines.iter().map(|line| line.trim_end().to_owned()).collect()
 }
 
-fn width(lines: &[String]) -> f64 {
-    (lines.iter().map(|line| line.width()).max().unwrap_or(0) as f64 * LETTER).ceil()
+fn lines(items: &[Item]) -> impl Iterator<Item = &str> {
+    items.iter().flat_map(|item| &item.lines).map(String::as_str)
+}
+
+fn width(items: &[Item]) -> f64 {
+    (lines(items).map(|line| line.width()).max().unwrap_or(0) as f64 * LETTER).ceil()
+}
+
+fn height(items: &[Item]) -> f64 {
+    lines(items).count() as f64 * LINE
 }
 
 impl StateBox {
-    fn text_width(&self) -> f64 {
-        width(&self.lines).max((self.title.width() as f64 * TITLE_LETTER).ceil())
+    pub fn text_width(&self) -> f64 {
+        width(&self.items).max((self.title.width() as f64 * TITLE_LETTER).ceil())
     }
 
     pub fn header_height(&self) -> f64 {
-        TITLE + if self.lines.is_empty() { 0.0 } else { self.lines.len() as f64 * LINE + MARGIN }
+        TITLE + if self.items.is_empty() { 0.0 } else { height(&self.items) + MARGIN }
     }
 }
 
@@ -171,16 +202,16 @@ impl Graph<'_> {
         route.is_turned = source != around
             && target != around
             && chart.child_towards(around, target).0 < chart.child_towards(around, source).0
-            && !chart.is_leaf(chart.child_towards(around, source));
+            && !self.diagram.is_leaf(chart.child_towards(around, source));
         let (source, target) = if route.is_turned { (target, source) } else { (source, target) };
         self.add_edge_in(around, format!("s{}", source.0), target, route);
     }
 
     fn add_edge_in(&mut self, state: NodeId, source: String, target: NodeId, route: Route) {
         let label = JsonLabel {
-            text: Some(route.lines.concat()),
-            width: Some(width(&route.lines) + 10.0),
-            height: Some(route.lines.len() as f64 * LINE + 6.0),
+            text: Some(lines(&route.items).collect()),
+            width: Some(width(&route.items) + 10.0),
+            height: Some(height(&route.items) + 6.0),
             layout_options: Some([("elk.edgeLabels.inline".into(), "true".into())].into()),
             ..JsonLabel::default()
         };
@@ -188,23 +219,31 @@ impl Graph<'_> {
             id: self.layout.routes.len().to_string(),
             sources: vec![source],
             targets: vec![format!("s{}", target.0)],
-            labels: Vec::from_iter((!route.lines.is_empty()).then_some(label)),
+            labels: Vec::from_iter((!route.items.is_empty()).then_some(label)),
             ..JsonEdge::default()
         });
         self.layout.routes.push(route);
     }
 
     fn node(&mut self, state: NodeId) -> Result<JsonNode> {
-        let (diagram, mut lines) = (self.diagram, String::new());
-        diagram.write_inner_lines(state, &PLAIN, &mut lines)?;
+        let (diagram, mut items) = (self.diagram, Vec::new());
+        for line in diagram.inner_lines(state) {
+            let mut text = String::new();
+            diagram.write_inner_line(line, &PLAIN, &mut text)?;
+            let item = Item { lines: wrapped(&text, LONGEST_LINE), ..Item::default() };
+            items.push(match line {
+                InnerLine::Stay(branch) => Item { branch: Some(branch), ..item },
+                InnerLine::Child(child) => Item { child: Some(child), ..item },
+                _ => item,
+            });
+        }
         let own = &diagram.chart.states[state.index()];
         let title = match own.node.kind {
             Kind::History => format!("H {}", own.name),
             Kind::DeepHistory => format!("H* {}", own.name),
             _ => own.name.to_owned(),
         };
-        let own =
-            StateBox { state, area: Area::default(), title, lines: wrapped(&lines, LONGEST_LINE) };
+        let own = StateBox { state, area: Area::default(), title, items };
         let ends = self.layout.routes.iter().filter_map(|route| route.ends);
         let arrows = ends.filter(|&(source, target)| source == state || target == state).count();
         let width = (own.text_width() + 2.0 * MARGIN).max(60.0).max(arrows as f64 * 14.0);
@@ -212,7 +251,7 @@ impl Graph<'_> {
         self.layout.boxes.push(own);
 
         let mut node = JsonNode { id: format!("s{}", state.0), ..JsonNode::default() };
-        if !diagram.initial(state).is_empty() && !diagram.chart.is_history(state) {
+        if diagram.initial(state).next().is_some() && !diagram.chart.is_history(state) {
             let id = format!("start{}", state.0);
             node.children.push(JsonNode {
                 id,
@@ -295,4 +334,11 @@ impl Area {
         let [x, y, width, height] = numbers.map(Option::unwrap_or_default);
         Area { x: self.x + x, y: self.y + y, width, height }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_panic_becomes_an_error_with_its_message() {
+    let error = without_panic::<()>(|| panic!("no layer {}", String::from("3"))).unwrap_err();
+    assert_eq!(error.to_string(), "the layout library panicked: no layer 3");
 }

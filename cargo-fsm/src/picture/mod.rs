@@ -1,13 +1,15 @@
 //! A machine as SVG, Mermaid or DOT.
 
+pub mod folds;
 mod layout;
 mod svg;
 
 use anyhow::Result;
 use fsm_chart::diagram::{Diagram, Notes};
-use fsm_chart::{ChildId, NodeId, TransitionId};
-use fsm_compiler::model::{Model, State, Transition};
+use fsm_chart::{BranchId, ChildId, NodeId};
+use fsm_compiler::model::{Child, Model, State, Transition};
 use fsm_compiler::rust::{Code, Type, text};
+use std::collections::BTreeSet;
 
 const LONGEST_ACTION: usize = 44;
 
@@ -18,12 +20,16 @@ pub enum Format {
     Dot,
 }
 
-struct Details {
+struct Details<'d> {
     is_brief: bool,
-    /// By state, by transition and branch, and by child.
+    folded: &'d BTreeSet<NodeId>,
+    /// By state.
     lines: Vec<Vec<String>>,
+    /// By transition and branch.
     actions: Vec<Vec<Option<String>>>,
+    /// These two are by child.
     machines: Vec<String>,
+    arms: Vec<Vec<String>>,
 }
 
 impl Format {
@@ -36,25 +42,34 @@ impl Format {
     ];
 }
 
-pub fn draw(model: &Model, format: Format, is_brief: bool) -> Result<String> {
+pub fn draw(
+    model: &Model,
+    format: Format,
+    is_brief: bool,
+    folded: &BTreeSet<NodeId>,
+) -> Result<String> {
     let notes = &Details {
         is_brief,
+        folded,
         lines: model.states.iter().map(|state| lines(model, state)).collect(),
         actions: model.transitions.iter().map(|transition| actions(model, transition)).collect(),
         machines: model.children.iter().map(|child| type_text(&child.ty)).collect(),
+        arms: model.children.iter().map(|child| arms(model, child)).collect(),
     };
-    let (mut text, mut result) = (String::new(), Ok(()));
     model.with_chart(|chart| {
-        let diagram = Diagram { chart, notes };
-        result = match format {
-            Format::Svg => {
-                layout::of(diagram).and_then(|layout| Ok(svg::write(chart, &layout, &mut text)?))
-            }
-            Format::Mermaid => diagram.write_mermaid(&mut text).map_err(Into::into),
-            Format::Dot => diagram.write_graphviz(&mut text).map_err(Into::into),
-        };
-    });
-    result.map(|()| text)
+        let (diagram, mut text) = (Diagram { chart, notes }, String::new());
+        match format {
+            Format::Svg => svg::write(diagram, &layout::of(diagram)?, &mut text),
+            Format::Mermaid => diagram.write_mermaid(&mut text),
+            Format::Dot => diagram.write_graphviz(&mut text),
+        }?;
+        Ok(text)
+    })
+}
+
+/// What a picture and the page call a branch.
+pub fn branch_key(branch: BranchId) -> String {
+    format!("{}.{}", branch.transition.0, branch.number)
 }
 
 fn lines(model: &Model, state: &State) -> Vec<String> {
@@ -76,6 +91,15 @@ fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
     blocks.map(|own| short(own.into_iter().flatten().map(|block| &model[block].code))).collect()
 }
 
+fn arms(model: &Model, child: &Child) -> Vec<String> {
+    let lines = child.arms.iter().map(|arm| {
+        let guard = arm.guard.map(|guard| format!(" [{}]", text(&model[guard].code.tokens)));
+        let action = short([&model[arm.code].code]).map(|action| format!(" / {action}"));
+        text(&arm.pattern.tokens) + &guard.unwrap_or_default() + &action.unwrap_or_default()
+    });
+    lines.collect()
+}
+
 /// The start of these blocks' statements, unless they have none.
 fn short<'c>(blocks: impl IntoIterator<Item = &'c Code>) -> Option<String> {
     let all = Vec::from_iter(blocks.into_iter().map(|block| text(block.statements()))).join(" ");
@@ -89,7 +113,7 @@ fn short<'c>(blocks: impl IntoIterator<Item = &'c Code>) -> Option<String> {
     Some(format!("{}…", &start[..end.unwrap_or(start.len())]))
 }
 
-impl Notes for Details {
+impl Notes for Details<'_> {
     fn is_active(&self, _: NodeId) -> bool {
         false
     }
@@ -102,8 +126,16 @@ impl Notes for Details {
         self.lines[state.index()].get(line).map(String::as_str)
     }
 
-    fn action(&self, transition: TransitionId, branch: usize) -> Option<&str> {
-        self.actions[transition.index()][branch].as_deref()
+    fn action(&self, branch: BranchId) -> Option<&str> {
+        self.actions[branch.transition.index()][branch.number].as_deref()
+    }
+
+    fn arm(&self, child: ChildId, number: usize) -> Option<&str> {
+        self.arms[child.index()].get(number).map(String::as_str)
+    }
+
+    fn is_folded(&self, state: NodeId) -> bool {
+        self.folded.contains(&state)
     }
 
     fn is_brief(&self) -> bool {

@@ -1,20 +1,22 @@
 //! The laid-out chart as SVG. It has attributes and no style sheet, so that it can stand inside any
 //! page, and no empty line, so that it can in Markdown.
 
-use super::layout::{Area, LINE, Layout, MARGIN, Route, StateBox, TITLE};
-use fsm_chart::{Chart, Kind, Tree};
+use super::branch_key;
+use super::layout::{Area, Item, LINE, Layout, MARGIN, Route, StateBox, TITLE};
+use fsm_chart::diagram::Diagram;
+use fsm_chart::{Kind, Tree};
 use std::fmt::{self, Write};
 
 const INK: &str = "#1f2937";
 const FAINT: &str = "#4b5563";
 const BORDER: &str = "#64748b";
-/// By depth, for states with others inside.
-const GROUNDS: [&str; 2] = ["#ffffff", "#f3f6fa"];
-const LEAF: &str = "#e3edfb";
+/// Each is a class and a colour. Those of states with others inside go by depth.
+const GROUNDS: [(&str, &str); 2] = [("plain", "#ffffff"), ("shaded", "#f3f6fa")];
+const LEAF: (&str, &str) = ("leaf", "#e3edfb");
 const BEND: f64 = 6.0;
 const FONTS: &str = "ui-monospace,Menlo,'DejaVu Sans Mono','Liberation Mono',Consolas,monospace";
 
-pub fn write(chart: &Chart<'_>, layout: &Layout, out: &mut String) -> fmt::Result {
+pub fn write(diagram: Diagram<'_>, layout: &Layout, out: &mut String) -> fmt::Result {
     let machine = &layout.boxes[0];
     let (width, height) = ((machine.area.width + 2.0).ceil(), (machine.area.height + 2.0).ceil());
     writeln!(
@@ -22,7 +24,7 @@ pub fn write(chart: &Chart<'_>, layout: &Layout, out: &mut String) -> fmt::Resul
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="The states of {}" font-family="{FONTS}" font-size="11" fill="{INK}">"#,
         escaped(&machine.title)
     )?;
-    layout.boxes.iter().try_for_each(|own| write_box(chart, own, out))?;
+    layout.boxes.iter().try_for_each(|own| write_box(diagram, own, out))?;
     for Area { x, y, width, .. } in &layout.dots {
         let radius = width / 2.0;
         writeln!(out, r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}"/>"#, x + radius, y + radius)?;
@@ -30,41 +32,37 @@ pub fn write(chart: &Chart<'_>, layout: &Layout, out: &mut String) -> fmt::Resul
     layout.routes.iter().try_for_each(|route| write_route(route, out))?;
     // Text comes last, since an arrow may run through it.
     for own in &layout.boxes {
-        write_header(chart, own, out)?;
+        write_header(diagram, own, out)?;
     }
-    for route in layout.routes.iter().filter(|route| !route.lines.is_empty()) {
-        let Area { x, y, .. } = route.label;
-        writeln!(out, r#"<g class="label"{}>"#, ends(route))?;
+    for route in layout.routes.iter().filter(|route| !route.items.is_empty()) {
+        let Area { x, y, width, .. } = route.label;
+        out.write_str("<g class=\"label\">\n")?;
         write_rectangle(route.label, r##"rx="4" fill="#ffffff" stroke="#d5dbe3""##, out)?;
-        write_lines(&route.lines, x + 5.0, y + 3.0, out)?;
+        write_items(&route.items, (x + 5.0, y + 3.0), width - 10.0, out)?;
         out.write_str("</g>\n")?;
     }
     out.write_str("</svg>\n")
 }
 
-fn ground(chart: &Chart<'_>, own: &StateBox) -> &'static str {
-    if chart.is_leaf(own.state) {
+fn ground(diagram: Diagram<'_>, own: &StateBox) -> (&'static str, &'static str) {
+    if diagram.is_leaf(own.state) {
         LEAF
     } else {
-        GROUNDS[(chart.outward(own.state).count() + 1) % 2]
+        GROUNDS[(diagram.chart.outward(own.state).count() + 1) % 2]
     }
 }
 
-fn write_box(chart: &Chart<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
+fn write_box(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
+    let (chart, (class, fill)) = (diagram.chart, ground(diagram, own));
     let (Area { x, y, width, height }, kind) = (own.area, chart.node(own.state).kind);
     let dashes = if chart.is_region(own.state) && !kind.is_history() {
         r#" stroke-dasharray="6 4""#
     } else {
         ""
     };
-    let leaf = if chart.is_leaf(own.state) { " leaf" } else { "" };
     let radius = if kind.is_history() { height / 2.0 } else { 8.0 };
-    writeln!(out, r#"<g class="state{leaf}" data-state="{}" stroke="{BORDER}">"#, own.state.0)?;
-    write_rectangle(
-        own.area,
-        &format!(r#"rx="{radius}" fill="{}"{dashes}"#, ground(chart, own)),
-        out,
-    )?;
+    writeln!(out, r#"<g class="state {class}" data-state="{}" stroke="{BORDER}">"#, own.state.0)?;
+    write_rectangle(own.area, &format!(r#"rx="{radius}" fill="{fill}"{dashes}"#), out)?;
     if kind == Kind::Final {
         let inner = Area { x: x + 3.0, y: y + 3.0, width: width - 6.0, height: height - 6.0 };
         write_rectangle(inner, r#"rx="5" fill="none""#, out)?;
@@ -72,24 +70,24 @@ fn write_box(chart: &Chart<'_>, own: &StateBox, out: &mut String) -> fmt::Result
     let mut rule = |below: f64| {
         writeln!(out, r#"<path d="M{x:.1} {:.1}h{width:.1}" stroke-opacity="0.35"/>"#, y + below)
     };
-    if !own.lines.is_empty() {
+    if !own.items.is_empty() {
         rule(TITLE)?;
     }
-    if !own.lines.is_empty() && !chart.is_leaf(own.state) {
+    if !own.items.is_empty() && !diagram.is_leaf(own.state) {
         rule(own.header_height())?;
     }
     out.write_str("</g>\n")
 }
 
-fn write_header(chart: &Chart<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
-    let (Area { x, y, width, .. }, is_leaf) = (own.area, chart.is_leaf(own.state));
+fn write_header(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
+    let (Area { x, y, width, .. }, is_leaf) = (own.area, diagram.is_leaf(own.state));
+    let (class, fill) = ground(diagram, own);
     let halo = format!(
-        r#" stroke="{}" stroke-width="4" stroke-linejoin="round" paint-order="stroke""#,
-        ground(chart, own)
+        r#" stroke="{fill}" stroke-width="4" stroke-linejoin="round" paint-order="stroke""#
     );
     writeln!(
         out,
-        r#"<g class="header" data-state="{}"{}>"#,
+        r#"<g class="header {class}" data-state="{}"{}>"#,
         own.state.0,
         if is_leaf { "" } else { &halo }
     )?;
@@ -100,7 +98,7 @@ fn write_header(chart: &Chart<'_>, own: &StateBox, out: &mut String) -> fmt::Res
         y + TITLE / 2.0 + 4.5,
         escaped(&own.title)
     )?;
-    write_lines(&own.lines, x + MARGIN, y + TITLE + 4.0, out)?;
+    write_items(&own.items, (x + MARGIN, y + TITLE + 4.0), own.text_width(), out)?;
     out.write_str("</g>\n")
 }
 
@@ -112,28 +110,44 @@ fn write_rectangle(
     writeln!(out, r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" {more}/>"#)
 }
 
-fn write_lines(lines: &[String], x: f64, top: f64, out: &mut String) -> fmt::Result {
-    for (number, line) in lines.iter().enumerate() {
-        let y = top + number as f64 * LINE + 11.0;
-        let (x, color) = match line.chars().next() {
-            Some(' ') => (x + 6.0, FAINT),
-            Some('[' | '/') => (x, FAINT),
-            _ => (x, INK),
-        };
-        writeln!(
-            out,
-            r#"<text x="{x:.1}" y="{y:.1}" fill="{color}">{}</text>"#,
-            escaped(line.trim_start())
-        )?;
+/// One that stands for something is a group with a rectangle, which the page can colour.
+fn write_items(
+    items: &[Item],
+    (x, mut y): (f64, f64),
+    width: f64,
+    out: &mut String,
+) -> fmt::Result {
+    for item in items {
+        let height = item.lines.len() as f64 * LINE;
+        let branch = item.branch.map(|branch| format!(r#"data-branch="{}""#, branch_key(branch)));
+        let child = item.child.map(|child| format!(r#"data-child="{}""#, child.0));
+        if let Some(subject) = branch.or(child) {
+            writeln!(out, r#"<g class="item" {subject}>"#)?;
+            let area = Area { x: x - 3.0, y, width: width + 6.0, height };
+            write_rectangle(area, r#"rx="3" fill="none" stroke="none""#, out)?;
+            write_lines(&item.lines, x, y, out)?;
+            out.write_str("</g>\n")?;
+        } else {
+            write_lines(&item.lines, x, y, out)?;
+        }
+        y += height;
     }
     Ok(())
 }
 
-fn ends(route: &Route) -> String {
-    route
-        .ends
-        .map(|(source, target)| format!(r#" data-arrow="{}-{}""#, source.0, target.0))
-        .unwrap_or_default()
+fn write_lines(lines: &[String], x: f64, top: f64, out: &mut String) -> fmt::Result {
+    for (number, line) in lines.iter().enumerate() {
+        let y = top + number as f64 * LINE + 11.0;
+        let x = if line.starts_with(' ') { x + 6.0 } else { x };
+        let faint = format!(r#" class="faint" fill="{FAINT}""#);
+        writeln!(
+            out,
+            r#"<text x="{x:.1}" y="{y:.1}"{}>{}</text>"#,
+            if line.starts_with([' ', '[', '/']) { &faint } else { "" },
+            escaped(line.trim_start())
+        )?;
+    }
+    Ok(())
 }
 
 /// The point at this distance on the way from one to the other, or half way if that is nearer.
@@ -147,7 +161,8 @@ fn write_route(route: &Route, out: &mut String) -> fmt::Result {
     points.dedup();
     let [start, ..] = points[..] else { return Err(fmt::Error) };
     let [.., last, end] = points[..] else { return Err(fmt::Error) };
-    writeln!(out, r#"<g class="arrow"{} stroke="{INK}">"#, ends(route))?;
+    let branches = Vec::from_iter(route.items.iter().filter_map(|own| own.branch).map(branch_key));
+    writeln!(out, r#"<g class="arrow" data-branches="{}" stroke="{INK}">"#, branches.join(" "))?;
     write!(out, r#"<path fill="none" d="M{:.1} {:.1}"#, start.0, start.1)?;
     for &[before, (x, y), after] in points.array_windows() {
         let [from, to] = [before, after].map(|other| towards((x, y), other, BEND));

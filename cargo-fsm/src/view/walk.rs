@@ -1,9 +1,9 @@
 //! A person's moves, followed by the prover's rules.
 
-use super::Frame;
+use crate::picture::branch_key;
 use fsm_chart::search::walk::{Outcome, Walk};
 use fsm_chart::search::{Assumption, Stimulus};
-use fsm_chart::{Chart, MACHINE, NodeId, TransitionId, Trigger};
+use fsm_chart::{BranchId, Chart, EventIds, MACHINE, NodeId, TransitionId, Trigger};
 use serde::{Deserialize, Serialize};
 
 /// By their wording, so that a walk outlasts an edit of the chart as far as it still fits.
@@ -19,6 +19,8 @@ pub struct Position {
     frames: Vec<Frame>,
     /// The answers to choose from, if the next move needs another.
     answers: Vec<String>,
+    /// Each of the chart's events, whether or not it is on offer.
+    events: Vec<String>,
     offers: Vec<Offer>,
     /// Why the next move can't be made.
     problem: Option<String>,
@@ -27,12 +29,23 @@ pub struct Position {
 #[derive(Serialize)]
 struct Offer {
     stimulus: String,
-    /// Those that a click may stand for.
-    arrows: Vec<String>,
+    /// Those whose lines in the picture stand for it.
+    branches: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    text: String,
+    assumed: Vec<String>,
+    /// By their numbers in the picture.
+    active: Vec<u16>,
+    taken: Vec<String>,
 }
 
 pub fn follow(chart: &Chart<'_>, max_steps: usize, moves: &[Move]) -> Position {
     let (mut walk, mut position) = (Walk::new(chart, max_steps), Position::default());
+    let events = EventIds::new(0, chart.events.len());
+    position.events = events.map(|event| wording(chart, Stimulus::Event(event))).collect();
     for next in moves {
         match make(chart, &mut walk, next) {
             Ok(frame) => position.frames.push(frame),
@@ -50,10 +63,11 @@ pub fn follow(chart: &Chart<'_>, max_steps: usize, moves: &[Move]) -> Position {
         let own = ids.filter(|&id| {
             is_live(chart.transitions[id.index()].source) && sets_off(chart, stimulus, id)
         });
-        let branches = own.flat_map(|id| {
-            (0..chart.transitions[id.index()].branches.all().len()).map(move |branch| (id, branch))
+        let branches = own.flat_map(|transition| {
+            let numbers = 0..chart.transitions[transition.index()].branches.all().len();
+            numbers.map(move |number| branch_key(BranchId { transition, number }))
         });
-        position.offers.push(Offer { stimulus: text, arrows: arrows(chart, branches) });
+        position.offers.push(Offer { stimulus: text, branches: branches.collect() });
     }
     position
 }
@@ -86,7 +100,7 @@ fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, St
                     text: next.stimulus.clone(),
                     assumed: stage.assumptions.into_iter().map(|own| phrase(chart, own)).collect(),
                     active: stage.active.iter().map(|state| state.0).collect(),
-                    arrows: arrows(chart, taken),
+                    taken: taken.into_iter().map(branch_key).collect(),
                 });
             }
             Outcome::Panics => {
@@ -100,14 +114,14 @@ fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, St
 }
 
 fn stimuli(chart: &Chart<'_>, walk: &Walk<'_>) -> Vec<(String, Stimulus)> {
-    let mut all = walk.stimuli();
-    all.sort_by_key(|own| matches!(own, Stimulus::Reset));
-    let text = |own: &Stimulus| {
-        let mut text = String::new();
-        let _ = own.write(chart, &mut text);
-        text
-    };
-    distinct(all.iter().map(text)).into_iter().zip(all).collect()
+    let all = walk.stimuli();
+    distinct(all.iter().map(|&own| wording(chart, own))).into_iter().zip(all).collect()
+}
+
+fn wording(chart: &Chart<'_>, stimulus: Stimulus) -> String {
+    let mut text = String::new();
+    let _ = stimulus.write(chart, &mut text);
+    text
 }
 
 fn phrase(chart: &Chart<'_>, assumption: Assumption) -> String {
@@ -140,16 +154,4 @@ fn sets_off(chart: &Chart<'_>, stimulus: Stimulus, id: TransitionId) -> bool {
         Stimulus::Recheck => transition.trigger == Trigger::Always,
         _ => false,
     }
-}
-
-fn arrows(
-    chart: &Chart<'_>,
-    branches: impl IntoIterator<Item = (TransitionId, usize)>,
-) -> Vec<String> {
-    let of_branch = |(id, branch): (TransitionId, usize)| {
-        let transition = &chart.transitions[id.index()];
-        let targets = transition.branches.all()[branch].targets.all();
-        targets.iter().map(|target| format!("{}-{}", transition.source.0, target.0))
-    };
-    branches.into_iter().flat_map(of_branch).collect()
 }

@@ -2,32 +2,56 @@
 
 use crate::charts::{Charts, Machine, Selection};
 use crate::files::Places;
+use crate::recording::Vocabulary;
 use crate::source::{self, Source};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use fsm_chart::MACHINE;
 use serde_json::{Value, json};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
 
-pub struct Watched<'w> {
-    selection: &'w Selection,
+pub struct Watched {
+    selection: Selection,
     places: Places,
     /// A hash of the files that have charts.
     version: u64,
-    /// Each under its label.
-    machines: Vec<(String, Machine)>,
+    machines: Vec<Shown>,
+    /// Each machine's as it last was sound, under its label. A log goes on while its chart is being edited.
+    vocabularies: Vec<(String, Arc<Vocabulary>)>,
     problems: String,
 }
 
-impl<'w> Watched<'w> {
-    pub fn new(selection: &'w Selection) -> Result<Self> {
-        let (places, machines, problems) = (selection.places()?, Vec::new(), String::new());
-        let mut own = Self { selection, places, version: 0, machines, problems };
-        own.refresh()?;
+pub struct Shown {
+    /// Such as `Door in src/front.rs`.
+    pub label: String,
+    pub machine: Machine,
+    pub source: Rc<Source>,
+}
+
+impl Shown {
+    /// As it is in the chart.
+    pub fn name(&self) -> &str {
+        &self.machine.model.name(MACHINE).text
+    }
+}
+
+impl Watched {
+    pub fn new(selection: Selection) -> Result<Self> {
+        let (places, (machines, vocabularies, problems)) =
+            (selection.places()?, Default::default());
+        // Later on, a file may be missing for a moment. Now that is a mistake in the command.
+        places.files()?;
+        let mut own = Self { selection, places, version: 0, machines, vocabularies, problems };
+        own.refresh();
         Ok(own)
     }
 
-    pub fn refresh(&mut self) -> Result<()> {
+    /// Whether anything has changed.
+    pub fn refresh(&mut self) -> bool {
         let (mut sources, mut problems) = (Vec::new(), String::new());
-        for path in self.places.files()? {
+        let files = self.places.files().inspect_err(|error| problems += &source::describe(error));
+        for path in files.unwrap_or_default() {
             match Source::read(&path) {
                 Ok(source) => sources.extend(source.may_have_charts().then_some(source)),
                 Err(error) => problems += &source::describe(&error),
@@ -36,37 +60,81 @@ impl<'w> Watched<'w> {
         let mut hasher = DefaultHasher::new();
         (&sources, &problems).hash(&mut hasher);
         if std::mem::replace(&mut self.version, hasher.finish()) == self.version {
-            return Ok(());
+            return false;
         }
         (self.machines, self.problems) = (Vec::new(), problems);
         // It would else keep every text that it has ever read.
         proc_macro2::extra::invalidate_current_thread_spans();
-        for (source, charts) in sources.iter().zip(self.selection.read(&sources)) {
+        for (charts, source) in self.selection.read(&sources).into_iter().zip(sources) {
             match charts {
-                Ok(charts) => self.add(source, charts),
+                Ok(charts) => self.add(Rc::new(source), charts),
                 Err(error) => self.problems += &error.0,
             }
         }
-        Ok(())
+        let sound = self.machines.iter().filter(|own| own.machine.is_sound);
+        let fresh = Vec::from_iter(
+            sound.map(|own| (own.label.clone(), Arc::new(Vocabulary::of(&own.machine.model)))),
+        );
+        self.vocabularies.retain(|old| fresh.iter().all(|own| own.0 != old.0));
+        self.vocabularies.splice(..0, fresh);
+        true
     }
 
-    fn add(&mut self, source: &Source, charts: Charts) {
+    fn add(&mut self, source: Rc<Source>, charts: Charts) {
         self.problems.extend(charts.found().map(|found| source.show(found)));
-        self.problems.extend(charts.notes(source));
+        self.problems.extend(charts.notes(&source));
         for machine in charts.machines {
-            self.machines.push((format!("{} in {}", machine.name, source.path.display()), machine));
+            let label = format!("{} in {}", machine.name, source.path.display());
+            self.machines.push(Shown { label, machine, source: source.clone() });
         }
     }
 
-    pub fn summary(&self) -> Value {
-        let machines = self
-            .machines
-            .iter()
-            .map(|(label, own)| json!({ "label": label, "isSound": own.is_sound }));
-        json!({ "version": self.version.to_string(), "machines": Vec::from_iter(machines), "problems": self.problems })
+    pub fn summary(&self, is_following: bool) -> Value {
+        let machines = self.machines.iter().map(|own| {
+            let file = own.source.path.to_string_lossy();
+            json!({ "label": own.label, "name": own.name(), "file": file, "isSound": own.machine.is_sound })
+        });
+        json!({
+            "version": self.version.to_string(),
+            "machines": Vec::from_iter(machines),
+            "problems": self.problems,
+            "isFollowing": is_following,
+        })
     }
 
-    pub fn machine(&self, label: &str) -> Option<&Machine> {
-        self.machines.iter().find(|own| own.0 == label && own.1.is_sound).map(|own| &own.1)
+    pub fn sound(&self, label: &str) -> Result<&Shown> {
+        let found = self.machines.iter().find(|own| own.label == label && own.machine.is_sound);
+        found.context("that machine can't be shown now")
+    }
+
+    /// The machine of this name. Of several, it is the one nearest to this other machine.
+    pub fn named(&self, name: &str, near: &Shown) -> Option<&Shown> {
+        let all = self.machines.iter().filter(|own| own.name() == name);
+        all.min_by_key(|own| {
+            (
+                own.source.path != near.source.path,
+                own.source.path.parent() != near.source.path.parent(),
+            )
+        })
+    }
+
+    /// The one with this label comes first. Those that are gone count only while a file has a mistake.
+    pub fn vocabularies(&self, first: &str) -> Vec<Arc<Vocabulary>> {
+        let is_there = |label: &str| {
+            !self.problems.is_empty() || self.machines.is_empty() || self.sound(label).is_ok()
+        };
+        let mut all = Vec::from_iter(self.vocabularies.iter().filter(|own| is_there(&own.0)));
+        all.sort_by_key(|own| own.0 != first);
+        all.into_iter().map(|own| own.1.clone()).collect()
+    }
+
+    /// The label and the vocabulary for a recorded machine. Of several with its name, it is one that has
+    /// the active states, and if possible the one on show.
+    pub fn recorded(&self, name: &str, active: &str, on_show: &str) -> Option<(&str, &Vocabulary)> {
+        let all = self.vocabularies.iter().filter(|own| own.1.name == name);
+        let best = all.min_by_key(|(label, own)| {
+            (own.active(active).any(|state| state.is_none()), label != on_show)
+        });
+        best.map(|(label, own)| (label.as_str(), own.as_ref()))
     }
 }

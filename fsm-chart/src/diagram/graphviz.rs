@@ -1,6 +1,6 @@
 //! Graphviz's `dot`. A state with children is a cluster, whose arrows attach to a point inside it.
 
-use super::{Diagram, Escape, indent};
+use super::{Arrow, Diagram, Escape, indent};
 use crate::{Kind, MACHINE, NodeId, Tree};
 use core::fmt::{self, Write};
 
@@ -24,9 +24,9 @@ impl Diagram<'_> {
         }
         self.children(MACHINE).try_for_each(|state| self.write_node(state, 1, f))?;
         f.write_str("    start0 [shape=point, width=0.15, fillcolor=black];\n")?;
-        for owner in chart.nodes() {
+        for owner in self.nodes() {
             let from = if chart.is_history(owner) { "s" } else { "start" };
-            for &target in self.initial(owner) {
+            for target in self.initial(owner) {
                 write!(f, "    {from}{} -> s{} [", owner.0, target.0)?;
                 self.write_end("lhead", target, MACHINE, f)?;
                 f.write_str("arrowsize=0.7];\n")?;
@@ -46,7 +46,7 @@ impl Diagram<'_> {
     /// Clips an arrow at a cluster's border, unless its other end is inside.
     #[inline]
     fn write_end(self, end: &str, state: NodeId, other: NodeId, f: &mut dyn Write) -> fmt::Result {
-        if !self.chart.is_leaf(state) && !self.chart.holds(state, other) {
+        if !self.is_leaf(state) && !self.chart.holds(state, other) {
             write!(f, "{end}=cluster{}, ", state.0)?;
         }
         Ok(())
@@ -57,7 +57,7 @@ impl Diagram<'_> {
         let (chart, number) = (self.chart, state.0);
         let (is_region, is_active) = (chart.is_region(state), self.notes.is_active(state));
         indent(depth, f)?;
-        if chart.is_leaf(state) {
+        if self.is_leaf(state) {
             match chart.node(state).kind {
                 Kind::History => write!(f, "s{number} [shape=oval, fontsize=11, label=\"H: ")?,
                 Kind::DeepHistory => write!(f, "s{number} [shape=oval, fontsize=11, label=\"H*: ")?,
@@ -76,12 +76,12 @@ impl Diagram<'_> {
         let fill = if is_active { "#fff6d9" } else { "#f6f6f6" };
         writeln!(f, "; style=\"rounded,filled{dashes}\"; fillcolor=\"{fill}\"; margin=14;")?;
         // The point is drawn only where an arrow would otherwise start or end in thin air.
-        let loops = self.arrows().any(|arrow| arrow.source == state && arrow.target == state);
+        let loops = self.branches_of(Arrow { source: state, target: state }).next().is_some();
         let is_drawn = loops || self.has_inward_arrow(state);
         let look = if is_drawn { "style=solid, width=0.1" } else { "style=invis, width=0" };
         indent(depth + 1, f)?;
         writeln!(f, "s{number} [shape=point, {look}];")?;
-        if !self.initial(state).is_empty() {
+        if self.initial(state).next().is_some() {
             indent(depth + 1, f)?;
             writeln!(f, "start{number} [shape=point, width=0.15, fillcolor=black];")?;
         }

@@ -17,9 +17,9 @@ impl Diagram<'_> {
         f.write_str("stateDiagram-v2\n")?;
         self.write_mermaid_inside(MACHINE, 1, f)?;
         // Within a state's braces, an arrow would pull its far end into that state.
-        for owner in chart.nodes().filter(|&owner| owner != MACHINE) {
+        for owner in self.nodes().filter(|&owner| owner != MACHINE) {
             let from = if chart.is_history(owner) { "s" } else { "start" };
-            for target in self.initial(owner).iter().filter(|&&own| chart.parent(own) != owner) {
+            for target in self.initial(owner).filter(|&own| chart.parent(own) != owner) {
                 writeln!(f, "    {from}{} --> s{}", owner.0, target.0)?;
             }
         }
@@ -37,7 +37,7 @@ impl Diagram<'_> {
             self.write_label(arrow, &ON_ARROW, f)?;
             f.write_char('\n')?;
         }
-        let stand_ins = chart.states().filter(|&state| self.has_stand_in(state));
+        let stand_ins = self.nodes().filter(|&state| self.has_stand_in(state));
         for (place, state) in stand_ins.enumerate() {
             f.write_str(if place == 0 {
                 "    classDef any stroke-dasharray:4 3,fill:none\n"
@@ -52,7 +52,7 @@ impl Diagram<'_> {
                 f.write_str("    classDef active fill:#ffe08a,stroke:#b8860b,color:#000\n")?;
                 f.write_str("    classDef around fill:#fff6d9,stroke:#b8860b,color:#000\n")?;
             }
-            let class = if chart.is_leaf(state) { "active" } else { "around" };
+            let class = if self.is_leaf(state) { "active" } else { "around" };
             writeln!(f, "    class s{} {class}", state.0)?;
         }
         Ok(())
@@ -60,7 +60,7 @@ impl Diagram<'_> {
 
     #[inline]
     fn has_stand_in(self, state: NodeId) -> bool {
-        !self.chart.is_leaf(state) && (self.has_inner_lines(state) || self.has_inward_arrow(state))
+        !self.is_leaf(state) && (self.has_inner_lines(state) || self.has_inward_arrow(state))
     }
 
     #[inline]
@@ -77,12 +77,12 @@ impl Diagram<'_> {
             writeln!(f, "\" as in{}", parent.0)?;
         }
         self.children(parent).try_for_each(|child| self.write_mermaid_state(child, depth, f))?;
-        let is_near = |target: &&NodeId| parent == MACHINE || chart.parent(**target) == parent;
-        for target in self.initial(parent).iter().filter(is_near) {
+        let is_near = |target: &NodeId| parent == MACHINE || chart.parent(*target) == parent;
+        for target in self.initial(parent).filter(is_near) {
             indent(depth, f)?;
             writeln!(f, "[*] --> s{}", target.0)?;
         }
-        if !self.initial(parent).iter().all(|target| is_near(&target)) {
+        if !self.initial(parent).all(|target| is_near(&target)) {
             indent(depth, f)?;
             writeln!(f, "state start{} <<choice>>", parent.0)?;
             indent(depth, f)?;
@@ -108,7 +108,7 @@ impl Diagram<'_> {
             Kind::DeepHistory => " (H#42;)",
             Kind::Plain | Kind::Final => "",
         })?;
-        if self.chart.is_leaf(state) {
+        if self.is_leaf(state) {
             self.write_inner_lines(state, &IN_STATE, f)?;
             return writeln!(f, "\" as s{}", state.0);
         }

@@ -4,7 +4,7 @@ use super::config::Config;
 use super::index::Index;
 use super::run::{Cut, Run};
 use super::{Assumption, Options, Stage, Stimulus};
-use crate::{Chart, MACHINE, TransitionId, Tree};
+use crate::{BranchId, Chart, MACHINE, TransitionId, Tree};
 use alloc::vec::Vec;
 
 pub struct Walk<'a> {
@@ -16,7 +16,7 @@ pub struct Walk<'a> {
 /// What comes of a stimulus and the answers so far.
 pub enum Outcome {
     /// With the branches that were taken.
-    Settled(Stage, Vec<(TransitionId, usize)>),
+    Settled(Stage, Vec<BranchId>),
     /// What each answer to the next unknown would assume, if anything.
     Asks(Vec<Option<Assumption>>),
     /// A queue overflows, or the machine never settles.
@@ -104,8 +104,9 @@ impl<'a> Walk<'a> {
         Outcome::Asks((0..count).map(assumed).collect())
     }
 
-    fn branch(&self, number: usize) -> (TransitionId, usize) {
+    fn branch(&self, number: usize) -> BranchId {
         let transition = self.index.first_branch.partition_point(|&first| first <= number) - 1;
-        (TransitionId::at(transition), number - self.index.first_branch[transition])
+        let number = number - self.index.first_branch[transition];
+        BranchId { transition: TransitionId::at(transition), number }
     }
 }

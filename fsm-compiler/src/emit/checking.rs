@@ -5,12 +5,12 @@ use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
 use super::walk::{self, Visit};
 use super::{Emitter, code, number, settling, when};
-use crate::flow::{Borrows, BranchId, Mode};
+use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
 use crate::model::Invariant;
 use crate::plan::Part;
 use crate::rust::generics::ParamKind;
-use fsm_chart::NodeId;
+use fsm_chart::{BranchId, NodeId};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 

@@ -2,7 +2,7 @@
 
 use super::{Emitter, when};
 use crate::model::{Branch, Model, Transition};
-use fsm_chart::{MACHINE, NodeId};
+use fsm_chart::MACHINE;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -56,17 +56,12 @@ fn row(model: &Model, transition: &Transition, branch: &Branch) -> String {
     let conditions: Vec<_> = guard.into_iter().chain(arm).map(|text| cell(text)).collect();
     let target = match branch.targets() {
         [] => "stay".to_owned(),
-        targets => cell(&target_text(model, targets)),
+        targets => cell(&model.target_text(targets)),
     };
     format!(" | {source} | {trigger} | {} | {target} |", conditions.join(", "))
 }
 
 /// Such as `Idle` or `(Online, Busy)`.
-pub fn target_text(model: &Model, targets: &[NodeId]) -> String {
-    let names: Vec<_> = targets.iter().map(|&target| model.name(target).text.as_str()).collect();
-    if let [only] = names[..] { only.to_owned() } else { format!("({})", names.join(", ")) }
-}
-
 /// Any text as a code span in a Markdown table.
 fn cell(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);

@@ -3,9 +3,8 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::{Emitter, Names, number, patterns, trace, when};
-use crate::flow::BranchId;
 use crate::plan::Cell;
-use fsm_chart::{MACHINE, NodeId, TransitionId, Tree};
+use fsm_chart::{BranchId, MACHINE, NodeId, TransitionId, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;

@@ -5,13 +5,12 @@ use super::body::{Body, Time, event_lifetimes, lent_type};
 use super::helpers::{Function, Helper, Signature, callee};
 use super::names::{NONE, SOME, ident};
 use super::settling::HANDLE;
-use super::{Emitter, Names, code, docs, generics, number, recording, when};
-use crate::flow::BranchId;
+use super::{Emitter, Names, code, generics, number, recording, when};
 use crate::ids::FieldId;
 use crate::model::EventType;
 use crate::rust::token;
 use crate::spans;
-use fsm_chart::{ActivityId, ChildId, NamedTimerId, NodeId, TransitionId};
+use fsm_chart::{ActivityId, BranchId, ChildId, NamedTimerId, NodeId, TransitionId};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -255,15 +254,13 @@ fn value(f: &Body<'_>, step: Step<'_>) -> TokenStream {
         Step::Transition(BranchId { transition, number }) => {
             let (source, targets) =
                 (name(model[transition].source), model[transition].branches[number].targets());
-            let (text, trigger) = (docs::target_text(model, targets), trigger(f, transition));
+            let (text, trigger) = (model.target_text(targets), trigger(f, transition));
             let target = if targets.is_empty() { quote!(#NONE) } else { quote!(#SOME(#text)) };
             quote!(#core::Step::Transition { source: #source, target: #target, #trigger })
         }
         Step::Rejected(transition) => {
             let own = &model[transition];
-            // What says no to a `forward` is the child.
-            let child = own.child.map_or("", |child| &model.child_name(child).text);
-            let guard = own.guard.as_ref().map_or(child, |guard| &guard.text);
+            let guard = model.refusal_text(own);
             let (source, trigger) = (name(own.source), trigger(f, transition));
             quote!(#core::Step::Rejected { source: #source, guard: #guard, #trigger })
         }
@@ -272,14 +269,10 @@ fn value(f: &Body<'_>, step: Step<'_>) -> TokenStream {
 
 /// A step's field `trigger`. For a pattern of several variants, the step has a variable of that name.
 fn trigger(cx: &Emitter<'_>, id: TransitionId) -> TokenStream {
-    let (own, is_declared) = (&cx.model[id], !cx.model.has_foreign_events());
-    let text = match own.events[..] {
-        [only] if is_declared => &cx.model[only.event].name,
-        [_, _, ..] if is_declared && !own.forwards() => return quote!(trigger),
-        _ => &own.text,
-    };
-    let trigger = format!("{}{text}", own.words());
-    quote!(trigger: #trigger)
+    match &cx.model.trigger_texts(&cx.model[id])[..] {
+        [only] => quote!(trigger: #only),
+        _ => quote!(trigger),
+    }
 }
 
 /// The name of the event that the variable `event` holds or refers to.

@@ -14,11 +14,11 @@ mod turns;
 mod walk;
 
 pub use borrows::{Borrow, Borrows, Mode, Source};
-pub use op::{Attempt, BranchId, ChildMatch, Choice, Head, Op, Ops, Reply, Test, Work};
+pub use op::{Attempt, ChildMatch, Choice, Head, Op, Ops, Reply, Test, Work};
 
 use crate::model::{Answer, Model, Occasion, Selection};
 use crate::plan::{Action, Plan};
-use fsm_chart::{MACHINE, Node, NodeId, Rules, TransitionId};
+use fsm_chart::{BranchId, MACHINE, Node, NodeId, Rules, TransitionId};
 use select::Pass;
 use take::Then;
 
@@ -117,11 +117,5 @@ impl<'m> Flow<'m> {
     fn reply_if_finished(self, reply: Reply) -> Ops<'m> {
         let can_finish = self.tree.can_be_done(MACHINE);
         Vec::from_iter(can_finish.then(|| Op::If(Test::Finished, vec![Op::Reply(reply)])))
-    }
-}
-
-impl BranchId {
-    pub fn first(transition: TransitionId) -> Self {
-        BranchId { transition, number: 0 }
     }
 }

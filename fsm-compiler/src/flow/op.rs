@@ -5,16 +5,9 @@ use crate::ids::{SnippetId, UnpackId};
 use crate::model::Guard;
 use crate::plan::Action;
 use crate::rust::Pattern;
-use fsm_chart::{EventId, NodeId, TransitionId};
+use fsm_chart::{BranchId, EventId, NodeId, TransitionId};
 
 pub type Ops<'m> = Vec<Op<'m>>;
-
-/// A branch of a transition, by its number. One without a `match` has only branch 0.
-#[derive(Clone, Copy)]
-pub struct BranchId {
-    pub transition: TransitionId,
-    pub number: usize,
-}
 
 pub enum Op<'m> {
     /// What the body declares is dropped at its end.

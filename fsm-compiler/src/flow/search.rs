@@ -2,10 +2,10 @@
 
 use super::select::Pass;
 use super::take::Then;
-use super::{BranchId, Op, Ops, Reply, StepBuilder, Test, Work};
+use super::{Op, Ops, Reply, StepBuilder, Test, Work};
 use crate::model::{Answer, Occasion};
 use crate::plan::{Route, Verb};
-use fsm_chart::{Rules, TransitionId, Tree};
+use fsm_chart::{BranchId, Rules, TransitionId, Tree};
 use std::collections::BTreeSet;
 
 impl<'m> StepBuilder<'m> {

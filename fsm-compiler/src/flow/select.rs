@@ -5,10 +5,10 @@
 
 use super::op::ends_with_reply;
 use super::turns::Turn;
-use super::{Attempt, Borrows, BranchId, Head, Mode, Op, Ops, Reply, StepBuilder, Test};
+use super::{Attempt, Borrows, Head, Mode, Op, Ops, Reply, StepBuilder, Test};
 use crate::model::{Answer, Guard, Occasion, Selection};
 use crate::plan::{Route, exits};
-use fsm_chart::{EventId, MACHINE, NodeId, Rules, TransitionId, Tree};
+use fsm_chart::{BranchId, EventId, MACHINE, NodeId, Rules, TransitionId, Tree};
 use std::mem::take;
 
 /// Which transitions are tried, and what becomes of one that accepts.

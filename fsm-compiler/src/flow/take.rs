@@ -1,9 +1,9 @@
 //! Taking a transition: its `try` and `match`, the exits, its `do`, the new state, the enters.
 
-use super::{Borrow, Borrows, BranchId, Choice, Mode, Op, Ops, Reply, StepBuilder};
+use super::{Borrow, Borrows, Choice, Mode, Op, Ops, Reply, StepBuilder};
 use crate::ids::SnippetId;
 use crate::plan::{Action, Move, Part, Store};
-use fsm_chart::{MACHINE, Rules, TransitionId};
+use fsm_chart::{BranchId, MACHINE, Rules, TransitionId};
 
 /// What follows a branch.
 #[derive(Clone, Copy)]

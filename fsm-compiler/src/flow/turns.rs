@@ -3,10 +3,10 @@
 
 use super::select::Pass;
 use super::take::Then;
-use super::{BranchId, Op, Ops, Reply, StepBuilder, Test};
+use super::{Op, Ops, Reply, StepBuilder, Test};
 use crate::model::Occasion;
 use crate::plan::{Route, region_of};
-use fsm_chart::{NodeId, TransitionId, Tree};
+use fsm_chart::{BranchId, NodeId, TransitionId, Tree};
 
 /// A region's turn to select a transition.
 #[derive(Clone, Copy, PartialEq, Eq)]

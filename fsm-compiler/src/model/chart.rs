@@ -5,10 +5,20 @@ use fsm_chart::{
     Activity, Branch, Chart, Child, Cover, GuardedDefer, Invariant, List, NamedTimer, NodeId,
     Pause, State, Transition, Tree, Trigger,
 };
+use std::collections::BTreeSet;
 
 impl Model {
     /// A chart borrows its lists, so it lasts only for this call.
     pub fn with_chart<T>(&self, work: impl FnOnce(&Chart<'_>) -> T) -> T {
+        self.lend_chart(!self.claims.is_empty(), work)
+    }
+
+    /// The same with all that is known of how patterns overlap, which is slow to find out.
+    pub fn with_searchable_chart<T>(&self, work: impl FnOnce(&Chart<'_>) -> T) -> T {
+        self.lend_chart(true, work)
+    }
+
+    fn lend_chart<T>(&self, is_searched: bool, work: impl FnOnce(&Chart<'_>) -> T) -> T {
         let (mut states, mut events, mut branches) = (Vec::new(), Vec::new(), Vec::new());
         let mut invariants = Vec::new();
         for state in &self.states {
@@ -84,7 +94,7 @@ impl Model {
         }));
         let pauses =
             conditions.iter().map(|&(state, text, ref logic)| Pause { state, text, logic });
-        let exhaustive = self.exhaustive_patterns();
+        let exhaustive = if is_searched { self.exhaustive_patterns() } else { BTreeSet::new() };
         let covers = exhaustive.iter().map(|&(event, ref transitions)| {
             let has_words =
                 transitions.iter().any(|&id| !self[id].words_that_may_bind().is_empty());
@@ -98,7 +108,7 @@ impl Model {
             named_timers: &self.chart_timers(),
             activities: &self.chart_activities(),
             invariants: &invariants,
-            related: &self.related_patterns(),
+            related: &self.related_patterns(is_searched),
             has_coverage: self.options.check,
             has_recorder: self.options.tracing,
             has_updates: self.states.iter().any(|state| state.update.is_some())

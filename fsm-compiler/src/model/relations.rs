@@ -6,19 +6,19 @@ use fsm_chart::{Accepts, EventId, Related, TransitionId, Tree, Trigger};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The pairs grow as a square. Where the comparing stops, a search only knows less.
-const MOST_FOR_CLAIMS: usize = 5_000;
+const MOST_FOR_SEARCHES: usize = 5_000;
 const MOST_FOR_PATHS: usize = 256;
 /// Only so many patterns are asked whether they are exhaustive together.
 const LONGEST_COVER: usize = 64;
 
 impl Model {
     /// Test paths need only those in different regions.
-    pub(super) fn related_patterns(&self) -> Vec<Related> {
-        let (mut all, mut testing, has_claims) = (Vec::new(), Vec::new(), !self.claims.is_empty());
-        if !has_claims && !self.has_regions() {
+    pub(super) fn related_patterns(&self, is_searched: bool) -> Vec<Related> {
+        let (mut all, mut testing) = (Vec::new(), Vec::new());
+        if !is_searched && !self.has_regions() {
             return all;
         }
-        let mut left = if has_claims { MOST_FOR_CLAIMS } else { MOST_FOR_PATHS };
+        let mut left = if is_searched { MOST_FOR_SEARCHES } else { MOST_FOR_PATHS };
         for id in self.all_transitions() {
             let own = &self[id];
             if !self.tests_a_value(own) {
@@ -29,7 +29,7 @@ impl Model {
                 if left == 0 {
                     return all;
                 }
-                let may_meet = match has_claims {
+                let may_meet = match is_searched {
                     true => self.can_be_active_together(own.source, other.source),
                     false => self.have_a_parallel_between(own.source, other.source),
                 };
@@ -49,10 +49,10 @@ impl Model {
     }
 
     /// The first patterns that a step tries from a state, if they leave no payload of an event
-    /// unmatched. With `events: Type;` there is no event to name. Only claims need these.
+    /// unmatched. With `events: Type;` there is no event to name.
     pub(super) fn exhaustive_patterns(&self) -> BTreeSet<(Option<EventId>, Vec<TransitionId>)> {
         let tests = |own: &Transition| own.trigger == Trigger::Event && self.tests_a_value(own);
-        let states = self.tree.states().filter(|_| !self.claims.is_empty());
+        let states = self.tree.states();
         let mut covers = BTreeSet::new();
         for state in
             states.filter(|&state| self[state].transitions.iter().any(|id| tests(&self[id])))

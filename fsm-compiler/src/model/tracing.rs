@@ -1,10 +1,10 @@
-//! Who hears of a machine's steps, and which fields go with them.
+//! Who hears of a machine's steps, what those say, and which fields go with them.
 
-use super::Model;
+use super::{Model, Transition};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
 use crate::ids::FieldId;
 use crate::rust::{Name, token};
-use fsm_chart::MACHINE;
+use fsm_chart::{MACHINE, NodeId};
 
 impl Model {
     pub fn is_traced(&self) -> bool {
@@ -20,6 +20,29 @@ impl Model {
 
     pub fn is_recorded(&self, field: FieldId) -> bool {
         self.recorded_fields.iter().any(|own| own.0 == field)
+    }
+
+    /// What a step may call this transition's trigger. If there are several, the event decides.
+    pub fn trigger_texts(&self, transition: &Transition) -> Vec<String> {
+        let names_events = !self.has_foreign_events()
+            && (transition.events.len() == 1
+                || transition.events.len() > 1 && !transition.forwards());
+        let texts = match names_events {
+            true => transition.events.iter().map(|own| &self[own.event].name).collect(),
+            false => vec![&transition.text],
+        };
+        texts.into_iter().map(|text| format!("{}{text}", transition.words())).collect()
+    }
+
+    /// What says no to a transition: its guard, or the child that it forwards to.
+    pub fn refusal_text<'m>(&'m self, transition: &'m Transition) -> &'m str {
+        let child = transition.child.map_or("", |child| &self.child_name(child).text);
+        transition.guard.as_ref().map_or(child, |guard| &guard.text)
+    }
+
+    pub fn target_text(&self, targets: &[NodeId]) -> String {
+        let names = Vec::from_iter(targets.iter().map(|&target| self.name(target).text.as_str()));
+        if let [only] = names[..] { only.to_owned() } else { format!("({})", names.join(", ")) }
     }
 
     /// Reads the list in `#[fsm(tracing(…))]`.

@@ -5,11 +5,11 @@ use crate::emit::body::Body;
 use crate::emit::code::{self, Expansion};
 use crate::emit::names::{ERR, NONE, OK, Placed, SOME};
 use crate::emit::{Names, borrows, deferred, patterns, pauses, trace, when};
-use crate::flow::{Borrows, BranchId, Mode};
+use crate::flow::{Borrows, Mode};
 use crate::rust::calls::{lone_variant, without_last_comma};
 use crate::rust::{ChildCall, Token, Verb, text, token};
 use crate::spans;
-use fsm_chart::{ChildId, NodeId, TransitionId};
+use fsm_chart::{BranchId, ChildId, NodeId, TransitionId};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 

@@ -3,8 +3,8 @@
 use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
 use crate::emit::{Names, chart, code, limits, number, when};
-use crate::flow::{BranchId, Ops, Work};
-use fsm_chart::{Extent, MACHINE, NodeId, TransitionId, Tree};
+use crate::flow::{Ops, Work};
+use fsm_chart::{BranchId, Extent, MACHINE, NodeId, TransitionId, Tree};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 

@@ -6,11 +6,11 @@ use crate::emit::helpers::Helper;
 use crate::emit::patterns::{self, Reach};
 use crate::emit::{actions, borrows, checking, deferred, errors, number, pauses, timers, trace};
 use crate::emit::{values, when};
-use crate::flow::{Borrows, BranchId, Choice, Mode, Ops};
+use crate::flow::{Borrows, Choice, Mode, Ops};
 use crate::ids::SnippetId;
 use crate::plan::{Action, Part};
 use crate::spans;
-use fsm_chart::{Block, MACHINE, TransitionId};
+use fsm_chart::{Block, BranchId, MACHINE, TransitionId};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 

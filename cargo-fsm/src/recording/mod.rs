@@ -1,0 +1,319 @@
+//! The steps that machines have taken, as read from a log or from the text of a failure.
+//!
+//! A recording holds names and no ids, so it outlasts an edit of the chart.
+
+mod coverage;
+pub mod follow;
+mod json;
+mod log;
+mod plain;
+mod run;
+mod texts;
+mod vocabulary;
+
+pub use coverage::Coverage;
+pub use vocabulary::Vocabulary;
+
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use texts::{Text, Texts};
+
+const MOST_STEPS: usize = 1_000_000;
+const MOST_INSTANCES: usize = 50_000;
+const MOST_TEXT_BYTES: usize = 64 << 20;
+/// A polled step is merged only with one of so many before it.
+const MOST_POLLED: usize = 64;
+
+/// The names are those of the field `fsm.kind`.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Receive,
+    Emit,
+    Enter,
+    Exit,
+    Update,
+    Transition,
+    Guard,
+    /// An event that came to nothing.
+    #[serde(alias = "unhandled", alias = "rejected", alias = "full")]
+    Drop,
+    Fail,
+    Start,
+    /// A whole call, in the run of a failed check or a false claim.
+    Move,
+    #[serde(other)]
+    Other,
+}
+
+pub type InstanceId = u64;
+
+/// What tells the instances of one machine apart.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    /// The field `fsm.instance`.
+    Number(u64),
+    /// The user's field `id`.
+    Id(Text),
+    /// What a run calls it. In a plain trace this is empty.
+    Name(Text),
+}
+
+/// One running machine.
+pub struct Instance {
+    pub machine: Text,
+    key: Key,
+    id_field: Option<Key>,
+    pub parent: Option<InstanceId>,
+    /// Its name and key in its parent, or its id in an engine.
+    pub place: Text,
+    /// These two are from its last step.
+    pub fields: Text,
+    pub active: Text,
+    /// The numbers of its steps, oldest first.
+    pub steps: VecDeque<u64>,
+    /// How many steps it took before those.
+    pub dropped: usize,
+}
+
+pub struct Step {
+    pub instance: InstanceId,
+    pub kind: Kind,
+    /// Whether it may come in every frame, though nothing changes.
+    pub is_polled: bool,
+    /// How often it came with only polled steps between. The time is that of the last.
+    pub count: u32,
+    pub seconds: Option<f64>,
+    pub line: Text,
+    /// The names of the states that are active after it, with commas between them.
+    pub active: Text,
+    /// The user's fields, what a run assumes, and the like. Each is a line.
+    pub notes: Text,
+}
+
+/// A step as a reader hands it in.
+struct Report<'r> {
+    kind: Kind,
+    is_polled: bool,
+    seconds: Option<f64>,
+    line: &'r str,
+    active: &'r str,
+    notes: &'r str,
+}
+
+#[derive(Default)]
+pub struct Recording {
+    /// In the order in which they first appeared.
+    pub instances: BTreeMap<InstanceId, Instance>,
+    by_key: HashMap<(Text, Key), InstanceId>,
+    /// Those that have no steps, and so may be forgotten.
+    stepless: BTreeSet<InstanceId>,
+    steps: VecDeque<Step>,
+    texts: Texts,
+    pub coverage: Coverage,
+    is_run: bool,
+    dropped_steps: u64,
+    forgotten_instances: u64,
+    /// How many lines were no step.
+    pub other_lines: u64,
+    /// What the readers have to tell the user, each once.
+    remarks: BTreeSet<String>,
+    /// What the reader of a file is doing, if it isn't reading.
+    pub status: Option<String>,
+}
+
+/// A recording that one thread reads into while another shows it.
+#[derive(Clone, Default)]
+pub struct Shared(Arc<Mutex<Recording>>);
+
+impl Shared {
+    pub fn lock(&self) -> MutexGuard<'_, Recording> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads the numbered run in this text, or else its lines as a log. In doubt, a step belongs to the
+    /// first of the machines.
+    pub fn of_text(text: &str, machines: Vec<Arc<Vocabulary>>) -> Self {
+        let (shared, text) = (Shared::default(), anstream::adapter::strip_str(text).to_string());
+        if !run::read(&text, &machines, &mut shared.lock()) {
+            // A text can't fail to be read.
+            let _ = log::Reader::new(&shared, machines).read(text.as_bytes(), || None);
+        }
+        shared
+    }
+}
+
+impl Instance {
+    /// Such as `Guard #3`, or `Manager coordinator`.
+    pub fn name(&self) -> String {
+        match &self.key {
+            Key::Number(number) => format!("{} #{number}", self.machine),
+            Key::Id(name) | Key::Name(name) => format!("{} {name}", self.machine).trim_end().into(),
+        }
+    }
+}
+
+impl Recording {
+    /// The step of this number, which an instance lists.
+    pub fn step(&self, number: u64) -> &Step {
+        &self.steps[(number - self.dropped_steps) as usize]
+    }
+
+    /// A run has a step of every instance for each move. This gives the last that goes with this one,
+    /// which in a log is the step itself.
+    pub fn last_of_move(&self, number: u64) -> u64 {
+        let count = if self.is_run { self.instances.len() as u64 } else { 1 };
+        number - number % count + count - 1
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn remarks(&self) -> Vec<String> {
+        let dropped = |count: u64, what: &str| {
+            (count > 0)
+                .then(|| format!("To bound the memory, the oldest {what} were dropped: {count}."))
+        };
+        let steps = dropped(self.dropped_steps, "steps");
+        let instances = dropped(self.forgotten_instances, "instances");
+        steps.into_iter().chain(instances).chain(self.remarks.iter().cloned()).collect()
+    }
+
+    fn find(&mut self, machine: &str, key: Key) -> Option<InstanceId> {
+        self.by_key.get(&(self.texts.share(machine), key)).copied()
+    }
+
+    /// Finds the instance, or adds it.
+    fn instance(&mut self, machine: &str, key: Key) -> InstanceId {
+        let machine = self.texts.share(machine);
+        *self.by_key.entry((machine.clone(), key.clone())).or_insert_with(|| {
+            let (id, empty) =
+                (self.forgotten_instances + self.instances.len() as u64, self.texts.share(""));
+            let instance = Instance {
+                machine,
+                key,
+                id_field: None,
+                parent: None,
+                place: empty.clone(),
+                fields: empty.clone(),
+                active: empty,
+                steps: VecDeque::new(),
+                dropped: 0,
+            };
+            self.instances.insert(id, instance);
+            self.stepless.insert(id);
+            id
+        })
+    }
+
+    /// Gives an instance another key, or another value of its field `id`.
+    fn rekey(&mut self, id: InstanceId, key: Key) {
+        let Some(own) = self.instances.get_mut(&id) else { return };
+        let old = match key {
+            Key::Id(_) => own.id_field.replace(key.clone()),
+            Key::Number(_) | Key::Name(_) => Some(std::mem::replace(&mut own.key, key.clone())),
+        };
+        if old.as_ref() != Some(&key) {
+            let machine = own.machine.clone();
+            old.into_iter().for_each(|old| self.unlist(id, &machine, old));
+            self.by_key.insert((machine, key), id);
+        }
+    }
+
+    /// A later instance may have taken the key over.
+    fn unlist(&mut self, id: InstanceId, machine: &Text, key: Key) {
+        let key = (machine.clone(), key);
+        if self.by_key.get(&key) == Some(&id) {
+            self.by_key.remove(&key);
+        }
+    }
+
+    fn describe(&mut self, id: InstanceId, parent: Option<InstanceId>, place: &str, fields: &str) {
+        if let Some(own) = self.instances.get_mut(&id) {
+            (own.parent, own.place, own.fields) =
+                (parent, self.texts.share(place), self.texts.share(fields));
+        }
+    }
+
+    fn push(&mut self, id: InstanceId, report: &Report<'_>) {
+        let Some(own) = self.instances.get_mut(&id) else { return };
+        self.coverage.note(&own.machine, report, *own.active != *report.active);
+        own.active = self.texts.share(report.active);
+        let step = Step {
+            instance: id,
+            kind: report.kind,
+            is_polled: report.is_polled,
+            count: 1,
+            seconds: report.seconds,
+            line: self.texts.share(report.line),
+            active: own.active.clone(),
+            notes: self.texts.share(report.notes),
+        };
+        let places = own.steps.iter().rev().map(|number| (number - self.dropped_steps) as usize);
+        let mut polled =
+            places.take(MOST_POLLED).take_while(|&own| step.is_polled && self.steps[own].is_polled);
+        if let Some(place) = polled.find(|&own| self.steps[own].line == step.line) {
+            self.steps[place] = Step { count: self.steps[place].count.saturating_add(1), ..step };
+        } else {
+            own.steps.push_back(self.dropped_steps + self.steps.len() as u64);
+            self.steps.push_back(step);
+            self.stepless.remove(&id);
+        }
+        self.trim();
+    }
+
+    fn trim(&mut self) {
+        if self.steps.len() > MOST_STEPS {
+            self.drop_oldest_step();
+        }
+        while self.instances.len() > MOST_INSTANCES {
+            self.drop_oldest();
+        }
+        if self.texts.bytes() > MOST_TEXT_BYTES {
+            // A sweep looks at every text, so it has to leave room for many more.
+            while self.texts.sweep() > MOST_TEXT_BYTES / 2 {
+                (0..=(self.steps.len() + self.instances.len()) / 8)
+                    .for_each(|_| self.drop_oldest());
+            }
+        }
+    }
+
+    fn drop_oldest(&mut self) {
+        let Some((id, own)) =
+            self.stepless.pop_first().and_then(|id| self.instances.remove_entry(&id))
+        else {
+            return self.drop_oldest_step();
+        };
+        own.id_field
+            .into_iter()
+            .chain([own.key])
+            .for_each(|key| self.unlist(id, &own.machine, key));
+        self.forgotten_instances += 1;
+    }
+
+    fn drop_oldest_step(&mut self) {
+        let Some(step) = self.steps.pop_front() else { return };
+        self.dropped_steps += 1;
+        let Some(own) = self.instances.get_mut(&step.instance) else { return };
+        own.steps.pop_front();
+        own.dropped += 1;
+        if own.steps.len() < own.steps.capacity() / 4 {
+            own.steps.shrink_to_fit();
+        }
+        if own.steps.is_empty() {
+            self.stepless.insert(step.instance);
+        }
+    }
+}
+
+/// Whether a step of this kind and trigger may come in every frame, though nothing changes.
+fn is_polled(kind: Kind, trigger: &str, has_target: bool) -> bool {
+    match kind {
+        Kind::Update => true,
+        Kind::Guard => matches!(trigger, "on update" | "always"),
+        Kind::Transition => trigger == "on update" && !has_target,
+        _ => false,
+    }
+}

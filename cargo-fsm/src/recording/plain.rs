@@ -1,0 +1,239 @@
+//! The lines of a `trace` block, with anything that a logger has put around them.
+//!
+//! Such a line doesn't say whose step it is. Where several machines could have printed it, the states
+//! that each is in decide, and then who spoke last.
+
+use super::vocabulary::Meaning;
+use super::{InstanceId, Key, Kind, Recording, Report, Vocabulary};
+use aho_corasick::AhoCorasick;
+use fsm_chart::{MACHINE, NodeId, Tree};
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// No step leaves more states of namesakes than this.
+const MOST_WAITING: usize = 256;
+
+pub struct Reader {
+    speakers: Vec<Speaker>,
+    /// It finds the lines of all the machines. A log of JSON never needs it.
+    finder: OnceCell<Option<AhoCorasick>>,
+    last_speaker: Option<usize>,
+    /// Exits that several machines could have printed. The line that follows them tells whose they are.
+    waiting: Vec<Line>,
+    /// The parent and the child's name, if the last line has started a child.
+    starting: Option<(InstanceId, String)>,
+}
+
+/// A machine, and where its lines have left it.
+struct Speaker {
+    machine: Arc<Vocabulary>,
+    /// With the machine itself, once it has spoken and until it exits.
+    active: BTreeSet<NodeId>,
+    /// Whether its start was seen, so that all its active states are known.
+    is_known: bool,
+}
+
+struct Line {
+    step: String,
+    /// The speakers that could have printed it.
+    candidates: Vec<usize>,
+}
+
+impl Reader {
+    pub fn new(machines: Vec<Arc<Vocabulary>>) -> Self {
+        let speaker = |machine| Speaker { machine, active: BTreeSet::new(), is_known: false };
+        let speakers = machines.into_iter().map(speaker).collect();
+        Self {
+            speakers,
+            finder: OnceCell::new(),
+            last_speaker: None,
+            waiting: Vec::new(),
+            starting: None,
+        }
+    }
+
+    /// Goes on with edited charts.
+    pub fn replace_machines(&mut self, machines: Vec<Arc<Vocabulary>>, recording: &mut Recording) {
+        self.settle_exits(None, recording);
+        let earlier = std::mem::replace(self, Self::new(machines)).speakers;
+        for own in &mut self.speakers {
+            let Some(old) = earlier.iter().find(|old| old.machine.name == own.machine.name) else {
+                continue;
+            };
+            let states = old
+                .active
+                .iter()
+                .filter_map(|&state| own.machine.state(old.machine.state_name(state)));
+            Vec::from_iter(states).into_iter().for_each(|state| own.enter(state));
+        }
+    }
+
+    /// Whether the text holds a step.
+    pub fn line(&mut self, text: &str, recording: &mut Recording) -> bool {
+        let Some(line) = self.find(text) else { return false };
+        let kind = self.speakers[line.candidates[0]].meaning(&line).kind;
+        if kind == Kind::Exit && line.candidates.len() > 1 && self.waiting.len() < MOST_WAITING {
+            self.waiting.push(line);
+            return true;
+        }
+        // An entry can only follow exits that are over. Any other line may be the one that explains them.
+        if kind == Kind::Enter {
+            self.settle_exits(None, recording);
+        }
+        let (speaker, rival) = self.choose(&line);
+        self.settle_exits(Some(speaker), recording);
+        self.record(
+            &line,
+            speaker,
+            rival.filter(|_| matches!(kind, Kind::Transition | Kind::Guard)),
+            recording,
+        );
+        true
+    }
+
+    /// Records the exits that wait. They are most likely the next speaker's.
+    pub fn settle_exits(&mut self, next: Option<usize>, recording: &mut Recording) {
+        for line in std::mem::take(&mut self.waiting) {
+            self.last_speaker = next.or(self.last_speaker);
+            self.record(&line, self.choose(&line).0, None, recording);
+        }
+    }
+
+    /// The first step in the text, as long as it can be. It must not begin or end within a word.
+    fn find(&self, text: &str) -> Option<Line> {
+        let all = || self.speakers.iter().flat_map(|own| own.machine.lines.keys());
+        let finder = self.finder.get_or_init(|| AhoCorasick::new(all()).ok()).as_ref()?;
+        let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
+        let found = finder.find_overlapping_iter(text).map(|own| own.range());
+        let whole = found.filter(|own| {
+            !text[..own.start].ends_with(is_in_word) && !text[own.end..].starts_with(is_in_word)
+        });
+        let place = whole.min_by_key(|own| (own.start, Reverse(own.end)))?;
+        let (step, around) = (&text[place.clone()], [&text[..place.start], &text[place.end..]]);
+        let speakers = 0..self.speakers.len();
+        let mut candidates = Vec::from_iter(
+            speakers.filter(|&own| self.speakers[own].machine.lines.contains_key(step)),
+        );
+        let is_named = |&own: &usize| {
+            let mut words = around.iter().flat_map(|text| text.split(|own| !is_in_word(own)));
+            words.any(|word| word == self.speakers[own].machine.name)
+        };
+        if candidates.iter().any(is_named) {
+            candidates.retain(is_named);
+        }
+        Some(Line { step: step.to_owned(), candidates })
+    }
+
+    /// The likeliest speaker, and another that fits the line just as well.
+    fn choose(&self, line: &Line) -> (usize, Option<usize>) {
+        let fit = |own: usize| {
+            let speaker = &self.speakers[own];
+            (
+                speaker.expects(speaker.meaning(line)),
+                speaker.active.contains(&MACHINE),
+                speaker.machine.is_traced,
+            )
+        };
+        let mut ranked = line.candidates.clone();
+        ranked.sort_by_key(|&own| Reverse((fit(own), self.last_speaker == Some(own))));
+        (ranked[0], ranked.get(1).copied().filter(|&second| fit(second) == fit(ranked[0])))
+    }
+
+    fn record(
+        &mut self,
+        line: &Line,
+        speaker: usize,
+        rival: Option<usize>,
+        recording: &mut Recording,
+    ) {
+        let rival = rival
+            .map(|own| format!("It may be a step of {} instead.", self.speakers[own].machine.name));
+        let own = &mut self.speakers[speaker];
+        let (machine, key) = (own.machine.clone(), Key::Name(recording.texts.share("")));
+        let (meaning, id) = (&machine.lines[&line.step], recording.instance(&machine.name, key));
+        let starts = meaning.kind == Kind::Enter && meaning.state == MACHINE;
+        if starts && own.active.contains(&MACHINE) {
+            recording.remarks.insert(format!(
+                "`{}` starts more than once. A `trace` doesn't tell instances apart, so they are shown as one; `#[fsm(tracing)]` does.",
+                machine.name
+            ));
+        }
+        if rival.is_some() {
+            recording.remarks.insert("Some lines fit several machines. Put the machine's name into each line to tell them apart.".into());
+        }
+        if let Some((parent, child)) = self.starting.take().filter(|own| starts && own.0 != id) {
+            recording.describe(id, Some(parent), &child, "");
+        }
+        self.starting = line
+            .step
+            .strip_prefix("start ")
+            .filter(|_| meaning.kind == Kind::Start)
+            .map(|child| (id, child.to_owned()));
+        own.follow(meaning);
+        self.last_speaker = Some(speaker);
+        let report = Report {
+            kind: meaning.kind,
+            is_polled: meaning.is_polled,
+            seconds: None,
+            line: &line.step,
+            active: &machine.active_text(own.active.iter().copied()),
+            notes: &rival.unwrap_or_default(),
+        };
+        recording.push(id, &report);
+    }
+}
+
+impl Speaker {
+    fn meaning(&self, line: &Line) -> &Meaning {
+        &self.machine.lines[&line.step]
+    }
+
+    /// Whether the step could come next. One that has joined late could be in any state.
+    fn expects(&self, meaning: &Meaning) -> bool {
+        let (tree, state) = (&self.machine.tree, meaning.state);
+        let is_active = |state: NodeId| self.active.contains(&state);
+        let has_active_child = |state: NodeId| tree.children(state).any(is_active);
+        let parent = tree.parent(state);
+        match meaning.kind {
+            _ if self.active.is_empty() => {
+                !self.is_known || state == MACHINE && meaning.kind == Kind::Enter
+            }
+            Kind::Enter => {
+                !is_active(state)
+                    && is_active(parent)
+                    && (tree.is_parallel(parent) || !has_active_child(parent))
+            }
+            Kind::Exit => is_active(state) && !has_active_child(state),
+            // A transition's line comes after its exits, so its state may be gone, with nothing in its place.
+            Kind::Transition => tree.outward(state).all(|own| {
+                is_active(own) || tree.is_region(own) || !has_active_child(tree.parent(own))
+            }),
+            _ => is_active(state),
+        }
+    }
+
+    fn follow(&mut self, meaning: &Meaning) {
+        match meaning.kind {
+            Kind::Enter if meaning.state == MACHINE => {
+                (self.active, self.is_known) = ([MACHINE].into(), true)
+            }
+            Kind::Exit => {
+                self.enter(meaning.state);
+                self.active.retain(|&other| !self.machine.tree.holds(meaning.state, other));
+            }
+            Kind::Enter | Kind::Update | Kind::Guard => self.enter(meaning.state),
+            _ => {}
+        }
+    }
+
+    /// A trace may start in the middle of a run, or lack lines.
+    fn enter(&mut self, state: NodeId) {
+        let tree = &self.machine.tree;
+        self.active.retain(|&other| {
+            tree.holds(other, state) || tree.holds(state, other) || tree.side_by_side(other, state)
+        });
+        self.active.extend(tree.outward(state));
+    }
+}

@@ -1,0 +1,148 @@
+//! The numbered run of a false claim or a failed check.
+//!
+//! ```text
+//! "all decide alike" is false
+//!   1. start -> a: Online (Flight: Sent); b: Idle
+//!   2. Send(3) -> a panic
+//! ```
+
+use super::{Key, Kind, Recording, Report, Vocabulary};
+use fsm_chart::Tree;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+struct Move<'t> {
+    call: &'t str,
+    /// Nothing is known after a panic.
+    sights: Option<Vec<Sight<'t>>>,
+    /// What it assumes, and the fields that it changes.
+    notes: Vec<&'t str>,
+}
+
+/// One machine after a move.
+struct Sight<'t> {
+    /// Such as `a`, or `a.Flight#2` for the second such child.
+    path: String,
+    /// Its parent's path and the name of its own machine, if it is a child.
+    child_of: Option<(String, &'t str)>,
+    leaves: Vec<&'t str>,
+}
+
+/// Whether the text holds a run. Of several, it reads the first.
+pub fn read(text: &str, machines: &[Arc<Vocabulary>], recording: &mut Recording) -> bool {
+    let (problem, moves) = moves(text);
+    let (mut paths, mut by_path) = (Vec::new(), BTreeMap::<&str, Vec<&Sight<'_>>>::new());
+    for sight in moves.iter().flat_map(|own| &own.sights).flatten() {
+        paths.extend((!by_path.contains_key(&*sight.path)).then_some(&*sight.path));
+        by_path.entry(&sight.path).or_default().push(sight);
+    }
+    let mut ids = BTreeMap::new();
+    for path in paths {
+        let sights = &by_path[path];
+        let Some(machine) = machine_of(sights, machines, recording) else { continue };
+        let key = Key::Name(recording.texts.share(path));
+        let id = recording.instance(&machine.name, key);
+        let parent = sights[0].child_of.as_ref().and_then(|own| ids.get(own.0.as_str()));
+        recording.describe(id, parent.map(|&(id, _, _)| id), "", "");
+        ids.insert(path, (id, machine, String::new()));
+    }
+    for (number, own) in moves.iter().enumerate() {
+        let is_last = number + 1 == moves.len();
+        let panic = own.sights.is_none().then_some("It panics.");
+        let notes = own.notes.iter().copied().chain(panic).chain(problem.filter(|_| is_last));
+        let notes = Vec::from_iter(notes).join("\n");
+        let kind = if is_last && problem.or(panic).is_some() { Kind::Fail } else { Kind::Move };
+        for (path, (id, machine, active)) in &mut ids {
+            if let Some(sights) = &own.sights {
+                let leaves =
+                    sights.iter().filter(|own| own.path == *path).flat_map(|own| &own.leaves);
+                let states = leaves
+                    .filter_map(|leaf| machine.state(leaf))
+                    .flat_map(|leaf| machine.tree.outward(leaf));
+                *active = machine.active_text(BTreeSet::from_iter(states));
+            }
+            recording.push(
+                *id,
+                &Report {
+                    kind,
+                    is_polled: false,
+                    seconds: None,
+                    line: own.call,
+                    active,
+                    notes: &notes,
+                },
+            );
+        }
+    }
+    recording.is_run = !moves.is_empty();
+    recording.is_run
+}
+
+/// The line that says what is wrong, and the moves.
+fn moves(text: &str) -> (Option<&str>, Vec<Move<'_>>) {
+    let (mut problem, mut moves) = (None, Vec::<Move<'_>>::new());
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let numbered = line.strip_prefix(&format!("{}. ", moves.len() + 1));
+        let numbered = numbered.filter(|rest| !moves.is_empty() || rest.starts_with("start ->"));
+        match (numbered.and_then(|rest| rest.rsplit_once(" ->")), moves.last_mut()) {
+            (Some((call, end)), _) => {
+                let sights =
+                    (end.trim() != "a panic").then(|| end.split(';').flat_map(family).collect());
+                moves.push(Move { call, sights, notes: Vec::new() });
+            }
+            (None, None) => problem = Some(line),
+            (None, Some(last)) if line.starts_with("assuming ") || line.contains(" = ") => {
+                last.notes.push(line)
+            }
+            (None, Some(_)) => break,
+        }
+    }
+    (problem, moves)
+}
+
+/// Reads such as `a: Online (Flight: Sent) (Flight: Lost)`.
+fn family(text: &str) -> Vec<Sight<'_>> {
+    let (mut sights, mut around) = (Vec::<Sight<'_>>::new(), Vec::<String>::new());
+    for part in text.split('(') {
+        let own = part.trim().trim_end_matches(')');
+        let (name, leaves) = own.rsplit_once(':').unwrap_or(("", own));
+        let child_of = around.last().map(|parent| (parent.clone(), name));
+        let namesakes = sights.iter().filter(|own| own.child_of == child_of).count();
+        let path = match around.last() {
+            Some(parent) => {
+                format!("{parent}.{name}#{}", namesakes + 1).trim_start_matches('.').to_owned()
+            }
+            None => name.to_owned(),
+        };
+        around.push(path.clone());
+        around.truncate(around.len().saturating_sub(part.matches(')').count()));
+        let leaves = leaves.split(',').map(str::trim).filter(|leaf| !leaf.is_empty()).collect();
+        sights.push(Sight { path, child_of, leaves });
+    }
+    sights
+}
+
+/// A run names only the machines of children. Any other is the first that has all its states.
+fn machine_of<'m>(
+    sights: &[&Sight<'_>],
+    machines: &'m [Arc<Vocabulary>],
+    recording: &mut Recording,
+) -> Option<&'m Vocabulary> {
+    let leaves = BTreeSet::from_iter(sights.iter().flat_map(|own| own.leaves.iter().copied()));
+    let mut fitting = machines.iter().filter(|machine| {
+        sights[0].child_of.as_ref().is_none_or(|own| own.1 == machine.name)
+            && leaves
+                .iter()
+                .all(|leaf| machine.state(leaf).is_some_and(|own| machine.tree.is_leaf(own)))
+    });
+    let (first, states) = (fitting.next(), Vec::from_iter(leaves.iter().copied()).join(", "));
+    recording.remarks.extend(match (first, fitting.next()) {
+        (None, _) => Some(format!("No machine here has the states {states}.")),
+        (Some(first), Some(second)) => Some(format!(
+            "The states {states} are shown in `{}`, but `{}` has them too. To see them there, choose that machine and replay.",
+            first.name, second.name
+        )),
+        (Some(_), None) => None,
+    });
+    first.map(Arc::as_ref)
+}

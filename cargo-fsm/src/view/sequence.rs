@@ -1,0 +1,129 @@
+//! A parent and its children as a sequence diagram: a lane for each, and a row for each step.
+
+use super::watched::Watched;
+use crate::recording::{Instance, InstanceId, Kind, Recording, Step};
+use serde::Serialize;
+use std::collections::{BTreeSet, HashMap};
+
+/// How many rows come up to the step on show, and how many after it.
+const BEFORE: usize = 60;
+const AFTER: usize = 20;
+
+#[derive(Serialize)]
+pub struct Sequence<'s> {
+    /// The first stands for whatever calls the parent.
+    lanes: Vec<String>,
+    rows: Vec<Row<'s>>,
+    /// The row of the step on show, or the last before that.
+    current: Option<usize>,
+}
+
+/// An arrow between two lanes, or a note on one.
+#[derive(Serialize)]
+struct Row<'r> {
+    from: usize,
+    to: usize,
+    kind: Kind,
+    text: &'r str,
+    seconds: Option<f64>,
+}
+
+/// The family of this instance: it and its children, or else its parent and that one's children.
+/// `cursor` is the number of the step on show, unless that is the newest.
+pub fn around<'s>(
+    recording: &'s Recording,
+    watched: &Watched,
+    chosen: InstanceId,
+    cursor: Option<u64>,
+) -> Sequence<'s> {
+    let mut children = HashMap::<_, Vec<_>>::new();
+    for (&id, own) in &recording.instances {
+        children.entry(own.parent).or_default().push(id);
+    }
+    let parent =
+        recording.instances[&chosen].parent.filter(|own| recording.instances.contains_key(own));
+    let root = parent.filter(|_| !children.contains_key(&Some(chosen))).unwrap_or(chosen);
+    // Each list is taken out, so even a log in which a machine is its own ancestor comes to an end.
+    let (mut family, mut open) = (BTreeSet::new(), vec![root]);
+    while let Some(id) = open.pop() {
+        family.insert(id);
+        open.extend(children.remove(&Some(id)).unwrap_or_default());
+    }
+    let (numbers, current) = stretch(recording, &family, cursor.unwrap_or(u64::MAX));
+    let steps = Vec::from_iter(numbers.into_iter().map(|number| recording.step(number)));
+    let callers = steps.iter().filter_map(|step| recording.instances[&step.instance].parent);
+    let speakers = steps.iter().map(|step| step.instance).chain(callers);
+    let others = BTreeSet::from_iter(speakers.filter(|own| *own != root && family.contains(own)));
+    let members = Vec::from_iter([root].into_iter().chain(others));
+    let lane_of = |id: Option<InstanceId>| {
+        members.iter().position(|&own| Some(own) == id).map_or(0, |at| at + 1)
+    };
+    let rows = steps.into_iter().map(|step| {
+        let own = &recording.instances[&step.instance];
+        row(step, own, watched, lane_of(Some(step.instance)), lane_of(own.parent))
+    });
+    let caller =
+        recording.instances[&root].parent.filter(|own| recording.instances.contains_key(own));
+    let lanes = [caller].into_iter().chain(members.iter().copied().map(Some));
+    let lanes = lanes.map(|instance| lane_name(instance.map(|id| &recording.instances[&id])));
+    Sequence { lanes: lanes.collect(), rows: rows.collect(), current }
+}
+
+/// The numbers of the family's steps that get a row, and the place of the last up to the cursor.
+fn stretch(
+    recording: &Recording,
+    family: &BTreeSet<InstanceId>,
+    cursor: u64,
+) -> (Vec<u64>, Option<usize>) {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for own in family.iter().map(|id| &recording.instances[id]) {
+        let split = own.steps.partition_point(|&number| number <= cursor);
+        let has_row = |&&number: &&u64| has_row(recording.step(number), own);
+        before.extend(own.steps.range(..split).rev().filter(has_row).take(BEFORE));
+        after.extend(own.steps.range(split..).filter(has_row).take(AFTER));
+    }
+    before.sort_unstable();
+    after.sort_unstable();
+    before.drain(..before.len().saturating_sub(BEFORE));
+    after.truncate(AFTER);
+    let current = before.len().checked_sub(1);
+    ([before, after].concat(), current)
+}
+
+/// A transition's row stands for its exits and entries.
+fn has_row(step: &Step, own: &Instance) -> bool {
+    let is_of_machine = || step.line.split_once(' ').is_some_and(|(_, name)| name == &*own.machine);
+    !step.is_polled && (!matches!(step.kind, Kind::Enter | Kind::Exit) || is_of_machine())
+}
+
+fn row<'r>(
+    step: &'r Step,
+    own: &Instance,
+    watched: &Watched,
+    lane: usize,
+    caller: usize,
+) -> Row<'r> {
+    let name = step.line.split_once(' ').map_or("", |(_, name)| name);
+    let is_own_result = || {
+        let machine = watched.recorded(&own.machine, &step.active, "");
+        machine.is_some_and(|(_, machine)| machine.results.iter().any(|own| own == name))
+    };
+    let (from, to, text) = match step.kind {
+        Kind::Receive if !is_own_result() => (caller, lane, name),
+        Kind::Emit => (lane, caller, name),
+        Kind::Enter => (caller, lane, "start"),
+        Kind::Exit => (lane, lane, "end"),
+        _ => (lane, lane, &*step.line),
+    };
+    Row { from, to, kind: step.kind, text, seconds: step.seconds }
+}
+
+fn lane_name(instance: Option<&Instance>) -> String {
+    match instance {
+        None => "outside".to_owned(),
+        Some(own) if own.parent.is_some() && !own.place.is_empty() => {
+            format!("{}: {}", own.place, own.machine)
+        }
+        Some(own) => own.name(),
+    }
+}
