@@ -22,29 +22,32 @@ test("a state shows its code, its doc comment, its line and its transitions", as
   await shows("#state-place", `details.rs:${kitchen.split("state Idle {}")[0].split("\n").length}`);
   await page.locator("#state-links").getByRole("link", { name: "Busy" }).click();
   await shows("#state-links :is(h3, li)", "In", "Kitchen: on Order(cook) if cook < 2 → Busy", "Out", "on Served → Idle", "Around", "Kitchen");
-  await title("Kitchen").click();
+  await page.locator("#state-links").getByRole("link", { name: "Kitchen" }).last().click();
   await says("#state-code", /^#\[derive[^]*\n {4}child cooks.* emits \{ Dish => raise!\(Served\) \};\n[^]*\n\}$/);
   await shoot();
 });
 
 test("a child is a link, going back keeps the walk, and the address holds the selection", async (t) => {
-  const { page, press, lit, title, shows } = await view(t, "links", kitchen);
+  const source = `state_machine! {
+    machine Cook { initial Idle; state Idle { after 1s => Idle; } }
+    machine Kitchen { events { Close } initial Closed; state Closed { on Close => Busy; } state Busy { child cook: crate::Cook; on Close => Closed; } }
+  }`;
+  const { page, press, lit, title, shows } = await view(t, "links", source);
   await page.getByLabel("Machine").selectOption("Kitchen in links.rs");
   await press("on Close");
-  await lit("Closed");
+  await lit("Busy");
   await title("Busy").click();
   await shows("#state-name", "Busy");
   await page.locator(".item.link").click();
   await title("Cook").waitFor();
   await lit("Idle");
   await page.goBack();
-  await lit("Closed");
+  await lit("Busy");
   await shows("#state-name", "Busy");
   await page.reload();
   await title("Kitchen").waitFor();
   await shows("#state-name", "Busy");
-  await title("Kitchen").click();
-  await page.getByRole("link", { name: "cooks: Cook" }).click();
+  await page.getByRole("link", { name: "cook: Cook" }).click();
   await title("Cook").waitFor();
 });
 
@@ -123,6 +126,21 @@ test("users' text stays text", async (t) => {
   for (const part of ["#problems", "#state-code", "#state-links", "#found"]) await says(part, text);
   assert((await page.locator("#picture").textContent()).replace(/\s/g, "").includes(text.replace(/\s/g, "")));
   assert.equal(await page.locator("img").count(), 0);
+});
+
+// No chart is known to make the layout library panic, so the server's answer to that is made up here.
+test("a picture that fails is an error on the page, and the rest goes on", async (t) => {
+  const { page, press, lit, says } = await view(t, "panic", read("examples/door.rs"), { expected: ["400"] });
+  await lit("Closed");
+  const body = "error: can't draw `Door`: the layout library panicked";
+  await page.route("**/ask", (route) => (route.request().postDataJSON().brief ? route.fulfill({ status: 400, body }) : route.continue()));
+  await page.getByLabel("Brief").check();
+  await says("#problems", body);
+  await press("on Lock");
+  await says("#prompt", "In Locked");
+  await page.getByLabel("Brief").uncheck();
+  await lit("Locked");
+  assert(await page.locator("#problems").isHidden());
 });
 
 test("only this machine's names are served, and six connections that open together all get answers", async (t) => {

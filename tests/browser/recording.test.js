@@ -43,7 +43,7 @@ test("a failed check of several machines shows each one's steps", async (t) => {
   await page.locator("#steps .fail", { hasText: '"all decide alike" is false' }).click();
   await shows(CURRENT, "ManagerGivesUp(2)");
   for (const [name, state] of [["Manager 2", "Aborted"], ["Manager 1", "Prepared"], ["Coordinator", "Committed"]]) {
-    await page.getByRole("option", { name: new RegExp(`^${name}`) }).last().click();
+    await page.locator("#instances li", { hasText: name }).click();
     await lit(state);
   }
   await says("#picture", "Undecided");
@@ -59,9 +59,9 @@ test("in a plain trace, a child's line doesn't move its parent's state of the sa
   await paste(output("recorded", "trace").replaceAll("\n", "\r\n"));
   await shows(
     "#steps span",
-    ...["enter Kitchen", "start cooks", "start cooks", "enter Idle", "Kitchen on Order rejected by cook < 2", "rejected Order", "unhandled Served"],
-    ...["exit Idle", "Kitchen -> Busy on Order", "enter Busy", "exit Busy", "Kitchen -> Busy on Order", "enter Busy"],
-    ...["exit Busy", "Busy -> Idle on Served", "enter Idle", "drop Served"],
+    "enter Kitchen", "start cooks", "start cooks", "enter Idle", "Kitchen on Order rejected by cook < 2", "rejected Order", "unhandled Served",
+    "exit Idle", "Kitchen -> Busy on Order", "enter Busy", "exit Busy", "Kitchen -> Busy on Order", "enter Busy",
+    "exit Busy", "Busy -> Idle on Served", "enter Idle", "drop Served",
   );
   await says("#counts", "1 other line passed over");
   await says("#notice", "`Cook` starts more than once");
@@ -85,9 +85,9 @@ test("a parent and its children are a sequence diagram, and what was never reach
   await shows("#instances small", "id=7 name=<img src=x onerror=alert(1)>", "cooks[0]", "cooks[1]");
   assert.equal(await page.locator("img").count(), 0);
   await page.getByLabel("Sequence", { exact: true }).check();
-  await shows("#sequence .lane", "", "outside", "Kitchen #4", "cooks[0]: Cook", "cooks[1]: Cook");
+  await shows("#sequence .lane", "", "outside", "Kitchen #1", "cooks[0]: Cook", "cooks[1]: Cook");
   const messages = await page.locator("#sequence .message").evaluateAll((all) => all.map((own) => `${own.textContent}, ${own.title}`));
-  assert.deepEqual(messages.slice(-3), ["Order, Kitchen #4 to cooks[0]: Cook", "Dish, cooks[1]: Cook to Kitchen #4", "Dish, cooks[0]: Cook to Kitchen #4"]);
+  assert.deepEqual(messages.slice(-3), ["Order, Kitchen #1 to cooks[0]: Cook", "Dish, cooks[1]: Cook to Kitchen #1", "Dish, cooks[0]: Cook to Kitchen #1"]);
 
   await page.getByLabel("Never reached").check();
   await shows(".header.unreached", "Closed");
@@ -125,7 +125,7 @@ test("a file is followed from before it exists, from the middle of a run, and wh
 
 test("the guards are watched live, stopped and gone back through", async (t) => {
   const { page, press, lit, says, shows, shoot } = await view(t, "guards", read("examples/guards/minds.rs"), { input: run("guards", "--record") });
-  await shows("#instances small", "id=0", "id=1", "id=2");
+  await shows("#instances small", "id=0 MachineId(2v1)", "id=1 MachineId(3v1)", "id=2 MachineId(4v1)");
   await says("#steps", "Patrol -> Alert on update");
   await says("#steps", "enter Attack");
   await press("Stop");

@@ -100,9 +100,13 @@ fn arms(model: &Model, child: &Child) -> Vec<String> {
     lines.collect()
 }
 
-/// The start of these blocks' statements, unless they have none.
+/// The start of these blocks or expressions, unless they are empty.
 fn short<'c>(blocks: impl IntoIterator<Item = &'c Code>) -> Option<String> {
-    let all = Vec::from_iter(blocks.into_iter().map(|block| text(block.statements()))).join(" ");
+    let inside = |code: &Code| match &code.tokens[..] {
+        [block] if block.is_braces() => text(block.children()),
+        expression => text(expression),
+    };
+    let all = Vec::from_iter(blocks.into_iter().map(inside)).join(" ");
     let all = all.trim().trim_end_matches(';');
     if all.chars().count() <= LONGEST_ACTION {
         return Some(all.to_owned()).filter(|all| !all.is_empty());

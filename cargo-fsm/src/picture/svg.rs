@@ -123,7 +123,7 @@ fn write_items(
         let child = item.child.map(|child| format!(r#"data-child="{}""#, child.0));
         if let Some(subject) = branch.or(child) {
             writeln!(out, r#"<g class="item" {subject}>"#)?;
-            let area = Area { x: x - 3.0, y, width: width + 6.0, height };
+            let area = Area { x: x - 3.0, y: y + 1.0, width: width + 6.0, height };
             write_rectangle(area, r#"rx="3" fill="none" stroke="none""#, out)?;
             write_lines(&item.lines, x, y, out)?;
             out.write_str("</g>\n")?;

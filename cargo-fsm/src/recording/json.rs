@@ -58,14 +58,17 @@ impl Event {
             Some(span) => (parent(span, recording), place(span)),
             None => (None, self.text("fsm.engine_id").unwrap_or_default().to_owned()),
         };
-        let id_field = self.fields().get("id").filter(|_| parent.is_none());
-        let id_field = id_field.map(|id| Key::Id(recording.texts.share(&id.to_string())));
+        let identity = match parent {
+            Some(parent) => Some(format!("{place} of {parent}")),
+            None => self.fields().get("id").map(Value::to_string),
+        };
+        let identity = identity.map(|own| Key::Identity(recording.texts.share(&own)));
         let is_start = kind == Kind::Enter && report.active.is_empty();
-        if let Some(id_field) = id_field.clone().filter(|_| !is_start) {
-            join_restored(recording, machine, number, id_field);
+        if let Some(identity) = identity.clone().filter(|_| !is_start) {
+            join_restored(recording, machine, number, identity);
         }
         let id = recording.instance(machine, Key::Number(number));
-        id_field.into_iter().for_each(|key| recording.rekey(id, key));
+        identity.into_iter().for_each(|key| recording.rekey(id, key));
         recording.describe(id, parent, &place, &fields);
         recording.push(id, &report);
         Some(())
@@ -95,11 +98,11 @@ impl Event {
     }
 }
 
-/// A machine gets a new number when it is restored. If it has a field `id`, its steps go on where
-/// those of that `id` have ended. Numbers only grow, so a lower one is another machine.
-fn join_restored(recording: &mut Recording, machine: &str, number: u64, id_field: Key) {
+/// A machine gets a new number when it is restored. Its steps go on where those
+/// of the same identity have ended. Numbers only grow, so a lower one is another machine.
+fn join_restored(recording: &mut Recording, machine: &str, number: u64, identity: Key) {
     if recording.find(machine, Key::Number(number)).is_none()
-        && let Some(id) = recording.find(machine, id_field)
+        && let Some(id) = recording.find(machine, identity)
         && matches!(recording.instances[&id].key, Key::Number(earlier) if earlier < number)
     {
         recording.rekey(id, Key::Number(number));

@@ -8,6 +8,8 @@ mod json;
 mod log;
 mod plain;
 mod run;
+#[cfg(test)]
+mod tests;
 mod texts;
 mod vocabulary;
 
@@ -54,8 +56,8 @@ pub type InstanceId = u64;
 enum Key {
     /// The field `fsm.instance`.
     Number(u64),
-    /// The user's field `id`.
-    Id(Text),
+    /// What stays the same when it is restored: the user's field `id`, or its place in its parent.
+    Identity(Text),
     /// What a run calls it. In a plain trace this is empty.
     Name(Text),
 }
@@ -63,8 +65,10 @@ enum Key {
 /// One running machine.
 pub struct Instance {
     pub machine: Text,
+    /// Such as `Guard #3` or `Manager 2`, after the key that it first had.
+    pub name: Text,
     key: Key,
-    id_field: Option<Key>,
+    identity: Option<Key>,
     pub parent: Option<InstanceId>,
     /// Its name and key in its parent, or its id in an engine.
     pub place: Text,
@@ -144,16 +148,6 @@ impl Shared {
     }
 }
 
-impl Instance {
-    /// Such as `Guard #3`, or `Manager coordinator`.
-    pub fn name(&self) -> String {
-        match &self.key {
-            Key::Number(number) => format!("{} #{number}", self.machine),
-            Key::Id(name) | Key::Name(name) => format!("{} {name}", self.machine).trim_end().into(),
-        }
-    }
-}
-
 impl Recording {
     /// The step of this number, which an instance lists.
     pub fn step(&self, number: u64) -> &Step {
@@ -191,10 +185,15 @@ impl Recording {
         *self.by_key.entry((machine.clone(), key.clone())).or_insert_with(|| {
             let (id, empty) =
                 (self.forgotten_instances + self.instances.len() as u64, self.texts.share(""));
+            let name = match &key {
+                Key::Number(number) => format!("{machine} #{number}"),
+                Key::Identity(name) | Key::Name(name) => format!("{machine} {name}"),
+            };
             let instance = Instance {
                 machine,
+                name: self.texts.share(name.trim_end()),
                 key,
-                id_field: None,
+                identity: None,
                 parent: None,
                 place: empty.clone(),
                 fields: empty.clone(),
@@ -208,11 +207,11 @@ impl Recording {
         })
     }
 
-    /// Gives an instance another key, or another value of its field `id`.
+    /// Gives an instance another key, or another identity.
     fn rekey(&mut self, id: InstanceId, key: Key) {
         let Some(own) = self.instances.get_mut(&id) else { return };
         let old = match key {
-            Key::Id(_) => own.id_field.replace(key.clone()),
+            Key::Identity(_) => own.identity.replace(key.clone()),
             Key::Number(_) | Key::Name(_) => Some(std::mem::replace(&mut own.key, key.clone())),
         };
         if old.as_ref() != Some(&key) {
@@ -286,7 +285,7 @@ impl Recording {
         else {
             return self.drop_oldest_step();
         };
-        own.id_field
+        own.identity
             .into_iter()
             .chain([own.key])
             .for_each(|key| self.unlist(id, &own.machine, key));

@@ -46,7 +46,7 @@ pub struct Playback<'p> {
 struct Listed {
     id: InstanceId,
     name: String,
-    /// Its place and its fields.
+    /// Its fields and its place.
     more: String,
     leaves: String,
 }
@@ -97,8 +97,8 @@ pub fn answer<'p>(recording: &'p Recording, watched: &'p Watched, query: &Query)
     let cursor = chosen.as_ref().and_then(|own| own.cursor);
     let listed = matching.by_ref().take(MOST_LISTED).map(|(&id, own)| Listed {
         id,
-        name: own.name(),
-        more: format!("{} {}", own.place, own.fields).trim().to_owned(),
+        name: own.name.to_string(),
+        more: format!("{} {}", own.fields, own.place).trim().to_owned(),
         leaves: leaves(active_at(recording, own, cursor), chart_of(own).map(|chart| chart.1)),
     });
     let listed = Vec::from_iter(listed);
@@ -120,7 +120,7 @@ fn matches(instance: &Instance, filter: &str) -> bool {
         return true;
     }
     let text =
-        format!("{} {} {} {}", instance.name(), instance.place, instance.fields, instance.active)
+        format!("{} {} {} {}", instance.name, instance.place, instance.fields, instance.active)
             .to_lowercase();
     let is_digit = |own: char| own.is_ascii_digit();
     filter.split_whitespace().all(|word| {
@@ -197,7 +197,7 @@ fn choose<'c>(
     let cursor = number.filter(|_| query.at.is_some()).map(|number| recording.last_of_move(number));
     Chosen {
         id,
-        name: own.name(),
+        name: own.name.to_string(),
         machine: label,
         first,
         at,

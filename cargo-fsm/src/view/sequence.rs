@@ -124,6 +124,6 @@ fn lane_name(instance: Option<&Instance>) -> String {
         Some(own) if own.parent.is_some() && !own.place.is_empty() => {
             format!("{}: {}", own.place, own.machine)
         }
-        Some(own) => own.name(),
+        Some(own) => own.name.to_string(),
     }
 }

@@ -8,7 +8,7 @@ const KETTLE: &str = r#"state_machine! {
         state Off { on Start if *litres > 0.2 do { beep("<go>"); } => Heating; }
         state Heating {
             let watts: Option<u32> = None;
-            child lamp: lights::Lamp;
+            child lamp: lights::Lamp emits { Blown(at) if at > 3 => order(at), _ => {} };
             task Boiled = sensor.boiled();
             enter { element.on(); }
             exit { element.off(); }
@@ -30,6 +30,8 @@ fn each_format_shows_what_the_chart_does_unless_it_is_brief() {
             "f32",
             "watts",
             "Lamp",
+            "emits Blown(at)",
+            "/ order(at)",
             "sensor.boiled()",
             "enter / element.on()",
             "element.off()",
@@ -82,6 +84,78 @@ fn a_file_that_is_no_rust_does_not_stop_the_other_pictures() {
     assert_eq!(package.list("docs"), ["Kettle.svg"]);
 }
 
+#[test]
+fn a_bracket_that_is_missing_or_too_many_is_shown_on_its_line() {
+    let package = Package::with("");
+    for (old, new, message) in [
+        (
+            "=> Heating; }",
+            "=> Heating;",
+            "the `{` on line 6 is never closed; a `}` seems to be missing here\n --> src/lib.rs:6:",
+        ),
+        (
+            "on(); }",
+            "on();",
+            "on line 11 is never closed; a `}` seems to be missing here\n  --> src/lib.rs:11:",
+        ),
+        (
+            "Off;\n        }",
+            "Off;",
+            "on line 7 is never closed; a `}` seems to be missing here\n  --> src/lib.rs:16:",
+        ),
+        ("element.off()", "element.off(", "the `(` on line 12 is never closed"),
+        (
+            "state Heating {",
+            "state Heating",
+            "this `}` closes nothing; remove it\n  --> src/lib.rs:17:",
+        ),
+        ("<go>\"", "<go>", "a quote or comment that is never closed"),
+    ] {
+        package.write("src/lib.rs", &KETTLE.replace(old, new));
+        package.fails("draw", message);
+    }
+}
+
+#[test]
+fn a_fold_hides_what_is_inside_and_keeps_the_arrows_that_leave_it() {
+    let package = Package::with(
+        "state_machine! { machine M { events { In, On, Out } initial Off;
+            state Off { on In => Second; }
+            state Busy { initial First; state First { on On => Second; } state Second { on On => First; on Out => Off; } }
+        } }",
+    );
+    for format in ["svg", "mermaid", "dot"] {
+        let folded = package.passes(&format!("draw -o - -f {format} --fold Busy"));
+        assert!(
+            folded.contains("(2 states inside)") && folded.contains("Out in Second"),
+            "{folded}"
+        );
+        assert!(!folded.contains("First") && !folded.contains("On"), "{folded}");
+    }
+    assert_eq!(package.passes("draw -o - --overview"), package.passes("draw -o -"));
+    package
+        .fails("draw --fold Off", "can't fold `Off`: no state of that name has others inside it");
+
+    let group = |own: usize| {
+        let leaves = (0..9).map(|leaf| {
+            format!("state S{own}x{leaf} {{ after 1s => S{own}x{}; }}", (leaf + 1) % 9)
+        });
+        format!(
+            "state G{own} {{ initial S{own}x0; after 5s => G{}; {} }}",
+            (own + 1) % 6,
+            String::from_iter(leaves)
+        )
+    };
+    package.write(
+        "src/lib.rs",
+        &format!(
+            "state_machine! {{ machine M {{ initial G0; {} }} }}",
+            String::from_iter((0..6).map(group))
+        ),
+    );
+    assert_eq!(package.passes("draw -o - --overview").matches("(9 states inside)").count(), 6);
+}
+
 /// Each `[left, top, right, bottom]` of the first rectangle in a group of this class.
 fn rectangles(svg: &str, class: &str) -> Vec<[f64; 4]> {
     let rectangle = |group: &str| {
@@ -106,8 +180,13 @@ fn random_charts_get_every_arrow_and_nothing_overlaps() {
     let (package, mut drawn) = (Package::with(""), 0);
     for seed in 0..std::env::var("CHARTS").map_or(40, |count| count.parse().unwrap()) {
         package.write("src/lib.rs", &random_chart(seed));
+        let whole = package.passes("draw -o - -f dot");
+        let clusters =
+            whole.split("subgraph ").skip(1).filter_map(|own| own.split(['"', '\\']).nth(1));
+        let folds = clusters.filter(|_| seed % 2 == 1).skip(seed as usize % 3).step_by(2);
+        let folds = String::from_iter(folds.map(|name| format!(" --fold {name}")));
         let [svg, dot] =
-            ["svg", "dot"].map(|format| package.passes(&format!("draw -o - -f {format}")));
+            ["svg", "dot"].map(|format| package.passes(&format!("draw -o - -f {format}{folds}")));
         let arrows =
             dot.lines().filter(|line| line.split_whitespace().nth(1) == Some("->")).count();
         assert_eq!(svg.matches("class=\"arrow\"").count(), arrows, "chart {seed}");
@@ -120,5 +199,5 @@ fn random_charts_get_every_arrow_and_nothing_overlaps() {
         }
         drawn += all.len();
     }
-    assert!(drawn > 500, "{drawn}");
+    assert!(drawn > 400, "{drawn}");
 }

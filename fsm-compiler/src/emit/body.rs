@@ -352,28 +352,30 @@ impl<'a> Body<'a> {
         quote!(#queue #requests #paused #emitted #look)
     }
 
-    /// The parameters through which a helper gets what it needs.
-    pub fn needed_params(&self) -> Vec<TokenStream> {
+    /// The parameters through which a helper gets what it needs, each as its name and its type.
+    pub fn needed_params(&self) -> Vec<(TokenStream, TokenStream)> {
         let (Names { rt, run, event, sink_bound, .. }, needs) = (&self.names, self.needs());
-        let context = self.model.context.as_ref().filter(|_| needs.context).map(|own| {
-            let (name, ty) = (&own.name, context_type(self));
-            quote!(#name: #ty)
-        });
+        let context = self
+            .model
+            .context
+            .as_ref()
+            .filter(|_| needs.context)
+            .map(|own| (own.name.to_token_stream(), context_type(self)));
         let (timers, room) = (number(self.model.named_timers.len()), number(self.chart.queue));
         let queue = ident(if self.uses.children { "Growing" } else { "Raised" });
         let (flags, slots, errors) =
             (pauses::flags_type(self), timers::type_arguments(self), errors::holder_type(self));
         let (recorder, emitted) = (recording::recorder_type(self), trace::emitted_type(self));
         let others = [
-            needs.timers.then(|| quote!(timers: #rt::Timers #slots)),
-            needs.recorder.then(|| quote!(recorder: #recorder)),
-            needs.emitted.then(|| quote!(emitted: &mut #emitted)),
-            needs.watch.then(|| quote!(watch: #run::Watch<'_>)),
-            needs.paused.then(|| quote!(paused: &mut #flags)),
-            needs.requests.then(|| quote!(requests: &mut #rt::Requests<#timers>)),
-            needs.queue.then(|| quote!(raised: &mut #rt::#queue<#event, Self, #room>)),
-            needs.errors.then(|| quote!(errors: &mut #errors)),
-            needs.sink.then(|| quote!(out: &mut impl #sink_bound)),
+            needs.timers.then(|| (quote!(timers), quote!(#rt::Timers #slots))),
+            needs.recorder.then(|| (quote!(recorder), quote!(#recorder))),
+            needs.emitted.then(|| (quote!(emitted), quote!(&mut #emitted))),
+            needs.watch.then(|| (quote!(watch), quote!(#run::Watch<'_>))),
+            needs.paused.then(|| (quote!(paused), quote!(&mut #flags))),
+            needs.requests.then(|| (quote!(requests), quote!(&mut #rt::Requests<#timers>))),
+            needs.queue.then(|| (quote!(raised), quote!(&mut #rt::#queue<#event, Self, #room>))),
+            needs.errors.then(|| (quote!(errors), quote!(&mut #errors))),
+            needs.sink.then(|| (quote!(out), quote!(&mut impl #sink_bound))),
         ];
         context.into_iter().chain(others.into_iter().flatten()).collect()
     }

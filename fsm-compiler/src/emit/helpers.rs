@@ -14,6 +14,9 @@ use quote::quote;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+/// Clippy warns of more.
+const MOST_PARAMS: usize = 7;
+
 /// In the order of the expansion: those with the user's code come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
@@ -71,6 +74,8 @@ pub struct Callee {
     pub name: Ident,
     pub needs: Needs,
     pub can_fail: bool,
+    /// Whether it takes all that it needs as one tuple.
+    takes_tuple: bool,
 }
 
 /// A helper's signature, apart from what its body needs.
@@ -174,7 +179,10 @@ pub fn definitions(cx: &Emitter<'_>) -> TokenStream {
 impl Function {
     /// A helper that needs nothing, and is given whole.
     pub fn plain(name: Ident, definition: TokenStream) -> Self {
-        Function { callee: Callee { name, needs: Needs::default(), can_fail: false }, definition }
+        Function {
+            callee: Callee { name, needs: Needs::default(), can_fail: false, takes_tuple: false },
+            definition,
+        }
     }
 }
 
@@ -185,8 +193,16 @@ impl Body<'_> {
         let needs = self.needs();
         let lifetimes = when(needs.queue || takes_event, || event_lifetimes(&self));
         let receiver = if only_reads { quote!(&self) } else { quote!(&mut self) };
-        let params =
-            needs.machine.then_some(receiver).into_iter().chain(params).chain(self.needed_params());
+        let mut params =
+            Vec::from_iter(needs.machine.then_some(receiver).into_iter().chain(params));
+        let needed = self.needed_params();
+        let takes_tuple = params.len() + needed.len() > MOST_PARAMS;
+        if takes_tuple {
+            let (names, types): (Vec<_>, Vec<_>) = needed.into_iter().unzip();
+            params.push(quote!((#(#names,)*): (#(#types,)*)));
+        } else {
+            params.extend(needed.iter().map(|(name, ty)| quote!(#name: #ty)));
+        }
         let head = quote!(fn #name #lifetimes(#(#params),*));
         let (returns, body) = (self.returns(output.clone()), self.braced(statements));
         let definition = if !needs.awaits {
@@ -198,7 +214,10 @@ impl Body<'_> {
         } else {
             quote!(#attrs async #head #returns #body)
         };
-        Function { definition, callee: Callee { name, needs, can_fail: self.can_fail } }
+        Function {
+            definition,
+            callee: Callee { name, needs, can_fail: self.can_fail, takes_tuple },
+        }
     }
 
     /// The output, in a `Result` if the function can fail.
@@ -221,8 +240,10 @@ impl Body<'_> {
         helper: Helper,
         arguments: impl IntoIterator<Item = TokenStream>,
     ) -> TokenStream {
-        let Callee { name, needs, .. } = callee(self, helper);
-        let arguments = arguments.into_iter().chain(self.needed_arguments(needs));
+        let Callee { name, needs, takes_tuple, .. } = callee(self, helper);
+        let needed = self.needed_arguments(needs);
+        let needed = if takes_tuple { vec![quote!((#(#needed,)*))] } else { needed };
+        let arguments = arguments.into_iter().chain(needed);
         let dot_await = needs.awaits.then(|| self.dot_await());
         self.on_machine_name(if needs.machine {
             let this = self.this();

@@ -234,7 +234,7 @@ async function showMode() {
 /** @param {boolean} leads Whether to go to the chosen instance's machine. */
 async function showPlayback(leads = mode === "live" && !hasPicked) {
   const own = playback();
-  const chosen = await own?.load(machine);
+  const chosen = await own?.load(leads && own === live && live.instance === undefined ? "" : machine);
   hasPicked ||= !!chosen;
   if (leads && chosen?.machine && chosen.machine !== machine) {
     switchTo(chosen.machine);
@@ -295,7 +295,8 @@ onClicks({
 });
 byId("brief").onchange = () => act(() => reopen([...visit.folded]));
 byId("machines").onchange = () => go(field("machines").value);
-for (const id of ["filter", "show-sequence", "show-unreached"]) byId(id).oninput = () => act(() => play(() => {}));
+byId("filter").oninput = byId("show-unreached").onchange = () => act(showMode);
+byId("show-sequence").onchange = () => act(() => showMode().then(() => camera.fit()));
 byId("position").oninput = () => {
   const at = field("position").valueAsNumber;
   act(() => play((own) => (own.at = at)));
