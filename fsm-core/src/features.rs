@@ -28,6 +28,20 @@ macro_rules! __without_alloc {
     ($($error:tt)*) => { $($error)* };
 }
 
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "durable")]
+macro_rules! __with_durable {
+    ({ $($missing:tt)* } $($items:tt)*) => { $($items)* };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "durable"))]
+macro_rules! __with_durable {
+    ({ $($missing:tt)* } $($items:tt)*) => { $($missing)* };
+}
+
 /// Takes a state id and its states' former names.
 #[doc(hidden)]
 #[macro_export]

@@ -15,6 +15,8 @@ pub mod chart;
 #[cfg(feature = "check")]
 pub mod check;
 pub mod child;
+#[cfg(feature = "durable")]
+pub mod durable;
 #[cfg(feature = "alloc")]
 pub mod dynamic;
 #[cfg(feature = "engine")]

@@ -8,6 +8,7 @@ mod children;
 mod code;
 mod constant;
 mod coverage;
+mod durable;
 mod entries;
 mod errors;
 mod loops;
@@ -75,6 +76,9 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     bindings::results_stay_or_move_together(model, found);
     bindings::typestate_knows_its_destinations(model, found);
     loops::always_comes_to_rest(model, found);
+    if model.options.durable {
+        durable::can_be_stored(model, found);
+    }
     #[cfg(feature = "serde")]
     if model.options.serde {
         stored::former_names_are_free(model, found);

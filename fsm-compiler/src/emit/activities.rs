@@ -40,6 +40,13 @@ pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
     }
 }
 
+/// Borrows the fields that its expression names. A durable machine's task is made from a copy, in
+/// which a change would be lost.
+pub fn borrow(f: &Body<'_>, activity: ActivityId) -> TokenStream {
+    let mode = if f.model.options.durable { Mode::Shared } else { Mode::Mutable };
+    borrows::for_code(f, f.model[activity].future, mode)
+}
+
 /// A chart means the same with no runner, so this function has its code checked. It is never called.
 pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
     let f = Body::new(cx).awaiting_if(false).with_time(Time::BetweenCalls);
@@ -49,7 +56,7 @@ pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
             (borrows::for_code(&f, guard.test, Mode::Shared), code::expression(&f, guard.test));
         quote!({ #borrow let _: bool = #test; })
     });
-    let (borrow, future) = (borrows::for_code(&f, own.future, Mode::Mutable), future(&f, activity));
+    let (borrow, future) = (borrow(&f, activity), future(&f, activity));
     f.finish(Signature::new(&format!("future{}", activity.index())), quote!(#guard #borrow #future))
 }
 

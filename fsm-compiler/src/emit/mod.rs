@@ -22,6 +22,7 @@ mod errors;
 mod feeding;
 mod generics;
 mod helpers;
+mod hosting;
 mod lifecycle;
 mod limits;
 mod messages;
@@ -119,6 +120,7 @@ impl<'a> Emitter<'a> {
             state_id::items(self),
             children::checks(self),
             self.missing_run(),
+            self.missing_durable(),
             recording::missing_feature(self),
         ])
     }
@@ -154,16 +156,27 @@ impl<'a> Emitter<'a> {
     /// The macro may have the feature because another crate in the build asks for it, so it is
     /// `fsm-core` that chooses between the error and the code.
     fn snapshot(&self) -> Option<TokenStream> {
-        let setting =
-            self.model[MACHINE].attrs.setting("serde").filter(|_| self.plan.is_whole())?;
+        if !(self.model.options.serde && self.plan.is_whole()) {
+            return None;
+        }
         let message = "`serde` needs the feature of that name; add `features = [\"serde\"]` to the \
                        `fsm-core` dependency";
-        let (core, error) = (&self.names.core, diagnostics::error(setting.name.site(), message));
+        let (core, setting) = (&self.names.core, self.model[MACHINE].attrs.setting("serde"));
+        let error = setting.map(|own| diagnostics::error(own.name.site(), message));
         #[cfg(feature = "serde")]
         let impls = snapshot::impls(self);
         #[cfg(not(feature = "serde"))]
         let impls = TokenStream::new();
         Some(quote!(#core::__with_serde! { { #error } #impls }))
+    }
+
+    fn missing_durable(&self) -> TokenStream {
+        let message =
+            "`durable` needs the feature of that name; depend on `fsm-durable`, which turns it on";
+        let setting = self.model[MACHINE].attrs.setting("durable").filter(|_| self.plan.is_whole());
+        let (core, error) =
+            (&self.names.core, setting.map(|own| diagnostics::error(own.name.site(), message)));
+        error.map(|error| quote!(#core::__with_durable! { { #error } })).unwrap_or_default()
     }
 
     fn missing_run(&self) -> TokenStream {

@@ -47,6 +47,7 @@ pub struct Names<'a> {
     /// The machine's private fields, which give way to the user's.
     pub timers: Ident,
     pub recorder: Ident,
+    pub hosting: Ident,
     pub activities: Ident,
     pub pending_done: Ident,
     pub deferred: Ident,
@@ -170,6 +171,7 @@ impl<'a> Names<'a> {
             allow: when(has_deprecated(model), || quote!(#[allow(deprecated)])),
             timers: variable("timers"),
             recorder: variable("recorder"),
+            hosting: variable("hosting"),
             activities: variable("activities"),
             pending_done: variable("pending_done"),
             deferred: variable("deferred"),

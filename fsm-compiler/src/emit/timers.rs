@@ -5,7 +5,7 @@ use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, OPTION, Placed, SOME};
 use super::walk::{self, Visit};
 use super::{Emitter, Names, borrows, children, code, errors, joined, number, pauses, settling};
-use super::{step, trace, when};
+use super::{hosting, step, trace, when};
 use crate::flow::Mode;
 use crate::model::Occasion;
 use crate::plan::Timer;
@@ -287,7 +287,7 @@ fn spend(f: &Body<'_>) -> TokenStream {
     let timers = f.timers();
     let repeat = walk::each_active_state(f, |state| {
         let repeat = |&timer: &Timer| {
-            let (slot, duration) = (number(timer.slot), duration(f, timer));
+            let (slot, duration) = (number(timer.slot), hosting::next_beat(f, duration(f, timer)));
             Visit::Calling(quote!(if slot == #slot { #timers.repeat(#slot, #duration, late); }))
         };
         f.plan

@@ -75,6 +75,9 @@ pub fn private_fields<'a>(cx: &'a Emitter<'_>, running: &[Timer]) -> Vec<Private
         let ty = derives::holding(cx, deferred::queue_type(cx), derives::deferred_types(cx));
         add(&names.deferred, ty, quote!(#rt::Deferred::EMPTY));
     }
+    if cx.model.options.durable {
+        add(&names.hosting, quote!(#rt::Hosting), quote!(#rt::Hosting::NONE));
+    }
     if uses.recorder {
         add(&names.recorder, recording::recorder_type(cx), quote!(#rt::Recorder::new()));
     }

@@ -5,10 +5,10 @@ use crate::rust::{Attrs, Setting, token};
 
 /// The three that set levels, those for snapshots, and then the machine's options.
 #[rustfmt::skip]
-const SETTINGS: [&str; 20] = [
+const SETTINGS: [&str; 21] = [
     "allow", "warn", "deny", "was", "removed", "skip", "with",
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up",
-    "const_new", "feed", "run", "check", "tracing",
+    "const_new", "feed", "run", "check", "tracing", "durable",
 ];
 /// In the order of [`Lint`], and then the word for all of them.
 const LINTS: [&str; 15] = [
@@ -53,6 +53,10 @@ pub struct Options {
     pub feed: bool,
     pub run: bool,
     pub tracing: bool,
+    /// It turns on `serde` and `run`.
+    pub durable: bool,
+    /// The name in `durable = "…"`.
+    pub stored_name: Option<String>,
     /// Off without the feature of that name.
     pub check: bool,
 }
@@ -99,6 +103,8 @@ impl Options {
             feed: false,
             run: false,
             tracing: false,
+            durable: false,
+            stored_name: None,
             check: false,
         };
         for setting in &attrs.settings {
@@ -118,6 +124,9 @@ impl Options {
                 b"check" => options.check = flag(setting, found),
                 // The model reads its list of fields.
                 b"tracing" => options.tracing = true,
+                b"durable" => {
+                    (options.durable, options.stored_name) = (true, stored_name(setting, found))
+                }
                 _ => continue,
             }
             match attrs.setting(&name.text) {
@@ -128,8 +137,22 @@ impl Options {
                 _ => {}
             }
         }
+        options.serde |= options.durable;
+        options.run |= options.durable;
         options
     }
+}
+
+fn stored_name(setting: &Setting, found: &mut Diagnostics) -> Option<String> {
+    let name = setting.text().map(|text| text.to_string()).filter(|text| !text.is_empty());
+    if name.is_none() && !setting.value.is_empty() {
+        error!(
+            found,
+            setting.name.site(),
+            "`durable` takes nothing, or a name to store the machine under, as in `durable = \"Order\"`"
+        );
+    }
+    name
 }
 
 fn number(setting: &Setting, option: &mut usize, found: &mut Diagnostics) {

@@ -112,11 +112,11 @@ impl<'m> Plan<'m> {
 
     /// Whether the machine has timers, or children that may have some.
     pub fn keeps_time(&self) -> bool {
-        self.slots.count > 0 || self.uses.children || self.uses.recorder
+        self.slots.count > 0 || self.uses.children || self.uses.recorder || self.uses.hosting
     }
 
     /// Whether time passes through the runtime's `family`, which asks the machine for its timers.
     pub fn keeps_time_as_family(&self) -> bool {
-        self.uses.children || self.uses.pauses_time || self.uses.recorder
+        self.uses.children || self.uses.pauses_time || self.uses.recorder || self.uses.hosting
     }
 }

@@ -26,6 +26,8 @@ pub struct Uses {
     pub trace: bool,
     /// Whether they go to the `tracing` crate.
     pub recorder: bool,
+    /// Whether a host of durable machines may step it.
+    pub hosting: bool,
     /// The number of tasks and listeners.
     pub activities: usize,
     /// Whether a runner may have to follow the machine's calls while they await.
@@ -77,6 +79,7 @@ impl Uses {
             invariants: model.states.iter().any(|state| !state.invariants.is_empty()),
             trace: model.is_traced(),
             recorder: model.options.tracing,
+            hosting: model.options.durable,
             activities,
             watch: has_run && model.is_async && waits,
             histories: model.used_histories(),

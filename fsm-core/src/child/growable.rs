@@ -329,6 +329,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::ForgetRunner => lists.changes = Changes::ALL,
             #[cfg(not(all(feature = "run", feature = "std")))]
             Command::ForgetRunner => {}
+            Command::Host(_) | Command::Tasks(_) => {}
             _ if !counts_time => return,
             Command::Pass(time) => return self.move_time(nanos(time), false),
             Command::Credit { ahead, back } => {
@@ -343,8 +344,11 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             own.tell(&mut running.machine, before);
             own.told = lists.now.nanos;
             family::apply(&mut running.machine, command);
-            if let Command::Shift { is_missed: true, .. } | Command::EndCatchUp | Command::Edit(_) =
-                command
+            if let Command::Shift { is_missed: true, .. }
+            | Command::EndCatchUp
+            | Command::Edit(_)
+            | Command::Host(_)
+            | Command::Tasks(_) = command
             {
                 Listing { lists, own }.renew(key, &running.machine);
             }

@@ -3,7 +3,7 @@
 use super::Unobserved;
 use core::fmt;
 
-/// A running task's number among all that its runner has.
+/// A running task's number among all that its runner has. In a durable machine it is the task's id.
 pub type Ticket = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,11 +28,13 @@ pub(crate) struct InRunner {
     pub is_blocked: bool,
     /// Whether a listener has yet to give a result in this round.
     pub has_turn: bool,
+    /// Whether a host of durable machines has said that the task is under way.
+    pub has_started: bool,
 }
 
 impl InRunner {
     const NONE: Unobserved<Self> =
-        Unobserved(Self { ticket: None, is_blocked: false, has_turn: false });
+        Unobserved(Self { ticket: None, is_blocked: false, has_turn: false, has_started: false });
 }
 
 /// In written order.
@@ -56,6 +58,7 @@ impl<const COUNT: usize> Activities<COUNT> {
     #[inline]
     pub fn stop(&mut self, task: usize) -> Option<Ticket> {
         self.0[task].in_runner.0.is_blocked = false;
+        self.0[task].in_runner.0.has_started = false;
         self.0[task].in_runner.0.ticket.take()
     }
 
@@ -69,7 +72,7 @@ impl<const COUNT: usize> Activities<COUNT> {
     pub fn end_from(&mut self, first: usize) {
         // A listener's result is still to be offered, and it has no ticket.
         for activity in &mut self.0[first..] {
-            activity.has_finished = false;
+            (activity.has_finished, activity.in_runner.0.has_started) = (false, false);
             activity.in_runner.0.is_blocked &= activity.in_runner.0.ticket.take().is_none();
         }
     }

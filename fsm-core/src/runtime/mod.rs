@@ -11,11 +11,14 @@ pub mod chart;
 pub mod checking;
 pub mod child;
 mod deferred;
+#[cfg(feature = "durable")]
+pub mod durable;
 mod emitted;
 mod errors;
 #[cfg(feature = "defmt")]
 mod formatting;
 mod history;
+mod hosting;
 mod pending_done;
 mod poison;
 mod queue;
@@ -53,6 +56,7 @@ pub use fsm_macros::compile_with_run as compile;
 #[cfg(all(feature = "run", feature = "check"))]
 pub use fsm_macros::compile_with_run_and_check as compile;
 pub use history::History;
+pub use hosting::Hosting;
 pub use pending_done::PendingDone;
 pub use poison::{PoisonedBy, StateOption};
 pub use raised::{Growing, Raised, Signal, has_unlimited_children};

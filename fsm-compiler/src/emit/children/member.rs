@@ -6,7 +6,9 @@ use crate::emit::names::{OPTION, PHANTOM, SOME, ident};
 use crate::emit::traits::{self, Context};
 use crate::emit::walk::{self, Visit};
 use crate::emit::{Emitter, Names, actions, activities, checking, generics, if_any, lifecycle};
-use crate::emit::{errors, limits, methods, number, pauses, settling, timers, values, when};
+use crate::emit::{
+    errors, hosting, limits, methods, number, pauses, settling, timers, values, when,
+};
 use crate::flow::{Borrows, Mode};
 use crate::model::{EventType, Occasion};
 use crate::plan::{Part, Verb};
@@ -106,12 +108,20 @@ pub fn each_holder(
     })
 }
 
-/// Declares `paused`, for a machine in which time may stand still.
+/// Whether time may stand still for some of its timers or children.
+fn has_pause_flags(cx: &Emitter<'_>) -> bool {
+    cx.uses.pauses_time || hosting::has_timeouts(cx)
+}
+
+/// Declares `paused`, for such a machine.
 fn pause_flags(cx: &Emitter<'_>) -> TokenStream {
-    when(cx.uses.pauses_time, || {
-        let flags = pauses::flags(&Body::new(cx));
-        quote!(let paused = #flags;)
-    })
+    let flags =
+        if cx.uses.pauses_time { pauses::flags(&Body::new(cx)) } else { pauses::no_flags(cx) };
+    if hosting::has_timeouts(cx) {
+        let holds = hosting::hold_timeouts(cx);
+        return quote!(let mut paused = #flags; #holds);
+    }
+    when(cx.uses.pauses_time, || quote!(let paused = #flags;))
 }
 
 /// Passes the `query` or the `command` on to a child with this code, unless a pause keeps it away.
@@ -125,7 +135,7 @@ fn unless_paused(cx: &Emitter<'_>, id: ChildId, message: &str, code: TokenStream
 
 fn query(cx: &Emitter<'_>) -> TokenStream {
     let (Names { child, timers, activities, .. }, slots) = (&cx.names, &cx.plan.slots);
-    let unpaused = when(cx.uses.pauses_time, || quote!(.unless_paused(&paused)));
+    let unpaused = when(has_pause_flags(cx), || quote!(.unless_paused(&paused)));
     let answers = TokenStream::from_iter([
         pause_flags(cx),
         when(slots.count > 0, || quote!(query.timers(&self.#timers #unpaused);)),
@@ -146,7 +156,7 @@ fn query(cx: &Emitter<'_>) -> TokenStream {
 
 fn apply(cx: &Emitter<'_>) -> TokenStream {
     let Names { child, timers, .. } = &cx.names;
-    let own = when(cx.plan.slots.count > 0, || match cx.uses.pauses_time {
+    let own = when(cx.plan.slots.count > 0, || match has_pause_flags(cx) {
         true => quote!(command.pausable_timers(&mut self.#timers, &paused);),
         false => quote!(command.timers(&mut self.#timers);),
     });
@@ -165,9 +175,10 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
                 quote_spanned!(placed.span=> #holder::#method(#name, command);),
             )
         });
+    let hosting = hosting::apply(cx);
     when(
         cx.plan.keeps_time(),
-        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #recorder #children }),
+        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #recorder #hosting #children }),
     )
 }
 

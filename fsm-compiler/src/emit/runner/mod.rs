@@ -1,6 +1,7 @@
 //! The trees of futures that a machine gives a runner, and the way back for their results.
 
 mod deliver;
+mod durable;
 mod root;
 
 use super::body::{Body, Time};
@@ -78,6 +79,7 @@ impl<'a> Runner<'a> {
             traits::hidden_impl(cx, lifetimes, &[], &quote!(#run::MakeFutures<#machine, #context>));
         let (slots, listeners) = (self.slots(), self.listeners());
         let root = when(cx.model.wants_runner(), || self.root_impls());
+        let durable = when(cx.model.options.durable, || self.durable_impls());
         quote! {
             #header {
                 #[inline]
@@ -94,7 +96,7 @@ impl<'a> Runner<'a> {
                     #listeners
                 }
             }
-            #root
+            #root #durable
         }
     }
 
@@ -140,8 +142,7 @@ impl<'a> Runner<'a> {
         let (cx, own, context) = (self.cx, &self.cx.model[task], &self.context.ty);
         let f = Body::new(cx).without_self().with_time(Time::BetweenCalls);
         let report = trace::report_between_calls(&f, trace::Step::StartTask(task));
-        let (borrow, future) =
-            (borrows::for_code(&f, own.future, Mode::Mutable), activities::future(&f, task));
+        let (borrow, future) = (activities::borrow(&f, task), activities::future(&f, task));
         let kept = if cx.chart.activities[task.index()].borrows_context {
             Kept::ForTheVisit
         } else {

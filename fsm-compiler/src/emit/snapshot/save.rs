@@ -33,6 +33,10 @@ pub fn impls(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
             !stored.tasks.is_empty(),
             || quote!(fn has_finished(&self, task: usize) -> bool { self.#activities.has_finished(task) }),
         ),
+        when(!stored.tasks.is_empty() && cx.model.options.durable, || {
+            let hosting = &cx.names.hosting;
+            quote!(fn task_id(&self, task: usize) -> #OPTION<u32> { self.#hosting.task_id(&self.#activities, task) })
+        }),
         when(
             cx.uses.pending_done > 0,
             || quote!(fn is_done_pending(&self, id: #id) -> bool { self.#pending_done.has(id) }),

@@ -8,7 +8,7 @@ use super::{FamilyMember, Holder};
 use crate::Status;
 use crate::runtime::activities::Ticket;
 use crate::runtime::time::difference;
-use crate::runtime::{Activities, Activity, Recorder, Slot, Time, Timer, Timers, Wait};
+use crate::runtime::{Activities, Activity, Hosting, Recorder, Slot, Time, Timer, Timers, Wait};
 use core::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -198,6 +198,10 @@ pub enum Command<'c> {
     ForgetRunner,
     /// The model checker replaces each timer, in an order that only the active states decide.
     Edit(&'c dyn Fn(Timer) -> Timer),
+    /// A host of durable machines steps the family, whose time is this far behind the clock.
+    Host(Duration),
+    /// That host is shown each outstanding task, and whether a timeout stands beside it.
+    Tasks(&'c dyn Fn(&mut Activity, bool)),
 }
 
 impl Command<'_> {
@@ -213,7 +217,21 @@ impl Command<'_> {
             Command::Edit(edit) => timers.edit(edit),
             #[cfg(not(feature = "check"))]
             Command::Edit(_) => {}
-            Command::TellTime | Command::ForgetRunner => {}
+            Command::TellTime | Command::ForgetRunner | Command::Host(_) | Command::Tasks(_) => {}
+        }
+    }
+
+    #[inline]
+    pub fn hosting(self, hosting: &mut Hosting) {
+        if let Command::Host(behind) = self {
+            hosting.0.0 = Some(behind);
+        }
+    }
+
+    #[inline]
+    pub fn task(self, task: &mut Activity, has_timeout: bool) {
+        if let (Command::Tasks(show), false) = (self, task.has_finished) {
+            show(task, has_timeout);
         }
     }
 
@@ -275,13 +293,14 @@ pub(crate) fn is_restless<M: FamilyMember>(machine: &M) -> bool {
         || Query::at(machine, Question::Restless).count > 0
 }
 
-/// No time passes for a machine that has finished.
+/// No time passes for a machine that has finished, and no task runs.
 #[inline]
 pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command<'_>) {
     if let Command::ForgetRunner = command {
         machine.activities().iter_mut().for_each(Activity::forget_runner);
     }
-    if !(machine.has_lost_state() || !command.reaches_paused() && machine.is_finished()) {
+    let is_for_running = !command.reaches_paused() || matches!(command, Command::Tasks(_));
+    if !(machine.has_lost_state() || is_for_running && machine.is_finished()) {
         machine.apply(command);
     }
 }

@@ -58,11 +58,12 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
         true => &[
             "state", "after", "to", "left", "name", "action", "values", "repeats", "late", "failed",
         ],
-        false => &["state", "event", "action", "finished"],
+        false => &["state", "event", "action", "finished", "id"],
     };
 
     fn len(&self) -> usize {
         match self.version {
+            _ if !IS_TIMER => 4,
             Some(1) => 4,
             Some(2) => 6,
             _ => Self::KEYS.len(),
@@ -71,7 +72,7 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
 
     /// TOML leaves a `None` out, and the version may still be to come.
     fn is_required(&self, key: usize) -> bool {
-        !IS_TIMER || key < 3
+        key < if IS_TIMER { 3 } else { 4 }
     }
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
@@ -88,6 +89,7 @@ impl<'de, const IS_TIMER: bool> Record<'de> for Running<'_, IS_TIMER> {
             "values" => self.next.values = Some(u32::deserialize(value)?),
             "repeats" => self.next.repeats = Some(bool::deserialize(value)?),
             "late" => self.next.late = Option::deserialize(value)?.unwrap_or_default(),
+            "id" => self.next.id = Option::deserialize(value)?,
             "failed" => self.next.has_failed = bool::deserialize(value)?,
             _ => self.next.left = (!bool::deserialize(value)?).then_some(Duration::ZERO),
         }

@@ -97,6 +97,8 @@ pub struct Stored {
     pub repeats: Option<bool>,
     pub late: Duration,
     pub has_failed: bool,
+    /// Only a task of a durable machine has one.
+    pub id: Option<u32>,
 }
 
 impl Stored {
@@ -113,6 +115,7 @@ impl Stored {
             left: None,
             late: Duration::ZERO,
             has_failed: false,
+            id: None,
         }
     }
 

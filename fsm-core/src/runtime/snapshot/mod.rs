@@ -24,6 +24,8 @@ pub use serde;
 pub use values::{Draft, read_into, required};
 pub use write::{Save, Sink, With, WriteField, save};
 
+#[cfg(feature = "durable")]
+pub(crate) use probe::Probe;
 pub(crate) use problem::Problem;
 pub(crate) use record::for_each;
 pub(crate) use write::{Checked, List};

@@ -228,6 +228,7 @@ impl<
     pub fn recall_tasks<const COUNT: usize>(&self, activities: &mut Activities<COUNT>) {
         for (key, stored) in M::TASKS.iter().zip(&self.tasks.matched) {
             activities.0[key.place].has_finished = stored.is_some_and(|task| task.left.is_none());
+            activities.0[key.place].in_runner.0.ticket = stored.and_then(|task| task.id);
         }
     }
 

@@ -39,6 +39,11 @@ pub trait Save: Layout {
         false
     }
 
+    /// Only a durable machine's tasks have one.
+    fn task_id(&self, _task: usize) -> Option<u32> {
+        None
+    }
+
     /// Whether the state's `on done` is still to be offered, since it was restored.
     fn is_done_pending(&self, _id: Self::StateId) -> bool {
         false
@@ -188,6 +193,8 @@ struct Task {
     event: &'static str,
     action: u32,
     finished: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -242,11 +249,14 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
             failed: matches!(saved, Saved::Failed { .. }),
         })
     });
+    // Only a format that writes keys can leave one out.
+    let has_keys = serializer.is_human_readable();
     let tasks = M::TASKS.iter().filter(|key| is_active(key.state)).map(|key| Task {
         state: stored_name::<M>(key.state),
         event: key.today().trigger,
         action: key.today().action,
         finished: machine.has_finished(key.place),
+        id: machine.task_id(key.place).filter(|_| has_keys),
     });
     let heard = machine.active().filter(|&id| {
         done::is_awaited(chart.data, NodeId::at(id.index() + 1), &is_active)

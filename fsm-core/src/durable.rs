@@ -1,0 +1,232 @@
+//! A machine that is stored between its steps, and whose tasks run apart from it.
+//!
+//! `#[fsm(durable)]` implements [`Durable`]. The package `fsm-durable` builds on it, and is what most
+//! programs want: see the [manual](crate::manual::workflows).
+
+use crate::Outcome;
+use crate::runtime::Activity;
+use crate::runtime::child::family::{self, Command};
+use crate::runtime::child::{CallPart, DeliveryOf};
+use crate::runtime::durable::StoreResults;
+use crate::runtime::run::MachineCall;
+use crate::runtime::snapshot::Probe;
+use alloc::{boxed::Box, vec::Vec};
+use core::cell::{Cell, RefCell};
+use core::fmt::{self, Debug, Formatter};
+use core::{pin::Pin, time::Duration};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+/// How long a child's timer waits for another chance, if it has failed and an `on error` took that.
+const RETRY: Duration = Duration::from_secs(60);
+
+/// Tells a task from every other that its machine has had, also in earlier visits of its state.
+///
+/// A snapshot keeps it if its format is for people, as JSON is.
+pub type TaskId = u32;
+
+/// A task of an active state that hasn't finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Task {
+    /// It stays the same until the task has finished or its state is left.
+    pub id: TaskId,
+    /// Whether its state has an `after`, which waits for [`note_started`](Durable::note_started).
+    pub has_timeout: bool,
+}
+
+/// Runs a task. It gives `None` at once if the machine has no such task.
+pub type TaskFuture<'c, M> = Pin<Box<dyn Future<Output = Option<TaskResult<M>>> + Send + 'c>>;
+
+/// What a task has come to. It is serialized as the event of the machine whose task it was, which may
+/// be a child.
+pub struct TaskResult<M: Durable>(#[doc(hidden)] pub DeliveryOf<M>);
+
+/// The events or the outputs of a machine that has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Nothing {}
+
+/// What a host needs in order to step a machine with all its children. Every method has the same
+/// form whatever the machine has of a context, outputs and errors.
+///
+/// After an error or a panic, go back to the last snapshot.
+///
+/// ```
+/// use core::time::Duration;
+/// use fsm_core::durable::Durable;
+///
+/// fsm_core::state_machine! {
+///     #[fsm(durable)]
+///     machine Quote {
+///         #[derive(serde::Serialize, serde::Deserialize)]
+///         events { Priced(u32) }
+///         initial Asking;
+///         state Asking { task Priced = async { 7 }; on Priced(_) => Known; after 5s => Asking; }
+///         final state Known;
+///     }
+/// }
+///
+/// let (mut quote, out) = (Quote::new(), &mut Vec::new());
+/// let id = quote.tasks(&mut 0)[0].id;
+/// assert_eq!(quote.next_wake(), None);
+/// quote.note_started(id);
+/// assert_eq!(quote.next_wake(), Some(Duration::from_secs(5)));
+///
+/// let copy: Quote = serde_json::from_value(serde_json::json!(quote))?;
+/// # let result = tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+/// let result = serde_json::to_value(copy.make_task(id, &()).await)?;
+/// # Ok::<_, serde_json::Error>(result) })?;
+/// let result = quote.task_result(id, result)?.unwrap();
+/// assert!(quote.finish_task(result, &(), out).unwrap() && quote.is_finished());
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static {
+    /// The name under which it is stored.
+    const NAME: &'static str;
+    /// The fields that `new` takes: nothing as `()`, one as it is, and more as a tuple.
+    type Arguments;
+    /// The type behind the context's reference, or `()`.
+    type Context: ?Sized;
+    /// Its events, or [`Nothing`].
+    type Event: Serialize + DeserializeOwned;
+    /// Its outputs, or [`Nothing`].
+    type Output;
+    /// The type after `error:`, or `Infallible`.
+    type Error: Debug;
+
+    /// Calls `new`.
+    fn start(
+        arguments: Self::Arguments,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<Self, Self::Error>;
+
+    /// Calls `handle`.
+    fn offer(
+        &mut self,
+        event: Self::Event,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<Outcome<Self::Event>, Self::Error>;
+
+    /// Makes one of the outstanding tasks. It takes a copy of the machine, such as a restored one.
+    fn make_task(self, id: TaskId, ctx: &Self::Context) -> TaskFuture<'_, Self>;
+
+    #[doc(hidden)]
+    fn call(
+        &mut self,
+        call: MachineCall<DeliveryOf<Self>>,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<Option<DeliveryOf<Self>>, Self::Error>;
+
+    /// Takes the steps that are due with no time passing. Call it once after restoring the machine.
+    fn settle(
+        &mut self,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<(), Self::Error> {
+        host(self, Duration::ZERO);
+        self.call(MachineCall::CallPart(CallPart::Open), ctx, out).map(drop)
+    }
+
+    /// Lets time pass until one timer has fired, and gives how much that was. If none is due within
+    /// `dt`, all of that passes, and it gives `None`.
+    ///
+    /// `lag` is how long ago the end of `dt` was. An `every` that fires leaves out the other beats that
+    /// are past by now.
+    fn advance_to_timer(
+        &mut self,
+        dt: Duration,
+        lag: Duration,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<Option<Duration>, Self::Error> {
+        host(self, Duration::ZERO);
+        let wait = family::due(self).map(|wait| wait.left()).filter(|&wait| wait <= dt);
+        family::pass_time(self, wait.unwrap_or(dt));
+        let Some(wait) = wait else { return Ok(None) };
+        host(self, (dt - wait).saturating_add(lag));
+        self.call(MachineCall::CallPart(CallPart::Fire), ctx, out).map(|_| Some(wait))
+    }
+
+    /// The time until a timer is due. A timeout beside a task that hasn't started doesn't count.
+    fn next_wake(&mut self) -> Option<Duration> {
+        host(self, Duration::ZERO);
+        let retry = (family::failed_timers(self) > 0).then_some(RETRY);
+        family::due(self).map(|wait| wait.left()).into_iter().chain(retry).min()
+    }
+
+    /// The outstanding tasks, at any depth. Each that is new gets `next_id`, which then goes up.
+    fn tasks(&mut self, next_id: &mut TaskId) -> Vec<Task> {
+        let (next_id, all) = (Cell::from_mut(next_id), RefCell::new(Vec::new()));
+        let list = |task: &mut Activity, has_timeout| {
+            let ticket = &mut task.in_runner.0.ticket;
+            let id = *ticket.get_or_insert_with(|| next_id.replace(next_id.get().wrapping_add(1)));
+            all.borrow_mut().push(Task { id, has_timeout });
+        };
+        host(self, Duration::ZERO);
+        family::apply(self, Command::Tasks(&list));
+        all.into_inner()
+    }
+
+    /// Lets the timeouts beside this task run. A snapshot doesn't keep this, so say it again after
+    /// restoring the machine.
+    fn note_started(&mut self, id: TaskId) {
+        let note = |task: &mut Activity, _| {
+            task.in_runner.0.has_started |= task.in_runner.0.ticket == Some(id)
+        };
+        family::apply(self, Command::Tasks(&note));
+    }
+
+    /// Reads a serialized [`TaskResult`]. Gives `None` if the task is no longer outstanding.
+    fn task_result<'de, D: Deserializer<'de>>(
+        &self,
+        id: TaskId,
+        result: D,
+    ) -> Result<Option<TaskResult<Self>>, D::Error> {
+        Ok(self.read_result(id, result)?.map(TaskResult))
+    }
+
+    /// Offers the result that [`task_result`](Self::task_result) has just given. Gives `false` if it has
+    /// to be offered again after a later step, since its state is paused or a queue is full.
+    fn finish_task(
+        &mut self,
+        result: TaskResult<Self>,
+        ctx: &Self::Context,
+        out: &mut Vec<Self::Output>,
+    ) -> Result<bool, Self::Error> {
+        Ok(self.call(MachineCall::Deliver(result.0), ctx, out)?.is_none())
+    }
+}
+
+/// Tells every machine in the family that it is hosted. A child that has just started doesn't know yet.
+fn host(machine: &mut impl Durable, behind: Duration) {
+    family::apply(machine, Command::Host(behind));
+}
+
+impl<M: Durable> Serialize for TaskResult<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        M::write_result(&self.0, serializer)
+    }
+}
+
+impl<M: Durable> Debug for TaskResult<M> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TaskResult").finish_non_exhaustive()
+    }
+}
+
+/// Serializes a value as it is, but fails where the format is
+/// [known to lose](crate::manual::snapshots#what-cant-be-saved) something of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Lossless<'v, T: ?Sized>(pub &'v T);
+
+impl<T: Serialize + ?Sized> Serialize for Lossless<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match Probe::like(&serializer).loss(self.0) {
+            Some(what) => Err(ser::Error::custom(format_args!("this format can't keep {what}"))),
+            None => self.0.serialize(serializer),
+        }
+    }
+}

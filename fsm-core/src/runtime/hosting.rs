@@ -1,0 +1,51 @@
+//! What a machine with `#[fsm(durable)]` knows of the host that steps it.
+
+use super::time::{Delay, sum};
+use super::{Activities, Unobserved};
+use core::fmt::{self, Debug, Formatter};
+use core::time::Duration;
+
+/// It is `None` until a host steps the machine, which so behaves as any other in a test. After that
+/// it says how far the machine's time is behind the clock.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hosting(pub(crate) Unobserved<Option<Duration>>);
+
+impl Hosting {
+    pub const NONE: Self = Self(Unobserved(None));
+
+    /// Whether the timeouts beside this task have to wait for it to start.
+    #[inline]
+    pub fn holds_back<const COUNT: usize>(
+        &self,
+        activities: &Activities<COUNT>,
+        task: usize,
+    ) -> bool {
+        let own = &activities.0[task];
+        self.0.0.is_some() && !own.has_finished && !own.in_runner.0.has_started
+    }
+
+    /// The task's id, for a snapshot. A runner's tickets mean nothing in one.
+    pub fn task_id<const COUNT: usize>(
+        &self,
+        activities: &Activities<COUNT>,
+        task: usize,
+    ) -> Option<u32> {
+        self.0.0.and(activities.0[task].in_runner.0.ticket)
+    }
+
+    /// The wait for an `every`'s next beat, which leaves out those that have passed already.
+    pub fn next_beat(&self, period: impl Delay) -> Option<Duration> {
+        let (period, behind) = (period.or_none()?, self.0.0.unwrap_or_default());
+        let Some(rest) = behind.as_nanos().checked_rem(period.as_nanos()) else {
+            return Some(period);
+        };
+        let rest = Duration::new((rest / 1_000_000_000) as u64, (rest % 1_000_000_000) as u32);
+        Some(sum(behind - rest, period))
+    }
+}
+
+impl Debug for Hosting {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("Hosting")
+    }
+}

@@ -1,0 +1,185 @@
+//! Decides what an object does for a request. It reads the clock and runs the chart's code, so Restate
+//! keeps its result, and a retry only carries that out.
+
+use crate::registry::{AnyWorkflow, Change, Command, Stored};
+use crate::time::{self, Nanos};
+use crate::{Error, Input, Json, Outcome, Output, TaskId, Time};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// A machine that is set aside is woken after as long again as it has been so, within these bounds.
+const RETRIES: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60));
+/// Callers that have gone are never heard of. So beyond this many, the oldest is told to ask again.
+const MOST_WAITERS: usize = 100;
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub command: Command,
+    /// By the sender's clock, since the request may wait while no worker runs.
+    pub came: Nanos,
+    /// A random number, by which a caller knows the answer to its own request.
+    pub caller: u64,
+    /// Whether it is the delayed call for the time `came`.
+    pub is_alarm: bool,
+    pub waiter: Option<Waiter>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    pub caller: u64,
+    pub result: Result<Option<Outcome>, Error>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Waiter {
+    pub state: String,
+    pub awakeable: String,
+}
+
+/// A record, an error, or `None` for a waiter that has to ask again.
+pub type WaitEnd = Option<Result<String, Error>>;
+
+/// What an object stores beside its record.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Books {
+    /// The earliest delayed call that is on its way.
+    alarm: Option<Nanos>,
+    /// Each running task, with its invocation.
+    pub tasks: Vec<(TaskId, String)>,
+    waiters: Vec<Waiter>,
+    aside: Option<Aside>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Aside {
+    why: String,
+    since: Nanos,
+    /// Only a worker that has started after this may be a new release.
+    last_tried: Nanos,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Plan {
+    pub outcome: Option<Outcome>,
+    pub error: Option<Error>,
+    /// The new record, if there is one.
+    pub record: Option<String>,
+    pub removes: bool,
+    /// The tasks in `start` have yet to be added to them.
+    pub books: Books,
+    pub start: Vec<TaskId>,
+    /// The invocations of tasks.
+    pub cancel: Vec<String>,
+    pub outputs: Vec<Output<Json>>,
+    /// The time of a delayed call to send, and the wait until then.
+    pub alarm: Option<(Nanos, Duration)>,
+    /// By awakeable.
+    pub wait_ends: Vec<(String, WaitEnd)>,
+    /// Whether the error is news, and is to be reported.
+    pub sets_aside: bool,
+}
+
+impl Request {
+    pub fn new(command: Command, came: Nanos) -> Self {
+        Self { command, came, caller: fastrand::u64(..), is_alarm: false, waiter: None }
+    }
+
+    pub fn wake(came: Nanos) -> Self {
+        Self { command: Command::Step(Input::Wake), came, caller: 0, is_alarm: false, waiter: None }
+    }
+}
+
+/// `worker_started` is when this process began to serve.
+pub fn plan(
+    workflow: &dyn AnyWorkflow,
+    key: &str,
+    record: Option<&str>,
+    books: Books,
+    request: Request,
+    worker_started: Nanos,
+) -> Plan {
+    let (mut plan, now) = (Plan { books, ..Plan::default() }, time::now());
+    plan.books.waiters.extend(request.waiter);
+    plan.books.alarm.take_if(|&mut alarm| request.is_alarm && alarm == request.came);
+    if let Command::Step(Input::TaskFinished(ended, _)) | Command::TaskFailed(ended, _) =
+        &request.command
+    {
+        plan.books.tasks.retain(|(task, _)| task != ended);
+    }
+    // A sender whose clock is ahead must not make timers fire early. An alarm is on time by Restate's clock.
+    let came = if request.is_alarm { request.came } else { request.came.min(now) };
+    let time = Time { input: time::system_time(came), now: time::system_time(now) };
+    let known = plan.books.aside.as_ref().filter(|aside| aside.last_tried > worker_started);
+    let change = match known {
+        Some(aside) => Err(Error::SetAside(aside.why.clone())),
+        None => workflow.apply(key, record, request.command, time),
+    };
+    let is_news = known.is_none();
+    match change {
+        Ok(Change::Store(stored)) => plan.store(stored, now),
+        Ok(Change::Remove) => {
+            plan.removes = true;
+            plan.end(&Error::NotFound);
+        }
+        Err(error) => {
+            if let Error::SetAside(why) = &error {
+                plan.set_aside(why, is_news, now);
+            }
+            if let Error::SetAside(_) | Error::NotFound = error {
+                plan.end(&error);
+            }
+            plan.error = Some(error);
+        }
+    }
+    plan
+}
+
+impl Plan {
+    fn store(&mut self, stored: Stored, now: Nanos) {
+        let over = self.books.tasks.extract_if(.., |(task, _)| !stored.tasks.contains(task));
+        self.cancel = over.map(|(_, invocation)| invocation).collect();
+        let is_new = |task: &&TaskId| self.books.tasks.iter().all(|(running, _)| running != *task);
+        self.start = stored.tasks.iter().filter(is_new).copied().collect();
+        self.end_waits(|state| stored.ends_wait(state));
+        let extra =
+            self.books.waiters.drain(..self.books.waiters.len().saturating_sub(MOST_WAITERS));
+        self.wait_ends.extend(extra.map(|waiter| (waiter.awakeable, None)));
+        stored.wake_at.into_iter().for_each(|wake| self.wake_by(wake, now));
+        self.books.aside = None;
+        (self.outcome, self.record, self.outputs) =
+            (stored.outcome, Some(stored.record), stored.outputs);
+    }
+
+    fn set_aside(&mut self, why: &str, is_news: bool, now: Nanos) {
+        let since = self.books.aside.as_ref().map_or(now, |aside| aside.since);
+        if is_news {
+            self.books.aside = Some(Aside { why: why.to_owned(), since, last_tried: now });
+        }
+        self.sets_aside = is_news;
+        self.wake_by(time::later(now, time::between(since, now).clamp(RETRIES.0, RETRIES.1)), now);
+    }
+
+    /// The machine takes no more steps.
+    fn end(&mut self, error: &Error) {
+        self.cancel = self.books.tasks.drain(..).map(|(_, invocation)| invocation).collect();
+        self.end_waits(|_| Some(Err(error.clone())));
+    }
+
+    fn end_waits(&mut self, answer: impl Fn(&str) -> WaitEnd) {
+        self.books.waiters.retain(|waiter| {
+            let Some(end) = answer(&waiter.state) else { return true };
+            self.wait_ends.push((waiter.awakeable.clone(), Some(end)));
+            false
+        });
+    }
+
+    /// An earlier alarm will do, since its step sets the next one. So a timer that is often restarted
+    /// costs few delayed calls.
+    fn wake_by(&mut self, wake: Nanos, now: Nanos) {
+        if self.books.alarm.is_none_or(|alarm| wake < alarm) {
+            self.books.alarm = Some(wake);
+            self.alarm = Some((wake, time::between(now, wake)));
+        }
+    }
+}

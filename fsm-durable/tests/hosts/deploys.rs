@@ -1,0 +1,113 @@
+//! Machines that are set aside, and tried again.
+
+use crate::host::Host;
+use fsm_core::state_machine;
+use fsm_durable::{Error, Outcome, Registry, Workflow};
+use serde::{Deserialize, Serialize};
+
+crate::on_both_hosts!(
+    a_machine_that_panics_is_set_aside_until_a_deploy,
+    a_record_from_a_newer_release_waits_for_that_release,
+);
+
+async fn a_machine_that_panics_is_set_aside_until_a_deploy(mut host: Host) {
+    state_machine! {
+        #[fsm(durable)]
+        machine Fragile {
+            context is_mended: &bool;
+            let count: u8 = 0;
+            #[derive(Serialize, Deserialize)]
+            events { Count, InEvent, InTimer, InTask, Worked }
+            initial Idle;
+            on Count do { *count += 1; }
+            state Idle {
+                on InEvent do { *count += 1; assert!(is_mended, "in an event"); } => Over;
+                on InTimer => Waiting;
+                on InTask => Working;
+            }
+            state Waiting { after 10ms do { *count += 1; assert!(is_mended, "in a timer"); } => Over; }
+            state Working {
+                task Worked = async move { assert!(is_mended, "in a task") };
+                on Worked do { *count += 1; } => Over;
+            }
+            final state Over;
+        }
+    }
+    use FragileEvent::{Count, InEvent, InTask, InTimer};
+    host.deploy(Registry::new().with(Workflow::<Fragile>::new(false))).await;
+    for (number, (key, event)) in
+        [("an event", InEvent), ("a timer", InTimer), ("a task", InTask)].into_iter().enumerate()
+    {
+        let machine = host.machine::<Fragile>(key);
+        machine.start(()).await.unwrap();
+        assert_eq!(machine.send(event).await.is_ok(), number > 0);
+        let problem = host.problems.wait_for(number + 1).await.remove(number);
+        assert!(
+            problem.starts_with(&format!("Fragile \"{key} "))
+                && problem.ends_with(&format!("a panic: in {key}")),
+            "{problem}"
+        );
+        assert!(
+            matches!(machine.send_once("again", Count).await, Err(Error::SetAside(why)) if why.ends_with(key))
+        );
+        assert!(matches!(machine.wait_for(FragileStateId::Over).await, Err(Error::SetAside(_))));
+        assert_eq!(machine.get().await.unwrap().count, 0);
+    }
+    host.machine::<Fragile>("sound").start(()).await.unwrap();
+    assert_eq!(host.machine::<Fragile>("sound").send(Count).await, Ok(Outcome::Stayed));
+
+    host.deploy(Registry::new().with(Workflow::<Fragile>::new(true))).await;
+    assert_eq!(
+        host.machine::<Fragile>("an event").send_once("again", InEvent).await,
+        Ok(Outcome::Transitioned)
+    );
+    for key in ["an event", "a timer", "a task"] {
+        // Looking doesn't step it, so the host has to come back to it by itself.
+        while !host.machine::<Fragile>(key).get().await.unwrap().is_finished() {
+            crate::sleep(20).await;
+        }
+        assert_eq!(host.machine::<Fragile>(key).get().await.unwrap().count, 1);
+    }
+    assert_eq!(host.problems.lines().len(), 3);
+}
+
+async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
+    state_machine! {
+        #[fsm(durable = "Parcel")]
+        machine Old {
+            events: char;
+            initial Packed;
+            state Packed { on 'd' => Delivered; }
+            final state Delivered;
+        }
+
+        #[fsm(durable = "Parcel")]
+        machine New {
+            events: char;
+            initial Packed;
+            on 'd' => Delivered;
+            state Packed { on 'c' => AtCustoms; }
+            state AtCustoms;
+            final state Delivered;
+        }
+    }
+    let new = Registry::new().with(Workflow::<New>::new(()));
+    host.deploy(new.clone()).await;
+    for key in ["home", "abroad"] {
+        host.machine::<New>(key).start(()).await.unwrap();
+    }
+    host.machine::<New>("abroad").send('c').await.unwrap();
+
+    host.deploy(Registry::new().with(Workflow::<Old>::new(()))).await;
+    assert_eq!(host.machine::<Old>("home").send('d').await, Ok(Outcome::Transitioned));
+    let refusal = host.machine::<Old>("abroad").send('d').await.unwrap_err().to_string();
+    assert!(
+        refusal.contains("set aside: its record won't open") && refusal.contains("AtCustoms"),
+        "{refusal}"
+    );
+    assert!(host.problems.wait_for(1).await[0].ends_with(&refusal));
+
+    host.deploy(new).await;
+    assert!(host.machine::<New>("abroad").get().await.unwrap().is_in(NewStateId::AtCustoms));
+    assert_eq!(host.machine::<New>("abroad").send('d').await, Ok(Outcome::Transitioned));
+}
