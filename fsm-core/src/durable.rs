@@ -58,27 +58,21 @@ pub enum Nothing {}
 /// fsm_core::state_machine! {
 ///     #[fsm(durable)]
 ///     machine Quote {
-///         #[derive(serde::Serialize, serde::Deserialize)]
-///         events { Priced(u32) }
+///         events: u32;
 ///         initial Asking;
-///         state Asking { task Priced = async { 7 }; on Priced(_) => Known; after 5s => Asking; }
+///         state Asking { task async { 7 }; on _ => Known; after 5s => Asking; }
 ///         final state Known;
 ///     }
 /// }
 ///
-/// let (mut quote, out) = (Quote::new(), &mut Vec::new());
-/// let id = quote.tasks(&mut 0)[0].id;
+/// let (mut quote, mut next_id) = (Quote::new(), 0);
+/// let first = quote.tasks(&mut next_id)[0].id;
 /// assert_eq!(quote.next_wake(), None);
-/// quote.note_started(id);
-/// assert_eq!(quote.next_wake(), Some(Duration::from_secs(5)));
+/// quote.note_started(first);
 ///
-/// let copy: Quote = serde_json::from_value(serde_json::json!(quote))?;
-/// # let result = tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
-/// let result = serde_json::to_value(copy.make_task(id, &()).await)?;
-/// # Ok::<_, serde_json::Error>(result) })?;
-/// let result = quote.task_result(id, result)?.unwrap();
-/// assert!(quote.finish_task(result, &(), out).unwrap() && quote.is_finished());
-/// # Ok::<(), serde_json::Error>(())
+/// let fired = quote.advance_to_timer(Duration::from_secs(60), Duration::ZERO, &(), &mut Vec::new());
+/// assert_eq!(fired, Ok(Some(Duration::from_secs(5))));
+/// assert_ne!(quote.tasks(&mut next_id)[0].id, first);
 /// ```
 pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static {
     /// The name under which it is stored.

@@ -35,6 +35,6 @@ pub use time::Time;
 /// Text in JSON, which is passed on without being read.
 type Json = Box<serde_json::value::RawValue>;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "sqlite", feature = "restate"))]
 #[doc = include_str!("../../fsm-core/manual/workflows.md")]
 mod manual {}

@@ -44,7 +44,10 @@ state_machine! {
         outputs: String;
         child leases[key: u8]: Lease emits { count => emit!(format!("{key}: {count}")) };
         initial Sent;
-        state Sent { enter { _ = start!(leases[1]); } after 24h do { emit!("reminded".into()); } => Reminded; }
+        state Sent {
+            enter { _ = start!(leases[1]); }
+            after 24h do { emit!("reminded".into()); } => Reminded;
+        }
         state Reminded { enter { _ = start!(leases[2]); } after 48h => Expired; }
         final state Expired;
     }
@@ -161,7 +164,11 @@ fn a_task_keeps_its_id_through_a_new_release() {
                 #[fsm(was = "Running")]
                 state Logging { task Logged = async {}; on Logged => stay; }
                 #[fsm(was = "Asking")]
-                state Fetching { task Fetched = async { 0 }; on Fetched(_) => stay; after 2h => Fetching; }
+                state Fetching {
+                    task Fetched = async { 0 };
+                    on Fetched(_) => stay;
+                    after 2h => Fetching;
+                }
             }
         }
     }
@@ -196,7 +203,11 @@ fn a_record_opens_only_as_its_own_machine_under_its_own_key_and_version() {
 fn timers_that_never_let_time_pass_set_the_machine_aside() {
     state_machine! {
         #[fsm(durable)]
-        machine Spinning { let pause: Duration = Duration::ZERO; initial A; state A { after *pause => A; } }
+        machine Spinning {
+            let pause: Duration = Duration::ZERO;
+            initial A;
+            state A { after *pause => A; }
+        }
     }
     let result = step::<Spinning>(
         "key",

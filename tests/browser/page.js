@@ -39,8 +39,9 @@ export async function view(t, name, source, { input, follow = input && "-", expe
   // Waits until the elements have just these texts.
   const shows = async (selector, ...texts) => {
     const now = async () => (await page.locator(selector).allTextContents()).map((text) => text.trim());
-    for (let tries = 0; tries < 400 && String(await now()) !== String(texts); tries++) await page.waitForTimeout(50);
-    assert.deepEqual(await now(), texts);
+    let shown = await now();
+    for (let tries = 0; tries < 400 && String(shown) !== String(texts); tries++) shown = await page.waitForTimeout(50).then(now);
+    assert.deepEqual(shown, texts);
   };
   return {
     page,

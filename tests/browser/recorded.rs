@@ -8,7 +8,7 @@ use tracing::Level;
 state_machine! {
     /// It works through one order.
     #[derive(Clone, PartialEq, Eq, Hash)]
-    #[fsm(tracing)]
+    #[fsm(tracing, serde)]
     machine Cook {
         context is_traced: &bool;
         #[expect(dead_code, reason = "a recording should leave something unreached")]
@@ -30,11 +30,11 @@ state_machine! {
     }
 
     #[derive(Clone, PartialEq, Eq, Hash)]
-    #[fsm(tracing(id, name))]
+    #[fsm(tracing(id, name), serde)]
     machine Kitchen {
         context is_traced: &bool;
         let id: u32;
-        let name: &'static str;
+        let name: String;
         let orders: u8 = 0;
         #[derive(Clone, Debug)]
         #[expect(dead_code, reason = "a recording should leave something unreached")]
@@ -63,6 +63,7 @@ state_machine! {
         final state Closed;
     }
 
+    #[derive(Clone)]
     #[fsm(tracing(id))]
     machine Lamp {
         let id: u32;
@@ -74,14 +75,14 @@ state_machine! {
 
 /// The kitchen's first cook is still busy when the kitchen is idle again.
 fn serve(is_traced: &bool) {
-    let mut kitchen = Kitchen::new(7, "<img src=x onerror=alert(1)>", is_traced);
+    let mut kitchen = Kitchen::new(7, "<img src=x onerror=alert(1)>".into(), is_traced);
     for event in [KitchenEvent::Order(5), KitchenEvent::Served, KitchenEvent::Order(1)] {
         _ = kitchen.handle(event, is_traced);
     }
     println!("The kettle boils.");
     kitchen.advance(Duration::from_secs(1), is_traced);
-    // A clone has a new number, as a restored machine has.
-    let mut kitchen = kitchen.clone();
+    // A restored machine has a new number.
+    let mut kitchen: Kitchen = serde_json::from_value(serde_json::json!(kitchen)).unwrap();
     _ = kitchen.handle(KitchenEvent::Order(0), is_traced);
     kitchen.advance(Duration::from_secs(1), is_traced);
     kitchen.advance(Duration::from_secs(1), is_traced);
@@ -102,7 +103,7 @@ fn main() {
         Some("check") => {
             let check = check!(
                 is_traced = &false,
-                Kitchen::new(7, "", is_traced),
+                Kitchen::new(7, String::new(), is_traced),
                 [KitchenEvent::Order(0)]
             );
             return println!("{}", check.search().expect_err("a third order breaks the invariant"));
@@ -110,6 +111,12 @@ fn main() {
         Some("crowd") => {
             log.json().without_time().init();
             return crowd();
+        }
+        Some("clone") => {
+            log.json().init();
+            let mut lamp = Lamp::new(1);
+            lamp.clone().advance(Duration::from_secs(2));
+            return lamp.advance(Duration::from_secs(1));
         }
         Some("text") => log.init(),
         Some("flat") => log.json().flatten_event(true).with_span_list(false).init(),

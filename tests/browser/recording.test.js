@@ -102,6 +102,24 @@ test("a parent and its children are a sequence diagram, and what was never reach
   await shows(".header.unreached", "Gone");
 });
 
+test("a clone and a second run are instances of their own, and the list shows the moment on show", async (t) => {
+  const { page, paste, lit, says, shows } = await view(t, "clones", kitchen);
+  await paste(output("recorded", "clone").repeat(2));
+  await shows("#instances b", "Lamp #1", "Lamp #2", "Lamp #1", "Lamp #2");
+  await says("#notice", "several runs");
+  await page.locator("#steps").press("ArrowDown");
+  await shows("#instances span", "Off", ...Array(3).fill("not seen yet"));
+  await page.locator("#instances li").last().click();
+  await lit();
+  await page.locator("#instances li").first().click();
+  await shows(CURRENT, "enter Off");
+  await page.getByLabel("Filter").fill("off");
+  await shows("#instances b", "Lamp #1");
+  await page.locator("#steps").press("End");
+  await lit("On");
+  await shows("#instances b", "Lamp #2");
+});
+
 test("a file is followed from before it exists, from the middle of a run, and when it begins anew", async (t) => {
   const follow = `${folder}/growing.log`;
   rmSync(follow, { force: true });

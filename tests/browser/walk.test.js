@@ -131,6 +131,6 @@ test("the keyboard keeps its place, and no button moves", async (t) => {
   await page.locator("#stage").focus();
   const [{ x }] = [await page.locator("svg").boundingBox(), await keys("ArrowLeft")];
   assert.equal(Math.round((await page.locator("svg").boundingBox()).x - x), 60);
-  await keys("Escape");
+  await keys("/", "Escape");
   await page.locator("#details").waitFor({ state: "hidden" });
 });

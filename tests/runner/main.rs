@@ -5,6 +5,7 @@ mod between;
 mod children;
 mod cost;
 mod crowds;
+mod durable;
 mod failing;
 mod late;
 mod listeners;

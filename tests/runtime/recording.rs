@@ -146,6 +146,7 @@ fn a_late_reader_gets_the_states_of_a_restored_machine_and_frames_only_at_the_lo
     guard.clone().update(ms(1), out);
     guard.update(ms(1), out);
     let events = lines.take();
+    assert_eq!(events[0]["fields"]["fsm.clone_of"], events[2]["fields"]["fsm.instance"]);
     assert_ne!(events[0]["fields"]["fsm.instance"], events[2]["fields"]["fsm.instance"]);
 }
 
@@ -221,6 +222,7 @@ async fn a_childs_steps_lie_in_a_span_with_its_name_and_key() {
         );
     }
     assert_eq!(find("start task Worked")["fields"]["fsm.active"], "Working");
+    assert_eq!(find("start task Worked")["span"], span);
     assert_eq!(find("enter Closed").get("span"), None);
 }
 

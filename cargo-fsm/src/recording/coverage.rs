@@ -36,7 +36,7 @@ impl Coverage {
             Reached::default()
         });
         reached.has_polled_steps |= report.is_polled;
-        let states = report.active.split(',').filter(|_| has_moved);
+        let states = report.active.split_terminator(',').filter(|_| has_moved);
         for text in states.chain((report.kind == Kind::Transition).then_some(report.line)) {
             if !reached.texts.contains(text) {
                 self.bytes += text.len() + size_of::<String>();
@@ -45,8 +45,15 @@ impl Coverage {
         }
     }
 
+    /// Whether the chart has all the states and transitions that its machine has reached.
+    pub fn fits(&self, machine: &Vocabulary) -> bool {
+        let is_known =
+            |text: &String| machine.state(text).is_some() || machine.lines.contains_key(text);
+        self.machines.get(&machine.name).is_none_or(|reached| reached.texts.iter().all(is_known))
+    }
+
     /// What no instance of this machine has reached, unless the recording can't tell. Transitions that
-    /// differ only in their guards have one line, and count as reached together.
+    /// print the same line count as reached together.
     pub fn unreached(&self, machine: &Vocabulary) -> Option<(Vec<NodeId>, BTreeSet<BranchId>)> {
         let reached = self.machines.get(&machine.name).filter(|_| !self.has_gaps)?;
         let is_unreached = |state: &NodeId| !reached.texts.contains(machine.state_name(*state));

@@ -62,9 +62,13 @@ impl Event {
             Some(parent) => Some(format!("{place} of {parent}")),
             None => self.fields().get("id").map(Value::to_string),
         };
-        let identity = identity.map(|own| Key::Identity(recording.texts.share(&own)));
-        let is_start = kind == Kind::Enter && report.active.is_empty();
-        if let Some(identity) = identity.clone().filter(|_| !is_start) {
+        // A clone has its original's identity, and may run beside it.
+        let identity = identity.filter(|_| self.fields().get("fsm.clone_of").is_none());
+        let identity = identity.map(|text| Key::Identity(recording.texts.share(&text)));
+        // Only the machine's own entry leaves no state active.
+        if kind == Kind::Enter && report.active.is_empty() {
+            part_from_earlier_run(recording, machine, number, report.seconds);
+        } else if let Some(identity) = identity.clone() {
             join_restored(recording, machine, number, identity);
         }
         let id = recording.instance(machine, Key::Number(number));
@@ -95,6 +99,26 @@ impl Event {
         let calls = spans.iter().filter(|span| span.get("fsm.parent").is_some());
         let around = calls.take_while(|span| span["fsm.parent"] != number);
         around.last().filter(|span| span["fsm.child_machine"] == machine)
+    }
+}
+
+/// Each process counts its machines from 1. A `reset` enters the machine again too, but after it has left
+/// its states, and with no time going back.
+fn part_from_earlier_run(
+    recording: &mut Recording,
+    machine: &str,
+    number: u64,
+    seconds: Option<f64>,
+) {
+    let Some(id) = recording.find(machine, Key::Number(number)) else { return };
+    let earlier = &recording.instances[&id];
+    if !earlier.active.is_empty()
+        || recording.steps_until(earlier, None).next().is_some_and(|last| last.seconds > seconds)
+    {
+        recording.by_key.clear();
+        recording.remarks.insert(
+            "The log holds several runs of the program, and lists the instances of each.".into(),
+        );
     }
 }
 

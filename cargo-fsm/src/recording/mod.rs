@@ -27,7 +27,7 @@ const MOST_TEXT_BYTES: usize = 64 << 20;
 /// A polled step is merged only with one of so many before it.
 const MOST_POLLED: usize = 64;
 
-/// The names are those of the field `fsm.kind`.
+/// The kinds of steps that the page tells apart. It is read from the field `fsm.kind`, which has more.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -49,7 +49,10 @@ pub enum Kind {
     Other,
 }
 
+/// Counts the instances in the order in which they appear. It is not the field `fsm.instance`.
 pub type InstanceId = u64;
+/// Counts the steps of all instances together.
+pub type StepNumber = u64;
 
 /// What tells the instances of one machine apart.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -76,7 +79,7 @@ pub struct Instance {
     pub fields: Text,
     pub active: Text,
     /// The numbers of its steps, oldest first.
-    pub steps: VecDeque<u64>,
+    pub steps: VecDeque<StepNumber>,
     /// How many steps it took before those.
     pub dropped: usize,
 }
@@ -148,15 +151,41 @@ impl Shared {
     }
 }
 
+impl Step {
+    /// Whether this entry or exit is that of the whole machine.
+    pub fn is_of_machine(&self, instance: &Instance) -> bool {
+        self.line.split_once(' ').is_some_and(|(_, name)| name == &*instance.machine)
+    }
+}
+
 impl Recording {
+    /// An instance's steps up to the one of this number, or all of them. The newest comes first.
+    pub fn steps_until<'s>(
+        &'s self,
+        instance: &'s Instance,
+        moment: Option<StepNumber>,
+    ) -> impl ExactSizeIterator<Item = &'s Step> {
+        let count =
+            instance.steps.partition_point(|&number| moment.is_none_or(|moment| number <= moment));
+        instance.steps.range(..count).rev().map(|&number| self.step(number))
+    }
+
+    /// Its active states after the step of this number, or else now.
+    pub fn active_at<'a>(&'a self, instance: &'a Instance, moment: Option<StepNumber>) -> &'a str {
+        match moment {
+            Some(_) => self.steps_until(instance, moment).next().map_or("", |step| &step.active),
+            None => &instance.active,
+        }
+    }
+
     /// The step of this number, which an instance lists.
-    pub fn step(&self, number: u64) -> &Step {
+    pub fn step(&self, number: StepNumber) -> &Step {
         &self.steps[(number - self.dropped_steps) as usize]
     }
 
     /// A run has a step of every instance for each move. This gives the last that goes with this one,
     /// which in a log is the step itself.
-    pub fn last_of_move(&self, number: u64) -> u64 {
+    pub fn last_of_move(&self, number: StepNumber) -> StepNumber {
         let count = if self.is_run { self.instances.len() as u64 } else { 1 };
         number - number % count + count - 1
     }
@@ -237,9 +266,9 @@ impl Recording {
     }
 
     fn push(&mut self, id: InstanceId, report: &Report<'_>) {
-        let Some(own) = self.instances.get_mut(&id) else { return };
-        self.coverage.note(&own.machine, report, *own.active != *report.active);
-        own.active = self.texts.share(report.active);
+        let Some(instance) = self.instances.get_mut(&id) else { return };
+        self.coverage.note(&instance.machine, report, *instance.active != *report.active);
+        instance.active = self.texts.share(report.active);
         let step = Step {
             instance: id,
             kind: report.kind,
@@ -247,16 +276,18 @@ impl Recording {
             count: 1,
             seconds: report.seconds,
             line: self.texts.share(report.line),
-            active: own.active.clone(),
+            active: instance.active.clone(),
             notes: self.texts.share(report.notes),
         };
-        let places = own.steps.iter().rev().map(|number| (number - self.dropped_steps) as usize);
-        let mut polled =
-            places.take(MOST_POLLED).take_while(|&own| step.is_polled && self.steps[own].is_polled);
-        if let Some(place) = polled.find(|&own| self.steps[own].line == step.line) {
-            self.steps[place] = Step { count: self.steps[place].count.saturating_add(1), ..step };
+        let latest =
+            instance.steps.iter().rev().map(|number| (number - self.dropped_steps) as usize);
+        let mut polled = latest
+            .take(MOST_POLLED)
+            .take_while(|&index| step.is_polled && self.steps[index].is_polled);
+        if let Some(index) = polled.find(|&index| self.steps[index].line == step.line) {
+            self.steps[index] = Step { count: self.steps[index].count.saturating_add(1), ..step };
         } else {
-            own.steps.push_back(self.dropped_steps + self.steps.len() as u64);
+            instance.steps.push_back(self.dropped_steps + self.steps.len() as u64);
             self.steps.push_back(step);
             self.stepless.remove(&id);
         }

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// No step leaves more states of namesakes than this.
+/// A transition leaves far fewer states than this, so a longer row of exits isn't waited out.
 const MOST_WAITING: usize = 256;
 
 pub struct Reader {

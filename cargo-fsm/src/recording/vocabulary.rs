@@ -17,8 +17,6 @@ pub struct Vocabulary {
     states: HashMap<String, NodeId>,
     pub lines: HashMap<String, Meaning>,
     pub is_traced: bool,
-    /// The events that its own tasks and listeners give it.
-    pub results: Vec<String>,
 }
 
 pub struct Meaning {
@@ -34,8 +32,6 @@ impl Vocabulary {
     pub fn of(model: &Model) -> Self {
         let state_names = Vec::from_iter(model.states.iter().map(|state| state.name.text.clone()));
         let states = model.tree.below(MACHINE).map(|own| (state_names[own.index()].clone(), own));
-        let results =
-            model.activities.iter().filter_map(|own| Some(model[own.event?].name.clone()));
         let mut own = Self {
             name: model.name(MACHINE).text.clone(),
             tree: model.tree.clone(),
@@ -43,7 +39,6 @@ impl Vocabulary {
             state_names,
             lines: HashMap::new(),
             is_traced: model.is_traced(),
-            results: results.collect(),
         };
         own.add_states(model);
         own.add_transitions(model);

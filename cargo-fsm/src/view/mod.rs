@@ -1,6 +1,7 @@
 //! `cargo fsm view`. The page asks, and the server works out where a walk leads and what a recording holds.
 
 mod description;
+mod instances;
 mod playback;
 mod sequence;
 mod server;

@@ -1,13 +1,13 @@
 //! A parent and its children as a sequence diagram: a lane for each, and a row for each step.
 
-use super::watched::Watched;
-use crate::recording::{Instance, InstanceId, Kind, Recording, Step};
+use crate::recording::{Instance, InstanceId, Kind, Recording, Step, StepNumber};
 use serde::Serialize;
 use std::collections::{BTreeSet, HashMap};
 
 /// How many rows come up to the step on show, and how many after it.
 const BEFORE: usize = 60;
 const AFTER: usize = 20;
+const PARENT_LANE: usize = 1;
 
 #[derive(Serialize)]
 pub struct Sequence<'s> {
@@ -29,12 +29,11 @@ struct Row<'r> {
 }
 
 /// The family of this instance: it and its children, or else its parent and that one's children.
-/// `cursor` is the number of the step on show, unless that is the newest.
+/// `moment` is the number of the step on show, unless that is the newest.
 pub fn around<'s>(
     recording: &'s Recording,
-    watched: &Watched,
     chosen: InstanceId,
-    cursor: Option<u64>,
+    moment: Option<StepNumber>,
 ) -> Sequence<'s> {
     let mut children = HashMap::<_, Vec<_>>::new();
     for (&id, own) in &recording.instances {
@@ -49,7 +48,7 @@ pub fn around<'s>(
         family.insert(id);
         open.extend(children.remove(&Some(id)).unwrap_or_default());
     }
-    let (numbers, current) = stretch(recording, &family, cursor.unwrap_or(u64::MAX));
+    let (numbers, current) = window(recording, &family, moment.unwrap_or(StepNumber::MAX));
     let steps = Vec::from_iter(numbers.into_iter().map(|number| recording.step(number)));
     let callers = steps.iter().filter_map(|step| recording.instances[&step.instance].parent);
     let speakers = steps.iter().map(|step| step.instance).chain(callers);
@@ -60,7 +59,7 @@ pub fn around<'s>(
     };
     let rows = steps.into_iter().map(|step| {
         let own = &recording.instances[&step.instance];
-        row(step, own, watched, lane_of(Some(step.instance)), lane_of(own.parent))
+        row(step, lane_of(Some(step.instance)), lane_of(own.parent))
     });
     let caller =
         recording.instances[&root].parent.filter(|own| recording.instances.contains_key(own));
@@ -69,16 +68,16 @@ pub fn around<'s>(
     Sequence { lanes: lanes.collect(), rows: rows.collect(), current }
 }
 
-/// The numbers of the family's steps that get a row, and the place of the last up to the cursor.
-fn stretch(
+/// The numbers of the family's steps that get a row, and the place of the last up to the moment.
+fn window(
     recording: &Recording,
     family: &BTreeSet<InstanceId>,
-    cursor: u64,
-) -> (Vec<u64>, Option<usize>) {
+    moment: StepNumber,
+) -> (Vec<StepNumber>, Option<usize>) {
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for own in family.iter().map(|id| &recording.instances[id]) {
-        let split = own.steps.partition_point(|&number| number <= cursor);
-        let has_row = |&&number: &&u64| has_row(recording.step(number), own);
+        let split = own.steps.partition_point(|&number| number <= moment);
+        let has_row = |&&number: &&StepNumber| has_row(recording.step(number), own);
         before.extend(own.steps.range(..split).rev().filter(has_row).take(BEFORE));
         after.extend(own.steps.range(split..).filter(has_row).take(AFTER));
     }
@@ -92,30 +91,20 @@ fn stretch(
 
 /// A transition's row stands for its exits and entries.
 fn has_row(step: &Step, own: &Instance) -> bool {
-    let is_of_machine = || step.line.split_once(' ').is_some_and(|(_, name)| name == &*own.machine);
-    !step.is_polled && (!matches!(step.kind, Kind::Enter | Kind::Exit) || is_of_machine())
+    !step.is_polled && (!matches!(step.kind, Kind::Enter | Kind::Exit) || step.is_of_machine(own))
 }
 
-fn row<'r>(
-    step: &'r Step,
-    own: &Instance,
-    watched: &Watched,
-    lane: usize,
-    caller: usize,
-) -> Row<'r> {
+fn row(step: &Step, lane: usize, caller: usize) -> Row<'_> {
     let name = step.line.split_once(' ').map_or("", |(_, name)| name);
-    let is_own_result = || {
-        let machine = watched.recorded(&own.machine, &step.active, "");
-        machine.is_some_and(|(_, machine)| machine.results.iter().any(|own| own == name))
-    };
     let (from, to, text) = match step.kind {
-        Kind::Receive if !is_own_result() => (caller, lane, name),
+        Kind::Receive => (caller, lane, name),
         Kind::Emit => (lane, caller, name),
         Kind::Enter => (caller, lane, "start"),
         Kind::Exit => (lane, lane, "end"),
         _ => (lane, lane, &*step.line),
     };
-    Row { from, to, kind: step.kind, text, seconds: step.seconds }
+    // A child counts its time from its own start.
+    Row { from, to, kind: step.kind, text, seconds: step.seconds.filter(|_| lane == PARENT_LANE) }
 }
 
 fn lane_name(instance: Option<&Instance>) -> String {

@@ -1,8 +1,6 @@
-//! Orders that live in SQLite, and go on after a crash or a new release of their chart.
+//! Orders for trips, each of which books a flight and a hotel and charges a card, or else undoes what it has done.
 
-pub mod first_release;
+pub mod http;
 pub mod order;
 pub mod partners;
-pub mod payment;
-pub mod shop;
-pub mod store;
+pub mod request;

@@ -1,56 +1,65 @@
-//! The second release of the chart. Each `was` and `removed` is for the rows of the first.
+use crate::partners::{Job, Partners};
+use crate::request::Request;
+use serde::{Deserialize, Serialize};
 
-use crate::partners::{Answer, Partners};
-use crate::payment::Payment;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Trip {
+    pub nights: u32,
+    pub cents: u32,
+}
 
 fsm_core::state_machine! {
-    #[fsm(serde, can, catch_up, check, run, removed = "coupon")]
+    /// A saga. When one part is refused, those before it are undone in the opposite order.
+    #[fsm(durable, check)]
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     pub machine Order {
         context partners: &Partners;
-        pub let id: u32;
-        #[fsm(was = "price")]
-        pub let cents: u32;
-        #[derive(Clone, Debug, PartialEq)]
-        events { Confirm, Cancel, Booked(Answer) }
+        let id: String;
+        pub let trip: Trip;
+        pub let notes: Vec<String> = Vec::new();
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        events { Confirm, Cancel, Note(String) }
+        /// The mails to the customer.
+        #[derive(Debug, Serialize, Deserialize)]
+        outputs { Reminder, Tickets, Apology }
 
-        never Shipping before Paying;
-        never Cancelled after Shipping;
-        reachable Shipped || Cancelled;
+        never Paying before BookingHotel;
+        never Booked after ReleasingHotel;
+        reachable Booked || Failed || Cancelled;
 
         initial Unconfirmed;
-        #[fsm(was = "Placed")]
+        on Note(text) do { notes.push(text); }
         state Unconfirmed {
-            let is_reminded: bool = false;
-            on Confirm => Paying;
+            on Confirm => BookingFlight;
             on Cancel => Cancelled;
-            after reminder = 12h do { *is_reminded = true; }
+            after reminder = 12h do { emit!(Reminder); }
             after expiry = 48h => Cancelled;
         }
+        state BookingFlight {
+            child request: Request(id.clone(), Job::BookFlight);
+            on request.done(Granted) => BookingHotel;
+            on request.done => Failed;
+        }
+        state BookingHotel {
+            child request: Request(id.clone(), Job::BookHotel { nights: trip.nights });
+            on request.done(Granted) => Paying;
+            on request.done => ReleasingFlight;
+        }
         state Paying {
-            child payment: Payment(format!("order {id}"), *cents);
-            on payment.done(Paid { receipt }) => Shipping { receipt };
-            on payment.done => Cancelled;
+            child request: Request(id.clone(), Job::Charge { cents: trip.cents });
+            on request.done(Granted) => Booked;
+            on request.done => ReleasingHotel;
         }
-        state Shipping {
-            let receipt: u32;
-            task Booked = partners.ship(format!("order {id}"));
-            on Booked(Answer::Done(_)) => Shipped { receipt };
-            after 200ms => Shipping { receipt };
+        state ReleasingHotel {
+            child request: Request(id.clone(), Job::ReleaseHotel);
+            on request.done => ReleasingFlight;
         }
-        final state Shipped { let receipt: u32; }
+        state ReleasingFlight {
+            child request: Request(id.clone(), Job::ReleaseFlight);
+            on request.done => Failed;
+        }
+        final state Booked { enter { emit!(Tickets); } }
+        final state Failed { enter { emit!(Apology); } }
         final state Cancelled;
-    }
-}
-
-/// What a customer may ask for.
-pub const ACTIONS: [(&str, OrderEvent); 2] =
-    [("confirm", OrderEvent::Confirm), ("cancel", OrderEvent::Cancel)];
-
-impl Order {
-    /// The buttons to show.
-    pub fn actions(&self, partners: &Partners) -> Vec<&'static str> {
-        let possible = ACTIONS.iter().filter(|(_, event)| self.can(event, partners));
-        possible.map(|&(name, _)| name).collect()
     }
 }

@@ -1,63 +1,85 @@
-//! Stand-ins for a bank and a courier, with a database of their own. They are slow, sometimes busy,
-//! and sometimes do the work and never say so.
+//! Stand-ins for an airline, a hotel, a bank and a mail server, with a database of their own. They are
+//! slow, sometimes busy, and sometimes do the work and never say so.
 
-use rusqlite::{Connection, OptionalExtension, Result};
+use rusqlite::{Connection, Result};
+use serde::{Deserialize, Serialize};
+use std::sync::Mutex;
 use std::{path::Path, time::Duration};
 use tokio::time::sleep;
 
 pub const CARD_LIMIT: u32 = 50_000;
+pub const MOST_NIGHTS: u32 = 14;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Job {
+    BookFlight,
+    BookHotel { nights: u32 },
+    Charge { cents: u32 },
+    ReleaseHotel,
+    ReleaseFlight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
-    /// With the partner's own number for the job.
-    Done(u32),
+    Done,
     Refused,
     Busy,
 }
 
-pub struct Partners(Connection);
+pub struct Partners(Mutex<Connection>);
 
 impl Partners {
     pub fn open(path: &Path) -> Result<Self> {
         let books = Connection::open(path)?;
         books.execute_batch(
-            "PRAGMA journal_mode = WAL;
-            CREATE TABLE IF NOT EXISTS requests (kind TEXT, key TEXT);
-            CREATE TABLE IF NOT EXISTS jobs (kind TEXT, key TEXT, cents INTEGER);",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+            CREATE TABLE IF NOT EXISTS requests (idempotency_key TEXT);
+            CREATE TABLE IF NOT EXISTS jobs (idempotency_key TEXT UNIQUE, trip TEXT, job TEXT);",
         )?;
-        Ok(Self(books))
+        Ok(Self(Mutex::new(books)))
     }
 
-    pub async fn charge(&self, key: String, cents: u32) -> Answer {
-        if cents > CARD_LIMIT { Answer::Refused } else { self.serve("charge", &key, cents).await }
-    }
-
-    pub async fn ship(&self, key: String) -> Answer {
-        self.serve("parcel", &key, 0).await
-    }
-
-    async fn serve(&self, kind: &str, key: &str, cents: u32) -> Answer {
-        self.try_serve(kind, key, cents).await.unwrap_or(Answer::Busy)
-    }
-
-    async fn try_serve(&self, kind: &str, key: &str, cents: u32) -> Result<Answer> {
+    pub async fn ask(&self, order: String, job: Job) -> Answer {
         sleep(Duration::from_millis(2)).await;
-        self.0.execute("INSERT INTO requests VALUES (?, ?)", (kind, key))?;
-        let request = self.0.last_insert_rowid();
-        if request % 7 == 2 {
-            return Ok(Answer::Busy);
-        }
-        let known = "SELECT rowid FROM jobs WHERE kind = ? AND key = ?";
-        let job = match self.0.query_row(known, (kind, key), |row| row.get(0)).optional()? {
-            Some(job) => job,
-            None => {
-                let new = "INSERT INTO jobs VALUES (?, ?, ?) RETURNING rowid";
-                let job = self.0.query_row(new, (kind, key, cents), |row| row.get(0))?;
-                println!("{key}: {kind} {job}");
-                job
-            }
+        let name = match job {
+            Job::BookHotel { nights } if nights > MOST_NIGHTS => return Answer::Refused,
+            Job::Charge { cents } if cents > CARD_LIMIT => return Answer::Refused,
+            Job::BookFlight => "flight",
+            Job::BookHotel { .. } => "hotel",
+            Job::Charge { .. } => "charge",
+            Job::ReleaseHotel => "release hotel",
+            Job::ReleaseFlight => "release flight",
         };
-        sleep(Duration::from_millis(if request % 5 == 1 { 60_000 } else { 2 })).await;
-        Ok(Answer::Done(job))
+        let key = format!("{name} for {order}");
+        let Some(request) = self.count_request(&key).ok().filter(|request| request % 7 != 2) else {
+            return Answer::Busy;
+        };
+        if self.do_once(&key, &order, name).is_err() {
+            return Answer::Busy;
+        }
+        sleep(Duration::from_millis(if request % 11 == 1 { 60_000 } else { 2 })).await;
+        Answer::Done
+    }
+
+    fn count_request(&self, key: &str) -> Result<i64> {
+        self.0.lock().unwrap().query_row(
+            "INSERT INTO requests VALUES (?) RETURNING rowid",
+            [key],
+            |row| row.get(0),
+        )
+    }
+
+    /// Does the job, unless one with this idempotency key has been done.
+    pub fn do_once(&self, key: &str, order: &str, job: &str) -> Result<()> {
+        if self
+            .0
+            .lock()
+            .unwrap()
+            .execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?)", (key, order, job))?
+            > 0
+        {
+            println!("order {order}: {job}");
+        }
+        Ok(())
     }
 }

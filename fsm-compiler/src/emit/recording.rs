@@ -57,7 +57,7 @@ pub fn note_move(f: &Body<'_>, step: trace::Step<'_>) -> TokenStream {
     })
 }
 
-/// Records the runtime's `Entry` that comes of this call of one of its constructors.
+/// Records one step. `entry` is a call of a constructor of the runtime's `Entry`, such as `of(step)`.
 pub fn record(f: &Body<'_>, entry: &TokenStream) -> TokenStream {
     let (Names { core, id, label, .. }, recorder) = (&f.names, f.present_recorder());
     let (mut values, mut fields) = (Vec::new(), Vec::new());
@@ -107,7 +107,12 @@ fn function(cx: &Emitter<'_>, name: &str, param: TokenStream, entry: &TokenStrea
 }
 
 /// A call of a child, whose key is in the variable `key`.
-pub fn in_child_span(f: &Body<'_>, child: &Child<'_>, call: TokenStream) -> TokenStream {
+pub fn in_child_span(
+    f: &Body<'_>,
+    child: &Child<'_>,
+    call: TokenStream,
+    awaits: bool,
+) -> TokenStream {
     if !f.uses.recorder {
         return call;
     }
@@ -117,6 +122,6 @@ pub fn in_child_span(f: &Body<'_>, child: &Child<'_>, call: TokenStream) -> Toke
         .key
         .iter()
         .map(|key| field_value(f, &quote_spanned!(child.placed.span=> key), key.ty.site().start));
-    let awaits = when(f.model.is_async, || quote!(, await));
+    let awaits = when(awaits, || quote!(, await));
     quote!(#core::__in_child_span!([#label, #recorder, #name: #ty #(, #key)*], #call #awaits))
 }

@@ -98,12 +98,12 @@ impl Model {
             None if self.lost.declarations => {}
             None => {
                 let names = Vec::from_iter(self[MACHINE].fields.map(|own| &*self[own].name.text));
-                let advice = format_args!("declare it in the machine, as in `let {name}: u32;`");
+                let advice = format!("declare it in the machine, as in `let {name}: u32;`");
                 error!(
                     found,
                     site,
                     "no field `{name}`; {}",
-                    Suggestion(closest(&name.text, &names), advice)
+                    Suggestion(closest(&name.text, &names), format_args!("{advice}"))
                 );
             }
         }

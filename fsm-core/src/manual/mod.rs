@@ -5,7 +5,7 @@
 //! | firmware | [`firmware`] | `examples/firmware` |
 //! | a protocol | [`composing`] | `examples/mqtt` |
 //! | a parser | [`bytes`] | `examples/terminal` |
-//! | a workflow | [`snapshots`] | `examples/orders` |
+//! | a workflow | [`workflows`] | `examples/orders` |
 //! | a game | [`engine`] | `examples/guards` |
 //!
 //! The [`sheet`] has every construct on one page, and [`generated`] shows what a chart becomes.
@@ -23,5 +23,5 @@ macro_rules! pages {
 
 pages! {
     tutorial sheet language statecharts composing tasks bytes failure types snapshots
-    checking firmware engine tracing tools errors comparison
+    checking firmware workflows engine tracing tools errors comparison
 }

@@ -25,7 +25,9 @@ async fn a_machine_that_panics_is_set_aside_until_a_deploy(mut host: Host) {
                 on InTimer => Waiting;
                 on InTask => Working;
             }
-            state Waiting { after 10ms do { *count += 1; assert!(is_mended, "in a timer"); } => Over; }
+            state Waiting {
+                after 10ms do { *count += 1; assert!(is_mended, "in a timer"); } => Over;
+            }
             state Working {
                 task Worked = async move { assert!(is_mended, "in a task") };
                 on Worked do { *count += 1; } => Over;
@@ -74,7 +76,7 @@ async fn a_machine_that_panics_is_set_aside_until_a_deploy(mut host: Host) {
 async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
     state_machine! {
         #[fsm(durable = "Parcel")]
-        machine Old {
+        machine Older {
             events: char;
             initial Packed;
             state Packed { on 'd' => Delivered; }
@@ -82,7 +84,7 @@ async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
         }
 
         #[fsm(durable = "Parcel")]
-        machine New {
+        machine Newer {
             events: char;
             initial Packed;
             on 'd' => Delivered;
@@ -91,16 +93,16 @@ async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
             final state Delivered;
         }
     }
-    let new = Registry::new().with(Workflow::<New>::new(()));
+    let new = Registry::new().with(Workflow::<Newer>::new(()));
     host.deploy(new.clone()).await;
     for key in ["home", "abroad"] {
-        host.machine::<New>(key).start(()).await.unwrap();
+        host.machine::<Newer>(key).start(()).await.unwrap();
     }
-    host.machine::<New>("abroad").send('c').await.unwrap();
+    host.machine::<Newer>("abroad").send('c').await.unwrap();
 
-    host.deploy(Registry::new().with(Workflow::<Old>::new(()))).await;
-    assert_eq!(host.machine::<Old>("home").send('d').await, Ok(Outcome::Transitioned));
-    let refusal = host.machine::<Old>("abroad").send('d').await.unwrap_err().to_string();
+    host.deploy(Registry::new().with(Workflow::<Older>::new(()))).await;
+    assert_eq!(host.machine::<Older>("home").send('d').await, Ok(Outcome::Transitioned));
+    let refusal = host.machine::<Older>("abroad").send('d').await.unwrap_err().to_string();
     assert!(
         refusal.contains("set aside: its record won't open") && refusal.contains("AtCustoms"),
         "{refusal}"
@@ -108,6 +110,6 @@ async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
     assert!(host.problems.wait_for(1).await[0].ends_with(&refusal));
 
     host.deploy(new).await;
-    assert!(host.machine::<New>("abroad").get().await.unwrap().is_in(NewStateId::AtCustoms));
-    assert_eq!(host.machine::<New>("abroad").send('d').await, Ok(Outcome::Transitioned));
+    assert!(host.machine::<Newer>("abroad").get().await.unwrap().is_in(NewerStateId::AtCustoms));
+    assert_eq!(host.machine::<Newer>("abroad").send('d').await, Ok(Outcome::Transitioned));
 }

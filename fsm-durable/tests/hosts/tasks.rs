@@ -116,7 +116,11 @@ async fn the_tasks_of_children_run_side_by_side(mut host: Host) {
             let number: u64;
             events: u64;
             initial Working;
-            state Working { task meet(log, *number); on result @ _ => Done { square: result }; after 1h => Working; }
+            state Working {
+                task meet(log, *number);
+                on result @ _ => Done { square: result };
+                after 1h => Working;
+            }
             final state Done { let square: u64; }
         }
 

@@ -22,7 +22,10 @@ async fn an_approval_that_came_in_time_beats_its_deadline(mut host: Host) {
             events { Ask, Approve }
             initial New;
             // This holds the host up until long after both timers are due.
-            state New { on Ask do { log.say("asked"); std::thread::sleep(Duration::from_secs(3)); } => Asked; }
+            state New {
+                on Ask do { log.say("asked"); std::thread::sleep(Duration::from_secs(3)); }
+                    => Asked;
+            }
             state Asked { after 1ms => Reminded; }
             state Reminded { on Approve => Approved; after 2s => Expired; }
             final state Approved;

@@ -40,6 +40,8 @@ const live = new Playback();
 let replay;
 /** Until the user picks a machine, the live view goes to the first that runs. */
 let hasPicked = false;
+/** Whether the user has gone to an address that the page has yet to follow. */
+let isNavigating = false;
 
 const playback = () => ({ walk: undefined, replay: replay?.playback, live })[mode];
 const isSound = () => !!charts?.machines.some((own) => own.label === machine && own.isSound);
@@ -87,9 +89,9 @@ async function followAddress() {
   const isOther = label !== machine || !label;
   hasPicked ||= label === address.machine;
   if (address.mode === "walk" || address.mode === "replay" || (address.mode === "live" && charts?.isFollowing)) mode = address.mode;
+  if (isOther || address.instance) live.choose(address.instance ? Number(address.instance) : undefined);
   if (isOther) {
     switchTo(label);
-    live.choose(address.instance === undefined ? undefined : Number(address.instance));
     replay?.playback.choose(undefined);
     await draw();
   }
@@ -169,7 +171,6 @@ function showSelection() {
 
 function showAddress() {
   const instance = mode === "live" ? live.instance?.toString() : undefined;
-  // An address that the user has just gone to is still to be followed.
   if (machine && !isNavigating) writeAddress({ machine, state: visit.selected, mode, instance });
 }
 
@@ -231,12 +232,17 @@ async function showMode() {
   light({});
 }
 
-/** @param {boolean} leads Whether to go to the chosen instance's machine. */
-async function showPlayback(leads = mode === "live" && !hasPicked) {
+/**
+ * The instance usually follows the machine on show. It leads when the user has picked it or has pasted a text,
+ * and when the live view opens with no machine in its address.
+ */
+async function showPlayback(leads = false) {
   const own = playback();
-  const chosen = await own?.load(leads && own === live && live.instance === undefined ? "" : machine);
+  const isOpening = own === live && !hasPicked;
+  const chosen = await own?.load(isOpening ? undefined : machine);
   hasPicked ||= !!chosen;
-  if (leads && chosen?.machine && chosen.machine !== machine) {
+  if ((leads || isOpening) && chosen?.machine && chosen.machine !== machine) {
+    if (leads) history.pushState(null, "");
     switchTo(chosen.machine);
     return draw();
   }
@@ -281,7 +287,7 @@ onClicks({
   replay: () => paste(field("trace").value),
   back: () => play((own) => own.step(-1)),
   forward: () => play((own) => own.step(1)),
-  stop: () => play((own) => (own.at === undefined ? own.step(0) : (own.at = undefined))),
+  stop: () => play((own) => own.stopOrGoOn()),
   fold: () => toggleFold(visit.selected),
   close: () => select(undefined),
   fit: () => camera.fit(),
@@ -330,9 +336,9 @@ setUpSearch(() => visit.description, (name) => act(() => select(name)));
 document.onkeydown = (event) => {
   const { key, target } = /** @type {KeyboardEvent & { target: HTMLElement }} */ (event);
   const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
-  if (event.defaultPrevented || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.defaultPrevented || (isTyping && key !== "Escape") || event.altKey || event.ctrlKey || event.metaKey) return;
   const down = { ArrowUp: -1, ArrowDown: 1 }[key];
-  const onward = { ArrowLeft: -1, ArrowRight: 1 }[key] ?? (target.id === "steps" ? down : undefined);
+  const onward = { ArrowLeft: -1, ArrowRight: 1 }[key] ?? (target.id === "steps" ? ({ Home: -Infinity, End: Infinity }[key] ?? down) : undefined);
   if (key === "/") field("search").select();
   else if (key === "Escape") act(() => select(undefined));
   else if (onward && playback() && !byId("panes").contains(target)) act(() => play((own) => own.step(onward)));
@@ -345,7 +351,6 @@ document.onkeydown = (event) => {
   event.preventDefault();
 };
 
-let isNavigating = false;
 window.onpopstate = () => {
   isNavigating = true;
   act(async () => {

@@ -57,5 +57,6 @@ export function light({ active = [], taken = [], refused = [], offered = [], unr
     }
     part.classList.toggle("unreached", keys.every((key) => neverTaken.has(key)));
   }
-  if (lit !== (lit = String(active))) camera.reveal(parts(".header.leaf.active > text:first-child"));
+  if (lit !== String(active)) camera.reveal(parts(".header.leaf.active > text:first-child"));
+  lit = String(active);
 }

@@ -13,8 +13,10 @@ const counted = (count, thing) => `${count.toLocaleString("en")} ${thing}${count
 export class Playback {
   /** @type {number | undefined} */
   instance;
-  /** @type {number | undefined} The position of the step on show. Without one, it follows the newest. */
+  /** @type {number | undefined} The position of a step of the instance, which the next `load` goes to. */
   at;
+  /** @type {number | null} Where it stands in the whole recording. Without that, it follows the newest step. */
+  moment = null;
   /** @type {import("./server.js").Recording | undefined} */
   recording;
   /** What the list of steps was last scrolled to. */
@@ -26,23 +28,21 @@ export class Playback {
     this.at = pasted === undefined ? undefined : 0;
   }
 
-  /** @param {string} machine The one on show. */
+  /** @param {string | undefined} machine One whose first instance is wanted, if none is chosen. */
   async load(machine) {
-    const { pasted, instance, at } = this;
-    const shown = this.recording?.chosen?.id;
+    const { pasted, instance, at, moment } = this;
     this.recording = await ask("recording", {
       pasted,
       machine,
       instance,
       at,
-      previous: shown === instance ? undefined : shown,
+      moment,
       from: this.recording?.chosen?.steps[0]?.position,
       filter: field("filter").value,
       sequence: field("show-sequence").checked,
       unreached: field("show-unreached").checked,
     });
-    // Another instance is shown at the same moment, which has another position there.
-    if (at !== undefined) this.at = this.recording.chosen?.at ?? at;
+    [this.at, this.moment] = [undefined, this.recording.chosen?.moment ?? null];
     return this.recording.chosen;
   }
 
@@ -61,7 +61,12 @@ export class Playback {
   /** @param {number} by */
   step(by) {
     const chosen = this.recording?.chosen;
-    if (chosen) this.at = Math.max(chosen.first, Math.min(chosen.at + by, chosen.end - 1));
+    if (chosen) this.at = Math.max(chosen.first, Math.min((chosen.at ?? chosen.first - 1) + by, chosen.end - 1));
+  }
+
+  stopOrGoOn() {
+    if (this.moment === null) this.step(0);
+    else this.moment = null;
   }
 
   /** @param {string} machine The one on show. */
@@ -69,7 +74,7 @@ export class Playback {
     if (!this.recording) return;
     const { chosen, remarks, stepCount } = this.recording;
     const isOnShow = chosen?.machine === machine;
-    // Only an instance of this machine is kept, so that one which comes later can take the place of another's.
+    // Another machine's instance only stands in, until this machine has one.
     if (isOnShow) this.instance = chosen.id;
     this.showInstances(this.recording);
     this.showSteps(chosen);
@@ -86,9 +91,9 @@ export class Playback {
   showInstances({ listed, chosen, matching, instanceCount, stepCount, otherLines, status }) {
     const list = byId("instances");
     sync(list, "li", listed, (own) => own.id, (item, own) => {
-      writeParts(item, { b: own.name, small: own.more, span: own.leaves });
+      writeParts(item, { b: own.name, small: own.details, span: own.states });
       markOption(list, item, own.id === chosen?.id);
-      item.title = `${own.name} ${own.more}`;
+      item.title = `${own.name} ${own.details}`;
     });
     const counts = [
       `${listed.length < instanceCount ? `${listed.length} of ` : ""}${counted(instanceCount, "instance")}`,
@@ -101,22 +106,20 @@ export class Playback {
 
   /** @param {import("./server.js").Chosen | null} chosen */
   showSteps(chosen) {
-    const { id = -1, steps = [], first = 0, at = 0, end = 0 } = chosen ?? {};
+    const { id = -1, steps = [], first = 0, end = 0 } = chosen ?? {};
+    const at = chosen?.at ?? first - 1;
     const list = byId("steps");
     sync(list, "li", steps, (own) => own.position, (item, { position, kind, text, seconds, count, notes }) => {
-      // The fields of a recorded machine are shown when they change.
-      const isRepeated = seconds !== null && notes === steps[position - steps[0].position - 1]?.notes;
-      writeParts(item, { time: timeText(seconds), span: count > 1 ? `${text} ×${count}` : text, small: isRepeated ? "" : notes });
+      writeParts(item, { time: timeText(seconds), span: count > 1 ? `${text} ×${count}` : text, small: notes });
       markOption(list, item, position === at);
       item.className = kind;
     });
-    if (this.scrolledTo !== (this.scrolledTo = `${id} ${at}`)) {
-      scrollTo(list, list.querySelector("[aria-selected=true]"));
-    }
+    if (this.scrolledTo !== `${id} ${at}`) scrollTo(list, list.querySelector("[aria-selected=true]"));
+    this.scrolledTo = `${id} ${at}`;
     Object.assign(field("position"), { min: first, max: Math.max(first, end - 1), value: at });
     enable(byId("back"), at > first);
     enable(byId("forward"), at < end - 1);
     byId("stop").hidden = this.pasted !== undefined;
-    write(byId("stop"), this.at === undefined ? "Stop" : "Go on");
+    write(byId("stop"), this.moment === null ? "Stop" : "Go on");
   }
 }

@@ -21,7 +21,9 @@ const middle = (lane) => 2 * lane + 3;
 export function showSequence(sequence) {
   const pane = byId("sequence");
   pane.hidden = !sequence;
-  if (drawn === (drawn = JSON.stringify(sequence)) || !sequence) return;
+  const isDrawn = drawn === JSON.stringify(sequence);
+  drawn = JSON.stringify(sequence);
+  if (isDrawn || !sequence) return;
   const { lanes, rows, current } = sequence;
   pane.style.gridTemplateColumns = `max-content repeat(${2 * lanes.length}, minmax(80px, 1fr))`;
   pane.replaceChildren(
@@ -37,7 +39,7 @@ export function showSequence(sequence) {
         : cell(`message ${kind} ${from < to ? "rightward" : "leftward"}`, text, `${row} / ${left} / auto / ${right}`);
       own.title = from === to ? lanes[from] : `${lanes[from]} to ${lanes[to]}`;
       own.ariaCurrent = place === current ? "step" : null;
-      return [cell("time", seconds === rows[place - 1]?.seconds ? "" : timeText(seconds), `${row} / 1`), own];
+      return [cell("time", seconds === rows.findLast((earlier, at) => at < place && earlier.seconds !== null)?.seconds ? "" : timeText(seconds), `${row} / 1`), own];
     }),
   );
   // From the top, the row ends up at the foot, and never under the lanes' names.

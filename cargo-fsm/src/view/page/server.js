@@ -18,9 +18,9 @@
  * @typedef {{ from: number, to: number, kind: string, text: string, seconds: number | null }} SequenceRow
  * @typedef {{ lanes: string[], rows: SequenceRow[], current: number | null }} Sequence
  * @typedef {{ position: number, kind: string, text: string, seconds: number | null, count: number, notes: string }} Step
- * @typedef {{ id: number, name: string, more: string, leaves: string }} Listed
+ * @typedef {{ id: number, name: string, details: string, states: string }} Listed
  * @typedef {{
- *   id: number, name: string, machine: string | null, first: number, at: number, end: number, steps: Step[],
+ *   id: number, machine: string | null, moment: number | null, first: number, at: number | null, end: number, steps: Step[],
  *   active: number[], branches: string[], sequence: Sequence | null, unreached: [number[], string[]] | null,
  * }} Chosen
  * @typedef {{

@@ -166,7 +166,7 @@ impl<'a> Child<'a> {
             <#ty as #rt::Child<_, _, _>>::#method(#arguments, (#context, &mut #sink, #report #(.watched(#watch))*))
                 #dot_await
         };
-        recording::in_child_span(f, self, call)
+        recording::in_child_span(f, self, call, f.model.is_async)
     }
 
     fn report_failure(&self, f: &Body<'_>) -> TokenStream {

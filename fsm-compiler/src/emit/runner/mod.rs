@@ -9,7 +9,9 @@ use super::children::Child;
 use super::names::{ERR, NONE, OK, OPTION, PHANTOM, Placed, SOME};
 use super::traits::{self, Context};
 use super::walk::{self, Visit};
-use super::{Emitter, Names, activities, borrows, code, generics, number, pauses, trace, when};
+use super::{
+    Emitter, Names, activities, borrows, code, generics, number, pauses, recording, trace, when,
+};
 use crate::flow::{Borrows, Mode};
 use crate::plan::Part;
 use fsm_chart::{ActivityId, ChildId, Lending, MACHINE, NodeId};
@@ -337,9 +339,10 @@ fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
     let (Child { holder, name, .. }, Placed { span, run, .. }) = (own, &own.placed);
     let start_each = |access: &str| {
         let (context, access) = (narrowed(f, own, access == "Mutable"), Ident::new(access, *span));
-        quote_spanned! {*span=>
-            #holder::each_unstarted(#name, |key, child| start_child(key, child, #run::Access::#access(#context)));
-        }
+        let start =
+            quote_spanned!(*span=> start_child(key, child, #run::Access::#access(#context)));
+        let start = recording::in_child_span(f, own, start, false);
+        quote_spanned!(*span=> #holder::each_unstarted(#name, |key, child| #start);)
     };
     let name = name_context(f, Kept::NotAtAll);
     match (f.model.lending(own.id), &f.model.context) {

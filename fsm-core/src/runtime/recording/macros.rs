@@ -22,6 +22,7 @@ macro_rules! __record {
                 $($name = $field,)*
                 "fsm.machine" = $machine,
                 "fsm.instance" = $recorder.instance,
+                "fsm.clone_of" = $recorder.clone_of,
                 "fsm.engine_id" = $recorder.engine_id.map($crate::runtime::recording::tracing::field::debug),
                 "fsm.time" = $recorder.time.as_secs_f64(),
                 "fsm.kind" = $entry.kind,

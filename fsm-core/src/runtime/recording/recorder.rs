@@ -18,6 +18,8 @@ pub type EngineId = core::convert::Infallible;
 pub struct Recorder<const WORDS: usize> {
     /// No other machine in the process has this number.
     pub instance: usize,
+    /// The number of the machine that it was cloned from.
+    pub clone_of: Option<usize>,
     pub engine_id: Option<EngineId>,
     /// All the time that the machine has been given.
     pub time: Duration,
@@ -30,6 +32,7 @@ impl<const WORDS: usize> Recorder<WORDS> {
     pub fn new() -> Self {
         Self {
             instance: next_instance(),
+            clone_of: None,
             engine_id: None,
             time: Duration::ZERO,
             active: [0; WORDS],
@@ -107,7 +110,7 @@ fn may_record() -> bool {
 impl<const WORDS: usize> Clone for Recorder<WORDS> {
     #[inline]
     fn clone(&self) -> Self {
-        Self { instance: next_instance(), ..*self }
+        Self { instance: next_instance(), clone_of: Some(self.instance), ..*self }
     }
 }
 
