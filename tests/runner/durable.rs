@@ -27,7 +27,7 @@ fsm_core::state_machine! {
 
     #[fsm(durable, tracing)]
     machine Family {
-        context _name: &str;
+        context name: &str;
         error: String;
         outputs: String;
         child bare: Bare;
@@ -44,7 +44,7 @@ async fn one_task_of_a_child_is_made_from_a_copy_and_its_result_finds_the_way_ba
     let out = &mut Vec::new();
     let mut family = Family::start((), "twice", out).unwrap();
     let tasks = family.tasks(&mut 5);
-    assert_eq!(Vec::from_iter(tasks.iter().map(|task| task.id)), [5, 6]);
+    assert_eq!((tasks.len(), tasks[0].id, tasks[1].id), (2, 5, 6));
     let copy: Family = serde_json::from_value(serde_json::json!(family)).unwrap();
     let result = serde_json::json!(copy.make_task(6, "twice").await);
     assert_eq!(result, serde_json::json!({ "Doubled": 4 }));
