@@ -1,12 +1,10 @@
-//! Runs the code in the READMEs and the manual as doctests, with every feature and crate it needs.
+//! Runs the code in the README and the manual as doctests, with every feature and crate it needs.
+//! `fsm-durable` runs the page on workflows.
 
 #![cfg(doctest)]
 
 #[doc = include_str!("../README.md")]
 mod readme {}
-
-#[doc = include_str!("../fsm-core/manual/bytes.md")]
-mod bytes {}
 
 #[doc = include_str!("../fsm-core/manual/checking.md")]
 mod checking {}
@@ -26,8 +24,20 @@ mod failure {}
 #[doc = include_str!("../fsm-core/manual/firmware.md")]
 mod firmware {}
 
+#[doc = include_str!("../fsm-core/manual/games.md")]
+mod games {}
+
 #[doc = include_str!("../fsm-core/manual/language.md")]
 mod language {}
+
+#[doc = include_str!("../fsm-core/manual/order.md")]
+mod order {}
+
+#[doc = include_str!("../fsm-core/manual/parsers.md")]
+mod parsers {}
+
+#[doc = include_str!("../fsm-core/manual/protocols.md")]
+mod protocols {}
 
 #[doc = include_str!("../fsm-core/manual/sheet.md")]
 mod sheet {}
@@ -40,6 +50,12 @@ mod statecharts {}
 
 #[doc = include_str!("../fsm-core/manual/tasks.md")]
 mod tasks {}
+
+#[doc = include_str!("../fsm-core/manual/testing.md")]
+mod testing {}
+
+#[doc = include_str!("../fsm-core/manual/time.md")]
+mod time {}
 
 #[doc = include_str!("../fsm-core/manual/tools.md")]
 mod tools {}

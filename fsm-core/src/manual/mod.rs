@@ -1,14 +1,16 @@
-//! The manual. Begin with the [`tutorial`], or with the page for your job:
+//! The manual. Begin with the [`tutorial`], and then read the guide for your job:
 //!
-//! | To write | Read | In the repository, run |
+//! | Job | Guide | In the repository, run |
 //! |---|---|---|
 //! | firmware | [`firmware`] | `examples/firmware` |
-//! | a protocol | [`composing`] | `examples/mqtt` |
-//! | a parser | [`bytes`] | `examples/terminal` |
+//! | a protocol or an actor | [`protocols`] | `examples/mqtt` |
+//! | a parser | [`parsers`] | `examples/terminal` |
 //! | a workflow | [`workflows`] | `examples/orders` |
-//! | a game | [`engine`] | `examples/guards` |
+//! | a game | [`games`] | `examples/guards` |
+//! | testing and debugging | [`testing`] | `examples/commit` |
 //!
-//! The [`sheet`] has every construct on one page, and [`generated`] shows what a chart becomes.
+//! The other pages are the reference, which starts with the [`language`] and its [`words`]. The
+//! [`sheet`] has every construct on one page, and [`generated`] shows what a chart becomes.
 
 pub mod generated;
 
@@ -22,6 +24,8 @@ macro_rules! pages {
 }
 
 pages! {
-    tutorial sheet language statecharts composing tasks bytes failure types snapshots
-    checking firmware workflows engine tracing tools errors comparison
+    tutorial sheet
+    firmware protocols parsers workflows games testing
+    words language order time statecharts composing tasks failure types snapshots
+    checking engine tracing tools errors comparison
 }
