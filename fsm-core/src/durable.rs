@@ -20,17 +20,17 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 /// How long a child's timer waits for another chance, if it has failed and an `on error` took that.
 const RETRY: Duration = Duration::from_secs(60);
 
-/// Tells a task from every other that its machine has had, also in earlier visits of its state.
+/// Tells a task from every other that its machine has had, also when its state was active before.
 ///
 /// A snapshot keeps it if its format is for people, as JSON is.
-pub type TaskId = u32;
+pub type TaskNumber = u32;
 
 /// A task of an active state that hasn't finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Task {
     /// It stays the same until the task has finished or its state is left.
-    pub id: TaskId,
+    pub id: TaskNumber,
     /// Whether its state has an `after`, which waits for [`note_started`](Durable::note_started).
     pub has_timeout: bool,
 }
@@ -104,7 +104,7 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
     ) -> Result<Outcome<Self::Event>, Self::Error>;
 
     /// Makes one of the outstanding tasks. It takes a copy of the machine, such as a restored one.
-    fn make_task(self, id: TaskId, ctx: &Self::Context) -> TaskFuture<'_, Self>;
+    fn make_task(self, id: TaskNumber, ctx: &Self::Context) -> TaskFuture<'_, Self>;
 
     #[doc(hidden)]
     fn call(
@@ -152,7 +152,7 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
     }
 
     /// The outstanding tasks, at any depth. Each that is new gets `next_id`, which then goes up.
-    fn tasks(&mut self, next_id: &mut TaskId) -> Vec<Task> {
+    fn tasks(&mut self, next_id: &mut TaskNumber) -> Vec<Task> {
         let (next_id, all) = (Cell::from_mut(next_id), RefCell::new(Vec::new()));
         let list = |task: &mut Activity, has_timeout| {
             let ticket = &mut task.in_runner.0.ticket;
@@ -166,7 +166,7 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
 
     /// Lets the timeouts beside this task run. A snapshot doesn't keep this, so say it again after
     /// restoring the machine.
-    fn note_started(&mut self, id: TaskId) {
+    fn note_started(&mut self, id: TaskNumber) {
         let note = |task: &mut Activity, _| {
             task.in_runner.0.has_started |= task.in_runner.0.ticket == Some(id)
         };
@@ -176,7 +176,7 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
     /// Reads a serialized [`TaskResult`]. Gives `None` if the task is no longer outstanding.
     fn task_result<'de, D: Deserializer<'de>>(
         &self,
-        id: TaskId,
+        id: TaskNumber,
         result: D,
     ) -> Result<Option<TaskResult<Self>>, D::Error> {
         Ok(self.read_result(id, result)?.map(TaskResult))
@@ -195,8 +195,8 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
 }
 
 /// Tells every machine in the family that it is hosted. A child that has just started doesn't know yet.
-fn host(machine: &mut impl Durable, behind: Duration) {
-    family::apply(machine, Command::Host(behind));
+fn host(machine: &mut impl Durable, lag: Duration) {
+    family::apply(machine, Command::Host(lag));
 }
 
 impl<M: Durable> Serialize for TaskResult<M> {

@@ -22,6 +22,9 @@ pub enum Error {
     /// The event would be deferred, and there is no room for it. It may be sent again later.
     #[error("there is no room to defer the event")]
     Full,
+    /// The machine has very many timers to make up for after an outage. The event may be sent again later.
+    #[error("the machine is still making up for an outage")]
+    Behind,
     /// Something is beyond one of the [`limits`](crate::limits).
     #[error("{what} has {bytes} bytes, and the limit is {limit}")]
     TooLarge {

@@ -26,7 +26,20 @@ pub(crate) struct Record {
     pub started: Vec<u32>,
     /// The results that the machine can't take yet, oldest first.
     pub results: Vec<(u32, Json)>,
+    /// What tasks have reported at times that the machine hasn't reached yet, after an outage.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reports: Vec<TaskReport>,
     snapshot: Json,
+}
+
+/// A task has started, or has finished.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TaskReport {
+    pub task: u32,
+    pub came: Nanos,
+    /// It has one item if the task has finished. An `Option` would lose a result that is `null`.
+    pub result: Vec<Json>,
 }
 
 /// What every version has.
@@ -48,6 +61,7 @@ impl Record {
             next_output: 0,
             started: Vec::new(),
             results: Vec::new(),
+            reports: Vec::new(),
             snapshot: Json::default(),
         }
     }
@@ -83,6 +97,17 @@ impl Record {
         let text =
             serde_json::to_string(&self).map_err(|error| Error::Invalid(error.to_string()))?;
         limits::check("the machine", text.len(), limits::RECORD).map(|()| text)
+    }
+
+    pub fn has_result_of(&self, task: u32) -> bool {
+        self.results.iter().any(|&(finished, _)| finished == task)
+            || self.reports.iter().any(|report| report.task == task && !report.result.is_empty())
+    }
+
+    /// Reads only `born`, which needs no machine's type.
+    #[cfg(feature = "restate")]
+    pub fn born_in(text: &str) -> Option<Nanos> {
+        serde_json::from_str::<Self>(text).ok().map(|record| record.born)
     }
 
     /// Such as `Order/7/1798761600000000000/output/3`.

@@ -1,6 +1,7 @@
 //! The machines that a host runs, with their types erased, so that each host is written once.
 
 use crate::error::panic_text;
+use crate::record::without_panic;
 use crate::time::{self, Nanos};
 use crate::{Client, Durable, Error, Input, Json, Nothing, Outcome, Output, TaskId, Time, limits};
 use fsm_core::StateId;
@@ -141,6 +142,8 @@ impl Registry {
 pub(crate) enum Command {
     Step(Input<Json, Json>),
     TaskFailed(TaskId, String),
+    /// The worker that was to run the task found none. It may be of another release.
+    TaskMissing(TaskId),
     Expire,
 }
 
@@ -193,20 +196,16 @@ pub(crate) trait AnyWorkflow: Send + Sync {
         record: String,
         task: TaskId,
         started: Box<dyn FnOnce() + Send + 'r>,
-    ) -> BoxFuture<'r, Option<Command>>;
+    ) -> BoxFuture<'r, Command>;
 
     fn deliver(&self, output: Output<Json>, client: Client) -> BoxFuture<'_, Result<(), String>>;
 }
 
-impl<M> AnyWorkflow for Workflow<M>
+impl<M> Workflow<M>
 where
-    M: Durable<
-            Arguments: DeserializeOwned,
-            Context: Send + Sync,
-            Output: Serialize + DeserializeOwned,
-        >,
+    M: Durable<Arguments: DeserializeOwned, Output: Serialize + DeserializeOwned>,
 {
-    fn apply(
+    fn step(
         &self,
         key: &str,
         record: Option<&str>,
@@ -224,7 +223,10 @@ where
             Command::Step(Input::TaskFinished(task, result)) => {
                 Input::TaskFinished(*task, result.clone())
             }
-            Command::Step(Input::Wake) | Command::TaskFailed(..) | Command::Expire => Input::Wake,
+            Command::Step(Input::Wake)
+            | Command::TaskFailed(..)
+            | Command::TaskMissing(_)
+            | Command::Expire => Input::Wake,
         };
         let has_caller = matches!(input, Input::Start(_) | Input::Event(_));
         let step = crate::step::<M>(key, record, input, time, &self.ctx)?;
@@ -233,16 +235,16 @@ where
             .zip(self.keep_finished)
             .map(|(at, keep)| time::later(time::nanos(at), keep));
         // A machine whose last outputs come in this very step is stored once more, with them.
-        let may_go = step.finished_at.is_some() && step.outputs.is_empty();
+        let can_expire = step.finished_at.is_some() && step.outputs.is_empty();
         match command {
             Command::TaskFailed(task, why) if step.tasks.contains(&task) => {
                 return Err(Error::SetAside(why));
             }
             Command::Expire => {
-                return if may_go { Ok(Change::Remove) } else { Err(Error::Unfinished) };
+                return if can_expire { Ok(Change::Remove) } else { Err(Error::Unfinished) };
             }
             Command::Step(Input::Wake)
-                if may_go && expiry.is_some_and(|at| at <= time::nanos(time.input)) =>
+                if can_expire && expiry.is_some_and(|at| at <= time::nanos(time.input)) =>
             {
                 return Ok(Change::Remove);
             }
@@ -264,18 +266,39 @@ where
             is_finished: step.finished_at.is_some(),
         }))
     }
+}
+
+impl<M> AnyWorkflow for Workflow<M>
+where
+    M: Durable<
+            Arguments: DeserializeOwned,
+            Context: Send + Sync,
+            Output: Serialize + DeserializeOwned,
+        >,
+{
+    fn apply(
+        &self,
+        key: &str,
+        record: Option<&str>,
+        command: Command,
+        time: Time,
+    ) -> Result<Change, Error> {
+        // The user's own `Serialize` and `Deserialize` may panic too.
+        without_panic(|| self.step(key, record, command, time))
+    }
 
     fn run_task<'r>(
         &'r self,
         record: String,
         task: TaskId,
         started: Box<dyn FnOnce() + Send + 'r>,
-    ) -> BoxFuture<'r, Option<Command>> {
+    ) -> BoxFuture<'r, Command> {
         Box::pin(async move {
             match crate::run_task::<M>(&record, task, &self.ctx, started).await {
-                Ok(result) => Some(Command::Step(Input::TaskFinished(task, result?))),
-                Err(Error::SetAside(why)) => Some(Command::TaskFailed(task, why)),
-                Err(other) => Some(Command::TaskFailed(task, other.to_string())),
+                Ok(Some(result)) => Command::Step(Input::TaskFinished(task, result)),
+                Ok(None) => Command::TaskMissing(task),
+                Err(Error::SetAside(why)) => Command::TaskFailed(task, why),
+                Err(other) => Command::TaskFailed(task, other.to_string()),
             }
         })
     }

@@ -1,6 +1,6 @@
 //! One step: from a stored record, an input and the time, to a new record and its effects.
 
-use crate::record::{Record, without_panic};
+use crate::record::{Record, TaskReport, without_panic};
 use crate::time::{self, Nanos};
 use crate::{Durable, Error, TaskId, Time, limits};
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,26 @@ use std::time::SystemTime;
 /// More timers than this at one instant can only be starting one another.
 const MOST_TIMERS_AT_ONCE: usize = 100_000;
 
+/// How much of an outage one step makes up for.
+#[derive(Clone, Copy)]
+struct Budget {
+    timers: usize,
+    outputs: usize,
+}
+
+impl Budget {
+    /// The next step goes on where this one stops, and other machines have their turns in between.
+    const SMALL: Self = Self { timers: 1_000, outputs: 64 };
+    /// An event can't be stored for later, since its caller waits for the outcome.
+    const FOR_EVENT: Self = Self { timers: 100_000, outputs: usize::MAX };
+}
+
 /// What a step is for. `A` and `E` are the machine's arguments and its events.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Input<A, E> {
     /// Makes the machine. It is the only input for which there is no record.
     Start(A),
-    /// Offers it an event.
+    /// Gives it an event.
     Event(E),
     /// Only fires the timers that are due. It does no harm to come early, or twice.
     Wake,
@@ -81,7 +95,9 @@ pub struct Step<M: Durable> {
 /// Takes one step of the machine under `key`. It reads no clock and stores nothing.
 ///
 /// The timers that were due when the input came fire first, each at its own time. So the result is
-/// the same however often the machine was stepped in between.
+/// the same however often the machine was stepped in between. If very many are due, the step fires only
+/// the first of them, and its `wake_at` is in the past. A task's input then waits in the record, and an
+/// event is refused with [`Error::Behind`].
 ///
 /// # Errors
 ///
@@ -112,7 +128,7 @@ pub fn step<M: Durable>(
                     record.key
                 )));
             }
-            Stepper { record, machine, ctx, out: Vec::new() }.take(input, time)
+            Stepper { record, machine, ctx, out: Vec::new(), fired: 0 }.take(input, time)
         }),
     }
 }
@@ -125,7 +141,8 @@ fn start<M: Durable>(
 ) -> Result<Step<M>, Error> {
     let mut out = Vec::new();
     let machine = M::start(arguments, ctx, &mut out).map_err(Error::failed)?;
-    Stepper { record: Record::new::<M>(key, time::nanos(time.input)), machine, ctx, out }.end(None)
+    let record = Record::new::<M>(key, time::nanos(time.input));
+    Stepper { record, machine, ctx, out, fired: 0 }.end(None)
 }
 
 struct Stepper<'s, M: Durable> {
@@ -133,41 +150,77 @@ struct Stepper<'s, M: Durable> {
     machine: M,
     ctx: &'s M::Context,
     out: Vec<M::Output>,
+    /// How many timers have fired in this step.
+    fired: usize,
 }
 
 impl<M: Durable> Stepper<'_, M> {
     fn take(mut self, input: Input<M::Arguments, M::Event>, time: Time) -> Result<Step<M>, Error> {
-        self.catch_up(time::nanos(time.input), time::nanos(time.now)).map_err(Error::set_aside)?;
-        let born = self.record.born;
+        let (born, came) = (self.record.born, time::nanos(time.input));
         match input {
-            // The caller hears of this event's failure, and the machine goes on without it.
-            Input::Event(event) => return self.offer(event),
-            Input::TaskStarted(task) if task.born == born => self.note_started(task.number),
+            Input::Event(event) => {
+                if !self.catch_up(time, Budget::FOR_EVENT).map_err(Error::set_aside)? {
+                    return Err(Error::Behind);
+                }
+                // The caller hears of this event's failure, and the machine goes on without it.
+                return self.offer(event);
+            }
+            Input::TaskStarted(task) if task.born == born => {
+                self.record.reports.push(TaskReport {
+                    task: task.number,
+                    came,
+                    result: Vec::new(),
+                });
+            }
             Input::TaskFinished(task, result) if task.born == born => {
                 let result = RawValue::from_string(result)
                     .map_err(|error| Error::Invalid(error.to_string()))?;
-                self.note_started(task.number);
-                self.record.results.push((task.number, result));
+                self.record.reports.push(TaskReport {
+                    task: task.number,
+                    came,
+                    result: vec![result],
+                });
             }
             Input::Start(_) | Input::Wake | Input::TaskStarted(_) | Input::TaskFinished(..) => {}
         }
-        self.offer_results().and_then(|()| self.end(None)).map_err(Error::set_aside)
+        self.catch_up(time, Budget::SMALL).and_then(|_| self.end(None)).map_err(Error::set_aside)
     }
 
-    /// Fires each timer that is due until then.
-    fn catch_up(&mut self, until: Nanos, now: Nanos) -> Result<(), Error> {
+    /// Takes the timers and the tasks' reports up to the input, in the order of their times. Gives
+    /// `false` if the budget ran out first.
+    fn catch_up(&mut self, time: Time, budget: Budget) -> Result<bool, Error> {
+        let (until, now) = (time::nanos(time.input), time::nanos(time.now));
         self.machine.settle(self.ctx, &mut self.out).map_err(Error::failed)?;
+        while let Some(report) = self.record.reports.first().filter(|report| report.came <= until) {
+            if !self.fire_timers(report.came, now, budget)? {
+                return Ok(false);
+            }
+            let TaskReport { task, result, .. } = self.record.reports.remove(0);
+            self.note_started(task);
+            self.record.results.extend(result.into_iter().map(|json| (task, json)));
+        }
+        self.fire_timers(until, now, budget)
+    }
+
+    /// Fires each timer that is due until then. Gives `false` if the budget ran out first.
+    fn fire_timers(&mut self, until: Nanos, now: Nanos, budget: Budget) -> Result<bool, Error> {
         let (until, mut at_once) = (until.max(self.record.time), 0);
+        self.offer_results()?;
         while at_once < MOST_TIMERS_AT_ONCE {
-            self.offer_results()?;
             let (dt, lag) = (time::between(self.record.time, until), time::between(until, now));
             let fired = self.machine.advance_to_timer(dt, lag, self.ctx, &mut self.out);
             let Some(wait) = fired.map_err(Error::failed)? else {
                 self.record.time = until;
-                return Ok(());
+                return Ok(true);
             };
             self.record.time = time::later(self.record.time, wait);
+            self.offer_results()?;
+            self.fired += 1;
             at_once = if wait.is_zero() { at_once + 1 } else { 0 };
+            // Stopping only after time has passed lets the count above find a loop.
+            if at_once == 0 && (self.fired > budget.timers || self.out.len() > budget.outputs) {
+                return Ok(false);
+            }
         }
         Err(Error::SetAside("its timers keep firing with no time passing".into()))
     }
@@ -223,9 +276,7 @@ impl<M: Durable> Stepper<'_, M> {
         let Stepper { mut record, mut machine, out, .. } = self;
         let outstanding = machine.tasks(&mut record.next_task);
         record.started.retain(|&started| outstanding.iter().any(|task| task.id == started));
-        let running = outstanding
-            .iter()
-            .filter(|task| record.results.iter().all(|(done, _)| *done != task.id));
+        let running = outstanding.iter().filter(|task| !record.has_result_of(task.id));
         let tasks = running.map(|task| TaskId { born: record.born, number: task.id }).collect();
         let outputs = (record.next_output..).zip(out).map(|(number, value)| Output {
             id: record.id("output", number),
@@ -235,13 +286,13 @@ impl<M: Durable> Stepper<'_, M> {
         let outputs = Vec::from_iter(outputs);
         record.next_output += outputs.len() as u64;
         record.finished = machine.is_finished().then(|| record.finished.unwrap_or(record.time));
+        let next_timer = machine.next_wake().map(|wait| time::later(record.time, wait));
+        let next_report = record.reports.first().map(|report| report.came);
         Ok(Step {
             outcome,
             outputs,
             tasks,
-            wake_at: machine
-                .next_wake()
-                .map(|wait| time::system_time(time::later(record.time, wait))),
+            wake_at: next_timer.into_iter().chain(next_report).min().map(time::system_time),
             active: machine.active().collect(),
             finished_at: record.finished.map(time::system_time),
             record: record.write(&machine)?,

@@ -23,8 +23,8 @@ pub struct TaskId {
 
 /// The id of the durable task that calls this, to use as an idempotency key.
 ///
-/// It is the same whenever the task runs again after a crash or a deploy. Each visit of the task's state
-/// has another, so a chart that asks again after a timeout needs a key of its own.
+/// It is the same whenever the task runs again after a crash or a deploy. Entering the task's state
+/// again gives another, so a chart that asks again after a timeout needs a key of its own.
 ///
 /// It is `None` outside a durable task, as in a test with a runner, and in anything that the task spawns.
 pub fn task_id() -> Option<String> {
@@ -46,9 +46,9 @@ pub async fn run_task<M: Durable>(
     ctx: &M::Context,
     started: impl FnOnce(),
 ) -> Result<Option<String>, Error> {
-    let (record, mut machine) = without_panic(|| Record::read::<M>(record))?;
-    let outstanding =
-        machine.tasks(&mut { record.next_task }).into_iter().find(|own| own.id == task.number);
+    let (mut record, mut machine) = without_panic(|| Record::read::<M>(record))?;
+    let outstanding = machine.tasks(&mut record.next_task);
+    let outstanding = outstanding.into_iter().find(|other| other.id == task.number);
     let Some(outstanding) = outstanding.filter(|_| record.born == task.born) else {
         return Ok(None);
     };
@@ -69,9 +69,10 @@ pub async fn run_task<M: Durable>(
         .await
         .map_err(|panic| Error::SetAside(format!("a task ended in {}", panic_text(&*panic))))?;
     let Some(result) = result else { return Ok(None) };
-    let json = serde_json::to_string(&result);
-    let json =
-        json.map_err(|error| Error::SetAside(format!("a task's result can't be stored: {error}")))?;
+    let json = without_panic(|| {
+        serde_json::to_string(&result)
+            .map_err(|error| Error::SetAside(format!("a task's result can't be stored: {error}")))
+    })?;
     limits::check("a task's result", json.len(), limits::MESSAGE).map_err(Error::set_aside)?;
     Ok(Some(json))
 }

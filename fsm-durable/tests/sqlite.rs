@@ -126,3 +126,27 @@ async fn a_file_of_version_1_opens_whole() {
     assert_eq!(host.list::<Ticket>(TicketStateId::New, "", 9).await.unwrap(), ["a", "d"]);
     assert_eq!(host.client().machine::<Ticket>("b").send('c').await, Ok(Outcome::Transitioned));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_timer_fires_while_readers_fill_every_batch() {
+    state_machine! {
+        #[fsm(durable)]
+        machine Egg { initial Boiling; state Boiling { after 200ms => Ready; } final state Ready; }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let registry = Registry::new().with(Workflow::<Egg>::new(()));
+    let host = Sqlite::open(folder.path().join("file"), registry).await.unwrap();
+    host.client().machine::<Egg>("a").start(()).await.unwrap();
+    let host = std::sync::Arc::new(host);
+    let readers =
+        tokio::task::JoinSet::from_iter(
+            (0..2000).map(|_| {
+                let host = host.clone();
+                async move {
+                    while host.list::<Egg>(EggStateId::Ready, "", 1).await.unwrap().is_empty() {}
+                }
+            }),
+        );
+    let limit = std::time::Duration::from_secs(90);
+    tokio::time::timeout(limit, readers.join_all()).await.expect("the timer never fires");
+}

@@ -232,3 +232,41 @@ async fn a_record_of_version_1_opens_whole() {
         (Some(&2), Some(hour(15)))
     );
 }
+
+state_machine! {
+    #[fsm(durable)]
+    machine Poller {
+        let polls: u32 = 0;
+        let answered_after: Option<u32> = None;
+        events: ();
+        outputs: u32;
+        task async {};
+        on () do { answered_after.get_or_insert(*polls); }
+        initial Waiting;
+        state Waiting { after 1s do { *polls += 1; emit!(*polls); } => Waiting; }
+    }
+}
+
+#[tokio::test]
+async fn a_long_outage_is_made_up_for_in_small_steps_and_a_result_keeps_its_time() {
+    let first = start::<Poller>();
+    let mut last = then(&first, finished(&first, 0).await, 1);
+    let mut polls = Vec::new();
+    loop {
+        assert!(last.tasks.is_empty() && last.outputs.len() < 100);
+        polls.extend(last.outputs.iter().map(|output| output.value));
+        if last.wake_at > Some(hour(2)) {
+            break;
+        }
+        last = then(&last, Input::Wake, 2);
+    }
+    assert_eq!(polls, Vec::from_iter(1..=7200));
+    assert_eq!(open::<Poller>(&last.record, hour(2)).unwrap().answered_after, Some(3600));
+}
+
+#[test]
+fn an_event_is_refused_while_its_machine_is_far_behind() {
+    let record = start::<Poller>().record;
+    let refusal = step::<Poller>("key", Some(&record), Input::Event(()), Time::at(hour(999)), &());
+    assert_eq!(refusal.err(), Some(Error::Behind));
+}

@@ -53,7 +53,8 @@ pub fn child_with<H: Holder>(holder: &H, ticket: Ticket) -> Option<(H::Key, &H::
     holder.entries().find(|(_, child, _)| has_it(child)).map(|(key, child, _)| (key.clone(), child))
 }
 
-/// Makes one task of a family in a runner's tree of slots, by having all the others count as finished.
+/// Runs one task of a family. `slots` is where a runner would keep all the family's futures. It starts
+/// every task that hasn't finished, so this copy of the machine first marks all the others as finished.
 pub async fn make_task<'c, M: FamilyMember, C: ?Sized + 'c, T: StartTasks<'c, M, C>>(
     mut machine: M,
     ticket: Ticket,

@@ -5,8 +5,10 @@ use super::{Activities, Unobserved};
 use core::fmt::{self, Debug, Formatter};
 use core::time::Duration;
 
-/// It is `None` until a host steps the machine, which so behaves as any other in a test. After that
-/// it says how far the machine's time is behind the clock.
+/// How far the machine's time lags behind the wall clock.
+///
+/// It is `None` until a host has stepped the machine. So in a plain test, a durable machine's timers work
+/// like those of any other machine.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hosting(pub(crate) Unobserved<Option<Duration>>);
 
@@ -35,12 +37,12 @@ impl Hosting {
 
     /// The wait for an `every`'s next beat, which leaves out those that have passed already.
     pub fn next_beat(&self, period: impl Delay) -> Option<Duration> {
-        let (period, behind) = (period.or_none()?, self.0.0.unwrap_or_default());
-        let Some(rest) = behind.as_nanos().checked_rem(period.as_nanos()) else {
+        let (period, lag) = (period.or_none()?, self.0.0.unwrap_or_default());
+        let Some(rest) = lag.as_nanos().checked_rem(period.as_nanos()) else {
             return Some(period);
         };
         let rest = Duration::new((rest / 1_000_000_000) as u64, (rest % 1_000_000_000) as u32);
-        Some(sum(behind - rest, period))
+        Some(sum(lag - rest, period))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::plan::{Answer, Request};
 use crate::client::{Address, Host};
+use crate::record::Record;
 use crate::registry::Command;
 use crate::time::{self, Nanos};
 use crate::{Error, Outcome};
@@ -16,6 +17,8 @@ use std::time::{Duration, Instant};
 /// A cluster that has lost a node has this long to answer again.
 const PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(200);
+/// A waiter that asks again takes the place of another, so without this they would spin.
+const WAITERS_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Ingress {
     pub http: reqwest::Client,
@@ -78,9 +81,9 @@ impl Ingress {
                 Err(error) => error,
             };
             let status = error.response().map(|response| response.status());
-            let may_pass = status.is_none_or(|status| status.is_server_error());
+            let is_transient = status.is_none_or(|status| status.is_server_error());
             let is_safe = !matches!(repeat, Repeat::Never) || was_never_sent(&error);
-            if !(may_pass && is_safe)
+            if !(is_transient && is_safe)
                 || first_failure.get_or_insert_with(Instant::now).elapsed() > PATIENCE
             {
                 let body =
@@ -103,8 +106,9 @@ impl Ingress {
         }
     }
 
-    /// Restate also keeps an answer that is an error, though that event wasn't taken. So each such
-    /// answer to an earlier caller leads on to a further key, and only the last in the row can be a success.
+    /// Restate keeps the first answer under each key, and gives it to later callers too. That answer
+    /// doesn't count if it is an error, since the event wasn't taken. Nor does it if it came from an earlier
+    /// machine with this key. So we put a number before the key, and count up until an answer counts.
     async fn command_once(
         &self,
         to: &Address,
@@ -115,13 +119,20 @@ impl Ingress {
         let key = key.escape_default();
         for attempt in 0u64.. {
             let key = format!("{attempt}:{key}:");
-            let Answer { caller, result } =
+            let Answer { caller, born, result } =
                 self.call(to, "step", request, Repeat::UnderKey(&key)).await?;
-            if result.is_ok() || caller == request.caller {
+            if caller == request.caller || result.is_ok() && !self.is_replaced(to, born).await? {
                 return result;
             }
         }
         unreachable!("Restate can't have kept so many answers")
+    }
+
+    /// Whether the machine that was born then has expired, and another has its key.
+    async fn is_replaced(&self, at: &Address, born: Option<Nanos>) -> Result<bool, Error> {
+        let record = self.call::<Option<String>>(at, "get", &(), Repeat::Freely).await?;
+        let present = record.as_deref().and_then(Record::born_in);
+        Ok(present.zip(born).is_some_and(|(present, earlier)| present != earlier))
     }
 }
 
@@ -161,6 +172,7 @@ impl Host for Ingress {
                 {
                     return answer;
                 }
+                tokio::time::sleep(WAITERS_PAUSE).await;
             }
         })
     }

@@ -1,8 +1,9 @@
 //! The handlers that Restate calls. It runs one `step` at a time for each key, and the shared ones beside it.
 
 use super::Restate;
-use super::plan::{self, Answer, Books, Plan, Request, WaitEnd, Waiter};
+use super::plan::{self, Answer, Bookkeeping, Plan, Request, WaitEnd, Waiter};
 use crate::client::Address;
+use crate::record::Record;
 use crate::registry::{AnyWorkflow, Command};
 use crate::time::{self, Nanos};
 use crate::{Input, Output, Registry, TaskId};
@@ -11,7 +12,7 @@ use restate_sdk::prelude::*;
 use tokio::sync::oneshot;
 
 const RECORD: &str = "record";
-const BOOKS: &str = "books";
+const BOOKKEEPING: &str = "bookkeeping";
 
 /// One workflow in one worker.
 pub struct Object {
@@ -34,14 +35,15 @@ impl Object {
     pub async fn step(&self, ctx: ObjectContext<'_>, request: Request) -> HandlerResult<Answer> {
         let (key, caller) = (ctx.key(), request.caller);
         let record = ctx.get::<Vec<u8>>(RECORD).await?;
-        let Json(books) = ctx.get::<Json<Books>>(BOOKS).await?.unwrap_or_default();
+        let Json(bookkeeping) =
+            ctx.get::<Json<Bookkeeping>>(BOOKKEEPING).await?.unwrap_or_default();
         let decide = || async {
             let record = record.as_deref().map(String::from_utf8_lossy);
             let plan = plan::plan(
                 self.workflow(),
                 key,
                 record.as_deref(),
-                books.clone(),
+                bookkeeping.clone(),
                 request,
                 self.worker_started,
             );
@@ -53,8 +55,9 @@ impl Object {
         };
         let Json(plan) = ctx.run(decide).await?;
         let result = plan.error.clone().map_or(Ok(plan.outcome), Err);
-        self.carry_out(&ctx, plan, &books).await?;
-        Ok(Answer { caller, result })
+        let born = plan.record.as_deref().and_then(Record::born_in);
+        self.carry_out(&ctx, plan, &bookkeeping).await?;
+        Ok(Answer { caller, born, result })
     }
 
     /// Restate stores these in order, so no task or output gets ahead of its record.
@@ -62,7 +65,7 @@ impl Object {
         &self,
         ctx: &ObjectContext<'_>,
         mut plan: Plan,
-        old_books: &Books,
+        old_bookkeeping: &Bookkeeping,
     ) -> HandlerResult<()> {
         let own = |handler| RequestTarget::object(self.machine, ctx.key(), handler);
         if let Some(record) = plan.record {
@@ -92,12 +95,12 @@ impl Object {
             plan.start.iter().map(|&task| ctx.request::<_, ()>(own("task"), Json(task)).send()),
         );
         for (task, sent) in plan.start.into_iter().zip(sent) {
-            plan.books.tasks.push((task, sent.await?.invocation_id().to_owned()));
+            plan.bookkeeping.tasks.push((task, sent.await?.invocation_id().to_owned()));
         }
         if plan.removes {
             ctx.clear_all();
-        } else if plan.books != *old_books {
-            ctx.set(BOOKS, Json(plan.books));
+        } else if plan.bookkeeping != *old_bookkeeping {
+            ctx.set(BOOKKEEPING, Json(plan.bookkeeping));
         }
         Ok(())
     }
@@ -139,14 +142,14 @@ impl Object {
                 .workflow()
                 .run_task(record, task, Box::new(|| _ = started.send(time::now())))
                 .await;
-            end.map(|end| (end, time::now()))
+            (end, time::now())
         };
         // Nothing resolves it, but it ends when the invocation is cancelled.
         let (_, cancelled) = ctx.awakeable::<()>();
         tokio::select! {
             biased;
             _ = cancelled => {}
-            (end, ()) = async { tokio::join!(run, tell_start) } => if let Some((end, came)) = end {
+            ((end, came), ()) = async { tokio::join!(run, tell_start) } => {
                 ingress.tell(&at, end, came).await;
             }
         }

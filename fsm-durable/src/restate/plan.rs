@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// A machine that is set aside is woken after as long again as it has been so, within these bounds.
-const RETRIES: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60));
+const SHORTEST_BACKOFF: Duration = Duration::from_secs(1);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 /// Callers that have gone are never heard of. So beyond this many, the oldest is told to ask again.
 const MOST_WAITERS: usize = 100;
 
@@ -27,6 +28,8 @@ pub struct Request {
 #[derive(Serialize, Deserialize)]
 pub struct Answer {
     pub caller: u64,
+    /// Tells the machine that took the step from others that have had its key.
+    pub born: Option<Nanos>,
     pub result: Result<Option<Outcome>, Error>,
 }
 
@@ -42,7 +45,7 @@ pub type WaitEnd = Option<Result<String, Error>>;
 /// What an object stores beside its record.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Books {
+pub struct Bookkeeping {
     /// The earliest delayed call that is on its way.
     alarm: Option<Nanos>,
     /// Each running task, with its invocation.
@@ -55,8 +58,15 @@ pub struct Books {
 struct Aside {
     why: String,
     since: Nanos,
-    /// Only a worker that has started after this may be a new release.
     last_tried: Nanos,
+}
+
+impl Aside {
+    /// A worker that has started since the last try may be a new release. In a rolling deploy an older
+    /// one may be too, so any worker tries now and then.
+    fn is_worth_trying(&self, worker_started: Nanos, now: Nanos) -> bool {
+        worker_started >= self.last_tried || time::between(self.last_tried, now) >= LONGEST_BACKOFF
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -67,7 +77,7 @@ pub struct Plan {
     pub record: Option<String>,
     pub removes: bool,
     /// The tasks in `start` have yet to be added to them.
-    pub books: Books,
+    pub bookkeeping: Bookkeeping,
     pub start: Vec<TaskId>,
     /// The invocations of tasks.
     pub cancel: Vec<String>,
@@ -76,7 +86,7 @@ pub struct Plan {
     pub alarm: Option<(Nanos, Duration)>,
     /// By awakeable.
     pub wait_ends: Vec<(String, WaitEnd)>,
-    /// Whether the error is news, and is to be reported.
+    /// Whether to report the error. That is done once for each cause, and again after a deploy.
     pub sets_aside: bool,
 }
 
@@ -95,27 +105,27 @@ pub fn plan(
     workflow: &dyn AnyWorkflow,
     key: &str,
     record: Option<&str>,
-    books: Books,
+    bookkeeping: Bookkeeping,
     request: Request,
     worker_started: Nanos,
 ) -> Plan {
-    let (mut plan, now) = (Plan { books, ..Plan::default() }, time::now());
-    plan.books.waiters.extend(request.waiter);
-    plan.books.alarm.take_if(|&mut alarm| request.is_alarm && alarm == request.came);
-    if let Command::Step(Input::TaskFinished(ended, _)) | Command::TaskFailed(ended, _) =
-        &request.command
+    let (mut plan, now) = (Plan { bookkeeping, ..Plan::default() }, time::now());
+    plan.bookkeeping.waiters.extend(request.waiter);
+    plan.bookkeeping.alarm.take_if(|&mut alarm| request.is_alarm && alarm == request.came);
+    if let Command::Step(Input::TaskFinished(ended, _))
+    | Command::TaskFailed(ended, _)
+    | Command::TaskMissing(ended) = &request.command
     {
-        plan.books.tasks.retain(|(task, _)| task != ended);
+        plan.bookkeeping.tasks.retain(|(task, _)| task != ended);
     }
     // A sender whose clock is ahead must not make timers fire early. An alarm is on time by Restate's clock.
     let came = if request.is_alarm { request.came } else { request.came.min(now) };
     let time = Time { input: time::system_time(came), now: time::system_time(now) };
-    let known = plan.books.aside.as_ref().filter(|aside| aside.last_tried > worker_started);
-    let change = match known {
+    let aside = plan.bookkeeping.aside.as_ref();
+    let change = match aside.filter(|aside| !aside.is_worth_trying(worker_started, now)) {
         Some(aside) => Err(Error::SetAside(aside.why.clone())),
         None => workflow.apply(key, record, request.command, time),
     };
-    let is_news = known.is_none();
     match change {
         Ok(Change::Store(stored)) => plan.store(stored, now),
         Ok(Change::Remove) => {
@@ -124,7 +134,7 @@ pub fn plan(
         }
         Err(error) => {
             if let Error::SetAside(why) = &error {
-                plan.set_aside(why, is_news, now);
+                plan.set_aside(why, worker_started, now);
             }
             if let Error::SetAside(_) | Error::NotFound = error {
                 plan.end(&error);
@@ -137,37 +147,43 @@ pub fn plan(
 
 impl Plan {
     fn store(&mut self, stored: Stored, now: Nanos) {
-        let over = self.books.tasks.extract_if(.., |(task, _)| !stored.tasks.contains(task));
+        let over = self.bookkeeping.tasks.extract_if(.., |(task, _)| !stored.tasks.contains(task));
         self.cancel = over.map(|(_, invocation)| invocation).collect();
-        let is_new = |task: &&TaskId| self.books.tasks.iter().all(|(running, _)| running != *task);
+        let is_new =
+            |task: &&TaskId| self.bookkeeping.tasks.iter().all(|(running, _)| running != *task);
         self.start = stored.tasks.iter().filter(is_new).copied().collect();
         self.end_waits(|state| stored.ends_wait(state));
-        let extra =
-            self.books.waiters.drain(..self.books.waiters.len().saturating_sub(MOST_WAITERS));
+        let extra = self
+            .bookkeeping
+            .waiters
+            .drain(..self.bookkeeping.waiters.len().saturating_sub(MOST_WAITERS));
         self.wait_ends.extend(extra.map(|waiter| (waiter.awakeable, None)));
         stored.wake_at.into_iter().for_each(|wake| self.wake_by(wake, now));
-        self.books.aside = None;
+        self.bookkeeping.aside = None;
         (self.outcome, self.record, self.outputs) =
             (stored.outcome, Some(stored.record), stored.outputs);
     }
 
-    fn set_aside(&mut self, why: &str, is_news: bool, now: Nanos) {
-        let since = self.books.aside.as_ref().map_or(now, |aside| aside.since);
-        if is_news {
-            self.books.aside = Some(Aside { why: why.to_owned(), since, last_tried: now });
+    fn set_aside(&mut self, why: &str, worker_started: Nanos, now: Nanos) {
+        let old = self.bookkeeping.aside.as_ref();
+        let since = old.map_or(now, |aside| aside.since);
+        self.sets_aside =
+            old.is_none_or(|aside| aside.why != why || worker_started >= aside.last_tried);
+        if old.is_none_or(|aside| aside.is_worth_trying(worker_started, now)) {
+            self.bookkeeping.aside = Some(Aside { why: why.to_owned(), since, last_tried: now });
         }
-        self.sets_aside = is_news;
-        self.wake_by(time::later(now, time::between(since, now).clamp(RETRIES.0, RETRIES.1)), now);
+        let backoff = time::between(since, now).clamp(SHORTEST_BACKOFF, LONGEST_BACKOFF);
+        self.wake_by(time::later(now, backoff), now);
     }
 
     /// The machine takes no more steps.
     fn end(&mut self, error: &Error) {
-        self.cancel = self.books.tasks.drain(..).map(|(_, invocation)| invocation).collect();
+        self.cancel = self.bookkeeping.tasks.drain(..).map(|(_, invocation)| invocation).collect();
         self.end_waits(|_| Some(Err(error.clone())));
     }
 
     fn end_waits(&mut self, answer: impl Fn(&str) -> WaitEnd) {
-        self.books.waiters.retain(|waiter| {
+        self.bookkeeping.waiters.retain(|waiter| {
             let Some(end) = answer(&waiter.state) else { return true };
             self.wait_ends.push((waiter.awakeable.clone(), Some(end)));
             false
@@ -177,9 +193,23 @@ impl Plan {
     /// An earlier alarm will do, since its step sets the next one. So a timer that is often restarted
     /// costs few delayed calls.
     fn wake_by(&mut self, wake: Nanos, now: Nanos) {
-        if self.books.alarm.is_none_or(|alarm| wake < alarm) {
-            self.books.alarm = Some(wake);
+        if self.bookkeeping.alarm.is_none_or(|alarm| wake < alarm) {
+            self.bookkeeping.alarm = Some(wake);
             self.alarm = Some((wake, time::between(now, wake)));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_worker_that_started_before_a_failure_tries_again_after_a_while() {
+        let second = |count: Nanos| count * 1_000_000_000;
+        let aside = Aside { why: String::new(), since: second(10), last_tried: second(10) };
+        assert!(aside.is_worth_trying(second(11), second(12)));
+        assert!(!aside.is_worth_trying(second(9), second(12)));
+        assert!(aside.is_worth_trying(second(9), second(70)));
     }
 }

@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 const DAY_MILLIS: u64 = 24 * 60 * 60 * 1000;
+/// By default, Restate stops a task or a handler of outputs that is silent for a minute.
+const NEVER_MILLIS: u64 = 3650 * DAY_MILLIS;
 
 struct Dispatcher(Arc<Object>);
 
@@ -54,10 +56,11 @@ pub fn definitions(
         { "name": "step", "ty": "EXCLUSIVE", "idempotencyRetention": 30 * DAY_MILLIS },
         { "name": "get", "ty": "SHARED" },
         { "name": "wait", "ty": "SHARED" },
-        // Restate would else suspend a task that is silent for a minute.
-        { "name": "task", "ty": "SHARED", "ingressPrivate": true, "inactivityTimeout": 3650 * DAY_MILLIS },
+        { "name": "task", "ty": "SHARED", "ingressPrivate": true, "inactivityTimeout": NEVER_MILLIS },
     ]);
-    let outputs = json!([{ "name": "deliver", "ty": "EXCLUSIVE", "ingressPrivate": true }]);
+    let outputs = json!([
+        { "name": "deliver", "ty": "EXCLUSIVE", "ingressPrivate": true, "inactivityTimeout": NEVER_MILLIS },
+    ]);
     Ok([
         definition(machine, steps, &object)?,
         definition(&object.outputs_name(), outputs, &object)?,

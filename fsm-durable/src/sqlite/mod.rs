@@ -5,7 +5,8 @@ mod worker;
 
 use crate::client::{Address, Host};
 use crate::registry::Command;
-use crate::{Client, Durable, Error, Outcome, Problem, Registry, time};
+use crate::time::{self, Nanos};
+use crate::{Client, Durable, Error, Outcome, Problem, Registry};
 use fsm_core::StateId;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
@@ -27,9 +28,9 @@ pub struct Sqlite {
     worker: Option<JoinHandle<()>>,
 }
 
-/// The way to the worker.
+/// The way to the worker. Each message goes with the time at which it came.
 #[derive(Clone)]
-struct Inbox(mpsc::Sender<Message>);
+struct Inbox(mpsc::Sender<(Nanos, Message)>);
 
 impl Sqlite {
     /// Opens or creates the file, and goes on with the machines in it. Tasks and the handlers of outputs
@@ -97,18 +98,12 @@ impl Inbox {
 
     /// If the worker has stopped, the message is dropped, and so its caller hears of it.
     fn send(&self, message: Message) {
-        let _ = self.0.send(message);
+        let _ = self.0.send((time::now(), message));
     }
 
     /// For a command that has no caller.
     fn tell(&self, to: Address, command: Command) {
-        self.send(Message::Command {
-            to,
-            command,
-            idempotency_key: None,
-            came: time::now(),
-            reply: None,
-        });
+        self.send(Message::Command { to, command, idempotency_key: None, reply: None });
     }
 
     async fn ask<T>(&self, message: impl FnOnce(Reply<T>) -> Message) -> Result<T, Error> {
@@ -141,7 +136,6 @@ impl Host for Inbox {
             to,
             command,
             idempotency_key,
-            came: time::now(),
             reply: Some(reply),
         }))
     }
@@ -156,6 +150,6 @@ impl Host for Inbox {
     }
 
     fn wait_for(&self, of: Address, state: &'static str) -> BoxFuture<'_, Result<String, Error>> {
-        Box::pin(self.ask(move |reply| Message::Wait { of, state, came: time::now(), reply }))
+        Box::pin(self.ask(move |reply| Message::Wait { of, state, reply }))
     }
 }

@@ -191,6 +191,7 @@ impl Store {
     }
 
     pub fn problems(&self) -> Result<Vec<Problem>> {
+        // SQLite uses a partial index only if the query repeats that index's condition.
         let query = "SELECT machine, key, problem FROM machines WHERE (has_tasks OR problem IS NOT NULL) AND problem IS NOT NULL";
         self.rows(query, [], |row| {
             Ok(Problem { machine: row.get(0)?, key: row.get(1)?, message: row.get(2)? })

@@ -30,13 +30,11 @@ pub enum Message {
         to: Address,
         command: Command,
         idempotency_key: Option<String>,
-        came: Nanos,
         reply: Option<Reply<Option<Outcome>>>,
     },
     Wait {
         of: Address,
         state: &'static str,
-        came: Nanos,
         reply: Reply<String>,
     },
     /// The handler has taken the output with this number and id.
@@ -94,7 +92,7 @@ impl Worker {
     }
 
     /// After a failure of the file, such as a full disk, it begins again as it would after a crash.
-    pub fn run(mut self, messages: &Receiver<Message>) {
+    pub fn run(mut self, messages: &Receiver<(Nanos, Message)>) {
         let mut is_stopped = false;
         while !is_stopped {
             let Err(error) = self.serve(messages, &mut is_stopped) else { return };
@@ -106,13 +104,13 @@ impl Worker {
                 format_args!("SQLite has failed, and will be tried again: {error}"),
             );
             std::thread::sleep(PAUSE);
-            is_stopped |= messages.try_iter().any(|message| matches!(message, Message::Stop));
+            is_stopped |= messages.try_iter().any(|(_, message)| matches!(message, Message::Stop));
         }
     }
 
     fn serve(
         &mut self,
-        messages: &Receiver<Message>,
+        messages: &Receiver<(Nanos, Message)>,
         is_stopped: &mut bool,
     ) -> rusqlite::Result<()> {
         self.store.resume()?;
@@ -126,18 +124,18 @@ impl Worker {
             // All that came before this time is in the queue by now.
             let mut horizon = time::now();
             let batch = Vec::from_iter(first.into_iter().chain(messages.try_iter()).take(BATCH));
-            *is_stopped = batch.iter().any(|message| matches!(message, Message::Stop));
-            if batch.len() == BATCH {
+            *is_stopped = batch.iter().any(|(_, message)| matches!(message, Message::Stop));
+            if let Some(&(last_came, _)) = batch.get(BATCH - 1) {
                 // An event that is still in the queue may have come before a deadline.
-                horizon = batch.iter().filter_map(Message::came).max().unwrap_or(0);
+                horizon = last_came;
             }
             self.store.begin()?;
-            batch.into_iter().try_for_each(|message| self.take(message))?;
+            batch.into_iter().try_for_each(|(came, message)| self.take(message, came))?;
             self.wake_due(horizon)?;
             self.store.commit()?;
             std::mem::take(&mut self.effects)
                 .into_iter()
-                .try_for_each(|effect| self.bring_about(effect))?;
+                .try_for_each(|effect| self.carry_out(effect))?;
         }
         Ok(())
     }
@@ -155,13 +153,13 @@ impl Worker {
         })
     }
 
-    fn take(&mut self, message: Message) -> rusqlite::Result<()> {
+    fn take(&mut self, message: Message, came: Nanos) -> rusqlite::Result<()> {
         match message {
-            Message::Command { to, command, idempotency_key, came, reply } => {
+            Message::Command { to, command, idempotency_key, reply } => {
                 let result = self.apply(to, command, idempotency_key.as_deref(), came)?;
                 self.effects.extend(reply.map(|reply| Effect::Reply(reply, result)));
             }
-            Message::Wait { of, state, came, reply } => {
+            Message::Wait { of, state, reply } => {
                 self.effects.push(Effect::Wait(of.clone(), state, reply));
                 if let Err(error) =
                     self.apply(of.clone(), Command::Step(Input::Wake), None, came)?
@@ -253,7 +251,7 @@ impl Worker {
     }
 
     /// A caller may have gone, so a reply that can't be sent is no failure.
-    fn bring_about(&mut self, effect: Effect) -> rusqlite::Result<()> {
+    fn carry_out(&mut self, effect: Effect) -> rusqlite::Result<()> {
         match effect {
             Effect::Reply(reply, result) => _ = reply.send(result),
             Effect::Wait(of, state, reply) => {
@@ -308,9 +306,8 @@ impl Worker {
         self.spawn(async move {
             let started =
                 Box::new(|| inbox.tell(at.clone(), Command::Step(Input::TaskStarted(task))));
-            if let Some(end) = workflow.run_task(record, task, started).await {
-                inbox.tell(at, end);
-            }
+            let end = workflow.run_task(record, task, started).await;
+            inbox.tell(at, end);
         })
     }
 
@@ -342,13 +339,4 @@ async fn deliver(registry: Registry, inbox: Inbox, of: Address, number: i64, out
         backoff = LONGEST_BACKOFF.min(backoff * 2);
     }
     inbox.send(Message::Delivered(of, number, output.id));
-}
-
-impl Message {
-    fn came(&self) -> Option<Nanos> {
-        match self {
-            Message::Command { came, .. } | Message::Wait { came, .. } => Some(*came),
-            Message::Delivered(..) | Message::Read(_) | Message::Stop => None,
-        }
-    }
 }

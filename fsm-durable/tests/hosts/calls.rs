@@ -12,6 +12,7 @@ crate::on_both_hosts!(
     each_call_says_what_became_of_it,
     acknowledged_events_outlast_a_restart_and_one_with_a_key_is_taken_once,
     a_finished_machine_expires_after_its_time,
+    a_new_machine_under_an_old_key_has_its_own_idempotency_keys,
     what_is_too_large_or_would_change_is_refused_and_floats_come_back,
 );
 
@@ -162,4 +163,20 @@ async fn what_is_too_large_or_would_change_is_refused_and_floats_come_back(mut h
     bag.send(text(1)).await.unwrap();
     let bag = bag.get().await.unwrap();
     assert_eq!((bag.texts.len(), bag.numbers), (9, numbers));
+}
+
+async fn a_new_machine_under_an_old_key_has_its_own_idempotency_keys(mut host: Host) {
+    state_machine! {
+        #[fsm(durable)]
+        machine Coupon { events: (); initial Valid; state Valid { on () => Used; } final state Used; }
+    }
+    host.deploy(Registry::new().with(Workflow::<Coupon>::new(()))).await;
+    let coupon = host.machine::<Coupon>("a");
+    for _ in 0..3 {
+        coupon.start(()).await.unwrap();
+        for _ in 0..2 {
+            assert_eq!(coupon.send_once("click", ()).await, Ok(Outcome::Transitioned));
+        }
+        assert_eq!(coupon.expire().await, Ok(()));
+    }
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 crate::on_both_hosts!(
     a_machine_that_panics_is_set_aside_until_a_deploy,
     a_record_from_a_newer_release_waits_for_that_release,
+    a_panic_in_storing_an_output_concerns_only_its_machine,
+    a_task_that_an_older_release_lacks_runs_when_the_newer_is_back,
 );
 
 async fn a_machine_that_panics_is_set_aside_until_a_deploy(mut host: Host) {
@@ -112,4 +114,58 @@ async fn a_record_from_a_newer_release_waits_for_that_release(mut host: Host) {
     host.deploy(new).await;
     assert!(host.machine::<Newer>("abroad").get().await.unwrap().is_in(NewerStateId::AtCustoms));
     assert_eq!(host.machine::<Newer>("abroad").send('d').await, Ok(Outcome::Transitioned));
+}
+
+async fn a_panic_in_storing_an_output_concerns_only_its_machine(mut host: Host) {
+    #[derive(Deserialize)]
+    struct Mine;
+    impl Serialize for Mine {
+        fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+            panic!("in an output")
+        }
+    }
+    state_machine! {
+        #[fsm(durable)]
+        machine Miner {
+            events: bool;
+            outputs: Mine;
+            initial On;
+            state On { on true do { emit!(Mine); } on false => stay; }
+        }
+    }
+    let workflow = Workflow::<Miner>::with_outputs((), |_, _| async { Ok(()) });
+    host.deploy(Registry::new().with(workflow)).await;
+    for (key, lays_one, expected) in [
+        ("a", true, Err(Error::SetAside("a panic: in an output".into()))),
+        ("b", false, Ok(Outcome::Stayed)),
+    ] {
+        host.machine::<Miner>(key).start(()).await.unwrap();
+        assert_eq!(host.machine::<Miner>(key).send(lays_one).await, expected);
+    }
+}
+
+async fn a_task_that_an_older_release_lacks_runs_when_the_newer_is_back(mut host: Host) {
+    state_machine! {
+        #[fsm(durable = "Review")]
+        machine Older { events: (); initial Open; state Open { on () => Over; } final state Over; }
+
+        #[fsm(durable = "Review")]
+        machine Newer {
+            context is_answered: &bool;
+            events: ();
+            initial Open;
+            state Open {
+                task async move { if !is_answered { std::future::pending().await } };
+                on () => Over;
+            }
+            final state Over;
+        }
+    }
+    host.deploy(Registry::new().with(Workflow::<Newer>::new(false))).await;
+    host.machine::<Newer>("a").start(()).await.unwrap();
+    host.deploy(Registry::new().with(Workflow::<Older>::new(()))).await;
+    // Restate takes a moment to try the task on the older worker.
+    crate::sleep(1500).await;
+    host.deploy(Registry::new().with(Workflow::<Newer>::new(true))).await;
+    host.machine::<Newer>("a").wait_for(NewerStateId::Over).await.unwrap();
 }
