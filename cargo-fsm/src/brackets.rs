@@ -34,7 +34,7 @@ pub fn imbalance(text: &str) -> Option<Imbalance> {
         {
             continue;
         }
-        let line_start = text[last_end..at].rfind('\n').map(|own| last_end + own + 1);
+        let line_start = text[last_end..at].rfind('\n').map(|newline| last_end + newline + 1);
         if let Some(line_start) = line_start {
             indent = at - line_start;
             if let Some(top) = open.last_mut().filter(|top| indent <= top.indent) {
@@ -47,29 +47,29 @@ pub fn imbalance(text: &str) -> Option<Imbalance> {
             "[" => open.push(opening(']')),
             "{" => open.push(opening('}')),
             closer @ (")" | "]" | "}") => {
-                let Some(mut own) = open.pop() else {
+                let Some(mut opening) = open.pop() else {
                     let at = early_closer.unwrap_or(at);
                     let message = format!("this `{}` closes nothing; remove it", &text[at..=at]);
                     return Some(Imbalance { place: at..at + 1, message });
                 };
-                if !closer.starts_with(own.closer) {
-                    return Some(own.unclosed(text, last_end));
+                if !closer.starts_with(opening.closer) {
+                    return Some(opening.unclosed(text, last_end));
                 }
-                if line_start.is_some() && indent > own.indent {
+                if line_start.is_some() && indent > opening.indent {
                     early_closer.get_or_insert(at);
                 }
                 let is_stolen = |around: &&mut Opening| {
-                    line_start.is_some() && around.indent == indent && indent < own.indent
+                    line_start.is_some() && around.indent == indent && indent < opening.indent
                 };
                 if let Some(around) = open.last_mut().filter(is_stolen) {
-                    around.thief.get_or_insert(own.thief.take().unwrap_or(Box::new(own)));
+                    around.thief.get_or_insert(opening.thief.take().unwrap_or(Box::new(opening)));
                 }
             }
             _ => {}
         }
         last_end = end;
     }
-    open.pop().map(|own| own.unclosed(text, last_end))
+    open.pop().map(|opening| opening.unclosed(text, last_end))
 }
 
 impl Opening {

@@ -36,8 +36,8 @@ impl Call {
     /// What the compiler takes, with each `(predicate)` that is decided and its answer.
     pub fn input(&self, known_cfg: TokenStream) -> TokenStream {
         let core = "fsm_core".parse().unwrap_or_default();
-        let head =
-            [core, known_cfg].map(|own| TokenTree::Group(Group::new(Delimiter::Bracket, own)));
+        let head = [core, known_cfg]
+            .map(|tokens| TokenTree::Group(Group::new(Delimiter::Bracket, tokens)));
         head.into_iter().chain(self.charts.stream()).collect()
     }
 }
@@ -47,7 +47,8 @@ impl Macro {
     fn with_input(input: &Group, before: &[TokenTree]) -> Option<Self> {
         let end = match before {
             [.., TokenTree::Ident(name), bang] if is(bang, "!") => {
-                let is_negation = ["if", "while", "match", "return"].iter().any(|own| name == own);
+                let is_negation =
+                    ["if", "while", "match", "return"].iter().any(|keyword| name == keyword);
                 (!is_negation).then_some(before.len() - 1)?
             }
             [.., word, bang, _] if is(word, "macro_rules") && is(bang, "!") => before.len() - 2,

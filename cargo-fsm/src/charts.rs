@@ -46,7 +46,7 @@ pub struct Charts {
 
 impl Charts {
     pub fn found(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.stray.iter().chain(self.machines.iter().flat_map(|own| &own.found))
+        self.stray.iter().chain(self.machines.iter().flat_map(|machine| &machine.found))
     }
 
     pub fn notes(&self, source: &Source) -> impl Iterator<Item = String> {
@@ -96,7 +96,7 @@ impl Selection {
                 let model = model::build(machine, Features::default(), &mut found);
                 model.with_chart(|chart| is_sound = checks::check(&model, chart, &mut found));
                 // Only rustc can tell whether the others apply.
-                found.0.retain(|own| own.words.is_empty());
+                found.0.retain(|diagnostic| diagnostic.words.is_empty());
                 charts.machines.push(Machine { name, model, found: found.0, is_sound });
             }
         }
@@ -131,7 +131,7 @@ impl Selection {
             };
         }
         let (option, bare) = (text(predicate), |text: &str| text.replace([' ', '"'], ""));
-        let is_set = option == "true" || self.cfg.iter().any(|own| bare(own) == bare(&option));
+        let is_set = option == "true" || self.cfg.iter().any(|given| bare(given) == bare(&option));
         if !is_set && option != "false" && !unset.contains(&option) {
             unset.push(option);
         }

@@ -50,9 +50,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let out = &arguments.out;
     let by_name = Format::ALL
         .iter()
-        .find(|own| !out.is_dir() && out.extension().is_some_and(|end| end == own.1));
-    let format = arguments.format.or(by_name.map(|own| own.0)).unwrap_or(Format::Svg);
-    let extension = Format::ALL.iter().find(|own| own.0 == format).map_or("", |own| own.1);
+        .find(|known| !out.is_dir() && out.extension().is_some_and(|end| end == known.1));
+    let format = arguments.format.or(by_name.map(|known| known.0)).unwrap_or(Format::Svg);
+    let extension = Format::ALL.iter().find(|known| known.0 == format).map_or("", |known| known.1);
     let is_one_file = by_name.is_some() || out == "-" || out.is_file();
     if is_one_file && machines.len() > 1 {
         let names = Vec::from_iter(machines.iter().map(|machine| format!("`{}`", machine.name)));

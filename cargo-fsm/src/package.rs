@@ -108,7 +108,7 @@ impl Package {
 fn add_path_dependencies(packages: &mut Vec<Package>) -> Result<()> {
     let mut next = 0;
     while let Some(package) = packages.get(next) {
-        let folders = package.dependencies.iter().filter_map(|own| own.path.as_ref());
+        let folders = package.dependencies.iter().filter_map(|dependency| dependency.path.as_ref());
         for manifest in Vec::from_iter(folders.map(|folder| folder.join("Cargo.toml"))) {
             if manifest.exists() && !packages.iter().any(|known| known.has_manifest(&manifest)) {
                 packages.extend(Workspace::read(&manifest)?.packages);

@@ -31,16 +31,16 @@ impl World for Network {
     type Move = Move;
 
     fn moves(&self, moves: &mut Vec<Move>) {
-        for (own, peer) in self.peers.iter().enumerate() {
-            match (self.has_opened[own], self.has_closed[own]) {
-                (false, _) if own == 0 => moves.push(Move::Connect(own)),
-                (false, _) => moves.extend([Move::Listen(own), Move::Connect(own)]),
-                (true, false) => moves.push(Move::Close(own)),
+        for (side, peer) in self.peers.iter().enumerate() {
+            match (self.has_opened[side], self.has_closed[side]) {
+                (false, _) if side == 0 => moves.push(Move::Connect(side)),
+                (false, _) => moves.extend([Move::Listen(side), Move::Connect(side)]),
+                (true, false) => moves.push(Move::Close(side)),
                 (true, true) => {}
             }
             for place in 0..peer.wire.outbox.len() {
                 moves.extend(
-                    [Move::Deliver, Move::DeliverACopy, Move::Lose].map(|verb| verb(own, place)),
+                    [Move::Deliver, Move::DeliverACopy, Move::Lose].map(|verb| verb(side, place)),
                 );
             }
         }
@@ -48,9 +48,9 @@ impl World for Network {
 
     fn make(&mut self, next: Move) {
         let (to, event) = match next {
-            Move::Connect(own) => (own, TcpEvent::Connect),
-            Move::Listen(own) => (own, TcpEvent::Listen),
-            Move::Close(own) => (own, TcpEvent::Close),
+            Move::Connect(side) => (side, TcpEvent::Connect),
+            Move::Listen(side) => (side, TcpEvent::Listen),
+            Move::Close(side) => (side, TcpEvent::Close),
             Move::Deliver(from, place) | Move::DeliverACopy(from, place) => {
                 (1 - from, TcpEvent::Receive(self.peers[from].wire.outbox[place]))
             }

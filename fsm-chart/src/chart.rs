@@ -310,7 +310,7 @@ impl<'a> Chart<'a> {
 
     #[inline]
     pub fn has_error_transitions(&self) -> bool {
-        self.transitions.iter().any(|own| own.trigger == Trigger::Error)
+        self.transitions.iter().any(|transition| transition.trigger == Trigger::Error)
     }
 
     /// A transition's pattern or duration, as written.

@@ -24,8 +24,8 @@ pub struct Array<T, const N: usize>(pub [T; N]);
 impl<T, const N: usize> Array<T, N> {
     #[inline]
     pub fn swap_with_next(&mut self, place: usize) {
-        let [own, next, ..] = &mut self[place..] else { impossible() };
-        core::mem::swap(own, next);
+        let [current, next, ..] = &mut self[place..] else { impossible() };
+        core::mem::swap(current, next);
     }
 }
 

@@ -109,9 +109,9 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
     fn drop_selected(&mut self, first: usize, is_dropped: &dyn Fn(&Selected<'t>) -> bool) {
         let (selected, mut kept) = (self.selected.as_mut(), first);
         for index in first..self.len {
-            let own = *at(selected, index);
-            if !is_dropped(&own) {
-                *at_mut(selected, kept) = own;
+            let selection = *at(selected, index);
+            if !is_dropped(&selection) {
+                *at_mut(selected, kept) = selection;
                 kept += 1;
             }
         }

@@ -132,11 +132,11 @@ pub trait Tree {
     fn most_at_once(&self, state: NodeId, weight: &dyn Fn(NodeId) -> usize) -> usize {
         let mut inner = 0;
         for child in self.children(state) {
-            let own = self.most_at_once(child, weight);
+            let inside = self.most_at_once(child, weight);
             if self.is_parallel(state) {
-                inner += own;
-            } else if own > inner {
-                inner = own;
+                inner += inside;
+            } else if inside > inner {
+                inner = inside;
             }
         }
         weight(state) + inner

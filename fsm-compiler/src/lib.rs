@@ -43,8 +43,10 @@ pub fn expand(input: TokenStream, features: Features) -> TokenStream {
     }
     let drafts = features.editor.then(|| syntax::parse(input, Purpose::Editor).machines);
     let mut drafts = drafts.into_iter().flatten();
-    let machines =
-        file.machines.into_iter().map(|own| compile(own, drafts.next(), &file.core, features));
+    let machines = file
+        .machines
+        .into_iter()
+        .map(|machine| compile(machine, drafts.next(), &file.core, features));
     [emit::diagnostics(&file.stray.0)].into_iter().chain(machines).collect()
 }
 

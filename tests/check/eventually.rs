@@ -26,7 +26,7 @@ state_machine! {
 
 fn fetching(step: &u8) -> Check<'_, Alone<'_, Fetch, ()>> {
     check!(Fetch::new(*step), [Answered, Failed, Poll])
-        .eventually("the end", |own| own.is_finished())
+        .eventually("the end", |machine| machine.is_finished())
 }
 
 #[test]
@@ -68,19 +68,21 @@ fn a_fair_event_comes_though_it_is_possible_only_now_and_then() {
 #[test]
 fn a_run_that_ends_elsewhere_fails_too() {
     let check = || check!(Fetch::new(1), [Answered, Failed]).fair(["Failed"]);
-    let failure = replayed(|| check().eventually("a rest", |own| own.is_in(FetchStateId::Resting)));
+    let failure =
+        replayed(|| check().eventually("a rest", |machine| machine.is_in(FetchStateId::Resting)));
     assert_eq!(
         failure.problem(),
         r#"after this run nothing can happen, so it never reaches "a rest""#
     );
     assert_eq!(failure.moves(), ["Answered"]);
-    let resting = check().eventually("a rest", |own| own.is_in(FetchStateId::Resting));
+    let resting = check().eventually("a rest", |machine| machine.is_in(FetchStateId::Resting));
     resting.replay(["Failed", "next timer", "Answered"]).unwrap();
 }
 
 #[test]
 fn what_lies_beyond_the_bounds_decides_nothing() {
-    let report = fetching(&1).fair(["Failed"]).within(|own| own.tries < 2).search().unwrap();
+    let report =
+        fetching(&1).fair(["Failed"]).within(|machine| machine.tries < 2).search().unwrap();
     assert!(
         report.to_string().contains(r#"can't tell for 1 states whether it will reach "the end""#)
     );
@@ -105,13 +107,14 @@ state_machine! {
 #[test]
 fn a_timer_that_is_restarted_for_ever_never_fires_but_one_around_it_does() {
     let failure = replayed(|| {
-        check!(Idler::new(None), [IdlerEvent::Touch]).eventually("sleep", |own| own.is_finished())
+        check!(Idler::new(None), [IdlerEvent::Touch])
+            .eventually("sleep", |machine| machine.is_finished())
     });
     assert_eq!(failure.moves(), ["IdlerEvent::Touch"]);
     assert!(failure.to_string().contains("step 2 can repeat for ever"), "{failure}");
     let day = Some(Duration::from_secs(24 * 3600));
     check!(Idler::new(day), [IdlerEvent::Touch])
-        .eventually("sleep", |own| own.is_finished())
+        .eventually("sleep", |machine| machine.is_finished())
         .limit(100)
         .prove();
 }
@@ -157,7 +160,7 @@ state_machine! {
 fn a_timer_never_fires_if_all_time_can_pass_while_it_is_paused() {
     let failure = replayed(|| {
         check!(Hero::new(), [HeroEvent::Hit])
-            .eventually("the ground", |own| own.is_in(HeroStateId::Ground))
+            .eventually("the ground", |machine| machine.is_in(HeroStateId::Ground))
     });
     assert_eq!(failure.moves(), ["HeroEvent::Hit", "next timer"]);
 }
@@ -165,6 +168,6 @@ fn a_timer_never_fires_if_all_time_can_pass_while_it_is_paused() {
 #[test]
 fn of_two_timers_that_are_paused_in_turn_one_fires() {
     check!(ChessClock::new(), [ChessClockEvent::Press])
-        .eventually("the end", |own| own.is_finished())
+        .eventually("the end", |machine| machine.is_finished())
         .prove();
 }

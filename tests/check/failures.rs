@@ -220,7 +220,7 @@ fn a_context_may_be_a_reference_already() {
     assert!(greeting("Ada") && !greeting("Bob"));
 
     let ballots = &mut vec![1];
-    check!(own = ballots, Election::new(own), [ElectionEvent::Vote])
+    check!(votes = ballots, Election::new(votes), [ElectionEvent::Vote])
         .always("each run has its own copy", |world| [1, 7].starts_with(world.context()))
         .prove();
 }

@@ -39,10 +39,10 @@ state_machine! {
 
 #[test]
 fn a_day_beside_a_millisecond_is_proved() {
-    let is_over = |own: &Logger| own.is_in(LoggerStateId::Expired);
+    let is_over = |machine: &Logger| machine.is_in(LoggerStateId::Expired);
     let report = check!(Logger::new(HOUR, 20, HOUR / 10), [LoggerEvent::Write])
-        .can_reach("the end", |own| is_over(own))
-        .eventually("the end", |own| is_over(own))
+        .can_reach("the end", |machine| is_over(machine))
+        .eventually("the end", |machine| is_over(machine))
         .limit(20_000)
         .prove();
     assert_eq!(report.states(), 32);
@@ -75,15 +75,15 @@ state_machine! {
 
 #[test]
 fn a_move_that_has_to_come_in_each_round_is_repeated() {
-    let is_new = |own: &Link| !own.is_in(LinkStateId::Worn);
+    let is_new = |machine: &Link| !machine.is_in(LinkStateId::Worn);
     let check = check!(Link::new(24 * HOUR), [LinkEvent::Kick]).limit(LIMIT);
-    let failure = check.always("new", |own| is_new(own)).search().unwrap_err();
+    let failure = check.always("new", |machine| is_new(machine)).search().unwrap_err();
     let start = ["wait 500us", "LinkEvent::Kick", "repeat the last 2 steps 172799997 times"];
     assert_eq!(failure.moves()[..3], start, "{failure}");
     assert!(failure.to_string().contains("for _ in 0..172799997_u64 {"), "{failure}");
     replayed(|| {
         check!(Link::new(Duration::from_secs(1)), [LinkEvent::Kick])
-            .always("new", |own| is_new(own))
+            .always("new", |machine| is_new(machine))
     });
 }
 
@@ -108,7 +108,7 @@ fn what_depends_on_the_exact_count_of_rounds_is_no_false_alarm() {
     replayed(|| check!(Blinker::new(millis(201)), []));
     let failure =
         check!(Blinker::new(24 * HOUR + millis(1)), []).limit(LIMIT).search().unwrap_err();
-    assert!(failure.moves().iter().any(|own| own.starts_with("wait 23h 59m 59s")), "{failure}");
+    assert!(failure.moves().iter().any(|line| line.starts_with("wait 23h 59m 59s")), "{failure}");
     let report = check!(Blinker::new(24 * HOUR), []).limit(LIMIT).runs(1, 1).search().unwrap();
     let doubt = "the search can neither rule out nor find the times for this";
     assert!(!report.is_proof() && report.to_string().contains(doubt), "{report}");
@@ -134,8 +134,8 @@ state_machine! {
 #[test]
 fn a_search_that_cannot_count_the_rounds_gives_up_long_before_its_limit() {
     let judged = std::cell::Cell::new(0);
-    let check =
-        check!(Lamp::new(HOUR), []).always("never stuck", |own| !own.is_in(LampStateId::Stuck));
+    let check = check!(Lamp::new(HOUR), [])
+        .always("never stuck", |machine| !machine.is_in(LampStateId::Stuck));
     let check = check.within(|_| {
         judged.set(judged.get() + 1);
         true

@@ -73,7 +73,7 @@ impl World for Lock {
 }
 
 fn critical(lock: &Lock) -> usize {
-    lock.processes.iter().filter(|own| own.is_in(ProcessStateId::Critical)).count()
+    lock.processes.iter().filter(|process| process.is_in(ProcessStateId::Critical)).count()
 }
 
 fn check(patience: Duration) -> Check<'static, Lock> {

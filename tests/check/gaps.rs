@@ -41,7 +41,8 @@ fn a_chart_that_reads_a_timer_gets_random_waits_and_no_proof() {
 #[test]
 fn so_does_a_test_that_reads_one() {
     let check = check!(Parry::new(true), []).runs(1, 1);
-    let short = check.always("short", |own| own.next_timeout() <= Some(Duration::from_secs(1)));
+    let short =
+        check.always("short", |machine| machine.next_timeout() <= Some(Duration::from_secs(1)));
     assert_gap(short.search().unwrap(), "because code reads a timer");
 }
 
@@ -100,7 +101,7 @@ state_machine! {
 fn a_generic_child_gets_its_samples() {
     let check = || check!(Saga::<u8>::new(), [], children[AskEvent::Got(1_u8)]);
     assert!(check().can_finish().prove().unreached_states().is_empty());
-    let ending = || check().eventually("the end", |own| own.is_finished());
+    let ending = || check().eventually("the end", |machine| machine.is_finished());
     assert_eq!(replayed(ending).moves(), ["next timer"]);
     ending().fair(["AskEvent::Got(1_u8)"]).prove();
 }
@@ -226,7 +227,7 @@ impl World for Recovery {
     }
 
     fn machines(&self, machines: &mut Machines<'_>) {
-        self.leases.iter().enumerate().for_each(|(number, own)| machines.show(number, own));
+        self.leases.iter().enumerate().for_each(|(number, lease)| machines.show(number, lease));
     }
 
     fn keep_time(&mut self, timeline: &mut Timeline<'_>) {
@@ -237,7 +238,7 @@ impl World for Recovery {
 }
 
 fn leases(seconds: [u64; 2], may_crash: bool) -> Check<'static, Recovery> {
-    let leases = seconds.map(|own| Lease::new(Duration::from_secs(own)));
+    let leases = seconds.map(|count| Lease::new(Duration::from_secs(count)));
     Check::new(move || Recovery { leases: leases.clone(), disk: None, may_crash })
 }
 
@@ -245,20 +246,23 @@ fn leases(seconds: [u64; 2], may_crash: bool) -> Check<'static, Recovery> {
 fn a_copy_of_a_running_timer_ends_a_proof_and_random_runs_find_the_rollback() {
     let report = leases([10, 15], true).runs(1, 1).search().unwrap().to_string();
     assert!(report.starts_with("not a proof") && report.contains("keeps a copy"), "{report}");
-    let is_in_order = |own: &Recovery| own.leases[0].is_finished() || !own.leases[1].is_finished();
+    let is_in_order =
+        |recovery: &Recovery| recovery.leases[0].is_finished() || !recovery.leases[1].is_finished();
     replayed(|| leases([10, 15], true).always("in order", is_in_order));
     leases([10, 15], false).always("in order", is_in_order).prove();
 }
 
 #[test]
 fn comparing_machines_reads_their_timers() {
-    let both_run = |own: &Recovery| own.leases.iter().all(|own| !own.is_finished());
-    let alike = leases([10, 10], false)
-        .always("alike", move |own| !both_run(own) || own.leases[0] == own.leases[1]);
+    let both_run = |recovery: &Recovery| recovery.leases.iter().all(|lease| !lease.is_finished());
+    let alike = leases([10, 10], false).always("alike", move |recovery| {
+        !both_run(recovery) || recovery.leases[0] == recovery.leases[1]
+    });
     assert!(alike.runs(1, 1).search().unwrap().to_string().contains("code reads a timer"));
     replayed(|| {
-        leases([10, 10], false)
-            .always("apart", move |own| !both_run(own) || own.leases[0] != own.leases[1])
+        leases([10, 10], false).always("apart", move |recovery| {
+            !both_run(recovery) || recovery.leases[0] != recovery.leases[1]
+        })
     });
 }
 

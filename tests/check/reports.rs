@@ -78,7 +78,7 @@ fn prove_accepts_no_less() {
 fn bounds_are_reported_and_decide_no_goal() {
     let small = |counter: &Counter| counter.count < 3;
     let report = check!(Counter::new(), [Up, Clear, Stop])
-        .within(|own| small(own))
+        .within(|machine| small(machine))
         .without_updates()
         .can_finish()
         .prove();
@@ -88,7 +88,7 @@ fn bounds_are_reported_and_decide_no_goal() {
             .starts_with("no failure in 5 states: all within the bounds, and 1 beyond")
     );
     let report = check!(Counter::new(), [Up, Stop])
-        .within(|own| small(own))
+        .within(|machine| small(machine))
         .without_updates()
         .can_finish()
         .search()

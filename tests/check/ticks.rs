@@ -179,7 +179,7 @@ fn zones_reach_exactly_the_data_that_ticks_do() {
             usize::from(reached(with_zones(seed, UNIT).only_at_timers(), &all) != expected);
         for data in expected {
             crate::replayed(|| {
-                with_zones(seed, UNIT).always("elsewhere", move |own| own.data() != data)
+                with_zones(seed, UNIT).always("elsewhere", move |trial| trial.data() != data)
             });
         }
     }

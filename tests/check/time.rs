@@ -86,10 +86,13 @@ state_machine! {
 fn the_timers_of_children_by_key_are_covered() {
     use SessionEvent::Start;
     let [safe, late] = [699, 900].map(Duration::from_millis);
-    let is_whole = |own: &Session| !own.is_in(SessionStateId::Lost);
-    check!(Session::new(safe), [Start(1), Start(2)]).always("whole", |own| is_whole(own)).prove();
+    let is_whole = |machine: &Session| !machine.is_in(SessionStateId::Lost);
+    check!(Session::new(safe), [Start(1), Start(2)])
+        .always("whole", |machine| is_whole(machine))
+        .prove();
     let failure = replayed(|| {
-        check!(Session::new(late), [Start(1), Start(2)]).always("whole", |own| is_whole(own))
+        check!(Session::new(late), [Start(1), Start(2)])
+            .always("whole", |machine| is_whole(machine))
     });
     assert_eq!(failure.moves(), ["wait 800ms", "Start(1)", "Start(2)", "next timer", "next timer"]);
 }
@@ -120,16 +123,16 @@ state_machine! {
 fn a_goal_that_needs_a_move_at_the_right_time_can_be_reached() {
     use AuctionStateId::{Closed, Sniped};
     let check = || check!(Auction::new(), [AuctionEvent::Bid]);
-    check().can_reach("an end", |own| own.is_in(Closed)).prove();
-    let failure = replayed(|| check().can_reach("a late bid", |own| own.is_in(Sniped)));
+    check().can_reach("an end", |machine| machine.is_in(Closed)).prove();
+    let failure = replayed(|| check().can_reach("a late bid", |machine| machine.is_in(Sniped)));
     assert_eq!(failure.moves(), ["next timer"]);
 }
 
 #[test]
 fn a_goal_that_is_lost_by_waiting_is_found_before_any_timer_fires() {
     let check = || check!(Auction::new(), [AuctionEvent::Bid]);
-    let is_early = |own: &Auction| own.is_in(AuctionStateId::Outbid);
-    let failure = replayed(|| check().can_reach("an early bid", move |own| is_early(own)));
+    let is_early = |machine: &Auction| machine.is_in(AuctionStateId::Outbid);
+    let failure = replayed(|| check().can_reach("an early bid", move |machine| is_early(machine)));
     assert_eq!(failure.problem(), r#"after this run, it can no longer reach "an early bid""#);
     assert_eq!(failure.moves(), ["wait 7s"]);
 }
@@ -203,7 +206,8 @@ state_machine! {
 #[test]
 fn time_passes_beyond_a_timer_that_fails() {
     let failure = replayed(|| {
-        check!(Stuck::new().unwrap(), []).always("whole", |own| !own.is_in(StuckStateId::Broken))
+        check!(Stuck::new().unwrap(), [])
+            .always("whole", |machine| !machine.is_in(StuckStateId::Broken))
     });
     assert_eq!(failure.moves(), ["next timer", "next timer"]);
     assert!(

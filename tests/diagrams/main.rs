@@ -114,7 +114,9 @@ fn texts(chart: &Chart) -> Vec<&'static str> {
         chart.child_machines().flat_map(|child| child.key().into_iter().chain([child.name()]));
     let states = chart.states().iter().map(|state| state.name());
     let timers = chart.transitions().iter().filter_map(|transition| transition.timer());
-    let futures = chart.activities().flat_map(|own| own.guard().into_iter().chain([own.future()]));
+    let futures = chart
+        .activities()
+        .flat_map(|activity| activity.guard().into_iter().chain([activity.future()]));
     states.chain(timers).chain(futures).chain(triggers).chain(conditions).chain(children).collect()
 }
 
@@ -138,9 +140,12 @@ fn each_diagram_is_written_with_a_line_for_each_statement() {
             );
             std::fs::write(folder.join(chart.name()).with_extension(extension), text).unwrap();
         }
-        let number = |name| chart.states().iter().position(|own| own.name() == name).unwrap() + 1;
-        let nesting =
-            chart.states().iter().filter_map(|own| Some([own.name(), own.parent()?].map(number)));
+        let number =
+            |name| chart.states().iter().position(|state| state.name() == name).unwrap() + 1;
+        let nesting = chart
+            .states()
+            .iter()
+            .filter_map(|state| Some([state.name(), state.parent()?].map(number)));
         let facts =
             serde_json::json!({ "texts": texts(chart), "nesting": Vec::from_iter(nesting) });
         std::fs::write(folder.join(chart.name()).with_extension("json"), facts.to_string())

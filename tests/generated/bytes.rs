@@ -146,7 +146,7 @@ impl Maker {
             ),
         ];
         let mut items = String::from_iter(
-            all.into_iter().filter(|(extra, _)| self.sometimes(extra)).map(|own| own.1),
+            all.into_iter().filter(|(extra, _)| self.sometimes(extra)).map(|entry| entry.1),
         );
         if self.has("field") {
             write!(items, "let n{state}: u64 = 0;").unwrap();

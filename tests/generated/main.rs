@@ -99,7 +99,7 @@ fn replay(number: usize, claim: &str, message: &str) {
     // The counterexample stops in passing, where the real call goes on.
     assert!(real.starts_with(&told[..told.len() - 1]), "chart {number}: {message}");
     let mut entries = first_entries(output.rsplit("reset\n").next().unwrap());
-    entries.retain(|own| [state, awaited].contains(own));
+    entries.retain(|entry| [state, awaited].contains(entry));
     let is_broken =
         if order == "before" { entries.first() == Some(&state) } else { entries.len() == 2 };
     assert!(is_broken, "chart {number}: {message}");
@@ -115,7 +115,7 @@ fn nothing_that_happens_is_ruled_out_and_counterexamples_replay() {
 
     // Some more claims, which may be true, for counterexamples that no random run found.
     let mut claims: Vec<BTreeSet<_>> =
-        broken.iter().map(|own| own.keys().cloned().collect()).collect();
+        broken.iter().map(|verdicts| verdicts.keys().cloned().collect()).collect();
     for (chart, claims) in charts.iter().zip(&mut claims) {
         claims.extend(
             chart

@@ -156,7 +156,7 @@ fn run(fault: Option<(Fault, usize)>, full_after: usize) -> (Probe, usize) {
 }
 
 fn assert_balanced(p: &Probe) {
-    let count = |name: String| p.passed.iter().filter(|(own, _)| *own == name).count();
+    let count = |name: String| p.passed.iter().filter(|(passed, _)| *passed == name).count();
     for state in ["Leaf", "Idle", "Over", "Running", "Working"] {
         assert_eq!(
             count(format!("enter {state}")),

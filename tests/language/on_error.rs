@@ -172,7 +172,7 @@ impl Sweep {
     }
 
     fn exit(&mut self, state: &'static str) -> Result<bool, Token> {
-        let place = self.entered.iter().position(|&own| own == state);
+        let place = self.entered.iter().position(|&entered| entered == state);
         self.entered.remove(place.unwrap_or_else(|| panic!("{state} is left but wasn't entered")));
         self.point()
     }

@@ -368,17 +368,19 @@ impl Chart {
     }
 
     pub fn timers_of(&self, state: StateId) -> Vec<TransitionId> {
-        positions(&self.transitions, |own| own.source == state && own.timer().is_some())
+        positions(&self.transitions, |transition| {
+            transition.source == state && transition.timer().is_some()
+        })
     }
 
     pub fn timers_named(&self, name: TimerName) -> Vec<TransitionId> {
-        positions(&self.transitions, |own| {
-            own.timer().is_some_and(|timer| timer.name == Some(name))
+        positions(&self.transitions, |transition| {
+            transition.timer().is_some_and(|timer| timer.name == Some(name))
         })
     }
 
     pub fn timer_names(&self) -> Vec<TimerName> {
-        let names = self.transitions.iter().filter_map(|own| own.timer()?.name);
+        let names = self.transitions.iter().filter_map(|transition| transition.timer()?.name);
         Vec::from_iter(std::collections::BTreeSet::from_iter(names))
     }
 

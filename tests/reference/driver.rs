@@ -21,8 +21,8 @@ pub fn module(chart: &Chart, seed: u64) -> String {
 
 fn conversions(chart: &Chart) -> String {
     let (name, events) = (&chart.name, event_type(chart));
-    let arms = joined(0..chart.headers.abilities.events, "", |own| {
-        format!("{own} => {events}::{},", variant(own, "event.payload"))
+    let arms = joined(0..chart.headers.abilities.events, "", |number| {
+        format!("{number} => {events}::{},", variant(number, "event.payload"))
     });
     let event = format!(
         "fn own(event: Event) -> {events} {{ match event.variant {{ {arms} _ => unreachable!() }} }}"

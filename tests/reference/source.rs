@@ -68,7 +68,8 @@ impl Printer<'_> {
         if headers.takes_signals {
             lines.push("events: Signal;".into());
         } else if headers.abilities.events > 0 {
-            let variants = joined(0..headers.abilities.events, ", ", |own| variant(own, "u8"));
+            let variants =
+                joined(0..headers.abilities.events, ", ", |number| variant(number, "u8"));
             lines.push(format!("#[derive(Debug)] events {{ {variants} }}"));
         }
         lines.extend(headers.context.map(|context| match context {
@@ -109,7 +110,7 @@ impl Printer<'_> {
             let vis = when(chart.headers.has_readers && id != MACHINE, "pub ");
             items.push(format!("{vis}let f{field}: Datum{default};"));
         }
-        items.extend(state.pause.iter().map(|own| format!("pause while {};", condition(own))));
+        items.extend(state.pause.iter().map(|pause| format!("pause while {};", condition(pause))));
         if !state.initial.is_empty() {
             items.push(format!("initial {};", target(&state.initial)));
         }
@@ -125,10 +126,14 @@ impl Printer<'_> {
         if let Some((variants, tests)) = &state.defer_if {
             items.push(format!("defer {}{};", self.deferred(variants), guard(tests)));
         }
-        items.extend(state.defer.iter().map(|own| format!("defer {};", self.deferred(own))));
+        items.extend(
+            state.defer.iter().map(|variants| format!("defer {};", self.deferred(variants))),
+        );
         items.extend(chart.children_of(id).into_iter().map(|child| self.child(child)));
-        items.extend(chart.activities_of(id).into_iter().map(|own| self.activity(own)));
-        items.extend(chart.transitions_of(id).into_iter().map(|own| self.transition(own)));
+        items.extend(chart.activities_of(id).into_iter().map(|activity| self.activity(activity)));
+        items.extend(
+            chart.transitions_of(id).into_iter().map(|transition| self.transition(transition)),
+        );
         items.extend(chart.directly_in(id).into_iter().map(|inner| self.state(inner)));
         items
     }
@@ -139,9 +144,9 @@ impl Printer<'_> {
     }
 
     fn deferred(&self, variants: &[Variant]) -> String {
-        joined(variants, " | ", |&own| match self.chart.headers.takes_signals {
-            true => format!("Signal::{}", variant(own, "_")),
-            false => VARIANTS[own].into(),
+        joined(variants, " | ", |&number| match self.chart.headers.takes_signals {
+            true => format!("Signal::{}", variant(number, "_")),
+            false => VARIANTS[number].into(),
         })
     }
 
@@ -245,7 +250,9 @@ impl Printer<'_> {
         };
         match &pattern.variants[..] {
             [] => "_".into(),
-            all => joined(all, " | ", |&own| format!("{}{}", self.path(), variant(own, &payload))),
+            all => joined(all, " | ", |&number| {
+                format!("{}{}", self.path(), variant(number, &payload))
+            }),
         }
     }
 
@@ -261,13 +268,13 @@ impl Printer<'_> {
     fn action(&self, action: &Action) -> String {
         match action {
             Action::Note(label, values) => {
-                format!("note({label}, &[{}]);", joined(values, ", ", |&own| value(own)))
+                format!("note({label}, &[{}]);", joined(values, ", ", |&item| value(item)))
             }
-            Action::Set(own, new) => {
-                format!("{{ let v = {}; {}.set(v); }}", value(*new), place(*own))
+            Action::Set(target, new) => {
+                format!("{{ let v = {}; {}.set(v); }}", value(*new), place(*target))
             }
-            Action::Raise(own, payload) => {
-                format!("raise!({}{});", self.path(), variant(*own, &value(*payload)))
+            Action::Raise(number, payload) => {
+                format!("raise!({}{});", self.path(), variant(*number, &value(*payload)))
             }
             Action::Emit(payload) => {
                 let outputs = self.chart.headers.outputs.expect("it emits");
@@ -275,19 +282,20 @@ impl Printer<'_> {
             }
             Action::Restart(timer) => format!("restart!(t{timer});"),
             Action::Cancel(timer) => format!("cancel!(t{timer});"),
-            Action::Send { child, key, variant: own, payload, is_noted } => {
+            Action::Send { child, key, variant: number, payload, is_noted } => {
                 let Child { name, chart, form, .. } = &self.chart.children[*child];
                 let key = match (form, key) {
                     (Form::Single(_), _) => String::new(),
                     (_, None) => "[..]".into(),
                     (_, Some(key)) => format!("[{}]", value(*key)),
                 };
-                let event = format!("{}::{}", event_type(chart), variant(*own, &value(*payload)));
+                let event =
+                    format!("{}::{}", event_type(chart), variant(*number, &value(*payload)));
                 let send = format!("send!({name}{key}, {event})");
                 if *is_noted { format!("{{ let v = {send}; answer(&v); }}") } else { send + ";" }
             }
             Action::Start { child, key, argument } => {
-                let argument = joined(*argument, "", |own| format!(", {}", datum(own)));
+                let argument = joined(*argument, "", |value| format!(", {}", datum(value)));
                 let start =
                     format!("start!({}[{}]{argument})", self.child_name(*child), value(*key));
                 format!("{{ let v = {start}.is_ok(); answer(&v); }}")
@@ -328,7 +336,8 @@ fn braced(fields: &str) -> String {
 fn target(target: &Target) -> String {
     let goals = joined(target, ", ", |goal| match goal {
         Goal::State(state, values) => {
-            let fields = joined(values, ", ", |&(field, own)| format!("f{field}: {}", datum(own)));
+            let fields =
+                joined(values, ", ", |&(field, value)| format!("f{field}: {}", datum(value)));
             format!("S{state}{}", braced(&fields))
         }
         Goal::HistoryOf(state) => format!("H{state}"),
@@ -342,16 +351,16 @@ fn target(target: &Target) -> String {
 
 fn guard(guard: &Guard) -> String {
     let tests = joined(guard, " && ", |test| match test {
-        Test::Below(own, limit) => format!("{} < {limit}", value(*own)),
+        Test::Below(operand, limit) => format!("{} < {limit}", value(*operand)),
         Test::IsIn(state) => format!("is_in!(S{state})"),
         Test::IsNotIn(state) => format!("!is_in!(S{state})"),
-        Test::Finds(own) => format!("let Some(g) = nonzero({})", value(*own)),
+        Test::Finds(operand) => format!("let Some(g) = nonzero({})", value(*operand)),
     });
     if guard.is_empty() { tests } else { format!(" if {tests}") }
 }
 
-fn condition(own: &Condition) -> String {
-    match own {
+fn condition(tested: &Condition) -> String {
+    match tested {
         Condition::In(state) => format!("S{state}"),
         Condition::Not(inner) => format!("!{}", condition(inner)),
         Condition::Both(one, other) => format!("({} && {})", condition(one), condition(other)),
@@ -359,11 +368,11 @@ fn condition(own: &Condition) -> String {
     }
 }
 
-fn datum(own: Value) -> String {
-    if let Value::Moved(field) = own {
+fn datum(given: Value) -> String {
+    if let Value::Moved(field) = given {
         format!("f{field}")
     } else {
-        format!("Datum({})", value(own))
+        format!("Datum({})", value(given))
     }
 }
 
@@ -377,7 +386,7 @@ fn place(place: Place) -> String {
 fn value(value: Value) -> String {
     match value {
         Value::Literal(number) => format!("{number}u8"),
-        Value::Read(own) => format!("{}.get()", place(own)),
+        Value::Read(source) => format!("{}.get()", place(source)),
         Value::Moved(field) => format!("f{field}.get()"),
         Value::Local(Local::Payload) => "n".into(),
         Value::Local(Local::PayloadByRef) => "*r".into(),

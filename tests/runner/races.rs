@@ -76,7 +76,7 @@ impl World {
             sleep(delay).await;
             let books = &mut *self.books.borrow_mut();
             assert!(
-                books.alive.values().all(|own| !books.ended_visits.contains_key(own)),
+                books.alive.values().all(|visit| !books.ended_visits.contains_key(visit)),
                 "a stale future lives"
             );
             books

@@ -54,7 +54,7 @@ fn the_chart_lists_outputs_and_children_with_their_charts() {
     assert_eq!(chart.outputs(), ["Open", "Rang"]);
     let children = chart
         .child_machines()
-        .map(|own| (own.name(), own.state(), own.key(), own.chart().outputs()));
+        .map(|child| (child.name(), child.state(), child.key(), child.chart().outputs()));
     assert_eq!(
         Vec::from_iter(children),
         [
@@ -64,7 +64,11 @@ fn the_chart_lists_outputs_and_children_with_their_charts() {
         ]
     );
     assert_eq!(
-        Vec::from_iter(chart.transitions()[1..].iter().map(|own| (own.trigger(), own.child()))),
+        Vec::from_iter(
+            chart.transitions()[1..]
+                .iter()
+                .map(|transition| (transition.trigger(), transition.child()))
+        ),
         [
             (Trigger::Forward("Drop"), Some("own")),
             (Trigger::ChildDone("own.done(Ready)"), Some("own"))
@@ -178,7 +182,7 @@ fn an_engine_that_skips_idle_parents_equals_a_plain_loop() {
             }
             assert_eq!(
                 engine.next_timeout(),
-                plain.iter().filter_map(|(_, own)| own.next_timeout()).min()
+                plain.iter().filter_map(|(_, machine)| machine.next_timeout()).min()
             );
         }
         assert!(*engine.sink() == theirs && engine.sink().len() > 30);

@@ -42,15 +42,17 @@ impl Lines {
     fn take(&self) -> Vec<Value> {
         let bytes = WRITTEN.take();
         let all = serde_json::Deserializer::from_slice(&bytes).into_iter().map(Result::unwrap);
-        all.filter(|own: &Value| own["level"].as_str().unwrap().parse::<Level>().unwrap() <= self.0)
-            .collect()
+        all.filter(|value: &Value| {
+            value["level"].as_str().unwrap().parse::<Level>().unwrap() <= self.0
+        })
+        .collect()
     }
 
     /// Each step as its time, its line and the active states.
     fn take_text(&self) -> Vec<String> {
         let line = |event: &Value| {
             let [time, message, active] =
-                ["fsm.time", "message", "fsm.active"].map(|own| &event["fields"][own]);
+                ["fsm.time", "message", "fsm.active"].map(|name| &event["fields"][name]);
             format!("{time} {message} {active}").replace('"', "")
         };
         self.take().iter().map(line).collect()
@@ -210,7 +212,7 @@ async fn a_childs_steps_lie_in_a_span_with_its_name_and_key() {
     is_send(is_send(Pool::new()).await.run(Tokio)).await;
     let events = lines.take();
     let find =
-        |message: &str| events.iter().find(|own| own["fields"]["message"] == message).unwrap();
+        |message: &str| events.iter().find(|value| value["fields"]["message"] == message).unwrap();
     let span = json!({
         "name": "child", "fsm.child": "jobs", "fsm.key": "(1, 'a')", "fsm.child_machine": "Job",
         "fsm.parent_machine": "Pool", "fsm.parent": find("enter Pool")["fields"]["fsm.instance"],

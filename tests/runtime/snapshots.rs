@@ -85,7 +85,7 @@ fn version_3_is_written_as_it_is_stored() {
 #[test]
 fn every_version_opens_in_every_format() {
     for (version, format) in
-        [1, 2, 3].into_iter().flat_map(|own| FORMATS.map(|format| (own, format)))
+        [1, 2, 3].into_iter().flat_map(|version| FORMATS.map(|format| (version, format)))
     {
         assert_eq!(format.open(&file(version, format)), Ok(held_order()), "{version} {format:?}");
     }

@@ -141,7 +141,7 @@ impl<'l> Layout<'l> {
             unreachable!("only Rust goes to rustfmt")
         };
         // A duration such as `5s` is no Rust.
-        if text.chars().all(|own| own.is_alphanumeric() || own == '_') {
+        if text.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
             return text;
         }
         self.rustfmt.ask(Question { part: *part, text, level, offset }, &node.place)
@@ -223,8 +223,8 @@ impl<'l> Layout<'l> {
             );
             self.text.truncate(self.text.trim_end_matches([' ', '\t', '\n']).len());
             // White space at its end belongs to a line comment.
-            let own = &self.source[comment];
-            self.text += &own[own.trim_end_matches([' ', '\t']).len()..];
+            let written = &self.source[comment];
+            self.text += &written[written.trim_end_matches([' ', '\t']).len()..];
         }
         self.new_line(level, false);
         self.put(&self.source[end - 1..end], end);

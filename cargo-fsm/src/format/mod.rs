@@ -85,7 +85,7 @@ fn format_file(input: &Input, check: bool) -> Result<()> {
     }
     if check {
         let same = source.text.chars().zip(text.chars()).take_while(|(old, new)| old == new);
-        let place = same.map(|(own, _)| own.len_utf8()).sum();
+        let place = same.map(|(letter, _)| letter.len_utf8()).sum();
         let message = match source.text.lines().eq(text.lines()) {
             true => "this line has the wrong kind of end; run `cargo fsm fmt`",
             false => "this chart isn't formatted; run `cargo fsm fmt`",

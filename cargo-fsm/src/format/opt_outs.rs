@@ -17,7 +17,7 @@ pub fn wanted(source: &Source, inherited: &str, program: &Program) -> Result<Vec
     let calls = source.calls()?;
     let mut wanted = Vec::from_iter(calls.iter().map(|call| !call.has_hidden_skip));
     // To rustfmt, `fsm_core::state_machine` and `state_machine` differ. Naming either counts.
-    let mut probes = vec![with_probes(source, &calls, |own| &own.path)];
+    let mut probes = vec![with_probes(source, &calls, |call| &call.path)];
     probes.push(with_probes(source, &calls, |_| MACRO));
     probes.dedup();
     for text in probes.iter().filter(|_| !calls.is_empty()) {
@@ -32,24 +32,24 @@ pub fn wanted(source: &Source, inherited: &str, program: &Program) -> Result<Vec
 
 fn with_probes(source: &Source, calls: &[Call], path: fn(&Macro) -> &str) -> String {
     let mut macros = Vec::from_iter(calls.iter().map(|call| &call.outermost));
-    macros.dedup_by_key(|own| own.place.start);
+    macros.dedup_by_key(|call| call.place.start);
     let mut text = source.text.clone();
-    for own in macros.into_iter().rev() {
+    for call in macros.into_iter().rev() {
         // The lines stay, so that rustfmt's errors have the right numbers.
-        let lines = "\n".repeat(text[own.place.clone()].matches('\n').count());
-        text.replace_range(own.place.clone(), &format!("{}{}{lines}", path(own), probe(own)));
+        let lines = "\n".repeat(text[call.place.clone()].matches('\n').count());
+        text.replace_range(call.place.clone(), &format!("{}{}{lines}", path(call), probe(call)));
     }
     text
 }
 
 /// What follows the macro's path. rustfmt takes away the spaces before the `!`.
-fn probe(own: &Macro) -> String {
-    let (open, close) = match own.delimiter {
+fn probe(call: &Macro) -> String {
+    let (open, close) = match call.delimiter {
         Delimiter::Parenthesis => ('(', ')'),
         Delimiter::Bracket => ('[', ']'),
         Delimiter::Brace | Delimiter::None => ('{', '}'),
     };
-    format!("  !{open}fsm_probe_{}{close}", own.place.start)
+    format!("  !{open}fsm_probe_{}{close}", call.place.start)
 }
 
 /// The attributes such as `#![rustfmt::skip::macros(html)]` at the top of a file.

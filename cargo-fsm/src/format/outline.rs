@@ -31,7 +31,9 @@ struct Reader<'r> {
 pub fn read(source: &Source, call: &Call) -> Result<Node, Located> {
     let file = syntax::parse(call.input(Default::default()), Purpose::Formatter);
     let errors = file.machines.iter().map(|machine| &machine.syntax_errors).chain([&file.stray]);
-    let errors = String::from_iter(errors.flat_map(|own| &own.0).map(|found| source.show(found)));
+    let errors = String::from_iter(
+        errors.flat_map(|diagnostics| &diagnostics.0).map(|found| source.show(found)),
+    );
     if !errors.is_empty() {
         return Err(Located(errors));
     }

@@ -83,5 +83,5 @@ pub fn are_same(one: &str, other: &str) -> bool {
         let text = text.replace("\r\n", "\n");
         Some(Vec::from_iter(of(&text)?.into_iter().map(|piece| text[piece].to_owned())))
     };
-    texts(one).is_some_and(|own| Some(own) == texts(other))
+    texts(one).is_some_and(|words| Some(words) == texts(other))
 }

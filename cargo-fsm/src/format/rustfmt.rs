@@ -60,7 +60,8 @@ impl Rustfmt {
         if questions.is_empty() {
             return Ok(());
         }
-        let wrapped = questions.iter().map(|own| own.wrapped(&own.prepared()) + "\n");
+        let wrapped =
+            questions.iter().map(|question| question.wrapped(&question.prepared()) + "\n");
         let input = self.exemptions.clone() + &String::from_iter(wrapped);
         let output = self.program.run(["--config", "newline_style=Unix"], &input)?.ok();
         match (output.as_deref().and_then(modules), questions) {
@@ -85,12 +86,12 @@ impl Rustfmt {
 /// The text of each `mod m { … }`.
 fn modules(text: &str) -> Option<Vec<&str>> {
     let tokens = Vec::from_iter(text.parse::<TokenStream>().ok()?);
-    let place = |own: &[proc_macro2::TokenTree]| {
-        own[0].span().byte_range().start..own[2].span().byte_range().end
+    let place = |tokens: &[proc_macro2::TokenTree]| {
+        tokens[0].span().byte_range().start..tokens[2].span().byte_range().end
     };
     // An inner attribute is three tokens too.
-    let modules = tokens.chunks_exact(3).filter(|own| own[0].to_string() == "mod");
-    Some(modules.map(|own| &text[place(own)]).collect())
+    let modules = tokens.chunks_exact(3).filter(|tokens| tokens[0].to_string() == "mod");
+    Some(modules.map(|tokens| &text[place(tokens)]).collect())
 }
 
 impl Question {
@@ -99,7 +100,7 @@ impl Question {
         let is_chain = || {
             self.text
                 .parse::<TokenStream>()
-                .is_ok_and(|own| own.into_iter().any(|token| token.to_string() == "let"))
+                .is_ok_and(|tokens| tokens.into_iter().any(|token| token.to_string() == "let"))
         };
         let name = |taken: usize| "x".repeat(self.offset.saturating_sub(taken).max(1));
         let (depth, before, after) = match self.part {
@@ -127,14 +128,14 @@ impl Question {
     fn prepared(&self) -> String {
         let (mut text, mut next) = (self.text.clone(), self.text.len()..self.text.len());
         for piece in pieces::of(&self.text).unwrap_or_default().into_iter().rev() {
-            let (own, gap) = (&self.text[piece.clone()], &self.text[piece.end..next.start]);
+            let (written, gap) = (&self.text[piece.clone()], &self.text[piece.end..next.start]);
             // A last comma has to stay, so a comment keeps its list from being joined.
-            if own == "," && gap.contains('\n') && [")", "]", "}"].contains(&&self.text[next]) {
+            if written == "," && gap.contains('\n') && [")", "]", "}"].contains(&&self.text[next]) {
                 text.insert_str(piece.end, " //");
             }
             // A comment's later lines don't move, so they mustn't count as indentation.
-            if own.starts_with("/*") {
-                text.replace_range(piece.clone(), &own.replace('\n', " "));
+            if written.starts_with("/*") {
+                text.replace_range(piece.clone(), &written.replace('\n', " "));
             }
             next = piece;
         }
@@ -144,8 +145,8 @@ impl Question {
     /// Its own tokens and comments, with the white space of rustfmt's. That starts the answer if
     /// rustfmt has moved it to the next line.
     fn spaced_like(&self, model: &str) -> Option<String> {
-        let (own, (before, after)) = (self.wrapped(&self.text), self.wrapper());
-        let (ours, theirs) = (pieces::of(&own)?, pieces::of(model)?);
+        let (wrapped, (before, after)) = (self.wrapped(&self.text), self.wrapper());
+        let (ours, theirs) = (pieces::of(&wrapped)?, pieces::of(model)?);
         let bare = |text: &str, all: &[Piece]| {
             Vec::from_iter(
                 all.iter().map(|piece| String::from_iter(text[piece.clone()].split_whitespace())),
@@ -154,16 +155,16 @@ impl Question {
         let mut twins = vec![None; ours.len()];
         for change in similar::capture_diff_slices(
             Algorithm::Myers,
-            &bare(&own, &ours),
+            &bare(&wrapped, &ours),
             &bare(model, &theirs),
         ) {
             if let DiffOp::Equal { old_index, new_index, len } = change {
-                (0..len).for_each(|own| twins[old_index + own] = Some(new_index + own));
+                (0..len).for_each(|offset| twins[old_index + offset] = Some(new_index + offset));
             }
         }
         // Where rustfmt has added braces, two that close in a row look alike.
         let their_closers = pieces::closers(model, &theirs);
-        for (opener, closer) in pieces::closers(&own, &ours) {
+        for (opener, closer) in pieces::closers(&wrapped, &ours) {
             twins[closer] = twins[opener].and_then(|twin| their_closers.get(&twin).copied());
         }
         let gap_before =
@@ -173,18 +174,18 @@ impl Question {
         let mut text = String::new();
         for place in 1..ours.len() {
             let (last, piece) = (&ours[place - 1], &ours[place]);
-            if piece.start < before.len() || piece.end > own.len() - after.len() {
+            if piece.start < before.len() || piece.end > wrapped.len() - after.len() {
                 continue;
             }
-            let gap = match (gaps[place], &own[piece.clone()]) {
+            let gap = match (gaps[place], &wrapped[piece.clone()]) {
                 (Some(gap), _) if gaps[place - 1].is_some() || gap.contains('\n') => gap,
-                (_, "," | ";") if !own[last.clone()].starts_with("//") => "",
+                (_, "," | ";") if !wrapped[last.clone()].starts_with("//") => "",
                 // It has dropped or moved this piece or the last, so what was written stays.
-                _ => &own[last.end..piece.start],
+                _ => &wrapped[last.end..piece.start],
             };
             let is_moved = self.part == Part::Expression && gap.contains('\n');
             text += if !text.is_empty() || is_moved { gap } else { "" };
-            text += &own[piece.clone()];
+            text += &wrapped[piece.clone()];
         }
         pieces::are_same(&self.text, &text).then_some(text)
     }

@@ -18,9 +18,9 @@ pub fn named(model: &Model, name: &str) -> Option<NodeId> {
 pub fn overview(model: &Model) -> BTreeSet<NodeId> {
     let tree = &model.tree;
     let depth = |state: NodeId| tree.outward(state).count() - 1;
-    let shown = |level: usize| tree.below(MACHINE).filter(|&own| depth(own) <= level).count();
+    let shown = |level: usize| tree.below(MACHINE).filter(|&state| depth(state) <= level).count();
     let deepest = tree.states().map(depth).max().unwrap_or(0);
     let is_last = |&level: &usize| shown(level) >= FEWEST_SHOWN && shown(level + 1) > MOST_SHOWN;
     let last = (1..deepest).find(is_last).unwrap_or(deepest);
-    tree.below(MACHINE).filter(|&own| depth(own) >= last && !tree.is_leaf(own)).collect()
+    tree.below(MACHINE).filter(|&state| depth(state) >= last && !tree.is_leaf(state)).collect()
 }

@@ -77,9 +77,10 @@ pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
     let mut indents = vec![16.0; diagram.chart.states.len()];
     let mut layout = with_indents(diagram, &indents)?;
     for _ in 0..MOST_RETRIES {
-        let overlaps =
-            Vec::from_iter(layout.boxes.iter().map(|own| (own.state, layout.overlap(own))));
-        if overlaps.iter().all(|own| own.1 == 0.0) {
+        let overlaps = Vec::from_iter(
+            layout.boxes.iter().map(|state_box| (state_box.state, layout.overlap(state_box))),
+        );
+        if overlaps.iter().all(|overlap| overlap.1 == 0.0) {
             break;
         }
         overlaps.iter().for_each(|(state, overlap)| indents[state.index()] += overlap);
@@ -132,7 +133,7 @@ fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-fn options(own: &[(&str, &str)]) -> LayoutOptions {
+fn options(pairs: &[(&str, &str)]) -> LayoutOptions {
     let usual = [
         ("direction", "DOWN"),
         ("spacing.nodeNode", "24"),
@@ -147,7 +148,7 @@ fn options(own: &[(&str, &str)]) -> LayoutOptions {
         ("layered.mergeHierarchyEdges", "false"),
         ("layered.thoroughness", "20"),
     ];
-    usual.iter().chain(own).map(|&(name, value)| (format!("elk.{name}"), value.into())).collect()
+    usual.iter().chain(pairs).map(|&(name, value)| (format!("elk.{name}"), value.into())).collect()
 }
 
 fn wrapped(text: &str, longest: usize) -> Vec<String> {
@@ -193,7 +194,7 @@ impl StateBox {
 impl Graph<'_> {
     fn add_edge(&mut self, source: NodeId, target: NodeId, mut route: Route) {
         let chart = self.diagram.chart;
-        let holds_both = |&own: &NodeId| chart.holds(own, source) && chart.holds(own, target);
+        let holds_both = |&state: &NodeId| chart.holds(state, source) && chart.holds(state, target);
         let around = chart.outward(source).find(holds_both).unwrap_or(MACHINE);
         if source == target {
             return self.add_edge_in(chart.parent(source), format!("s{}", source.0), target, route);
@@ -237,18 +238,18 @@ impl Graph<'_> {
                 _ => item,
             });
         }
-        let own = &diagram.chart.states[state.index()];
-        let title = match own.node.kind {
-            Kind::History => format!("H {}", own.name),
-            Kind::DeepHistory => format!("H* {}", own.name),
-            _ => own.name.to_owned(),
+        let declared = &diagram.chart.states[state.index()];
+        let title = match declared.node.kind {
+            Kind::History => format!("H {}", declared.name),
+            Kind::DeepHistory => format!("H* {}", declared.name),
+            _ => declared.name.to_owned(),
         };
-        let own = StateBox { state, area: Area::default(), title, items };
+        let state_box = StateBox { state, area: Area::default(), title, items };
         let ends = self.layout.routes.iter().filter_map(|route| route.ends);
         let arrows = ends.filter(|&(source, target)| source == state || target == state).count();
-        let width = (own.text_width() + 2.0 * MARGIN).max(60.0).max(arrows as f64 * 14.0);
-        let height = own.header_height();
-        self.layout.boxes.push(own);
+        let width = (state_box.text_width() + 2.0 * MARGIN).max(60.0).max(arrows as f64 * 14.0);
+        let height = state_box.header_height();
+        self.layout.boxes.push(state_box);
 
         let mut node = JsonNode { id: format!("s{}", state.0), ..JsonNode::default() };
         if diagram.initial(state).next().is_some() && !diagram.chart.is_history(state) {
@@ -287,11 +288,12 @@ impl Graph<'_> {
 
 impl Layout {
     /// How far the arrows must move to clear a state's text.
-    fn overlap(&self, own: &StateBox) -> f64 {
-        let (middle, right) = (own.area.y + TITLE / 2.0, own.area.x + own.text_width() + MARGIN);
+    fn overlap(&self, state_box: &StateBox) -> f64 {
+        let (middle, right) =
+            (state_box.area.y + TITLE / 2.0, state_box.area.x + state_box.text_width() + MARGIN);
         let lines = self.routes.iter().flat_map(|route| route.points.array_windows());
         let crossing = lines.filter(|[from, to]| {
-            (from.1 < middle) != (to.1 < middle) && (own.area.x..right).contains(&from.0)
+            (from.1 < middle) != (to.1 < middle) && (state_box.area.x..right).contains(&from.0)
         });
         crossing.map(|[from, _]| (right + MARGIN - from.0).ceil()).fold(0.0, f64::max)
     }

@@ -88,7 +88,9 @@ fn type_text(ty: &Type) -> String {
 
 fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
     let blocks = transition.branches.iter().map(|branch| [transition.try_block, branch.action]);
-    blocks.map(|own| short(own.into_iter().flatten().map(|block| &model[block].code))).collect()
+    blocks
+        .map(|snippets| short(snippets.into_iter().flatten().map(|block| &model[block].code)))
+        .collect()
 }
 
 fn arms(model: &Model, child: &Child) -> Vec<String> {

@@ -24,15 +24,15 @@ pub fn write(diagram: Diagram<'_>, layout: &Layout, out: &mut String) -> fmt::Re
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="The states of {}" font-family="{FONTS}" font-size="11" fill="{INK}">"#,
         escaped(&machine.title)
     )?;
-    layout.boxes.iter().try_for_each(|own| write_box(diagram, own, out))?;
+    layout.boxes.iter().try_for_each(|state_box| write_box(diagram, state_box, out))?;
     for Area { x, y, width, .. } in &layout.dots {
         let radius = width / 2.0;
         writeln!(out, r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}"/>"#, x + radius, y + radius)?;
     }
     layout.routes.iter().try_for_each(|route| write_route(route, out))?;
     // Text comes last, since an arrow may run through it.
-    for own in &layout.boxes {
-        write_header(diagram, own, out)?;
+    for state_box in &layout.boxes {
+        write_header(diagram, state_box, out)?;
     }
     for route in layout.routes.iter().filter(|route| !route.items.is_empty()) {
         let Area { x, y, width, .. } = route.label;
@@ -44,25 +44,29 @@ pub fn write(diagram: Diagram<'_>, layout: &Layout, out: &mut String) -> fmt::Re
     out.write_str("</svg>\n")
 }
 
-fn ground(diagram: Diagram<'_>, own: &StateBox) -> (&'static str, &'static str) {
-    if diagram.is_leaf(own.state) {
+fn ground(diagram: Diagram<'_>, state_box: &StateBox) -> (&'static str, &'static str) {
+    if diagram.is_leaf(state_box.state) {
         LEAF
     } else {
-        GROUNDS[(diagram.chart.outward(own.state).count() + 1) % 2]
+        GROUNDS[(diagram.chart.outward(state_box.state).count() + 1) % 2]
     }
 }
 
-fn write_box(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
-    let (chart, (class, fill)) = (diagram.chart, ground(diagram, own));
-    let (Area { x, y, width, height }, kind) = (own.area, chart.node(own.state).kind);
-    let dashes = if chart.is_region(own.state) && !kind.is_history() {
+fn write_box(diagram: Diagram<'_>, state_box: &StateBox, out: &mut String) -> fmt::Result {
+    let (chart, (class, fill)) = (diagram.chart, ground(diagram, state_box));
+    let (Area { x, y, width, height }, kind) = (state_box.area, chart.node(state_box.state).kind);
+    let dashes = if chart.is_region(state_box.state) && !kind.is_history() {
         r#" stroke-dasharray="6 4""#
     } else {
         ""
     };
     let radius = if kind.is_history() { height / 2.0 } else { 8.0 };
-    writeln!(out, r#"<g class="state {class}" data-state="{}" stroke="{BORDER}">"#, own.state.0)?;
-    write_rectangle(own.area, &format!(r#"rx="{radius}" fill="{fill}"{dashes}"#), out)?;
+    writeln!(
+        out,
+        r#"<g class="state {class}" data-state="{}" stroke="{BORDER}">"#,
+        state_box.state.0
+    )?;
+    write_rectangle(state_box.area, &format!(r#"rx="{radius}" fill="{fill}"{dashes}"#), out)?;
     if kind == Kind::Final {
         let inner = Area { x: x + 3.0, y: y + 3.0, width: width - 6.0, height: height - 6.0 };
         write_rectangle(inner, r#"rx="5" fill="none""#, out)?;
@@ -70,25 +74,25 @@ fn write_box(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::Res
     let mut rule = |below: f64| {
         writeln!(out, r#"<path d="M{x:.1} {:.1}h{width:.1}" stroke-opacity="0.35"/>"#, y + below)
     };
-    if !own.items.is_empty() {
+    if !state_box.items.is_empty() {
         rule(TITLE)?;
     }
-    if !own.items.is_empty() && !diagram.is_leaf(own.state) {
-        rule(own.header_height())?;
+    if !state_box.items.is_empty() && !diagram.is_leaf(state_box.state) {
+        rule(state_box.header_height())?;
     }
     out.write_str("</g>\n")
 }
 
-fn write_header(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::Result {
-    let (Area { x, y, width, .. }, is_leaf) = (own.area, diagram.is_leaf(own.state));
-    let (class, fill) = ground(diagram, own);
+fn write_header(diagram: Diagram<'_>, state_box: &StateBox, out: &mut String) -> fmt::Result {
+    let (Area { x, y, width, .. }, is_leaf) = (state_box.area, diagram.is_leaf(state_box.state));
+    let (class, fill) = ground(diagram, state_box);
     let halo = format!(
         r#" stroke="{fill}" stroke-width="4" stroke-linejoin="round" paint-order="stroke""#
     );
     writeln!(
         out,
         r#"<g class="header {class}" data-state="{}"{}>"#,
-        own.state.0,
+        state_box.state.0,
         if is_leaf { "" } else { &halo }
     )?;
     let (left, anchor) = if is_leaf { (x + width / 2.0, "middle") } else { (x + MARGIN, "start") };
@@ -96,9 +100,9 @@ fn write_header(diagram: Diagram<'_>, own: &StateBox, out: &mut String) -> fmt::
         out,
         r#"<text x="{left:.1}" y="{:.1}" text-anchor="{anchor}" font-size="13" font-weight="bold">{}</text>"#,
         y + TITLE / 2.0 + 4.5,
-        escaped(&own.title)
+        escaped(&state_box.title)
     )?;
-    write_items(&own.items, (x + MARGIN, y + TITLE + 4.0), own.text_width(), out)?;
+    write_items(&state_box.items, (x + MARGIN, y + TITLE + 4.0), state_box.text_width(), out)?;
     out.write_str("</g>\n")
 }
 
@@ -161,7 +165,8 @@ fn write_route(route: &Route, out: &mut String) -> fmt::Result {
     points.dedup();
     let [start, ..] = points[..] else { return Err(fmt::Error) };
     let [.., last, end] = points[..] else { return Err(fmt::Error) };
-    let branches = Vec::from_iter(route.items.iter().filter_map(|own| own.branch).map(branch_key));
+    let branches =
+        Vec::from_iter(route.items.iter().filter_map(|item| item.branch).map(branch_key));
     writeln!(out, r#"<g class="arrow" data-branches="{}" stroke="{INK}">"#, branches.join(" "))?;
     write!(out, r#"<path fill="none" d="M{:.1} {:.1}"#, start.0, start.1)?;
     for &[before, (x, y), after] in points.array_windows() {
@@ -180,11 +185,11 @@ fn write_route(route: &Route, out: &mut String) -> fmt::Result {
 
 /// Also what Markdown would read, where the picture stands in a doc comment.
 fn escaped(text: &str) -> String {
-    let escape = |own: char| match own {
-        '<' | '>' | '&' | '"' | '*' | '`' | '\\' | '[' | ']' => format!("&#{};", u32::from(own)),
+    let escape = |letter: char| match letter {
+        '<' | '>' | '&' | '"' | '*' | '`' | '\\' | '[' | ']' => format!("&#{};", u32::from(letter)),
         '\u{fffe}' | '\u{ffff}' => " ".into(),
-        _ if own.is_control() => " ".into(),
-        _ => own.into(),
+        _ if letter.is_control() => " ".into(),
+        _ => letter.into(),
     };
     text.chars().map(escape).collect()
 }

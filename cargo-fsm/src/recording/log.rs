@@ -44,7 +44,9 @@ impl<'r> Reader<'r> {
     fn line(&mut self, line: &str) {
         let event = Event::parse(line);
         if line.is_empty()
-            || event.as_ref().is_some_and(|own| own.record(&mut self.recording.lock()).is_some())
+            || event
+                .as_ref()
+                .is_some_and(|event| event.record(&mut self.recording.lock()).is_some())
         {
             return;
         }

@@ -238,13 +238,15 @@ impl Recording {
 
     /// Gives an instance another key, or another identity.
     fn rekey(&mut self, id: InstanceId, key: Key) {
-        let Some(own) = self.instances.get_mut(&id) else { return };
+        let Some(instance) = self.instances.get_mut(&id) else { return };
         let old = match key {
-            Key::Identity(_) => own.identity.replace(key.clone()),
-            Key::Number(_) | Key::Name(_) => Some(std::mem::replace(&mut own.key, key.clone())),
+            Key::Identity(_) => instance.identity.replace(key.clone()),
+            Key::Number(_) | Key::Name(_) => {
+                Some(std::mem::replace(&mut instance.key, key.clone()))
+            }
         };
         if old.as_ref() != Some(&key) {
-            let machine = own.machine.clone();
+            let machine = instance.machine.clone();
             old.into_iter().for_each(|old| self.unlist(id, &machine, old));
             self.by_key.insert((machine, key), id);
         }
@@ -259,8 +261,8 @@ impl Recording {
     }
 
     fn describe(&mut self, id: InstanceId, parent: Option<InstanceId>, place: &str, fields: &str) {
-        if let Some(own) = self.instances.get_mut(&id) {
-            (own.parent, own.place, own.fields) =
+        if let Some(instance) = self.instances.get_mut(&id) {
+            (instance.parent, instance.place, instance.fields) =
                 (parent, self.texts.share(place), self.texts.share(fields));
         }
     }
@@ -311,28 +313,29 @@ impl Recording {
     }
 
     fn drop_oldest(&mut self) {
-        let Some((id, own)) =
+        let Some((id, instance)) =
             self.stepless.pop_first().and_then(|id| self.instances.remove_entry(&id))
         else {
             return self.drop_oldest_step();
         };
-        own.identity
+        instance
+            .identity
             .into_iter()
-            .chain([own.key])
-            .for_each(|key| self.unlist(id, &own.machine, key));
+            .chain([instance.key])
+            .for_each(|key| self.unlist(id, &instance.machine, key));
         self.forgotten_instances += 1;
     }
 
     fn drop_oldest_step(&mut self) {
         let Some(step) = self.steps.pop_front() else { return };
         self.dropped_steps += 1;
-        let Some(own) = self.instances.get_mut(&step.instance) else { return };
-        own.steps.pop_front();
-        own.dropped += 1;
-        if own.steps.len() < own.steps.capacity() / 4 {
-            own.steps.shrink_to_fit();
+        let Some(instance) = self.instances.get_mut(&step.instance) else { return };
+        instance.steps.pop_front();
+        instance.dropped += 1;
+        if instance.steps.len() < instance.steps.capacity() / 4 {
+            instance.steps.shrink_to_fit();
         }
-        if own.steps.is_empty() {
+        if instance.steps.is_empty() {
             self.stepless.insert(step.instance);
         }
     }

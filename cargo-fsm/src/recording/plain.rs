@@ -58,15 +58,16 @@ impl Reader {
     pub fn replace_machines(&mut self, machines: Vec<Arc<Vocabulary>>, recording: &mut Recording) {
         self.settle_exits(None, recording);
         let earlier = std::mem::replace(self, Self::new(machines)).speakers;
-        for own in &mut self.speakers {
-            let Some(old) = earlier.iter().find(|old| old.machine.name == own.machine.name) else {
+        for candidate in &mut self.speakers {
+            let Some(old) = earlier.iter().find(|old| old.machine.name == candidate.machine.name)
+            else {
                 continue;
             };
             let states = old
                 .active
                 .iter()
-                .filter_map(|&state| own.machine.state(old.machine.state_name(state)));
-            Vec::from_iter(states).into_iter().for_each(|state| own.enter(state));
+                .filter_map(|&state| candidate.machine.state(old.machine.state_name(state)));
+            Vec::from_iter(states).into_iter().for_each(|state| candidate.enter(state));
         }
     }
 
@@ -103,22 +104,22 @@ impl Reader {
 
     /// The first step in the text, as long as it can be. It must not begin or end within a word.
     fn find(&self, text: &str) -> Option<Line> {
-        let all = || self.speakers.iter().flat_map(|own| own.machine.lines.keys());
+        let all = || self.speakers.iter().flat_map(|candidate| candidate.machine.lines.keys());
         let finder = self.finder.get_or_init(|| AhoCorasick::new(all()).ok()).as_ref()?;
-        let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
-        let found = finder.find_overlapping_iter(text).map(|own| own.range());
-        let whole = found.filter(|own| {
-            !text[..own.start].ends_with(is_in_word) && !text[own.end..].starts_with(is_in_word)
+        let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let found = finder.find_overlapping_iter(text).map(|hit| hit.range());
+        let whole = found.filter(|range| {
+            !text[..range.start].ends_with(is_in_word) && !text[range.end..].starts_with(is_in_word)
         });
-        let place = whole.min_by_key(|own| (own.start, Reverse(own.end)))?;
+        let place = whole.min_by_key(|range| (range.start, Reverse(range.end)))?;
         let (step, around) = (&text[place.clone()], [&text[..place.start], &text[place.end..]]);
         let speakers = 0..self.speakers.len();
         let mut candidates = Vec::from_iter(
-            speakers.filter(|&own| self.speakers[own].machine.lines.contains_key(step)),
+            speakers.filter(|&candidate| self.speakers[candidate].machine.lines.contains_key(step)),
         );
-        let is_named = |&own: &usize| {
-            let mut words = around.iter().flat_map(|text| text.split(|own| !is_in_word(own)));
-            words.any(|word| word == self.speakers[own].machine.name)
+        let is_named = |&candidate: &usize| {
+            let mut words = around.iter().flat_map(|text| text.split(|letter| !is_in_word(letter)));
+            words.any(|word| word == self.speakers[candidate].machine.name)
         };
         if candidates.iter().any(is_named) {
             candidates.retain(is_named);
@@ -128,8 +129,8 @@ impl Reader {
 
     /// The likeliest speaker, and another that fits the line just as well.
     fn choose(&self, line: &Line) -> (usize, Option<usize>) {
-        let fit = |own: usize| {
-            let speaker = &self.speakers[own];
+        let fit = |candidate: usize| {
+            let speaker = &self.speakers[candidate];
             (
                 speaker.expects(speaker.meaning(line)),
                 speaker.active.contains(&MACHINE),
@@ -137,7 +138,9 @@ impl Reader {
             )
         };
         let mut ranked = line.candidates.clone();
-        ranked.sort_by_key(|&own| Reverse((fit(own), self.last_speaker == Some(own))));
+        ranked.sort_by_key(|&candidate| {
+            Reverse((fit(candidate), self.last_speaker == Some(candidate)))
+        });
         (ranked[0], ranked.get(1).copied().filter(|&second| fit(second) == fit(ranked[0])))
     }
 
@@ -148,13 +151,14 @@ impl Reader {
         rival: Option<usize>,
         recording: &mut Recording,
     ) {
-        let rival = rival
-            .map(|own| format!("It may be a step of {} instead.", self.speakers[own].machine.name));
-        let own = &mut self.speakers[speaker];
-        let (machine, key) = (own.machine.clone(), Key::Name(recording.texts.share("")));
+        let rival = rival.map(|candidate| {
+            format!("It may be a step of {} instead.", self.speakers[candidate].machine.name)
+        });
+        let chosen = &mut self.speakers[speaker];
+        let (machine, key) = (chosen.machine.clone(), Key::Name(recording.texts.share("")));
         let (meaning, id) = (&machine.lines[&line.step], recording.instance(&machine.name, key));
         let starts = meaning.kind == Kind::Enter && meaning.state == MACHINE;
-        if starts && own.active.contains(&MACHINE) {
+        if starts && chosen.active.contains(&MACHINE) {
             recording.remarks.insert(format!(
                 "`{}` starts more than once. A `trace` doesn't tell instances apart, so they are shown as one; `#[fsm(tracing)]` does.",
                 machine.name
@@ -163,7 +167,8 @@ impl Reader {
         if rival.is_some() {
             recording.remarks.insert("Some lines fit several machines. Put the machine's name into each line to tell them apart.".into());
         }
-        if let Some((parent, child)) = self.starting.take().filter(|own| starts && own.0 != id) {
+        if let Some((parent, child)) = self.starting.take().filter(|start| starts && start.0 != id)
+        {
             recording.describe(id, Some(parent), &child, "");
         }
         self.starting = line
@@ -171,14 +176,14 @@ impl Reader {
             .strip_prefix("start ")
             .filter(|_| meaning.kind == Kind::Start)
             .map(|child| (id, child.to_owned()));
-        own.follow(meaning);
+        chosen.follow(meaning);
         self.last_speaker = Some(speaker);
         let report = Report {
             kind: meaning.kind,
             is_polled: meaning.is_polled,
             seconds: None,
             line: &line.step,
-            active: &machine.active_text(own.active.iter().copied()),
+            active: &machine.active_text(chosen.active.iter().copied()),
             notes: &rival.unwrap_or_default(),
         };
         recording.push(id, &report);
@@ -207,8 +212,8 @@ impl Speaker {
             }
             Kind::Exit => is_active(state) && !has_active_child(state),
             // A transition's line comes after its exits, so its state may be gone, with nothing in its place.
-            Kind::Transition => tree.outward(state).all(|own| {
-                is_active(own) || tree.is_region(own) || !has_active_child(tree.parent(own))
+            Kind::Transition => tree.outward(state).all(|state| {
+                is_active(state) || tree.is_region(state) || !has_active_child(tree.parent(state))
             }),
             _ => is_active(state),
         }

@@ -32,7 +32,7 @@ struct Sight<'t> {
 pub fn read(text: &str, machines: &[Arc<Vocabulary>], recording: &mut Recording) -> bool {
     let (problem, moves) = moves(text);
     let (mut paths, mut by_path) = (Vec::new(), BTreeMap::<&str, Vec<&Sight<'_>>>::new());
-    for sight in moves.iter().flat_map(|own| &own.sights).flatten() {
+    for sight in moves.iter().flat_map(|planned| &planned.sights).flatten() {
         paths.extend((!by_path.contains_key(&*sight.path)).then_some(&*sight.path));
         by_path.entry(&sight.path).or_default().push(sight);
     }
@@ -42,20 +42,22 @@ pub fn read(text: &str, machines: &[Arc<Vocabulary>], recording: &mut Recording)
         let Some(machine) = machine_of(sights, machines, recording) else { continue };
         let key = Key::Name(recording.texts.share(path));
         let id = recording.instance(&machine.name, key);
-        let parent = sights[0].child_of.as_ref().and_then(|own| ids.get(own.0.as_str()));
+        let parent = sights[0].child_of.as_ref().and_then(|holder| ids.get(holder.0.as_str()));
         recording.describe(id, parent.map(|&(id, _, _)| id), "", "");
         ids.insert(path, (id, machine, String::new()));
     }
-    for (number, own) in moves.iter().enumerate() {
+    for (number, planned) in moves.iter().enumerate() {
         let is_last = number + 1 == moves.len();
-        let panic = own.sights.is_none().then_some("It panics.");
-        let notes = own.notes.iter().copied().chain(panic).chain(problem.filter(|_| is_last));
+        let panic = planned.sights.is_none().then_some("It panics.");
+        let notes = planned.notes.iter().copied().chain(panic).chain(problem.filter(|_| is_last));
         let notes = Vec::from_iter(notes).join("\n");
         let kind = if is_last && problem.or(panic).is_some() { Kind::Fail } else { Kind::Move };
         for (path, (id, machine, active)) in &mut ids {
-            if let Some(sights) = &own.sights {
-                let leaves =
-                    sights.iter().filter(|own| own.path == *path).flat_map(|own| &own.leaves);
+            if let Some(sights) = &planned.sights {
+                let leaves = sights
+                    .iter()
+                    .filter(|listed| listed.path == *path)
+                    .flat_map(|listed| &listed.leaves);
                 let states = leaves
                     .filter_map(|leaf| machine.state(leaf))
                     .flat_map(|leaf| machine.tree.outward(leaf));
@@ -67,7 +69,7 @@ pub fn read(text: &str, machines: &[Arc<Vocabulary>], recording: &mut Recording)
                     kind,
                     is_polled: false,
                     seconds: None,
-                    line: own.call,
+                    line: planned.call,
                     active,
                     notes: &notes,
                 },
@@ -104,10 +106,10 @@ fn moves(text: &str) -> (Option<&str>, Vec<Move<'_>>) {
 fn family(text: &str) -> Vec<Sight<'_>> {
     let (mut sights, mut around) = (Vec::<Sight<'_>>::new(), Vec::<String>::new());
     for part in text.split('(') {
-        let own = part.trim().trim_end_matches(')');
-        let (name, leaves) = own.rsplit_once(':').unwrap_or(("", own));
+        let trimmed = part.trim().trim_end_matches(')');
+        let (name, leaves) = trimmed.rsplit_once(':').unwrap_or(("", trimmed));
         let child_of = around.last().map(|parent| (parent.clone(), name));
-        let namesakes = sights.iter().filter(|own| own.child_of == child_of).count();
+        let namesakes = sights.iter().filter(|listed| listed.child_of == child_of).count();
         let path = match around.last() {
             Some(parent) => {
                 format!("{parent}.{name}#{}", namesakes + 1).trim_start_matches('.').to_owned()
@@ -128,12 +130,13 @@ fn machine_of<'m>(
     machines: &'m [Arc<Vocabulary>],
     recording: &mut Recording,
 ) -> Option<&'m Vocabulary> {
-    let leaves = BTreeSet::from_iter(sights.iter().flat_map(|own| own.leaves.iter().copied()));
+    let leaves =
+        BTreeSet::from_iter(sights.iter().flat_map(|listed| listed.leaves.iter().copied()));
     let mut fitting = machines.iter().filter(|machine| {
-        sights[0].child_of.as_ref().is_none_or(|own| own.1 == machine.name)
+        sights[0].child_of.as_ref().is_none_or(|holder| holder.1 == machine.name)
             && leaves
                 .iter()
-                .all(|leaf| machine.state(leaf).is_some_and(|own| machine.tree.is_leaf(own)))
+                .all(|leaf| machine.state(leaf).is_some_and(|state| machine.tree.is_leaf(state)))
     });
     let (first, states) = (fitting.next(), Vec::from_iter(leaves.iter().copied()).join(", "));
     recording.remarks.extend(match (first, fitting.next()) {

@@ -17,10 +17,10 @@ pub struct Texts {
 impl Texts {
     pub fn share(&mut self, text: &str) -> Text {
         self.all.get(text).cloned().unwrap_or_else(|| {
-            let own = Text::from(text);
-            self.all.insert(own.clone());
+            let shared = Text::from(text);
+            self.all.insert(shared.clone());
             self.bytes += text.len() + OVERHEAD;
-            own
+            shared
         })
     }
 

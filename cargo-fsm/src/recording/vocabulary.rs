@@ -31,8 +31,9 @@ pub struct Meaning {
 impl Vocabulary {
     pub fn of(model: &Model) -> Self {
         let state_names = Vec::from_iter(model.states.iter().map(|state| state.name.text.clone()));
-        let states = model.tree.below(MACHINE).map(|own| (state_names[own.index()].clone(), own));
-        let mut own = Self {
+        let states =
+            model.tree.below(MACHINE).map(|state| (state_names[state.index()].clone(), state));
+        let mut vocabulary = Self {
             name: model.name(MACHINE).text.clone(),
             tree: model.tree.clone(),
             states: states.collect(),
@@ -40,10 +41,10 @@ impl Vocabulary {
             lines: HashMap::new(),
             is_traced: model.is_traced(),
         };
-        own.add_states(model);
-        own.add_transitions(model);
-        own.add_names(model);
-        own
+        vocabulary.add_states(model);
+        vocabulary.add_transitions(model);
+        vocabulary.add_names(model);
+        vocabulary
     }
 
     pub fn state(&self, name: &str) -> Option<NodeId> {
@@ -69,7 +70,7 @@ impl Vocabulary {
     fn add(&mut self, line: String, kind: Kind, state: NodeId) -> &mut Meaning {
         let meaning =
             Meaning { kind, is_polled: is_polled(kind, "", false), state, branches: Vec::new() };
-        self.lines.entry(line).and_modify(|own| own.state = state).or_insert(meaning)
+        self.lines.entry(line).and_modify(|meaning| meaning.state = state).or_insert(meaning)
     }
 
     fn add_states(&mut self, model: &Model) {
@@ -80,8 +81,9 @@ impl Vocabulary {
             {
                 self.add(format!("{word} {name}"), kind, state);
             }
-            let children =
-                model[state].children.map(|own| format!("child {}", model.child_name(own).text));
+            let children = model[state]
+                .children
+                .map(|child| format!("child {}", model.child_name(child).text));
             for block in
                 BLOCKS.map(String::from).into_iter().chain(children).filter(|_| model.is_fallible())
             {
@@ -92,19 +94,19 @@ impl Vocabulary {
 
     fn add_transitions(&mut self, model: &Model) {
         for transition in model.all_transitions() {
-            let own = &model[transition];
-            let (source, guard) = (&model.name(own.source).text, model.refusal_text(own));
-            for trigger in model.trigger_texts(own) {
-                for (number, branch) in own.branches.iter().enumerate() {
+            let declared = &model[transition];
+            let (source, guard) = (&model.name(declared.source).text, model.refusal_text(declared));
+            for trigger in model.trigger_texts(declared) {
+                for (number, branch) in declared.branches.iter().enumerate() {
                     let taken = match branch.targets() {
                         [] => format!("{source} stays {trigger}"),
                         targets => format!("{source} -> {} {trigger}", model.target_text(targets)),
                     };
-                    let refused = own
+                    let refused = declared
                         .may_refuse()
                         .then(|| (format!("{source} {trigger} rejected by {guard}"), Kind::Guard));
                     for (line, kind) in refused.into_iter().chain([(taken, Kind::Transition)]) {
-                        let meaning = self.add(line, kind, own.source);
+                        let meaning = self.add(line, kind, declared.source);
                         meaning.is_polled = is_polled(kind, &trigger, branch.target.is_some());
                         meaning.branches.push(BranchId { transition, number });
                     }
@@ -127,24 +129,24 @@ impl Vocabulary {
             EventType::None | EventType::Declared { .. } => variants,
         };
         let events =
-            names(&model.event_type, model.events.iter().map(|own| own.name.clone()).collect());
+            names(&model.event_type, model.events.iter().map(|event| event.name.clone()).collect());
         add(&["unhandled", "rejected", "no room for", "drop"], Kind::Drop, &events);
         add(&["defer"], Kind::Other, &events);
-        let outputs = model.outputs.iter().map(|own| own.name.text.clone());
+        let outputs = model.outputs.iter().map(|variant| variant.name.text.clone());
         add(&["emit"], Kind::Emit, &names(&model.output_type, outputs.collect()));
         let children =
-            Vec::from_iter(model.all_children().map(|own| model.child_name(own).text.clone()));
+            Vec::from_iter(model.all_children().map(|child| model.child_name(child).text.clone()));
         add(&["start"], Kind::Start, &children);
         add(&["stop"], Kind::Other, &children);
         add(
             &["drop"],
             Kind::Drop,
-            &Vec::from_iter(children.iter().map(|own| format!("{own}.done"))),
+            &Vec::from_iter(children.iter().map(|child| format!("{child}.done"))),
         );
-        let timers = model.named_timers.iter().map(|own| own.name.text.clone());
+        let timers = model.named_timers.iter().map(|named_timer| named_timer.name.text.clone());
         add(&["restart", "cancel"], Kind::Other, &Vec::from_iter(timers));
         let tasks = model.with_chart(|chart| {
-            Vec::from_iter(chart.activities.iter().map(|own| own.name().to_owned()))
+            Vec::from_iter(chart.activities.iter().map(|activity| activity.name().to_owned()))
         });
         add(&["start task", "cancel task"], Kind::Other, &tasks);
     }

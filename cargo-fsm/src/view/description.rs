@@ -57,18 +57,18 @@ pub fn of<'d>(shown: &'d Shown, watched: &'d Watched) -> Description<'d> {
     let children = model.all_children().map(|id| Child {
         state: model.child_state(id).0,
         name: &model.child_name(id).text,
-        machine: watched.named(type_name(&model[id].ty), shown).map(|own| own.label.as_str()),
+        machine: watched.named(type_name(&model[id].ty), shown).map(|found| found.label.as_str()),
     });
-    let messages = shown.machine.found.iter().map(|own| own.message.as_str());
+    let messages = shown.machine.found.iter().map(|diagnostic| diagnostic.message.as_str());
     Description {
         states: model.tree.nodes().map(|node| state(shown, node, &items)).collect(),
         branches: model.with_chart(branches),
         children: children.collect(),
         overview: folds::overview(model)
             .into_iter()
-            .map(|own| model.name(own).text.as_str())
+            .map(|state| model.name(state).text.as_str())
             .collect(),
-        runs: messages.filter(|own| own.contains("\n  1. ")).collect(),
+        runs: messages.filter(|message| message.contains("\n  1. ")).collect(),
     }
 }
 
@@ -78,20 +78,21 @@ fn items(source: &Source) -> Vec<Range<usize>> {
     let parts = calls
         .iter()
         .flat_map(|call| syntax::parse(call.input(TokenStream::new()), Purpose::Formatter).parts);
-    let mut items =
-        Vec::from_iter(parts.filter(|own| own.0 == Part::Item).map(|own| source::range(own.1)));
+    let mut items = Vec::from_iter(
+        parts.filter(|entry| entry.0 == Part::Item).map(|entry| source::range(entry.1)),
+    );
     items.sort_by_key(|item| item.start);
     items
 }
 
 fn state<'d>(shown: &'d Shown, node: NodeId, items: &[Range<usize>]) -> State<'d> {
     let (model, source) = (&shown.machine.model, &shown.source);
-    let (own, site) = (&model[node], model[node].name.site());
+    let (state, site) = (&model[node], model[node].name.site());
     State {
-        name: &own.name.text,
+        name: &state.name.text,
         parent: model.tree.parent(node).0,
         is_leaf: model.tree.is_leaf(node),
-        doc: doc(&own.attrs),
+        doc: doc(&state.attrs),
         code: code(&source.text, site, items),
         place: format!("{}:{}", source.path.display(), site.start.start().line),
     }
@@ -120,15 +121,15 @@ fn doc(attrs: &Attrs) -> String {
 
 fn branches(chart: &Chart<'_>) -> Vec<Branch> {
     let mut all = Vec::new();
-    for (index, own) in chart.transitions.iter().enumerate() {
-        let guard = own.guard.map(|guard| format!(" if {guard}")).unwrap_or_default();
-        for (number, branch) in own.branches.all().iter().enumerate() {
+    for (index, declared) in chart.transitions.iter().enumerate() {
+        let guard = declared.guard.map(|guard| format!(" if {guard}")).unwrap_or_default();
+        for (number, branch) in declared.branches.all().iter().enumerate() {
             let arm = branch.arm.map(|arm| format!(", when {arm}")).unwrap_or_default();
             all.push(Branch {
                 key: branch_key(BranchId { transition: TransitionId::at(index), number }),
-                source: own.source.0,
+                source: declared.source.0,
                 targets: branch.targets.all().iter().map(|target| target.0).collect(),
-                text: format!("{}{}{guard}{arm}", own.words(), chart.text_of(own)),
+                text: format!("{}{}{guard}{arm}", declared.words(), chart.text_of(declared)),
             });
         }
     }

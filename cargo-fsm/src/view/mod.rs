@@ -119,9 +119,9 @@ impl View {
             Question::Recording { pasted, query } => {
                 let recording = match pasted {
                     Some(number) => {
-                        self.pasted.iter().find(|own| own.0 == number).map(|own| &own.1)
+                        self.pasted.iter().find(|entry| entry.0 == number).map(|entry| &entry.1)
                     }
-                    None => self.followed.as_ref().map(|own| &own.recording),
+                    None => self.followed.as_ref().map(|followed| &followed.recording),
                 };
                 let recording = recording.context("that recording is gone; paste it again")?;
                 json!(playback::answer(&recording.lock(), watched, &query))

@@ -36,11 +36,12 @@ pub fn around<'s>(
     moment: Option<StepNumber>,
 ) -> Sequence<'s> {
     let mut children = HashMap::<_, Vec<_>>::new();
-    for (&id, own) in &recording.instances {
-        children.entry(own.parent).or_default().push(id);
+    for (&id, instance) in &recording.instances {
+        children.entry(instance.parent).or_default().push(id);
     }
-    let parent =
-        recording.instances[&chosen].parent.filter(|own| recording.instances.contains_key(own));
+    let parent = recording.instances[&chosen]
+        .parent
+        .filter(|parent| recording.instances.contains_key(parent));
     let root = parent.filter(|_| !children.contains_key(&Some(chosen))).unwrap_or(chosen);
     // Each list is taken out, so even a log in which a machine is its own ancestor comes to an end.
     let (mut family, mut open) = (BTreeSet::new(), vec![root]);
@@ -52,17 +53,17 @@ pub fn around<'s>(
     let steps = Vec::from_iter(numbers.into_iter().map(|number| recording.step(number)));
     let callers = steps.iter().filter_map(|step| recording.instances[&step.instance].parent);
     let speakers = steps.iter().map(|step| step.instance).chain(callers);
-    let others = BTreeSet::from_iter(speakers.filter(|own| *own != root && family.contains(own)));
+    let others = BTreeSet::from_iter(speakers.filter(|id| *id != root && family.contains(id)));
     let members = Vec::from_iter([root].into_iter().chain(others));
     let lane_of = |id: Option<InstanceId>| {
-        members.iter().position(|&own| Some(own) == id).map_or(0, |at| at + 1)
+        members.iter().position(|&member| Some(member) == id).map_or(0, |at| at + 1)
     };
     let rows = steps.into_iter().map(|step| {
-        let own = &recording.instances[&step.instance];
-        row(step, lane_of(Some(step.instance)), lane_of(own.parent))
+        let instance = &recording.instances[&step.instance];
+        row(step, lane_of(Some(step.instance)), lane_of(instance.parent))
     });
     let caller =
-        recording.instances[&root].parent.filter(|own| recording.instances.contains_key(own));
+        recording.instances[&root].parent.filter(|parent| recording.instances.contains_key(parent));
     let lanes = [caller].into_iter().chain(members.iter().copied().map(Some));
     let lanes = lanes.map(|instance| lane_name(instance.map(|id| &recording.instances[&id])));
     Sequence { lanes: lanes.collect(), rows: rows.collect(), current }
@@ -75,11 +76,11 @@ fn window(
     moment: StepNumber,
 ) -> (Vec<StepNumber>, Option<usize>) {
     let (mut before, mut after) = (Vec::new(), Vec::new());
-    for own in family.iter().map(|id| &recording.instances[id]) {
-        let split = own.steps.partition_point(|&number| number <= moment);
-        let has_row = |&&number: &&StepNumber| has_row(recording.step(number), own);
-        before.extend(own.steps.range(..split).rev().filter(has_row).take(BEFORE));
-        after.extend(own.steps.range(split..).filter(has_row).take(AFTER));
+    for instance in family.iter().map(|id| &recording.instances[id]) {
+        let split = instance.steps.partition_point(|&number| number <= moment);
+        let has_row = |&&number: &&StepNumber| has_row(recording.step(number), instance);
+        before.extend(instance.steps.range(..split).rev().filter(has_row).take(BEFORE));
+        after.extend(instance.steps.range(split..).filter(has_row).take(AFTER));
     }
     before.sort_unstable();
     after.sort_unstable();
@@ -90,8 +91,9 @@ fn window(
 }
 
 /// A transition's row stands for its exits and entries.
-fn has_row(step: &Step, own: &Instance) -> bool {
-    !step.is_polled && (!matches!(step.kind, Kind::Enter | Kind::Exit) || step.is_of_machine(own))
+fn has_row(step: &Step, instance: &Instance) -> bool {
+    !step.is_polled
+        && (!matches!(step.kind, Kind::Enter | Kind::Exit) || step.is_of_machine(instance))
 }
 
 fn row(step: &Step, lane: usize, caller: usize) -> Row<'_> {
@@ -110,9 +112,9 @@ fn row(step: &Step, lane: usize, caller: usize) -> Row<'_> {
 fn lane_name(instance: Option<&Instance>) -> String {
     match instance {
         None => "outside".to_owned(),
-        Some(own) if own.parent.is_some() && !own.place.is_empty() => {
-            format!("{}: {}", own.place, own.machine)
+        Some(instance) if instance.parent.is_some() && !instance.place.is_empty() => {
+            format!("{}: {}", instance.place, instance.machine)
         }
-        Some(own) => own.name.to_string(),
+        Some(instance) => instance.name.to_string(),
     }
 }

@@ -60,10 +60,10 @@ pub fn follow(chart: &Chart<'_>, max_steps: usize, moves: &[Move]) -> Position {
     for (text, stimulus) in stimuli(chart, &walk) {
         let is_live = |source: NodeId| source == MACHINE || active.contains(&source.0);
         let ids = (0..chart.transitions.len()).map(TransitionId::at);
-        let own = ids.filter(|&id| {
+        let matching = ids.filter(|&id| {
             is_live(chart.transitions[id.index()].source) && sets_off(chart, stimulus, id)
         });
-        let branches = own.flat_map(|transition| {
+        let branches = matching.flat_map(|transition| {
             let numbers = 0..chart.transitions[transition.index()].branches.all().len();
             numbers.map(move |number| branch_key(BranchId { transition, number }))
         });
@@ -80,25 +80,27 @@ enum Stop {
 fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, Stop> {
     const STALE: Stop = Stop::Fails("no longer fits the chart, so the walk ends before it");
     let (_, stimulus) =
-        stimuli(chart, walk).into_iter().find(|own| own.0 == next.stimulus).ok_or(STALE)?;
+        stimuli(chart, walk).into_iter().find(|entry| entry.0 == next.stimulus).ok_or(STALE)?;
     let mut answers = Vec::new();
     loop {
         match walk.go(stimulus, &answers) {
             Outcome::Asks(choices) => {
-                let choices = distinct(
-                    choices
-                        .into_iter()
-                        .map(|own| own.map_or("otherwise".into(), |own| phrase(chart, own))),
-                );
+                let choices = distinct(choices.into_iter().map(|assumption| {
+                    assumption.map_or("otherwise".into(), |assumption| phrase(chart, assumption))
+                }));
                 let Some(given) = next.answers.get(answers.len()) else {
                     return Err(Stop::Asks(choices));
                 };
-                answers.push(choices.iter().position(|own| own == given).ok_or(STALE)?);
+                answers.push(choices.iter().position(|choice| choice == given).ok_or(STALE)?);
             }
             Outcome::Settled(stage, taken) => {
                 return Ok(Frame {
                     text: next.stimulus.clone(),
-                    assumed: stage.assumptions.into_iter().map(|own| phrase(chart, own)).collect(),
+                    assumed: stage
+                        .assumptions
+                        .into_iter()
+                        .map(|assumption| phrase(chart, assumption))
+                        .collect(),
                     active: stage.active.iter().map(|state| state.0).collect(),
                     taken: taken.into_iter().map(branch_key).collect(),
                 });
@@ -115,7 +117,7 @@ fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, St
 
 fn stimuli(chart: &Chart<'_>, walk: &Walk<'_>) -> Vec<(String, Stimulus)> {
     let all = walk.stimuli();
-    distinct(all.iter().map(|&own| wording(chart, own))).into_iter().zip(all).collect()
+    distinct(all.iter().map(|&stimulus| wording(chart, stimulus))).into_iter().zip(all).collect()
 }
 
 fn wording(chart: &Chart<'_>, stimulus: Stimulus) -> String {
@@ -135,7 +137,7 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
     let texts = Vec::from_iter(texts);
     let numbered = |(place, text): (usize, &String)| match texts[..place]
         .iter()
-        .filter(|own| *own == text)
+        .filter(|wording| *wording == text)
         .count()
     {
         0 => text.clone(),

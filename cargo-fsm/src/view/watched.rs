@@ -42,9 +42,9 @@ impl Watched {
             (selection.places()?, Default::default());
         // Later on, a file may be missing for a moment. Now that is a mistake in the command.
         places.files()?;
-        let mut own = Self { selection, places, version: 0, machines, vocabularies, problems };
-        own.refresh();
-        Ok(own)
+        let mut watched = Self { selection, places, version: 0, machines, vocabularies, problems };
+        watched.refresh();
+        Ok(watched)
     }
 
     /// Whether anything has changed.
@@ -71,11 +71,12 @@ impl Watched {
                 Err(error) => self.problems += &error.0,
             }
         }
-        let sound = self.machines.iter().filter(|own| own.machine.is_sound);
-        let fresh = Vec::from_iter(
-            sound.map(|own| (own.label.clone(), Arc::new(Vocabulary::of(&own.machine.model)))),
-        );
-        self.vocabularies.retain(|old| fresh.iter().all(|own| own.0 != old.0));
+        let sound = self.machines.iter().filter(|shown| shown.machine.is_sound);
+        let fresh =
+            Vec::from_iter(sound.map(|shown| {
+                (shown.label.clone(), Arc::new(Vocabulary::of(&shown.machine.model)))
+            }));
+        self.vocabularies.retain(|old| fresh.iter().all(|new| new.0 != old.0));
         self.vocabularies.splice(..0, fresh);
         true
     }
@@ -90,9 +91,9 @@ impl Watched {
     }
 
     pub fn summary(&self, is_following: bool) -> Value {
-        let machines = self.machines.iter().map(|own| {
-            let file = own.source.path.to_string_lossy();
-            json!({ "label": own.label, "name": own.name(), "file": file, "isSound": own.machine.is_sound })
+        let machines = self.machines.iter().map(|shown| {
+            let file = shown.source.path.to_string_lossy();
+            json!({ "label": shown.label, "name": shown.name(), "file": file, "isSound": shown.machine.is_sound })
         });
         json!({
             "version": self.version.to_string(),
@@ -103,17 +104,18 @@ impl Watched {
     }
 
     pub fn sound(&self, label: &str) -> Result<&Shown> {
-        let found = self.machines.iter().find(|own| own.label == label && own.machine.is_sound);
+        let found =
+            self.machines.iter().find(|shown| shown.label == label && shown.machine.is_sound);
         found.context("that machine can't be shown now")
     }
 
     /// The machine of this name. Of several, it is the one nearest to this other machine.
     pub fn named(&self, name: &str, near: &Shown) -> Option<&Shown> {
-        let all = self.machines.iter().filter(|own| own.name() == name);
-        all.min_by_key(|own| {
+        let all = self.machines.iter().filter(|shown| shown.name() == name);
+        all.min_by_key(|shown| {
             (
-                own.source.path != near.source.path,
-                own.source.path.parent() != near.source.path.parent(),
+                shown.source.path != near.source.path,
+                shown.source.path.parent() != near.source.path.parent(),
             )
         })
     }
@@ -123,18 +125,18 @@ impl Watched {
         let is_there = |label: &str| {
             !self.problems.is_empty() || self.machines.is_empty() || self.sound(label).is_ok()
         };
-        let mut all = Vec::from_iter(self.vocabularies.iter().filter(|own| is_there(&own.0)));
-        all.sort_by_key(|own| own.0 != first);
-        all.into_iter().map(|own| own.1.clone()).collect()
+        let mut all = Vec::from_iter(self.vocabularies.iter().filter(|entry| is_there(&entry.0)));
+        all.sort_by_key(|entry| entry.0 != first);
+        all.into_iter().map(|entry| entry.1.clone()).collect()
     }
 
     /// The label and the vocabulary for a recorded machine. Of several with its name, it is one that has
     /// the active states, and if possible the one on show.
     pub fn recorded(&self, name: &str, active: &str, on_show: &str) -> Option<(&str, &Vocabulary)> {
-        let all = self.vocabularies.iter().filter(|own| own.1.name == name);
-        let best = all.min_by_key(|(label, own)| {
-            (own.active(active).any(|state| state.is_none()), label != on_show)
+        let all = self.vocabularies.iter().filter(|entry| entry.1.name == name);
+        let best = all.min_by_key(|(label, vocabulary)| {
+            (vocabulary.active(active).any(|state| state.is_none()), label != on_show)
         });
-        best.map(|(label, own)| (label.as_str(), own.as_ref()))
+        best.map(|(label, vocabulary)| (label.as_str(), vocabulary.as_ref()))
     }
 }

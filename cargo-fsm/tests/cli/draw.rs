@@ -136,13 +136,13 @@ fn a_fold_hides_what_is_inside_and_keeps_the_arrows_that_leave_it() {
     package
         .fails("draw --fold Off", "can't fold `Off`: no state of that name has others inside it");
 
-    let group = |own: usize| {
+    let group = |number: usize| {
         let leaves = (0..9).map(|leaf| {
-            format!("state S{own}x{leaf} {{ after 1s => S{own}x{}; }}", (leaf + 1) % 9)
+            format!("state S{number}x{leaf} {{ after 1s => S{number}x{}; }}", (leaf + 1) % 9)
         });
         format!(
-            "state G{own} {{ initial S{own}x0; after 5s => G{}; {} }}",
-            (own + 1) % 6,
+            "state G{number} {{ initial S{number}x0; after 5s => G{}; {} }}",
+            (number + 1) % 6,
             String::from_iter(leaves)
         )
     };
@@ -166,7 +166,7 @@ fn rectangles(svg: &str, class: &str) -> Vec<[f64; 4]> {
             .split('"')
             .skip(1)
             .step_by(2)
-            .map(|own| own.parse::<f64>());
+            .map(|number| number.parse::<f64>());
         let [x, y, width, height] = Vec::from_iter(numbers.take(4).flatten())[..] else {
             panic!("{group}")
         };
@@ -181,8 +181,10 @@ fn random_charts_get_every_arrow_and_nothing_overlaps() {
     for seed in 0..std::env::var("CHARTS").map_or(40, |count| count.parse().unwrap()) {
         package.write("src/lib.rs", &random_chart(seed));
         let whole = package.passes("draw -o - -f dot");
-        let clusters =
-            whole.split("subgraph ").skip(1).filter_map(|own| own.split(['"', '\\']).nth(1));
+        let clusters = whole
+            .split("subgraph ")
+            .skip(1)
+            .filter_map(|cluster| cluster.split(['"', '\\']).nth(1));
         let folds = clusters.filter(|_| seed % 2 == 1).skip(seed as usize % 3).step_by(2);
         let folds = String::from_iter(folds.map(|name| format!(" --fold {name}")));
         let [svg, dot] =

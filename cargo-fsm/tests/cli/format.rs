@@ -155,16 +155,16 @@ fn the_manuals_charts_are_formatted() {
         .write("rustfmt.toml", &std::fs::read_to_string(format!("{ROOT}/rustfmt.toml")).unwrap());
     let pages = std::fs::read_dir(format!("{ROOT}/fsm-core/manual"))
         .unwrap()
-        .map(|own| own.unwrap().path());
+        .map(|entry| entry.unwrap().path());
     for page in pages
         .chain([format!("{ROOT}/README.md").into()])
-        .filter(|own| own.extension().is_some_and(|end| end == "md"))
+        .filter(|path_buf| path_buf.extension().is_some_and(|end| end == "md"))
     {
         let text = std::fs::read_to_string(&page).unwrap();
         let blocks = text
             .split("```rust")
             .skip(1)
-            .map(|own| own.split_once('\n').unwrap().1.split("```").next().unwrap())
+            .map(|block| block.split_once('\n').unwrap().1.split("```").next().unwrap())
             .map(|block| format!("fn example() {{\n{block}}}\n"));
         package.write(
             &format!("src/{}.rs", page.file_stem().unwrap().display()),

@@ -54,7 +54,7 @@ impl Package {
     fn list(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.0.path().join(folder)).unwrap();
         let mut names =
-            Vec::from_iter(entries.map(|own| own.unwrap().file_name().into_string().unwrap()));
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
         names.sort();
         names
     }
@@ -84,7 +84,7 @@ impl Package {
         process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = process.wait_with_output().unwrap();
         let [out, errors] =
-            [output.stdout, output.stderr].map(|own| String::from_utf8(own).unwrap());
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { is_ok: output.status.success(), out, errors }
     }
 

@@ -18,7 +18,7 @@ fn scrambled(tokens: TokenStream, gap: &mut dyn FnMut() -> String) -> String {
             }
             other => other.to_string(),
         };
-        if !matches!(&token, TokenTree::Punct(own) if own.spacing() == Spacing::Joint) {
+        if !matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint) {
             text += &gap();
         }
     }

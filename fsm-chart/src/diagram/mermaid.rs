@@ -19,12 +19,12 @@ impl Diagram<'_> {
         // Within a state's braces, an arrow would pull its far end into that state.
         for owner in self.nodes().filter(|&owner| owner != MACHINE) {
             let from = if chart.is_history(owner) { "s" } else { "start" };
-            for target in self.initial(owner).filter(|&own| chart.parent(own) != owner) {
+            for target in self.initial(owner).filter(|&state| chart.parent(state) != owner) {
                 writeln!(f, "    {from}{} --> s{}", owner.0, target.0)?;
             }
         }
         for arrow in self.arrows() {
-            let end = |own, other| if chart.is_inside(other, own) { "in" } else { "s" };
+            let end = |state, other| if chart.is_inside(other, state) { "in" } else { "s" };
             let (source, target) = (arrow.source, arrow.target);
             write!(
                 f,
@@ -97,12 +97,12 @@ impl Diagram<'_> {
 
     #[inline]
     fn write_mermaid_state(self, state: NodeId, depth: usize, f: &mut dyn Write) -> fmt::Result {
-        let own = &self.chart.states[state.index()];
+        let declared = &self.chart.states[state.index()];
         indent(depth, f)?;
         f.write_str("state \"")?;
-        escape_twice(own.name, f)?;
+        escape_twice(declared.name, f)?;
         // Mermaid's own `--` between regions can't show their names.
-        f.write_str(match own.node.kind {
+        f.write_str(match declared.node.kind {
             Kind::Parallel => " (parallel)",
             Kind::History => " (H)",
             Kind::DeepHistory => " (H#42;)",

@@ -60,17 +60,17 @@ impl<'d> Diagram<'d> {
     /// The outermost folded state that holds this node, or else the node.
     #[inline]
     fn shown_as(self, node: NodeId) -> NodeId {
-        self.chart.outward(node).filter(|&own| self.notes.is_folded(own)).last().unwrap_or(node)
+        self.chart.outward(node).filter(|&state| self.notes.is_folded(state)).last().unwrap_or(node)
     }
 
     /// The same for several, with none twice.
     #[inline]
     fn shown_targets(self, targets: &'d [NodeId]) -> impl Iterator<Item = NodeId> {
         let shown = targets.iter().map(move |&target| self.shown_as(target));
-        let is_new = move |&(place, own): &(usize, NodeId)| {
-            targets[..place].iter().all(|&earlier| self.shown_as(earlier) != own)
+        let is_new = move |&(place, state): &(usize, NodeId)| {
+            targets[..place].iter().all(|&earlier| self.shown_as(earlier) != state)
         };
-        shown.enumerate().filter(is_new).map(|(_, own)| own)
+        shown.enumerate().filter(is_new).map(|(_, state)| state)
     }
 
     /// The machine, and the states and histories that no fold hides.
@@ -89,7 +89,9 @@ impl<'d> Diagram<'d> {
     #[inline]
     pub fn children(self, state: NodeId) -> impl Iterator<Item = NodeId> {
         let (chart, is_open) = (self.chart, !self.notes.is_folded(state));
-        chart.nodes().filter(move |&own| is_open && own != MACHINE && chart.parent(own) == state)
+        chart.nodes().filter(move |&other_state| {
+            is_open && other_state != MACHINE && chart.parent(other_state) == state
+        })
     }
 
     /// Of a history: its default.
@@ -115,7 +117,7 @@ impl<'d> Diagram<'d> {
         self.branches().flat_map(move |(branch, written_in, targets)| {
             let source = self.shown_as(written_in);
             let loops = source == written_in && source.is_among(targets);
-            let shown = self.shown_targets(targets).filter(move |&own| own != source || loops);
+            let shown = self.shown_targets(targets).filter(move |&state| state != source || loops);
             shown.map(move |target| (branch, Arrow { source, target }))
         })
     }
@@ -131,13 +133,13 @@ impl<'d> Diagram<'d> {
 
     #[inline]
     pub fn branches_of(self, arrow: Arrow) -> impl Iterator<Item = BranchId> {
-        self.arrow_lines().filter(move |own| own.1 == arrow).map(|own| own.0)
+        self.arrow_lines().filter(move |line| line.1 == arrow).map(|line| line.0)
     }
 
     /// Whether the machine itself has anything to show, which is drawn as a state "any state".
     #[inline]
     pub fn has_any_state(self) -> bool {
-        self.has_inner_lines(MACHINE) || self.arrow_lines().any(|own| own.1.source == MACHINE)
+        self.has_inner_lines(MACHINE) || self.arrow_lines().any(|line| line.1.source == MACHINE)
     }
 
     /// Whether an arrow joins this state and one inside it.

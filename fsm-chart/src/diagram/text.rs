@@ -42,29 +42,29 @@ impl<'d> Diagram<'d> {
     pub fn inner_lines(self, state: NodeId) -> impl Iterator<Item = InnerLine<'d>> {
         let (Diagram { chart, notes }, plain) = (self, InnerLine::Plain);
         let details = (0..).map_while(move |line| notes.details(state, line));
-        let pauses = chart.pauses.iter().filter(move |own| own.state == state);
-        let invariants = chart.invariants.iter().filter(move |own| own.state == state);
+        let pauses = chart.pauses.iter().filter(move |pause| pause.state == state);
+        let invariants = chart.invariants.iter().filter(move |invariant| invariant.state == state);
         let children = (0..chart.children.len()).map(ChildId::at);
-        let children = children.filter(move |own| chart.children[own.index()].state == state);
+        let children = children.filter(move |child| chart.children[child.index()].state == state);
         let with_arms = move |child| {
             let arms = (0..).map_while(move |number| notes.arm(child, number));
             [InnerLine::Child(child)].into_iter().chain(arms.map(move |arm| plain("emits ", arm)))
         };
-        let stays = self.branches().filter(move |own| own.1 == state && own.2.is_empty());
+        let stays = self.branches().filter(move |branch| branch.1 == state && branch.2.is_empty());
         let hidden = notes.is_folded(state).then(|| InnerLine::Hidden(chart.below(state).size()));
         details
             .map(move |text| plain("", text))
-            .chain(pauses.map(move |own| plain("pause while ", own.text)))
-            .chain(invariants.map(move |own| plain("invariant ", own.text)))
+            .chain(pauses.map(move |pause| plain("pause while ", pause.text)))
+            .chain(invariants.map(move |invariant| plain("invariant ", invariant.text)))
             .chain(children.flat_map(with_arms))
             .chain(
                 chart
                     .activities
                     .iter()
-                    .filter(move |own| own.state == state)
+                    .filter(move |activity| activity.state == state)
                     .map(InnerLine::Activity),
             )
-            .chain(stays.map(|own| InnerLine::Stay(own.0)))
+            .chain(stays.map(|stay| InnerLine::Stay(stay.0)))
             .chain(chart.deferrals(state).map(|(event, guard)| InnerLine::Defer(event, guard)))
             .take_while(move |_| !notes.is_brief())
             .chain(hidden)

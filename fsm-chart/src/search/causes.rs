@@ -27,16 +27,19 @@ impl Search<'_> {
         let regions = index
             .tree
             .states()
-            .filter(|&own| index.tree.is_region(own) && !index.tree.is_parallel(own));
+            .filter(|&state| index.tree.is_region(state) && !index.tree.is_parallel(state));
         let mut causes =
-            Vec::from_iter(regions.map(|own| (Cause::Region(own), self.leaves_seen(own))));
+            Vec::from_iter(regions.map(|state| (Cause::Region(state), self.leaves_seen(state))));
         let ways = |bits: Vec<usize>| {
             self.count(|config| Vec::from_iter(bits.iter().copied().filter(|&bit| config.bit(bit))))
         };
         causes.extend([
             (Cause::Histories, ways((index.first_memory..index.bits).collect())),
             (Cause::Timers, ways(index.spent.iter().copied().filter(|&bit| bit != NONE).collect())),
-            (Cause::FinishedChildren, ways(index.children().map(|own| index.gone(own)).collect())),
+            (
+                Cause::FinishedChildren,
+                ways(index.children().map(|child| index.gone(child)).collect()),
+            ),
             (Cause::DeferredEvents, self.count(|config| &config.deferred)),
         ]);
         // These two add no settled configurations.
@@ -63,7 +66,7 @@ impl Search<'_> {
     }
 
     fn leaves_seen(&self, state: NodeId) -> usize {
-        let leaves = self.index.tree.span(state).filter(|&own| self.index.tree.is_leaf(own));
+        let leaves = self.index.tree.span(state).filter(|&state| self.index.tree.is_leaf(state));
         leaves.filter(|&leaf| self.places.iter().any(|place| place.config.has(leaf))).count()
     }
 }

@@ -52,7 +52,9 @@ impl Run<'_> {
         let is_outermost = self.entering.waiting.len() == placed.len();
         placed.sort_unstable();
         for state in placed {
-            if let Some(place) = self.entering.waiting.iter().position(|&own| own == state) {
+            if let Some(place) =
+                self.entering.waiting.iter().position(|&other_state| other_state == state)
+            {
                 self.note_entry_for_order(state);
                 self.entering.waiting.remove(place);
                 self.enter(state)?;
@@ -77,9 +79,9 @@ impl Run<'_> {
         }
         self.start_named_timers(state);
         for child in index.children() {
-            let own = &index.chart.children[child.index()];
+            let declared = &index.chart.children[child.index()];
             // Children by key start empty.
-            if own.state == state && own.key.is_none() {
+            if declared.state == state && declared.key.is_none() {
                 self.entering.has_overflowed |= self.run_child(child).is_err();
                 if self.start_fails(child) && self.is_left_on_error(state)? {
                     return Ok(());

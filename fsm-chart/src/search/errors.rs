@@ -68,7 +68,7 @@ impl Run<'_> {
     fn keep_error(&mut self, state: NodeId) {
         let errors = &self.config.errors;
         let may_be_full = errors.len() >= self.index.chart.queue
-            || errors.iter().any(|own| matches!(own.cause, Cause::Child(_)));
+            || errors.iter().any(|failure| matches!(failure.cause, Cause::Child(_)));
         self.last_error_waits = !may_be_full || self.choose(2) == 0;
         if self.last_error_waits {
             self.config.errors.push(Failure { state, cause: Cause::Code });

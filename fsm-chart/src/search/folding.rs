@@ -18,7 +18,7 @@ impl Run<'_> {
         let last_forgotten = config.raised.iter().rposition(|queued| match *queued {
             _ if queued.is_any_number() => false,
             Queued::Done(state)
-                if !config.has(state) || !tree.is_done(state, &|own| config.has(own)) =>
+                if !config.has(state) || !tree.is_done(state, &|state| config.has(state)) =>
             {
                 true
             }
@@ -29,7 +29,8 @@ impl Run<'_> {
         });
         if let Some(last) = last_forgotten {
             let raised = &mut self.config.raised;
-            let many = raised[last + 1..].iter().take_while(|own| own.is_any_number()).count();
+            let many =
+                raised[last + 1..].iter().take_while(|queued| queued.is_any_number()).count();
             raised.splice(..=last + many, [Queued::Folded]);
             self.has_folded = true;
         }

@@ -111,8 +111,9 @@ impl<'a> Index<'a> {
             index.related[one as usize].push(number);
             index.related[other as usize].push(number);
         }
-        let holds =
-            |own: &&Cover<'_>| options.relates_patterns && (options.words_bind || !own.has_words);
+        let holds = |cover: &&Cover<'_>| {
+            options.relates_patterns && (options.words_bind || !cover.has_words)
+        };
         for cover in chart.covers.iter().filter(holds) {
             cover.transitions.iter().for_each(|id| index.covers[id.index()].push(cover));
         }
@@ -125,18 +126,20 @@ impl<'a> Index<'a> {
         for state in chart.states {
             index.make_room_to_remember(state.initial.all());
         }
-        let used = index.tree.histories().filter(|own| index.memory[own.index()] != NONE);
+        let used = index.tree.histories().filter(|state| index.memory[state.index()] != NONE);
         index.read_on_entry =
-            used.filter(|&own| !index.is_entered_from_inside(index.tree.parent(own))).collect();
+            used.filter(|&state| !index.is_entered_from_inside(index.tree.parent(state))).collect();
         index
     }
 
     /// Whether a transition that keeps this state active may lead to one of its histories.
     fn is_entered_from_inside(&self, state: NodeId) -> bool {
-        let branches = self.chart.transitions.iter().flat_map(|own| own.branches.all());
-        let may_be_history = |&own: &NodeId| own == state || self.tree.is_history(own);
+        let branches =
+            self.chart.transitions.iter().flat_map(|transition| transition.branches.all());
+        let may_be_history =
+            |&other_state: &NodeId| other_state == state || self.tree.is_history(other_state);
         branches.zip(&self.scopes).any(|(branch, scope)| {
-            scope.as_ref().is_some_and(|own| own.within == state)
+            scope.as_ref().is_some_and(|scope| scope.within == state)
                 && branch.targets.all().iter().any(may_be_history)
         })
     }
@@ -179,8 +182,8 @@ impl<'a> Index<'a> {
 
     fn concern(&mut self, event: EventId, state: NodeId) {
         let all = EventIds::new(0, self.chart.events.len());
-        let own = EventIds::new(event.index(), event.index() + 1);
-        for event in if self.chart.events_overlap { all } else { own } {
+        let event_ids = EventIds::new(event.index(), event.index() + 1);
+        for event in if self.chart.events_overlap { all } else { event_ids } {
             add_once(&mut self.concerned[event.index()], state);
         }
     }
@@ -241,7 +244,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn is_paused(&self, config: &Config, state: NodeId) -> bool {
-        !self.chart.pauses.is_empty() && self.chart.is_paused(state, &|own| config.has(own))
+        !self.chart.pauses.is_empty() && self.chart.is_paused(state, &|state| config.has(state))
     }
 
     pub fn is_finished(&self, config: &Config) -> bool {
@@ -263,8 +266,9 @@ fn add_once(states: &mut Vec<NodeId>, state: NodeId) {
 
 fn always_may_fail(chart: &Chart<'_>) -> bool {
     let mut may_fail = false;
-    for own in chart.transitions {
-        may_fail |= own.trigger == Trigger::Always && (own.guard_may_fail || own.choice_may_fail);
+    for transition in chart.transitions {
+        may_fail |= transition.trigger == Trigger::Always
+            && (transition.guard_may_fail || transition.choice_may_fail);
     }
     may_fail
 }

@@ -15,7 +15,7 @@ impl Run<'_> {
     pub fn note_entry_for_order(&mut self, state: NodeId) {
         let is_awaited = self.index.options.order.is_some_and(|order| order.awaited == state);
         if is_awaited && self.entering.held_before_awaited.is_none() {
-            self.entering.held_before_awaited = Some(self.holds(&|own| self.has_entered(own)));
+            self.entering.held_before_awaited = Some(self.holds(&|state| self.has_entered(state)));
         }
     }
 

@@ -87,13 +87,16 @@ impl Stimulus {
 impl Assumption {
     /// As a phrase.
     pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
-        let own = |id: TransitionId| &chart.transitions[id.index()];
-        let trigger = |id: TransitionId| (own(id).words(), chart.text_of(own(id)));
+        let transition_of = |id: TransitionId| &chart.transitions[id.index()];
+        let trigger =
+            |id: TransitionId| (transition_of(id).words(), chart.text_of(transition_of(id)));
         let is = |value: bool| if value { " is true" } else { " is false" };
         let child = |id: ChildId| ("", chart.children[id.index()].name);
         let defer = |number: usize| ("", chart.guarded_defers[number].guard);
         let ((words, text), verb) = match self {
-            Assumption::Guard(id, value) => (("", own(id).guard.unwrap_or("")), is(value)),
+            Assumption::Guard(id, value) => {
+                (("", transition_of(id).guard.unwrap_or("")), is(value))
+            }
             Assumption::DeferGuard(number, value) => (defer(number), is(value)),
             Assumption::DeferFails(number) => (defer(number), " returns an error"),
             Assumption::Takes(id, true) => (child(id), " takes it"),
@@ -101,7 +104,9 @@ impl Assumption {
             Assumption::Finishes(id) => (child(id), " finishes"),
             Assumption::Matches(id, true) => (trigger(id), " matches"),
             Assumption::Matches(id, false) => (trigger(id), " doesn't match"),
-            Assumption::Arm(id, arm) => (("", own(id).branches.all()[arm].arm.unwrap_or("")), ""),
+            Assumption::Arm(id, arm) => {
+                (("", transition_of(id).branches.all()[arm].arm.unwrap_or("")), "")
+            }
             Assumption::Fails(id) => (trigger(id), " returns an error"),
             Assumption::BlockFails(state, block) => {
                 let (word, state) = (block.word(), chart.states[state.index()].name);
@@ -109,8 +114,8 @@ impl Assumption {
             }
             Assumption::ChildFails(id) => (child(id), " returns an error"),
             Assumption::NoRoomForError => return out.write_str("the error finds no room to wait"),
-            Assumption::HasDuration(id, true) => (("", own(id).text), " is a duration"),
-            Assumption::HasDuration(id, false) => (("", own(id).text), " is `None`"),
+            Assumption::HasDuration(id, true) => (("", transition_of(id).text), " is a duration"),
+            Assumption::HasDuration(id, false) => (("", transition_of(id).text), " is `None`"),
             Assumption::Requests { timer, restarts, is_made } => {
                 let name = chart.named_timers[timer.index()].name;
                 let (verb, is) = (

@@ -87,7 +87,8 @@ impl Run<'_> {
     /// limit, which this chart can't show.
     pub fn queue(&mut self, queued: Queued) -> Result<(), Cut> {
         let (chart, raised) = (self.index.chart, &mut self.config.raised);
-        let certain = raised.iter().filter(|own| !matches!(own, Queued::Burst | Queued::Folded));
+        let certain =
+            raised.iter().filter(|queued| !matches!(queued, Queued::Burst | Queued::Folded));
         let is_full = certain.count() >= chart.queue;
         if !is_full || chart.children.is_empty() {
             raised.push(queued);
@@ -229,10 +230,10 @@ impl Run<'_> {
     /// Whether a paused state has a transition that names the event.
     fn is_for_paused_state(&self, event: EventId) -> bool {
         let (index, chart) = (self.index, self.index.chart);
-        let awaits = |own: &Transition<'_>| {
-            own.events.all().iter().any(|named| chart.events_overlap || named.event == event)
-                && self.config.has(own.source)
-                && index.is_paused(&self.config, own.source)
+        let awaits = |transition: &Transition<'_>| {
+            transition.events.all().iter().any(|named| chart.events_overlap || named.event == event)
+                && self.config.has(transition.source)
+                && index.is_paused(&self.config, transition.source)
         };
         !chart.pauses.is_empty() && chart.transitions.iter().any(awaits)
     }

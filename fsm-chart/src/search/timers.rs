@@ -60,8 +60,7 @@ impl Run<'_> {
     }
 
     fn start_timer(&mut self, timer: TransitionId) {
-        let is_optional =
-            matches!(self.index.chart.named_timer(timer), Some(own) if own.is_optional);
+        let is_optional = matches!(self.index.chart.named_timer(timer), Some(named_timer) if named_timer.is_optional);
         let is_none = is_optional && self.choose(2) == 1;
         if is_optional {
             self.assume(Assumption::HasDuration(timer, !is_none));

@@ -20,12 +20,13 @@ impl Search<'_> {
     /// The edge to the first place that passes the test, and isn't in doubt.
     fn first(&self, test: Test<'_>) -> usize {
         let mut places = self.places.iter().enumerate().skip(1);
-        let found = places.find(|(number, own)| !own.is_in_doubt && test(*number, &own.config));
-        found.map_or(NONE, |(_, own)| own.way_in)
+        let found =
+            places.find(|(number, place)| !place.is_in_doubt && test(*number, &place.config));
+        found.map_or(NONE, |(_, place)| place.way_in)
     }
 
     fn any(&self, test: Test<'_>) -> bool {
-        self.places.iter().enumerate().skip(1).any(|(number, own)| test(number, &own.config))
+        self.places.iter().enumerate().skip(1).any(|(number, place)| test(number, &place.config))
     }
 
     fn finding(&self, breaking_edge: usize, is_in_doubt: bool) -> Finding {
@@ -63,13 +64,15 @@ impl Search<'_> {
     /// By place: whether such edges lead from it to where `condition` is true.
     fn leading_to(&self, condition: &[Logic], is_open: &dyn Fn(&Edge) -> bool) -> Vec<bool> {
         let mut sources = vec![Vec::new(); self.places.len()];
-        for edge in
-            self.edges.iter().filter(|own| !matches!(own.stimulus, Stimulus::Reset) && is_open(own))
+        for edge in self
+            .edges
+            .iter()
+            .filter(|edge| !matches!(edge.stimulus, Stimulus::Reset) && is_open(edge))
         {
             sources[edge.to].push(edge.from);
         }
         let mut leads_there =
-            Vec::from_iter(self.places.iter().map(|own| holds(condition, &own.config)));
+            Vec::from_iter(self.places.iter().map(|place| holds(condition, &place.config)));
         let mut open = Vec::from_iter((0..self.places.len()).filter(|&place| leads_there[place]));
         while let Some(place) = open.pop() {
             for &from in &sources[place] {

@@ -57,12 +57,14 @@ impl<'a> Walk<'a> {
             // An answer that is out of range must never be read, so they are given one by one.
             let mut given = 0;
             let (result, next) = loop {
-                let mut own = answers[..given].to_vec();
-                let mut run = self.run(&config, &mut own);
+                let mut prefix = answers[..given].to_vec();
+                let mut run = self.run(&config, &mut prefix);
                 let result = run.apply(stimulus);
                 match (run.counts.get(given), answers.get(given)) {
                     (None, _) => {
-                        stage.assumptions.extend(run.assumptions.iter().flatten().map(|own| own.1));
+                        stage
+                            .assumptions
+                            .extend(run.assumptions.iter().flatten().map(|answer| answer.1));
                         taken.extend(run.taken.iter().map(|&number| self.branch(number)));
                         break (result, run.config);
                     }
@@ -99,7 +101,7 @@ impl<'a> Walk<'a> {
             let mut answers = [earlier, &[answer]].concat();
             let mut run = self.run(config, &mut answers);
             let _ = run.apply(stimulus);
-            Some(run.assumptions?.into_iter().find(|own| own.0 == earlier.len() + 1)?.1)
+            Some(run.assumptions?.into_iter().find(|answer| answer.0 == earlier.len() + 1)?.1)
         };
         Outcome::Asks((0..count).map(assumed).collect())
     }

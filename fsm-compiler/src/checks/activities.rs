@@ -11,11 +11,11 @@ use fsm_chart::{ActivityId, NodeId, Tree, Trigger};
 /// All listeners wait at once, the children's too, and each has its fields as `&mut`.
 pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
     for id in model.all_activities() {
-        let own = &model[id];
-        for &field in if own.listens { &model[own.future].fields[..] } else { &[] } {
+        let activity = &model[id];
+        for &field in if activity.listens { &model[activity.future].fields[..] } else { &[] } {
             let name = &model[field].name;
-            let site = first_use(model, own.future, &name.text);
-            match model.listener_of(field, own.state) {
+            let site = first_use(model, activity.future, &name.text);
+            match model.listener_of(field, activity.state) {
                 _ if model[field].child.is_some() => error!(
                     found,
                     site,
@@ -46,14 +46,14 @@ pub fn shared_result(model: &Model, found: &mut Diagnostics) {
         let Some(other) = earlier.find(|&other| take_one_result(model, other, id)) else {
             continue;
         };
-        let (own, variant) = (&model[id], &model[id].path_text);
+        let (activity, variant) = (&model[id], &model[id].path_text);
         let message = format!(
             "`{}` and `{}` are active together, and one would take the other's `{variant}` for its \
              own; give each a variant of its own",
             model.name(model[other].state),
-            model.name(own.state)
+            model.name(activity.state)
         );
-        let (levels, site) = (model[own.state].levels, token::site(&own.path));
+        let (levels, site) = (model[activity.state].levels, token::site(&activity.path));
         report(Lint::SharedResult, levels, site, found, format_args!("{message}"));
     }
 }
@@ -81,12 +81,13 @@ fn take_one_result(model: &Model, earlier: ActivityId, later: ActivityId) -> boo
         };
     let takers = |state: NodeId, other: NodeId| {
         let all = model.transitions.iter();
-        all.filter(move |own| {
-            is_meant_for(own.source, state, other) && takes_result(model, own, later)
+        all.filter(move |transition| {
+            is_meant_for(transition.source, state, other) && takes_result(model, transition, later)
         })
     };
-    takers(first, second)
-        .any(|own| takers(second, first).any(|rival| !model.have_disjoint_patterns(own, rival)))
+    takers(first, second).any(|transition| {
+        takers(second, first).any(|rival| !model.have_disjoint_patterns(transition, rival))
+    })
 }
 
 fn takes_result(model: &Model, transition: &Transition, task: ActivityId) -> bool {
@@ -114,10 +115,11 @@ pub fn update_under_runner(model: &Model, found: &mut Diagnostics) {
         return;
     }
     let blocks = model.states.iter().filter(|state| state.update.is_some());
-    let polled = model.transitions.iter().filter(|own| own.trigger == Trigger::Update);
+    let polled =
+        model.transitions.iter().filter(|transition| transition.trigger == Trigger::Update);
     let all = blocks
         .map(|state| (state.levels, state.update_site))
-        .chain(polled.map(|own| (own.levels, own.site)));
+        .chain(polled.map(|transition| (transition.levels, transition.site)));
     for (levels, site) in all {
         let message =
             "this machine has a runner, which never calls `update`; use `every` or `always`";

@@ -49,14 +49,24 @@ pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
 }
 
 /// What `on done(…)` binds is lent anew to each part of its transition, as a field is.
-fn check_unpacked(model: &Model, transition: &Transition, own: &Binding, found: &mut Diagnostics) {
+fn check_unpacked(
+    model: &Model,
+    transition: &Transition,
+    binding: &Binding,
+    found: &mut Diagnostics,
+) {
     for unpack in transition.unpacks {
         for other in &model[unpack].pattern.bindings {
-            if std::ptr::eq(own, other) {
+            if std::ptr::eq(binding, other) {
                 return;
             }
-            if other.name.is(&own.name.text) {
-                return report_hidden(own.name.site(), &other.name, "a final state's field", found);
+            if other.name.is(&binding.name.text) {
+                return report_hidden(
+                    binding.name.site(),
+                    &other.name,
+                    "a final state's field",
+                    found,
+                );
             }
         }
     }
@@ -94,10 +104,11 @@ pub fn shared_guards_bind_nothing(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-pub fn mark_rival(model: &Model, own: &Transition, found: &mut Diagnostics) {
-    let keys = model.step_keys(own);
+pub fn mark_rival(model: &Model, transition: &Transition, found: &mut Diagnostics) {
+    let keys = model.step_keys(transition);
     let shares_step = |other: &&Transition| {
-        model.step_keys(other).iter().any(|key| keys.contains(key)) && model.is_rival(own, other)
+        model.step_keys(other).iter().any(|key| keys.contains(key))
+            && model.is_rival(transition, other)
     };
     if let Some(other) = model.transitions.iter().find(shares_step) {
         other_side!(found, other.site, "this shares the step");

@@ -113,20 +113,20 @@ pub fn stopped_children_are_not_named(model: &Model, found: &mut Diagnostics) {
             let (Some(scope), [_, ..]) = (&branch.scope, branch.targets()) else { continue };
             for snippet in branch.snippets() {
                 for &field in &model[snippet].fields {
-                    let (own, code) = (&model[field], &model[snippet].code);
-                    let is_named = matches!(code.use_of(&own.name.text), Some(used) if used.is_sure)
-                        || is_called(model, snippet, &own.name);
-                    if own.child.is_some()
+                    let (declared, code) = (&model[field], &model[snippet].code);
+                    let is_named = matches!(code.use_of(&declared.name.text), Some(used) if used.is_sure)
+                        || is_called(model, snippet, &declared.name);
+                    if declared.child.is_some()
                         && is_named
-                        && model.tree.is_left(own.state, scope.extent())
+                        && model.tree.is_left(declared.state, scope.extent())
                     {
                         error!(
                             found,
-                            first_use(model, snippet, &own.name.text),
+                            first_use(model, snippet, &declared.name.text),
                             "`{}` is stopped by now, since this transition leaves `{}`; do this first, \
                              in `try {{ … }}`",
-                            own.name,
-                            model.name(own.state)
+                            declared.name,
+                            model.name(declared.state)
                         );
                     }
                 }

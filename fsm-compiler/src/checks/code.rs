@@ -123,9 +123,9 @@ fn check_returns(model: &Model, place: Place, code: &Code, found: &mut Diagnosti
 /// warn of those whose type only it knows.
 fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
     let mut all = Gives::Never;
-    for own in &code.facts.returns {
-        if own.gives.is_a_value() {
-            all = all.or(own.gives);
+    for returned in &code.facts.returns {
+        if returned.gives.is_a_value() {
+            all = all.or(returned.gives);
         }
     }
     // Without the other half of the `Result`, its type can't be inferred.
@@ -146,18 +146,18 @@ fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut D
         _ if code.returns_share_a_type() => "",
         _ => return,
     };
-    for own in &code.facts.returns {
-        if own.gives.is_a_value() && error.is_empty() {
+    for returned in &code.facts.returns {
+        if returned.gives.is_a_value() && error.is_empty() {
             found.warn(
                 Warning { lint: "returned_value" },
-                own.site,
+                returned.site,
                 format_args!(
                     "the value of this `return` goes nowhere; write `return;`, and keep the value \
                      in a field or the context"
                 ),
             );
-        } else if own.gives.is_a_value() {
-            error!(found, own.site, "{error}");
+        } else if returned.gives.is_a_value() {
+            error!(found, returned.site, "{error}");
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::model::{Entered, Inside, Model, Work};
 use fsm_chart::{MACHINE, Tree};
 
 pub fn start_runs_nothing(model: &Model, found: &mut Diagnostics) {
-    let tracing = model[MACHINE].attrs.setting("tracing").map(|own| own.name.site());
+    let tracing = model[MACHINE].attrs.setting("tracing").map(|setting| setting.name.site());
     for site in model.trace.iter().map(|trace| trace.step.site()).chain(tracing) {
         error!(found, site, "`const_new` can't trace the start; remove one of the two");
     }

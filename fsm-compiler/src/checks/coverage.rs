@@ -150,12 +150,12 @@ fn can_go_on(model: &Model, leaf: NodeId) -> bool {
     for outer in tree.outward(leaf) {
         let end = if tree.is_parallel(outer) { tree.span(outer).end } else { outer.index() + 1 };
         for state in NodeIds::new(outer.index(), end) {
-            let own = &model[state];
+            let declared = &model[state];
             // An error can only follow from something else that happens.
-            let is_lively = own.transitions.iter().any(|id| !model[id].is_on(Occasion::Error))
-                || own.children.size() > 0
-                || own.update.is_some()
-                || own.is_damaged;
+            let is_lively = declared.transitions.iter().any(|id| !model[id].is_on(Occasion::Error))
+                || declared.children.size() > 0
+                || declared.update.is_some()
+                || declared.is_damaged;
             if is_lively && (state == outer || tree.side_by_side(state, leaf)) {
                 return true;
             }

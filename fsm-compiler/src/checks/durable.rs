@@ -47,7 +47,7 @@ pub fn can_be_stored(model: &Model, found: &mut Diagnostics) {
         ),
         _ => {}
     }
-    for listener in model.activities.iter().filter(|own| own.listens) {
+    for listener in model.activities.iter().filter(|activity| activity.listens) {
         error!(
             found,
             listener.site,

@@ -129,14 +129,15 @@ impl Ways<'_> {
     }
 
     fn check_initial(&mut self, entered: &Entered<'_>, way: &Name) {
-        let (state, own) = (entered.state, &self.model[entered.state]);
-        let is_reported =
-            own.initial.is_some() || own.is_damaged || state.is_among(&self.lacking_initial);
+        let (state, declared) = (entered.state, &self.model[entered.state]);
+        let is_reported = declared.initial.is_some()
+            || declared.is_damaged
+            || state.is_among(&self.lacking_initial);
         if !matches!(entered.inside, Inside::Unknown) || is_reported {
             return;
         }
         self.lacking_initial.push(state);
-        let (name, first) = (&own.name, self.model.name(NodeId(state.0 + 1)));
+        let (name, first) = (&declared.name, self.model.name(NodeId(state.0 + 1)));
         error!(
             self.found,
             name.site(),

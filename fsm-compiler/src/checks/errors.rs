@@ -33,17 +33,17 @@ pub fn unhandled_entry(model: &Model, found: &mut Diagnostics) {
 
 fn visible_failure(model: &Model, state: NodeId) -> Option<Site> {
     let facts = &model[model[state].enter?].code.facts;
-    let returned = facts.returns.iter().find(|own| own.gives == Gives::Err);
-    facts.question_mark.map(Site::of).or(returned.map(|own| own.site))
+    let returned = facts.returns.iter().find(|returned| returned.gives == Gives::Err);
+    facts.question_mark.map(Site::of).or(returned.map(|returned| returned.site))
 }
 
 /// The first thing that follows the state's own `enter`, as the start of a clause.
 fn held_work(model: &Model, state: NodeId) -> Option<String> {
     model.tree.span(state).find_map(|inner| {
-        let (own, name) = (&model[inner], model.name(inner));
-        if inner != state && own.enter.is_some() {
+        let (declared, name) = (&model[inner], model.name(inner));
+        if inner != state && declared.enter.is_some() {
             Some(format!("the `enter` of `{name}` runs"))
-        } else if let Some(child) = own.children.iter().next() {
+        } else if let Some(child) = declared.children.iter().next() {
             Some(format!("the child `{}` runs", model.child_name(child)))
         } else {
             model.has_task(inner).then(|| format!("the task of `{name}` starts"))
@@ -54,15 +54,17 @@ fn held_work(model: &Model, state: NodeId) -> Option<String> {
 /// Whether the first `on error` that takes every error leaves the state. Where another mistake has
 /// left a target in doubt, or an item unread, it is taken to, so that the mistake gets one error.
 fn is_left_on_error(model: &Model, state: NodeId) -> bool {
-    let takes_all = model.candidates(state, &|own| {
-        own.is_on(Occasion::Error) && own.guard.is_none() && own.accepts != Accepts::Some
+    let takes_all = model.candidates(state, &|transition| {
+        transition.is_on(Occasion::Error)
+            && transition.guard.is_none()
+            && transition.accepts != Accepts::Some
     });
     let leaves = |&id: &TransitionId| {
-        model[id].branches.iter().all(|own| {
-            own.target.as_ref().is_some_and(|own| own.is_doubtful)
-                || model.tree.is_left(state, own.extent())
+        model[id].branches.iter().all(|branch| {
+            branch.target.as_ref().is_some_and(|target| target.is_doubtful)
+                || model.tree.is_left(state, branch.extent())
         })
     };
     takes_all.first().is_some_and(leaves)
-        || model.tree.outward(state).any(|own| model[own].is_damaged)
+        || model.tree.outward(state).any(|state| model[state].is_damaged)
 }

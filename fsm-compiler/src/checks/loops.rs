@@ -112,8 +112,10 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
 fn may_meet_an_error(model: &Model, transition: &Transition) -> bool {
     let branch = &transition.branches[0];
     let Some(scope) = &branch.scope else { return model.block_may_fail(branch.action) };
-    model.tree.below(scope.within).map(|state| &model[state]).any(|own| {
-        model.block_may_fail(own.enter) || model.block_may_fail(own.exit) || own.children.size() > 0
+    model.tree.below(scope.within).map(|state| &model[state]).any(|state| {
+        model.block_may_fail(state.enter)
+            || model.block_may_fail(state.exit)
+            || state.children.size() > 0
     })
 }
 

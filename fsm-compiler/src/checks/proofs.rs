@@ -46,8 +46,9 @@ struct Verdict<'m> {
 
 pub fn prove(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) {
     let mut prover = Prover { model, chart, searches: BTreeMap::new() };
-    let has_bare_words = model.transitions.iter().any(|own| !own.bare_words.is_empty())
-        || chart.covers.iter().any(|cover| cover.has_words);
+    let has_bare_words =
+        model.transitions.iter().any(|transition| !transition.bare_words.is_empty())
+            || chart.covers.iter().any(|cover| cover.has_words);
     let (levels, mut has_given_up) = (model[MACHINE].levels, false);
     for claim in &model.claims {
         let mut verdict = prover.judge(claim, Reading::Wary);
@@ -144,7 +145,7 @@ fn rests_on_bindings(doubt: &Verdict<'_>, found: &mut Diagnostics) {
         let mut is_in_run = false;
         for stage in doubt.run() {
             for assumption in &stage.assumptions {
-                is_in_run |= matches!(*assumption, Assumption::Matches(own, false) if own == id);
+                is_in_run |= matches!(*assumption, Assumption::Matches(transition, false) if transition == id);
             }
         }
         if is_in_run { &mut in_run } else { &mut others }.extend(trusted_words(

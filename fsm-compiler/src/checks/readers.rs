@@ -17,13 +17,13 @@ pub fn readers_have_free_names(model: &Model, found: &mut Diagnostics) {
             );
             continue;
         }
-        for (index, own) in all.iter().enumerate() {
+        for (index, readable) in all.iter().enumerate() {
             let clash =
-                all[..index].iter().find_map(|other| Some((other, clash(model, own, other)?)));
+                all[..index].iter().find_map(|other| Some((other, clash(model, readable, other)?)));
             if let Some((other, problem)) = clash {
                 error!(
                     found,
-                    own.name.site(),
+                    readable.name.site(),
                     "two things share the reader `{name}`, but {problem}"
                 );
                 other_side!(found, other.name.site(), "this is the other");
@@ -32,13 +32,13 @@ pub fn readers_have_free_names(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-fn clash(model: &Model, own: &Readable<'_>, other: &Readable<'_>) -> Option<&'static str> {
-    let is_timer = |own: &Readable<'_>| matches!(own.subject, Subject::Timer(_));
-    if is_timer(own) != is_timer(other) {
+fn clash(model: &Model, readable: &Readable<'_>, other: &Readable<'_>) -> Option<&'static str> {
+    let is_timer = |readable: &Readable<'_>| matches!(readable.subject, Subject::Timer(_));
+    if is_timer(readable) != is_timer(other) {
         Some("only one is a timer; rename one")
-    } else if model.can_be_active_together(own.state, other.state) && !model.doubts.types {
+    } else if model.can_be_active_together(readable.state, other.state) && !model.doubts.types {
         Some("they can be active together; rename one")
-    } else if text(own.vis) != text(other.vis) {
+    } else if text(readable.vis) != text(other.vis) {
         Some("their visibilities differ; give them the same")
     } else {
         None

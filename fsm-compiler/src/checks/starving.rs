@@ -13,7 +13,7 @@ pub fn starved(model: &Model, found: &mut Diagnostics) {
         for state in model.tree.outward(timer.source) {
             for id in model[state].transitions {
                 let sooner = &model[id];
-                if matches!(sooner.literal_delay, Some(own) if own < delay)
+                if matches!(sooner.literal_delay, Some(duration) if duration < delay)
                     && surely_leaves(model, id)
                 {
                     let message = format!(

@@ -67,7 +67,8 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
     for state in model.tree.states() {
         for removed in &model.removed(state) {
             // The other names of nodes are those of histories, and former ones.
-            let is_state = model.node(removed.name).is_some_and(|own| !model.tree.is_history(own));
+            let is_state =
+                model.node(removed.name).is_some_and(|state| !model.tree.is_history(state));
             let is_history = nodes.0.contains_key(removed.name) && !is_state;
             if is_history || is_running_name(model, state, removed.name) {
                 if is_history { &mut nodes } else { &mut timers }.claim(

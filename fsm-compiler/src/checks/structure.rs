@@ -19,29 +19,29 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         if !tree.is_final(state) {
             continue;
         }
-        let (own, name) = (&model[state], model.name(state));
+        let (declared, name) = (&model[state], model.name(state));
         let mut misplaced = |site: Site, what: &str| {
             error!(
                 found,
                 site, "`{name}` is final, so it has no {what}; remove this or the `final`"
             );
         };
-        for id in own.transitions {
+        for id in declared.transitions {
             misplaced(model[id].site, "transitions");
         }
-        if own.update.is_some() {
-            misplaced(own.update_site, "`update` block");
+        if declared.update.is_some() {
+            misplaced(declared.update_site, "`update` block");
         }
-        if let Some(pause) = &own.pause {
+        if let Some(pause) = &declared.pause {
             misplaced(pause.site, "`pause while`");
         }
-        for deferral in &own.deferrals {
+        for deferral in &declared.deferrals {
             misplaced(deferral.pattern.site(), "`defer`");
         }
-        for activity in own.activities {
+        for activity in declared.activities {
             misplaced(model[activity].site, "tasks or listeners");
         }
-        for child in own.children {
+        for child in declared.children {
             misplaced(model.child_name(child).site(), "children");
         }
         for child in tree.children(state) {
@@ -55,17 +55,17 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
 
 pub fn parallel_states_have_regions(model: &Model, found: &mut Diagnostics) {
     for state in model.tree.states() {
-        let (own, name) = (&model[state], model.name(state));
+        let (declared, name) = (&model[state], model.name(state));
         if !model.tree.is_parallel(state) {
             continue;
         }
-        if model.tree.is_leaf(state) && !own.is_damaged {
+        if model.tree.is_leaf(state) && !declared.is_damaged {
             error!(
                 found,
                 name.site(),
                 "`{name}` is parallel but has no regions; add a `state` for each"
             );
-        } else if let Some(initial) = &own.initial {
+        } else if let Some(initial) = &declared.initial {
             error!(
                 found,
                 initial.site, "`{name}` is parallel and enters every region; remove its `initial`"

@@ -40,8 +40,11 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     }
     for _ in 0..MOST_TRIES {
         let is_active = |state: NodeId| {
-            for own in tree.outward(state) {
-                if own != MACHINE && !tree.is_region(own) && !own.is_among(&chosen) {
+            for other_state in tree.outward(state) {
+                if other_state != MACHINE
+                    && !tree.is_region(other_state)
+                    && !other_state.is_among(&chosen)
+                {
                     return false;
                 }
             }

@@ -27,21 +27,30 @@ pub fn types(root: &State, model: &Model, names: &Names<'_>) -> TokenStream {
     let (outcome, states) = (&names.outcome, states_inside(root));
     let ids = states.iter().map(|state| &state.name);
     let targets = states.iter().map(|State { name, body, .. }| {
-        let (fields, types) =
-            (body.fields.iter().map(|own| &own.name), body.fields.iter().map(|own| &own.ty));
+        let (fields, types) = (
+            body.fields.iter().map(|field| &field.name),
+            body.fields.iter().map(|field| &field.ty),
+        );
         if body.fields.is_empty() { quote!(#name) } else { quote!(#name { #(#fields: #types,)* }) }
     });
     let field_names = states.iter().map(|state| {
         let (name, fields) =
-            (fields_of(&state.name), state.body.fields.iter().map(|own| &own.name));
+            (fields_of(&state.name), state.body.fields.iter().map(|field| &field.name));
         quote!(enum #name { #(#fields,)* })
     });
     let mut declared = HashSet::new();
-    let timers =
-        model.named_timers.iter().map(|own| &own.name).filter(|own| declared.insert(&own.text));
-    let outputs = model.outputs.iter().map(|own| &own.name);
-    let finals =
-        root.body.children.iter().filter(|own| own.kind == Kind::Final).map(|own| &own.name);
+    let timers = model
+        .named_timers
+        .iter()
+        .map(|named_timer| &named_timer.name)
+        .filter(|name| declared.insert(&name.text));
+    let outputs = model.outputs.iter().map(|variant| &variant.name);
+    let finals = root
+        .body
+        .children
+        .iter()
+        .filter(|state| state.kind == Kind::Final)
+        .map(|state| &state.name);
     // A parent completes the last two as fields. It can't through the path of an associated type.
     quote! {
         use #outcome as __Outcome;
@@ -67,8 +76,9 @@ pub fn prelude(headers: &Headers, model: &Model, names: &Names<'_>) -> TokenStre
             }
         },
     );
-    let context = headers.context.as_ref().map(|own| {
-        let (name, mutable, ty) = (&own.name, when(own.mutable, || quote!(mut)), &own.ty);
+    let context = headers.context.as_ref().map(|context| {
+        let (name, mutable, ty) =
+            (&context.name, when(context.mutable, || quote!(mut)), &context.ty);
         quote!(let #name: &#mutable (#ty);)
     });
     let macros = [

@@ -40,9 +40,9 @@ impl View<'_> {
     }
 
     pub(super) fn link_code(&mut self, code: &Code) {
-        for own in &code.facts.uses {
-            for &place in &own.places {
-                self.link_variable(&own.name, place);
+        for used in &code.facts.uses {
+            for &place in &used.places {
+                self.link_variable(&used.name, place);
             }
         }
         for call in &code.facts.is_in {
@@ -64,7 +64,7 @@ impl View<'_> {
 
     fn link(&self, &Link { state, ref name, is_field }: &Link) -> TokenStream {
         let (Names { id, machine, parts, .. }, tree) = (self.names, &self.model.tree);
-        let (own, around, form) =
+        let (state_names, around, form) =
             (&self.names[state], &self.names[tree.parent(state)].children, self.layout[state].form);
         if !is_field {
             let is_state = !tree.is_history(state);
@@ -75,7 +75,7 @@ impl View<'_> {
         } else if state == MACHINE {
             quote!(__any::<#machine>().#name; __any::<#parts>().#name;)
         } else {
-            let (variant, region) = (&own.variant, &own.region);
+            let (variant, region) = (&state_names.variant, &state_names.region);
             let path =
                 if form == Form::Struct { quote!(#region) } else { quote!(#around::#variant) };
             quote!(let (__Target::#variant { #name: _, .. }, #path { #name: _, .. });)

@@ -146,8 +146,9 @@ impl<'v> View<'v> {
         }
         if let Some(trace) = &headers.trace {
             let (core, step, block) = (&self.names.core, &trace.step, stream(&trace.block.tokens));
-            let fields = root.body.fields.iter().filter(|own| own.child.is_none());
-            let (names, types): (Vec<_>, Vec<_>) = fields.map(|own| (&own.name, &own.ty)).unzip();
+            let fields = root.body.fields.iter().filter(|field| field.child.is_none());
+            let (names, types): (Vec<_>, Vec<_>) =
+                fields.map(|field| (&field.name, &field.ty)).unzip();
             self.link_code(&trace.block);
             code.extend(quote!(#(let #names: &(#types);)* let #step: #core::Step; #block;));
         }
@@ -175,11 +176,13 @@ impl<'v> View<'v> {
                 (update.dt.iter(), self.code_seeing(Access::Mutable, Some(&update.block)));
             code.extend(quote!({ #(let #dt: ::core::time::Duration;)* #block }));
         }
-        code.extend(body.invariants.iter().map(|own| self.code_seeing(Access::Shared, Some(own))));
+        code.extend(
+            body.invariants.iter().map(|code| self.code_seeing(Access::Shared, Some(code))),
+        );
         code.extend(body.pause.as_ref().map(|pause| self.condition(&pause.condition)));
-        code.extend(body.defers.iter().map(|own| self.defer(own)));
-        code.extend(body.activities.iter().map(|own| self.activity(own)));
-        code.extend(body.transitions.iter().map(|own| self.transition(own)));
+        code.extend(body.defers.iter().map(|defer| self.defer(defer)));
+        code.extend(body.activities.iter().map(|activity| self.activity(activity)));
+        code.extend(body.transitions.iter().map(|transition| self.transition(transition)));
         for child in &body.children {
             code.extend(self.state(self.model.node(&child.name.text).unwrap_or(MACHINE), child));
         }

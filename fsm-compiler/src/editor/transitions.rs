@@ -21,7 +21,8 @@ struct Matching {
 
 impl<'v> View<'v> {
     pub(super) fn transition(&mut self, transition: &'v Transition) -> TokenStream {
-        let finals = transition.pattern.as_ref().and_then(|own| self.model.named_finals(own));
+        let finals =
+            transition.pattern.as_ref().and_then(|pattern| self.model.named_finals(pattern));
         self.finals = finals.map_or(&[], Token::children);
         for item in token::list(self.finals) {
             self.link_token(item.first());
@@ -45,9 +46,12 @@ impl<'v> View<'v> {
         };
         let run = transition.run.iter();
         let guard = self.guard(transition.guard.as_ref().map(|guard| &guard.code));
-        let attempt =
-            transition.try_block.as_ref().map(|own| self.code(own, own.statements())).into_iter();
-        let choice = transition.choice.as_ref().map(|own| self.code(own, &own.tokens));
+        let attempt = transition
+            .try_block
+            .as_ref()
+            .map(|code| self.code(code, code.statements()))
+            .into_iter();
+        let choice = transition.choice.as_ref().map(|code| self.code(code, &code.tokens));
         let branches: TokenStream =
             transition.branches.iter().map(|branch| self.branch(branch)).collect();
         self.finals = &[];
@@ -101,7 +105,7 @@ impl<'v> View<'v> {
         let pattern = if self.model.has_foreign_events() {
             pattern.to_token_stream()
         } else {
-            variants(pattern, events, |own| leading_name(own).is_some())
+            variants(pattern, events, |tokens| leading_name(tokens).is_some())
         };
         Matching { before: quote!(), value: quote!(__any::<#event>()), pattern }
     }
@@ -114,15 +118,15 @@ impl<'v> View<'v> {
     }
 
     fn child_done(&self, transition: &Transition, pattern: &Pattern) -> Matching {
-        let own = transition
+        let named_child = transition
             .child
             .as_ref()
             .and_then(|name| self.model.child(self.path[self.path.len() - 1].0, &name.text))
             .map(|id| &self.model[id]);
         let or_unit = |ty: Option<&Type>| ty.map_or_else(|| quote!(()), Type::to_token_stream);
         let (ty, key_type) = (
-            or_unit(own.map(|own| &own.ty)),
-            or_unit(own.and_then(|own| Some(&own.key.as_ref()?.ty))),
+            or_unit(named_child.map(|child| &child.ty)),
+            or_unit(named_child.and_then(|child| Some(&child.key.as_ref()?.ty))),
         );
         let (child, names) = (&self.names.child, offer_names(&ty, &quote!(1), pattern));
         let key = if pattern.key.is_empty() { quote!(_) } else { stream(&pattern.key) };
@@ -149,7 +153,7 @@ impl<'v> View<'v> {
         let target = branch
             .target
             .as_ref()
-            .map(|own| TokenStream::from_iter([self.target(own), self.lend_for(own)]));
+            .map(|target| TokenStream::from_iter([self.target(target), self.lend_for(target)]));
         let action = branch.action.as_ref().map(|action| self.statement(action));
         let values = branch.target.as_ref().map(|target| self.values(target));
         quote!(#pattern #guard => { #target #action #values })
@@ -196,8 +200,8 @@ fn offer_names(child: &dyn ToTokens, part: &TokenStream, pattern: &Pattern) -> T
     let names = pattern
         .alternatives()
         .into_iter()
-        .filter(|own| looks_like_a_variant(own))
-        .map(|own| &own[0]);
+        .filter(|tokens| looks_like_a_variant(tokens))
+        .map(|tokens| &tokens[0]);
     quote!(#((<#child>::__NAMES.#part).#names;)*)
 }
 

@@ -112,7 +112,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
 fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
     let block = f.model[state].exit;
     let asks_timers =
-        block.is_some_and(|own| f.model[own].code.has_call(rust::Verb::changes_a_timer));
+        block.is_some_and(|snippet| f.model[snippet].code.has_call(rust::Verb::changes_a_timer));
     let histories = f.uses.histories.iter().filter(|&&history| f.tree.parent(history) == state);
     let before = TokenStream::from_iter([
         histories.map(|&history| remember_active(f, history)).collect(),

@@ -14,17 +14,17 @@ use quote::{quote, quote_spanned};
 /// Statements whose value is the activity's future, as one that gives an event. All of it is placed
 /// on the user's expression, which is to blame for what it borrows and gives.
 pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
-    let (own, events) = (&f.model[activity], &f.names.events);
-    let Placed { span, rt, .. } = f.names.placed(f.model[own.future].code.site().start);
-    let path = stream(&own.path);
-    let event = match own.event.map(|event| f.model.variant(event)) {
-        _ if own.path.is_empty() => quote_spanned!(span=> output),
+    let (declared, events) = (&f.model[activity], &f.names.events);
+    let Placed { span, rt, .. } = f.names.placed(f.model[declared.future].code.site().start);
+    let path = stream(&declared.path);
+    let event = match declared.event.map(|event| f.model.variant(event)) {
+        _ if declared.path.is_empty() => quote_spanned!(span=> output),
         None => {
-            let Placed { span, rt, .. } = f.names.placed(token::site(&own.path).start);
+            let Placed { span, rt, .. } = f.names.placed(token::site(&declared.path).start);
             quote_spanned!(span=> #rt::WrapOutput::wrap(#path, output))
         }
         Some(variant) => {
-            let prefix = events.prefix(&own.path);
+            let prefix = events.prefix(&declared.path);
             match (variant.shape, variant.fields.len()) {
                 (Shape::Unit, _) => quote_spanned!(span=> let () = output; #prefix #path),
                 (_, 0) => quote_spanned!(span=> let () = output; #prefix #path()),
@@ -32,8 +32,11 @@ pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
             }
         }
     };
-    let (attrs, future, ty) =
-        (own.attrs.without("doc"), code::expression(f, own.future), events.with_lifetime("static"));
+    let (attrs, future, ty) = (
+        declared.attrs.without("doc"),
+        code::expression(f, declared.future),
+        events.with_lifetime("static"),
+    );
     quote_spanned! {span=>
         #attrs let future = #future;
         #rt::wrap(future, |output| -> #ty { #event })
@@ -50,8 +53,8 @@ pub fn borrow(f: &Body<'_>, activity: ActivityId) -> TokenStream {
 /// A chart means the same with no runner, so this function has its code checked. It is never called.
 pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
     let f = Body::new(cx).awaiting_if(false).with_time(Time::BetweenCalls);
-    let own = &cx.model[activity];
-    let guard = own.guard.as_ref().map(|guard| {
+    let declared = &cx.model[activity];
+    let guard = declared.guard.as_ref().map(|guard| {
         let (borrow, test) =
             (borrows::for_code(&f, guard.test, Mode::Shared), code::expression(&f, guard.test));
         quote!({ #borrow let _: bool = #test; })
@@ -98,7 +101,7 @@ fn cancel_tasks(f: &Body<'_>, state: NodeId, method: &TokenStream) -> TokenStrea
             quote!(#report #activities.#method(#index);)
         }
     };
-    f.model[state].activities.filter(|&own| !f.model[own].listens).map(cancel).collect()
+    f.model[state].activities.filter(|&activity| !f.model[activity].listens).map(cancel).collect()
 }
 
 /// Ends the tasks of all states, for a poisoned machine, which has run no `exit`.

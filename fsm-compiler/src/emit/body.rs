@@ -125,21 +125,21 @@ impl<'a> Body<'a> {
     }
 
     fn add(&self, other: Needs) {
-        let own = self.needs();
+        let needs = self.needs();
         self.needs.set(Needs {
-            machine: own.machine || other.machine,
-            context: own.context || other.context,
-            context_for_sure: own.context_for_sure || other.context_for_sure,
-            watch: own.watch || other.watch,
-            paused: own.paused || other.paused,
-            timers: own.timers || other.timers,
-            recorder: own.recorder || other.recorder,
-            emitted: own.emitted || other.emitted,
-            requests: own.requests || other.requests,
-            queue: own.queue || other.queue,
-            errors: own.errors || other.errors,
-            sink: own.sink || other.sink,
-            awaits: own.awaits || other.awaits,
+            machine: needs.machine || other.machine,
+            context: needs.context || other.context,
+            context_for_sure: needs.context_for_sure || other.context_for_sure,
+            watch: needs.watch || other.watch,
+            paused: needs.paused || other.paused,
+            timers: needs.timers || other.timers,
+            recorder: needs.recorder || other.recorder,
+            emitted: needs.emitted || other.emitted,
+            requests: needs.requests || other.requests,
+            queue: needs.queue || other.queue,
+            errors: needs.errors || other.errors,
+            sink: needs.sink || other.sink,
+            awaits: needs.awaits || other.awaits,
         });
     }
 
@@ -226,10 +226,10 @@ impl<'a> Body<'a> {
 
     /// Notes what a piece of the user's code needs, apart from the chart's own macros in it.
     pub fn runs(&self, code: &Code) {
-        let named = self.model.context.as_ref().and_then(|own| code.use_of(&own.name.text));
+        let named = self.model.context.as_ref().and_then(|context| code.use_of(&context.name.text));
         self.add(Needs {
             context: named.is_some(),
-            context_for_sure: named.is_some_and(|own| own.is_sure),
+            context_for_sure: named.is_some_and(|used| used.is_sure),
             awaits: self.may_await && code.may_await(),
             ..Needs::default()
         });
@@ -360,7 +360,7 @@ impl<'a> Body<'a> {
             .context
             .as_ref()
             .filter(|_| needs.context)
-            .map(|own| (own.name.to_token_stream(), context_type(self)));
+            .map(|context| (context.name.to_token_stream(), context_type(self)));
         let (timers, room) = (number(self.model.named_timers.len()), number(self.chart.queue));
         let queue = ident(if self.uses.children { "Growing" } else { "Raised" });
         let (flags, slots, errors) =
@@ -407,7 +407,7 @@ impl<'a> Body<'a> {
         let needs = self.needs();
         let context =
             self.model.context.iter().filter(|_| needs.context && !needs.context_for_sure);
-        let name = context.map(|own| &own.name);
+        let name = context.map(|context| &context.name);
         quote!(#(let _ = &#name;)*)
     }
 

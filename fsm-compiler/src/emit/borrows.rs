@@ -68,9 +68,9 @@ pub fn check_dereference(f: &Body<'_>, borrow: &Borrow) -> Option<TokenStream> {
 /// Gives the final states' fields among these the names that `on done(…)` has for them.
 pub fn unpack(f: &Body<'_>, borrows: &[Borrow]) -> TokenStream {
     let unpack_one = |borrow: &Borrow| {
-        let own = &f.model[borrow.unpack?];
-        let (pattern, local) = (&own.pattern, f.names.local(borrow.part));
-        let statement = if own.is_shorthand {
+        let unpack = &f.model[borrow.unpack?];
+        let (pattern, local) = (&unpack.pattern, f.names.local(borrow.part));
+        let statement = if unpack.is_shorthand {
             quote!(let #pattern = #local;)
         } else {
             let impossible = limits::impossible(f);

@@ -20,8 +20,9 @@ pub fn constant(cx: &Emitter<'_>) -> TokenStream {
     let transitions = if cx.plan.is_whole() { chart.transitions } else { &[] };
     let (states, events) = (slice(chart.states, state), chart.events);
     let state_count = number(chart.states.len() - 1);
-    let branch_count = number(transitions.iter().map(|own| own.branches.all().len()).sum());
-    let transitions = slice(transitions, |own| transition(chart, own));
+    let branch_count =
+        number(transitions.iter().map(|transition| transition.branches.all().len()).sum());
+    let transitions = slice(transitions, |item| transition(chart, item));
     let (queue, deferred) = (number(chart.queue), number(chart.deferred));
     let options = [
         when(chart.events_overlap, || quote!(.of_patterns())),
@@ -107,8 +108,8 @@ fn invariant(Invariant { state, text }: &Invariant<'_>) -> TokenStream {
     quote!(Invariant { state: #state, text: #text })
 }
 
-fn pause(own: &Pause<'_>) -> TokenStream {
-    let (state, text, logic) = (node(&own.state), own.text, slice(own.logic, logic));
+fn pause(data: &Pause<'_>) -> TokenStream {
+    let (state, text, logic) = (node(&data.state), data.text, slice(data.logic, logic));
     quote!(Pause { state: #state, text: #text, logic: #logic })
 }
 
@@ -120,17 +121,17 @@ fn related(related: &Related) -> TokenStream {
     quote!(Related::#variant(#one, #other))
 }
 
-fn guarded_defer(own: &GuardedDefer<'_>) -> TokenStream {
-    let GuardedDefer { guard, may_fail, .. } = own;
+fn guarded_defer(data: &GuardedDefer<'_>) -> TokenStream {
+    let GuardedDefer { guard, may_fail, .. } = data;
     let (state, events, logic) =
-        (node(&own.state), slice(own.events, event), slice(own.logic, logic));
+        (node(&data.state), slice(data.events, event), slice(data.logic, logic));
     quote!(GuardedDefer { state: #state, events: #events, guard: #guard, logic: #logic, may_fail: #may_fail })
 }
 
-fn child(own: &Child<'_>) -> TokenStream {
-    let Child { name, is_unlimited, .. } = own;
+fn child(data: &Child<'_>) -> TokenStream {
+    let Child { name, is_unlimited, .. } = data;
     let (state, raises, key, lending) =
-        (node(&own.state), slice(own.raises, raise), optional(own.key), lending(own.lending));
+        (node(&data.state), slice(data.raises, raise), optional(data.key), lending(data.lending));
     quote! {
         Child { state: #state, name: #name, raises: #raises, key: #key, is_unlimited: #is_unlimited, lending: #lending }
     }
@@ -150,9 +151,9 @@ fn named_timer(NamedTimer { name, transition, is_optional }: &NamedTimer<'_>) ->
     quote!(NamedTimer { name: #name, transition: TransitionId(#transition), is_optional: #is_optional })
 }
 
-fn activity(own: &Activity<'_>) -> TokenStream {
-    let Activity { listens, future, borrows_context, .. } = own;
-    let (state, event, guard) = (node(&own.state), optional(own.event), optional(own.guard));
+fn activity(data: &Activity<'_>) -> TokenStream {
+    let Activity { listens, future, borrows_context, .. } = data;
+    let (state, event, guard) = (node(&data.state), optional(data.event), optional(data.guard));
     quote! {
         Activity {
             state: #state, listens: #listens, event: #event, future: #future, guard: #guard,
@@ -189,18 +190,18 @@ fn state(state: &State<'_>) -> TokenStream {
     ])
 }
 
-fn transition(chart: &Chart<'_>, own: &Transition<'_>) -> TokenStream {
-    let Transition { text, guard_may_fail, choice_may_fail, .. } = own;
-    let plain = if let [only @ Branch { arm: None, .. }] = own.branches.all() {
+fn transition(chart: &Chart<'_>, data: &Transition<'_>) -> TokenStream {
+    let Transition { text, guard_may_fail, choice_may_fail, .. } = data;
+    let plain = if let [only @ Branch { arm: None, .. }] = data.branches.all() {
         plain_target(only)
     } else {
         None
     };
-    let (source, target) = (index(own.source.0), index(plain.unwrap_or(MACHINE).0));
+    let (source, target) = (index(data.source.0), index(plain.unwrap_or(MACHINE).0));
     let new = |trigger| quote!(Transition::new(#source, Trigger::#trigger, #target));
-    let (start, needs_text) = match own.trigger {
+    let (start, needs_text) = match data.trigger {
         Trigger::Event => {
-            let (events, naming) = (own.events.all(), naming(own));
+            let (events, naming) = (data.events.all(), naming(data));
             let first = index(events.first().map_or(0, |named| named.event.0));
             let is_only_a_name =
                 matches!(events, [only] if chart.events[only.event.index()] == *text);
@@ -209,27 +210,27 @@ fn transition(chart: &Chart<'_>, own: &Transition<'_>) -> TokenStream {
         Trigger::After => (quote!(Transition::after(#source, #text, #target)), false),
         Trigger::Always => (new(quote!(Always)), false),
         Trigger::Update => (new(quote!(Update)), false),
-        Trigger::Done => (new(quote!(Done)), !own.finals.is_empty()),
+        Trigger::Done => (new(quote!(Done)), !data.finals.is_empty()),
         Trigger::ChildDone => (new(quote!(ChildDone)), true),
         Trigger::Error => (new(quote!(Error)), !text.is_empty()),
     };
-    let (child, guard) = (own.child.iter().map(|child| index(child.0)), own.guard.iter());
-    let attempt = own.attempt.iter().map(|raises| slice(raises, raise));
+    let (child, guard) = (data.child.iter().map(|child| index(child.0)), data.guard.iter());
+    let attempt = data.attempt.iter().map(|raises| slice(raises, raise));
     TokenStream::from_iter([
         start,
         when(needs_text, || quote!(.written(#text))),
-        when(own.repeats, || quote!(.repeating())),
+        when(data.repeats, || quote!(.repeating())),
         quote!(#(.with_child(#child))*),
-        setter(quote!(ending_in), own.finals, node),
-        when(own.accepts == Accepts::Some, || quote!(.accepting_some())),
+        setter(quote!(ending_in), data.finals, node),
+        when(data.accepts == Accepts::Some, || quote!(.accepting_some())),
         quote!(#(.guarded(#guard))*),
-        setter(quote!(decided_by), own.logic, logic),
+        setter(quote!(decided_by), data.logic, logic),
         quote!(#(.trying(#attempt))*),
         when(
             *guard_may_fail || *choice_may_fail,
             || quote!(.failing(#guard_may_fail, #choice_may_fail)),
         ),
-        when(plain.is_none(), || setter(quote!(branching), own.branches.all(), branch)),
+        when(plain.is_none(), || setter(quote!(branching), data.branches.all(), branch)),
     ])
 }
 

@@ -41,8 +41,9 @@ pub fn note_left(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
 /// Branches are numbered through the whole chart.
 pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     when(cx.model.options.check, || {
-        let earlier =
-            cx.model.transitions[..branch.transition.index()].iter().map(|own| own.branches.len());
+        let earlier = cx.model.transitions[..branch.transition.index()]
+            .iter()
+            .map(|transition| transition.branches.len());
         let (rt, index) = (&cx.names.rt, number(earlier.sum::<usize>() + branch.number));
         quote!(#rt::took(Self::CHART, #index);)
     })
@@ -81,7 +82,9 @@ pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
 pub fn takes_given_results(cx: &Emitter<'_>) -> bool {
     let in_events = cx.model.generics.params.iter().zip(cx.model.event_params());
     let mut kinds = in_events.filter(|&(_, is_used)| is_used).map(|(param, _)| param.kind);
-    cx.model.options.check && cx.uses.activities > 0 && kinds.all(|own| own != ParamKind::Lifetime)
+    cx.model.options.check
+        && cx.uses.activities > 0
+        && kinds.all(|param_kind| param_kind != ParamKind::Lifetime)
 }
 
 /// Takes the event that the model checker has for this child, if it has one. With no runner, nothing

@@ -146,16 +146,18 @@ fn fallible_block(
 
 /// Keeps a generic function that this code gives the context to from taking it away for good.
 pub fn reborrow_context(f: &Body<'_>, code: &Code) -> TokenStream {
-    let context = f.model.context.iter().filter(|own| own.mutable).map(|own| &own.name);
-    let name = context.filter(|name| code.use_of(&name.text).is_some_and(|own| own.is_passed));
+    let context =
+        f.model.context.iter().filter(|context| context.mutable).map(|context| &context.name);
+    let name = context.filter(|name| code.use_of(&name.text).is_some_and(|used| used.is_passed));
     quote!(#(let #name = &mut *#name;)*)
 }
 
 /// Counts as a use of the fields that only an unknown macro in this code may use.
 pub fn touch_unsure(f: &Body<'_>, snippet: SnippetId) -> TokenStream {
-    let own = &f.model[snippet];
-    let names = own.fields.iter().map(|&field| &f.model[field].name);
-    let unsure = names.filter(|name| own.code.use_of(&name.text).is_some_and(|own| !own.is_sure));
+    let declared = &f.model[snippet];
+    let names = declared.fields.iter().map(|&field| &f.model[field].name);
+    let unsure =
+        names.filter(|name| declared.code.use_of(&name.text).is_some_and(|used| !used.is_sure));
     quote!(#(let _ = &#unsure;)*)
 }
 
@@ -226,7 +228,7 @@ fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) ->
                 if verb == Verb::Restart { quote!(restart) } else { quote!(cancel) },
             );
             let timers = f.model.called_timers(arguments.children());
-            match &Vec::from_iter(timers.iter().map(|own| number(own.index())))[..] {
+            match &Vec::from_iter(timers.iter().map(|timer| number(timer.index())))[..] {
                 [only] => quote!(#requests.#method(#only)),
                 all => quote!({ #(#requests.#method(#all);)* }),
             }

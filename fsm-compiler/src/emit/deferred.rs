@@ -82,8 +82,8 @@ pub fn take_ahead(f: &Body<'_>) -> TokenStream {
 pub fn guarded_patterns(cx: &Emitter<'_>) -> Vec<TokenStream> {
     cx.model
         .deferrals()
-        .filter(|own| own.guard.is_some())
-        .map(|own| patterns::deferred(cx, own))
+        .filter(|deferral| deferral.guard.is_some())
+        .map(|deferral| patterns::deferred(cx, deferral))
         .collect()
 }
 
@@ -120,8 +120,8 @@ fn detached(f: &Body<'_>) -> TokenStream {
 pub fn detach_function(cx: &Emitter<'_>) -> Function {
     let (Names { events, event, .. }, name) = (&cx.names, ident("__detach"));
     let variants = cx.model.deferrable_events().map(|event| cx.model.variant(event));
-    let variants =
-        variants.map(|own| events.with_payload(own, &payload_variables(own.fields.len())));
+    let variants = variants
+        .map(|variant| events.with_payload(variant, &payload_variables(variant.fields.len())));
     let (lifetimes, detached) = (events.lifetimes(), events.with_lifetime("__any"));
     let impossible = limits::impossible(cx);
     let definition = quote! {

@@ -7,7 +7,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 pub fn diagnostics(found: &[Diagnostic]) -> TokenStream {
     let item = |diagnostic: &Diagnostic| match diagnostic.warning {
-        Some(own) => warning(own, diagnostic),
+        Some(details) => warning(details, diagnostic),
         None if diagnostic.words.is_empty() => error(diagnostic.site, &diagnostic.message),
         None => conditional_error(diagnostic),
     };

@@ -24,9 +24,9 @@ pub fn of_machine(cx: &Emitter<'_>) -> TokenStream {
     let own = attrs.forwarded.iter().filter(|attr| attr.is("doc"));
     let fallback =
         when(!attrs.has("doc"), || doc(&format!("The `{}` state machine.", cx.names.label)));
-    let rows = transitions
-        .iter()
-        .flat_map(|own| own.branches.iter().map(|branch| row(cx.model, own, branch)));
+    let rows = transitions.iter().flat_map(|transition| {
+        transition.branches.iter().map(|branch| row(cx.model, transition, branch))
+    });
     let mut rows: Vec<_> = rows.collect();
     if transitions.len() > MOST_SEPARATE_ROWS {
         rows = vec![rows.join("\n")];
@@ -50,7 +50,7 @@ fn row(model: &Model, transition: &Transition, branch: &Branch) -> String {
     let trigger = format!("{}{}", transition.words(), transition.text);
     let trigger = cell(trigger.strip_prefix("on ").unwrap_or(&trigger));
     let (guard, arm) = (
-        transition.guard.as_ref().map(|own| &own.text),
+        transition.guard.as_ref().map(|guard| &guard.text),
         branch.pattern.as_ref().map(|_| &branch.text),
     );
     let conditions: Vec<_> = guard.into_iter().chain(arm).map(|text| cell(text)).collect();

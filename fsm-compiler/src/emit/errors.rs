@@ -92,7 +92,7 @@ pub fn note_move(f: &Body<'_>, planned: &Move<'_>) -> TokenStream {
 pub fn note_replaced(f: &Body<'_>, states: NodeIds, within: NodeId) -> TokenStream {
     when(f.uses.catches, || {
         let [first, last] =
-            [states.start, states.end - 1].map(|own| f.names.id_of(NodeId::at(own)));
+            [states.start, states.end - 1].map(|index| f.names.id_of(NodeId::at(index)));
         let (errors, within, owe) = (f.errors(), state_or_machine(f, within), owe(f, states));
         quote!(#errors.replace(#first..=#last, #within); #owe)
     })

@@ -151,7 +151,7 @@ pub fn set_constant(cx: &Emitter<'_>, scan: Scan) -> Function {
 
 /// One `match` for all patterns would be warned of those that inner states hide.
 fn if_matches(pattern: &Pattern, attrs: Option<&Attrs>, statements: TokenStream) -> TokenStream {
-    let allowed = attrs.iter().flat_map(|own| &own.forwarded).filter(|attr| attr.is("allow"));
+    let allowed = attrs.iter().flat_map(|attrs| &attrs.forwarded).filter(|attr| attr.is("allow"));
     let alternatives = pattern.alternatives().into_iter().map(stream);
     quote!(match byte { #(#allowed)* #(#alternatives)|* => { #statements continue; } _ => {} })
 }
@@ -161,7 +161,8 @@ fn by_shifts(f: &Body<'_>) -> TokenStream {
     let table = callee(f, Helper::ShiftTable).name;
     let numbers = Vec::from_iter((0..columns.len()).map(number));
     // With no fields, a leaf's pattern is its value too.
-    let leaves = Vec::from_iter(columns.iter().map(|own| patterns::stored(f, Reach::to(own.leaf))));
+    let leaves =
+        Vec::from_iter(columns.iter().map(|column| patterns::stored(f, Reach::to(column.leaf))));
     let impossible = limits::impossible(f);
     let others = when(f.layout.is_leaf_id(), || quote!(_ => #impossible));
     let (step, taken) = (f.bare_call(HANDLE, [quote!(byte)]), f.ok(quote!(taken)));
@@ -180,13 +181,13 @@ fn by_shifts(f: &Body<'_>) -> TokenStream {
 
 pub fn table_constant(cx: &Emitter<'_>) -> Function {
     let (rt, columns, name) = (&cx.names.rt, &cx.plan.feeding.shifts, ident("__SHIFTS"));
-    let with_moves = columns.iter().enumerate().filter(|(_, own)| !own.moves.is_empty());
+    let with_moves = columns.iter().enumerate().filter(|(_, column)| !column.moves.is_empty());
     let loops = with_moves.map(|(from, column)| {
         let from = number(from);
         let tests = column.moves.iter().filter_map(|&(id, to)| {
-            let (own, to) = (&cx.model[id], number(to));
+            let (transition, to) = (&cx.model[id], number(to));
             let insert = quote!(table.insert(#from, byte, #to););
-            Some(if_matches(own.pattern.as_ref()?, Some(&own.attrs), insert))
+            Some(if_matches(transition.pattern.as_ref()?, Some(&transition.attrs), insert))
         });
         quote!(while let #SOME(byte) = table.next_byte(#from) { #(#tests)* })
     });

@@ -66,7 +66,7 @@ pub fn parameters(generics: &Generics, set: &[bool], lifetimes: Vec<TokenStream>
 pub fn bounds(generics: &Generics, set: &[bool]) -> TokenStream {
     let applying = generics.bounds.iter().filter(|bound| generics.applies(bound, set));
     let (bounded, bound): (Vec<_>, Vec<_>) =
-        applying.map(|own| (stream(&own.bounded), stream(&own.bound))).unzip();
+        applying.map(|bound| (stream(&bound.bounded), stream(&bound.bound))).unzip();
     when(!bounded.is_empty(), || quote!(where #(#bounded: #bound,)*))
 }
 

@@ -63,10 +63,9 @@ fn const_new(cx: &Emitter<'_>) -> TokenStream {
 /// `new` as a call of a twin, to which a parent can give its watch.
 fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenStream {
     let (run, ty) = (&f.names.run, context_type(f));
-    let context =
-        f.model.context.as_ref().map(|own| {
-            if f.needs().context { own.name.ident.clone() } else { own.name.unlinted() }
-        });
+    let context = f.model.context.as_ref().map(|context| {
+        if f.needs().context { context.name.ident.clone() } else { context.name.unlinted() }
+    });
     let method = method.taking(context.iter().map(|name| quote!(#name: #ty)));
     let twin = Method { doc: None, prefix: TokenStream::new(), name: "__new", ..method.clone() };
     let twin = twin.taking([quote!(watch: #run::Watch<'_>)]).taking(sink_param(f)).signature(f);
@@ -87,8 +86,9 @@ fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenS
 /// If anything fails, the states that were entered are left again.
 fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
     let default = |field: FieldId| {
-        let (own, value) = (&f.model[field], values::default(f, field, f.model[field].default?));
-        let (name, ty) = (&own.name, &own.ty);
+        let (declared, value) =
+            (&f.model[field], values::default(f, field, f.model[field].default?));
+        let (name, ty) = (&declared.name, &declared.ty);
         Some(quote!(let #name: #ty = #value;))
     };
     let (defaults, state): (TokenStream, _) = f.before_machine(|| {

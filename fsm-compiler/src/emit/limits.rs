@@ -25,15 +25,15 @@ pub fn counts_steps(cx: &Emitter<'_>) -> bool {
 /// The arguments for a check for poison: the machine's name, and what can poison it.
 pub fn poison_arguments(cx: &Emitter<'_>) -> TokenStream {
     let derives_default =
-        cx.model[MACHINE].attrs.derives().iter().any(|own| own.std_name == "Default");
+        cx.model[MACHINE].attrs.derives().iter().any(|derive| derive.std_name == "Default");
     let Names { rt, label, .. } = &cx.names;
     let cause = if cx.model.is_async || derives_default { quote!(Anything) } else { quote!(Panic) };
     quote!(#label, #rt::PoisonedBy::#cause)
 }
 
 fn is_raised(cx: &Emitter<'_>, event: EventId) -> bool {
-    cx.model.snippets.iter().flat_map(|own| &own.raises).any(|raise| match raise.what {
-        Raised::Event(own) => own == event,
+    cx.model.snippets.iter().flat_map(|snippet| &snippet.raises).any(|raise| match raise.what {
+        Raised::Event(other_event) => other_event == event,
         what => matches!(what, Raised::AnyEvent),
     })
 }
@@ -52,11 +52,14 @@ pub fn no_room_to_defer(cx: &Emitter<'_>) -> TokenStream {
 pub fn no_room_in_child(cx: &Emitter<'_>) -> TokenStream {
     let (Names { rt, label, .. }, model) = (&cx.names, cx.model);
     let is_deferred = |event| {
-        model.states.iter().any(|own| own.defers.contains(&event))
+        model.states.iter().any(|state| state.defers.contains(&event))
             || model.has_foreign_events() && cx.uses.defers
     };
-    let mut forwarded =
-        model.transitions.iter().filter(|own| own.forwards()).flat_map(|own| &own.events);
+    let mut forwarded = model
+        .transitions
+        .iter()
+        .filter(|transition| transition.forwards())
+        .flat_map(|transition| &transition.events);
     if forwarded.any(|named| is_raised(cx, named.event) || is_deferred(named.event)) {
         cx.on_machine_name(quote!(#rt::no_room_in_child(#label)))
     } else {

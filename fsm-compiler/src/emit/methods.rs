@@ -240,9 +240,9 @@ pub fn update_function(cx: &Emitter<'_>) -> Function {
 }
 
 fn update_block(f: &Body<'_>, state: NodeId) -> Option<Visit> {
-    let (own, block) = (&f.model[state], f.model[state].update?);
+    let (declared, block) = (&f.model[state], f.model[state].update?);
     let report = trace::report_with(f, trace::Step::Update(state), &f.model[block].fields);
-    let (dt, code) = (own.dt.iter(), code::block(f, block, Some(Block::Update), false));
+    let (dt, code) = (declared.dt.iter(), code::block(f, block, Some(Block::Update), false));
     let borrows = Borrows::of_code(f.model, [block], Mode::Mutable);
     Some(Visit::Borrowing(borrows, quote!(#report #(let #dt = dt;)* #code)))
 }

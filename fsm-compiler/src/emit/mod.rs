@@ -162,7 +162,7 @@ impl<'a> Emitter<'a> {
         let message = "`serde` needs the feature of that name; add `features = [\"serde\"]` to the \
                        `fsm-core` dependency";
         let (core, setting) = (&self.names.core, self.model[MACHINE].attrs.setting("serde"));
-        let error = setting.map(|own| diagnostics::error(own.name.site(), message));
+        let error = setting.map(|setting| diagnostics::error(setting.name.site(), message));
         #[cfg(feature = "serde")]
         let impls = snapshot::impls(self);
         #[cfg(not(feature = "serde"))]
@@ -174,8 +174,10 @@ impl<'a> Emitter<'a> {
         let message =
             "`durable` needs the feature of that name; depend on `fsm-durable`, which turns it on";
         let setting = self.model[MACHINE].attrs.setting("durable").filter(|_| self.plan.is_whole());
-        let (core, error) =
-            (&self.names.core, setting.map(|own| diagnostics::error(own.name.site(), message)));
+        let (core, error) = (
+            &self.names.core,
+            setting.map(|setting| diagnostics::error(setting.name.site(), message)),
+        );
         error.map(|error| quote!(#core::__with_durable! { { #error } })).unwrap_or_default()
     }
 
@@ -184,7 +186,7 @@ impl<'a> Emitter<'a> {
                        `features` of the `fsm-core` dependency";
         let setting = self.model[MACHINE].attrs.setting("run");
         let setting = setting.filter(|_| self.plan.is_whole() && !self.features.run);
-        setting.map(|own| diagnostics::error(own.name.site(), message)).unwrap_or_default()
+        setting.map(|setting| diagnostics::error(setting.name.site(), message)).unwrap_or_default()
     }
 }
 

@@ -132,7 +132,7 @@ impl<'a> Names<'a> {
         let locals = model
             .fields
             .iter()
-            .map(|own| format!("{}_{}", states[own.state.index()].snake, own.name));
+            .map(|field| format!("{}_{}", states[field.state.index()].snake, field.name));
         let locals = locals.map(|wanted| variable(&wanted)).collect();
 
         let mut stems = Namespace::default();
@@ -298,5 +298,5 @@ fn has_deprecated(model: &Model) -> bool {
     });
     let of_states = model.states.iter().map(|state| &state.attrs).chain([&model.state_attrs]);
     let of_fields = model.fields.iter().map(|field| &field.attrs);
-    of_enums.chain(of_events).chain(of_states).chain(of_fields).any(|own| own.has("deprecated"))
+    of_enums.chain(of_events).chain(of_states).chain(of_fields).any(|attrs| attrs.has("deprecated"))
 }

@@ -46,8 +46,8 @@ impl<'l> Reach<'l> {
 
 /// The path of a state's variant, or of a region's struct.
 pub fn constructor(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
-    let (own, around) = (&cx.names[state], &cx.names[cx.tree.parent(state)].children);
-    let (region, variant) = (&own.region, &own.variant);
+    let (state_names, around) = (&cx.names[state], &cx.names[cx.tree.parent(state)].children);
+    let (region, variant) = (&state_names.region, &state_names.variant);
     if cx.layout[state].form == Form::Struct { quote!(#region) } else { quote!(#around::#variant) }
 }
 
@@ -115,7 +115,7 @@ pub fn stored(cx: &Emitter<'_>, reach: Reach<'_>) -> TokenStream {
     if !cx.layout.is_leaf_id() {
         return child(cx, MACHINE, reach);
     }
-    let leaves = cx.tree.span(reach.goal).filter(|&own| cx.tree.is_leaf(own));
+    let leaves = cx.tree.span(reach.goal).filter(|&state| cx.tree.is_leaf(state));
     let ids = leaves.map(|leaf| cx.names.id_of(leaf));
     quote!(#(#ids)|*)
 }
@@ -123,7 +123,7 @@ pub fn stored(cx: &Emitter<'_>, reach: Reach<'_>) -> TokenStream {
 /// Matches what the arms for these states don't. If only the ids that are never stored are left, it
 /// names them, because `_` would cost a range check before the jump.
 pub fn others(cx: &Emitter<'_>, arms: impl Iterator<Item = NodeId>) -> TokenStream {
-    let leaves_in = |state| cx.tree.span(state).filter(|&own| cx.tree.is_leaf(own)).count();
+    let leaves_in = |state| cx.tree.span(state).filter(|&state| cx.tree.is_leaf(state)).count();
     if !cx.layout.is_leaf_id() || arms.map(leaves_in).sum::<usize>() < leaves_in(MACHINE) {
         return quote!(_);
     }
@@ -137,7 +137,7 @@ pub fn is_in_any(cx: &Emitter<'_>, place: &TokenStream, states: &[NodeId]) -> To
     let patterns = states.iter().map(|&state| stored(cx, Reach::to(state)));
     // Clippy asks for alternatives that share a prefix to be nested, even in a macro's output.
     let share_no_prefix =
-        cx.layout.is_leaf_id() || states.iter().all(|&own| cx.tree.parent(own) == MACHINE);
+        cx.layout.is_leaf_id() || states.iter().all(|&state| cx.tree.parent(state) == MACHINE);
     match states.len() {
         0 => quote!(false),
         count if count == 1 || share_no_prefix => quote!(::core::matches!(#place, #(#patterns)|*)),
@@ -183,7 +183,10 @@ pub fn event(cx: &Emitter<'_>, pattern: &Pattern) -> TokenStream {
         // `forward` may name a variant without its payload.
         let lacks_payload = cx.uses.forwards
             && alternative.len() == 1
-            && cx.model.leading_event(alternative).is_some_and(|own| own.shape != Shape::Unit);
+            && cx
+                .model
+                .leading_event(alternative)
+                .is_some_and(|variant| variant.shape != Shape::Unit);
         let payload = when(lacks_payload, || quote!({ .. }));
         quote!(#prefix #written #payload)
     })

@@ -40,7 +40,7 @@ fn holds(f: &Body<'_>, condition: &Condition) -> TokenStream {
     };
     match condition {
         Condition::State(name) => {
-            f.model.node(&name.text).map(|own| f.is_in(own)).unwrap_or_default()
+            f.model.node(&name.text).map(|state| f.is_in(state)).unwrap_or_default()
         }
         Condition::Not(inner) => TokenStream::from_iter([quote!(!), operand(inner)]),
         Condition::All(parts) => joined(parts.iter().map(operand), &quote!(&&)),
@@ -71,7 +71,8 @@ pub fn flags(f: &Body<'_>) -> TokenStream {
 pub fn flags_function(cx: &Emitter<'_>) -> Function {
     let (f, slots) = (Body::new(cx), &cx.plan.slots);
     let mark = |state: NodeId| {
-        let children = Vec::from_iter(cx.tree.span(state).flat_map(|own| cx.model[own].children));
+        let children =
+            Vec::from_iter(cx.tree.span(state).flat_map(|state| cx.model[state].children));
         let of_children = children.first().map(|&first| slots.of_child(first));
         let runs =
             [slots.span(state)].into_iter().chain(of_children.map(|at| at..at + children.len()));
@@ -145,7 +146,9 @@ pub fn is_awaited(f: &Body<'_>) -> Option<TokenStream> {
         let pattern = patterns::any_event(f, &events);
         Some(quote!(::core::matches!(event, #pattern) && #is_paused))
     };
-    let tests =
-        joined(f.tree.states().filter(|&own| model.may_pause(own)).filter_map(awaits), &quote!(||));
+    let tests = joined(
+        f.tree.states().filter(|&state| model.may_pause(state)).filter_map(awaits),
+        &quote!(||),
+    );
     (!tests.is_empty()).then_some(tests)
 }

@@ -51,8 +51,10 @@ pub fn items(cx: &Emitter<'_>, found: &[Diagnostic]) -> TokenStream {
 fn aliases<'a>(cx: &'a Emitter<'_>, every_param: &'a [bool]) -> Vec<Alias<'a>> {
     let (names, doubts) = (&cx.names, &cx.model.doubts);
     let plain = |name: &Ident, params| Alias { name: name.clone(), params, lifetimes: Vec::new() };
-    let of_messages =
-        |own: &Messages<'a>| Alias { lifetimes: own.lifetimes(), ..plain(&own.name, own.params) };
+    let of_messages = |messages: &Messages<'a>| Alias {
+        lifetimes: messages.lifetimes(),
+        ..plain(&messages.name, messages.params)
+    };
     let mut aliases = vec![
         plain(&names[MACHINE].variant, every_param),
         plain(&names.id, &[]),
@@ -62,11 +64,17 @@ fn aliases<'a>(cx: &'a Emitter<'_>, every_param: &'a [bool]) -> Vec<Alias<'a>> {
     let declares_outputs = matches!(names.outputs.ty, EventType::Declared { .. });
     aliases.extend((declares_outputs && doubts.types).then(|| of_messages(&names.outputs)));
     for state in cx.tree.states() {
-        let (own, has_wrapper) =
+        let (state_layout, has_wrapper) =
             (&cx.layout[state], cx.model.options.typestate && state != MACHINE);
-        aliases.extend(own.has_enum.then(|| plain(&names[state].children, &own.inner_params)));
-        aliases
-            .extend((own.form == Form::Struct).then(|| plain(&names[state].region, &own.params)));
+        aliases.extend(
+            state_layout
+                .has_enum
+                .then(|| plain(&names[state].children, &state_layout.inner_params)),
+        );
+        aliases.extend(
+            (state_layout.form == Form::Struct)
+                .then(|| plain(&names[state].region, &state_layout.params)),
+        );
         aliases
             .extend(has_wrapper.then(|| plain(&typestate::wrapper_name(cx, state), every_param)));
     }

@@ -36,7 +36,8 @@ fn method(cx: &Emitter<'_>, all: &[Readable<'_>]) -> TokenStream {
     let own_docs = first.attrs.forwarded.iter().filter(|attr| attr.is("doc"));
     let docs = if first.attrs.has("doc") { quote!(#(#own_docs)*) } else { quote!(#[doc = #doc]) };
     let body = unless_stub(cx, || {
-        let (check, reads) = (f.check_poison(), all.iter().map(|own| read(&f, own, first)));
+        let (check, reads) =
+            (f.check_poison(), all.iter().map(|readable| read(&f, readable, first)));
         let otherwise = when(first.state != MACHINE, || quote!(#NONE));
         quote!(#check #(#reads)* #otherwise)
     });
@@ -55,26 +56,26 @@ fn single_child<'m>(cx: &Emitter<'m>, field: FieldId) -> Option<&'m Type> {
 }
 
 /// Returns the value if its state is active.
-fn read(f: &Body<'_>, own: &Readable<'_>, first: &Readable<'_>) -> TokenStream {
-    let field = match own.subject {
+fn read(f: &Body<'_>, readable: &Readable<'_>, first: &Readable<'_>) -> TokenStream {
+    let field = match readable.subject {
         Subject::Field(field) => field,
         Subject::Timer(timer) => {
             let slot = number(f.plan.slots.timer(f.model[timer].transition).slot);
             let timers = f.timers();
             let left = quote!(#timers.time_left(#slot));
-            return if own.state == MACHINE {
+            return if readable.state == MACHINE {
                 left
             } else {
-                f.if_in(own.state, quote!(return #left;))
+                f.if_in(readable.state, quote!(return #left;))
             };
         }
     };
     let borrows = Borrows::of_parts([Part::Field(field)], Mode::Shared);
     let (pattern, state) = (patterns::child(f, MACHINE, Reach::lending(&borrows)), f.state());
-    let (name, ty) = (own.name, shown_type(f, field));
+    let (name, ty) = (readable.name, shown_type(f, field));
     let mut value =
         if single_child(f, field).is_some() { quote!(#name.get()) } else { quote!(#SOME(#name)) };
-    if let (Subject::Field(first), false) = (first.subject, std::ptr::eq(own, first)) {
+    if let (Subject::Field(first), false) = (first.subject, std::ptr::eq(readable, first)) {
         let Placed { span, rt, .. } = f.names.placed(ty.site().start);
         let first = shown_type(f, first);
         value = quote_spanned!(span=> <#ty as #rt::SharesReader<#first>>::same(#value));

@@ -20,7 +20,7 @@ pub fn missing_feature(cx: &Emitter<'_>) -> TokenStream {
                    `fsm-core` dependency";
     let setting = cx.model[MACHINE].attrs.setting("tracing").filter(|_| cx.plan.is_whole());
     let (core, error) =
-        (&cx.names.core, setting.map(|own| diagnostics::error(own.name.site(), message)));
+        (&cx.names.core, setting.map(|setting| diagnostics::error(setting.name.site(), message)));
     error.map(|error| quote!(#core::__with_tracing! { { #error } })).unwrap_or_default()
 }
 

@@ -46,7 +46,7 @@ pub fn around_step(f: &Body<'_>, step: impl FnOnce() -> TokenStream) -> TokenStr
     if f.uses.defers {
         let (outcome, deferred, keep) = (&f.names.outcome, f.deferred(), deferred::keep(f));
         let [full, kept] = [quote!(#outcome::Full(event)), quote!(#outcome::Deferred)]
-            .map(|own| f.succeeded(HANDLE, own));
+            .map(|outcome| f.succeeded(HANDLE, outcome));
         let is_ours = deferred::and_no_child_was_full(f);
         step = quote! {
             match #step {

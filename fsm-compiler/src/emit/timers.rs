@@ -57,7 +57,8 @@ pub fn duration_function(cx: &Emitter<'_>, transition: TransitionId) -> Function
     let delay = cx.model[transition].delay.expect("a timer has a duration");
     let (borrow, value) = (borrows::for_code(&f, delay, Mode::Shared), code::tail(&f, delay));
     let Placed { span, rt, .. } = cx.names.placed(cx.model[delay].code.site().start);
-    let is_optional = cx.model.timer_name(transition).is_some_and(|own| cx.model[own].is_optional);
+    let is_optional =
+        cx.model.timer_name(transition).is_some_and(|timer| cx.model[timer].is_optional);
     let (output, value) = if is_optional {
         (quote!(#OPTION<#DURATION>), quote_spanned!(span=> #rt::Delay::or_none(#value)))
     } else {
@@ -111,7 +112,8 @@ pub fn left(f: &Body<'_>, arguments: &[Token]) -> TokenStream {
 
 /// Serves what `restart!` and `cancel!` have asked for in the step that is over.
 pub fn serve_requests(f: &Body<'_>) -> TokenStream {
-    let raises = || f.model.snippets.iter().flat_map(|snippet| &snippet.raises).map(|own| own.what);
+    let raises =
+        || f.model.snippets.iter().flat_map(|snippet| &snippet.raises).map(|raise| raise.what);
     let serve = |named: NamedTimerId| {
         let timer = f.plan.slots.timer(f.model[named].transition);
         let if_asked = |take: TokenStream, step: trace::Step<'_>, work: TokenStream| {
@@ -120,8 +122,10 @@ pub fn serve_requests(f: &Body<'_>) -> TokenStream {
             let work = f.if_in(timer.state, quote!(#report #work));
             quote!(if #requests.#take(#index) { #work })
         };
-        let may_restart = raises().any(|what| matches!(what, Raised::Restart(own) if own == named));
-        let may_cancel = raises().any(|what| matches!(what, Raised::Cancel(own) if own == named));
+        let may_restart = raises()
+            .any(|what| matches!(what, Raised::Restart(other_timer) if other_timer == named));
+        let may_cancel = raises()
+            .any(|what| matches!(what, Raised::Cancel(other_timer) if other_timer == named));
         let slots = timer.slot..timer.slot + 1;
         [
             when(may_restart, || {
@@ -316,8 +320,13 @@ fn is_timer(f: &Body<'_>, timer: Timer) -> TokenStream {
 pub fn text_method(cx: &Emitter<'_>) -> TokenStream {
     let f = Body::new(cx);
     let name = |&timer: &Timer| {
-        let (own, test) = (&cx.model[timer.transition], is_timer(&f, timer));
-        let text = format!("`{}{}` in `{}`", own.words(), own.text, cx.model.name(timer.state));
+        let (transition, test) = (&cx.model[timer.transition], is_timer(&f, timer));
+        let text = format!(
+            "`{}{}` in `{}`",
+            transition.words(),
+            transition.text,
+            cx.model.name(timer.state)
+        );
         quote!(if #test { return #text; })
     };
     let names: TokenStream =

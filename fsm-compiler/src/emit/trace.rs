@@ -259,9 +259,9 @@ fn value(f: &Body<'_>, step: Step<'_>) -> TokenStream {
             quote!(#core::Step::Transition { source: #source, target: #target, #trigger })
         }
         Step::Rejected(transition) => {
-            let own = &model[transition];
-            let guard = model.refusal_text(own);
-            let (source, trigger) = (name(own.source), trigger(f, transition));
+            let declared = &model[transition];
+            let guard = model.refusal_text(declared);
+            let (source, trigger) = (name(declared.source), trigger(f, transition));
             quote!(#core::Step::Rejected { source: #source, guard: #guard, #trigger })
         }
     }

@@ -129,9 +129,10 @@ fn status(cx: &Emitter<'_>) -> TokenStream {
 fn is_idle(cx: &Emitter<'_>) -> TokenStream {
     let Names { child, deferred, pending_done, .. } = &cx.names;
     let is_busy = |&state: &NodeId| {
-        let own = &cx.model[state];
+        let declared = &cx.model[state];
         cx.plan.is_whole()
-            && (own.update.is_some() || own.transitions.iter().any(|id| cx.model[id].is_polled()))
+            && (declared.update.is_some()
+                || declared.transitions.iter().any(|id| cx.model[id].is_polled()))
     };
     let no_state_is_busy = match &Vec::from_iter(cx.tree.states().filter(is_busy))[..] {
         [] => None,
@@ -184,7 +185,8 @@ fn update(cx: &Emitter<'_>, Context { ty: context, lifetimes }: &Context) -> Tok
     let update = header(driving_trait(cx, "Update"));
     let (call, reset) =
         (forward(cx, quote!(update), quote!(self, dt)), forward(cx, quote!(reset), quote!(self)));
-    let can_share = !cx.model.is_async && cx.model.context.as_ref().is_none_or(|own| !own.mutable);
+    let can_share =
+        !cx.model.is_async && cx.model.context.as_ref().is_none_or(|context| !context.mutable);
     let shared = when(can_share, || {
         let header = header(quote!(#core::UpdateShared));
         quote! {

@@ -22,8 +22,8 @@ pub struct PrivateField<'a> {
 }
 
 pub fn machine_struct(cx: &Emitter<'_>) -> TokenStream {
-    let (Names { allow, vis, state, id, where_clause, .. }, own) = (&cx.names, &cx.model[MACHINE]);
-    let (docs, attrs, name) = (docs::of_machine(cx), own.attrs.without("doc"), &own.name);
+    let (Names { allow, vis, state, id, where_clause, .. }, root) = (&cx.names, &cx.model[MACHINE]);
+    let (docs, attrs, name) = (docs::of_machine(cx), root.attrs.without("doc"), &root.name);
     let generics = generics::with_defaults(&cx.model.generics);
     let stored = match cx.layout.storage {
         Storage::Enums => quote!(#state),
@@ -31,7 +31,8 @@ pub fn machine_struct(cx: &Emitter<'_>) -> TokenStream {
         Storage::Option => quote!(::core::option::Option<#state>),
     };
     let stored = derives::holding(cx, stored, derives::field_types(cx, cx.tree.below(MACHINE)));
-    let fields = own.fields.map(|own| field(cx, own, &stream(&cx.model[own].vis)));
+    let fields =
+        root.fields.map(|other_field| field(cx, other_field, &stream(&cx.model[other_field].vis)));
     let private =
         private_fields(cx, &[]).into_iter().map(|PrivateField { name, ty, .. }| quote!(#name: #ty));
     quote! {
@@ -136,10 +137,10 @@ fn children_enum(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let (derives, attrs, style) =
         (derives::of_states(cx), cx.model.state_attrs.without("derive"), any_style(cx));
     let variants = cx.tree.children(state).map(|child| {
-        let own = &cx.model[child];
-        let attrs = documented(cx, &own.attrs, &format!("The `{}` state.", own.name));
+        let state = &cx.model[child];
+        let attrs = documented(cx, &state.attrs, &format!("The `{}` state.", state.name));
         let (name, members) =
-            (declared_name(cx, &own.name), members(cx, child, &TokenStream::new()));
+            (declared_name(cx, &state.name), members(cx, child, &TokenStream::new()));
         if members.is_empty() { quote!(#attrs #name) } else { quote!(#attrs #name { #members }) }
     });
     quote!(#doc #derives #attrs #style #vis enum #name #header { #(#variants,)* })
@@ -155,12 +156,12 @@ fn region_struct(cx: &Emitter<'_>, region: NodeId) -> TokenStream {
 
 /// A state's fields, and the generated ones that hold what is inside it.
 fn members(cx: &Emitter<'_>, state: NodeId, vis: &TokenStream) -> TokenStream {
-    let fields = cx.model[state].fields.map(|own| field(cx, own, vis));
+    let fields = cx.model[state].fields.map(|other_field| field(cx, other_field, vis));
     let inner = cx.layout[state].inner_parts.iter().map(|&part| {
         let (attrs, name, held) = if let Part::Region(region) = part {
-            let (own, name) = (&cx.model[region], &cx.names[region].member);
+            let (state, name) = (&cx.model[region], &cx.names[region].member);
             (
-                documented(cx, &own.attrs, &format!("The `{}` region.", own.name)),
+                documented(cx, &state.attrs, &format!("The `{}` region.", state.name)),
                 quote!(#name),
                 cx.tree.span(region),
             )
@@ -174,11 +175,12 @@ fn members(cx: &Emitter<'_>, state: NodeId, vis: &TokenStream) -> TokenStream {
 }
 
 fn field(cx: &Emitter<'_>, field: FieldId, vis: &TokenStream) -> TokenStream {
-    let (own, ty) = (&cx.model[field], &cx.model[field].ty);
-    let attrs = documented(cx, &own.attrs, &format!("The `{}` field.", own.name));
+    let (declared, ty) = (&cx.model[field], &cx.model[field].ty);
+    let attrs = documented(cx, &declared.attrs, &format!("The `{}` field.", declared.name));
     // Defaults read a field before it is stored, which the `dead_code` lint wouldn't count.
     let is_read_early = cx.layout.read_while_entering.contains(&field);
-    let name = if is_read_early { declared_name(cx, &own.name) } else { own.name.ident.clone() };
+    let name =
+        if is_read_early { declared_name(cx, &declared.name) } else { declared.name.ident.clone() };
     quote!(#attrs #vis #name: #ty)
 }
 
@@ -205,9 +207,10 @@ pub fn parts_struct(cx: &Emitter<'_>) -> TokenStream {
     let (header, state_doc) =
         (header(cx, &cx.layout[MACHINE].params), doc_if_public(cx, "The active state."));
     let fields = cx.model[MACHINE].fields.map(|field| {
-        let own = &cx.model[field];
-        let doc = doc_if_public(cx, &format!("The machine's `{}` field.", own.name));
-        let (vis, name, ty) = (stream(&own.vis), declared_name(cx, &own.name), &own.ty);
+        let declared = &cx.model[field];
+        let doc = doc_if_public(cx, &format!("The machine's `{}` field.", declared.name));
+        let (vis, name, ty) =
+            (stream(&declared.vis), declared_name(cx, &declared.name), &declared.ty);
         quote!(#doc #vis #name: #ty)
     });
     quote!(#doc #vis struct #parts_struct #header { #state_doc pub state: #state, #(#fields,)* })
@@ -232,7 +235,7 @@ fn message_enum<'v>(
     let (vis, name, parameters) = (&cx.names.vis, &messages.name, messages.parameters());
     let (bounds, variants) = (
         generics::bounds(&cx.model.generics, messages.params),
-        variants.map(|own| variant(cx, own, noun)),
+        variants.map(|declared| variant(cx, declared, noun)),
     );
     quote!(#attrs #vis enum #name #parameters #bounds { #(#variants,)* })
 }

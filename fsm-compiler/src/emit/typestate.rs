@@ -27,9 +27,12 @@ pub fn wrappers(cx: &Emitter<'_>) -> TokenStream {
         let names = cx
             .model
             .event_variants()
-            .map(|own| public_ident(&taken.take(&snake_case(&own.name.text))));
+            .map(|variant| public_ident(&taken.take(&snake_case(&variant.name.text))));
         let names: Vec<_> = names.collect();
-        typestate::wrappers(cx.model, cx.plan).iter().map(|own| wrapper(cx, own, &names)).collect()
+        typestate::wrappers(cx.model, cx.plan)
+            .iter()
+            .map(|planned| wrapper(cx, planned, &names))
+            .collect()
     })
 }
 
@@ -49,7 +52,8 @@ fn wrapper(
         generics::with_defaults(&cx.model.generics),
         generics::declared(&cx.model.generics, &[], &[]),
     );
-    let methods = methods.iter().map(|own| method(cx, own, &method_names[own.event.index()]));
+    let methods =
+        methods.iter().map(|planned| method(cx, planned, &method_names[planned.event.index()]));
     quote! {
         #doc #derives
         #[must_use = "this holds the machine"]

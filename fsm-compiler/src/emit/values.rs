@@ -113,10 +113,10 @@ fn hoist(f: &Body<'_>, planned: &Move<'_>) -> TokenStream {
     for child in &planned.entered.children {
         child.walk(&mut |entered| is_needed |= is_read_while_entering(f, entered.state));
     }
-    let hoisted = planned.target.values().filter(|_| is_needed).filter_map(|own| {
-        let (field, value) = (own.field?, code::expression(f, own.code));
+    let hoisted = planned.target.values().filter(|_| is_needed).filter_map(|given| {
+        let (field, value) = (given.field?, code::expression(f, given.code));
         let (rt, ty) = (&f.names.rt, &f.model[field].ty);
-        let value = match (must_confine(own.code), f.model.is_async) {
+        let value = match (must_confine(given.code), f.model.is_async) {
             (false, _) => value,
             (true, false) => quote!(#rt::confined::<#ty>(|| #value)),
             (true, true) => {
@@ -238,8 +238,8 @@ pub fn restore_function(cx: &Emitter<'_>, history: NodeId) -> Function {
         quote!(if #any_region { #regions } else { #fallback })
     };
     let reads = Reads::of_history(cx.model, history);
-    let memories = reads.histories.iter().map(|&own| {
-        let (name, ty) = (&cx.names[own].holder, types::history_type(cx, own));
+    let memories = reads.histories.iter().map(|&state| {
+        let (name, ty) = (&cx.names[state].holder, types::history_type(cx, state));
         quote!(#name: &#ty)
     });
     let params = memories.chain(reads.fields.iter().map(|&field| field_param(cx, field)));
@@ -310,10 +310,10 @@ impl<'a> Builder<'a> {
     /// The values that the transition's target gives to this state, in written order.
     fn given(self, entered: &Entered<'_>) -> Vec<Member> {
         let entry = entered.entry.filter(|_| entered.way.owner.is_none() && !self.is_hoisted);
-        let member = |own: &Value| {
-            let is_shorthand = matches!(&self.f.model[own.code].code.tokens[..], [only] if own.name.is(only.word()));
-            let label = (!is_shorthand).then(|| own.name.to_token_stream());
-            Member { label, value: code::expression(self.f, own.code) }
+        let member = |given: &Value| {
+            let is_shorthand = matches!(&self.f.model[given.code].code.tokens[..], [only] if given.name.is(only.word()));
+            let label = (!is_shorthand).then(|| given.name.to_token_stream());
+            Member { label, value: code::expression(self.f, given.code) }
         };
         entry.into_iter().flat_map(|entry| &entry.values).map(member).collect()
     }
@@ -347,8 +347,8 @@ impl<'a> Builder<'a> {
 
     fn restore(self, history: NodeId) -> TokenStream {
         let (f, reads) = (self.f, Reads::of_history(self.f.model, history));
-        let memories = reads.histories.iter().map(|&own| {
-            let (rt, holder) = (&f.names.rt, &f.names[own].holder);
+        let memories = reads.histories.iter().map(|&state| {
+            let (rt, holder) = (&f.names.rt, &f.names[state].holder);
             match self.memory {
                 Memory::InMachine => {
                     let field = f.field(holder);
@@ -364,9 +364,12 @@ impl<'a> Builder<'a> {
     /// References to these fields, of which those of new states are still variables.
     fn lent(self, fields: &[FieldId]) -> Vec<TokenStream> {
         let lend = |&field: &FieldId| {
-            let (own, local) = (&self.f.model[field], self.f.names.field_local(field));
-            let variable =
-                if self.f.tree.holds(own.state, self.within) { &own.name.ident } else { local };
+            let (declared, local) = (&self.f.model[field], self.f.names.field_local(field));
+            let variable = if self.f.tree.holds(declared.state, self.within) {
+                &declared.name.ident
+            } else {
+                local
+            };
             quote!(&#variable)
         };
         fields.iter().map(lend).collect()

@@ -41,13 +41,15 @@ impl Binder<'_> {
 
     fn op(&mut self, op: &mut Op<'_>) {
         match op {
-            Op::MatchChild(own) => self.child_match(own),
+            Op::MatchChild(child_match) => self.child_match(child_match),
             Op::Borrow(borrows) => self.borrow(borrows),
             Op::Forward(id, borrows) => {
                 self.is_usable &= !self.model.may_be_paused(&self.model[*id]);
                 self.borrow(borrows);
             }
-            Op::MatchEvent(attempts) => attempts.iter_mut().for_each(|own| self.attempt(own)),
+            Op::MatchEvent(attempts) => {
+                attempts.iter_mut().for_each(|attempt| self.attempt(attempt))
+            }
             Op::Attempt(attempt) => self.attempt(attempt),
             _ => {
                 self.is_usable &= leaves_the_state_alone(op);
@@ -59,7 +61,7 @@ impl Binder<'_> {
     fn attempt(&mut self, attempt: &mut Attempt<'_>) {
         let model = self.model;
         let asks_is_in =
-            attempt.guard.is_some_and(|own| !model[own.test].code.facts.is_in.is_empty());
+            attempt.guard.is_some_and(|guard| !model[guard.test].code.facts.is_in.is_empty());
         let may_be_passed_over = matches!(attempt.head, Head::Transition(id) if !model.passed_over_in(&model[id]).is_empty());
         self.is_usable &= !asks_is_in && !may_be_passed_over && attempt.unless_paused.is_none();
         self.borrow(&mut attempt.borrows);
@@ -69,7 +71,7 @@ impl Binder<'_> {
     /// The state whose arm binds what `state` holds. A region has no arm of its own.
     fn arm_of(&self, state: NodeId) -> NodeId {
         let tree = &self.model.tree;
-        tree.outward(state).find(|&own| !tree.is_region(own)).unwrap_or(MACHINE)
+        tree.outward(state).find(|&state| !tree.is_region(state)).unwrap_or(MACHINE)
     }
 
     fn borrow(&mut self, borrows: &mut Borrows) {
@@ -92,11 +94,11 @@ impl Binder<'_> {
         }
     }
 
-    fn child_match(&mut self, own: &mut ChildMatch<'_>) {
-        own.is_bound = self.is_usable && self.chain.last() == Some(&self.arm_of(own.of));
-        let outer_chain = if own.is_bound { Vec::new() } else { take(&mut self.chain) };
-        let (mut child_mode, mut stays_usable) = (self.weakest, own.is_bound);
-        for arm in &mut own.arms {
+    fn child_match(&mut self, matched: &mut ChildMatch<'_>) {
+        matched.is_bound = self.is_usable && self.chain.last() == Some(&self.arm_of(matched.of));
+        let outer_chain = if matched.is_bound { Vec::new() } else { take(&mut self.chain) };
+        let (mut child_mode, mut stays_usable) = (self.weakest, matched.is_bound);
+        for arm in &mut matched.arms {
             let first = self.wanted.len();
             self.chain.push(arm.state);
             self.is_usable = true;
@@ -104,7 +106,7 @@ impl Binder<'_> {
             self.chain.pop();
             stays_usable &= self.is_usable;
             for (part, mode) in self.wanted.split_off(first) {
-                if own.is_bound && !self.model.tree.holds(arm.state, part.owner(self.model)) {
+                if matched.is_bound && !self.model.tree.holds(arm.state, part.owner(self.model)) {
                     self.wanted.push((part, mode));
                     continue;
                 }
@@ -117,8 +119,8 @@ impl Binder<'_> {
                 reborrow_shared(&mut arm.body, &arm.borrows);
             }
         }
-        if own.is_bound {
-            self.wanted.push((Part::Child(own.of), child_mode));
+        if matched.is_bound {
+            self.wanted.push((Part::Child(matched.of), child_mode));
         } else {
             self.chain = outer_chain;
         }
@@ -132,11 +134,14 @@ fn reborrow_shared(ops: &mut Ops<'_>, lent: &Borrows) {
         let all_borrows = match op {
             Op::Borrow(borrows) => vec![borrows],
             Op::Attempt(attempt) => vec![&mut attempt.borrows],
-            Op::MatchEvent(attempts) => attempts.iter_mut().map(|own| &mut own.borrows).collect(),
+            Op::MatchEvent(attempts) => {
+                attempts.iter_mut().map(|attempt| &mut attempt.borrows).collect()
+            }
             _ => Vec::new(),
         };
         for borrow in all_borrows.into_iter().flat_map(|borrows| &mut borrows.0) {
-            let differs = lent.iter().any(|own| own.part == borrow.part && own.mode != borrow.mode);
+            let differs =
+                lent.iter().any(|other| other.part == borrow.part && other.mode != borrow.mode);
             if differs && borrow.source == Source::Arm {
                 borrow.source = Source::ArmReborrowed;
             }

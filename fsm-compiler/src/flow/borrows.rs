@@ -70,11 +70,11 @@ impl Borrows {
     ) -> Self {
         for snippet in code.into_iter().map(|id| &model[id]) {
             for &field in &snippet.fields {
-                if let Some(own) = snippet.code.use_of(&model[field].name.text) {
-                    let mode = if own.is_only_a_key { Mode::Shared } else { mode };
+                if let Some(used) = snippet.code.use_of(&model[field].name.text) {
+                    let mode = if used.is_only_a_key { Mode::Shared } else { mode };
                     let borrow = self.add(Part::Field(field), mode);
-                    borrow.is_passed |= own.is_passed;
-                    let dereferenced = own.dereferenced.filter(|_| !has_attribute(&snippet.code));
+                    borrow.is_passed |= used.is_passed;
+                    let dereferenced = used.dereferenced.filter(|_| !has_attribute(&snippet.code));
                     borrow.dereferenced = borrow.dereferenced.or(dereferenced);
                 }
             }

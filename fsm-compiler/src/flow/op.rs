@@ -200,8 +200,12 @@ impl<'m> Op<'m> {
             | Op::TakeState(_, body) => {
                 vec![body]
             }
-            Op::MatchChild(own) => own.arms.iter_mut().map(|arm| &mut arm.body).collect(),
-            Op::MatchEvent(attempts) => attempts.iter_mut().map(|own| &mut own.body).collect(),
+            Op::MatchChild(child_match) => {
+                child_match.arms.iter_mut().map(|arm| &mut arm.body).collect()
+            }
+            Op::MatchEvent(attempts) => {
+                attempts.iter_mut().map(|attempt| &mut attempt.body).collect()
+            }
             Op::Attempt(attempt) => vec![&mut attempt.body],
             Op::MatchDone(arms) | Op::Search(arms) => {
                 arms.iter_mut().map(|arm| &mut arm.1).collect()

@@ -21,7 +21,7 @@ impl<'m> StepBuilder<'m> {
             self.search()
         };
         let events: Vec<_> =
-            model.all_events().filter(|&own| routes.is_event_searched(model, own)).collect();
+            model.all_events().filter(|&event| routes.is_event_searched(model, event)).collect();
         if self.occasion == Occasion::Event && events.len() < model.events.len() {
             vec![Op::If(Test::IsAnyEvent(events), ops)]
         } else {
@@ -84,7 +84,7 @@ impl<'m> StepBuilder<'m> {
             .flat_map(|scope| {
                 self.tree
                     .below(scope.within)
-                    .filter(move |&own| self.tree.is_left(own, scope.extent()))
+                    .filter(move |&state| self.tree.is_left(state, scope.extent()))
             })
             .collect();
         for state in may_change {
@@ -101,14 +101,14 @@ impl<'m> StepBuilder<'m> {
     /// A selected transition's own part of the step. One with a `try` or a `match` is taken alone,
     /// so it runs its exits and enters itself.
     pub(super) fn shared_work(self, id: TransitionId) -> Ops<'m> {
-        let (own, branch) = (&self.model[id], BranchId::first(id));
-        let work = if self.planned(branch).is_some() && !own.decides_late() {
+        let (transition, branch) = (&self.model[id], BranchId::first(id));
+        let work = if self.planned(branch).is_some() && !transition.decides_late() {
             self.change(branch)
         } else {
             self.take(id, Then::NoteLeft)
         };
-        let constants = own.pattern.iter().flat_map(|pattern| &pattern.constants);
-        let mut names = constants.chain(own.bindings().iter().map(|binding| &binding.name));
+        let constants = transition.pattern.iter().flat_map(|pattern| &pattern.constants);
+        let mut names = constants.chain(transition.bindings().iter().map(|binding| &binding.name));
         if names.any(|name| self.model.is_used_after_guard(id, name)) {
             vec![Op::BindAgain(id, work)]
         } else {

@@ -143,19 +143,20 @@ impl<'m> StepBuilder<'m> {
 
     /// An `on done(…)` is tried only if its final states are active and their fields match.
     fn try_done(self, id: TransitionId, is_last: bool) -> Ops<'m> {
-        let own = &self.model[id];
-        let unpacks = own.unpacks.filter(|&unpack| !self.model[unpack].is_shorthand);
-        let tests = unpacks.map(Test::Unpacks).chain(own.finals.iter().copied().map(Test::IsIn));
-        let attempt = self.try_alone(id, Pass::Plain, is_last || !own.finals.is_empty());
+        let transition = &self.model[id];
+        let unpacks = transition.unpacks.filter(|&unpack| !self.model[unpack].is_shorthand);
+        let tests =
+            unpacks.map(Test::Unpacks).chain(transition.finals.iter().copied().map(Test::IsIn));
+        let attempt = self.try_alone(id, Pass::Plain, is_last || !transition.finals.is_empty());
         tests.fold(attempt, |body, test| vec![Op::If(test, body)])
     }
 
     /// Tries a transition that has no pattern. One that is sure to be taken needs no `if`, provided
     /// that nothing follows it in its block.
     fn try_alone(self, id: TransitionId, pass: Pass, ends_block: bool) -> Ops<'m> {
-        let own = &self.model[id];
-        let is_sure = own.is_unconditional()
-            && self.model.passed_over_in(own).is_empty()
+        let transition = &self.model[id];
+        let is_sure = transition.is_unconditional()
+            && self.model.passed_over_in(transition).is_empty()
             && self.unless_paused(id).is_none();
         if ends_block && is_sure {
             self.accepted(id, pass)
@@ -172,8 +173,9 @@ impl<'m> StepBuilder<'m> {
 
     /// A paused timer doesn't come due, so its step needn't ask.
     fn unless_paused(self, id: TransitionId) -> Option<NodeId> {
-        let own = &self.model[id];
-        (self.occasion != Occasion::Timer && self.model.may_be_paused(own)).then_some(own.source)
+        let transition = &self.model[id];
+        (self.occasion != Occasion::Timer && self.model.may_be_paused(transition))
+            .then_some(transition.source)
     }
 
     fn arm(self, head: Head<'m>, guard: Option<&'m Guard>, body: Ops<'m>) -> Attempt<'m> {
@@ -192,7 +194,9 @@ impl<'m> StepBuilder<'m> {
 
     fn guarded_defers(self, state: NodeId, pass: Pass) -> Vec<Attempt<'m>> {
         let mut arms = Vec::new();
-        for deferral in self.model[state].deferrals.iter().filter(|own| own.guard.is_some()) {
+        for deferral in
+            self.model[state].deferrals.iter().filter(|deferral| deferral.guard.is_some())
+        {
             let events = self.deferred_in(state, &deferral.events, pass);
             if events.is_empty() {
                 continue;
@@ -212,8 +216,9 @@ impl<'m> StepBuilder<'m> {
         let heads = if events.is_empty() {
             Vec::new()
         } else if self.model.has_foreign_events() {
-            let plain = self.model[state].deferrals.iter().filter(|own| own.guard.is_none());
-            plain.map(|own| Head::Pattern(&own.pattern)).collect()
+            let plain =
+                self.model[state].deferrals.iter().filter(|deferral| deferral.guard.is_none());
+            plain.map(|deferral| Head::Pattern(&deferral.pattern)).collect()
         } else {
             vec![Head::Events(events)]
         };
@@ -236,8 +241,9 @@ impl<'m> StepBuilder<'m> {
         }
         for id in self.tree.outward(leaf).flat_map(|state| model[state].transitions) {
             let named = model[id].events.iter().map(|named| named.event);
-            let events: Vec<_> =
-                named.filter(|own| !taken.contains(own) && model[id].always_takes(*own)).collect();
+            let events: Vec<_> = named
+                .filter(|event| !taken.contains(event) && model[id].always_takes(*event))
+                .collect();
             taken.extend_from_slice(&events);
             let is_wanted = self.plan.routes.of(id) == Route::InEachLeaf && !events.is_empty();
             if let Some(planned) = self.planned(BranchId::first(id)).filter(|_| is_wanted) {

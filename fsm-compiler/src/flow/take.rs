@@ -23,20 +23,22 @@ impl<'m> StepBuilder<'m> {
 
     /// A whole transition, whose guard has said yes.
     pub(super) fn take(self, id: TransitionId, then: Then) -> Ops<'m> {
-        let own = &self.model[id];
-        let branches = (0..own.branches.len()).map(|number| BranchId { transition: id, number });
+        let declared = &self.model[id];
+        let branches =
+            (0..declared.branches.len()).map(|number| BranchId { transition: id, number });
         // What the transition still holds, such as a lock, is dropped before any `enter`.
-        let lets_go = (own.decides_late() || own.has_let_guard())
+        let lets_go = (declared.decides_late() || declared.has_let_guard())
             && branches.clone().any(|branch| !self.enters(branch).is_empty());
         let mut before = self.before_branches(id);
-        if own.choice.is_none() {
+        if declared.choice.is_none() {
             before.extend(self.up_to_enters(BranchId::first(id)));
             let mut ops = if lets_go { vec![Op::Scope(before)] } else { before };
             ops.extend(self.enters_and_reply(BranchId::first(id), then));
             return ops;
         }
-        let mut arms: Vec<_> = branches.clone().map(|own| self.up_to_enters(own)).collect();
-        let mut after: Vec<_> = branches.map(|own| self.enters_and_reply(own, then)).collect();
+        let mut arms: Vec<_> = branches.clone().map(|branch| self.up_to_enters(branch)).collect();
+        let mut after: Vec<_> =
+            branches.map(|branch| self.enters_and_reply(branch, then)).collect();
         if !lets_go {
             arms.iter_mut().zip(after.drain(..)).for_each(|(arm, after)| arm.extend(after));
         }
@@ -49,12 +51,12 @@ impl<'m> StepBuilder<'m> {
 
     /// All the code that runs before anything is left shares one borrow of the fields.
     fn before_branches(self, id: TransitionId) -> Ops<'m> {
-        let own = &self.model[id];
-        let code = own.code_before_leaving();
-        let mut ops = Vec::from_iter(own.has_let_guard().then_some(Op::UnpackGuard(id)));
+        let transition = &self.model[id];
+        let code = transition.code_before_leaving();
+        let mut ops = Vec::from_iter(transition.has_let_guard().then_some(Op::UnpackGuard(id)));
         ops.extend((!self.plan.feeding.scans(id).is_empty()).then_some(Op::TakeRun(id)));
         ops.extend(borrow(Borrows::of_code(self.model, code, Mode::Mutable)));
-        ops.extend(own.try_block.map(|_| Op::Try(id)));
+        ops.extend(transition.try_block.map(|_| Op::Try(id)));
         ops
     }
 
@@ -68,7 +70,8 @@ impl<'m> StepBuilder<'m> {
     }
 
     pub(super) fn enters(self, branch: BranchId) -> Ops<'m> {
-        self.planned(branch).map_or(Vec::new(), |own| self.run_all(&own.enters, branch.transition))
+        self.planned(branch)
+            .map_or(Vec::new(), |planned| self.run_all(&planned.enters, branch.transition))
     }
 
     fn enters_and_reply(self, branch: BranchId, then: Then) -> Ops<'m> {
@@ -116,7 +119,7 @@ impl<'m> StepBuilder<'m> {
             }
             Store::Rebuilt { kept } => {
                 let (own, in_states) =
-                    borrows.iter().partition(|own| own.part.owner(self.model) == MACHINE);
+                    borrows.iter().partition(|borrow| borrow.part.owner(self.model) == MACHINE);
                 let taken =
                     self.taken_out(in_states, planned).and_parts(kept.iter().copied(), Mode::Kept);
                 ops.push(Op::TakeState(
@@ -160,7 +163,10 @@ fn borrow<'m>(borrows: Borrows) -> Option<Op<'m>> {
 /// Where all arms end with the same reply, that is written once.
 fn take_common_reply<'m>(arms: &mut [Ops<'m>]) -> Option<Op<'m>> {
     let &Op::Reply(reply) = arms.first()?.last()? else { return None };
-    if !arms.iter().all(|arm| matches!(arm.last(), Some(&Op::Reply(own)) if own == reply)) {
+    if !arms
+        .iter()
+        .all(|arm| matches!(arm.last(), Some(&Op::Reply(last_reply)) if last_reply == reply))
+    {
         return None;
     }
     arms.iter_mut().for_each(|arm| drop(arm.pop()));

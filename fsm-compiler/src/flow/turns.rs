@@ -68,8 +68,12 @@ impl<'m> StepBuilder<'m> {
         let is_plain = |&id: &TransitionId| {
             self.model[id].guard.is_none()
                 && !self.model.may_be_paused(&self.model[id])
-                && !self.model[id].bindings().iter().any(|own| own.by_ref && own.mutable)
-                && planned(id).is_none_or(|own| own.exits.is_empty() && own.enters.is_empty())
+                && !self.model[id]
+                    .bindings()
+                    .iter()
+                    .any(|binding| binding.by_ref && binding.mutable)
+                && planned(id)
+                    .is_none_or(|planned| planned.exits.is_empty() && planned.enters.is_empty())
         };
         let moves = |&id: &TransitionId| planned(id).is_some();
         let acts_and_stays =
@@ -86,7 +90,8 @@ impl<'m> StepBuilder<'m> {
         if turn.takes_at_once {
             ops.extend(self.take(id, Then::GoOn));
         }
-        let number = self.numbered(self.region(id)).take_while(|&(_, own)| own <= id).count();
+        let number =
+            self.numbered(self.region(id)).take_while(|&(_, transition)| transition <= id).count();
         let moves = self.planned(BranchId::first(id)).is_some();
         ops.extend([Op::Pick { turn: turn.number, number, moves }, Op::Reply(Reply::EndOfTurn)]);
         ops

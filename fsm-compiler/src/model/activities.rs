@@ -106,7 +106,7 @@ impl Model {
     }
 
     pub fn all_tasks(&self) -> impl Iterator<Item = ActivityId> {
-        self.all_activities().filter(|&own| !self[own].listens)
+        self.all_activities().filter(|&activity| !self[activity].listens)
     }
 
     /// Whether the two are known to give the same variant.
@@ -117,11 +117,14 @@ impl Model {
 
     /// The tasks whose deferred results a new visit of `state` could take for its own.
     pub fn tasks_mistaken_in(&self, state: NodeId) -> Vec<ActivityId> {
-        let own = Vec::from_iter(self[state].activities.filter(|&own| !self[own].listens));
-        let is_alike = |task| own.iter().any(|&own| own == task || self.share_a_variant(own, task));
+        let own =
+            Vec::from_iter(self[state].activities.filter(|&activity| !self[activity].listens));
+        let is_alike = |task| {
+            own.iter().any(|&activity| activity == task || self.share_a_variant(activity, task))
+        };
         let may_wait = |task: ActivityId| {
             let mut deferred = self.states.iter().flat_map(|state| &state.defers);
-            deferred.any(|&event| self[task].event.is_none_or(|own| own == event))
+            deferred.any(|&event| self[task].event.is_none_or(|other_event| other_event == event))
         };
         // The machine is entered only once.
         let tasks = self.all_tasks().take_while(|_| state != MACHINE && !own.is_empty());

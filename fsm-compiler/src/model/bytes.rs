@@ -5,7 +5,7 @@ use super::{EventType, Model};
 impl Model {
     /// Whether the chart asks for the method `feed`.
     pub fn wants_feed(&self) -> bool {
-        self.options.feed || self.transitions.iter().any(|own| own.run.is_some())
+        self.options.feed || self.transitions.iter().any(|transition| transition.run.is_some())
     }
 
     pub fn has_byte_events(&self) -> bool {

@@ -22,8 +22,9 @@ impl Model {
         let (mut states, mut events, mut branches) = (Vec::new(), Vec::new(), Vec::new());
         let mut invariants = Vec::new();
         for state in &self.states {
-            for own in &state.invariants {
-                invariants.push(Invariant { state: NodeId::at(states.len()), text: &own.text });
+            for invariant in &state.invariants {
+                invariants
+                    .push(Invariant { state: NodeId::at(states.len()), text: &invariant.text });
             }
             states.push(State {
                 name: &state.name.text,
@@ -53,7 +54,7 @@ impl Model {
         }
         let (mut transitions, mut branches) = (Vec::new(), branches.as_slice());
         for transition in &self.transitions {
-            let (own, rest) = branches.split_at(transition.branches.len());
+            let (taken, rest) = branches.split_at(transition.branches.len());
             branches = rest;
             let (guard, logic): (_, &[_]) = match &transition.guard {
                 Some(guard) => (Some(guard.text.as_str()), &guard.logic),
@@ -77,7 +78,7 @@ impl Model {
                     None
                 },
                 choice_may_fail: self.choice_may_fail(transition),
-                branches: List::Many(own),
+                branches: List::Many(taken),
             });
         }
         let (mut outputs, mut output_type) = (Vec::new(), String::new());
@@ -112,7 +113,7 @@ impl Model {
             has_coverage: self.options.check,
             has_recorder: self.options.tracing,
             has_updates: self.states.iter().any(|state| state.update.is_some())
-                || self.transitions.iter().any(|own| own.trigger == Trigger::Update),
+                || self.transitions.iter().any(|transition| transition.trigger == Trigger::Update),
             outputs: &outputs,
             states: &states,
             events: &events,
@@ -150,16 +151,20 @@ impl Model {
 
     fn chart_activities(&self) -> Vec<Activity<'_>> {
         let mut all = Vec::new();
-        for own in &self.activities {
+        for activity in &self.activities {
             all.push(Activity {
-                state: own.state,
-                listens: own.listens,
-                event: if own.path.is_empty() { None } else { Some(own.path_text.as_str()) },
-                future: &own.future_text,
-                guard: own.guard.as_ref().map(|guard| guard.text.as_str()),
-                borrows_context: self[own.future].names_context
-                    && (own.listens || self.shares_context())
-                    || matches!(&own.guard, Some(guard) if self[guard.test].names_context),
+                state: activity.state,
+                listens: activity.listens,
+                event: if activity.path.is_empty() {
+                    None
+                } else {
+                    Some(activity.path_text.as_str())
+                },
+                future: &activity.future_text,
+                guard: activity.guard.as_ref().map(|guard| guard.text.as_str()),
+                borrows_context: self[activity.future].names_context
+                    && (activity.listens || self.shares_context())
+                    || matches!(&activity.guard, Some(guard) if self[guard.test].names_context),
             });
         }
         all

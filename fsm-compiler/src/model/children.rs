@@ -45,8 +45,10 @@ impl Model {
     /// Whether any code may see this child's timers. Telling each child the time whenever a timer
     /// fires is slow for thousands, so code that only counts or calls them doesn't count.
     pub fn is_child_in_view(&self, child: ChildId) -> bool {
-        let mut naming = self.snippets.iter().filter(|own| own.fields.contains(&self[child].field));
-        naming.any(|own| looks_inside(&own.code.tokens, &self.child_name(child).text, false))
+        let mut naming =
+            self.snippets.iter().filter(|snippet| snippet.fields.contains(&self[child].field));
+        naming
+            .any(|snippet| looks_inside(&snippet.code.tokens, &self.child_name(child).text, false))
     }
 
     /// The child of this name that runs while `state` is active. Any other is reported.
@@ -54,7 +56,7 @@ impl Model {
         if let Some(child) = self.child(state, &name.text) {
             return Some(child);
         }
-        let Some(child) = self.all_children().find(|&own| self.child_name(own).is(&name.text))
+        let Some(child) = self.all_children().find(|&child| self.child_name(child).is(&name.text))
         else {
             if self.lost.declarations && self.lost.has(&name.text) {
                 return None;
@@ -91,8 +93,8 @@ impl Model {
             [first, ..] if self[first].state == MACHINE => Some(first),
             _ => None,
         };
-        let own = &mut self.children[child.index()];
-        (own.context, own.lender) = (Some(snippet), lender);
+        let declared = &mut self.children[child.index()];
+        (declared.context, declared.lender) = (Some(snippet), lender);
     }
 
     pub(super) fn resolve_child(&mut self, child: ChildId, code: ChildCode) {
@@ -110,15 +112,15 @@ impl Model {
                 raises.push(Raise { times: Times::Any, ..raise });
             }
         }
-        let own = &mut self.children[child.index()];
-        (own.emits, own.arms, own.raises) = (Some(emits.site), arms, raises);
+        let declared = &mut self.children[child.index()];
+        (declared.emits, declared.arms, declared.raises) = (Some(emits.site), arms, raises);
     }
 
     /// The machine's fields that a call of this child borrows: the one that its context lies in, and
     /// those that the trace names.
     pub fn lent_to_call(&self, child: ChildId) -> Vec<FieldId> {
         let lender = self[child].lender;
-        let traced = self.traced_fields().into_iter().filter(|&own| Some(own) != lender);
+        let traced = self.traced_fields().into_iter().filter(|&field| Some(field) != lender);
         lender.into_iter().chain(traced).collect()
     }
 

@@ -127,10 +127,12 @@ impl Model {
 
     pub(super) fn declare_fields(&mut self, bodies: &mut [Unresolved], found: &mut Diagnostics) {
         for state in self.tree.states() {
-            let (own, start) = (&mut bodies[state.index()], self.fields.len());
+            let (unresolved, start) = (&mut bodies[state.index()], self.fields.len());
             let first_child = self.children.len();
-            for ast::Field { attrs, vis, name, ty, default, child } in take(&mut own.body.fields) {
-                let child = child.map(|child| self.declare_child(*child, own));
+            for ast::Field { attrs, vis, name, ty, default, child } in
+                take(&mut unresolved.body.fields)
+            {
+                let child = child.map(|child| self.declare_child(*child, unresolved));
                 let item = if child.is_some() { Item::Stored } else { Item::Field };
                 let levels = self[state].levels.inner(&attrs, item, found);
                 self.fields.push(Field {
@@ -143,7 +145,7 @@ impl Model {
                     default: None,
                     child,
                 });
-                own.defaults.push(default);
+                unresolved.defaults.push(default);
             }
             self.states[state.index()].children = ChildIds::new(first_child, self.children.len());
             self.states[state.index()].fields = FieldIds::new(start, self.fields.len());
@@ -183,7 +185,7 @@ impl Model {
         for region in self.tree.children(state) {
             let name = &self.name(region).text;
             let is_stored = self.holds_anything(region)
-                && matches!(self.node(name), Some(own) if own == region);
+                && matches!(self.node(name), Some(state) if state == region);
             if is_stored && name.to_snake_case() == field {
                 return Some(region);
             }

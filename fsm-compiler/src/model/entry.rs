@@ -125,7 +125,7 @@ impl Model {
         way: Way<'m>,
     ) -> Entered<'m> {
         let tree = self.tree.as_slice();
-        let mut own =
+        let mut entered =
             Entered { state, entry: None, way, inside: Inside::AllChildren, children: Vec::new() };
         let mut way = way;
         if !matches!(target, Some(target) if tree.any_inside(&target.nodes, state)) {
@@ -137,14 +137,14 @@ impl Model {
         match tree.entry(state, if let Some(target) = target { &target.nodes } else { &[] }) {
             Entry::All => {
                 for child in tree.children(state) {
-                    own.children.push(self.entered_child(child, target, way));
+                    entered.children.push(self.entered_child(child, target, way));
                 }
             }
-            Entry::Child(child) => own.children.push(self.entered_child(child, target, way)),
-            Entry::History(history) => own.inside = Inside::History(history),
-            Entry::Unknown => own.inside = Inside::Unknown,
+            Entry::Child(child) => entered.children.push(self.entered_child(child, target, way)),
+            Entry::History(history) => entered.inside = Inside::History(history),
+            Entry::Unknown => entered.inside = Inside::Unknown,
         }
-        own
+        entered
     }
 
     fn entered_child<'m>(

@@ -57,7 +57,7 @@ impl Model {
 
     /// Whether an `enter`, an `exit`, an `update` or a `do` that stays may end with an error.
     pub fn block_may_fail(&self, block: Option<SnippetId>) -> bool {
-        self.is_fallible() && block.is_some_and(|own| self[own].code.block_may_fail())
+        self.is_fallible() && block.is_some_and(|snippet| self[snippet].code.block_may_fail())
     }
 
     /// Lists each block's error among what it raises, so that a search can offer it.
@@ -74,15 +74,20 @@ impl Model {
     }
 
     fn failing_blocks(&self, state: NodeId) -> Vec<(SnippetId, Block)> {
-        let own = &self[state];
-        let branches = own.transitions.flat_map(|id| &self[id].branches);
-        let staying =
-            branches.filter(|own| own.target.is_none()).map(|own| (own.action, Block::Do));
-        [(own.enter, Block::Enter), (own.exit, Block::Exit), (own.update, Block::Update)]
-            .into_iter()
-            .chain(staying)
-            .filter(|&(snippet, _)| self.block_may_fail(snippet))
-            .filter_map(|(snippet, block)| Some((snippet?, block)))
-            .collect()
+        let declared = &self[state];
+        let branches = declared.transitions.flat_map(|id| &self[id].branches);
+        let staying = branches
+            .filter(|branch| branch.target.is_none())
+            .map(|branch| (branch.action, Block::Do));
+        [
+            (declared.enter, Block::Enter),
+            (declared.exit, Block::Exit),
+            (declared.update, Block::Update),
+        ]
+        .into_iter()
+        .chain(staying)
+        .filter(|&(snippet, _)| self.block_may_fail(snippet))
+        .filter_map(|(snippet, block)| Some((snippet?, block)))
+        .collect()
     }
 }

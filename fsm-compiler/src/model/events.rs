@@ -67,8 +67,8 @@ impl Model {
         let deferred: BTreeSet<_> = self.states.iter().flat_map(|state| &state.defers).collect();
         self.all_events().filter(move |event| {
             let variant = self[*event].variant.as_ref();
-            variant.is_some_and(|own| {
-                deferred.contains(event) || self.options.serde && own.fields.is_empty()
+            variant.is_some_and(|variant| {
+                deferred.contains(event) || self.options.serde && variant.fields.is_empty()
             })
         })
     }
@@ -88,7 +88,7 @@ impl Model {
     ) -> Matched {
         let mut matched = Matched::default();
         if let EventType::None = self.event_type {
-            let word = pattern.alternatives().first().and_then(|own| leading_name(own));
+            let word = pattern.alternatives().first().and_then(|tokens| leading_name(tokens));
             let guess = word.and_then(|word| closest(word.word(), &self.trigger_words()));
             if !self.lost.events {
                 let advice = format_args!("declare them with `events {{ … }}`");

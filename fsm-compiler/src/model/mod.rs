@@ -245,11 +245,11 @@ impl Model {
     ) -> Vec<FieldId> {
         let code = &self[try_block].code;
         let may_hide = |&field: &FieldId| {
-            let mut later = transition.after_guard.filter(|&own| own != try_block);
+            let mut later = transition.after_guard.filter(|&snippet| snippet != try_block);
             let name = &self[field].name.text;
             code.facts.macro_words.contains(name)
-                && code.use_of(name).is_some_and(|own| !own.is_only_a_key)
-                && later.any(|own| self[own].fields.contains(&field))
+                && code.use_of(name).is_some_and(|used| !used.is_only_a_key)
+                && later.any(|snippet| self[snippet].fields.contains(&field))
         };
         self[try_block].fields.iter().copied().filter(may_hide).collect()
     }

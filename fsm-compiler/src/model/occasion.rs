@@ -80,14 +80,14 @@ impl Transition {
     }
 
     pub fn is_polled(&self) -> bool {
-        self.occasion().is_some_and(|own| own.rules().selection == Selection::Polled)
+        self.occasion().is_some_and(|occasion| occasion.rules().selection == Selection::Polled)
     }
 }
 
 impl Model {
     /// Whether any state has a transition on this occasion.
     pub fn has_step(&self, occasion: Occasion) -> bool {
-        self.transitions.iter().any(|own| own.is_on(occasion))
+        self.transitions.iter().any(|transition| transition.is_on(occasion))
     }
 
     /// Whether this state itself has one.
@@ -97,8 +97,11 @@ impl Model {
 
     /// Whether a guard, a `try` or a `match` may end the step with an error.
     pub fn can_fail_on(&self, occasion: Occasion) -> bool {
-        let mut defer_guards = self.deferrals().filter_map(|own| own.guard.as_ref());
-        self.transitions.iter().any(|own| own.is_on(occasion) && self.step_may_fail(own))
-            || occasion == Occasion::Event && defer_guards.any(|own| self.may_fail(Some(own.test)))
+        let mut defer_guards = self.deferrals().filter_map(|deferral| deferral.guard.as_ref());
+        self.transitions
+            .iter()
+            .any(|transition| transition.is_on(occasion) && self.step_may_fail(transition))
+            || occasion == Occasion::Event
+                && defer_guards.any(|guard| self.may_fail(Some(guard.test)))
     }
 }

@@ -280,9 +280,9 @@ impl Levels {
                     Suggestion(guess, format_args!("there are {}", Listed(&LINTS)))
                 );
             }
-            for (own, name) in self.0.iter_mut().zip(LINTS) {
+            for (slot, name) in self.0.iter_mut().zip(LINTS) {
                 if guess.is_some_and(|guess| guess == name || guess == "all") {
-                    *own = level;
+                    *slot = level;
                 }
             }
         }

@@ -255,8 +255,11 @@ pub struct Value {
 impl Transition {
     /// The bare words anywhere in its pattern that look like bindings.
     pub fn words_that_may_bind(&self) -> Vec<Ident> {
-        let bindings = self.pattern.iter().flat_map(|own| &own.bindings);
-        bindings.filter(|own| !own.is_sure).map(|own| own.name.ident.clone()).collect()
+        let bindings = self.pattern.iter().flat_map(|pattern| &pattern.bindings);
+        bindings
+            .filter(|binding| !binding.is_sure)
+            .map(|binding| binding.name.ident.clone())
+            .collect()
     }
 
     /// Whether it has a `try` or a `match`, and so is taken alone.
@@ -352,7 +355,7 @@ impl Branch {
 impl Entry {
     pub fn value(&self, field: FieldId) -> Option<SnippetId> {
         for value in &self.values {
-            if matches!(value.field, Some(own) if own == field) {
+            if matches!(value.field, Some(other_field) if other_field == field) {
                 return Some(value.code);
             }
         }

@@ -38,19 +38,19 @@ impl Model {
             Readable { name, vis, attrs, state, subject: Subject::Field(id) }
         });
         let timers = self.all_named_timers().map(|id| {
-            let (super::NamedTimer { name, vis, .. }, own) =
+            let (super::NamedTimer { name, vis, .. }, transition) =
                 (&self[id], &self[self[id].transition]);
             Readable {
                 name,
                 vis,
-                attrs: &own.attrs,
-                state: own.source,
+                attrs: &transition.attrs,
+                state: transition.source,
                 subject: Subject::Timer(id),
             }
         });
         let mut by_name: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        for own in fields.chain(timers).filter(|own| !own.vis.is_empty()) {
-            by_name.entry(&own.name.text).or_default().push(own);
+        for readable in fields.chain(timers).filter(|readable| !readable.vis.is_empty()) {
+            by_name.entry(&readable.name.text).or_default().push(readable);
         }
         by_name.into_values().collect()
     }

@@ -20,8 +20,8 @@ impl Model {
         }
         let mut left = if is_searched { MOST_FOR_SEARCHES } else { MOST_FOR_PATHS };
         for id in self.all_transitions() {
-            let own = &self[id];
-            if !self.tests_a_value(own) {
+            let transition = &self[id];
+            if !self.tests_a_value(transition) {
                 continue;
             }
             for &earlier in &testing {
@@ -30,16 +30,16 @@ impl Model {
                     return all;
                 }
                 let may_meet = match is_searched {
-                    true => self.can_be_active_together(own.source, other.source),
-                    false => self.have_a_parallel_between(own.source, other.source),
+                    true => self.can_be_active_together(transition.source, other.source),
+                    false => self.have_a_parallel_between(transition.source, other.source),
                 };
-                if !may_meet || !self.see_the_same(own, other) {
+                if !may_meet || !self.see_the_same(transition, other) {
                     continue;
                 }
                 left -= 1;
-                if own.text == other.text {
+                if transition.text == other.text {
                     all.push(Related::Equal(earlier as u32, id.0));
-                } else if self.have_disjoint_patterns(own, other) {
+                } else if self.have_disjoint_patterns(transition, other) {
                     all.push(Related::Disjoint(earlier as u32, id.0));
                 }
             }
@@ -51,7 +51,9 @@ impl Model {
     /// The first patterns that a step tries from a state, if they leave no payload of an event
     /// unmatched. With `events: Type;` there is no event to name.
     pub(super) fn exhaustive_patterns(&self) -> BTreeSet<(Option<EventId>, Vec<TransitionId>)> {
-        let tests = |own: &Transition| own.trigger == Trigger::Event && self.tests_a_value(own);
+        let tests = |transition: &Transition| {
+            transition.trigger == Trigger::Event && self.tests_a_value(transition)
+        };
         let states = self.tree.states();
         let mut covers = BTreeSet::new();
         for state in
@@ -59,15 +61,15 @@ impl Model {
         {
             let mut by_event = BTreeMap::<_, Vec<_>>::new();
             for id in self.candidates(state, &tests) {
-                let events = self[id].events.iter().map(|own| own.event);
+                let events = self[id].events.iter().map(|named| named.event);
                 for event in BTreeSet::from_iter(
-                    events.map(|own| (!self.has_foreign_events()).then_some(own)),
+                    events.map(|event| (!self.has_foreign_events()).then_some(event)),
                 ) {
                     by_event.entry(event).or_default().push(id);
                 }
             }
             for (event, mut tried) in
-                by_event.into_iter().filter(|(_, own)| self[own[0]].source == state)
+                by_event.into_iter().filter(|(_, transitions)| self[transitions[0]].source == state)
             {
                 tried.truncate(LONGEST_COVER);
                 if self.are_exhaustive(event, &tried) {
@@ -99,24 +101,26 @@ impl Model {
         tests
     }
 
-    fn see_the_same(&self, own: &Transition, other: &Transition) -> bool {
+    fn see_the_same(&self, transition: &Transition, other: &Transition) -> bool {
         let mut share_an_event = self.has_foreign_events();
-        for named in &own.events {
+        for named in &transition.events {
             share_an_event |= other.names(named.event);
         }
-        match (own.trigger, other.trigger) {
+        match (transition.trigger, other.trigger) {
             (Trigger::Event, Trigger::Event) => share_an_event,
-            (Trigger::ChildDone, Trigger::ChildDone) => own.child == other.child,
+            (Trigger::ChildDone, Trigger::ChildDone) => transition.child == other.child,
             (Trigger::Error, Trigger::Error) => true,
-            (Trigger::Done, Trigger::Done) => own.source == other.source,
+            (Trigger::Done, Trigger::Done) => transition.source == other.source,
             _ => false,
         }
     }
 
-    pub fn have_disjoint_patterns(&self, own: &Transition, other: &Transition) -> bool {
-        let (Some(ours), Some(theirs)) = (&own.pattern, &other.pattern) else { return false };
-        let names_variants = own.trigger == Trigger::ChildDone
-            || own.trigger == Trigger::Event && !self.has_foreign_events();
+    pub fn have_disjoint_patterns(&self, transition: &Transition, other: &Transition) -> bool {
+        let (Some(ours), Some(theirs)) = (&transition.pattern, &other.pattern) else {
+            return false;
+        };
+        let names_variants = transition.trigger == Trigger::ChildDone
+            || transition.trigger == Trigger::Event && !self.has_foreign_events();
         are_disjoint(&ours.tokens, &theirs.tokens, names_variants)
             || are_disjoint(&ours.key, &theirs.key, false)
     }

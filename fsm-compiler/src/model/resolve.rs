@@ -25,7 +25,8 @@ impl Model {
         if let Some(ast::Trace { attrs, step, block }) = trace {
             let block = self.snippet_seeing(block, Place::Trace, MACHINE, self.fields.len());
             // A child may be in the middle of a call when the trace runs.
-            let is_seen = |own: &super::Field| own.child.is_none() && !own.name.is(step.word());
+            let is_seen =
+                |field: &super::Field| field.child.is_none() && !field.name.is(step.word());
             self.snippets[block.index()]
                 .fields
                 .retain(|field| is_seen(&self.fields[field.index()]));
@@ -70,9 +71,9 @@ impl Model {
                     Some(self.snippet_seeing(code, Place::Value, node, field));
             }
         }
-        let mut own = self[node].children;
+        let mut child_ids = self[node].children;
         for code in children {
-            if let Some(child) = own.next() {
+            if let Some(child) = child_ids.next() {
                 self.resolve_child(child, code);
             }
         }

@@ -22,8 +22,8 @@ impl Model {
             Some(Occasion::Event) => {
                 transition.events.iter().map(|named| self.event_key(named.event)).collect()
             }
-            Some(own @ (Occasion::Always | Occasion::Update | Occasion::ChildDone(_))) => {
-                vec![StepKey::Other(own)]
+            Some(occasion @ (Occasion::Always | Occasion::Update | Occasion::ChildDone(_))) => {
+                vec![StepKey::Other(occasion)]
             }
             // Each of these steps concerns one state, or that and those around it.
             Some(Occasion::Timer | Occasion::Done | Occasion::Error) | None => Vec::new(),
@@ -51,17 +51,19 @@ impl Model {
     /// Whether `other`, which has a key of `own`'s, makes its step a shared one. Patterns are
     /// compared only where sharing would be in the way, so that no other step rests on how a name
     /// is spelled.
-    pub fn is_rival(&self, own: &Transition, other: &Transition) -> bool {
-        if !self.have_a_parallel_between(own.source, other.source) {
+    pub fn is_rival(&self, transition: &Transition, other: &Transition) -> bool {
+        if !self.have_a_parallel_between(transition.source, other.source) {
             return false;
         }
-        let Some(ours) = &own.pattern else { return true };
-        let mut needs_it_alone =
-            own.forwards() || matches!(&own.guard, Some(guard) if !guard.chain.is_empty());
+        let Some(ours) = &transition.pattern else { return true };
+        let mut needs_it_alone = transition.forwards()
+            || matches!(&transition.guard, Some(guard) if !guard.chain.is_empty());
         for binding in &ours.bindings {
             needs_it_alone |= !binding.by_ref;
         }
-        other.pattern.is_none() || !needs_it_alone || !self.have_disjoint_patterns(own, other)
+        other.pattern.is_none()
+            || !needs_it_alone
+            || !self.have_disjoint_patterns(transition, other)
     }
 
     pub fn has_regions(&self) -> bool {

@@ -13,16 +13,20 @@ pub struct Work {
 impl Model {
     /// The first thing that runs when this state is entered, apart from its fields' values.
     pub fn work_on_entering(&self, state: NodeId) -> Option<Work> {
-        let own = &self[state];
-        let transitions = || own.transitions.iter().map(|id| &self[id]);
-        let always = transitions().find(|own| own.is_on(Occasion::Always));
-        let delay =
-            transitions().filter(|own| own.literal_delay.is_none()).find_map(|own| own.delay);
-        let child = own.children.iter().find(|&child| self[child].key.is_none());
+        let declared = &self[state];
+        let transitions = || declared.transitions.iter().map(|id| &self[id]);
+        let always = transitions().find(|transition| transition.is_on(Occasion::Always));
+        let delay = transitions()
+            .filter(|transition| transition.literal_delay.is_none())
+            .find_map(|transition| transition.delay);
+        let child = declared.children.iter().find(|&child| self[child].key.is_none());
         let candidates = [
-            (own.enter.map(|block| self[block].code.site()), "an `enter`"),
-            (own.invariants.first().map(|own| self[own.test].code.site()), "an invariant"),
-            (always.map(|own| own.site), "an `always`"),
+            (declared.enter.map(|block| self[block].code.site()), "an `enter`"),
+            (
+                declared.invariants.first().map(|invariant| self[invariant.test].code.site()),
+                "an invariant",
+            ),
+            (always.map(|transition| transition.site), "an `always`"),
             (child.map(|child| self.child_name(child).site()), "a child"),
             (delay.map(|code| self[code].code.site()), "a duration that is no literal"),
         ];

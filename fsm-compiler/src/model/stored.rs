@@ -61,9 +61,9 @@ impl Model {
     }
 
     pub fn field_keys(&self, field: FieldId) -> Vec<(String, Site)> {
-        let (own, mut all) = (&self[field], Vec::new());
-        for &(name, site) in &names(&own.name, &own.attrs) {
-            for key in self.keys(own.state, name) {
+        let (declared, mut all) = (&self[field], Vec::new());
+        for &(name, site) in &names(&declared.name, &declared.attrs) {
+            for key in self.keys(declared.state, name) {
                 all.push((key, site));
             }
         }

@@ -8,12 +8,12 @@ use fsm_chart::{NamedTimerId, NamedTimerIds, NodeId, TransitionId, Tree};
 
 impl Model {
     pub(super) fn declare_timers(&mut self, bodies: &[Unresolved], found: &mut Diagnostics) {
-        let all = self.tree.nodes().zip(bodies).flat_map(|(state, own)| {
-            own.body.transitions.iter().map(move |transition| (state, &transition.delay))
+        let all = self.tree.nodes().zip(bodies).flat_map(|(state, unresolved)| {
+            unresolved.body.transitions.iter().map(move |transition| (state, &transition.delay))
         });
         for (index, (state, delay)) in Vec::from_iter(all).into_iter().enumerate() {
             let Some((delay, name)) =
-                delay.as_ref().and_then(|own| Some((own, own.name.as_ref()?)))
+                delay.as_ref().and_then(|delay| Some((delay, delay.name.as_ref()?)))
             else {
                 continue;
             };
@@ -31,7 +31,8 @@ impl Model {
 
     fn is_timer_name_free(&self, state: NodeId, name: &Name, found: &mut Diagnostics) -> bool {
         let mut namesakes = self.timers_named(&name.text).map(|timer| &self[timer]);
-        let Some(first) = namesakes.find(|own| self.can_be_active_together(own.state, state))
+        let Some(first) =
+            namesakes.find(|named_timer| self.can_be_active_together(named_timer.state, state))
         else {
             return true;
         };

@@ -19,7 +19,7 @@ impl Model {
     }
 
     pub fn is_recorded(&self, field: FieldId) -> bool {
-        self.recorded_fields.iter().any(|own| own.0 == field)
+        self.recorded_fields.iter().any(|entry| entry.0 == field)
     }
 
     /// What a step may call this transition's trigger. If there are several, the event decides.
@@ -28,7 +28,7 @@ impl Model {
             && (transition.events.len() == 1
                 || transition.events.len() > 1 && !transition.forwards());
         let texts = match names_events {
-            true => transition.events.iter().map(|own| &self[own.event].name).collect(),
+            true => transition.events.iter().map(|named| &self[named.event].name).collect(),
             false => vec![&transition.text],
         };
         texts.into_iter().map(|text| format!("{}{text}", transition.words())).collect()
@@ -57,14 +57,15 @@ impl Model {
         };
         let mut recorded = Vec::<(FieldId, Name)>::new();
         for item in items {
-            let Some(name) = item.first().filter(|_| item.len() == 1).and_then(|own| own.name())
+            let Some(name) =
+                item.first().filter(|_| item.len() == 1).and_then(|token| token.name())
             else {
                 let site = if item.is_empty() { setting.name.site() } else { token::site(item) };
                 error!(found, site, "{USAGE}");
                 continue;
             };
             match self.recordable_field(&name, found) {
-                Some(field) if recorded.iter().any(|own| own.0 == field) => {
+                Some(field) if recorded.iter().any(|entry| entry.0 == field) => {
                     error!(found, name.site(), "`{name}` is listed twice; keep one");
                 }
                 Some(field) => recorded.push((field, name)),
@@ -76,9 +77,9 @@ impl Model {
 
     fn recordable_field(&self, name: &Name, found: &mut Diagnostics) -> Option<FieldId> {
         let mut fields = self[MACHINE].fields;
-        let own = fields.find(|&field| self[field].name.text == name.text);
+        let named = fields.find(|&field| self[field].name.text == name.text);
         let site = name.site();
-        match own {
+        match named {
             Some(field) if self[field].child.is_some() => error!(
                 found,
                 site,
@@ -97,7 +98,8 @@ impl Model {
             ),
             None if self.lost.declarations => {}
             None => {
-                let names = Vec::from_iter(self[MACHINE].fields.map(|own| &*self[own].name.text));
+                let names =
+                    Vec::from_iter(self[MACHINE].fields.map(|field| &*self[field].name.text));
                 let advice = format!("declare it in the machine, as in `let {name}: u32;`");
                 error!(
                     found,

@@ -66,7 +66,7 @@ struct Search<'m> {
 impl Bounds {
     pub fn new(model: &Model, uses: &Uses, slots: &Slots) -> Self {
         let instant =
-            slots.timers.iter().filter(|own| own.may_be_instant).map(|own| own.transition);
+            slots.timers.iter().filter(|timer| timer.may_be_instant).map(|timer| timer.transition);
         let instant = Vec::from_iter(instant);
         let may_stall = !instant.is_empty() && Search::new(model, instant).any_call(uses).loops;
         if !uses.chains_steps() && !model.has_outputs() {
@@ -147,7 +147,10 @@ impl<'m> Search<'m> {
     fn new(model: &'m Model, instant_timers: Vec<TransitionId>) -> Self {
         let mut on_event: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for id in model.all_transitions() {
-            model[id].events.iter().for_each(|own| on_event.entry(own.event).or_default().push(id));
+            model[id]
+                .events
+                .iter()
+                .for_each(|named| on_event.entry(named.event).or_default().push(id));
         }
         let may_be_passed_over = |&id: &TransitionId| {
             model[id].is_on(Occasion::Always) && !model.passed_over_in(&model[id]).is_empty()
@@ -246,18 +249,18 @@ impl<'m> Search<'m> {
             }
             Cause::Event(None) if model.has_foreign_events() => self
                 .one_step(model.all_transitions().filter(|&id| model[id].is_on(Occasion::Event))),
-            Cause::Event(None) => worst(model.all_events().map(|own| self.event(Some(own)))),
+            Cause::Event(None) => worst(model.all_events().map(|event| self.event(Some(event)))),
             Cause::Transition(id) => self.transition(id),
             Cause::Action(Action { state, verb: Verb::Enter }) => self.enter(state),
             Cause::Action(Action { state, verb: Verb::Exit }) => {
                 let children: Effect =
-                    model[state].children.map(|own| self.of(Cause::Call(own))).sum();
+                    model[state].children.map(|child| self.of(Cause::Call(child))).sum();
                 children.and(self.code(model[state].exit))
             }
             Cause::Action(Action { state, verb: inside }) => {
-                let own = if inside == Verb::EnterInside { Verb::Enter } else { Verb::Exit };
+                let verb = if inside == Verb::EnterInside { Verb::Enter } else { Verb::Exit };
                 let inner = model.tree.children(state).map(|child| {
-                    self.of(Cause::Action(own.of(child)))
+                    self.of(Cause::Action(verb.of(child)))
                         .and(self.of(Cause::Action(inside.of(child))))
                 });
                 if model.tree.is_parallel(state) { inner.sum() } else { worst(inner) }
@@ -288,8 +291,8 @@ impl<'m> Search<'m> {
     fn one_step(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Effect {
         let (mut together, mut alone) = (Effect::NONE, Effect::NONE);
         for id in transitions {
-            let (own, effect) = (&self.model[id], self.of(Cause::Transition(id)));
-            if own.is_shared || own.forwards() {
+            let (transition, effect) = (&self.model[id], self.of(Cause::Transition(id)));
+            if transition.is_shared || transition.forwards() {
                 together = together.and(effect);
             } else {
                 alone = alone.or(effect);
@@ -299,34 +302,35 @@ impl<'m> Search<'m> {
     }
 
     fn transition(&mut self, id: TransitionId) -> Effect {
-        let own = &self.model[id];
-        if let Some(child) = own.child.filter(|_| own.forwards()) {
+        let transition = &self.model[id];
+        if let Some(child) = transition.child.filter(|_| transition.forwards()) {
             return self.of(Cause::Call(child));
         }
         // An `every` goes on when its guard says no, and when an `on error` takes its failure.
-        let may_stay = own.may_refuse() || self.model.step_may_fail(own);
-        if own.repeats && may_stay && self.instant_timers.contains(&id) {
+        let may_stay = transition.may_refuse() || self.model.step_may_fail(transition);
+        if transition.repeats && may_stay && self.instant_timers.contains(&id) {
             return Effect::ENDLESS;
         }
-        let branches = worst(own.branches.iter().map(|branch| self.branch(id, branch)));
-        branches.and(self.code(own.try_block))
+        let branches = worst(transition.branches.iter().map(|branch| self.branch(id, branch)));
+        branches.and(self.code(transition.try_block))
     }
 
     fn branch(&mut self, id: TransitionId, branch: &Branch) -> Effect {
-        let (model, own) = (self.model, &self.model[id]);
+        let (model, transition) = (self.model, &self.model[id]);
         let is_left = |state| model.tree.is_left(state, branch.extent());
-        let repeats = own.is_on(Occasion::Always) && model.passed_over_in(own).is_empty()
-            || own.repeats && self.instant_timers.contains(&id);
-        if repeats && !is_left(own.source) {
+        let repeats = transition.is_on(Occasion::Always)
+            && model.passed_over_in(transition).is_empty()
+            || transition.repeats && self.instant_timers.contains(&id);
+        if repeats && !is_left(transition.source) {
             return Effect::ENDLESS;
         }
         let mut effect = self.code(branch.action);
         let (Some(scope), Some(target)) = (&branch.scope, &branch.target) else { return effect };
-        for action in exits(model, own.source, scope) {
+        for action in exits(model, transition.source, scope) {
             effect = effect.and(self.of(Cause::Action(action)));
         }
         for other in self.passed_over.clone().into_iter().filter(|&other| other != id) {
-            if is_woken_by(model, &model[other], own, &is_left) {
+            if is_woken_by(model, &model[other], transition, &is_left) {
                 effect = effect.and(self.of(Cause::Transition(other)).as_step());
             }
         }
@@ -374,7 +378,9 @@ impl<'m> Search<'m> {
     }
 
     fn code(&mut self, snippet: Option<SnippetId>) -> Effect {
-        let Some(snippet) = snippet.map(|own| &self.model[own]) else { return Effect::NONE };
+        let Some(snippet) = snippet.map(|snippet| &self.model[snippet]) else {
+            return Effect::NONE;
+        };
         let calls = |verb| snippet.code.facts.calls.iter().filter(move |call| call.verb == verb);
         let emits = calls(rust::Verb::Emit)
             .map(|call| Effect { outputs: count(call.times), ..Effect::NONE });

@@ -49,12 +49,13 @@ impl Feeding {
         if !feeding.shifts.is_empty() {
             return feeding;
         }
-        let settling = Vec::from_iter(model.tree.states().filter(|&own| must_settle(model, own)));
+        let settling =
+            Vec::from_iter(model.tree.states().filter(|&state| must_settle(model, state)));
         for id in model.all_transitions().filter(|&id| model[id].is_on(Occasion::Event)) {
-            let (own, state) = (&model[id], model[id].source);
+            let (transition, state) = (&model[id], model[id].source);
             let may_skip_settling = !plan.uses.defers_by_guard
                 && !settling.iter().any(|&other| model.can_be_active_together(state, other));
-            if own.run.is_some() || may_skip_settling && is_silent(model, plan, own) {
+            if transition.run.is_some() || may_skip_settling && is_silent(model, plan, transition) {
                 feeding.scans.insert(id, scans(model, id));
             }
             if may_skip_settling && can_loop(model, plan, id) {
@@ -80,51 +81,55 @@ impl Feeding {
 
 /// Whether settling may have work to do after any step while this state is active.
 fn must_settle(model: &Model, state: NodeId) -> bool {
-    let own = &model[state];
-    model.reacts(state, Occasion::Always) || !own.invariants.is_empty() || own.children.size() > 0
+    let declared = &model[state];
+    model.reacts(state, Occasion::Always)
+        || !declared.invariants.is_empty()
+        || declared.children.size() > 0
 }
 
 /// Whether it stays, and nothing could tell that it was taken.
-fn is_silent(model: &Model, plan: &Plan<'_>, own: &Transition) -> bool {
-    own.guard.is_none()
-        && own.after_guard.size() == 0
-        && own.branches[0].target.is_none()
-        && !(own.is_shared || own.forwards() || own.run.is_some())
+fn is_silent(model: &Model, plan: &Plan<'_>, transition: &Transition) -> bool {
+    transition.guard.is_none()
+        && transition.after_guard.size() == 0
+        && transition.branches[0].target.is_none()
+        && !(transition.is_shared || transition.forwards() || transition.run.is_some())
         && !(plan.uses.trace || model.options.check)
 }
 
 /// Whether an `always` reads what the code of this `on many` may change, such as a count of the bytes.
 /// It could then be due in the middle of a run.
 fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
-    let Some(action) = run.branches[0].action.map(|own| &model[own]) else { return false };
+    let Some(action) = run.branches[0].action.map(|snippet| &model[snippet]) else { return false };
     let reads_it = |code: SnippetId| {
         model[code].names_context && action.names_context
             || model[code].fields.iter().any(|field| action.fields.contains(field))
     };
-    model.transitions.iter().any(|own| {
-        own.is_on(Occasion::Always)
-            && model.can_be_active_together(run.source, own.source)
-            && own.guard_test().is_some_and(reads_it)
+    model.transitions.iter().any(|transition| {
+        transition.is_on(Occasion::Always)
+            && model.can_be_active_together(run.source, transition.source)
+            && transition.guard_test().is_some_and(reads_it)
     })
 }
 
 /// A leaf outside all regions is the first state that a step tries, so its `match` can start again.
 fn can_loop(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
-    let (own, tree) = (&model[id], model.tree.as_slice());
+    let (transition, tree) = (&model[id], model.tree.as_slice());
     let leaves_no_work =
         |code: SnippetId| model[code].raises.is_empty() && !model.may_fail(Some(code));
-    own.branches.iter().any(|branch| branch.target.is_none())
-        && own.code_before_leaving().all(leaves_no_work)
+    transition.branches.iter().any(|branch| branch.target.is_none())
+        && transition.code_before_leaving().all(leaves_no_work)
         && plan.routes.of(id) == Route::Plain
-        && tree.is_leaf(own.source)
-        && !tree.outward(own.source).any(|outer| tree.is_parallel(outer))
+        && tree.is_leaf(transition.source)
+        && !tree.outward(transition.source).any(|outer| tree.is_parallel(outer))
 }
 
 fn scans(model: &Model, id: TransitionId) -> Vec<Scan> {
     let (tree, source) = (model.tree.as_slice(), model[id].source);
     let mut states = Vec::new();
     if tree.below(source).any(|inner| has_patterns(model, inner)) {
-        states.extend(tree.below(source).filter(|&own| tree.is_leaf(own) && !tree.finishes(own)));
+        states.extend(
+            tree.below(source).filter(|&state| tree.is_leaf(state) && !tree.finishes(state)),
+        );
     }
     if states.len() > MOST_SETS_PER_TRANSITION || states.is_empty() {
         states = vec![source];
@@ -145,12 +150,12 @@ impl Scan {
             Some(run) => id == run && !is_watched_by_always(model, &model[run]),
             None => is_silent(model, plan, &model[id]) && !model.may_be_paused(&model[id]),
         };
-        let judged = tried(model, self.state).into_iter().map(|own| {
-            let is_member = own.taken.is_some_and(is_member);
-            (own, is_member)
+        let judged = tried(model, self.state).into_iter().map(|attempt| {
+            let is_member = attempt.taken.is_some_and(is_member);
+            (attempt, is_member)
         });
         let mut patterns = Vec::from_iter(judged);
-        patterns.truncate(patterns.iter().rposition(|own| own.1).map_or(0, |last| last + 1));
+        patterns.truncate(patterns.iter().rposition(|entry| entry.1).map_or(0, |last| last + 1));
         patterns
     }
 }
@@ -160,25 +165,33 @@ impl Scan {
 pub fn tried(model: &Model, state: NodeId) -> Vec<Tried<'_>> {
     let tree = model.tree.as_slice();
     let outermost =
-        tree.outward(state).filter(|&own| tree.is_parallel(own)).last().unwrap_or(state);
+        tree.outward(state).filter(|&state| tree.is_parallel(state)).last().unwrap_or(state);
     let others = tree
         .below(outermost)
         .filter(|&other| tree.is_inside(other, state) || tree.side_by_side(other, state));
-    let unsure =
-        others.flat_map(|other| tried_in(model, other)).map(|own| Tried { taken: None, ..own });
+    let unsure = others
+        .flat_map(|other| tried_in(model, other))
+        .map(|attempt| Tried { taken: None, ..attempt });
     unsure.chain(tree.outward(state).flat_map(|outer| tried_in(model, outer))).collect()
 }
 
 /// A `defer … if` is tried before the state's transitions, and a plain `defer` after them.
 fn tried_in(model: &Model, state: NodeId) -> impl Iterator<Item = Tried<'_>> {
     let defers = move |has_guard: bool| {
-        let all = model[state].deferrals.iter().filter(move |own| own.guard.is_some() == has_guard);
-        all.map(|own| Tried { pattern: &own.pattern, attrs: None, taken: None })
+        let all = model[state]
+            .deferrals
+            .iter()
+            .filter(move |deferral| deferral.guard.is_some() == has_guard);
+        all.map(|deferral| Tried { pattern: &deferral.pattern, attrs: None, taken: None })
     };
     let transitions = model[state].transitions.filter_map(move |id| {
-        let own = &model[id];
-        let pattern = own.pattern.as_ref().filter(|_| own.is_on(Occasion::Event))?;
-        Some(Tried { pattern, attrs: Some(&own.attrs), taken: (!own.may_refuse()).then_some(id) })
+        let transition = &model[id];
+        let pattern = transition.pattern.as_ref().filter(|_| transition.is_on(Occasion::Event))?;
+        Some(Tried {
+            pattern,
+            attrs: Some(&transition.attrs),
+            taken: (!transition.may_refuse()).then_some(id),
+        })
     });
     defers(true).chain(transitions).chain(defers(false))
 }

@@ -20,14 +20,15 @@ pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     let mut unmoved: Vec<(EventId, NodeId)> = Vec::new();
     for state in tree.states().rev() {
         for id in model[state].transitions {
-            let own = &model[id];
-            let overtakes =
-                |&(event, inner): &(EventId, NodeId)| own.names(event) && tree.holds(state, inner);
+            let transition = &model[id];
+            let overtakes = |&(event, inner): &(EventId, NodeId)| {
+                transition.names(event) && tree.holds(state, inner)
+            };
             if !tree.is_leaf(state) && is_plain(model, plan, id) && !unmoved.iter().any(overtakes) {
                 flattened.push(id);
                 arms += tree.below(state).filter(|&inner| tree.is_leaf(inner)).count();
-            } else if !tree.is_leaf(state) || own.forwards() {
-                unmoved.extend(own.events.iter().map(|named| (named.event, state)));
+            } else if !tree.is_leaf(state) || transition.forwards() {
+                unmoved.extend(transition.events.iter().map(|named| (named.event, state)));
             }
             if arms > MOST_ARMS || unmoved.len() > MOST_ARMS {
                 return;
@@ -41,17 +42,18 @@ pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
 
 /// Whether it leaves states, and is taken on the names of its events alone.
 fn is_plain(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
-    let own = &model[id];
-    let is_unit =
-        |event: EventId| model[event].variant.as_ref().is_some_and(|own| own.shape == Shape::Unit);
-    own.is_on(Occasion::Event)
-        && own.is_unconditional()
-        && !own.decides_late()
-        && own.bindings().is_empty()
-        && own
+    let transition = &model[id];
+    let is_unit = |event: EventId| {
+        model[event].variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
+    };
+    transition.is_on(Occasion::Event)
+        && transition.is_unconditional()
+        && !transition.decides_late()
+        && transition.bindings().is_empty()
+        && transition
             .pattern
             .as_ref()
-            .is_some_and(|pattern| pattern.alternatives().len() == own.events.len())
-        && own.events.iter().all(|named| is_unit(named.event))
+            .is_some_and(|pattern| pattern.alternatives().len() == transition.events.len())
+        && transition.events.iter().all(|named| is_unit(named.event))
         && plan.moves.of(id, 0).is_some()
 }

@@ -93,7 +93,11 @@ impl<'m> Moves<'m> {
     }
 
     pub fn any_takes_state_out(&self) -> bool {
-        self.moves.iter().flatten().flatten().any(|own| matches!(own.store, Store::Rebuilt { .. }))
+        self.moves
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|planned| matches!(planned.store, Store::Rebuilt { .. }))
     }
 
     pub fn has_work(&self, action: Action) -> bool {
@@ -149,7 +153,8 @@ impl<'m> Moves<'m> {
         let (scope, target) = (branch.scope.as_ref()?, branch.target.as_ref()?);
         let (entered, exits) = (model.arrival(scope, target), exits(model, source, scope));
         let mut changed = layout[scope.within].inner_parts.clone();
-        changed.retain(|part| !matches!(part, Part::Region(own) if !scope.regions.contains(own)));
+        changed
+            .retain(|part| !matches!(part, Part::Region(state) if !scope.regions.contains(state)));
         Some(Move {
             scope,
             target,
@@ -197,7 +202,12 @@ fn stopped_slots(slots: &Slots, scope: &Scope, exits: &[Action]) -> Vec<Range<us
     } else if scope.regions.is_empty() {
         vec![slots.below(scope.within)]
     } else {
-        scope.regions.iter().map(|&own| slots.span(own)).filter(|own| !own.is_empty()).collect()
+        scope
+            .regions
+            .iter()
+            .map(|&state| slots.span(state))
+            .filter(|span| !span.is_empty())
+            .collect()
     }
 }
 
@@ -209,7 +219,7 @@ fn store(model: &Model, layout: &Layout, branch: &Branch, scope: &Scope) -> Stor
         model[snippet].fields.iter().copied().chain(unpacked)
     });
     if named.any(|field| tree.is_left(model[field].state, scope.extent())) {
-        let is_kept = |part: &Part| matches!(*part, Part::Region(own) if !tree.holds(own, scope.within) && !scope.regions.contains(&own));
+        let is_kept = |part: &Part| matches!(*part, Part::Region(other_state) if !tree.holds(other_state, scope.within) && !scope.regions.contains(&other_state));
         let kept = around().flat_map(|state| {
             let regions = layout[state].inner_parts.iter().copied().filter(is_kept);
             model[state].fields.map(Part::Field).chain(regions)

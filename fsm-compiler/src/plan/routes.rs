@@ -92,13 +92,16 @@ impl Routes {
     pub fn takes_turns(&self, model: &Model, occasion: Occasion) -> bool {
         let tree = model.tree.as_slice();
         let keeps_to_its_region = |id: TransitionId| {
-            let (own, region) = (&model[id], region_of(tree, model[id].source));
+            let (transition, region) = (&model[id], region_of(tree, model[id].source));
             self.of(id) == Route::Shared
                 && region != MACHINE
-                && !own.decides_late()
-                && own.child.is_none()
+                && !transition.decides_late()
+                && transition.child.is_none()
                 && !tree.span(region).any(|state| tree.is_parallel(state))
-                && own.branches[0].scope.as_ref().is_none_or(|own| tree.holds(region, own.within))
+                && transition.branches[0]
+                    .scope
+                    .as_ref()
+                    .is_none_or(|scope| tree.holds(region, scope.within))
         };
         let defers_in_search = |state: NodeId| {
             model[state].defers.iter().any(|&event| self.is_defer_searched(model, state, event))

@@ -25,15 +25,16 @@ pub fn columns(model: &Model, plan: &Plan<'_>) -> Vec<Column> {
         return Vec::new();
     }
     let column = |&leaf: &NodeId| {
-        let candidates =
-            model.candidates(leaf, &|own| own.is_on(Occasion::Event) && !tree.finishes(leaf));
+        let candidates = model.candidates(leaf, &|transition| {
+            transition.is_on(Occasion::Event) && !tree.finishes(leaf)
+        });
         let moves = candidates.into_iter().map(|id| {
             let next = match cell(model, plan, id) {
                 Cell::Stay(_) => leaf,
                 Cell::Go(_, target) => target,
                 Cell::Unhandled | Cell::Match => return None,
             };
-            Some((id, leaves.iter().position(|&own| own == next)?))
+            Some((id, leaves.iter().position(|&state| state == next)?))
         });
         Some(Column { leaf, moves: moves.collect::<Option<_>>()? })
     };

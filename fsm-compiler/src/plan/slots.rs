@@ -96,7 +96,7 @@ impl Slots {
             let delay = model[timer.transition].literal_delay;
             !timer.may_be_instant
                 && !timer.keeps_beat
-                && delay.is_some_and(|own| own <= LONGEST_BRIEF)
+                && delay.is_some_and(|duration| duration <= LONGEST_BRIEF)
         };
         !(model.options.serde || model.options.catch_up || model.is_async || model.wants_runner())
             && self.timers.iter().all(is_brief)

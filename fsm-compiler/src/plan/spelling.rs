@@ -26,12 +26,17 @@ pub struct Renames<'m>(Vec<(&'m str, &'m str)>);
 
 impl<'m> Renames<'m> {
     pub fn of(model: &'m Model) -> Self {
-        let fields = model.fields.iter().map(|own| (&own.name, &own.attrs));
-        let states = model.states.iter().map(|own| (&own.name, &own.attrs));
-        let variants = model.events.iter().filter_map(|own| own.variant.as_ref());
-        let timers = model.named_timers.iter().map(|own| (&own.name, &model[own.transition].attrs));
-        let all =
-            fields.chain(states).chain(variants.map(|own| (&own.name, &own.attrs))).chain(timers);
+        let fields = model.fields.iter().map(|field| (&field.name, &field.attrs));
+        let states = model.states.iter().map(|state| (&state.name, &state.attrs));
+        let variants = model.events.iter().filter_map(|event| event.variant.as_ref());
+        let timers = model
+            .named_timers
+            .iter()
+            .map(|named_timer| (&named_timer.name, &model[named_timer.transition].attrs));
+        let all = fields
+            .chain(states)
+            .chain(variants.map(|variant| (&variant.name, &variant.attrs)))
+            .chain(timers);
         let pairs = all.flat_map(|(name, attrs)| {
             // A field that has moved gives its whole key.
             let former =
@@ -56,14 +61,15 @@ impl<'m> Renames<'m> {
         for (&rename, _) in self.0.iter().zip(is_used).filter(|(_, is_used)| *is_used) {
             let lacking = mixes
                 .iter()
-                .filter(|mix: &&Vec<(&str, &str)>| mix.iter().all(|own| own.0 != rename.0));
+                .filter(|mix: &&Vec<(&str, &str)>| mix.iter().all(|pair| pair.0 != rename.0));
             let extended = Vec::from_iter(lacking.map(|mix| [mix.as_slice(), &[rename]].concat()));
             mixes.extend(extended);
             mixes.truncate(MOST_SPELLINGS);
         }
         for mix in &mixes[1..] {
-            let former =
-                spell(&mut |word| mix.iter().find(|own| own.0 == word).map(|own| own.1.to_owned()));
+            let former = spell(&mut |word| {
+                mix.iter().find(|pair| pair.0 == word).map(|pair| pair.1.to_owned())
+            });
             if !all.contains(&former) {
                 all.push(former);
             }

@@ -73,8 +73,8 @@ impl<'m> Stored<'m> {
         let renames = Renames::of(model);
         let mut stored = Stored {
             fields: fields(model),
-            timers: plan.slots.timers.iter().map(|&own| timer(model, own, &renames)).collect(),
-            tasks: model.all_tasks().map(|own| task(model, own, &renames)).collect(),
+            timers: plan.slots.timers.iter().map(|&slot| timer(model, slot, &renames)).collect(),
+            tasks: model.all_tasks().map(|activity| task(model, activity, &renames)).collect(),
             ..Stored::default()
         };
         for state in model.tree.states() {
@@ -86,7 +86,8 @@ impl<'m> Stored<'m> {
         }
         if plan.uses.defers {
             stored.add_deferrable(model);
-            stored.sources = model.all_activities().map(|own| source_names(model, own)).collect();
+            stored.sources =
+                model.all_activities().map(|activity| source_names(model, activity)).collect();
         }
         stored
     }
@@ -133,10 +134,11 @@ fn fields(model: &Model) -> Values<'_> {
     let (mut values, all) = (Values::default(), FieldIds::new(0, model.fields.len()));
     let keys_of = |field| model.field_keys(field).into_iter().map(|(key, _)| key);
     for field in all.filter(|&field| !model.is_skipped(field)) {
-        let (own, mut keys, number) = (&model[field], keys_of(field), values.kept.len());
-        let module = own.attrs.texts("with").first().and_then(|&(path, at)| parse_type(path, at));
+        let (declared, mut keys, number) = (&model[field], keys_of(field), values.kept.len());
+        let module =
+            declared.attrs.texts("with").first().and_then(|&(path, at)| parse_type(path, at));
         let key = keys.next().unwrap_or_default();
-        values.kept.push(Value { key, field: Some(field), ty: &own.ty, module });
+        values.kept.push(Value { key, field: Some(field), ty: &declared.ty, module });
         values.former_keys.extend(keys.map(|key| (key, number)));
     }
     for field in all.filter(|&field| model.is_skipped(field)) {
@@ -146,19 +148,19 @@ fn fields(model: &Model) -> Values<'_> {
 }
 
 fn timer(model: &Model, timer: Timer, renames: &Renames<'_>) -> Identity {
-    let (own, named) = (&model[timer.transition], model.timer_name(timer.transition));
+    let (transition, named) = (&model[timer.transition], model.timer_name(timer.transition));
     let is_cancelled = |named| {
         let mut raises = model.snippets.iter().flat_map(|snippet| &snippet.raises);
-        raises.any(|raise| matches!(raise.what, Raised::Cancel(own) if own == named))
+        raises.any(|raise| matches!(raise.what, Raised::Cancel(timer) if timer == named))
     };
     Identity {
         state: timer.state,
         name: named.map(|named| model[named].name.text.clone()).unwrap_or_default(),
-        to: model.stored_targets(own),
-        spellings: renames.spellings(&|names| spelling::of_timer(model, own, names)),
-        was: former(&own.attrs),
+        to: model.stored_targets(transition),
+        spellings: renames.spellings(&|names| spelling::of_timer(model, transition, names)),
+        was: former(&transition.attrs),
         place: timer.slot,
-        repeats: own.repeats,
+        repeats: transition.repeats,
         may_be_off: named.is_some_and(|named| model[named].is_optional || is_cancelled(named)),
     }
 }
@@ -177,25 +179,26 @@ fn task(model: &Model, task: ActivityId, renames: &Renames<'_>) -> Identity {
 }
 
 fn former_events(model: &Model, activity: ActivityId) -> Vec<String> {
-    let own = &model[activity];
-    let of_variant = own.event.into_iter().flat_map(|event| former(&model.variant(event).attrs));
-    former(&own.attrs).into_iter().chain(of_variant).collect()
+    let declared = &model[activity];
+    let of_variant =
+        declared.event.into_iter().flat_map(|event| former(&model.variant(event).attrs));
+    former(&declared.attrs).into_iter().chain(of_variant).collect()
 }
 
 /// Such as `task Loading.Got`, with a number for the second and later of those that are alike.
 fn source_names(model: &Model, activity: ActivityId) -> Vec<String> {
-    let own = &model[activity];
-    let earlier = model[own.state].activities.take_while(|&other| other != activity);
+    let declared = &model[activity];
+    let earlier = model[declared.state].activities.take_while(|&other| other != activity);
     let twins = earlier.filter(|&other| {
-        model[other].listens == own.listens && model[other].path_text == own.path_text
+        model[other].listens == declared.listens && model[other].path_text == declared.path_text
     });
     let number = match twins.count() {
         0 => String::new(),
         count => format!(" {}", count + 1),
     };
-    let word = if own.listens { "listen" } else { "task" };
-    let events = [spelling::event_of(own)].into_iter().chain(former_events(model, activity));
+    let word = if declared.listens { "listen" } else { "task" };
+    let events = [spelling::event_of(declared)].into_iter().chain(former_events(model, activity));
     // A dot in the event would make it a whole key, and a path has none.
-    let keys = events.flat_map(|event| model.keys(own.state, &event));
+    let keys = events.flat_map(|event| model.keys(declared.state, &event));
     keys.map(|key| format!("{word} {key}{number}")).collect()
 }

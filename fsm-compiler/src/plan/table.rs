@@ -35,7 +35,8 @@ pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     let mut in_match = BTreeSet::new();
     let mut cell_of = |event: EventId, state: NodeId| {
         let takes_events = model.tree.is_leaf(state) && !model.tree.finishes(state);
-        let candidates = model.candidates(state, &|own| takes_events && own.names(event));
+        let candidates =
+            model.candidates(state, &|transition| takes_events && transition.names(event));
         let cell = candidates.first().map_or(Cell::Unhandled, |&first| cell(model, plan, first));
         if cell == Cell::Match {
             in_match.extend(candidates);
@@ -58,10 +59,11 @@ pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
 }
 
 fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
-    let transitions = model.transitions.iter().filter(|own| !own.events.is_empty()).count();
+    let transitions =
+        model.transitions.iter().filter(|transition| !transition.events.is_empty()).count();
     let cells = model.tree.below(MACHINE).size() * model.events.len();
-    let is_unit = |own: &crate::model::Event| {
-        own.variant.as_ref().is_some_and(|own| own.shape == Shape::Unit)
+    let is_unit = |event: &crate::model::Event| {
+        event.variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
     };
     !(plan.uses.defers || plan.uses.trace || plan.uses.children || model.options.check)
         && model.events.iter().all(is_unit)
@@ -70,8 +72,11 @@ fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
 }
 
 pub(super) fn cell(model: &Model, plan: &Plan<'_>, id: TransitionId) -> Cell {
-    let own = &model[id];
-    if own.guard.is_some() || own.after_guard.size() > 0 || !own.bindings().is_empty() {
+    let transition = &model[id];
+    if transition.guard.is_some()
+        || transition.after_guard.size() > 0
+        || !transition.bindings().is_empty()
+    {
         return Cell::Match;
     }
     let Some(planned) = plan.moves.of(id, 0) else { return Cell::Stay(id) };

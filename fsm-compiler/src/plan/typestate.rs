@@ -24,7 +24,8 @@ pub fn wrappers(model: &Model, plan: &Plan<'_>) -> Vec<Wrapper> {
     };
     let wrapper = |state: NodeId| {
         let takes = |&event: &EventId| {
-            let mut transitions = active_with(model, state).flat_map(|own| model[own].transitions);
+            let mut transitions =
+                active_with(model, state).flat_map(|state| model[state].transitions);
             !tree.finishes(state) && transitions.any(|id| model[id].names(event))
         };
         let method = |event| Method { event, destination: destination(model, plan, state, event) };
@@ -50,15 +51,17 @@ fn landings(model: &Model, plan: &Plan<'_>, from: NodeId, event: EventId) -> Opt
     let mut possible = Vec::new();
     for state in active_with(model, from) {
         for id in model[state].transitions.filter(|&id| model[id].names(event)) {
-            let own = &model[id];
-            if own.after_guard.iter().any(|snippet| !model[snippet].raises.is_empty()) {
+            let transition = &model[id];
+            if transition.after_guard.iter().any(|snippet| !model[snippet].raises.is_empty()) {
                 return None;
             }
-            for branch in 0..own.branches.len() {
+            for branch in 0..transition.branches.len() {
                 let planned = plan.moves.of(id, branch);
-                possible.push(planned.map_or(Some(from), |own| landing(model, plan, from, own))?);
+                possible.push(
+                    planned.map_or(Some(from), |planned| landing(model, plan, from, planned))?,
+                );
             }
-            if model.tree.holds(state, from) && own.always_takes(event) {
+            if model.tree.holds(state, from) && transition.always_takes(event) {
                 return Some(possible);
             }
         }
@@ -73,11 +76,11 @@ fn landings(model: &Model, plan: &Plan<'_>, from: NodeId, event: EventId) -> Opt
 /// Whether settling may leave `state` with no event to cause it.
 fn is_restless(model: &Model, state: NodeId) -> bool {
     let may_move = |active: NodeId| {
-        let own = &model[active];
+        let state = &model[active];
         model.reacts(active, Occasion::Always)
             || model.reacts(active, Occasion::Error)
-            || own.children.size() > 0
-            || own.defers.len() > own.always_defers.len()
+            || state.children.size() > 0
+            || state.defers.len() > state.always_defers.len()
     };
     !model.tree.finishes(state) && active_with(model, state).any(may_move)
 }
@@ -96,7 +99,7 @@ fn landing(model: &Model, plan: &Plan<'_>, from: NodeId, planned: &Move<'_>) -> 
         entered = only;
     }
     let landing = if tree.holds(from, entered.state) { from } else { entered.state };
-    let changing = |state| active_with(model, state).filter(|&own| tree.is_left(own, extent));
+    let changing = |state| active_with(model, state).filter(|&state| tree.is_left(state, extent));
     let may_go_on = plan.uses.defers
         || changing(from).any(|state| !model.raises(model[state].exit).is_empty())
         || changing(landing).any(|state| {

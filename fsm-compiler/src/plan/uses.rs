@@ -44,7 +44,8 @@ pub struct Uses {
 impl Uses {
     pub fn new(model: &Model, has_run: bool) -> Self {
         let tree = model.tree.as_slice();
-        let raises = || model.snippets.iter().flat_map(|own| &own.raises).map(|own| own.what);
+        let raises =
+            || model.snippets.iter().flat_map(|snippet| &snippet.raises).map(|raise| raise.what);
         let awaiting_done = || tree.states().filter(|&state| model.reacts(state, Occasion::Done));
         let mut finishing_regions = Vec::new();
         for parallel in awaiting_done().filter(|&state| tree.is_parallel(state)) {
@@ -73,9 +74,9 @@ impl Uses {
             raises: raises().any(|what| matches!(what, Raised::Event(_) | Raised::AnyEvent)),
             requests: raises().any(|what| matches!(what, Raised::Restart(_) | Raised::Cancel(_))),
             defers: model.states.iter().any(|state| !state.defers.is_empty()),
-            defers_by_guard: model.deferrals().any(|own| own.guard.is_some()),
+            defers_by_guard: model.deferrals().any(|deferral| deferral.guard.is_some()),
             children,
-            forwards: model.transitions.iter().any(|own| own.forwards()),
+            forwards: model.transitions.iter().any(|transition| transition.forwards()),
             invariants: model.states.iter().any(|state| !state.invariants.is_empty()),
             trace: model.is_traced(),
             recorder: model.options.tracing,
@@ -100,6 +101,6 @@ impl Uses {
 
     /// The number of a region's flag among the `finishing_regions`.
     pub fn finish_flag(&self, region: NodeId) -> Option<usize> {
-        self.finishing_regions.iter().position(|&own| own == region)
+        self.finishing_regions.iter().position(|&state| state == region)
     }
 }

@@ -140,7 +140,7 @@ impl Code {
     }
 
     pub fn use_of(&self, name: &str) -> Option<&Use> {
-        self.facts.uses.iter().find(|own| own.name.as_str() == name)
+        self.facts.uses.iter().find(|used| used.name.as_str() == name)
     }
 
     /// Whether it may use a variable of this name from around it.
@@ -174,7 +174,8 @@ impl Code {
 
     /// The same for a block, which may also `return` one.
     pub fn block_may_fail(&self) -> bool {
-        let may_be_err = |own: &Return| own.gives.is_a_value() && own.gives != Gives::Ok;
+        let may_be_err =
+            |returned: &Return| returned.gives.is_a_value() && returned.gives != Gives::Ok;
         self.may_fail() || self.facts.returns.iter().any(may_be_err)
     }
 
@@ -191,9 +192,9 @@ impl Code {
     /// they are.
     pub fn returns_share_a_type(&self) -> bool {
         let (mut values, mut needs_type) = (0, false);
-        for own in &self.facts.returns {
-            values += own.gives.is_a_value() as usize;
-            needs_type |= own.gives.needs_its_type();
+        for returned in &self.facts.returns {
+            values += returned.gives.is_a_value() as usize;
+            needs_type |= returned.gives.needs_its_type();
         }
         values > 1 && needs_type
     }

@@ -25,13 +25,13 @@ enum Head<'t> {
 
 /// For the patterns of a whole value. Bare words in lower case are taken to bind.
 pub fn cover_type(patterns: &[&Pattern], ty: &Type) -> bool {
-    let rows = Vec::from_iter(patterns.iter().map(|own| vec![&own.tokens[..]]));
+    let rows = Vec::from_iter(patterns.iter().map(|pattern| vec![&pattern.tokens[..]]));
     are_exhaustive(&rows, &[&ty.tokens], &mut { MOST_CASES })
 }
 
 /// The same for those of their alternatives that name this event.
 pub fn cover_variant(patterns: &[&Pattern], variant: &Variant) -> bool {
-    let alternatives = patterns.iter().flat_map(|own| own.alternatives());
+    let alternatives = patterns.iter().flat_map(|pattern| pattern.alternatives());
     let rows = alternatives.filter_map(|alternative| match alternative {
         [name, fields] if variant.name.is(name.word()) => row_of(fields, variant),
         _ => None,
@@ -46,10 +46,12 @@ fn row_of<'t>(fields: &'t Token, variant: &Variant) -> Option<Row<'t>> {
         return spread(&items, variant.fields.len());
     }
     let mut row = vec![&[][..]; variant.fields.len()];
-    let only_binds = |item: &[Token]| is_rest(item) || item.iter().all(|own| own.ident().is_some());
+    let only_binds =
+        |item: &[Token]| is_rest(item) || item.iter().all(|token| token.ident().is_some());
     for item in items.into_iter().filter(|item| !only_binds(item)) {
         let [name, _colon, pattern @ ..] = item else { return None };
-        let is_named = |field: &Payload| field.name.as_ref().is_some_and(|own| own.is(name.word()));
+        let is_named =
+            |field: &Payload| field.name.as_ref().is_some_and(|declared| declared.is(name.word()));
         row[variant.fields.iter().position(is_named)?] = pattern;
     }
     Some(row)
@@ -76,7 +78,9 @@ fn are_exhaustive<'t>(rows: &[Row<'t>], types: &[&'t [Token]], cases_left: &mut 
     }
     *cases_left -= 1;
     let heads = Vec::from_iter(rows.iter().flat_map(|row| {
-        Pattern::alternatives_of(dereferenced(row[0])).into_iter().map(|own| (head(own), &row[1..]))
+        Pattern::alternatives_of(dereferenced(row[0]))
+            .into_iter()
+            .map(|tokens| (head(tokens), &row[1..]))
     }));
     let cases = cases(ty, &Vec::from_iter(heads.iter().map(|(head, _)| head)));
     cases.iter().all(|case| {
@@ -86,7 +90,7 @@ fn are_exhaustive<'t>(rows: &[Row<'t>], types: &[&'t [Token]], cases_left: &mut 
             let inner = match (head, case) {
                 (Head::Any, _) => vec![&[][..]; parts.len()],
                 (Head::Tuple(items), Head::Tuple(_)) => spread(items, parts.len())?,
-                (Head::Word(own, items), Head::Word(word, _)) if own == word => {
+                (Head::Word(head, items), Head::Word(word, _)) if head == word => {
                     spread(items, parts.len())?
                 }
                 (Head::Range(least, most), Head::Range(value, _))
@@ -110,13 +114,15 @@ fn head(pattern: &[Token]) -> Head<'_> {
         ([word], _) if word.is_any(&["true", "false"]) => Head::Word(word.word(), Vec::new()),
         ([], _) => Head::Any,
         ([word], _) if binds(word) => Head::Any,
-        ([first, ..], _) if first.is("ref") && !pattern.iter().any(|own| own.is("@")) => Head::Any,
+        ([first, ..], _) if first.is("ref") && !pattern.iter().any(|token| token.is("@")) => {
+            Head::Any
+        }
         (_, Some(([], Some(items)))) if items.is_parens() => {
             Head::Tuple(token::list(items.children()))
         }
         (_, Some(([word], items))) if items.is_none_or(Token::is_parens) => Head::Word(
             word.word(),
-            items.map(|own| token::list(own.children())).unwrap_or_default(),
+            items.map(|token| token::list(token.children())).unwrap_or_default(),
         ),
         _ => range(pattern).map_or(Head::Other, |(least, most)| Head::Range(least, most)),
     }
@@ -126,7 +132,7 @@ fn head(pattern: &[Token]) -> Head<'_> {
 fn cases<'t>(ty: &'t [Token], heads: &[&Head<'t>]) -> Vec<Head<'t>> {
     let (name, arguments) = name_and_arguments(ty);
     let argument = |place: usize| vec![arguments.get(place).copied().unwrap_or_default()];
-    match (heads.iter().find(|own| !matches!(own, Head::Any | Head::Other)), name) {
+    match (heads.iter().find(|head| !matches!(head, Head::Any | Head::Other)), name) {
         (Some(Head::Tuple(_)), "()") => vec![Head::Tuple(arguments)],
         (Some(Head::Tuple(items)), _) if !items.iter().any(|item| is_rest(item)) => {
             vec![Head::Tuple(vec![&[]; items.len()])]
@@ -141,7 +147,7 @@ fn cases<'t>(ty: &'t [Token], heads: &[&Head<'t>]) -> Vec<Head<'t>> {
         // A gap begins at the least value, or right after a range.
         (Some(Head::Range(..)), _) => {
             let (least, most) = bounds(name);
-            let ends = heads.iter().filter_map(|own| match own {
+            let ends = heads.iter().filter_map(|head| match head {
                 Head::Range(_, end) if (least..most).contains(end) => Some(end + 1),
                 _ => None,
             });
@@ -157,7 +163,7 @@ fn name_and_arguments(ty: &[Token]) -> (&str, Row<'_>) {
         [tick, _lifetime, rest @ ..] if tick.is("'") => dereferenced(rest),
         ty => ty,
     };
-    if let Some(items) = ty.first().filter(|own| own.is_parens()) {
+    if let Some(items) = ty.first().filter(|token| token.is_parens()) {
         return ("()", arguments(items.children()));
     }
     let open = token::position(ty, &["<"]).unwrap_or(ty.len());

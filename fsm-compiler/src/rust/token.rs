@@ -228,7 +228,7 @@ impl Token {
 
     pub fn group(&self, delimiter: Delimiter) -> Option<&[Token]> {
         match &self.inner {
-            Some((own, inner)) if *own == delimiter => Some(inner),
+            Some((found, inner)) if *found == delimiter => Some(inner),
             _ => None,
         }
     }

@@ -381,7 +381,7 @@ fn are_exhaustive(payload: &str, patterns: &[&str]) -> bool {
     let chart =
         if payload.starts_with('(') { chart.replace("Got { .. }", "Got(..)") } else { chart };
     let found = messages(&format!("#[fsm(allow(all))] machine M {{ never Bad; {chart} }}"));
-    assert!(found.iter().all(|own| own.contains("is false")), "{found:#?}");
+    assert!(found.iter().all(|message| message.contains("is false")), "{found:#?}");
     found.is_empty()
 }
 
@@ -444,13 +444,13 @@ fn a_cover_may_span_nested_states_and_other_types_but_a_guard_still_goes_both_wa
 
 /// A ring of steps under a history. Each has children that may raise any event, and a final state.
 fn steps_with_children(claims: &str, steps: usize) -> Vec<String> {
-    let step = |own: usize| {
-        let (next, skip) = ((own + 1) % steps, (own + 3) % steps);
+    let step = |number: usize| {
+        let (next, skip) = ((number + 1) % steps, (number + 3) % steps);
         format!(
-            "state S{own} {{
-                child a{own}: Sensor emits {{ n => raise!(n) }} child b{own}: Sensor emits {{ n => raise!(n) }}
+            "state S{number} {{
+                child a{number}: Sensor emits {{ n => raise!(n) }} child b{number}: Sensor emits {{ n => raise!(n) }}
                 on 1 => S{next}; on 2 if ready() => S{skip}; on done => S0;
-                initial W{own}; state W{own} {{ on 3 => D{own}; }} final state D{own};
+                initial W{number}; state W{number} {{ on 3 => D{number}; }} final state D{number};
             }}"
         )
     };
@@ -465,7 +465,10 @@ fn steps_with_children(claims: &str, steps: usize) -> Vec<String> {
 fn children_that_raise_any_event_need_few_configurations() {
     assert_eq!(steps_with_children("reachable S0; never D7; never S5 before S0;", 20), [""; 0]);
     let found = steps_with_children("never W19; never S9 before S8;", 20);
-    assert!(found.len() == 2 && found.iter().all(|own| own.contains("is false")), "{found:#?}");
+    assert!(
+        found.len() == 2 && found.iter().all(|message| message.contains("is false")),
+        "{found:#?}"
+    );
 }
 
 #[test]
@@ -486,7 +489,7 @@ fn a_search_that_gives_up_names_what_multiplies_most() {
         );
         messages(&chart)[0].lines().nth(1).unwrap().to_owned()
     };
-    let timers = String::from_iter((1..10).map(|own| format!("after {own}s => stay;")));
+    let timers = String::from_iter((1..10).map(|seconds| format!("after {seconds}s => stay;")));
     let raising =
         "on X | Y do { if a() { raise!(X); } if b() { raise!(Y); } if c() { raise!(Z); } }";
     for (body, first) in [

@@ -261,12 +261,16 @@ impl State {
     /// The source text of its own `invariant`s.
     pub fn invariants(&self) -> impl Iterator<Item = &'static str> + use<> {
         let id = self.id;
-        self.data.invariants.iter().filter(move |own| own.state == id).map(|own| own.text)
+        self.data
+            .invariants
+            .iter()
+            .filter(move |invariant| invariant.state == id)
+            .map(|invariant| invariant.text)
     }
 
     /// The source text of the condition after its own `pause while`.
     pub fn pause(&self) -> Option<&'static str> {
-        self.data.pauses.iter().find(|own| own.state == self.id).map(|own| own.text)
+        self.data.pauses.iter().find(|pause| pause.state == self.id).map(|pause| pause.text)
     }
 
     fn defers(&self) -> impl Iterator<Item = &'static str> + use<> {

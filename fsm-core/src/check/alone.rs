@@ -146,7 +146,7 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
     /// Adds `update(dt)` to the moves, as a [`fair`](Self::fair) one. Time may still pass between two
     /// frames.
     pub fn updates(mut self, dt: Duration) -> Self {
-        self.fair.push(Box::new(|own| matches!(own, Call(Verb::Update(_)))));
+        self.fair.push(Box::new(|call| matches!(call, Call(Verb::Update(_)))));
         let start = self.start;
         let start = Box::new(move || {
             let world = start();

@@ -21,8 +21,11 @@ impl Writer {
         let declared = context.map(|[name, value]| format!("let {name} = {value};"));
         let opening = declared.into_iter().chain([format!("let mut machine = {new};")]).collect();
         let sink = (!M::CHART.outputs().is_empty()).then_some("&mut fsm_core::check::Discard");
-        let lent =
-            context.map(|[name, _]| name).into_iter().chain(sink).flat_map(|own| [", ", own]);
+        let lent = context
+            .map(|[name, _]| name)
+            .into_iter()
+            .chain(sink)
+            .flat_map(|argument| [", ", argument]);
         Self { opening, lent: lent.collect(), awaits: <M::Kind as RunnerKind>::AWAITS }
     }
 

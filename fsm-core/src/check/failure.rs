@@ -106,12 +106,12 @@ fn fields(world: &impl World) -> Vec<(String, String)> {
     let (mut all, mut path, mut namesakes) = (Vec::new(), Vec::<String>::new(), BTreeMap::new());
     each_machine(world, &mut |name, machine| {
         path.truncate(machine.depth);
-        let own = if machine.depth == 0 { name.to_string() } else { machine.chart.name().into() };
-        let count = namesakes.entry((path.concat(), own.clone())).and_modify(|own| *own += 1);
+        let label = if machine.depth == 0 { name.to_string() } else { machine.chart.name().into() };
+        let count = namesakes.entry((path.concat(), label.clone())).and_modify(|seen| *seen += 1);
         path.push(match *count.or_insert(1) {
-            1 if own.is_empty() => own,
-            1 => format!("{own}."),
-            number => format!("{own}#{number}."),
+            1 if label.is_empty() => label,
+            1 => format!("{label}."),
+            number => format!("{label}#{number}."),
         });
         (machine.fields)(&mut |field, value| {
             all.extend(value.map(|value| (path.concat() + field, format!("{value:?}"))));
@@ -122,8 +122,8 @@ fn fields(world: &impl World) -> Vec<(String, String)> {
 
 impl Sight {
     fn write_changes(&self, before: &Sight, f: &mut Formatter<'_>) -> fmt::Result {
-        for own @ (name, value) in &self.values {
-            if before.values.contains(own) {
+        for entry @ (name, value) in &self.values {
+            if before.values.contains(entry) {
                 continue;
             }
             write!(f, "\n       {name} = {value}")?;
@@ -162,7 +162,7 @@ impl Display for Failure {
                 f,
                 "\n  {}. {name} -> {}",
                 number + 1,
-                sight.map_or("a panic", |own| &own.leaves)
+                sight.map_or("a panic", |seen| &seen.leaves)
             )?;
             if let (Some(sight), Some(before)) = (sight, number.checked_sub(1)) {
                 sight.write_changes(&self.sights[before], f)?;

@@ -36,14 +36,17 @@ pub(super) enum Obstacle {
 }
 
 pub(super) fn of_coverage(coverage: &Coverage, needs_updates: bool) -> Vec<Gap> {
-    let started = || coverage.charts.iter().filter(|own| own.has_started());
-    let lacks_updates = started().filter(|own| own.chart.data.has_updates && !own.has_updated);
-    let updates = lacks_updates.filter(|_| needs_updates).map(|own| Gap::Updates(own.chart.name()));
+    let started = || coverage.charts.iter().filter(|reached| reached.has_started());
+    let lacks_updates =
+        started().filter(|reached| reached.chart.data.has_updates && !reached.has_updated);
+    let updates =
+        lacks_updates.filter(|_| needs_updates).map(|reached| Gap::Updates(reached.chart.name()));
     let undelivered = coverage.samples.iter().filter(|(_, was_given)| !**was_given);
-    let children = || started().flat_map(|own| own.chart.child_machines()).map(|own| own.chart());
-    let deaf = started().map(|own| own.chart).filter(|chart| {
+    let children =
+        || started().flat_map(|reached| reached.chart.child_machines()).map(|child| child.chart());
+    let deaf = started().map(|reached| reached.chart).filter(|chart| {
         let takes_none = !chart.data.has_coverage && !chart.data.activities.is_empty();
-        takes_none && !coverage.samples.is_empty() && children().any(|own| own.is(chart))
+        takes_none && !coverage.samples.is_empty() && children().any(|child| child.is(chart))
     });
     let samples = undelivered.map(|(name, _)| Gap::Sample(name));
     updates.chain(samples).chain(deaf.map(|chart| Gap::DeafChild(chart.name()))).collect()

@@ -136,7 +136,8 @@ pub(super) fn give(given: Given, advance: impl FnOnce()) -> Option<Box<dyn Any>>
     GIVEN.set(Some(given));
     advance();
     let rest = GIVEN.take();
-    COVERAGE.with_borrow_mut(|own| *own.samples.entry(name).or_default() |= rest.is_none());
+    COVERAGE
+        .with_borrow_mut(|coverage| *coverage.samples.entry(name).or_default() |= rest.is_none());
     Some(rest?.event)
 }
 

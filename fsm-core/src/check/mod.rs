@@ -249,8 +249,8 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
     /// stands for the move to each child.
     pub fn fair<'m>(self, moves: impl IntoIterator<Item = &'m str>) -> Self {
         let names = Vec::from_iter(moves.into_iter().map(String::from));
-        self.fair_if(move |own| {
-            let whole = format!("{own:?}");
+        self.fair_if(move |action| {
+            let whole = format!("{action:?}");
             let sample = whole.rsplit_once(" to child ").map_or(&*whole, |(sample, _)| sample);
             names.iter().any(|name| step::are_alike(name, &whole) || step::are_alike(name, sample))
         })

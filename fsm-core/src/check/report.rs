@@ -26,7 +26,7 @@ impl Report {
         random_moves: Option<usize>,
         coverage: Coverage,
     ) -> Self {
-        let of_search = explored.iter().flat_map(|own| own.gaps.clone());
+        let of_search = explored.iter().flat_map(|explored| explored.gaps.clone());
         let gaps = of_search.chain(gap::of_coverage(&coverage, check.needs_updates)).collect();
         Self {
             explored,
@@ -47,8 +47,9 @@ impl Report {
     /// Whether it saw every state [within](Check::within) the bounds, at every instant, left nothing
     /// out, and found that every goal is met.
     pub fn is_proof(&self) -> bool {
-        let is_whole =
-            |own: &Explored| !own.is_cut_off && own.undecided.iter().all(|&count| count == Some(0));
+        let is_whole = |explored: &Explored| {
+            !explored.is_cut_off && explored.undecided.iter().all(|&count| count == Some(0))
+        };
         self.gaps.is_empty() && self.explored.as_ref().is_some_and(is_whole)
     }
 
@@ -56,8 +57,8 @@ impl Report {
     pub fn unreached_states(&self) -> Vec<String> {
         let charts = self.coverage.charts.iter();
         charts
-            .flat_map(|own| {
-                own.missed_states().map(|state| format!("{}.{state}", own.chart.name()))
+            .flat_map(|reached| {
+                reached.missed_states().map(|state| format!("{}.{state}", reached.chart.name()))
             })
             .collect()
     }
@@ -65,8 +66,8 @@ impl Report {
     /// Each as `State: on Event if guard => Target`. `None` unless every machine has `#[fsm(check)]`.
     pub fn unreached_transitions(&self) -> Option<Vec<String>> {
         let charts = &self.coverage.charts;
-        let is_known = charts.iter().all(|own| own.chart.data.has_coverage);
-        is_known.then(|| charts.iter().flat_map(|own| own.missed_transitions()).collect())
+        let is_known = charts.iter().all(|reached| reached.chart.data.has_coverage);
+        is_known.then(|| charts.iter().flat_map(|reached| reached.missed_transitions()).collect())
     }
 
     pub(super) fn advice(&self) -> &'static str {
@@ -111,7 +112,7 @@ impl Display for Report {
         self.write_extent(f)?;
         self.gaps.iter().try_for_each(|gap| write!(f, "\nnot covered: {gap}"))?;
         for (goal, phrase) in self.goals.iter().enumerate() {
-            match self.explored.as_ref().and_then(|own| own.undecided[goal]) {
+            match self.explored.as_ref().and_then(|explored| explored.undecided[goal]) {
                 Some(0) => {}
                 Some(count) => write!(f, "\ncan't tell for {count} states whether it {phrase}")?,
                 None => {
@@ -119,11 +120,12 @@ impl Display for Report {
                 }
             }
         }
-        for own in &self.coverage.charts {
-            let (name, states) = (own.chart.name(), Vec::from_iter(own.missed_states()).join(", "));
+        for reached in &self.coverage.charts {
+            let (name, states) =
+                (reached.chart.name(), Vec::from_iter(reached.missed_states()).join(", "));
             let transitions =
-                String::from_iter(own.missed_transitions().map(|text| format!("\n  {text}")));
-            let is_known = own.chart.data.has_coverage;
+                String::from_iter(reached.missed_transitions().map(|text| format!("\n  {text}")));
+            let is_known = reached.chart.data.has_coverage;
             if !states.is_empty() {
                 let verb = if is_known { "entered" } else { "rested in" };
                 write!(f, "\n`{name}` never {verb} {states}")?;

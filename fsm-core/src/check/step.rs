@@ -36,7 +36,8 @@ pub(super) fn possible<W: World>(world: &mut W) -> Vec<Step<W::Move>> {
     let mut moves = Vec::new();
     world.moves(&mut moves);
     let count = timeline::count_machines(world);
-    let timers = next_to_fire(world).into_iter().map(|own| Step::NextTimer(whose(own, count)));
+    let timers =
+        next_to_fire(world).into_iter().map(|number| Step::NextTimer(whose(number, count)));
     moves.into_iter().map(Step::Move).chain(timers).collect()
 }
 
@@ -45,7 +46,9 @@ pub(super) fn next_to_fire(world: &mut impl World) -> Vec<usize> {
     let next = timeline::next_due(world, |_| true);
     let next = next.filter(|left| left.is_zero() || world.may_wait());
     let machines = 0..next.map_or(0, |_| timeline::count_machines(world));
-    machines.filter(|&own| timeline::next_due(world, |machine| machine == own) == next).collect()
+    machines
+        .filter(|&number| timeline::next_due(world, |machine| machine == number) == next)
+        .collect()
 }
 
 /// Makes the last step of a run.
@@ -117,7 +120,7 @@ pub(super) fn are_alike(one: &str, other: &str) -> bool {
 impl<Move: Debug> Debug for Step<Move> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Step::Move(own) => write!(f, "{own:?}"),
+            Step::Move(planned) => write!(f, "{planned:?}"),
             Step::NextTimer(None) => f.write_str("next timer"),
             Step::NextTimer(Some(machine)) => write!(f, "next timer of machine {machine}"),
             Step::Settle(None) => f.write_str("advance by zero"),

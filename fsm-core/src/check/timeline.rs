@@ -36,8 +36,10 @@ impl Timeline<'_> {
         match self.job {
             Job::Look(show) => family::each_timer(machine, &|timer| show(self.machine, timer)),
             Job::Edit(edit) => family::apply(machine, Command::Edit(edit)),
-            Job::PassForOthers(own, dt) if own != self.machine => family::pass_time(machine, dt),
-            Job::Advance(own, dt) if own == self.machine => drop(advance(machine, dt)),
+            Job::PassForOthers(number, dt) if number != self.machine => {
+                family::pass_time(machine, dt)
+            }
+            Job::Advance(number, dt) if number == self.machine => drop(advance(machine, dt)),
             Job::PassForOthers(..) | Job::Advance(..) => {}
         }
         self.machine += 1;
@@ -114,7 +116,8 @@ pub(super) fn wait(world: &mut impl World, mut dt: Duration) {
     // One machine keeps the order itself, and is much faster at it.
     while count_machines(world) > 1 {
         let Some(left) = next_due(world, |_| true).filter(|&left| left <= dt) else { break };
-        let first = (0..).find(|&own| next_due(world, |machine| machine == own) == Some(left));
+        let first =
+            (0..).find(|&number| next_due(world, |machine| machine == number) == Some(left));
         advance(world, first.expect("some machine has that timer"), left);
         dt -= left;
     }

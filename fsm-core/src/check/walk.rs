@@ -33,9 +33,11 @@ impl<W: World> Check<'_, W> {
         let mut mistake = None;
         let (run, problem) = self.walk(&mut |world, possible, made| {
             let name = *names.get(made)?;
-            let named = possible.iter().find(|own| own.name() == name);
-            let listed = named.or_else(|| possible.iter().find(|own| are_alike(&own.name(), name)));
-            let unlisted = || Step::parse(name).filter(|own| own.needs_no_listing(world, made));
+            let named = possible.iter().find(|candidate| candidate.name() == name);
+            let listed = named
+                .or_else(|| possible.iter().find(|candidate| are_alike(&candidate.name(), name)));
+            let unlisted =
+                || Step::parse(name).filter(|candidate| candidate.needs_no_listing(world, made));
             let found = listed.cloned().or_else(unlisted);
             mistake =
                 found.is_none().then(|| format!("`{name}` isn't possible here, only {possible:?}"));

@@ -22,7 +22,9 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
         K: Borrow<Q>,
     {
         let mut children = self.0[self.near(key)].iter().map_while(Option::as_ref);
-        children.find(|(own, _)| own.borrow() == key).map(|(_, running)| &running.machine)
+        children
+            .find(|(other_key, _)| other_key.borrow() == key)
+            .map(|(_, running)| &running.machine)
     }
 
     /// How many children there are.
@@ -54,8 +56,7 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
         if N <= FEW {
             return 0..N;
         }
-        let is_less =
-            |place: &Option<(K, _)>| matches!(place, Some((own, _)) if own.borrow() < key);
+        let is_less = |place: &Option<(K, _)>| matches!(place, Some((other_key, _)) if other_key.borrow() < key);
         let start = self.0.partition_point(is_less);
         start..N.min(start + 2)
     }
@@ -67,7 +68,7 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
     {
         let near = self.near(key);
         let mut children = self.0[near].iter_mut().map_while(Option::as_mut);
-        children.find(|(own, _)| own == key).map(|(_, running)| running)
+        children.find(|(other_key, _)| other_key == key).map(|(_, running)| running)
     }
 }
 
@@ -112,7 +113,7 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
         let mut place = self.len();
         let start = self.near(&key).start;
         let later = self.0[start..].iter().map_while(Option::as_ref);
-        let goal = start + later.take_while(|(own, _)| *own < key).count();
+        let goal = start + later.take_while(|(other_key, _)| *other_key < key).count();
         self.0[place] = Some((key, RunningChild::new(machine)));
         while place > goal {
             self.0.swap_with_next(place - 1);
@@ -121,7 +122,8 @@ impl<K: ChildKey, M: FamilyMember, const N: usize> Holder for Bounded<K, M, N> {
     }
 
     fn remove(&mut self, key: &K) -> Option<M> {
-        let (start, last) = (self.iter().position(|(own, _)| own == key)?, self.len() - 1);
+        let (start, last) =
+            (self.iter().position(|(other_key, _)| other_key == key)?, self.len() - 1);
         for place in start..last {
             self.0.swap_with_next(place);
         }

@@ -62,7 +62,7 @@ struct Listed {
 
 pub struct Listing<'h, K> {
     lists: &'h mut Lists<K>,
-    own: &'h mut Listed,
+    listed: &'h mut Listed,
 }
 
 impl<K: ChildKey> Listing<'_, K> {
@@ -73,10 +73,10 @@ impl<K: ChildKey> Listing<'_, K> {
                 Due::At(self.lists.now.nanos + nanos(wait.left()) - nanos(wait.late()))
             }
         });
-        if due != self.own.due {
+        if due != self.listed.due {
             self.unlist_timer(key);
             self.lists.due.extend(due.map(|due| (due, key.clone())));
-            self.own.due = due;
+            self.listed.due = due;
         }
         if family::has_finished(child) {
             self.lists.finished.insert(key.clone());
@@ -87,7 +87,7 @@ impl<K: ChildKey> Listing<'_, K> {
     }
 
     fn list_as_restless(&mut self, key: &K, is_restless: bool) {
-        match (core::mem::replace(&mut self.own.is_restless, is_restless), is_restless) {
+        match (core::mem::replace(&mut self.listed.is_restless, is_restless), is_restless) {
             (false, true) => _ = self.lists.restless.insert(key.clone()),
             (true, false) => _ = self.lists.restless.remove(key),
             _ => {}
@@ -95,7 +95,7 @@ impl<K: ChildKey> Listing<'_, K> {
     }
 
     fn unlist_timer(&mut self, key: &K) {
-        if let Some(due) = self.own.due.take() {
+        if let Some(due) = self.listed.due.take() {
             self.lists.due.remove(&(due, key.clone()));
         }
     }
@@ -119,14 +119,16 @@ impl Listed {
 
 /// Whether the machine has a timer or a recorder, or one of its children has, at any depth.
 const fn counts_time(chart: &Chart) -> bool {
-    let (transitions, mut own, mut child) = (chart.data.transitions, 0, 0);
-    while own < transitions.len() && !matches!(transitions[own].trigger, Trigger::After) {
-        own += 1;
+    let (transitions, mut transition, mut child) = (chart.data.transitions, 0, 0);
+    while transition < transitions.len()
+        && !matches!(transitions[transition].trigger, Trigger::After)
+    {
+        transition += 1;
     }
     while child < chart.machines.len() && !counts_time(chart.machines[child]) {
         child += 1;
     }
-    chart.data.has_recorder || own < transitions.len() || child < chart.machines.len()
+    chart.data.has_recorder || transition < transitions.len() || child < chart.machines.len()
 }
 
 fn nanos(time: Duration) -> i128 {
@@ -250,9 +252,9 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     }
 
     fn visit<'h>(&'h mut self, key: &'h K) -> Option<ChildBorrow<'h, K, M>> {
-        let (running, Unobserved(own)) = self.children.get_mut(key)?;
-        own.tell(&mut running.machine, self.lists.0.now);
-        Some(ChildBorrow::new(key, running).listed(Listing { lists: &mut self.lists.0, own }))
+        let (running, Unobserved(listed)) = self.children.get_mut(key)?;
+        listed.tell(&mut running.machine, self.lists.0.now);
+        Some(ChildBorrow::new(key, running).listed(Listing { lists: &mut self.lists.0, listed }))
     }
 
     fn has_room(&self, key: &K) -> bool {
@@ -261,14 +263,14 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn insert(&mut self, key: K, machine: Option<M>) {
         let Some(machine) = machine else { return };
-        let mut own = Listed { told: self.lists.0.now.nanos, due: None, is_restless: false };
-        Listing { lists: &mut self.lists.0, own: &mut own }.renew(&key, &machine);
-        self.children.insert(key, (RunningChild::new(machine), Unobserved(own)));
+        let mut listed = Listed { told: self.lists.0.now.nanos, due: None, is_restless: false };
+        Listing { lists: &mut self.lists.0, listed: &mut listed }.renew(&key, &machine);
+        self.children.insert(key, (RunningChild::new(machine), Unobserved(listed)));
     }
 
     fn remove(&mut self, key: &K) -> Option<M> {
-        let (running, Unobserved(mut own)) = self.children.remove(key)?;
-        let mut listing = Listing { lists: &mut self.lists.0, own: &mut own };
+        let (running, Unobserved(mut listed)) = self.children.remove(key)?;
+        let mut listing = Listing { lists: &mut self.lists.0, listed: &mut listed };
         listing.unlist_timer(key);
         listing.list_as_restless(key, false);
         #[cfg(all(feature = "run", feature = "std"))]
@@ -279,8 +281,8 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
         let now = self.lists.0.now;
-        self.children.iter_mut().map(move |(key, (running, Unobserved(own)))| {
-            own.tell(&mut running.machine, now);
+        self.children.iter_mut().map(move |(key, (running, Unobserved(listed)))| {
+            listed.tell(&mut running.machine, now);
             (key, &mut running.machine)
         })
     }
@@ -300,8 +302,8 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             }
             Changed::Few { keys, .. } => {
                 for key in &keys {
-                    let Some((running, own)) = self.children.get_mut(key) else { continue };
-                    own.0.tell(&mut running.machine, self.lists.0.now);
+                    let Some((running, listed)) = self.children.get_mut(key) else { continue };
+                    listed.0.tell(&mut running.machine, self.lists.0.now);
                     if family::is_running(&running.machine) {
                         start(key, &mut running.machine);
                     }
@@ -340,9 +342,9 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::Edit(_) => lists.has_marks = true,
             Command::TellTime | Command::EndCatchUp => {}
         }
-        for (key, (running, Unobserved(own))) in &mut self.children {
-            own.tell(&mut running.machine, before);
-            own.told = lists.now.nanos;
+        for (key, (running, Unobserved(listed))) in &mut self.children {
+            listed.tell(&mut running.machine, before);
+            listed.told = lists.now.nanos;
             family::apply(&mut running.machine, command);
             if let Command::Shift { is_missed: true, .. }
             | Command::EndCatchUp
@@ -350,7 +352,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             | Command::Host(_)
             | Command::Tasks(_) = command
             {
-                Listing { lists, own }.renew(key, &running.machine);
+                Listing { lists, listed }.renew(key, &running.machine);
             }
         }
     }

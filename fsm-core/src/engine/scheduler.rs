@@ -326,7 +326,9 @@ impl<M: Status> Chunk<'_, M> {
     #[inline(never)]
     fn skip_if_idle(&mut self, mask: u64, now: u64) {
         for offset in set_bits(mask) {
-            let Some(machine) = self.awake[offset].get_mut().filter(|own| own.is_idle()) else {
+            let Some(machine) =
+                self.awake[offset].get_mut().filter(|candidate| candidate.is_idle())
+            else {
                 continue;
             };
             *self.block.busy.get_mut() &= !bit(offset);

@@ -317,7 +317,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         if let Some(delivery) = full {
             slots.as_mut().put_back(delivery);
         }
-        let machine = Some(&mut *timekeeper.machine).filter(|own| family::is_running(*own));
+        let machine =
+            Some(&mut *timekeeper.machine).filter(|borrowed| family::is_running(*borrowed));
         slots.follow(machine, status);
         if status.has_marks() {
             status.clear_marks();

@@ -131,9 +131,13 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     /// Gives the room that has come free to the extra results, oldest first.
     fn admit_extras(&mut self) {
         while !self.is_full() {
-            let extras =
-                self.results.iter_mut().filter(|own| own.is_some_and(|held| held.origin.is_extra));
-            let Some(oldest) = extras.min_by_key(|own| own.map(|held| held.place)) else { return };
+            let extras = self
+                .results
+                .iter_mut()
+                .filter(|slot| slot.is_some_and(|held| held.origin.is_extra));
+            let Some(oldest) = extras.min_by_key(|slot| slot.map(|held| held.place)) else {
+                return;
+            };
             let origin = Origin { is_task: true, is_extra: false };
             *oldest =
                 oldest.filter(|held| held.origin.is_task).map(|held| HeldResult { origin, ..held });
@@ -212,9 +216,9 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
         (place..self.len).for_each(|later| self.swap_with_next(later));
         (self.is_due[self.len], self.within_call.0.place) = (false, place);
         self.within_call.0.results = self.results;
-        for own in &mut self.results {
-            own.take_if(|held| held.place == place);
-            own.iter_mut().for_each(|held| held.place -= usize::from(held.place > place));
+        for slot in &mut self.results {
+            slot.take_if(|held| held.place == place);
+            slot.iter_mut().for_each(|held| held.place -= usize::from(held.place > place));
         }
         self.events[self.len].take()
     }
@@ -227,8 +231,8 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
     /// The source of the event at this place.
     pub fn source(&self, place: usize) -> Option<(usize, Origin)> {
         let mut results = self.results.iter().enumerate();
-        results.find_map(|(source, own)| {
-            Some((source, own.filter(|held| held.place == place)?.origin))
+        results.find_map(|(source, slot)| {
+            Some((source, slot.filter(|held| held.place == place)?.origin))
         })
     }
 

@@ -37,7 +37,8 @@ impl<const COUNT: usize> Activities<COUNT> {
         &self,
         ticket: Ticket,
     ) -> Option<impl FnOnce(E) -> ActivityResult<E> + use<E, COUNT>> {
-        let activity = self.0.iter().position(|own| own.in_runner.0.ticket == Some(ticket))?;
+        let activity =
+            self.0.iter().position(|activity| activity.in_runner.0.ticket == Some(ticket))?;
         let was_full = self.0[activity].in_runner.0.is_blocked;
         Some(move |event| ActivityResult { activity, event, was_full })
     }
@@ -47,7 +48,7 @@ impl<const COUNT: usize> Activities<COUNT> {
 pub fn child_with<H: Holder>(holder: &H, ticket: Ticket) -> Option<(H::Key, &H::Machine)> {
     let has_it = |child: &H::Machine| {
         let found = Cell::new(false);
-        family::each_ticket(child, &|own| found.set(found.get() || own == ticket));
+        family::each_ticket(child, &|other| found.set(found.get() || other == ticket));
         found.get()
     };
     holder.entries().find(|(_, child, _)| has_it(child)).map(|(key, child, _)| (key.clone(), child))

@@ -20,14 +20,15 @@ impl<const KINDS: usize> Emitted<KINDS> {
 
     #[inline]
     fn note(&mut self, output: &'static str) {
-        if let Some(tally) = self.tallies.iter_mut().find(|own| own.1 == 0 || own.0 == output) {
+        if let Some(tally) = self.tallies.iter_mut().find(|entry| entry.1 == 0 || entry.0 == output)
+        {
             *tally = (output, tally.1.saturating_add(1));
         }
     }
 
     #[inline]
     pub fn take(&mut self) -> Option<Step> {
-        let (output, count) = self.tallies.iter_mut().find(|own| own.1 > 0)?;
+        let (output, count) = self.tallies.iter_mut().find(|entry| entry.1 > 0)?;
         *count -= 1;
         Some(Step::Emitted { output })
     }

@@ -22,8 +22,8 @@ impl Hosting {
         activities: &Activities<COUNT>,
         task: usize,
     ) -> bool {
-        let own = &activities.0[task];
-        self.0.0.is_some() && !own.has_finished && !own.in_runner.0.has_started
+        let activity = &activities.0[task];
+        self.0.0.is_some() && !activity.has_finished && !activity.in_runner.0.has_started
     }
 
     /// The task's id, for a snapshot. A runner's tickets mean nothing in one.

@@ -61,7 +61,8 @@ impl Time {
 pub(super) fn sum(one: Duration, other: Duration) -> Duration {
     let nanos = one.subsec_nanos() + other.subsec_nanos();
     let (carry, nanos) = if nanos < SECOND { (0, nanos) } else { (1, nanos - SECOND) };
-    let seconds = one.as_secs().checked_add(other.as_secs()).and_then(|own| own.checked_add(carry));
+    let seconds =
+        one.as_secs().checked_add(other.as_secs()).and_then(|whole| whole.checked_add(carry));
     seconds.map_or(Duration::MAX, |seconds| Time { seconds, nanos }.duration())
 }
 

@@ -143,12 +143,12 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// All that aren't off.
     #[cfg(feature = "check")]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Timer> {
-        self.0.iter().map(|own| own.timer()).filter(|own| !matches!(own, Timer::Off))
+        self.0.iter().map(|state| state.timer()).filter(|timer| !matches!(timer, Timer::Off))
     }
 
     #[cfg(feature = "check")]
     pub(crate) fn edit(&mut self, edit: &dyn Fn(Timer) -> Timer) {
-        self.0.iter_mut().for_each(|own| *own = S::of(edit(own.timer())));
+        self.0.iter_mut().for_each(|state| *state = S::of(edit(state.timer())));
     }
 
     #[inline]
@@ -163,7 +163,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
             .iter_mut()
             .zip(paused)
             .filter(|(_, is_paused)| **is_paused)
-            .for_each(|(own, _)| own.stop());
+            .for_each(|(state, _)| state.stop());
         self
     }
 
@@ -172,9 +172,9 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub(super) fn change_unpaused(&mut self, paused: &[bool], change: impl FnOnce(&mut Self)) {
         let mut changed = *self;
         change(&mut changed);
-        for ((own, changed), is_paused) in self.0.iter_mut().zip(*changed.0).zip(paused) {
+        for ((state, changed), is_paused) in self.0.iter_mut().zip(*changed.0).zip(paused) {
             if !is_paused {
-                *own = changed;
+                *state = changed;
             }
         }
     }
@@ -266,9 +266,9 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// slot may be another's by now.
     #[inline]
     pub fn spend(&mut self, slot: usize) -> Option<Time> {
-        let own = self.0.get_mut(slot).filter(|own| own.is_due())?;
-        let timer = own.timer();
-        own.stop();
+        let state = self.0.get_mut(slot).filter(|state| state.is_due())?;
+        let timer = state.timer();
+        state.stop();
         Some(timer.behind())
     }
 
@@ -308,7 +308,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// its state meanwhile.
     #[inline]
     pub fn fail(&mut self, slot: usize, repeats: bool) {
-        if !self.0.get(slot).is_some_and(|own| own.is_due()) {
+        if !self.0.get(slot).is_some_and(|state| state.is_due()) {
             return;
         }
         let beat = || Wait::between(self.get(slot).behind().duration(), Duration::ZERO);
@@ -326,7 +326,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// How many have failed or have yet to start.
     #[cfg(feature = "alloc")]
     pub(super) fn waiting_for_a_call(&self) -> usize {
-        let waits = |own: &&S| matches!(own.timer(), Timer::Failed { .. } | Timer::Unstarted);
+        let waits = |state: &&S| matches!(state.timer(), Timer::Failed { .. } | Timer::Unstarted);
         self.0.iter().filter(waits).count()
     }
 

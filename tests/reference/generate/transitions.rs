@@ -130,7 +130,7 @@ impl Generator {
             !owners.any(|owner| self.chart.can_be_active_together(owner, source))
                 && !earlier
                     .iter()
-                    .any(|it| matches!(it, Trigger::Timer(own) if own.name == Some(name)))
+                    .any(|it| matches!(it, Trigger::Timer(timer) if timer.name == Some(name)))
         };
         (first..).find(is_free).expect("few are taken")
     }
@@ -253,22 +253,22 @@ impl Generator {
 
     /// `end` is the final state whose fields the trigger lends.
     fn arm(&mut self, source: StateId, end: Option<StateId>, outer: &Scope) -> Arm {
-        let mut own = outer.clone();
+        let mut inner = outer.clone();
         if self.mix.stays && self.chance(if self.mix.children { 0.35 } else { 0.2 }) {
             let has_action = self.has_code() || self.mix.code > 0.2;
-            let action = if has_action { self.block(&own.fallible()) } else { Block::new() };
+            let action = if has_action { self.block(&inner.fallible()) } else { Block::new() };
             return Arm { action, ..Arm::default() };
         }
         let mut target = self.bare_target(source);
         let (_, replaced) = scope(&self.chart, source, &target);
         let is_left = |state| replaced.iter().any(|&outer| self.chart.is_or_holds(outer, state));
-        own.children.retain(|&child| !is_left(self.chart.children[child].state));
+        inner.children.retain(|&child| !is_left(self.chart.children[child].state));
         let owners = self.chart.outward(source).chain(end).filter(|&state| is_left(state));
         let mut movable = Vec::from_iter(owners.flat_map(|state| self.chart.fields_of(state)));
-        let action = if self.has_code() { self.block(&own) } else { Block::new() };
+        let action = if self.has_code() { self.block(&inner) } else { Block::new() };
         for goal in &mut target {
             if let Goal::State(state, _) = *goal {
-                *goal = self.goal(state, &mut own, &mut movable);
+                *goal = self.goal(state, &mut inner, &mut movable);
             }
         }
         Arm { action, target, ..Arm::default() }

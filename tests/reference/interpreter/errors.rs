@@ -31,7 +31,7 @@ impl Errors {
     }
 
     pub fn take(&mut self) -> Option<Fault> {
-        self.for_caller.take().map(|own| own.fault)
+        self.for_caller.take().map(|failure| failure.fault)
     }
 
     pub fn give_to_caller(&mut self, fault: Fault) {

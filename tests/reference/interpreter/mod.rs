@@ -251,7 +251,8 @@ impl<'c> Machine<'c> {
     }
 
     fn view(&self) -> View {
-        let names = self.active_inside(MACHINE).into_iter().map(|own| self.chart.state_name(own));
+        let names =
+            self.active_inside(MACHINE).into_iter().map(|state| self.chart.state_name(state));
         View {
             active: names.collect(),
             next_timeout: self.next_timeout(),
@@ -276,7 +277,7 @@ impl<'c> Machine<'c> {
     fn trace_in_call(&self, line: String) {
         if self.chart.headers.has_trace {
             let fields =
-                self.chart.fields_of(MACHINE).into_iter().map(|own| self.fields[own].get());
+                self.chart.fields_of(MACHINE).into_iter().map(|field| self.fields[field].get());
             world::log(format!("{} {:?}: {line}", self.chart.name, Vec::from_iter(fields)));
         }
     }

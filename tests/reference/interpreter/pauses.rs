@@ -41,14 +41,17 @@ impl Machine<'_> {
 
     /// Whether a paused state has a transition that may be for this deferred event.
     pub(super) fn awaits_in_pause(&self, event: Event) -> bool {
-        self.chart.transitions.iter().any(|own| {
-            let (Trigger::Event(pattern) | Trigger::Forward(pattern, _)) = &own.trigger else {
+        self.chart.transitions.iter().any(|transition| {
+            let (Trigger::Event(pattern) | Trigger::Forward(pattern, _)) = &transition.trigger
+            else {
                 return false;
             };
             let is_named = self.chart.headers.takes_signals
                 || pattern.variants.is_empty()
                 || pattern.variants.contains(&event.variant);
-            is_named && self.active.contains(&own.source) && self.is_paused(own.source)
+            is_named
+                && self.active.contains(&transition.source)
+                && self.is_paused(transition.source)
         })
     }
 }

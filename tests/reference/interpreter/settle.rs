@@ -74,7 +74,8 @@ impl Machine<'_> {
         let Some(oldest) = self.link.raised.borrow().front().copied() else { return false };
         if let Raised::Event(raised) = oldest {
             // A raised event doesn't overtake those that wait under the same `defer … if`.
-            let rivals = self.guarded_deferrals().filter(|own| own.contains(&raised.variant));
+            let rivals =
+                self.guarded_deferrals().filter(|variants| variants.contains(&raised.variant));
             let rivals = Vec::from_iter(rivals.flatten().copied());
             if !std::mem::replace(&mut self.has_asked_rivals, true) {
                 let waiting =
@@ -100,7 +101,7 @@ impl Machine<'_> {
 
     /// A result doesn't overtake the events that wait under a `defer … if` which names it too.
     pub(super) fn let_earlier_events_go_first(&mut self, event: Event) {
-        let is_named = self.guarded_deferrals().any(|own| own.contains(&event.variant));
+        let is_named = self.guarded_deferrals().any(|variants| variants.contains(&event.variant));
         if is_named && self.deferred.iter().any(|it| it.is_due || it.deferral == Deferral::Guarded)
         {
             self.reconsider_guarded_deferrals();

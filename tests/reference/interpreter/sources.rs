@@ -59,9 +59,9 @@ impl Machine<'_> {
         let tasks = positions(&self.chart.activities, |it| matches!(it.work, Work::Task(_)));
         for &task in &tasks {
             let variant = self.chart.activities[task].variant;
-            let is_alike = |&own: &ActivityId| {
-                let own = &self.chart.activities[own];
-                own.state == state && own.variant == variant
+            let is_alike = |&other: &ActivityId| {
+                let activity = &self.chart.activities[other];
+                activity.state == state && activity.variant == variant
             };
             let visit_goes_on =
                 self.task(task).is_some_and(|it| matches!(*it.borrow(), Task::Finished));

@@ -193,10 +193,13 @@ impl<'c> Machine<'c> {
             (Trigger::Done(end), Stimulus::Done(state)) => {
                 state == transition.source && end.is_none_or(|end| self.active.contains(&end))
             }
-            (Trigger::ChildDone(own, named), Stimulus::ChildDone { child, key, end, field }) => {
+            (
+                Trigger::ChildDone(declared, named),
+                Stimulus::ChildDone { child, key, end, field },
+            ) => {
                 locals.insert(Local::Key, key);
                 locals.extend(field.map(|field| (Local::ChildField, field)));
-                *own == child && named.is_none_or(|named| named == end)
+                *declared == child && named.is_none_or(|named| named == end)
             }
             (Trigger::Error(faults), Stimulus::Error(_, Fault(label))) => {
                 locals.insert(Local::Fault, (label % 4) as u8);
@@ -278,7 +281,9 @@ impl<'c> Machine<'c> {
     ) -> Result<&'c Arm, Fault> {
         let number = self.evaluate(choice, locals)?;
         for arm in arms {
-            if arm.number.is_none_or(|own| own == number) && self.all_hold(&arm.guard, locals)? {
+            if arm.number.is_none_or(|wanted| wanted == number)
+                && self.all_hold(&arm.guard, locals)?
+            {
                 return Ok(arm);
             }
         }
@@ -429,7 +434,10 @@ impl<'c> Machine<'c> {
     /// If the heading names this state's history, adds what that stands for.
     fn recall(&mut self, state: StateId, heading: &mut Heading) {
         let chart = self.chart;
-        let Some(index) = heading.histories.iter().position(|&own| own == state) else { return };
+        let Some(index) = heading.histories.iter().position(|&remembered| remembered == state)
+        else {
+            return;
+        };
         heading.histories.remove(index);
         let history = chart.states[state].history.as_ref().expect("a target names it");
         let is_restored =

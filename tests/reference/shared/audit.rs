@@ -14,11 +14,11 @@ impl Subscriber for Audit {
         event.record(&mut |field: &Field, value: &dyn Debug| {
             fields.insert(field.name(), format!("{value:?}").replace('"', ""));
         });
-        let Some(state) = fields.get("fsm.state").filter(|own| **own != fields["fsm.machine"])
+        let Some(state) = fields.get("fsm.state").filter(|named| **named != fields["fsm.machine"])
         else {
             return;
         };
-        let is_active = fields["fsm.active"].split(',').any(|own| own == state);
+        let is_active = fields["fsm.active"].split(',').any(|active| active == state);
         let is_sound = match &*fields["fsm.kind"] {
             "enter" | "update" | "guard" => is_active,
             "exit" => !is_active,

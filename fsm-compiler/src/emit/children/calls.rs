@@ -43,12 +43,12 @@ impl<'a> Callee<'a> {
     /// An `Outcome`.
     fn send(&self, f: &Body<'_>, event: &TokenStream) -> TokenStream {
         let Callee {
-            child: own @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
+            child: whole @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
             variable,
             key,
         } = self;
-        let open = own.open_borrow(f, "begin", "_");
-        let call = own.call(f, Some("outcome"), "handle", &quote_spanned!(*span=> child, event));
+        let open = whole.open_borrow(f, "begin", "_");
+        let call = whole.call(f, Some("outcome"), "handle", &quote_spanned!(*span=> child, event));
         let outcome = &f.names.outcome;
         let arms = quote_spanned! {*span=>
             (key, event) => match #holder::visit(#variable, key) {
@@ -63,13 +63,13 @@ impl<'a> Callee<'a> {
     /// A `Result` with the arguments as its error. `blamed` is the token to blame for their number.
     fn start(&self, f: &Body<'_>, blamed: &Token, arguments: &TokenStream) -> TokenStream {
         let Callee {
-            child: own @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
+            child: whole @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
             variable,
             key,
         } = self;
         let arguments = quote_spanned!(spans::at(blamed.span())=> (#arguments));
         let (report, start) =
-            (trace::report_in_call(f, trace::Step::Start(own.id)), own.call_start(f));
+            (trace::report_in_call(f, trace::Step::Start(whole.id)), whole.call_start(f));
         let arms = quote_spanned! {*span=>
             (key, arguments) if #holder::has_room(#variable, key) => {
                 #report #start
@@ -140,12 +140,12 @@ fn event_name(event: &[Token]) -> String {
 /// The start of each of a state's children that has no key.
 pub fn start_singles(f: &Body<'_>, state: NodeId) -> Vec<TokenStream> {
     let start = |id: ChildId| {
-        let (own, callee) = (&f.model[id], Callee::single(Child::new(f, id)));
+        let (child, callee) = (&f.model[id], Callee::single(Child::new(f, id)));
         let borrow = borrows::borrow(
             f,
-            &Borrows::of_child(f.model, id).and_code(f.model, own.arguments, Mode::Mutable),
+            &Borrows::of_child(f.model, id).and_code(f.model, child.arguments, Mode::Mutable),
         );
-        let start = match own.arguments {
+        let start = match child.arguments {
             Some(arguments) => {
                 let code = &f.model[arguments].code;
                 f.runs(code);
@@ -153,7 +153,7 @@ pub fn start_singles(f: &Body<'_>, state: NodeId) -> Vec<TokenStream> {
                     (&code.tokens[0], without_last_comma(code.tokens[0].children()));
                 callee.start(f, brackets, &code::expand(f, list, Expansion::of(f, arguments)))
             }
-            None => callee.start(f, &own.ty.tokens[0], &TokenStream::new()),
+            None => callee.start(f, &child.ty.tokens[0], &TokenStream::new()),
         };
         quote!(#borrow let _ = #start;)
     };

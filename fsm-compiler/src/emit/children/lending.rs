@@ -34,14 +34,17 @@ fn touch_traced(cx: &Emitter<'_>) -> TokenStream {
 
 impl<'a> Child<'a> {
     pub fn new(cx: &Emitter<'a>, id: ChildId) -> Self {
-        let (own, field) = (&cx.model[id], &cx.model[cx.model[id].field]);
-        let (placed, holder) = (cx.names.placed(own.ty.site().start), &field.ty);
+        let (declared, field) = (&cx.model[id], &cx.model[cx.model[id].field]);
+        let (placed, holder) = (cx.names.placed(declared.ty.site().start), &field.ty);
         let child = &placed.child;
         Child {
             id,
             name: &field.name,
-            ty: &own.ty,
-            key_type: own.key.as_ref().map_or_else(|| quote!(()), |key| key.ty.to_token_stream()),
+            ty: &declared.ty,
+            key_type: declared
+                .key
+                .as_ref()
+                .map_or_else(|| quote!(()), |key| key.ty.to_token_stream()),
             holder: quote_spanned!(placed.span=> <#holder as #child::Holder>),
             placed,
         }
@@ -49,9 +52,9 @@ impl<'a> Child<'a> {
 
     /// The name of its key, if an arm of its `emits` uses that.
     pub fn key_in_arms(&self, cx: &Emitter<'a>) -> Option<&'a Name> {
-        let own = &cx.model[self.id];
-        let name = &own.key.as_ref()?.name;
-        let mut code = own.arms.iter().flat_map(|arm| arm.guard.into_iter().chain([arm.code]));
+        let child = &cx.model[self.id];
+        let name = &child.key.as_ref()?.name;
+        let mut code = child.arms.iter().flat_map(|arm| arm.guard.into_iter().chain([arm.code]));
         code.any(|code| cx.model[code].code.names(&name.text)).then_some(name)
     }
 
@@ -145,17 +148,17 @@ impl<'a> Child<'a> {
         report: TokenStream,
     ) -> TokenStream {
         let (Child { ty, .. }, Placed { span, rt, child, .. }) = (self, &self.placed);
-        let own = &f.model[self.id];
+        let declared = &f.model[self.id];
         let (has, borrow) = match &f.model.context {
-            None if own.context.is_none() => (quote_spanned!(*span=> NoContext), quote!()),
-            Some(context) if !context.mutable && own.lender.is_none() => {
+            None if declared.context.is_none() => (quote_spanned!(*span=> NoContext), quote!()),
+            Some(context) if !context.mutable && declared.lender.is_none() => {
                 (quote_spanned!(*span=> Shared), quote!(&))
             }
             _ => (quote_spanned!(*span=> Mutable), quote!(&mut)),
         };
         let lends = quote_spanned!(*span=> #child::LendContext<#child::#has, _, _>);
         let context = self.lend_context(f, &lends, "lend", &borrow, quote!(()));
-        let sink = match own.emits {
+        let sink = match declared.emits {
             Some(_) => f.call(Helper::ChildSink(self.id), self.key_in_arms(f).map(|_| quote!(key))),
             None => quote!(#child::Unused),
         };
@@ -187,15 +190,15 @@ impl<'a> Child<'a> {
         borrow: &TokenStream,
         nothing: TokenStream,
     ) -> TokenStream {
-        let (own, ty) = (&f.model[self.id], self.ty);
+        let (declared, ty) = (&f.model[self.id], self.ty);
         let (place, context) = (
-            own.context.map(|own| &f.model[own].code),
-            own.lender.is_none().then(|| f.context()).flatten(),
+            declared.context.map(|snippet| &f.model[snippet].code),
+            declared.lender.is_none().then(|| f.context()).flatten(),
         );
         let at = place.map_or(ty.site(), |place| place.site()).start;
         let Placed { span, child, .. } = f.names.placed(at);
         let [path, borrow, nothing] =
-            [path.clone(), borrow.clone(), nothing].map(|own| spans::moved(own, at));
+            [path.clone(), borrow.clone(), nothing].map(|tokens| spans::moved(tokens, at));
         let lent = match (place.map(|place| &place.tokens[..]), context) {
             // A field or the context alone is a reference to its place.
             (Some([only]), _) if only.is_name() => quote_spanned!(span=> #borrow *#only),
@@ -208,7 +211,7 @@ impl<'a> Child<'a> {
         };
         let method = Ident::new(method, span);
         let call = quote_spanned!(span=> <#child::KindOf<#ty> as #path>::#method(#lent));
-        match own.key.as_ref().map(|key| &key.name) {
+        match declared.key.as_ref().map(|key| &key.name) {
             Some(key) if place.is_some_and(|place| place.names(&key.text)) => {
                 quote!({ let #key = ::core::clone::Clone::clone(key); #call })
             }

@@ -318,7 +318,8 @@ pub fn trait_method(
     result: Option<(TokenStream, TokenStream)>,
 ) -> TokenStream {
     let (Names { asyncness, error, .. }, name) = (&f.names, method_name(f, name));
-    let (lent, ready) = take_lent(f, &f.model.context.as_ref().map(|own| &own.name), f.needs());
+    let (lent, ready) =
+        take_lent(f, &f.model.context.as_ref().map(|context| &context.name), f.needs());
     let (state, touch) = (f.call_state(), f.touch_context());
     let errors = errors::declare(f, &quote!(report.errors::<#error>()));
     let finish = when(f.needs().errors, || quote!(report.finish(errors);));

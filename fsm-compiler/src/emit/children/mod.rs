@@ -193,11 +193,11 @@ pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
 pub fn take_finished(f: &Body<'_>) -> TokenStream {
     walk::each_active_state(f, |state| {
         visits_with(f, state, |id| {
-            let own = Child::new(f, id);
-            let (Child { holder, name, .. }, span) = (&own, own.placed.span);
+            let child = Child::new(f, id);
+            let (Child { holder, name, .. }, span) = (&child, child.placed.span);
             // A guard may have been waiting for the child's room.
             let (parts, wake) =
-                (own.leave_and_take(f, name, &quote!(&key)), deferred::wake_guarded(f));
+                (child.leave_and_take(f, name, &quote!(&key)), deferred::wake_guarded(f));
             let done = offer_done(f, id);
             let (finished, count) = match limits::counts_steps(f) {
                 true => (quote!(finished), quote!(rounds.take_finished(finished);)),
@@ -267,9 +267,11 @@ pub fn checks(cx: &Emitter<'_>) -> TokenStream {
 pub fn check_finals(cx: &Emitter<'_>, id: ChildId, in_function: bool) -> TokenStream {
     let own = Child::new(cx, id);
     let (ty, Placed { span, rt, child, .. }) = (own.ty, &own.placed);
-    let on_done = cx.model.transitions.iter().filter(|own| own.is_on(Occasion::ChildDone(id)));
-    let alternatives =
-        on_done.flat_map(|own| &own.pattern).flat_map(|pattern| pattern.alternatives());
+    let on_done =
+        cx.model.transitions.iter().filter(|transition| transition.is_on(Occasion::ChildDone(id)));
+    let alternatives = on_done
+        .flat_map(|transition| &transition.pattern)
+        .flat_map(|pattern| pattern.alternatives());
     let check = |name: &Token| {
         let (word, text) = (name.word(), ty.text());
         let message = format!(

@@ -86,9 +86,11 @@ fn give_back(source: &dyn ToTokens, test: &TokenStream) -> TokenStream {
 
 /// Whether the task or listener with this number is in a paused state, if any can be.
 fn is_activity_paused(f: &Body<'_>, activity: &TokenStream) -> Option<TokenStream> {
-    let tests = f.model.all_activities().filter_map(|own| {
-        let (number, is_paused) =
-            (number(own.index()), pauses::is_active_and_paused(f, f.model[own].state)?);
+    let tests = f.model.all_activities().filter_map(|other_activity| {
+        let (number, is_paused) = (
+            number(other_activity.index()),
+            pauses::is_active_and_paused(f, f.model[other_activity].state)?,
+        );
         Some(quote!(#activity == #number && #is_paused))
     });
     Some(joined(tests, &quote!(||))).filter(|tests| !tests.is_empty())

@@ -141,7 +141,7 @@ impl<'a> Runner<'a> {
     }
 
     fn task_slot(&self, task: ActivityId) -> TokenStream {
-        let (cx, own, context) = (self.cx, &self.cx.model[task], &self.context.ty);
+        let (cx, activity, context) = (self.cx, &self.cx.model[task], &self.context.ty);
         let f = Body::new(cx).without_self().with_time(Time::BetweenCalls);
         let report = trace::report_between_calls(&f, trace::Step::StartTask(task));
         let (borrow, future) = (activities::borrow(&f, task), activities::future(&f, task));
@@ -151,9 +151,9 @@ impl<'a> Runner<'a> {
             Kept::NotAtAll
         };
         let name = when(f.needs().context, || name_context(cx, kept));
-        let (id, index) = (cx.names.id_of(own.state), number(task.index()));
-        let state = if own.state == MACHINE { quote!(#NONE) } else { quote!(#SOME(#id)) };
-        let Placed { span, run, .. } = cx.names.placed(cx.model[own.future].code.site().start);
+        let (id, index) = (cx.names.id_of(activity.state), number(task.index()));
+        let state = if activity.state == MACHINE { quote!(#NONE) } else { quote!(#SOME(#id)) };
+        let Placed { span, run, .. } = cx.names.placed(cx.model[activity.future].code.site().start);
         let make = quote_spanned! {span=>
             |lent: #run::FieldsAndMutContextAreNotForATaskToKeep<'_, 'runner, Self, #context>| {
                 let (machine, context) = (lent.0, lent.1);
@@ -200,10 +200,11 @@ impl<'a> Runner<'a> {
                 (variable("is_paused", state.index()), pauses::is_paused(&f, state));
             quote!(let #flag = #is_paused;)
         });
-        let own = cx.model.all_activities().filter(|&own| cx.model[own].listens);
-        let futures: Vec<_> = own.map(|own| variable("listener", own.index())).collect();
-        let guarded = cx.model.all_activities().filter(|&own| cx.model[own].guard.is_some());
-        let flags = guarded.map(|own| variable("is_wanted", own.index()));
+        let own = cx.model.all_activities().filter(|&activity| cx.model[activity].listens);
+        let futures: Vec<_> = own.map(|activity| variable("listener", activity.index())).collect();
+        let guarded =
+            cx.model.all_activities().filter(|&activity| cx.model[activity].guard.is_some());
+        let flags = guarded.map(|activity| variable("is_wanted", activity.index()));
         let of_children = cx.model.all_children().map(|id| {
             let (name, holder) = (
                 variable("listeners", id.index()),
@@ -212,7 +213,7 @@ impl<'a> Runner<'a> {
             quote!(let mut #name = #run::#holder::NONE;)
         });
         let guards = walk::each_unpaused_state(&f, |state| {
-            cx.model[state].activities.filter_map(|own| ask_listener(&f, own)).collect()
+            cx.model[state].activities.filter_map(|activity| ask_listener(&f, activity)).collect()
         });
         let listen = walk::each_active_state(&f, |state| listen_in(&f, state));
         let tree = self.tagged_tree(
@@ -279,10 +280,12 @@ fn ask_listener(f: &Body<'_>, listener: ActivityId) -> Option<Visit> {
 
 /// Makes the futures of a state's listeners, and of those in its children.
 fn listen_in(f: &Body<'_>, state: NodeId) -> Vec<Visit> {
-    let own =
-        f.model[state].activities.filter(|&own| f.model[own].listens).map(|own| listen(f, own));
+    let own = f.model[state]
+        .activities
+        .filter(|&activity| f.model[activity].listens)
+        .map(|activity| listen(f, activity));
     let all = own.chain(f.model[state].children.map(|child| listen_to_children(f, child)));
-    let is_paused = f.model.pausing_state(state).map(|own| variable("is_paused", own.index()));
+    let is_paused = f.model.pausing_state(state).map(|state| variable("is_paused", state.index()));
     let visit = |(borrows, code)| match &is_paused {
         Some(is_paused) => Visit::Borrowing(borrows, quote!(if !#is_paused { #code })),
         None => Visit::Borrowing(borrows, code),
@@ -291,12 +294,12 @@ fn listen_in(f: &Body<'_>, state: NodeId) -> Vec<Visit> {
 }
 
 fn listen(f: &Body<'_>, listener: ActivityId) -> (Borrows, TokenStream) {
-    let (Names { run, activities, deferred, .. }, own, index) =
+    let (Names { run, activities, deferred, .. }, activity, index) =
         (&f.names, &f.model[listener], number(listener.index()));
     let earlier = (0..listener.index()).map(|_| quote!(_));
     let has_room = when(f.uses.defers, || quote!(&& machine.#deferred.has_extra_room(#index)));
-    let is_wanted = own.guard.iter().map(|_| variable("is_wanted", listener.index()));
-    let name = when(f.model[own.future].names_context, || name_context(f, Kept::WhileWaiting));
+    let is_wanted = activity.guard.iter().map(|_| variable("is_wanted", listener.index()));
+    let name = when(f.model[activity.future].names_context, || name_context(f, Kept::WhileWaiting));
     let (variable, future) =
         (variable("listener", listener.index()), activities::future(f, listener));
     let code = quote! {
@@ -305,13 +308,13 @@ fn listen(f: &Body<'_>, listener: ActivityId) -> (Borrows, TokenStream) {
             #variable = #SOME(#run::listener(#index, own, { #name #future }));
         }
     };
-    (Borrows::of_code(f.model, [own.future], Mode::Mutable), code)
+    (Borrows::of_code(f.model, [activity.future], Mode::Mutable), code)
 }
 
 /// A closure that gives the holder of a child whose state is active.
-fn find_holder(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
-    let (name, state) = (own.name, f.model.child_state(own.id));
-    let field = Borrows::of_parts([Part::Field(f.model[own.id].field)], Mode::Mutable);
+fn find_holder(f: &Body<'_>, child: &Child<'_>) -> TokenStream {
+    let (name, state) = (child.name, f.model.child_state(child.id));
+    let field = Borrows::of_parts([Part::Field(f.model[child.id].field)], Mode::Mutable);
     let borrow = borrows::borrow(f, &field);
     if state == MACHINE {
         return quote!(|machine: &mut Self| { #borrow #SOME(#name) });
@@ -321,11 +324,11 @@ fn find_holder(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
 }
 
 /// What the child takes of the place that it is lent, as `&` or `&mut`.
-fn narrowed(f: &Body<'_>, own: &Child<'_>, is_mutable: bool) -> TokenStream {
+fn narrowed(f: &Body<'_>, child: &Child<'_>, is_mutable: bool) -> TokenStream {
     let (method, borrow) =
         if is_mutable { ("mutable", quote!(&mut)) } else { ("shared", quote!(&)) };
     let run = &f.names.run;
-    own.lend_context(
+    child.lend_context(
         f,
         &quote!(#run::NarrowContext<_, _>),
         method,
@@ -359,7 +362,7 @@ fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
 fn listen_to_children(f: &Body<'_>, id: ChildId) -> (Borrows, TokenStream) {
     let (own, lending) = (Child::new(f, id), f.model.lending(id));
     let (ty, narrowed, path) = (own.ty, narrowed(f, &own, false), &f.names.run);
-    let context = match (lending, f.model.context.as_ref().map(|own| &own.name)) {
+    let context = match (lending, f.model.context.as_ref().map(|context| &context.name)) {
         (Lending::ListenedField, _) => {
             quote!(<#path::FuturesOf<#ty> as #path::WithholdContext<_>>::context())
         }

@@ -287,23 +287,23 @@ impl Runner<'_> {
 
 /// Checks that a runner can run the child's tasks and listeners with what it is lent.
 fn check_fit(cx: &Emitter<'_>, id: ChildId, in_function: bool) -> TokenStream {
-    let own = Child::new(cx, id);
-    let (ty, Placed { span, rt, run, .. }) = (own.ty, &own.placed);
+    let child = Child::new(cx, id);
+    let (ty, Placed { span, rt, run, .. }) = (child.ty, &child.placed);
     let (lending, is_keyed) = (chart::lending(cx.model.lending(id)), cx.model[id].key.is_some());
     let problem = quote!(problem);
     let panic = quote_spanned!(ty.site().start=> ::core::panic!("{}", #problem));
     let check = quote_spanned! {*span=>
         if let #SOME(problem) = #run::lending_problem(<#ty as #rt::FamilyMember>::OWN_CHART, #rt::chart::#lending, #is_keyed) { #panic }
     };
-    own.constant_check(cx, in_function, &check)
+    child.constant_check(cx, in_function, &check)
 }
 
 /// The lint `update_under_runner`. A constant can't depend on the machine's parameters, so a generic
 /// child is left out. An editor can't evaluate it.
 fn check_updates(cx: &Emitter<'_>, id: ChildId) -> TokenStream {
-    let (own, level) =
+    let (child, level) =
         (Child::new(cx, id), cx.model[cx.model[id].field].levels.of(Lint::UpdateUnderRunner));
-    let (ty, Placed { span, rt, run, .. }) = (own.ty, &own.placed);
+    let (ty, Placed { span, rt, run, .. }) = (child.ty, &child.placed);
     let verdict = match level {
         _ if cx.features.editor => return TokenStream::new(),
         Level::Allow => return TokenStream::new(),
@@ -316,5 +316,5 @@ fn check_updates(cx: &Emitter<'_>, id: ChildId) -> TokenStream {
         }
     };
     let check = quote_spanned!(*span=> const __ANY: bool = #run::has_updates(<#ty as #rt::FamilyMember>::OWN_CHART); #verdict);
-    own.constant_check(cx, false, &check)
+    child.constant_check(cx, false, &check)
 }

@@ -12,12 +12,15 @@ pub fn layout_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     let former = |attrs: &Attrs, number: usize| {
         Vec::from_iter(attrs.texts("was").iter().map(|&(name, _)| (name.to_owned(), number)))
     };
-    let variants =
-        stored.deferrable.iter().map(|own| own.event.map(|event| cx.model.variant(event)));
-    let deferrable = variants.clone().map(|variant| variant.map_or("_", |own| &own.name.text));
+    let variants = stored
+        .deferrable
+        .iter()
+        .map(|deferrable| deferrable.event.map(|event| cx.model.variant(event)));
+    let deferrable =
+        variants.clone().map(|variant| variant.map_or("_", |variant| &variant.name.text));
     let events: Vec<_> = variants
         .enumerate()
-        .filter_map(|(number, own)| Some(former(&own?.attrs, number)))
+        .filter_map(|(number, declared)| Some(former(&declared?.attrs, number)))
         .flatten()
         .collect();
     let nodes: Vec<_> = cx
@@ -62,18 +65,18 @@ pub fn numbered_names(
     list(name, &quote!((&'static str, #number_type)), pairs)
 }
 
-fn identity(own: &Identity) -> TokenStream {
-    let Identity { name, to, was, may_be_off, .. } = own;
+fn identity(data: &Identity) -> TokenStream {
+    let Identity { name, to, was, may_be_off, .. } = data;
     let (state, place, spellings) =
-        (number(own.state.index()), number(own.place), own.spellings.iter().map(spelling));
-    let repeats = when(own.repeats, || quote!(.repeating(#may_be_off)));
+        (number(data.state.index()), number(data.place), data.spellings.iter().map(spelling));
+    let repeats = when(data.repeats, || quote!(.repeating(#may_be_off)));
     let names =
         when(!name.is_empty() || !was.is_empty(), || quote!(.known_as(#name, &[#(#was),*])));
     quote!(__snapshot::Identity::new(#state, #to, #place, &[#(#spellings),*]) #repeats #names)
 }
 
-fn spelling(own: &Spelling) -> TokenStream {
-    let (trigger, hashes) = (&own.trigger, [own.action, own.action_as_after, own.values]);
+fn spelling(data: &Spelling) -> TokenStream {
+    let (trigger, hashes) = (&data.trigger, [data.action, data.action_as_after, data.values]);
     let [action, as_after, values] = hashes.map(Literal::u32_unsuffixed);
     quote!(__snapshot::Spelling { trigger: #trigger, action: #action, action_as_after: #as_after, values: #values })
 }

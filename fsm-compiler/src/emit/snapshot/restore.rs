@@ -28,11 +28,11 @@ pub fn deserialize_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
         if cx.uses.defers { deferred::room(cx) } else { 0 },
     ];
     let (rooms, arguments) = (rooms.map(number), generics::all_arguments(&cx.model.generics, &[]));
-    let own_fields = cx.model[MACHINE].fields.map(|own| {
+    let own_fields = cx.model[MACHINE].fields.map(|other_field| {
         let (name, ty, value) = (
-            &cx.model[own].name,
-            &cx.model[own].ty,
-            f.before_machine(|| field(&f, &stored.fields, own)),
+            &cx.model[other_field].name,
+            &cx.model[other_field].ty,
+            f.before_machine(|| field(&f, &stored.fields, other_field)),
         );
         quote!(let #name: #ty = #value;)
     });
@@ -82,18 +82,24 @@ fn required(
 
 /// A field that is newer than the snapshot gets its default, if that is all that could apply.
 fn field(f: &Body<'_>, fields: &Values<'_>, field: FieldId) -> TokenStream {
-    let own = &f.model[field];
+    let declared = &f.model[field];
     let Some(number) = fields.number(field) else {
-        return own.default.map(|default| values::default(f, field, default)).unwrap_or_default();
+        return declared
+            .default
+            .map(|default| values::default(f, field, default))
+            .unwrap_or_default();
     };
     // Only an `initial` or a history around the state can name it.
-    let initials =
-        f.tree.outward(own.state).chain(f.tree.histories()).flat_map(|node| &f.model[node].initial);
+    let initials = f
+        .tree
+        .outward(declared.state)
+        .chain(f.tree.histories())
+        .flat_map(|node| &f.model[node].initial);
     let is_given =
         initials.flat_map(|initial| initial.values()).any(|value| value.field == Some(field));
     // A single child that is newer than the snapshot would have had to be started.
-    let is_single_child = own.child.is_some_and(|child| f.model[child].key.is_none());
-    match own
+    let is_single_child = declared.child.is_some_and(|child| f.model[child].key.is_none());
+    match declared
         .default
         .filter(|&default| !is_given && !is_single_child && !f.model[default].names_context)
     {
@@ -119,9 +125,10 @@ fn active_child(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream
 }
 
 fn state_value(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream {
-    let own = f.model[state].fields;
-    let lets: TokenStream =
-        own.map(|own| values::let_local(f, own, &field(f, fields, own))).collect();
+    let declared = f.model[state].fields;
+    let lets: TokenStream = declared
+        .map(|other_field| values::let_local(f, other_field, &field(f, fields, other_field)))
+        .collect();
     let inner = f.layout[state].inner_parts.iter().map(|&part| {
         let value = if let Part::Region(region) = part {
             state_value(f, fields, region)
@@ -133,7 +140,7 @@ fn state_value(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream 
     let value = values::composed(
         f,
         state,
-        inner.chain(own.map(|own| Member::local(f, Part::Field(own)))).collect(),
+        inner.chain(declared.map(|field| Member::local(f, Part::Field(field)))).collect(),
     );
     if lets.is_empty() { value } else { quote!({ #lets #value }) }
 }
@@ -154,22 +161,24 @@ fn resume_timers(f: &Body<'_>) -> TokenStream {
 
 /// An event that the chart no longer defers is due at once.
 fn deferred_events(f: &Body<'_>, stored: &Stored<'_>) -> TokenStream {
-    let events = stored.deferrable.iter().enumerate().map(|(index, own)| {
-        let (index, (event, variables)) = (number(index), deferred_event(f, own));
-        let values = own
+    let events = stored.deferrable.iter().enumerate().map(|(index, deferrable)| {
+        let (index, (event, variables)) = (number(index), deferred_event(f, deferrable));
+        let values = deferrable
             .payload
             .clone()
             .map(|number| required(f, &quote!(payload), &stored.payloads, number));
         quote!(#index => { #(let #variables = #values;)* #event })
     });
     let deferring = f.tree.states().flat_map(|state| {
-        f.model[state].deferrals.iter().filter(|own| own.guard.is_none()).map(move |own| {
-            let (pattern, is_active) = (
-                patterns::deferred(f, own),
-                (state != MACHINE).then(|| f.is_in(state)).into_iter(),
-            );
-            quote!(#pattern #(if #is_active)* => true,)
-        })
+        f.model[state].deferrals.iter().filter(|deferral| deferral.guard.is_none()).map(
+            move |deferral| {
+                let (pattern, is_active) = (
+                    patterns::deferred(f, deferral),
+                    (state != MACHINE).then(|| f.is_in(state)).into_iter(),
+                );
+                quote!(#pattern #(if #is_active)* => true,)
+            },
+        )
     });
     let (deferred, room, sources) =
         (f.deferred(), number(deferred::room(f)), number(f.uses.activities));

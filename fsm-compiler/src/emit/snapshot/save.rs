@@ -15,8 +15,8 @@ pub fn impls(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     let Names { rt, id, timers, activities, pending_done, .. } = &cx.names;
     let (fields, histories) = (fields(cx, stored), cx.uses.histories.iter());
     let (numbers, memories) = (
-        histories.clone().map(|&own| history_number(cx, own)),
-        histories.map(|&own| &cx.names[own].holder),
+        histories.clone().map(|&state| history_number(cx, state)),
+        histories.map(|&state| &cx.names[state].holder),
     );
     let remembers = quote! {
         fn remembers(&self, history: usize, id: #id) -> bool {
@@ -92,9 +92,10 @@ fn deferred(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     let (patterns, puts): (Vec<_>, Vec<_>) = stored
         .deferrable
         .iter()
-        .map(|own| {
-            let (pattern, variables) = deferred_event(cx, own);
-            let keys = stored.payloads.kept[own.payload.clone()].iter().map(|value| &value.key);
+        .map(|deferrable| {
+            let (pattern, variables) = deferred_event(cx, deferrable);
+            let keys =
+                stored.payloads.kept[deferrable.payload.clone()].iter().map(|value| &value.key);
             (pattern, quote!(#(sink.put(#keys, #variables);)*))
         })
         .unzip();

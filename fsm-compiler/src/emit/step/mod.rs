@@ -83,9 +83,10 @@ pub fn function(cx: &Emitter<'_>, occasion: Occasion) -> Function {
 }
 
 pub fn event_param(cx: &Emitter<'_>) -> TokenStream {
-    let mut bindings = cx.model.transitions.iter().flat_map(|own| own.bindings());
+    let mut bindings = cx.model.transitions.iter().flat_map(|transition| transition.bindings());
     let loops = cx.model.all_transitions().any(|id| cx.plan.feeding.loops(id));
-    let is_mutable = cx.uses.forwards || loops || bindings.any(|own| own.by_ref && own.mutable);
+    let is_mutable =
+        cx.uses.forwards || loops || bindings.any(|binding| binding.by_ref && binding.mutable);
     let (mutable, event) = (when(is_mutable, || quote!(mut)), &cx.names.event);
     quote!(#mutable event: #event)
 }
@@ -100,13 +101,15 @@ pub fn on_event(f: &Body<'_>) -> TokenStream {
         return look_up;
     }
     // A pattern for several variants takes the event apart before a trace can name it.
-    let has_several =
-        !f.model.has_foreign_events() && transitions.iter().any(|own| own.events.len() > 1);
+    let has_several = !f.model.has_foreign_events()
+        && transitions.iter().any(|transition| transition.events.len() > 1);
     let trigger = when(f.uses.trace && has_several, || {
         let name = f.call(Helper::TriggerName, [quote!(&event)]);
         quote!(let trigger = #name;)
     });
-    let may_refuse = transitions.iter().any(|own| own.is_on(Occasion::Event) && own.may_refuse());
+    let may_refuse = transitions
+        .iter()
+        .any(|transition| transition.is_on(Occasion::Event) && transition.may_refuse());
     let refusal = when(may_refuse, || quote!(let mut refusal = #rt::Refusal::NONE;));
     let has_reasons = f.uses.defers_by_guard || f.uses.defers && f.uses.forwards;
     let (lone_names, reason) =
@@ -124,11 +127,12 @@ pub fn on_event(f: &Body<'_>) -> TokenStream {
 /// is made to look each one up.
 fn look_up_lone_names(cx: &Emitter<'_>) -> TokenStream {
     let EventType::Foreign(ty) = &cx.model.event_type else { return TokenStream::new() };
-    let on_events = cx.model.transitions.iter().filter(|own| own.is_on(Occasion::Event));
-    let deferred = cx.model.deferrals().map(|own| &own.pattern);
-    let patterns = on_events.filter_map(|own| own.pattern.as_ref()).chain(deferred);
+    let on_events =
+        cx.model.transitions.iter().filter(|transition| transition.is_on(Occasion::Event));
+    let deferred = cx.model.deferrals().map(|deferral| &deferral.pattern);
+    let patterns = on_events.filter_map(|transition| transition.pattern.as_ref()).chain(deferred);
     let alternatives = patterns.flat_map(|pattern| pattern.alternatives());
-    let names = alternatives.filter(|own| matches!(own, [name] if name.is_name())).flatten();
+    let names = alternatives.filter(|tokens| matches!(tokens, [name] if name.is_name())).flatten();
     // A variant of a generic enum, such as `None`, needs the event to infer its type from.
     if !ty.bare()[0].is("&") && token::position(ty.bare(), &["<"]).is_some() {
         quote!(#(let _ = [&#names, &event];)*)
@@ -159,7 +163,7 @@ impl StepWriter<'_> {
             Op::Borrow(borrows) => borrows::borrow(f, borrows),
             Op::Visit { number, .. } => self.visits[*number].clone(),
 
-            Op::MatchChild(own) => self.match_child(own),
+            Op::MatchChild(child_match) => self.match_child(child_match),
             Op::EachByte(body) => self.each_byte(body),
             Op::MatchEvent(attempts) => self.match_event(attempts),
             Op::Attempt(attempt) => self.attempt_alone(attempt),

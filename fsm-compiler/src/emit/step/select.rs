@@ -14,8 +14,8 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 impl<'a> StepWriter<'a> {
-    pub(super) fn match_child(self, own: &ChildMatch<'_>) -> TokenStream {
-        let (f, &ChildMatch { of, is_bound, ref arms }) = (self.f, own);
+    pub(super) fn match_child(self, child_match: &ChildMatch<'_>) -> TokenStream {
+        let (f, &ChildMatch { of, is_bound, ref arms }) = (self.f, child_match);
         let place = if is_bound {
             let child = f.names.local(Part::Child(of));
             quote!(*#child)
@@ -53,7 +53,7 @@ impl<'a> StepWriter<'a> {
     /// for every event.
     pub(super) fn match_event(self, attempts: &[Attempt<'_>]) -> TokenStream {
         let (deref, arms) =
-            (when(self.is_asking, || quote!(*)), attempts.iter().map(|own| self.arm(own)));
+            (when(self.is_asking, || quote!(*)), attempts.iter().map(|attempt| self.arm(attempt)));
         let variables = attempts.iter().map(declare_guard_variable);
         quote!(#(#variables)* match #deref event { #(#arms)* _ => {} })
     }
@@ -68,7 +68,7 @@ impl<'a> StepWriter<'a> {
             Head::Transition(id) => self.f.model[*id]
                 .pattern
                 .as_ref()
-                .map_or_else(|| quote!(_), |own| self.pattern(own)),
+                .map_or_else(|| quote!(_), |pattern| self.pattern(pattern)),
             Head::Events(events) => patterns::any_event(self.f, events),
             Head::Pattern(pattern) => self.pattern(pattern),
         }
@@ -84,7 +84,9 @@ impl<'a> StepWriter<'a> {
 
     /// A transition's attributes, such as an `allow`, apply to its arm.
     fn attrs(self, attempt: &Attempt<'_>) -> TokenStream {
-        self.transition(attempt).map(|(_, own)| own.attrs.without("doc")).unwrap_or_default()
+        self.transition(attempt)
+            .map(|(_, transition)| transition.attrs.without("doc"))
+            .unwrap_or_default()
     }
 
     fn arm(self, attempt: &Attempt<'_>) -> TokenStream {
@@ -107,7 +109,8 @@ impl<'a> StepWriter<'a> {
 
     fn condition(self, attempt: &Attempt<'_>) -> Option<TokenStream> {
         let (f, transition) = (self.f, self.transition(attempt));
-        let targets = transition.map_or(&[][..], |(_, own)| f.model.passed_over_in(own));
+        let targets =
+            transition.map_or(&[][..], |(_, transition)| f.model.passed_over_in(transition));
         let are_active = joined(targets.iter().map(|&state| f.is_in(state)), &quote!(&&));
         let would_change = match targets.len() {
             0 => None,
@@ -163,9 +166,13 @@ impl<'a> StepWriter<'a> {
     /// Nested `if`s, which every edition and compiler accepts. The innermost leaves the bindings in
     /// the guard's variable.
     fn let_chain(self, guard: &Guard) -> TokenStream {
-        let touches =
-            guard.bindings.iter().filter(|own| own.mutable && !own.by_ref).map(code::touch);
-        let (variable, names) = (guard_variable(guard), guard.bindings.iter().map(|own| &own.name));
+        let touches = guard
+            .bindings
+            .iter()
+            .filter(|binding| binding.mutable && !binding.by_ref)
+            .map(code::touch);
+        let (variable, names) =
+            (guard_variable(guard), guard.bindings.iter().map(|binding| &binding.name));
         let innermost = quote!(#(#touches)* #variable = #SOME((#(#names,)*)););
         guard.chain.iter().rfold(innermost, |inner, link| {
             let (pattern, value) =
@@ -215,7 +222,7 @@ impl<'a> StepWriter<'a> {
         pattern: TokenStream,
     ) -> TokenStream {
         let bound = transition.bindings().iter().filter(|_| transition.run.is_none());
-        let (pattern, names) = (without_mut(pattern), bound.map(|own| &own.name));
+        let (pattern, names) = (without_mut(pattern), bound.map(|binding| &binding.name));
         let guard = self.is_unpaused(attempt).into_iter().chain(self.guard(attempt));
         let yes = self.f.ok(quote!(is_taken));
         // Clippy objects to an operand that does nothing but return, even in a macro's tokens.

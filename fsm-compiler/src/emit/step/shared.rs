@@ -30,12 +30,16 @@ impl StepWriter<'_> {
     }
 
     pub(super) fn select(self, id: TransitionId) -> TokenStream {
-        let (own, transition) = (&self.f.model[id], number(id.index()));
-        let note = when(self.f.plan.may_lose_selection(own), || {
-            let (errors, source) = (self.f.errors(), self.f.names.id_of(own.source));
+        let (declared, transition) = (&self.f.model[id], number(id.index()));
+        let note = when(self.f.plan.may_lose_selection(declared), || {
+            let (errors, source) = (self.f.errors(), self.f.names.id_of(declared.source));
             quote!(#errors.select_from(#source);)
         });
-        match if own.decides_late() { Extent::Undecided } else { own.branches[0].extent() } {
+        match if declared.decides_late() {
+            Extent::Undecided
+        } else {
+            declared.branches[0].extent()
+        } {
             Extent::Inside(state) if state != MACHINE => {
                 let state = self.f.names.id_of(state);
                 quote!(step.select_inside(#transition, #state);)
@@ -116,9 +120,11 @@ impl StepWriter<'_> {
 
     pub(super) fn bind_again(self, id: TransitionId, body: &Ops<'_>) -> TokenStream {
         let model = self.f.model;
-        let unused =
-            model[id].bindings().iter().filter(|own| !model.is_used_after_guard(id, &own.name));
-        let pattern = model[id].pattern.as_ref().map(|own| self.pattern(own));
+        let unused = model[id]
+            .bindings()
+            .iter()
+            .filter(|binding| !model.is_used_after_guard(id, &binding.name));
+        let pattern = model[id].pattern.as_ref().map(|pattern| self.pattern(pattern));
         let (touches, body) = (unused.map(code::touch), self.ops(body));
         let impossible = limits::impossible(self.f);
         quote!(match event { #pattern => { #(#touches)* #body } _ => #impossible })

@@ -43,15 +43,15 @@ impl StepWriter<'_> {
 
     pub(super) fn choose(self, choice: &Choice<'_>) -> TokenStream {
         let Choice { transition, before, arms, after } = choice;
-        let (f, own) = (self.f, &self.f.model[*transition]);
-        let may_fail = f.model.may_fail(own.choice)
-            || own.branches.iter().any(|own| f.model.may_fail(own.guard));
+        let (f, declared) = (self.f, &self.f.model[*transition]);
+        let may_fail = f.model.may_fail(declared.choice)
+            || declared.branches.iter().any(|branch| f.model.may_fail(branch.guard));
         let (before, site) =
-            (self.ops(before), when(may_fail, || errors::note_site(f, own.source, "match")));
-        let scrutinee = own.choice.map(|choice| code::scrutinee(f, choice));
-        let arms = own.branches.iter().zip(arms).enumerate().map(|(index, (branch, body))| {
+            (self.ops(before), when(may_fail, || errors::note_site(f, declared.source, "match")));
+        let scrutinee = declared.choice.map(|choice| code::scrutinee(f, choice));
+        let arms = declared.branches.iter().zip(arms).enumerate().map(|(index, (branch, body))| {
             let (pattern, guard) =
-                (&branch.pattern, branch.guard.iter().map(|&own| code::expression(f, own)));
+                (&branch.pattern, branch.guard.iter().map(|&snippet| code::expression(f, snippet)));
             let (body, index) = (self.ops(body), (!after.is_empty()).then(|| number(index)));
             quote!(#pattern #(if #guard)* => { #body #index })
         });
@@ -60,10 +60,10 @@ impl StepWriter<'_> {
             return quote!(#before #site #choosing);
         };
         let (numbers, others) =
-            ((0..others.len()).map(number), others.iter().map(|own| self.ops(own)));
+            ((0..others.len()).map(number), others.iter().map(|ops| self.ops(ops)));
         let last = self.ops(last);
         let after = quote!(match arm { #(#numbers => { #others })* _ => { #last } });
-        if own.try_block.is_some() || own.has_let_guard() {
+        if declared.try_block.is_some() || declared.has_let_guard() {
             quote!(let arm; { #before #site arm = #choosing; } #after)
         } else {
             quote!(#before #site let arm = #choosing; #after)
@@ -86,9 +86,9 @@ impl StepWriter<'_> {
     pub(super) fn announce(self, branch: BranchId) -> TokenStream {
         let (mark, check) = (trace::mark(self.f, branch), checking::note_taken(self.f, branch));
         // A branch that stays goes on with the fields that the transition has borrowed.
-        let (model, own) = (self.f.model, &self.f.model[branch.transition]);
-        let stays = own.branches[branch.number].target.is_none();
-        let code = own.code_before_leaving().filter(|_| stays);
+        let (model, transition) = (self.f.model, &self.f.model[branch.transition]);
+        let stays = transition.branches[branch.number].target.is_none();
+        let code = transition.code_before_leaving().filter(|_| stays);
         let borrowed = Vec::from_iter(code.flat_map(|code| model[code].fields.iter().copied()));
         let report = trace::report_with(self.f, trace::Step::Transition(branch), &borrowed);
         quote!(#mark #check #report)
@@ -97,9 +97,9 @@ impl StepWriter<'_> {
     /// Only a `do` that stays may fail.
     pub(super) fn do_block(self, branch: BranchId) -> TokenStream {
         let transition = &self.f.model[branch.transition];
-        let own = &transition.branches[branch.number];
-        let failure = own.target.is_none().then_some(Block::Do);
-        own.action.map(|block| code::block(self.f, block, failure, false)).unwrap_or_default()
+        let declared = &transition.branches[branch.number];
+        let failure = declared.target.is_none().then_some(Block::Do);
+        declared.action.map(|block| code::block(self.f, block, failure, false)).unwrap_or_default()
     }
 
     pub(super) fn do_in_place(self, block: SnippetId, borrows: &Borrows) -> TokenStream {
@@ -134,8 +134,8 @@ impl StepWriter<'_> {
         let stops = planned.stopped.iter().map(|slots| timers::stop(f, slots));
         let bookkeeping: TokenStream = stops.chain([deferred::wake(f)]).collect();
         let is_one_token = |code: SnippetId| matches!(&f.model[code].code.tokens[..], [only] if only.inner.is_none());
-        let may_panic =
-            planned.reads.runs_code || !planned.target.values().all(|own| is_one_token(own.code));
+        let may_panic = planned.reads.runs_code
+            || !planned.target.values().all(|value| is_one_token(value.code));
         if may_panic && !bookkeeping.is_empty() {
             statements.extend(quote!(let next = #value;));
             value = quote!(next);

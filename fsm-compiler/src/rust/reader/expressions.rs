@@ -132,7 +132,9 @@ impl Visit<'_> for Reader<'_> {
 
     fn visit_item(&mut self, item: &syn::Item) {
         match item {
-            syn::Item::Macro(own) if own.ident.is_some() => self.macro_definition(&own.mac),
+            syn::Item::Macro(item_macro) if item_macro.ident.is_some() => {
+                self.macro_definition(&item_macro.mac)
+            }
             syn::Item::Verbatim(outline) => self.verbatim(outline),
             _ => self.scoped(|reader| {
                 reader.start_closure();

@@ -60,7 +60,7 @@ pub(super) fn fragment_of<'t>(outline: &Outline<'t>, call: &syn::Macro) -> Optio
 
 impl<'t> Reader<'t> {
     fn is_local(&self, call: &syn::Macro) -> bool {
-        self.local_macros.iter().any(|own| call.path.is_ident(own.word()))
+        self.local_macros.iter().any(|token| call.path.is_ident(token.word()))
     }
 
     /// Which of the chart's own macros it is.
@@ -73,7 +73,7 @@ impl<'t> Reader<'t> {
     pub(super) fn standard(&self, call: &syn::Macro) -> Option<Standard> {
         let is_standard = match Vec::from_iter(&call.path.segments)[..] {
             [_] => !self.is_local(call),
-            [root, _] => ["alloc", "core", "std"].iter().any(|own| root.ident == own),
+            [root, _] => ["alloc", "core", "std"].iter().any(|library| root.ident == library),
             _ => false,
         };
         Some(match last_name(&call.path).as_str() {
@@ -207,7 +207,8 @@ impl<'t> Reader<'t> {
             Standard::Format(before, _) => {
                 let all = self.arguments(tokens);
                 let given = Vec::from_iter(
-                    all.iter().filter_map(|own| Some(own.0.as_ref()?.unraw().to_string())),
+                    all.iter()
+                        .filter_map(|argument| Some(argument.0.as_ref()?.unraw().to_string())),
                 );
                 if let Some(Argument(
                     _,

@@ -110,7 +110,7 @@ pub(super) fn read_guard(tokens: &[Token], macros: OwnMacros) -> Guard {
     for binding in chain
         .iter()
         .flat_map(|link| read_pattern(&link.pattern))
-        .filter(|own| !own.looks_constant())
+        .filter(|binding| !binding.looks_constant())
     {
         bindings.retain(|earlier| !scope::is_same(&earlier.name, &binding.name));
         bindings.push(binding);

@@ -31,10 +31,10 @@ pub(super) fn add_keys<'t>(tokens: &'t [Token], keys: &mut Vec<&'t str>) {
 impl Reader<'_> {
     pub(super) fn use_variable(&mut self, word: &Ident, is_passed: bool) {
         let is_sure = !self.place.is_unsure;
-        if let (Some(own), true) =
+        if let (Some(index), true) =
             (self.use_word(&Name::of(word).text, word.span(), is_sure, is_passed), is_sure)
         {
-            self.facts.uses[own].places.push(word.span());
+            self.facts.uses[index].places.push(word.span());
         }
     }
 
@@ -43,8 +43,8 @@ impl Reader<'_> {
         if self.place.is_unsure {
             return;
         }
-        if let Some(own) = self.use_word(&Name::of(word).text, word.span(), true, false) {
-            self.facts.uses[own].dereferenced.get_or_insert(word.span());
+        if let Some(index) = self.use_word(&Name::of(word).text, word.span(), true, false) {
+            self.facts.uses[index].dereferenced.get_or_insert(word.span());
         }
     }
 
@@ -75,10 +75,10 @@ impl Reader<'_> {
             });
             uses.len() - 1
         });
-        let own = &mut uses[index];
-        own.is_sure |= is_sure;
-        own.is_passed |= is_passed;
-        own.is_only_a_key &= self.json_keys.contains(&word);
+        let used = &mut uses[index];
+        used.is_sure |= is_sure;
+        used.is_passed |= is_passed;
+        used.is_only_a_key &= self.json_keys.contains(&word);
         Some(index)
     }
 

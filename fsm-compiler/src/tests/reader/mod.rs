@@ -28,13 +28,13 @@ fn with_fragments(stream: TokenStream, delimiter: Delimiter) -> TokenStream {
         }
         TokenTree::Group(group) => {
             let inner = with_fragments(group.stream(), delimiter);
-            let own = match std::mem::take(&mut is_fragment) {
+            let opened = match std::mem::take(&mut is_fragment) {
                 // In rustc, such a fragment ends a statement.
                 true if is_block_like(inner.clone()) => Delimiter::None,
                 true => delimiter,
                 false => group.delimiter(),
             };
-            Some(Group::new(own, inner).into())
+            Some(Group::new(opened, inner).into())
         }
         tree => Some(tree),
     });
@@ -65,7 +65,7 @@ fn assert_same_facts(code: &Code, expr: &syn::Expr) {
     oracle.visit_expr(expr);
     let facts = &code.facts;
     let mut found = Found {
-        uses: facts.uses.iter().map(|own| own.name.clone()).collect(),
+        uses: facts.uses.iter().map(|used| used.name.clone()).collect(),
         question_mark: facts.question_mark.is_some(),
         awaits: facts.awaits.is_some(),
         returns: facts.returns.len(),
@@ -194,16 +194,16 @@ fn generated_generics_are_read_as_syn_reads_them() {
         let mut rebuilt =
             item(&quote!(<#(#params),*> where #predicates)).unwrap_or_else(|| panic!("{theirs}"));
         assert!(rebuilt.params.iter().eq(&expected.params), "{theirs}");
-        let [rebuilt, own] =
+        let [rebuilt, original] =
             [&mut rebuilt, &mut expected].map(|all| all.make_where_clause().predicates.clone());
-        assert!(rebuilt.iter().eq(&own) && rebuilt.empty_or_trailing(), "{theirs}");
+        assert!(rebuilt.iter().eq(&original) && rebuilt.empty_or_trailing(), "{theirs}");
 
         let in_list = expected.params.iter().map(|param| match param {
             syn::GenericParam::Lifetime(param) => param.bounds.len(),
             syn::GenericParam::Type(param) => param.bounds.len(),
             syn::GenericParam::Const(_) => 0,
         });
-        let in_clause = own.iter().map(|predicate| match predicate {
+        let in_clause = original.iter().map(|predicate| match predicate {
             syn::WherePredicate::Lifetime(predicate) => predicate.bounds.len(),
             syn::WherePredicate::Type(predicate) => predicate.bounds.len(),
             _ => 0,

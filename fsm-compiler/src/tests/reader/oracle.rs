@@ -35,7 +35,7 @@ impl Oracle {
     }
 
     fn name(&mut self, name: &str) {
-        if !self.in_item && !self.scope.iter().any(|own| own == name) {
+        if !self.in_item && !self.scope.iter().any(|bound| bound == name) {
             self.found.uses.insert(name.to_owned());
         }
     }

@@ -365,7 +365,7 @@ impl<'a, W: Searchable> Automaton<'a, W> {
                 ..Timing::of(world, machines, timers, self.has_marks, &self.longest)
             });
             self.timing_numbers
-                .push(timing.map_or(0, |own| self.timings.insert_full(own).0 as u32));
+                .push(timing.map_or(0, |timing| self.timings.insert_full(timing).0 as u32));
         }
         Ok(location as u32)
     }

@@ -56,13 +56,14 @@ impl<W: Searchable> Graph<W> {
         let may_be_far = longest > ROUNDS * automaton.shortest.as_nanos() as i128;
         // By timer: its number at the ancestor, if it has been running since.
         let mut origins =
-            Vec::from_iter(automaton.sources(edge.label).iter().map(|own| own.kept()));
+            Vec::from_iter(automaton.sources(edge.label).iter().map(|source| source.kept()));
         let (mut ancestor, mut rounds) = (if may_be_far { from } else { NONE }, ROUNDS);
         let ancestors = core::iter::from_fn(move || {
             let Node { location, parent, label, .. } = *self.nodes.get(ancestor as usize)?;
             origins.iter().flatten().next()?;
             let kept = (0..origins.len()).filter(|&timer| origins[timer].is_some());
-            let is_cycle = location == edge.to && kept.clone().all(|own| origins[own] == Some(own));
+            let is_cycle =
+                location == edge.to && kept.clone().all(|timer| origins[timer] == Some(timer));
             let found = is_cycle.then(|| (ancestor, kept.collect(), rounds));
             if self.widened.contains_key(&ancestor) || self.landings.contains_key(&ancestor) {
                 rounds = OUTER_ROUNDS;
@@ -83,7 +84,7 @@ impl<W: Searchable> Graph<W> {
                 };
                 let round = kept.iter().map(loss).max().filter(|&round| round > 0)?;
                 let far: TimerSet =
-                    kept.iter().filter(|&own| counting.has(own) || loss(own) > 0).collect();
+                    kept.iter().filter(|&timer| counting.has(timer) || loss(timer) > 0).collect();
                 Some(Cycle { start, far, kept, round })
                     .filter(|cycle| cycle.is_outlasted(rounds, now))
             },
@@ -99,10 +100,12 @@ impl<W: Searchable> Graph<W> {
         now: &Zone,
     ) -> Option<TimerSet> {
         let known = self.shortest_cycles.get(&location).copied();
-        if let Some(found) = found.filter(|own| known.is_none_or(|known| own.round < known.round)) {
+        if let Some(found) =
+            found.filter(|cycle| known.is_none_or(|known| cycle.round < known.round))
+        {
             self.shortest_cycles.insert(location, found);
         }
-        Some(found.or(known.filter(|own| own.is_outlasted(ROUNDS, now)))?.far)
+        Some(found.or(known.filter(|cycle| cycle.is_outlasted(ROUNDS, now)))?.far)
     }
 
     /// Real runs that go on from a node by repeating a cycle: until a far timer is nearly due, and until
@@ -127,13 +130,16 @@ impl<W: Searchable> Graph<W> {
         let round = run.as_ref().and_then(|run| {
             let edge = Edge { label, to: location };
             self.far_cycles(automaton, parent, edge, self.zone(node))
-                .find_map(|own| Round::of(run, &own))
+                .find_map(|cycle| Round::of(run, &cycle))
         });
         // Later rounds would only jump to the same place.
         self.jump_tries.insert(node, if round.is_some() { MOST_JUMP_TRIES } else { tries });
         let (Some(run), Some(round)) = (run, round) else { return Vec::new() };
-        let hints =
-            plan.sought.iter().flat_map(|own| &own.hints).filter(|(own, _)| *own == location);
+        let hints = plan
+            .sought
+            .iter()
+            .flat_map(|sought| &sought.hints)
+            .filter(|(place, _)| *place == location);
         let most = round.count_until(run.last_values(), &[]);
         let counts =
             hints.map(|(_, values)| round.count_until(run.last_values(), values).min(most));

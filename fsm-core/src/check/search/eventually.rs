@@ -19,13 +19,16 @@ pub fn find_miss<W: Searchable>(
         let timing = automaton.timing(graph.location(node));
         !timing.is_urgent
             && timing.counting.len() == 0
-            && graph.arrows_from(node).all(|own| duties[own].is_none())
+            && graph.arrows_from(node).all(|arrow| duties[arrow].is_none())
     };
-    let mut followed = (0..graph.next)
-        .filter(|&own| !is_listed(&graph.at_end, own) && !is_listed(&graph.out_of_bounds, own));
-    if let Some(node) = followed.find(|&own| graph.arrows_from(own).is_empty() || may_rest(own)) {
+    let mut followed = (0..graph.next).filter(|&candidate| {
+        !is_listed(&graph.at_end, candidate) && !is_listed(&graph.out_of_bounds, candidate)
+    });
+    if let Some(node) =
+        followed.find(|&candidate| graph.arrows_from(candidate).is_empty() || may_rest(candidate))
+    {
         let unmade = Vec::from_iter(
-            graph.arrows_from(node).filter_map(|own| name_of_move(automaton, graph, own)),
+            graph.arrows_from(node).filter_map(|arrow| name_of_move(automaton, graph, arrow)),
         );
         let problem = match unmade.is_empty() {
             true => format!("after this run nothing can happen, so it never reaches {goal}"),
@@ -40,9 +43,9 @@ pub fn find_miss<W: Searchable>(
         parts.iter().filter_map(|part| Some((fairness.nodes(part).find(is_between_moves)?, part)));
     let (start, part) = starts.min_by_key(|&(start, _)| start)?;
     let arrows = fairness.short_loop(part, start);
-    let edge = |&own: &usize| Edge {
-        label: graph.arrows[own].label,
-        to: graph.location(graph.arrows[own].to),
+    let edge = |&arrow: &usize| Edge {
+        label: graph.arrows[arrow].label,
+        to: graph.location(graph.arrows[arrow].to),
     };
     let ending =
         Ending::Loops(arrows.iter().map(edge).collect(), unmade_moves(automaton, graph, &arrows));
@@ -56,11 +59,11 @@ fn duties<W: Searchable>(automaton: &Automaton<'_, W>, graph: &Graph<W>) -> Vec<
         let moves = automaton.moves(graph.location(arrows[0].from));
         duties.extend(arrows.iter().map(|arrow| match automaton.action(arrow.label) {
             Action::Move(place) => {
-                let own = &moves[place as usize];
-                if !fair.contains(own) && tests.iter().any(|is_fair| is_fair(own)) {
-                    fair.push(own.clone());
+                let action = &moves[place as usize];
+                if !fair.contains(action) && tests.iter().any(|is_fair| is_fair(action)) {
+                    fair.push(action.clone());
                 }
-                fair.iter().position(|known| known == own).map(Duty::Move)
+                fair.iter().position(|known| known == action).map(Duty::Move)
             }
             Action::Fire(machine) | Action::Settle(machine) => Some(Duty::Call(machine)),
             Action::Expire(..) => None,
@@ -88,7 +91,10 @@ fn unmade_moves<W: Searchable>(
     let mut names = super::automaton::Numbered::from_iter(arrows.iter().copied().filter_map(name));
     let made = names.len();
     names.extend(
-        arrows.iter().flat_map(|&own| graph.arrows_from(graph.arrows[own].from)).filter_map(name),
+        arrows
+            .iter()
+            .flat_map(|&arrow| graph.arrows_from(graph.arrows[arrow].from))
+            .filter_map(name),
     );
     names.into_iter().skip(made).collect()
 }

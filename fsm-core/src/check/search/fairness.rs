@@ -48,8 +48,9 @@ impl<W: Searchable> Fairness<'_, W> {
         let (mut open, mut found) = (vec![arrows], Vec::new());
         while let Some(arrows) = open.pop() {
             for mut part in self.parts(arrows) {
-                let paid =
-                    BTreeSet::from_iter(part.arrows.iter().flat_map(|&own| self.paid(&part, own)));
+                let paid = BTreeSet::from_iter(
+                    part.arrows.iter().flat_map(|&arrow| self.paid(&part, arrow)),
+                );
                 let mut unfair = BTreeSet::from_iter(self.nodes(&part));
                 let may_wait =
                     |&node: &u32| !self.automaton.timing(self.graph.location(node)).is_urgent;
@@ -58,14 +59,14 @@ impl<W: Searchable> Fairness<'_, W> {
                     .iter()
                     .copied()
                     .filter(may_wait)
-                    .find(|&own| self.owed_for_time(&part, own).all(is_paid));
+                    .find(|&node| self.owed_for_time(&part, node).all(is_paid));
                 unfair.retain(|node| {
                     !self.owed(*node).all(is_paid) || part.waits_at.is_none() && may_wait(node)
                 });
                 if unfair.is_empty() {
                     found.push(part);
                 } else {
-                    part.arrows.retain(|&own| !unfair.contains(&self.graph.arrows[own].from));
+                    part.arrows.retain(|&arrow| !unfair.contains(&self.graph.arrows[arrow].from));
                     open.push(part.arrows);
                 }
             }
@@ -75,15 +76,15 @@ impl<W: Searchable> Fairness<'_, W> {
 
     /// Some come more than once.
     pub fn nodes(&self, part: &Part) -> impl Iterator<Item = u32> {
-        part.arrows.iter().map(|&own| self.graph.arrows[own].from)
+        part.arrows.iter().map(|&arrow| self.graph.arrows[arrow].from)
     }
 
     fn parts(&self, arrows: Vec<usize>) -> Vec<Part> {
-        let ends = |&own: &usize| (self.graph.arrows[own].from, self.graph.arrows[own].to);
+        let ends = |&arrow: &usize| (self.graph.arrows[arrow].from, self.graph.arrows[arrow].to);
         let components = kosaraju_scc(&DiGraphMap::<u32, ()>::from_edges(arrows.iter().map(ends)));
         let numbered = components.iter().enumerate();
         let of_node = BTreeMap::from_iter(
-            numbered.flat_map(|(own, all)| all.iter().map(move |&node| (node, own))),
+            numbered.flat_map(|(number, all)| all.iter().map(move |&node| (node, number))),
         );
         let mut inside: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for arrow in arrows {
@@ -96,7 +97,7 @@ impl<W: Searchable> Fairness<'_, W> {
     }
 
     fn part(&self, arrows: Vec<usize>) -> Part {
-        let all = || arrows.iter().map(|&own| self.graph.arrows[own]);
+        let all = || arrows.iter().map(|&index| self.graph.arrows[index]);
         let timers_at = |node| (0..self.graph.zone(node).timers()).map(move |timer| (node, timer));
         let timers = Numbered::from_iter(all().flat_map(|arrow| timers_at(arrow.from)));
         let mut sets = UnionFind::new(timers.len());
@@ -127,7 +128,8 @@ impl<W: Searchable> Fairness<'_, W> {
         let arrow = self.graph.arrows[place];
         let sources = self.automaton.sources(arrow.label);
         let timers = 0..self.graph.zone(arrow.from).timers();
-        let ended = timers.filter(|&timer| sources.iter().all(|own| own.kept() != Some(timer)));
+        let ended =
+            timers.filter(|&timer| sources.iter().all(|source| source.kept() != Some(timer)));
         let ended = ended.map(move |timer| part.duty_to_end(arrow.from, timer));
         ended.chain((self.duty)(place)).chain([Duty::Wait(arrow.from)])
     }
@@ -141,10 +143,10 @@ impl<W: Searchable> Fairness<'_, W> {
         loop {
             let leg = match owed.difference(&paid).next() {
                 Some(duty) => {
-                    self.way(part, at, &|own| self.paid(part, own).any(|own| own == *duty))
+                    self.way(part, at, &|arrow| self.paid(part, arrow).any(|paid| paid == *duty))
                 }
                 None if at == start && !walk.is_empty() => return walk,
-                None => self.way(part, at, &|own| self.graph.arrows[own].to == start),
+                None => self.way(part, at, &|arrow| self.graph.arrows[arrow].to == start),
             };
             for arrow in leg {
                 at = self.graph.arrows[arrow].to;
@@ -162,7 +164,7 @@ impl<W: Searchable> Fairness<'_, W> {
             let node =
                 open.pop_front().expect("the part is strongly connected, and pays all it owes");
             let arrows = self.graph.arrows_from(node);
-            for arrow in arrows.filter(|own| part.arrows.binary_search(own).is_ok()) {
+            for arrow in arrows.filter(|index| part.arrows.binary_search(index).is_ok()) {
                 if is_last(arrow) {
                     break 'search arrow;
                 }
@@ -172,7 +174,8 @@ impl<W: Searchable> Fairness<'_, W> {
                 });
             }
         };
-        let back = core::iter::successors(Some(last), |&own| way_in[&self.graph.arrows[own].from]);
+        let back =
+            core::iter::successors(Some(last), |&arrow| way_in[&self.graph.arrows[arrow].from]);
         let mut way = Vec::from_iter(back);
         way.reverse();
         way

@@ -173,7 +173,7 @@ impl<W: Searchable> Graph<W> {
         while self.is_cut_off() && self.nodes.len() <= plan.limit {
             let (from, location) = (self.next, self.location(self.next));
             let is_in_move = automaton.timing(location).is_in_move;
-            let place = plan.sought.and_then(|own| own.place.as_ref());
+            let place = plan.sought.and_then(|sought| sought.place.as_ref());
             if let Some((_, values)) = place.filter(|(sought, _)| *sought == location) {
                 if let Some(values) = values.clone().intersection(self.zone(from)) {
                     return Err(Stop::Sought(values));

@@ -181,7 +181,7 @@ impl<'a, W: Searchable> Search<'a, W> {
         let finest = end.map(|_| Precision::Distinct);
         for precision in [Precision::Widened, Precision::Exact].into_iter().chain(finest) {
             let sought =
-                doubt.as_ref().filter(|_| precision == Precision::Exact).map(|(_, own)| own);
+                doubt.as_ref().filter(|_| precision == Precision::Exact).map(|(_, sought)| sought);
             self.automaton.tries_ties_first = doubt.is_some();
             let plan = Plan { precision, limit: self.limit, keeps_arrows, end, sought };
             let (graph, result) = Graph::search(&mut self.automaton, &plan);
@@ -307,9 +307,12 @@ fn count_states<W: Searchable>(
     nodes: impl Iterator<Item = u32>,
 ) -> usize {
     let mut is_counted = vec![false; automaton.locations.len()];
-    let locations =
-        nodes.map(|node| graph.location(node)).filter(|&own| !automaton.timing(own).is_in_move);
-    locations.filter(|&own| !core::mem::replace(&mut is_counted[own as usize], true)).count()
+    let locations = nodes
+        .map(|node| graph.location(node))
+        .filter(|&location| !automaton.timing(location).is_in_move);
+    locations
+        .filter(|&location| !core::mem::replace(&mut is_counted[location as usize], true))
+        .count()
 }
 
 /// For each goal of `can_reach`, says for how many states it can't tell. A node that wasn't followed may
@@ -323,7 +326,9 @@ fn judge_possible_goals<W: Searchable>(
         (Reach::new(automaton, graph), BTreeSet::from_iter(graph.unfollowed()));
     let judge = |goal: &Goal<'_, W>| {
         let mut reached = Vec::new();
-        for node in graph.all().filter(|&own| !automaton.timing(graph.location(own)).is_in_move) {
+        for node in
+            graph.all().filter(|&candidate| !automaton.timing(graph.location(candidate)).is_in_move)
+        {
             let is_reached = automaton.ask(graph.location(node), &goal.is_reached);
             reached
                 .extend(is_reached.map_err(|halt| verdict_at(graph, node, halt))?.then_some(node));
@@ -331,7 +336,7 @@ fn judge_possible_goals<W: Searchable>(
         let mut doubtful =
             reach.doubtful(&Vec::from_iter(reached.iter().chain(&unfollowed).copied()));
         if let Some((node, values)) =
-            doubtful.iter().find_map(|(node, own)| Some((*node, own.clone()?)))
+            doubtful.iter().find_map(|(node, zone)| Some((*node, zone.clone()?)))
         {
             let problem =
                 format!("after this run, it {}", goal.phrase.replacen(' ', " no longer ", 1));

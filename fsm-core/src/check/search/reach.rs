@@ -43,7 +43,7 @@ impl<'a, W: Searchable> Reach<'a, W> {
             let whole = graph.zone(node).clone();
             let ways = ways.get(&node).into_iter().flatten();
             let without =
-                |rest: Vec<Zone>, way| rest.into_iter().flat_map(|own| own.minus(way)).collect();
+                |rest: Vec<Zone>, way| rest.into_iter().flat_map(|zone| zone.minus(way)).collect();
             let stuck = ways.fold(vec![whole], without).into_iter().next()?;
             Some((node, (is_exact || !has_path[node as usize]).then_some(stuck)))
         };
@@ -81,8 +81,9 @@ impl<'a, W: Searchable> Reach<'a, W> {
     ) {
         while let Some(node) = open.pop() {
             if !core::mem::replace(&mut marks[node as usize], true) {
-                let arrows = self.arrows_to(node).iter().filter(|own| !marks[own.from as usize]);
-                open.extend(arrows.filter(|own| passes(own)).map(|own| own.from));
+                let arrows =
+                    self.arrows_to(node).iter().filter(|arrow| !marks[arrow.from as usize]);
+                open.extend(arrows.filter(|arrow| passes(arrow)).map(|arrow| arrow.from));
             }
         }
     }
@@ -92,7 +93,7 @@ impl<'a, W: Searchable> Reach<'a, W> {
     fn with_sure_way(&self, goals: &[u32]) -> Vec<bool> {
         let graph = self.graph;
         let mut open_expiries = vec![0_u32; graph.nodes.len()];
-        for arrow in graph.arrows.iter().filter(|own| self.is_expiry(own)) {
+        for arrow in graph.arrows.iter().filter(|arrow| self.is_expiry(arrow)) {
             open_expiries[arrow.from as usize] += 1;
         }
         let (mut is_sure, mut found) = (vec![false; graph.nodes.len()], goals.to_vec());
@@ -106,7 +107,7 @@ impl<'a, W: Searchable> Reach<'a, W> {
             let may_stay = self.may_stay_unsure(&is_sure);
             found = graph
                 .all()
-                .filter(|&own| !is_sure[own as usize] && !may_stay[own as usize])
+                .filter(|&candidate| !is_sure[candidate as usize] && !may_stay[candidate as usize])
                 .collect();
         }
         is_sure
@@ -117,11 +118,13 @@ impl<'a, W: Searchable> Reach<'a, W> {
     fn may_stay_unsure(&self, is_sure: &[bool]) -> Vec<bool> {
         let (automaton, graph) = (self.automaton, self.graph);
         let is_wait = |arrow: &Arrow| !matches!(automaton.action(arrow.label), Action::Move(_));
-        let stays =
-            |own: &Arrow| is_wait(own) && !is_sure[own.from as usize] && !is_sure[own.to as usize];
+        let stays = |arrow: &Arrow| {
+            is_wait(arrow) && !is_sure[arrow.from as usize] && !is_sure[arrow.to as usize]
+        };
         let fairness = Fairness { automaton, graph, duty: &|_| None::<Duty> };
-        let parts = fairness
-            .endless((0..graph.arrows.len()).filter(|&own| stays(&graph.arrows[own])).collect());
+        let parts = fairness.endless(
+            (0..graph.arrows.len()).filter(|&index| stays(&graph.arrows[index])).collect(),
+        );
         let cannot_wait = |&node: &u32| {
             !is_sure[node as usize] && !graph.arrows[graph.arrows_from(node)].iter().any(is_wait)
         };
@@ -136,7 +139,8 @@ impl<'a, W: Searchable> Reach<'a, W> {
     fn trace_back(&self, is_sure: &[bool]) -> (BTreeMap<u32, Vec<Zone>>, bool) {
         let (automaton, graph) = (self.automaton, self.graph);
         let is_unsure = |arrow: &&Arrow| !is_sure[arrow.from as usize];
-        let borders = graph.arrows.iter().filter(is_unsure).filter(|own| is_sure[own.to as usize]);
+        let borders =
+            graph.arrows.iter().filter(is_unsure).filter(|arrow| is_sure[arrow.to as usize]);
         let mut open =
             VecDeque::from_iter(borders.map(|&arrow| (arrow, graph.zone(arrow.to).clone())));
         let (mut ways, mut is_exact) = (BTreeMap::<u32, Vec<Zone>>::new(), true);
@@ -145,7 +149,7 @@ impl<'a, W: Searchable> Reach<'a, W> {
             let (location, whole) = (graph.location(arrow.from), graph.zone(arrow.from));
             let guarded = automaton.guarded(location, whole.clone(), automaton.action(arrow.label));
             let Some(mut way) =
-                guarded.and_then(|own| later.before(automaton.sources(arrow.label), own))
+                guarded.and_then(|zone| later.before(automaton.sources(arrow.label), zone))
             else {
                 continue;
             };
@@ -156,14 +160,17 @@ impl<'a, W: Searchable> Reach<'a, W> {
                 is_exact = false;
             }
             let known = ways.entry(arrow.from).or_default();
-            let is_new = |way: &Zone| known.iter().all(|own| !own.includes(way));
+            let is_new = |way: &Zone| known.iter().all(|zone| !zone.includes(way));
             let Some(way) = way.intersection(whole).filter(is_new) else { continue };
             let Some(rest) = room.checked_sub(1) else { return (ways, false) };
             room = rest;
             open.extend(
-                self.arrows_to(arrow.from).iter().filter(is_unsure).map(|&own| (own, way.clone())),
+                self.arrows_to(arrow.from)
+                    .iter()
+                    .filter(is_unsure)
+                    .map(|&arrow| (arrow, way.clone())),
             );
-            known.retain(|own| !way.includes(own));
+            known.retain(|zone| !way.includes(zone));
             known.push(way);
         }
         (ways, is_exact)

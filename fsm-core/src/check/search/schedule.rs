@@ -103,7 +103,8 @@ impl<W: Searchable> Graph<W> {
             }
             run.hints.extend((leg.widened != TimerSet::NONE).then_some((leg.location, begun)));
             if let Some(next) = legs.get(at + 1) {
-                let entered = automaton.sources(leg.way_out).iter().map(|own| own.value(&left));
+                let entered =
+                    automaton.sources(leg.way_out).iter().map(|source| source.value(&left));
                 run.add_visit(next.node, entered.collect(), waited);
             }
         }
@@ -118,9 +119,9 @@ impl<W: Searchable> Graph<W> {
         further: &[Edge],
     ) -> Option<(Schedule<W::Move>, Vec<Leg>)> {
         let mut path = Vec::from_iter(further.iter().rev().map(|&edge| (NONE, edge)));
-        while let Some(own) = self.nodes.get(node as usize).filter(|own| own.label != NONE) {
-            path.push((node, Edge { label: own.label, to: own.location }));
-            node = own.parent;
+        while let Some(current) = self.nodes.get(node as usize).filter(|node| node.label != NONE) {
+            path.push((node, Edge { label: current.label, to: current.location }));
+            node = current.parent;
         }
         let mut run = self.landings.get(&node).cloned().unwrap_or_else(|| {
             let start =

@@ -64,7 +64,7 @@ impl Timing {
             if firing.contains(&machine) {
                 timing.first.push(Action::Fire(machine as u32));
             }
-            if timeline::next_due(world, |own| own == machine) != Some(Duration::ZERO)
+            if timeline::next_due(world, |other| other == machine) != Some(Duration::ZERO)
                 && settles_further(location, machine)
             {
                 timing.first.push(Action::Settle(machine as u32));

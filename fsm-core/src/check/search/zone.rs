@@ -156,7 +156,7 @@ impl Zone {
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        self.bounds.iter().zip(&other.bounds).all(|(own, other)| own >= other)
+        self.bounds.iter().zip(&other.bounds).all(|(bound, other)| bound >= other)
     }
 
     /// Adds a bound. Like the other methods, it gives `None` if no values are left.
@@ -180,7 +180,7 @@ impl Zone {
     pub fn intersection(self, other: &Self) -> Option<Self> {
         other
             .cells()
-            .try_fold(self, |own, (row, column)| own.and(row, column, other.bound(row, column)))
+            .try_fold(self, |zone, (row, column)| zone.and(row, column, other.bound(row, column)))
     }
 
     /// The values that aren't in `other`, as zones that don't overlap.
@@ -282,7 +282,7 @@ pub fn duration(nanos: i128) -> Duration {
 }
 
 fn rows_and_offsets(sources: &[Source]) -> Vec<(usize, i128)> {
-    [(ZERO, 0)].into_iter().chain(sources.iter().map(|own| own.row_and_offset())).collect()
+    [(ZERO, 0)].into_iter().chain(sources.iter().map(|source| source.row_and_offset())).collect()
 }
 
 /// `lower` bounds the negated value. An end that isn't allowed itself gives way to the middle.

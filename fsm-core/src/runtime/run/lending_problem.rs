@@ -17,12 +17,12 @@ pub(super) enum ActivityFilter {
 /// Whether there is one in the machine, or in its children at any depth.
 pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter) -> bool {
     let mut activities = chart.data.activities;
-    while let [own, rest @ ..] = activities {
+    while let [activity, rest @ ..] = activities {
         let is_wanted = match with_activities {
             ActivityFilter::Any => true,
-            ActivityFilter::Listener => own.listens,
-            ActivityFilter::BorrowingTask => !own.listens && own.borrows_context,
-            ActivityFilter::BorrowingListener => own.listens && own.borrows_context,
+            ActivityFilter::Listener => activity.listens,
+            ActivityFilter::BorrowingTask => !activity.listens && activity.borrows_context,
+            ActivityFilter::BorrowingListener => activity.listens && activity.borrows_context,
         };
         if is_wanted {
             return true;
@@ -82,9 +82,9 @@ pub const fn lending_problem(
     }
     let mut child = 0;
     while child < chart.machines.len() {
-        let own = &chart.data.children[child];
+        let declared = &chart.data.children[child];
         if let Some(problem) =
-            lending_problem(chart.machines[child], own.lending, own.key.is_some())
+            lending_problem(chart.machines[child], declared.lending, declared.key.is_some())
         {
             return Some(problem);
         }

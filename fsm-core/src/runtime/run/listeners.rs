@@ -50,8 +50,8 @@ pin_project! {
 }
 
 #[inline]
-pub fn listener<F>(activity: usize, own: &mut Activity, future: F) -> Listener<'_, F> {
-    Listener { future, activity, has_turn: &mut own.in_runner.0.has_turn }
+pub fn listener<F>(activity: usize, status: &mut Activity, future: F) -> Listener<'_, F> {
+    Listener { future, activity, has_turn: &mut status.in_runner.0.has_turn }
 }
 
 impl<F: Future> PollTree for Listener<'_, F> {

@@ -22,12 +22,12 @@ impl<const COUNT: usize> Activities<COUNT> {
     /// that has finished by this, or `None` if the result is for a child that has been replaced.
     #[inline]
     pub fn receive(&mut self, activity: usize, was_full: bool) -> Option<Option<Ticket>> {
-        let own = &mut self.0[activity];
-        if core::mem::take(&mut own.in_runner.0.is_blocked) != was_full {
+        let status = &mut self.0[activity];
+        if core::mem::take(&mut status.in_runner.0.is_blocked) != was_full {
             return None;
         }
-        let ticket = own.in_runner.0.ticket.take();
-        own.has_finished |= ticket.is_some();
+        let ticket = status.in_runner.0.ticket.take();
+        status.has_finished |= ticket.is_some();
         Some(ticket)
     }
 
@@ -38,10 +38,10 @@ impl<const COUNT: usize> Activities<COUNT> {
         ticket: Option<Ticket>,
         event: E,
     ) -> ActivityResult<E> {
-        let own = &mut self.0[activity];
-        own.in_runner.0.is_blocked = true;
-        if ticket.is_some() && core::mem::take(&mut own.has_finished) {
-            own.in_runner.0.ticket = ticket;
+        let status = &mut self.0[activity];
+        status.in_runner.0.is_blocked = true;
+        if ticket.is_some() && core::mem::take(&mut status.has_finished) {
+            status.in_runner.0.ticket = ticket;
         }
         ActivityResult { activity, event, was_full: true }
     }
@@ -159,7 +159,7 @@ impl<M: FamilyMember, E, F: Future<Output = E>, Make> FollowMachine<M> for Slot<
     fn follow(self: Pin<&mut Self>, machine: Option<&mut M>, status: &mut CallStatus) {
         let mut this = self.project();
         let shown = || machine?.activities().get(*this.activity)?.in_runner.0.ticket;
-        if let Some(ticket) = this.ticket.take_if(|own| shown() != Some(*own)) {
+        if let Some(ticket) = this.ticket.take_if(|held| shown() != Some(*held)) {
             status.give_back(ticket);
             this.future.set(None);
             *this.result = None;

@@ -232,7 +232,7 @@ where
     fn put_back(self: Pin<&mut Self>, delivery: Delivery) -> Option<Delivery> {
         let this = self.project();
         match (this.untag)(delivery) {
-            Ok(own) => this.part.put_back(own).map(&*this.tag),
+            Ok(delivery) => this.part.put_back(delivery).map(&*this.tag),
             Err(other) => Some(other),
         }
     }

@@ -70,8 +70,9 @@ pub fn unlimited<K, T>(new: fn() -> T) -> Unlimited<K, T> {
 impl<K: ChildKey, T: PollTree> Unlimited<K, T> {
     /// Polls one child's futures with its own waker.
     fn poll_child(&mut self, key: &K, round: &mut Round<'_, '_>) -> Option<(K, T::Delivery)> {
-        let (tree, own) = self.trees.get_mut(key)?;
-        let mut inner = Round { context: &mut Context::from_waker(&own.waker), phase: round.phase };
+        let (tree, numbered) = self.trees.get_mut(key)?;
+        let mut inner =
+            Round { context: &mut Context::from_waker(&numbered.waker), phase: round.phase };
         let delivery = tree.as_mut().poll(&mut inner);
         round.phase = inner.phase;
         Some((key.clone(), delivery?))
@@ -145,7 +146,9 @@ impl<K: ChildKey, T: TaskTree> TaskTree for Unlimited<K, T> {
             }
         };
         while let Some(key) = list.first() {
-            if let Some(delivery) = trees.get_mut(key).and_then(|own| own.0.as_mut().take(which)) {
+            if let Some(delivery) =
+                trees.get_mut(key).and_then(|entry| entry.0.as_mut().take(which))
+            {
                 return Some((key.clone(), delivery));
             }
             list.pop_first();
@@ -203,7 +206,7 @@ impl<K: ChildKey, T> Unlimited<K, T> {
         };
         let Changed::Few { keys, .. } = changed else { return trees.retain(stays) };
         for key in &keys {
-            if trees.get_mut(key).is_some_and(|own| !stays(key, own)) {
+            if trees.get_mut(key).is_some_and(|entry| !stays(key, entry)) {
                 trees.remove(key);
             }
         }

@@ -13,10 +13,10 @@ fn awaiting(
 ) -> impl Iterator<Item = &'static Transition<'static>> {
     let all =
         if is_active(state) && chart.is_done(state, is_active) { chart.transitions } else { &[] };
-    all.iter().filter(move |own| {
-        own.source == state
-            && own.trigger == Trigger::Done
-            && own.finals.iter().all(|&end| is_active(end))
+    all.iter().filter(move |transition| {
+        transition.source == state
+            && transition.trigger == Trigger::Done
+            && transition.finals.iter().all(|&end| is_active(end))
     })
 }
 
@@ -26,10 +26,11 @@ pub fn is_awaited(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) 
 
 /// Version 1 doesn't say what was heard. But this state would have been left if its `done` had been.
 pub fn would_have_left(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) -> bool {
-    let leaves = |own: &Transition<'_>| {
-        own.branches.all().iter().all(|branch| !branch.targets.all().is_empty())
+    let leaves = |transition: &Transition<'_>| {
+        transition.branches.all().iter().all(|branch| !branch.targets.all().is_empty())
     };
-    let mut certain = awaiting(chart, state, is_active)
-        .take_while(|own| leaves(own) && !own.guard_may_fail && !own.choice_may_fail);
-    certain.any(|own| own.guard.is_none() && own.accepts != Accepts::Some)
+    let mut certain = awaiting(chart, state, is_active).take_while(|transition| {
+        leaves(transition) && !transition.guard_may_fail && !transition.choice_may_fail
+    });
+    certain.any(|transition| transition.guard.is_none() && transition.accepts != Accepts::Some)
 }

@@ -37,10 +37,17 @@ impl<'m, const IS_TIMER: bool> Running<'m, IS_TIMER> {
     }
 
     fn text<M: Layout>(text: &str, last: &mut Bookmark) -> Result<Text, Problem> {
-        let own = last.find(Self::all::<M>(), |_, key| {
-            key.was.iter().copied().chain([key.name]).chain(key.triggers()).find(|&own| own == text)
+        let found = last.find(Self::all::<M>(), |_, key| {
+            key.was
+                .iter()
+                .copied()
+                .chain([key.name])
+                .chain(key.triggers())
+                .find(|&spelled| spelled == text)
         });
-        let known = own.or_else(|| M::REMOVED.iter().map(|&(_, own)| own).find(|&own| own == text));
+        let known = found.or_else(|| {
+            M::REMOVED.iter().map(|&(_, spelled)| spelled).find(|&spelled| spelled == text)
+        });
         Ok(Text { known, shown: text.into() })
     }
 
@@ -179,16 +186,16 @@ impl Memory<'_> {
         self.unknown_state.take().map_or(Ok(()), Err)?;
         let (name, within, count) =
             ((self.name_of)(history), chart.parent(history), self.states.len());
-        let own = &mut self.all[(history.index() - 1 - count) * count..][..count];
+        let remembered = &mut self.all[(history.index() - 1 - count) * count..][..count];
         let mut named = chart.below(MACHINE).filter(|state| self.states[state.index() - 1]);
         if let Some(state) = named.find(|&state| !chart.is_inside(state, within)) {
             return Err(Problem::Outside { history: name, state: (self.name_of)(state) });
         }
-        if own.contains(&true) {
+        if remembered.contains(&true) {
             return Err(Problem::Twice(name));
         }
         Active(chart, self.states).complete(within, chart.kind(history) == Kind::DeepHistory)?;
-        own.copy_from_slice(self.states);
+        remembered.copy_from_slice(self.states);
         Ok(())
     }
 }
@@ -239,8 +246,9 @@ impl<'de, M: Layout, P: Draft<'de>> Record<'de> for Waiting<M, P> {
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error> {
         let mut event = |name: &str| {
-            let own = M::DEFERRABLE.iter().position(|&event| event == name);
-            own.or_else(|| names::former(M::FORMER_EVENTS, name))
+            let found = M::DEFERRABLE.iter().position(|&event| event == name);
+            found
+                .or_else(|| names::former(M::FORMER_EVENTS, name))
                 .ok_or_else(|| Problem::NotDeferred(name.into()))
         };
         match key {

@@ -49,11 +49,11 @@ impl Identity {
     }
 
     pub(super) fn triggers(&self) -> impl Iterator<Item = &'static str> {
-        self.spellings.iter().map(|own| own.trigger)
+        self.spellings.iter().map(|spelling| spelling.trigger)
     }
 
     fn has(&self, hash: Option<u32>, part: fn(&Spelling) -> u32) -> bool {
-        hash.is_none_or(|hash| self.spellings.iter().any(|own| part(own) == hash))
+        hash.is_none_or(|hash| self.spellings.iter().any(|spelling| part(spelling) == hash))
     }
 
     pub const fn known_as(self, name: &'static str, was: &'static [&'static str]) -> Self {
@@ -132,8 +132,8 @@ impl Stored {
     /// but only an `every` with a name can be off, and the action's hash covers the word.
     pub fn was_an_after(&self, key: &Identity) -> bool {
         let by_action = || match key.may_be_off {
-            true => key.has(self.action, |own| own.action_as_after),
-            false => !key.has(self.action, |own| own.action),
+            true => key.has(self.action, |spelling| spelling.action_as_after),
+            false => !key.has(self.action, |spelling| spelling.action),
         };
         self.repeats.map_or_else(|| !self.is_named() || by_action(), |repeats| !repeats)
     }
@@ -152,8 +152,8 @@ impl Stored {
 
     /// In how many of target and action it differs.
     fn differences(&self, key: &Identity) -> u8 {
-        let has_target = self.to.is(key.to) && key.has(self.values, |own| own.values);
-        u8::from(!has_target) + u8::from(!key.has(self.action, |own| own.action))
+        let has_target = self.to.is(key.to) && key.has(self.values, |spelling| spelling.values);
+        u8::from(!has_target) + u8::from(!key.has(self.action, |spelling| spelling.action))
     }
 
     fn has_trigger(&self, key: &Identity) -> bool {
@@ -187,7 +187,7 @@ impl Stored {
     /// Whether a `removed` on this state names it.
     fn is_removed_by<M: Layout>(&self, state: NodeId) -> bool {
         let known_by = if self.is_named() { self.name } else { self.trigger };
-        M::REMOVED.iter().any(|&(own, text)| own == state.0 && known_by.is(text))
+        M::REMOVED.iter().any(|&(owner, text)| owner == state.0 && known_by.is(text))
     }
 
     /// One timer of a name runs at a time, but many states may have one duration.
@@ -213,7 +213,7 @@ impl<const N: usize> Matching<N> {
     }
 
     fn fits(&self, stored: usize, key: usize, test: Test<'_>) -> bool {
-        self.open[stored].as_ref().is_some_and(|own| test(own, &self.keys[key]))
+        self.open[stored].as_ref().is_some_and(|stored| test(stored, &self.keys[key]))
     }
 
     fn candidates(&self, stored: usize, test: Test<'_>) -> impl Iterator<Item = usize> {
@@ -247,7 +247,7 @@ impl<const N: usize> Matching<N> {
         for stored in 0..N {
             let Some(key) = self.candidates(stored, test).next() else { continue };
             let twins = || (0..N).filter(|&other| self.fits(other, key, test)).count();
-            let knows_action = self.open[stored].is_some_and(|own| own.action.is_some());
+            let knows_action = self.open[stored].is_some_and(|stored| stored.action.is_some());
             if knows_action || twins() == self.candidates(stored, test).count() {
                 self.matched[key] = self.open[stored].take();
             }
@@ -257,14 +257,17 @@ impl<const N: usize> Matching<N> {
     /// In version 1, a timer that looks unchanged may be another that has been given its duration.
     /// So that counts only if it leaves none of the state's timers in need of a new one.
     fn pair_version_1<M: Layout>(&mut self, state: NodeId) {
-        let is_old = |own: &Stored| own.action.is_none() && own.state == state;
+        let is_old = |stored: &Stored| stored.action.is_none() && stored.state == state;
         // It is older than every `was`.
         for heeds_was in [true, false] {
             let mut trial = *self;
-            trial.pair_twins(&|own, key| heeds_was && is_old(own) && own.is_only_former(key));
-            trial.pair_twins(&|own, key| is_old(own) && own.is_unchanged(key));
-            let is_gone = |own: &Stored| own.is_removed::<M>() || own.is_removed_by::<M>(MACHINE);
-            if trial.open.iter().flatten().all(|own| !is_old(own) || is_gone(own)) {
+            trial.pair_twins(&|stored, key| {
+                heeds_was && is_old(stored) && stored.is_only_former(key)
+            });
+            trial.pair_twins(&|stored, key| is_old(stored) && stored.is_unchanged(key));
+            let is_gone =
+                |stored: &Stored| stored.is_removed::<M>() || stored.is_removed_by::<M>(MACHINE);
+            if trial.open.iter().flatten().all(|stored| !is_old(stored) || is_gone(stored)) {
                 return *self = trial;
             }
         }
@@ -274,11 +277,13 @@ impl<const N: usize> Matching<N> {
     /// unchanged may be another that has been given its duration. That is in doubt if one of them has
     /// lost its duration, and the written order doesn't bear the guess out.
     fn is_in_doubt<M: Layout>(&self, stored: usize) -> bool {
-        let Some(own) = self.open[stored].filter(|own| own.values.is_none()) else { return false };
+        let Some(candidate) = self.open[stored].filter(|stored| stored.values.is_none()) else {
+            return false;
+        };
         let is_kin =
             |other: &Stored, key: &Identity| other.may_be(key) && other.differences(key) == 0;
-        let kin_keys = || self.keys.iter().filter(|key| is_kin(&own, key));
-        let Some((place, key)) = kin_keys().enumerate().find(|(_, key)| own.has_trigger(key))
+        let kin_keys = || self.keys.iter().filter(|key| is_kin(&candidate, key));
+        let Some((place, key)) = kin_keys().enumerate().find(|(_, key)| candidate.has_trigger(key))
         else {
             return false;
         };
@@ -296,7 +301,7 @@ impl<const N: usize> Matching<N> {
     fn drop_removed_by_machine<M: Layout>(&mut self) {
         for stored in 0..N {
             let has_heir = self.candidates(stored, &Stored::may_be).next().is_some();
-            self.open[stored].take_if(|own| !has_heir && own.is_removed_by::<M>(MACHINE));
+            self.open[stored].take_if(|stored| !has_heir && stored.is_removed_by::<M>(MACHINE));
         }
     }
 
@@ -305,7 +310,8 @@ impl<const N: usize> Matching<N> {
     fn is_as_saved(&self, is_active: &dyn Fn(NodeId) -> bool) -> bool {
         let mut stored = self.open.iter().flatten();
         let mut keys = self.keys.iter().filter(|key| is_active(key.state));
-        keys.all(|key| stored.next().is_some_and(|own| own.is_same(key))) && stored.next().is_none()
+        keys.all(|key| stored.next().is_some_and(|stored| stored.is_same(key)))
+            && stored.next().is_none()
     }
 
     /// States that are never active together may share a name, so those that `is_active` come first.
@@ -313,10 +319,10 @@ impl<const N: usize> Matching<N> {
         if self.is_as_saved(is_active) {
             let places = self.matched.iter_mut().zip(self.keys);
             let active = places.filter(|(_, key)| is_active(key.state));
-            return active.zip(&mut self.open).for_each(|((place, _), own)| *place = own.take());
+            return active.zip(&mut self.open).for_each(|((place, _), slot)| *place = slot.take());
         }
-        self.pair_forced(&|own, key| own.has_name(key) && is_active(key.state));
-        self.pair_forced(&|own, key| own.has_name(key) && !own.is_removed::<M>());
+        self.pair_forced(&|stored, key| stored.has_name(key) && is_active(key.state));
+        self.pair_forced(&|stored, key| stored.has_name(key) && !stored.is_removed::<M>());
         // Those in doubt are kept out of the pairing that follows.
         let doubtful: [_; N] = core::array::from_fn(|stored| {
             self.open[stored].filter(|_| self.is_in_doubt::<M>(stored))
@@ -324,9 +330,9 @@ impl<const N: usize> Matching<N> {
         self.open
             .iter_mut()
             .zip(&doubtful)
-            .for_each(|(own, doubt)| _ = own.take_if(|_| doubt.is_some()));
-        self.pair_twins(&|own, key| own.action.is_some() && own.is_unchanged(key));
-        self.open.iter_mut().zip(doubtful).for_each(|(own, doubt)| *own = own.or(doubt));
+            .for_each(|(slot, doubt)| _ = slot.take_if(|_| doubt.is_some()));
+        self.pair_twins(&|stored, key| stored.action.is_some() && stored.is_unchanged(key));
+        self.open.iter_mut().zip(doubtful).for_each(|(slot, doubt)| *slot = slot.or(doubt));
         for stored in 0..N {
             if let Some(Stored { state, action: None, .. }) = self.open[stored] {
                 self.pair_version_1::<M>(state);
@@ -334,7 +340,7 @@ impl<const N: usize> Matching<N> {
         }
         self.pair_twins(&Stored::is_only_former);
         self.pair_forced(&Stored::is_former);
-        self.open.iter_mut().for_each(|own| _ = own.take_if(|own| own.is_removed::<M>()));
+        self.open.iter_mut().for_each(|slot| _ = slot.take_if(|stored| stored.is_removed::<M>()));
         self.pair_forced(&Stored::is_alike);
         self.drop_removed_by_machine::<M>();
     }
@@ -349,7 +355,7 @@ impl<const N: usize> Matching<N> {
             .open
             .iter()
             .enumerate()
-            .find_map(|(index, own)| Some((index, own.filter(matters)?)))?;
+            .find_map(|(index, slot)| Some((index, slot.filter(matters)?)))?;
         let mut candidates = self.candidates(index, &Stored::is_alike).map(|key| &self.keys[key]);
         let state = Place(stored_name::<M>(stored.state));
         Some(Unmatched { what, state, stored, candidates: [candidates.next(), candidates.next()] })
@@ -429,9 +435,9 @@ mod tests {
             Some(Stored { action: Some(place as u32), ..Stored::blank() })
         });
         let tests = Cell::new(0);
-        matching.pair_forced(&|own, key| {
+        matching.pair_forced(&|stored, key| {
             tests.set(tests.get() + 1);
-            own.action == Some(key.place as u32)
+            stored.action == Some(key.place as u32)
         });
         assert!(matching.matched.iter().all(Option::is_some));
         assert!(tests.get() <= 2 * COUNT * COUNT, "{tests:?}");

@@ -69,10 +69,10 @@ pub fn former<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
 
 /// A state or a history.
 pub fn node<M: Layout>(name: &str, last: &mut Bookmark) -> Option<NodeId> {
-    let own = last.find(&M::CHART.data.states[1..], |index, state| {
+    let found = last.find(&M::CHART.data.states[1..], |index, state| {
         (state.name == name).then(|| NodeId::at(index + 1))
     });
-    own.or_else(|| former(M::FORMER_NODES, name).map(NodeId))
+    found.or_else(|| former(M::FORMER_NODES, name).map(NodeId))
 }
 
 pub fn state<M: Layout>(name: &str, last: &mut Bookmark) -> Result<NodeId, Problem> {

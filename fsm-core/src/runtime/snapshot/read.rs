@@ -176,11 +176,11 @@ impl<
         let timers = M::TIMERS
             .iter()
             .zip(&self.timers.matched)
-            .map(|own| (own, "timer", self.runs_timers(own.0)));
+            .map(|entry| (entry, "timer", self.runs_timers(entry.0)));
         let tasks = M::TASKS
             .iter()
             .zip(&self.tasks.matched)
-            .map(|own| (own, "task", self.is_active(own.0.state)));
+            .map(|entry| (entry, "task", self.is_active(entry.0.state)));
         match timers
             .chain(tasks)
             .find(|((_, stored), _, is_running)| stored.is_some() && !is_running)

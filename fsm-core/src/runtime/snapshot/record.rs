@@ -84,7 +84,11 @@ impl Visitor<'_> for KeyAmong {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(self.0.iter().position(|&own| own == key).ok_or_else(|| Problem::UnknownKey(key.into())))
+        Ok(self
+            .0
+            .iter()
+            .position(|&known| known == key)
+            .ok_or_else(|| Problem::UnknownKey(key.into())))
     }
 }
 

@@ -44,8 +44,8 @@ pub fn required<T, E: Error>(value: &mut Option<T>, key: &'static str) -> Result
 }
 
 fn key<'de, F: Draft<'de>>(name: &str, last: &mut Bookmark) -> Result<usize, Problem> {
-    let own = last.find(F::KEYS, |key, &own| (own == name).then_some(key));
-    let key = own.or_else(|| former(F::FORMER_KEYS, name));
+    let found = last.find(F::KEYS, |key, &known| (known == name).then_some(key));
+    let key = found.or_else(|| former(F::FORMER_KEYS, name));
     key.ok_or_else(|| Problem::Unknown("field", name.into()))
 }
 
