@@ -172,7 +172,11 @@ impl Maker {
             action += "core::future::ready(()).await;";
         }
         let may_fail = self.sometimes("error") || self.sometimes("on error");
-        let risk = if may_fail { format!("c.risk({label})?;") } else { String::new() };
+        let risk = match may_fail {
+            true if self.rng.bool() => format!("c.risk({label})?;"),
+            true => format!("if let Err(error) = c.risk({label}) {{ return Err(error); }}"),
+            false => String::new(),
+        };
         let guard = match self.rng.u8(..5) {
             0 if may_fail => format!("if c.risk({label})?"),
             0 => "if c.allows(byte)".to_owned(),

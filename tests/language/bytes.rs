@@ -108,6 +108,23 @@ fn an_error_counts_the_byte_or_the_run_that_failed() {
 }
 
 #[test]
+fn a_returned_error_stops_a_leaf_that_would_read_on() {
+    state_machine! {
+        #[fsm(feed)]
+        machine M {
+            let count: u8 = 0;
+            error: u8;
+            events: u8;
+            initial A;
+            state A { on b'a' do { *count += 1; } on other @ _ do { return Err(other); } }
+        }
+    }
+    let mut machine = M::new().unwrap();
+    assert_eq!(machine.feed(b"a?a!"), Err(FeedError { taken: 2, error: b'?' }));
+    assert_eq!(machine.count, 1);
+}
+
+#[test]
 fn an_error_in_the_settling_before_a_byte_is_that_bytes() {
     state_machine! {
         machine M {

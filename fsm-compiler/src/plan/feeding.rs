@@ -115,7 +115,7 @@ fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
 fn can_loop(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
     let (transition, tree) = (&model[id], model.tree.as_slice());
     let leaves_no_work =
-        |code: SnippetId| model[code].raises.is_empty() && !model.may_fail(Some(code));
+        |code: SnippetId| model[code].raises.is_empty() && !model.block_may_fail(Some(code));
     transition.branches.iter().any(|branch| branch.target.is_none())
         && transition.code_before_leaving().all(leaves_no_work)
         && plan.routes.of(id) == Route::Plain
