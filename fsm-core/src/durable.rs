@@ -17,37 +17,43 @@ use core::{pin::Pin, time::Duration};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-/// How long a child's timer waits for another chance, if it has failed and an `on error` took that.
+/// How long a child's timer waits to be tried again, after its step has failed and an `on error`
+/// has taken the error.
 const RETRY: Duration = Duration::from_secs(60);
 
-/// Tells a task from every other that its machine has had, also when its state was active before.
+/// Identifies a task among all that its machine has ever had. A state that is entered again gets
+/// new numbers for its tasks.
 ///
-/// A snapshot keeps it if its format is for people, as JSON is.
+/// A snapshot keeps these numbers only in a human-readable format, such as JSON.
 pub type TaskNumber = u32;
 
-/// A task of an active state that hasn't finished.
+/// An unfinished task of an active state. [`Durable::tasks`] lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Task {
-    /// It stays the same until the task has finished or its state is left.
+    /// The id stays the same until the task has finished or its state is left.
     pub id: TaskNumber,
-    /// Whether its state has an `after`, which waits for [`note_started`](Durable::note_started).
+    /// Whether the task's state has an `after`. Such a timer doesn't run until the host calls
+    /// [`note_started`](Durable::note_started).
     pub has_timeout: bool,
 }
 
-/// Runs a task. It gives `None` at once if the machine has no such task.
+/// The future that runs one task. It gives `None` at once if the machine has no such task.
 pub type TaskFuture<'c, M> = Pin<Box<dyn Future<Output = Option<TaskResult<M>>> + Send + 'c>>;
 
-/// What a task has come to. It is serialized as the event of the machine whose task it was, which may
-/// be a child.
+/// The result of a finished task. It is serialized as an event of the machine that declared the
+/// task, which may be a child.
 pub struct TaskResult<M: Durable>(#[doc(hidden)] pub DeliveryOf<M>);
 
-/// The events or the outputs of a machine that has none.
+/// The event type of a machine without events, and the output type of a machine without outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Nothing {}
 
-/// What a host needs in order to step a machine with all its children. Every method has the same
-/// form whatever the machine has of a context, outputs and errors.
+/// What a host needs in order to step a machine with all its children. A host is the program that
+/// stores machines and runs their tasks.
+///
+/// The methods have the same signatures whether or not the machine has a context, outputs or
+/// errors.
 ///
 /// After an error or a panic, go back to the last snapshot.
 ///
@@ -75,15 +81,15 @@ pub enum Nothing {}
 /// assert_ne!(quote.tasks(&mut next_id)[0].id, first);
 /// ```
 pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static {
-    /// The name under which it is stored.
+    /// The name under which the machine is stored.
     const NAME: &'static str;
-    /// The fields that `new` takes: nothing as `()`, one as it is, and more as a tuple.
+    /// The arguments of `new`: `()` for none, the type itself for one, and a tuple for more.
     type Arguments;
     /// The type behind the context's reference, or `()`.
     type Context: ?Sized;
-    /// Its events, or [`Nothing`].
+    /// The machine's events, or [`Nothing`].
     type Event: Serialize + DeserializeOwned;
-    /// Its outputs, or [`Nothing`].
+    /// The machine's outputs, or [`Nothing`].
     type Output;
     /// The type after `error:`, or `Infallible`.
     type Error: Debug;
@@ -103,7 +109,8 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
         out: &mut Vec<Self::Output>,
     ) -> Result<Outcome<Self::Event>, Self::Error>;
 
-    /// Makes one of the outstanding tasks. It takes a copy of the machine, such as a restored one.
+    /// Makes the future for one of the outstanding tasks. This consumes the machine, so call it on
+    /// a copy, such as a restored one.
     fn make_task(self, id: TaskNumber, ctx: &Self::Context) -> TaskFuture<'_, Self>;
 
     #[doc(hidden)]
@@ -124,11 +131,11 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
         self.call(MachineCall::CallPart(CallPart::Open), ctx, out).map(drop)
     }
 
-    /// Lets time pass until one timer has fired, and gives how much that was. If none is due within
-    /// `dt`, all of that passes, and it gives `None`.
+    /// Lets time pass until one timer has fired, and returns the time that passed. If no timer is
+    /// due within `dt`, all of `dt` passes and the result is `None`.
     ///
-    /// `lag` is how long ago the end of `dt` was. An `every` that fires leaves out the other beats that
-    /// are past by now.
+    /// `lag` is how long ago `dt` ended by the wall clock. An `every` that fires skips the periods
+    /// that have already ended by that clock.
     fn advance_to_timer(
         &mut self,
         dt: Duration,
@@ -144,14 +151,16 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
         self.call(MachineCall::CallPart(CallPart::Fire), ctx, out).map(|_| Some(wait))
     }
 
-    /// The time until a timer is due. A timeout beside a task that hasn't started doesn't count.
+    /// The time until a timer is due. An `after` doesn't count while it waits for its state's task
+    /// to start.
     fn next_wake(&mut self) -> Option<Duration> {
         host(self, Duration::ZERO);
         let retry = (family::failed_timers(self) > 0).then_some(RETRY);
         family::due(self).map(|wait| wait.left()).into_iter().chain(retry).min()
     }
 
-    /// The outstanding tasks, at any depth. Each that is new gets `next_id`, which then goes up.
+    /// Lists the outstanding tasks of the machine and its children, at any depth. A task that has
+    /// no id yet gets `next_id`, which then goes up by one.
     fn tasks(&mut self, next_id: &mut TaskNumber) -> Vec<Task> {
         let (next_id, all) = (Cell::from_mut(next_id), RefCell::new(Vec::new()));
         let list = |task: &mut Activity, has_timeout| {
@@ -164,8 +173,8 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
         all.into_inner()
     }
 
-    /// Lets the timeouts beside this task run. A snapshot doesn't keep this, so say it again after
-    /// restoring the machine.
+    /// Starts the `after` timers that wait for this task. A snapshot doesn't record this call, so
+    /// repeat it after restoring the machine.
     fn note_started(&mut self, id: TaskNumber) {
         let note = |task: &mut Activity, _| {
             task.in_runner.0.has_started |= task.in_runner.0.ticket == Some(id)
@@ -182,8 +191,10 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
         Ok(self.read_result(id, result)?.map(TaskResult))
     }
 
-    /// Offers the result that [`task_result`](Self::task_result) has just given. Gives `false` if it has
-    /// to be offered again after a later step, since its state is paused or a queue is full.
+    /// Hands the machine the result that [`task_result`](Self::task_result) has just read.
+    ///
+    /// Returns `false` if the machine can't take the result yet, because the task's state is paused
+    /// or a queue is full. Try again after a later step.
     fn finish_task(
         &mut self,
         result: TaskResult<Self>,
@@ -194,7 +205,8 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
     }
 }
 
-/// Tells every machine in the family that it is hosted. A child that has just started doesn't know yet.
+/// Tells the machine and its children that a host steps them. This is repeated in each call,
+/// because a child that has just started doesn't know yet.
 fn host(machine: &mut impl Durable, lag: Duration) {
     family::apply(machine, Command::Host(lag));
 }

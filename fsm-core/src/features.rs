@@ -1,4 +1,8 @@
 //! Macros through which generated code depends on this crate's features.
+//!
+//! A `#[cfg]` in generated code would test the features of the user's crate. So each macro here is
+//! defined twice, with and without its feature. `__with_x! { { missing } items }` expands to
+//! `items` if the feature is on, and to `missing` if it is off.
 
 #[doc(hidden)]
 #[macro_export]
@@ -42,7 +46,8 @@ macro_rules! __with_durable {
     ({ $($missing:tt)* } $($items:tt)*) => { $($missing)* };
 }
 
-/// Takes a state id and its states' former names.
+/// Implements the traits of `serde` and `defmt` for a state id, if those features are on.
+/// `$former_names` lists the names that its states used to have.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __optional_traits {

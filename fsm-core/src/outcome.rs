@@ -1,8 +1,9 @@
-//! What a call hands back.
+//! What a machine's methods return.
 
 use core::fmt;
 
-/// What became of an event. One that wasn't taken comes back inside.
+/// What a machine did with an event. If the machine neither took nor deferred the event, the
+/// outcome holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use = "an event that wasn't taken comes back in the outcome"]
@@ -12,7 +13,7 @@ pub enum Outcome<E> {
     Transitioned,
     /// A transition took the event and left no state.
     Stayed,
-    /// The machine keeps the event, to offer it again in another state.
+    /// The machine keeps the event, and tries it again later.
     Deferred,
     /// A pattern matched, but its guard said no.
     Rejected(E),
@@ -67,11 +68,11 @@ impl<M, E: core::error::Error> core::error::Error for Interrupted<M, E> {
     }
 }
 
-/// The error of `feed`, which has to say how far it came.
+/// The error of `feed`. It also says how far `feed` got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct FeedError<E> {
-    /// How many bytes the machine took, with the byte or the run that failed.
+    /// How many bytes the machine took, including the byte or the run that failed.
     pub taken: usize,
     /// The first error of that byte or run.
     pub error: E,

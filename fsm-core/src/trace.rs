@@ -5,7 +5,7 @@ use core::fmt;
 /// One thing that a machine is about to do, or has just found. It prints as one plain line.
 ///
 /// Everything is named by its text in the chart, so payloads need no `Debug`. A graph that is built
-/// at run time lends its names as `Step<&str>`.
+/// at run time has no static names, so it reports a `Step<&str>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step<Text = &'static str> {
@@ -26,9 +26,9 @@ pub enum Step<Text = &'static str> {
     },
     /// A transition has run its exits and is about to run its `do`: `Patrol -> Chase on SeePlayer`.
     Transition {
-        /// The state that it is written in.
+        /// The state that the transition is written in.
         source: Text,
-        /// Its target, or `None` for `stay`.
+        /// The transition's target, or `None` for `stay`.
         target: Option<Text>,
         /// Such as `on SeePlayer`, `after 2s` or `always`.
         trigger: Text,
@@ -67,40 +67,40 @@ pub enum Step<Text = &'static str> {
         /// The variant's name, or the type's with `events: Type;`.
         event: Text,
     },
-    /// Nothing took a raised or deferred event, a runner's result, a child's `done`, or a `send!` whose outcome is
-    /// ignored: `drop Job`.
+    /// An event was dropped because no transition took it: `drop Job`. This happens to a raised or
+    /// deferred event, a runner's result, a child's `done`, and a `send!` whose outcome is ignored.
     Dropped {
         /// The variant's name, or the type's with `events: Type;`.
         event: Text,
     },
     /// A child is about to be started: `start link`.
     Start {
-        /// Its name in the chart.
+        /// The child's name in the chart.
         child: Text,
     },
     /// A child is about to be stopped: `stop link`.
     Stop {
-        /// Its name in the chart.
+        /// The child's name in the chart.
         child: Text,
     },
     /// A step has asked for a timer to start again: `restart silence`.
     Restart {
-        /// Its name in the chart.
+        /// The timer's name in the chart.
         timer: Text,
     },
     /// A step has asked for a timer to stop: `cancel silence`.
     Cancel {
-        /// Its name in the chart.
+        /// The timer's name in the chart.
         timer: Text,
     },
     /// A runner is about to make a task's future: `start task Dialed`.
     StartTask {
-        /// The variant before its `=`, or else its expression.
+        /// The variant before the task's `=`, or else the task's expression.
         task: Text,
     },
-    /// A visit ends before its task has: `cancel task Dialed`.
+    /// A state is left before its task has finished: `cancel task Dialed`.
     CancelTask {
-        /// The variant before its `=`, or else its expression.
+        /// The variant before the task's `=`, or else the task's expression.
         task: Text,
     },
     /// User code or a child returned an error: `enter failed in Online`.

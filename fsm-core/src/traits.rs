@@ -18,7 +18,8 @@ pub trait Status {
         false
     }
 
-    /// Does what updates of `dt` in all would do to an idle machine with no timer due so soon.
+    /// Lets `dt` pass for an idle machine, in place of the updates that were skipped. No timer may
+    /// be due within `dt`.
     fn pass_time(&mut self, dt: Duration) {
         let _ = dt;
     }
@@ -32,10 +33,10 @@ pub trait Status {
 
 /// A machine that was compiled from a chart.
 pub trait Machine: Status + Sized {
-    /// The enum of its states.
+    /// The enum of the machine's states.
     type StateId: StateId;
 
-    /// Its states and transitions, as data.
+    /// The machine's states and transitions, as data.
     const CHART: &'static Chart;
 
     /// Whether the state is active.
@@ -95,7 +96,7 @@ pub trait UpdateShared<C: ?Sized = (), S = (), R = ()>: Status {
 /// `C` and `S` are the context and the sink, as in [`Update`]. For a machine with `error: Error;`,
 /// `R` is `Result<Outcome<E>, Error>`.
 pub trait Handle<E, C: ?Sized = (), S = (), R = Outcome<E>> {
-    /// Offers the event to the active states.
+    /// Gives the event to the active states.
     fn handle(&mut self, event: E, ctx: &mut C, out: &mut S) -> R;
 }
 
@@ -115,7 +116,7 @@ pub trait AsyncUpdate<C: ?Sized = (), S = (), R = ()>: Status {
 
 /// [`Handle`] for an `async machine`.
 pub trait AsyncHandle<E, C: ?Sized = (), S = (), R = Outcome<E>> {
-    /// Offers the event to the active states.
+    /// Gives the event to the active states.
     fn handle(&mut self, event: E, ctx: &mut C, out: &mut S) -> impl Future<Output = R>;
 }
 

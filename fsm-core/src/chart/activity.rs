@@ -15,22 +15,22 @@ impl Activity {
         &self.data.activities[self.index]
     }
 
-    /// The state that declares it, or `None` for the machine.
+    /// The state that declares the task or listener, or `None` for the machine.
     pub const fn state(&self) -> Option<&'static str> {
         name_of(self.data, self.own().state)
     }
 
-    /// Whether it is a `listen` rather than a `task`.
+    /// Whether this is a `listen` rather than a `task`.
     pub const fn listens(&self) -> bool {
         self.own().listens
     }
 
-    /// What stands before its `=`. `None` if its future gives the event itself.
+    /// The text before the `=`. `None` if the future gives the event itself.
     pub const fn event(&self) -> Option<&'static str> {
         self.own().event
     }
 
-    /// The source text of its future.
+    /// The source text of the future.
     pub const fn future(&self) -> &'static str {
         self.own().future
     }

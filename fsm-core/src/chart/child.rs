@@ -16,17 +16,17 @@ impl Child {
         &self.data.children[self.index]
     }
 
-    /// Its name as written.
+    /// The child's name as written.
     pub const fn name(&self) -> &'static str {
         self.own().name
     }
 
-    /// The state that declares it, or `None` for the machine.
+    /// The state that declares the child, or `None` for the machine.
     pub const fn state(&self) -> Option<&'static str> {
         name_of(self.data, self.own().state)
     }
 
-    /// What stands between its brackets, such as `id: u16; 16`. `None` for a single child.
+    /// The text between the child's brackets, such as `id: u16; 16`. `None` for a single child.
     pub const fn key(&self) -> Option<&'static str> {
         self.own().key
     }

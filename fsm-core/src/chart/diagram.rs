@@ -34,7 +34,7 @@ impl<'c> Diagram<'c> {
     }
 }
 
-/// Keeps the trait out of the public type's interface.
+/// Implements `Notes` for a diagram, which keeps that trait out of the public type's interface.
 struct Noted<'n>(Diagram<'n>);
 
 impl Notes for Noted<'_> {

@@ -1,7 +1,6 @@
 //! A machine's states and transitions as static data: `Door::CHART`.
 //!
-//! A binary that doesn't use a chart doesn't contain it. Nothing here allocates but the paths for
-//! tests.
+//! A binary that doesn't use a chart doesn't contain it. Only the search for test paths allocates.
 
 mod activity;
 mod child;
@@ -183,7 +182,8 @@ impl Chart {
         Diagram::new(self, |diagram, f| diagram.write_graphviz(f))
     }
 
-    /// A constant may have several addresses, so charts are compared by what they say.
+    /// Whether the two are the same chart. A constant may have several addresses, so this also
+    /// compares their contents.
     pub(crate) fn is(&self, other: &Chart) -> bool {
         core::ptr::eq(self.data, other.data)
             || (self.machine(), self.states, self.events(), self.transitions)
@@ -227,7 +227,7 @@ impl State {
         &self.data.states[self.id.index()]
     }
 
-    /// Its name as written.
+    /// The state's name as written.
     pub const fn name(&self) -> &'static str {
         self.own().name
     }
@@ -243,7 +243,7 @@ impl State {
         }
     }
 
-    /// The state around it, or `None` if it is directly in the machine.
+    /// The state around this one, or `None` if this one is directly in the machine.
     pub const fn parent(&self) -> Option<&'static str> {
         name_of(self.data, self.own().node.parent)
     }
@@ -258,7 +258,7 @@ impl State {
         self.own().node.kind.is_history()
     }
 
-    /// The source text of its own `invariant`s.
+    /// The source text of the state's own `invariant`s.
     pub fn invariants(&self) -> impl Iterator<Item = &'static str> + use<> {
         let id = self.id;
         self.data
@@ -268,7 +268,7 @@ impl State {
             .map(|invariant| invariant.text)
     }
 
-    /// The source text of the condition after its own `pause while`.
+    /// The source text of the condition after the state's own `pause while`.
     pub fn pause(&self) -> Option<&'static str> {
         self.data.pauses.iter().find(|pause| pause.state == self.id).map(|pause| pause.text)
     }
@@ -277,7 +277,7 @@ impl State {
         self.deferrals().map(|(event, _)| event)
     }
 
-    /// Each event with its guard.
+    /// Each event that the state defers, with its guard.
     fn deferrals(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> + use<> {
         self.data.deferrals(self.id)
     }
@@ -296,12 +296,12 @@ impl Transition {
         &self.own().branches.all()[self.branch]
     }
 
-    /// The state that it is written in, or `None` for the machine.
+    /// The state that the transition is written in, or `None` for the machine.
     pub const fn source(&self) -> Option<&'static str> {
         name_of(self.data, self.own().source)
     }
 
-    /// What sets it off.
+    /// What the transition waits for.
     pub const fn trigger(&self) -> Trigger {
         let text = self.data.text_of(self.own());
         match self.own().trigger {
@@ -318,7 +318,7 @@ impl Transition {
         }
     }
 
-    /// The child that it forwards to, or whose `done` it waits for.
+    /// The child that the transition forwards to, or whose `done` it waits for.
     pub const fn child(&self) -> Option<&'static str> {
         match self.own().child {
             Some(child) => Some(self.data.children[child.index()].name),
@@ -326,7 +326,7 @@ impl Transition {
         }
     }
 
-    /// The name of its timer, if it has one.
+    /// The name of the transition's timer, if it has one.
     pub const fn timer(&self) -> Option<&'static str> {
         match self.data.named_timer(TransitionId::at(self.index)) {
             Some(timer) => Some(timer.name),
@@ -334,7 +334,7 @@ impl Transition {
         }
     }
 
-    /// Its guard's source text.
+    /// The source text of the transition's guard.
     pub const fn guard(&self) -> Option<&'static str> {
         self.own().guard
     }
@@ -344,7 +344,7 @@ impl Transition {
         self.own_branch().arm
     }
 
-    /// The states and histories that it leads to; none for `stay`.
+    /// The states and histories that the transition leads to. There are none for `stay`.
     pub fn targets(&self) -> impl Iterator<Item = &'static str> + use<> {
         names(self.data, self.own_branch().targets.all())
     }

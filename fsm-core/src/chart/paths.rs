@@ -37,7 +37,7 @@ pub struct PathStep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Call {
-    /// Create it.
+    /// Create the machine.
     New,
     /// `handle` the event of this name or, with `events: Type;`, one that matches this pattern.
     Event(&'static str),
@@ -51,7 +51,7 @@ pub enum Call {
     Children,
 }
 
-/// The chart has more configurations than the search may visit.
+/// The chart has more configurations than the search's limit allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TooLarge {
@@ -72,7 +72,8 @@ impl fmt::Display for TooLarge {
 impl core::error::Error for TooLarge {}
 
 impl Paths {
-    /// Enough of the paths to cover all that can be reached: none is the start of another.
+    /// Enough of the paths to cover all that can be reached. No path in the result is the start of
+    /// another.
     pub fn covering(&self) -> Vec<&Path> {
         let to_states = self.to_states.iter().flat_map(|(_, path)| path);
         let mut kept: Vec<&Path> = Vec::new();
@@ -91,7 +92,7 @@ impl Chart {
     ///
     /// # Errors
     ///
-    /// If some are still missing after 100,000 configurations.
+    /// If some paths are still missing after 100,000 configurations.
     pub fn paths(&self) -> Result<Paths, TooLarge> {
         self.paths_within(DEFAULT_LIMIT)
     }
@@ -100,7 +101,7 @@ impl Chart {
     ///
     /// # Errors
     ///
-    /// If some are still missing after `limit` configurations.
+    /// If some paths are still missing after `limit` configurations.
     pub fn paths_within(&self, limit: usize) -> Result<Paths, TooLarge> {
         // Paths follow the runs in which no code returns an error, unless a transition needs one.
         let options = Options {

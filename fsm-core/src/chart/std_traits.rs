@@ -1,4 +1,5 @@
-//! Comparing and printing the views by what they say, not by where their data lies.
+//! Comparing and printing a chart's public types by their contents, not by the addresses of their
+//! data.
 
 use super::{Activity, Chart, Child, State, Transition};
 use core::fmt;

@@ -14,13 +14,14 @@ pub const fn chart(
     Chart { data, states, transitions, machines: &[] }
 }
 
-/// The same with its children's charts. Their types may be generic, which keeps them out of the data.
+/// Adds the children's charts to a chart. The children's types may be generic, so their charts
+/// can't be part of `Data`.
 #[inline]
 pub const fn parent(chart: &Chart, machines: &'static [&'static Chart]) -> Chart {
     Chart { machines, ..*chart }
 }
 
-/// All but the machine itself.
+/// A view of each state and history. The machine itself is left out.
 pub const fn states<const N: usize>(data: &'static Data) -> [State; N] {
     let (mut all, mut index) = ([State { data, id: MACHINE }; N], 0);
     while index < N {
@@ -30,7 +31,7 @@ pub const fn states<const N: usize>(data: &'static Data) -> [State; N] {
     all
 }
 
-/// One for each branch.
+/// A view of each branch of each transition.
 pub const fn transitions<const N: usize>(data: &'static Data) -> [Transition; N] {
     let mut all = [Transition { data, index: 0, branch: 0 }; N];
     let (mut filled, mut index, mut branch) = (0, 0, 0);

@@ -9,32 +9,37 @@ use core::hash::{Hash, Hasher};
 use core::{any::Any, cell::Cell, ops::Deref, time::Duration};
 use std::{boxed::Box, rc::Rc, string::String, vec::Vec};
 
-/// The machine's own `max_steps` isn't known here.
+/// After this many timers with no time passing, the machine counts as never settling. The machine's
+/// own `max_steps` isn't known here.
 const MOST_TIMERS_AT_ONCE: usize = 100_000;
 
-/// The world that [`check!`](crate::check!) makes. It derefs to the machine.
+/// The world that [`check!`](crate::check!) makes: one machine with its context. It derefs to the
+/// machine.
 pub struct Alone<'c, M, C> {
     pub(super) machine: M,
     pub(super) context: C,
-    /// A search makes an `update` in parts, since timers may fire within it. This runs until its end.
+    /// Runs from the start of an `update` to its end. A search makes an `update` in parts, because
+    /// timers may fire within it.
     pub(super) frame: Timers<1>,
     pub(super) calls: Rc<Calls<'c, M, C>>,
 }
 
-/// Says whether the machine has taken the event.
+/// Calls `handle` with one sample event, and says whether the machine took it.
 pub(super) type Offer<'c, M, C> = Box<dyn Fn(&mut M, &mut C) -> bool + 'c>;
 pub(super) type MakeEvent<'c> = Box<dyn Fn() -> Box<dyn Any> + 'c>;
 
-/// What is the same in every state. Each sample comes with its source text.
+/// The ways to call the machine, which all copies of the world share. Each sample event comes with
+/// its source text.
 pub(super) struct Calls<'c, M, C> {
     pub events: Vec<(&'static str, Offer<'c, M, C>)>,
     pub for_children: Vec<(&'static str, MakeEvent<'c>)>,
-    /// Its flag says that an `always` has failed in this call.
+    /// Runs one part of a call. The flag says that an `always` has failed earlier in this call.
     pub work: fn(&mut M, &mut C, CallPart, &mut bool),
+    /// The `dt` of each `update`, if the test has asked for updates.
     pub frame: Cell<Option<Duration>>,
 }
 
-/// A move of [`Alone`].
+/// A move of [`Alone`]: an event for the machine, an event for a child, or an `update`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Call(pub(super) Verb);
 
@@ -61,7 +66,8 @@ impl<M, C> Alone<'_, M, C> {
 }
 
 impl<M: FamilyMember, C> Calls<'_, M, C> {
-    /// No trait has `advance`, so this takes the steps that a parent would.
+    /// Does what the machine's `advance` does, and `then` one more part. No trait has `advance`, so
+    /// this runs the parts of that call as a parent would.
     fn advance(&self, machine: &mut M, context: &mut C, mut dt: Duration, then: Option<CallPart>) {
         let mut always_failed = false;
         let mut work =
@@ -85,7 +91,8 @@ impl<M: FamilyMember, C> Calls<'_, M, C> {
 }
 
 impl<M: FamilyMember, C> Alone<'_, M, C> {
-    /// Makes a move, and says whether the machine took any notice. With `in_parts`, a frame only begins.
+    /// Makes a move, and says whether the machine took any notice of it. With `in_parts`, an
+    /// `update` only starts the timer `frame`, and runs when that timer fires.
     pub(super) fn begin(&mut self, Call(verb): Call, in_parts: bool) -> bool {
         let Self { machine, context, frame, calls } = self;
         match verb {
@@ -117,7 +124,8 @@ impl<M: FamilyMember, C> World for Alone<'_, M, C> {
         let events = self.calls.events.iter().enumerate();
         moves.extend(events.map(|(sample, &(text, _))| Call(Verb::Event(sample, text))));
         for (sample, &(text, _)) in self.calls.for_children.iter().enumerate() {
-            // It is tried with no child too, so that the report knows of a sample that none ever got.
+            // The move is listed even with no child, so that the report can name a sample that no
+            // child ever got.
             let children = 0..(family::size(&self.machine) - 1).max(1);
             moves.extend(children.map(|nth| Call(Verb::ForChild { sample, text, nth })));
         }
@@ -156,7 +164,8 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
         Self { start, ..self }
     }
 
-    /// After every move, a snapshot must open equal to the machine.
+    /// Checks after every move that saving the machine and opening the snapshot gives an equal
+    /// machine.
     pub fn reopens<Saved, SaveError: Display, OpenError: Display>(
         self,
         save: impl Fn(&M) -> Result<Saved, SaveError> + 'c,
@@ -169,7 +178,7 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Check<'c, Alone<'c, M, C>> {
     }
 }
 
-/// `stringify!` breaks long lines.
+/// Joins the lines of a sample's source text, because `stringify!` breaks long lines.
 pub(super) fn one_line(text: &str) -> String {
     Vec::from_iter(text.lines().map(str::trim)).join(" ")
 }

@@ -7,8 +7,9 @@ use crate::runtime::child::RunnerKind;
 use core::time::Duration;
 use std::{format, string::String, vec, vec::Vec};
 
-/// What is the same in each call of a machine.
+/// Writes a failed run as calls of the machine's methods.
 pub(super) struct Writer {
+    /// The statements that make the context and the machine.
     opening: Vec<String>,
     /// The context and the sink, each after a comma.
     lent: String,
@@ -16,7 +17,8 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    /// With the source text of the context's name and value, and of the machine.
+    /// `context` is the source text of the context's name and value. `new` is the source text that
+    /// makes the machine.
     pub fn new<M: FamilyMember>(context: Option<[&str; 2]>, new: &str) -> Self {
         let declared = context.map(|[name, value]| format!("let {name} = {value};"));
         let opening = declared.into_iter().chain([format!("let mut machine = {new};")]).collect();

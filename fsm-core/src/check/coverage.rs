@@ -5,14 +5,17 @@ use crate::chart::Transition;
 use fsm_chart::Tree;
 use std::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
+/// What the running check has reached so far. `hooks` keeps one for each thread.
 pub(super) struct Coverage {
     pub charts: Vec<Reached>,
     /// Each sample that was meant for a child, and whether any child was ever given it.
     pub samples: BTreeMap<&'static str, bool>,
-    /// A chart may have several addresses, and comparing two by what they say is slow.
+    /// Each address at which a chart was seen, with the chart's index in `charts`. A chart may have
+    /// several addresses, and comparing charts by content is slow.
     addresses: Vec<(&'static Chart, usize)>,
 }
 
+/// The states and transitions of one chart, each with whether the check has reached it.
 pub(super) struct Reached {
     pub chart: &'static Chart,
     pub states: Vec<bool>,
@@ -31,7 +34,7 @@ impl Coverage {
         &mut self.charts[place]
     }
 
-    /// With its children's, so that one which never starts is reported too.
+    /// Adds a chart and its children's charts, so that a child that never starts is reported too.
     #[cold]
     fn add(&mut self, chart: &'static Chart) -> usize {
         let place =
@@ -61,7 +64,8 @@ impl Reached {
         all.filter(|&(_, is_reached)| !is_reached).map(|(state, _)| state.name())
     }
 
-    /// None, unless the machine says which it takes.
+    /// This is empty without `#[fsm(check)]`, since the machine then doesn't report its
+    /// transitions.
     pub fn missed_transitions(&self) -> impl Iterator<Item = String> {
         let all = self.chart.transitions().iter().zip(&self.branches);
         let missed = all.filter(|&(_, is_taken)| self.chart.data.has_coverage && !is_taken);

@@ -12,34 +12,37 @@ use fsm_chart::{NodeId, Tree};
 use std::string::{String, ToString};
 use std::{collections::BTreeMap, format, vec::Vec};
 
-/// A problem, and a run that leads to it. It prints both, and the run again as Rust.
+/// A problem that a check has found, and a run that leads to it. Printing it shows both, and then
+/// the run again as Rust.
 pub struct Failure {
     problem: String,
     moves: Vec<String>,
-    /// At the start, and after each move that didn't panic.
+    /// The world at the start, and after each move that didn't panic.
     sights: Vec<Sight>,
     calls: Vec<String>,
     /// What is printed after the run.
     notes: Vec<String>,
 }
 
-/// A world as a run shows it.
+/// The active leaves and the values of a world at one point of a run, as text.
 struct Sight {
     leaves: String,
-    /// Each with its name. Nested states may have fields of one name.
+    /// Names and values. A name may occur twice, since nested states may have fields of the same
+    /// name.
     values: Vec<(String, String)>,
 }
 
 impl<W: World> Check<'_, W> {
     pub(super) fn failure(&self, problem: String, run: &[Step<W::Move>]) -> Failure {
         let (mut sights, mut plain) = (Vec::new(), run.to_vec());
-        // A panic leaves the last move with no sight.
+        // If the last move panics, there is no world to show after it.
         let _ = catching(|| {
             let mut world = (self.start)();
             sights.push(self.sight(&world));
             for at in 0..run.len() {
                 if let (Step::NextTimer(_), true) = (&run[at], has_failed_timer(&mut world)) {
-                    // `next_timeout` would give zero.
+                    // The printed Rust can't use `next_timeout` here, since it gives zero for a
+                    // failed timer.
                     plain[at] =
                         Step::Wait(timeline::next_due(&mut world, |_| true).unwrap_or_default());
                 }

@@ -5,13 +5,14 @@ use super::coverage::Coverage;
 use core::fmt::{self, Display, Formatter};
 use std::{string::String, vec::Vec};
 
+/// One thing that a check has left out. A report with a gap is not a proof.
 #[derive(Clone, PartialEq)]
 pub(super) enum Gap {
     /// The search tried moves only at the instants of timers, for this reason.
     BetweenTimers(Obstacle),
     /// A machine with a running timer isn't on the timeline.
     OwnTime,
-    /// The search has left off where a failed `every` was far behind.
+    /// The search stopped following runs in which a failed `every` had fallen far behind.
     FailingEvery,
     /// A chart with code for `update` never ran a frame.
     Updates(&'static str),

@@ -12,10 +12,11 @@ use std::{boxed::Box, format, sync::Once};
 /// An event on its way to a child.
 pub(super) struct Given {
     pub event: Box<dyn Any>,
-    /// What a report calls it.
+    /// The event's name in a report.
     pub name: &'static str,
     /// How many children that could take it are still to be passed over.
     pub skipped: usize,
+    /// The chart of the outermost machine, which must not take the event itself.
     pub parent: Option<&'static Chart>,
 }
 
@@ -27,14 +28,14 @@ std::thread_local! {
     static LAST_PANIC_AT: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// Lasts as long as one check.
+/// Marks this thread as running a check, until it is dropped.
 pub(super) struct Checking {
     was_checking: bool,
 }
 
 impl Checking {
     pub fn begin() -> Self {
-        // Shrinking would else print the same panic hundreds of times.
+        // Without this hook, shrinking would print the same panic hundreds of times.
         static QUIET_HOOK: Once = Once::new();
         QUIET_HOOK.call_once(|| {
             let usual = panic::take_hook();
@@ -62,7 +63,7 @@ impl Drop for Checking {
     }
 }
 
-/// Makes a problem of a panic.
+/// Runs `work`, and turns a panic into the text of a problem.
 pub(super) fn catching<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         GIVEN.take();
@@ -80,7 +81,8 @@ pub fn is_checking() -> bool {
     IS_CHECKING.get()
 }
 
-/// A state that is only passed through is known by its exit.
+/// Generated code calls this when it leaves a state. Otherwise a state that is only passed through
+/// would never count as reached.
 #[inline]
 pub fn left(chart: &'static Chart, node: usize) {
     if let (true, Some(state)) = (is_checking(), node.checked_sub(1)) {
@@ -88,7 +90,8 @@ pub fn left(chart: &'static Chart, node: usize) {
     }
 }
 
-/// Branches are numbered as in `Chart::transitions`.
+/// Generated code calls this when it takes a transition. Branches are numbered as in
+/// `Chart::transitions`.
 #[inline]
 pub fn took(chart: &'static Chart, branch: usize) {
     if is_checking() {
@@ -97,14 +100,14 @@ pub fn took(chart: &'static Chart, branch: usize) {
     }
 }
 
-/// Whether a machine with `#[fsm(check)]` takes a transition in this work.
+/// Runs `work`, and says whether a machine with `#[fsm(check)]` took a transition meanwhile.
 pub(super) fn takes_any(work: impl FnOnce()) -> bool {
     HAS_TAKEN.set(false);
     work();
     HAS_TAKEN.get()
 }
 
-/// A machine with code for `update` runs a frame.
+/// Generated code calls this when a machine with code for `update` runs a frame.
 #[inline]
 pub fn updates(chart: &'static Chart) {
     if is_checking() {
@@ -120,11 +123,12 @@ pub(super) fn note_active(machine: Shown<'_>) {
     });
 }
 
-/// Offers an event to a child, as a runner would offer the result of its task.
+/// Gives an event to a child, as a runner would give it the result of its task.
 ///
-/// `advance` is to call the outermost machine's `advance` with no time. The event goes to the `nth`
-/// child, from 0, of those that take its type and have `#[fsm(check)]` and a task or a listener. It
-/// comes back if there is no such child.
+/// The closure `advance` must call the outermost machine's `advance` with no time. The event goes
+/// to the `nth` child that can take it, counted from 0. A child can take it if it has this type of
+/// events, `#[fsm(check)]`, and a task or a listener. If there is no such child, the event is
+/// returned.
 pub fn to_child<E: 'static>(nth: usize, event: E, advance: impl FnOnce()) -> Result<(), E> {
     let name = core::any::type_name::<E>();
     let rest = give(Given { event: Box::new(event), name, skipped: nth, parent: None }, advance);
@@ -141,7 +145,8 @@ pub(super) fn give(given: Given, advance: impl FnOnce()) -> Option<Box<dyn Any>>
     Some(rest?.event)
 }
 
-/// The event, if it is for the machine that asks.
+/// Generated code calls this to ask for the event that is on its way to a child. It gets `None` if
+/// the event is for another machine.
 pub fn given<E: 'static>(chart: &'static Chart) -> Option<E> {
     GIVEN.with_borrow_mut(|place| {
         let given = place.as_mut().filter(|given| given.event.is::<E>())?;

@@ -55,28 +55,31 @@ use std::{borrow::ToOwned, boxed::Box, format, println, string::String, vec::Vec
 use step::Step;
 
 type Test<'c, T> = Box<dyn Fn(&T) -> bool + 'c>;
-/// Says what is wrong, if anything.
+/// A test of the world. Its error says what is wrong.
 type Property<'c, W> = Box<dyn Fn(&W) -> Result<(), String> + 'c>;
 type ShowValue<'c, W> = Box<dyn Fn(&W, ShowField<'_>) + 'c>;
 type Explore<W> = fn(&Check<'_, W>, &[Step<<W as World>::Move>]) -> Result<Explored, Failure>;
 type WriteCalls<'c, W> = Box<dyn Fn(&[Step<<W as World>::Move>]) -> Vec<String> + 'c>;
 
+/// A condition that runs must be able to reach, or must reach.
 struct Goal<'c, W> {
     /// Such as `can finish` or `will reach "paid"`.
     phrase: String,
     is_reached: Test<'c, W>,
-    /// Whether every run has to reach it. Otherwise one has to from every state.
+    /// True if every run must reach the goal. False if it is enough that some run reaches it from
+    /// every state.
     is_certain: bool,
 }
 
-/// What to check, and how far. It always looks for panics and broken `invariant`s.
+/// What to check, and how far. Every check also looks for panics and broken `invariant`s.
 #[must_use = "nothing is checked until `prove`, `search`, `sample` or `replay`"]
 pub struct Check<'c, W: World> {
     start: Box<dyn Fn() -> W + 'c>,
     properties: Vec<Property<'c, W>>,
     goals: Vec<Goal<'c, W>>,
     fair: Vec<Test<'c, W::Move>>,
-    /// Set with the first goal, where the world is known to be fit for a search.
+    /// The search that `replay` ends with. Adding a goal sets it, because only there is the world
+    /// known to be `Clone + Eq + Hash`.
     explore: Option<Explore<W>>,
     bounds: Vec<Test<'c, W>>,
     limit: usize,
@@ -87,9 +90,12 @@ pub struct Check<'c, W: World> {
     needs_updates: bool,
     /// What a failure shows beside the machines' fields.
     values: Vec<ShowValue<'c, W>>,
-    /// These three differ from their defaults only for [`Alone`], whose methods say what they are for.
+    /// Writes a run as Rust. This field and the next two differ from their defaults only for
+    /// [`Alone`].
     write_calls: Option<WriteCalls<'c, W>>,
+    /// Makes a move. See `Alone::begin`.
     begin: fn(&mut W, W::Move, bool) -> bool,
+    /// Whether the world is in the middle of a move that takes time. See `Alone::is_in_frame`.
     is_in_move: fn(&W) -> bool,
 }
 
@@ -119,7 +125,7 @@ impl<'c, W: World + 'c> Check<'c, W> {
         }
     }
 
-    /// This must hold at the start and after every move.
+    /// Checks that `holds` is true at the start and after every move.
     pub fn always(mut self, name: &str, holds: impl Fn(&W) -> bool + 'c) -> Self {
         let name = name.to_owned();
         self.properties.push(Box::new(move |world| {
@@ -128,7 +134,8 @@ impl<'c, W: World + 'c> Check<'c, W> {
         self
     }
 
-    /// After every move, a snapshot of this part of the world must open equal to it.
+    /// Checks after every move that saving this part of the world and opening the snapshot gives an
+    /// equal value.
     pub fn reopens_part<M: PartialEq, Saved, SaveError: Display, OpenError: Display>(
         mut self,
         part: impl Fn(&W) -> &M + 'c,
@@ -148,26 +155,29 @@ impl<'c, W: World + 'c> Check<'c, W> {
         self
     }
 
-    /// Makes no move from a state where this is false. That keeps a counter from growing for ever.
+    /// Makes no move from a state where `is_inside` is false. Use it to keep a counter from growing
+    /// for ever.
     pub fn within(mut self, is_inside: impl Fn(&W) -> bool + 'c) -> Self {
         self.bounds.push(Box::new(is_inside));
         self
     }
 
-    /// Has a failure show this value after each move that changes it.
+    /// Adds a value to the printed run of a failure. The run shows it after each move that changes
+    /// it.
     pub fn showing<T: Debug>(mut self, name: &str, value: impl Fn(&W) -> T + 'c) -> Self {
         let name = name.to_owned();
         self.values.push(Box::new(move |world, show| show(&name, Some(&value(world)))));
         self
     }
 
-    /// Makes moves only at the instant of a timer or of another move, and still calls that a proof. It is
-    /// for a world whose own moves pass time, such as one that goes frame by frame.
+    /// Makes moves only at the instant of a timer or of another move, and still counts the result
+    /// as a proof. Use it for a world whose own moves pass time, such as one that goes frame by
+    /// frame.
     pub fn only_at_timers(self) -> Self {
         Self { covers_every_instant: false, ..self }
     }
 
-    /// Calls it a proof though the charts' code for `update` never runs.
+    /// Counts the result as a proof even though the charts' code for `update` never runs.
     pub fn without_updates(self) -> Self {
         Self { needs_updates: false, ..self }
     }
@@ -178,24 +188,26 @@ impl<'c, W: World + 'c> Check<'c, W> {
         Self { limit: states.min(u32::MAX as usize / 2), ..self }
     }
 
-    /// Sets how many random runs there are, and their most moves. The defaults are 1,000 and 200.
+    /// Sets the number of random runs, and the most moves in each. The defaults are 1,000 and 200.
     pub fn runs(self, runs: usize, moves: usize) -> Self {
         Self { runs, run_length: moves, ..self }
     }
 
-    /// Picks other random runs. The default is 0.
+    /// Sets the seed of the random runs. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Makes only random runs, so the world needn't be `Clone`. One that fails is shrunk.
+    /// Makes only random runs, so the world needn't be `Clone`. A run that fails is shrunk before
+    /// it is reported.
     pub fn sample(self) -> Result<Report, Failure> {
         let checking = Checking::begin();
         let moves = self.run_at_random()?;
         Ok(Report::new(&self, None, Some(moves), checking.coverage()))
     }
 
-    /// Makes these moves, as a [`Failure`] prints them. If there are goals, it then searches on.
+    /// Makes these moves, which are named as a [`Failure`] prints them. If the check has goals, it
+    /// then searches from where the moves end.
     ///
     /// # Panics
     ///
@@ -219,7 +231,8 @@ impl<W: World> Check<'_, W> {
         self.bounds.iter().all(|is_inside| is_inside(world))
     }
 
-    /// Every state that is reached goes through here.
+    /// Notes the active states as reached, and tests the properties. Every state that a check
+    /// reaches goes through here.
     fn judge(&self, world: &W) -> Result<(), String> {
         world::each_machine(world, &mut |_, machine| hooks::note_active(machine));
         self.properties.iter().try_for_each(|property| property(world))
@@ -227,26 +240,30 @@ impl<W: World> Check<'_, W> {
 }
 
 impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
-    /// From every state, some moves must still lead to one where this is true.
+    /// Checks that from every state, some moves still lead to a state where `is_reached` is true.
     pub fn can_reach(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
         self.goal(format!("can reach {name:?}"), Box::new(is_reached), false)
     }
 
-    /// From every state, some moves must still lead to one where all machines have finished.
+    /// Checks that from every state, some moves still lead to a state where all machines have
+    /// finished.
     pub fn can_finish(self) -> Self {
         self.goal("can finish".into(), Box::new(world::has_finished), false)
     }
 
-    /// Every run must come to a state where this is true. Time passes in a run, so a timer that keeps
-    /// running fires. It needn't make any move that isn't [`fair`](Self::fair), unless the world
-    /// [may not wait](World::may_wait).
+    /// Checks that every run comes to a state where `is_reached` is true.
+    ///
+    /// Time passes in a run, so a timer that keeps running fires. A run needn't make any move that
+    /// isn't [`fair`](Self::fair), unless the world [may not wait](World::may_wait).
     pub fn eventually(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
         self.goal(format!("will reach {name:?}"), Box::new(is_reached), true)
     }
 
-    /// For [`eventually`](Self::eventually): a run in which one of these moves is possible again and
-    /// again also makes it again and again. They go by their names in a run. A sample for children
-    /// stands for the move to each child.
+    /// Marks these moves as fair, for [`eventually`](Self::eventually). If a fair move is possible
+    /// again and again in a run, the run must also make it again and again.
+    ///
+    /// Name the moves as a printed run does. The name of a sample for children stands for the move
+    /// to each child.
     pub fn fair<'m>(self, moves: impl IntoIterator<Item = &'m str>) -> Self {
         let names = Vec::from_iter(moves.into_iter().map(String::from));
         self.fair_if(move |action| {
@@ -256,7 +273,7 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
         })
     }
 
-    /// The same for each move that passes the test.
+    /// Marks each move that passes the test as [`fair`](Self::fair).
     pub fn fair_if(mut self, is_fair: impl Fn(&W::Move) -> bool + 'c) -> Self {
         self.fair.push(Box::new(is_fair));
         self
@@ -267,8 +284,8 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
         Self { explore: Some(|check, earlier| check.explore(earlier)), ..self }
     }
 
-    /// Tries every order of moves and timers, breadth first. At the limit, or where it can't cover every
-    /// instant, random runs take over.
+    /// Tries every order of moves and timers, breadth first. Random runs take over if the search
+    /// reaches its limit, or can't cover every instant.
     pub fn search(self) -> Result<Report, Failure> {
         let checking = Checking::begin();
         let explored = self.explore(&[])?;

@@ -8,7 +8,7 @@ use core::time::Duration;
 use std::{format, string::String};
 
 impl<W: World> Check<'_, W> {
-    /// Says how many moves they made.
+    /// Makes the random runs, and returns how many moves they made in all.
     pub(super) fn run_at_random(&self) -> Result<usize, Failure> {
         let (mut rng, mut progress, mut made) =
             (fastrand::Rng::with_seed(self.seed), Progress::new(), 0);
@@ -40,15 +40,15 @@ impl<W: World> Check<'_, W> {
         Ok(made)
     }
 
-    /// Now and then, a part of the time until the next timer.
+    /// Now and then, picks a wait that ends before the next timer is due.
     fn random_wait(&self, world: &mut W, rng: &mut fastrand::Rng) -> Option<Duration> {
         let may_wait = self.covers_every_instant && world.may_wait();
         let left = timeline::next_due(world, |_| true).filter(|_| may_wait && rng.u32(..4) == 0)?;
         Some(left / 10 * rng.u32(1..10)).filter(|dt| !dt.is_zero())
     }
 
-    /// Leaves out ever shorter stretches, until no single move can go. The problem may become
-    /// another, since a panic's message often holds the data.
+    /// Shortens a failing run. It leaves out ever shorter stretches, until no single move can go.
+    /// The problem's text may change, since a panic's message often holds the data.
     fn shrink(&self, mut run: Run<W>, mut problem: String) -> (Run<W>, String) {
         let mut stretch = run.len();
         while stretch > 0 {
@@ -64,7 +64,8 @@ impl<W: World> Check<'_, W> {
                     (_, None) => start += 1 + stretch / 8,
                 }
             }
-            // One move that is left out can free others, which go only in pairs.
+            // Leaving out one move may let others go, even in pairs. So a success starts again with
+            // long stretches.
             stretch = match stretch {
                 _ if run.len() < before => run.len(),
                 ..=4 => stretch - 1,

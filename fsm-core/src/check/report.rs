@@ -1,4 +1,4 @@
-//! How far a check has got that found nothing wrong.
+//! The report of a check that found nothing wrong.
 
 use super::coverage::Coverage;
 use super::gap::{self, Gap};
@@ -7,12 +7,13 @@ use super::{Check, World};
 use core::fmt::{self, Debug, Display, Formatter};
 use std::{format, string::String, vec::Vec};
 
-/// A check that found nothing wrong. It prints how far it got, and what it never reached.
+/// The result of a check that found nothing wrong. Printing it shows how far the check got, and
+/// what it never reached.
 pub struct Report {
     explored: Option<Explored>,
     /// How many random runs there were, and their moves in all.
     sampled: Option<(usize, usize)>,
-    /// Each as a phrase such as `can finish`.
+    /// The check's goals, in the order in which they were added.
     goals: Vec<String>,
     gaps: Vec<Gap>,
     covers_every_instant: bool,
@@ -38,14 +39,14 @@ impl Report {
         }
     }
 
-    /// How many different states the search saw. Those that differ only in the time left on their timers
-    /// count as one, unless moves came only at timers. Random runs add none.
+    /// How many different states the search saw. States that differ only in the time left on their
+    /// timers count as one, unless moves came only at timers. Random runs add none.
     pub fn states(&self) -> usize {
         self.explored.as_ref().map_or(0, |explored| explored.states)
     }
 
-    /// Whether it saw every state [within](Check::within) the bounds, at every instant, left nothing
-    /// out, and found that every goal is met.
+    /// Whether the search saw every state [within](Check::within) the bounds, at every instant,
+    /// left nothing out, and found that every goal is met.
     pub fn is_proof(&self) -> bool {
         let is_whole = |explored: &Explored| {
             !explored.is_cut_off && explored.undecided.iter().all(|&count| count == Some(0))
@@ -53,7 +54,8 @@ impl Report {
         self.gaps.is_empty() && self.explored.as_ref().is_some_and(is_whole)
     }
 
-    /// Each as `Machine.State`. Without `#[fsm(check)]`, a state that is only passed through is here.
+    /// The states that the check never reached, each as `Machine.State`. Without `#[fsm(check)]`,
+    /// this includes states that were only passed through.
     pub fn unreached_states(&self) -> Vec<String> {
         let charts = self.coverage.charts.iter();
         charts
@@ -63,7 +65,8 @@ impl Report {
             .collect()
     }
 
-    /// Each as `State: on Event if guard => Target`. `None` unless every machine has `#[fsm(check)]`.
+    /// The transitions that the check never took, each as `State: on Event if guard => Target`.
+    /// This is `None` unless every machine has `#[fsm(check)]`.
     pub fn unreached_transitions(&self) -> Option<Vec<String>> {
         let charts = &self.coverage.charts;
         let is_known = charts.iter().all(|reached| reached.chart.data.has_coverage);

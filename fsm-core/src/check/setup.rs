@@ -70,7 +70,7 @@ macro_rules! check {
     };
 }
 
-/// A context that is no part of the state.
+/// A context that was given as `&`. It is no part of the state, so any two are equal.
 #[derive(Debug)]
 pub struct Constant<'c, C: ?Sized>(&'c C);
 
@@ -98,7 +98,7 @@ impl<C: ?Sized> core::hash::Hash for Constant<'_, C> {
     fn hash<H: core::hash::Hasher>(&self, _: &mut H) {}
 }
 
-/// A copy of a context that was given as `&mut`. It derefs to that.
+/// A copy of a context that was given as `&mut`. It derefs to that copy.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Changing<C>(C);
 
@@ -128,7 +128,7 @@ impl<C: core::fmt::Debug> core::fmt::Debug for Changing<C> {
     note = "write `&` before it if the machine only reads it, or `&mut` if it changes it"
 )]
 pub trait Reference {
-    /// What each state holds of it.
+    /// What each state of the search holds of the context.
     type Kept;
 
     fn keep(&self) -> Self::Kept;
@@ -179,14 +179,15 @@ pub fn at_once<T>(future: impl Future<Output = T>) -> T {
     panic!("the machine awaits something that isn't ready; give it a context that answers at once")
 }
 
-/// Where outputs and errors go. The caller lends it, so that it lives as long as the context does.
+/// Takes the outputs and errors that a check drops. The caller lends it, so that it lives as long
+/// as the context does.
 pub type Spare = (Discard, Unused);
 
 pub fn spare() -> Spare {
     (Discard, Unused)
 }
 
-/// Says whether the machine has taken the event.
+/// Calls the machine's `handle`, and says whether the machine took the event.
 pub fn handle<'l, M, A, E, C>(
     machine: &mut M,
     (out, errors): &'l mut Spare,
@@ -212,6 +213,7 @@ pub fn work<'l, M, A, E, C>(
     at_once(machine.work_async(part, (context, out, Report::resumed(errors, Some(always_failed)))));
 }
 
+/// Collects the arguments of `check!`, and then makes the [`Check`].
 #[allow(missing_debug_implementations, reason = "only `check!` uses it")]
 pub struct Setup<'c, M, C> {
     start: Box<dyn Fn() -> (M, C) + 'c>,
@@ -246,7 +248,8 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Setup<'c, M, C> {
         self
     }
 
-    /// With the source text of the context's name and value, and of the machine.
+    /// `context` is the source text of the context's name and value. `new` is the source text that
+    /// makes the machine.
     pub fn finish(
         self,
         context: Option<[&'static str; 2]>,

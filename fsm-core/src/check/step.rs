@@ -7,18 +7,19 @@ use core::fmt::{self, Debug, Formatter};
 use core::time::Duration;
 use std::{boxed::Box, format, string::String, vec::Vec};
 
-/// A machine on the timeline. It has no number if it is the only one.
+/// The number of a machine on the timeline, or `None` if there is only one machine.
 pub(super) type Whose = Option<usize>;
 
+/// One line of a run: a move of the world, or something that time does.
 #[derive(Clone, PartialEq)]
 pub(super) enum Step<Move> {
     Move(Move),
-    /// Time passes to the next timer, which is this machine's, and it fires.
+    /// Time passes until the next timer, which belongs to this machine, and that timer fires.
     NextTimer(Whose),
     /// An `advance` by zero with no timer due. It retries what has failed, and tries `always` again.
     Settle(Whose),
     Wait(Duration),
-    /// The steps before this one come again.
+    /// The last `steps` steps are made again, this many `times`.
     Repeat {
         steps: usize,
         times: u64,
@@ -80,7 +81,7 @@ pub(super) fn fire_next(world: &mut impl World, machine: usize) {
 }
 
 impl<Move: Debug> Step<Move> {
-    /// Whether it can follow this many steps, though it isn't among the [`possible`] ones.
+    /// Whether this step can follow `earlier` steps, though it isn't among the [`possible`] ones.
     pub fn needs_no_listing(&self, world: &mut impl World, earlier: usize) -> bool {
         match *self {
             Step::Move(_) | Step::NextTimer(_) => false,
@@ -111,7 +112,8 @@ impl<Move: Debug> Step<Move> {
     }
 }
 
-/// Spaces don't count in a name, since compilers place them.
+/// Compares two names of moves. Spaces don't count, since compilers differ in where `stringify!`
+/// puts them.
 pub(super) fn are_alike(one: &str, other: &str) -> bool {
     let bare = |name| str::split_whitespace(name).flat_map(str::chars);
     bare(one).eq(bare(other))

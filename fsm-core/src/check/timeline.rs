@@ -7,13 +7,14 @@ use core::cell::Cell;
 use core::fmt::{self, Debug, Formatter};
 use core::time::Duration;
 
-/// Takes the machines whose time the checker passes. See [`World::keep_time`].
+/// Collects the machines whose time the checker passes. See [`World::keep_time`].
 pub struct Timeline<'t> {
     job: Job<'t>,
     /// The number of the next machine.
     machine: usize,
 }
 
+/// What the checker wants done with each machine that the world puts on the timeline.
 #[derive(Clone, Copy)]
 enum Job<'t> {
     /// Shows each timer that isn't paused, with its machine's number.
@@ -25,9 +26,11 @@ enum Job<'t> {
 }
 
 impl Timeline<'_> {
-    /// Puts a machine, with its children, on the line. `advance` is to call the machine's `advance` with
-    /// this duration, and may deal with its outputs. A search often gives it zero and changes the timers
-    /// itself, so the duration is of no use for anything else.
+    /// Puts a machine and its children on the timeline.
+    ///
+    /// The closure must call the machine's `advance` with the duration that it is given, and may
+    /// deal with the outputs. Don't use the duration for anything else: a search often passes zero
+    /// and changes the timers itself.
     pub fn drive<M: FamilyMember, R>(
         &mut self,
         machine: &mut M,
@@ -45,7 +48,8 @@ impl Timeline<'_> {
         self.machine += 1;
     }
 
-    /// Adds a timer to those of the next machine. It runs only in a search, where no real time passes.
+    /// Adds a timer to those of the next machine. This timer runs only in a search, where no real
+    /// time passes.
     pub(super) fn add_timer(&mut self, timer: &mut Timers<1>) {
         match self.job {
             Job::Look(show) => timer.iter().for_each(|timer| show(self.machine, timer)),
@@ -61,7 +65,7 @@ impl Debug for Timeline<'_> {
     }
 }
 
-/// Says how many machines there are.
+/// Does the job for each machine on the timeline, and returns how many machines there are.
 #[inline]
 fn run(world: &mut impl World, job: Job<'_>) -> usize {
     let mut timeline = Timeline { job, machine: 0 };
@@ -69,7 +73,8 @@ fn run(world: &mut impl World, job: Job<'_>) -> usize {
     timeline.machine
 }
 
-/// Shows each timer that isn't paused, with its machine's number. Says how many machines there are.
+/// Shows each timer that isn't paused, with its machine's number. Returns how many machines there
+/// are.
 pub(super) fn look(world: &mut impl World, show: &dyn Fn(usize, Timer)) -> usize {
     run(world, Job::Look(show))
 }
@@ -78,7 +83,7 @@ pub(super) fn count_machines(world: &mut impl World) -> usize {
     look(world, &|_, _| {})
 }
 
-/// Replaces every timer, paused or not. Says how many machines there are.
+/// Replaces every timer, paused or not. Returns how many machines there are.
 #[inline]
 pub(super) fn edit(world: &mut impl World, edit: &dyn Fn(Timer) -> Timer) -> usize {
     run(world, Job::Edit(edit))
@@ -90,7 +95,8 @@ pub(super) fn time_left(timer: Timer) -> Option<Duration> {
     Some(left.duration()).filter(|left| !left.is_zero())
 }
 
-/// The time until the next timer. Unlike `next_timeout`, it looks past those that have failed.
+/// The time until the next timer of the machines that `is_asked` accepts. Unlike `next_timeout`,
+/// this ignores timers that have failed.
 pub(super) fn next_due(
     world: &mut impl World,
     is_asked: impl Fn(usize) -> bool,
@@ -103,7 +109,7 @@ pub(super) fn next_due(
     earliest.get()
 }
 
-/// Lets `dt` pass for all. Only this machine's timers fire, even if another's are due too.
+/// Lets `dt` pass for all machines. Only this machine's timers fire, even if another's are due too.
 pub(super) fn advance(world: &mut impl World, machine: usize, dt: Duration) {
     if !dt.is_zero() {
         run(world, Job::PassForOthers(machine, dt));

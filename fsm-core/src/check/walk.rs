@@ -7,7 +7,8 @@ use std::{format, string::String, vec::Vec};
 
 pub(super) type Run<W> = Vec<Step<<W as World>::Move>>;
 
-/// Is given the world, the steps that are [possible](step::possible), and how many have been made.
+/// Chooses the next step of a run. It is given the world, the steps that are
+/// [possible](step::possible), and how many steps have been made.
 type Pick<'p, W> = &'p mut dyn FnMut(&mut W, Run<W>, usize) -> Option<Step<<W as World>::Move>>;
 
 impl<W: World> Check<'_, W> {
@@ -28,7 +29,8 @@ impl<W: World> Check<'_, W> {
         (run, result.err())
     }
 
-    /// The inner error is the test's own mistake.
+    /// Makes the steps that have these names. The inner error says that one of them isn't possible,
+    /// which is a mistake in the test.
     pub(super) fn walk_by_name(&self, names: &[&str]) -> Result<Result<Run<W>, String>, Failure> {
         let mut mistake = None;
         let (run, problem) = self.walk(&mut |world, possible, made| {

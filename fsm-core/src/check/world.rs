@@ -7,10 +7,11 @@ use core::cell::RefCell;
 use core::fmt::{self, Debug, Display};
 use std::vec::Vec;
 
-/// Machines, and whatever lies between them. All that can change must be in it.
+/// What a check explores: machines, and whatever lies between them. Everything that can change must
+/// be in the world.
 ///
-/// For a search it is also `Clone + Eq + Hash`. `Eq` alone says which states are the same, so `Hash`
-/// may leave out a part that has none.
+/// For a search, the world must also be `Clone + Eq + Hash`. `Eq` alone decides which states are
+/// the same, so `Hash` may leave out a part that can't be hashed.
 pub trait World {
     /// One thing that may happen. `Debug` gives its name in a run.
     type Move: Clone + Debug + PartialEq;
@@ -18,15 +19,15 @@ pub trait World {
     /// Adds the moves that are possible now.
     fn moves(&self, moves: &mut Vec<Self::Move>);
 
-    /// Makes one of them.
+    /// Makes one of the possible moves.
     fn make(&mut self, next: Self::Move);
 
-    /// Shows each of its machines.
+    /// Shows each of the world's machines to the checker.
     fn machines(&self, machines: &mut Machines<'_>);
 
-    /// Lets the checker pass the time of each machine that has timers, so that moves may come at any
-    /// instant. They share one clock, and are numbered from 0 in this order. No move should then give
-    /// them time.
+    /// Puts each machine that has timers on the timeline, so that moves may come at any instant.
+    /// The machines share one clock, and are numbered from 0 in this order. No move should then
+    /// give them time.
     ///
     /// The checker calls this often, so it should change nothing unless a closure has run.
     #[inline]
@@ -42,7 +43,8 @@ pub trait World {
 
 type Visit<'v> = &'v mut dyn FnMut(&dyn Display, Shown<'_>);
 
-/// Takes a world's machines, to print their states and to note which were reached.
+/// Collects a world's machines, so that the checker can print their states and note which were
+/// reached. See [`World::machines`].
 pub struct Machines<'m>(Job<'m>);
 
 enum Job<'j> {

@@ -1,11 +1,11 @@
-//! Children by key, in place.
+//! Children by key, up to a fixed number and with no allocation.
 
 use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
 use crate::runtime::child::{Empty, FamilyMember};
 use core::{borrow::Borrow, fmt, ops::Range, time::Duration};
 use fsm_chart::Array;
 
-/// Up to this many, looking at each key takes less time and less code than a binary search.
+/// Up to this many children, comparing each key takes less time and less code than a binary search.
 const FEW: usize = 16;
 
 /// Holds the children of `child flights[id: K; N]: M;`, with no allocation.

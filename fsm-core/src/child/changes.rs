@@ -1,4 +1,5 @@
-//! Which children with no limit a runner has to look at again.
+//! Tracks which children of a `Growable` have changed, so that a runner needn't look at all of
+//! them.
 
 use alloc::collections::BTreeSet;
 
@@ -6,6 +7,7 @@ use alloc::collections::BTreeSet;
 const SHARE: usize = 8;
 const LEAST_ROOM: usize = 2;
 
+/// What has changed since the runner last looked.
 pub struct Changes<K> {
     /// The children that may have lost a task, or are gone.
     pub unswept: Changed<K>,
@@ -13,8 +15,8 @@ pub struct Changes<K> {
     pub unstarted: Changed<K>,
 }
 
-/// Some of the children. It is all of them until a runner has looked, so with no runner nothing is
-/// listed.
+/// A set of changed children. It starts as `All` and stays so until a runner has looked. So a
+/// machine with no runner lists no keys.
 pub enum Changed<K> {
     All,
     Few { keys: BTreeSet<K>, room: usize },
@@ -24,7 +26,7 @@ impl<K> Changes<K> {
     pub const ALL: Self = Self { unswept: Changed::All, unstarted: Changed::All };
 }
 
-/// No runner has looked at a copy.
+/// No runner has looked at a copy, so all its children count as changed.
 impl<K> Clone for Changes<K> {
     fn clone(&self) -> Self {
         Self::ALL
@@ -39,7 +41,7 @@ impl<K: Ord + Clone> Changes<K> {
 }
 
 impl<K: Ord + Clone> Changed<K> {
-    /// None of this many children.
+    /// An empty set, with room to suit a holder of this many children.
     pub fn none_of(children: usize) -> Self {
         Changed::Few { keys: BTreeSet::new(), room: children / SHARE + LEAST_ROOM }
     }

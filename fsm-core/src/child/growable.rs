@@ -1,9 +1,11 @@
 //! Any number of children by key.
 //!
-//! One timer must not cost a look at every child. So the children are listed by when they are due,
-//! and one is told of the time that has passed only when it is called, when the call ends, or when
-//! the chart's code may look at it. Those that may have work in any call are listed too, and the
-//! others aren't called.
+//! Firing one timer must not cost a look at every child. So the children are listed by when they
+//! are due. A child is told of the time that has passed only when it is called, when the parent's
+//! call ends, or when the chart's code may look at it.
+//!
+//! A child is *restless* if any call may have work for it. Restless children are listed too. The
+//! others are called only for an event or a timer.
 
 #[cfg(all(feature = "run", feature = "std"))]
 use super::changes::{Changed, Changes};
@@ -29,7 +31,8 @@ struct Lists<K> {
     due: BTreeSet<(Due, K)>,
     finished: BTreeSet<K>,
     restless: BTreeSet<K>,
-    /// Whether the model checker has put marks in the timers. It has to see each that is read.
+    /// Whether the model checker has put marks in the timers. The checker has to see each mark that
+    /// is read.
     has_marks: bool,
     #[cfg(all(feature = "run", feature = "std"))]
     changes: Changes<K>,
@@ -37,9 +40,10 @@ struct Lists<K> {
 
 #[derive(Clone, Copy)]
 struct Now {
-    /// All the time that has passed. This and the other times are nanoseconds.
+    /// All the time that has passed. This and the other times here are in nanoseconds.
     nanos: i128,
-    /// Whether the time that a child hasn't been told of is a runner's, which makes timers late.
+    /// Whether a runner has credited the time that the children haven't been told of. Such time can
+    /// make timers late.
     is_credited: bool,
 }
 
@@ -54,12 +58,13 @@ enum Due {
 /// What the lists say of one child.
 #[derive(Clone, Copy)]
 struct Listed {
-    /// The time that it knows to have passed.
+    /// The time up to which the child has been told.
     told: i128,
     due: Option<Due>,
     is_restless: bool,
 }
 
+/// One child's entry in the lists. A `ChildBorrow` holds it, and renews it after the child's call.
 pub struct Listing<'h, K> {
     lists: &'h mut Lists<K>,
     listed: &'h mut Listed,
@@ -135,7 +140,7 @@ fn nanos(time: Duration) -> i128 {
     time.as_nanos() as i128
 }
 
-/// Zero if they are the other way round.
+/// The time from `earlier` to `later`, or zero if they are the other way round.
 #[inline]
 fn between(earlier: i128, later: i128) -> Duration {
     const SECOND: i128 = 1_000_000_000;
@@ -170,7 +175,7 @@ impl<K, M> Growable<K, M> {
         self.children.is_empty()
     }
 
-    /// Never true. It lets a chart change between this form and the bounded one.
+    /// Always false. This method lets a chart switch between this holder and the bounded one.
     pub const fn is_full(&self) -> bool {
         false
     }
@@ -219,8 +224,8 @@ impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
         })
     }
 
-    /// Lets time pass with no child told. The two kinds of time don't add up, so the children catch up
-    /// when the kind changes.
+    /// Lets time pass without telling any child. Credited time and plain time don't add up, so the
+    /// children catch up when the kind changes.
     fn move_time(&mut self, nanos: i128, is_credited: bool) {
         if self.lists.0.now.is_credited != is_credited {
             self.apply(Command::TellTime);
@@ -228,8 +233,8 @@ impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
         self.lists.0.now = Now { nanos: self.lists.0.now.nanos + nanos, is_credited };
     }
 
-    /// Shows a runner the children that may have lost a task, or have gone, since it last looked. They
-    /// stay listed if it panics.
+    /// Shows a runner the children that may have lost a task, or have gone, since it last looked.
+    /// If `sweep` panics, all children count as changed.
     #[cfg(all(feature = "run", feature = "std"))]
     pub(crate) fn with_unswept(&mut self, sweep: impl FnOnce(&mut Self, Changed<K>)) {
         let unswept = core::mem::replace(&mut self.lists.0.changes.unswept, Changed::All);

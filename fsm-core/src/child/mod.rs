@@ -1,5 +1,5 @@
-//! What holds a machine's children. A chart's code and the state enums show them under the names
-//! that `child` gave them.
+//! The types that hold a machine's children. A chart's code and the state enums have a holder under
+//! the name that `child` gave it.
 //!
 //! | Declared as | Held in |
 //! |---|---|
@@ -7,8 +7,8 @@
 //! | `child flights[id: u16; 16]: Flight;` | [`Bounded`] |
 //! | `child flights[id: u16]: Flight;` | `Growable`, with the `alloc` feature |
 //!
-//! They only show the children. A chart changes them with `send!`, `start!` and `stop!`. The
-//! default of each is empty, which is what to give `change_state`.
+//! A holder only lets you read its children. A chart changes them with `send!`, `start!` and
+//! `stop!`. Each holder's default is empty, which is the value to give `change_state`.
 
 mod bounded;
 #[cfg(all(feature = "run", feature = "std"))]
@@ -26,7 +26,8 @@ pub use growable::Growable;
 pub(crate) use growable::Listing;
 pub use single::Single;
 
-/// Keeps the error about the missing feature from bringing others.
+/// Stands in for `Growable` without `alloc`, so that the error about the missing feature is the
+/// only one.
 #[cfg(not(feature = "alloc"))]
 #[doc(hidden)]
 pub type Growable<K, M> = Bounded<K, M, 0>;

@@ -15,7 +15,8 @@ struct Keyed<K, M> {
     machine: M,
 }
 
-/// These two only explain a child that has no snapshots.
+/// This trait and `DeserializeChild` exist only to explain the error for a child that has no
+/// snapshots.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be saved with its parent",
     label = "a child with no snapshots",

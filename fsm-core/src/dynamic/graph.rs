@@ -44,7 +44,7 @@ pub struct Transition<T: ?Sized> {
     action: Option<Action<T>>,
 }
 
-/// Why something couldn't be added. The graph is unchanged.
+/// Why a state or a transition couldn't be added. The graph is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GraphError {

@@ -44,7 +44,7 @@ impl<T: ?Sized> Next<T> {
 
 /// Runs one [`State`] at a time.
 pub struct StateMachine<T: ?Sized> {
-    /// Kept after it is left, for `reset`.
+    /// The first state. It is kept after it is left, for `reset`.
     first: Box<dyn State<T>>,
     /// The current state, unless that is the first.
     later: Option<Box<dyn State<T>>>,

@@ -5,7 +5,7 @@ use crate::{Handle, Status};
 use core::fmt;
 
 impl<M: Status, S: EngineSink> Engine<M, S> {
-    /// Offers an event to one machine, and returns the result of its `handle`.
+    /// Gives an event to one machine, and returns the result of its `handle`.
     ///
     /// # Errors
     ///
@@ -29,7 +29,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
         }
     }
 
-    /// Offers a clone of the event to each running machine, and returns how many handled it.
+    /// Gives a clone of the event to each running machine, and returns how many handled it.
     pub fn broadcast<E: Clone, C: ?Sized>(&mut self, event: &E, ctx: &mut C) -> usize
     where
         M: Handle<E, C, S>,

@@ -56,8 +56,8 @@ slotmap::new_key_type! {
 /// A tick skips idle machines. They get the time that they missed when they are next accessed. That
 /// can happen through `&self`, so an engine is `Send` but not `Sync`.
 ///
-/// It can be cloned if its machines and its sink can. With the `serde` feature, it can be saved on
-/// the same terms.
+/// An engine can be cloned if its machines and its sink can. With the `serde` feature, it can be
+/// saved if they can.
 #[derive(Clone)]
 pub struct Engine<M, S = ()> {
     /// Each machine's index in `ids` and `machines`.

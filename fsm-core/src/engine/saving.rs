@@ -9,13 +9,14 @@ use slotmap::SlotMap;
 
 const FORMAT: u32 = 1;
 
-/// Its parameters are references when an engine is saved, and values when one is loaded.
+/// An engine in its saved form. The parameters are references when an engine is saved, and values
+/// when one is loaded.
 #[derive(Serialize, serde::Deserialize)]
 #[serde(rename = "Engine", deny_unknown_fields)]
 struct Saved<Ids, M, S> {
     #[serde(deserialize_with = "known_format")]
     format: u32,
-    /// It also holds the places of removed machines, so that their ids stay unused.
+    /// The map of ids. It also holds the slots of removed machines, so that their ids stay unused.
     ids: Ids,
     /// In running order.
     machines: Vec<Entry<M>>,

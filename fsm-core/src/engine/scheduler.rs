@@ -67,8 +67,8 @@ struct Tick {
     number: usize,
 }
 
-/// Is dropped only if a machine panics in a tick. The sleeping machines that the tick didn't reach
-/// must not get its time, so this guard postpones them by the tick's length.
+/// This guard is dropped only if a machine panics in a tick. The sleeping machines that the tick
+/// didn't reach must not get its time, so the guard postpones them by the tick's length.
 struct PanicGuard<'r, M>(&'r mut Scheduler<M>, Tick);
 
 impl<M> Drop for PanicGuard<'_, M> {

@@ -23,13 +23,14 @@ use core::{
 use pin_project_lite::pin_project;
 
 pin_project! {
-    /// Borrows a machine, and owns its tasks and its children's. Pin it, and step it.
+    /// Borrows a machine, and owns the tasks of that machine and its children. Pin the runner, and
+    /// then call `step`.
     ///
     /// `step`, `step_or` and `handle` are listed once for each sort of machine. Like the machine's own methods,
     /// they take a context and a sink only if it has them, and give a `Result` only if it has
     /// `error:`.
     ///
-    /// Dropping it drops the tasks, and credits the machine with the time that has passed.
+    /// Dropping the runner drops the tasks, and gives the machine the time that has passed.
     #[must_use = "a runner does nothing until it is stepped"]
     pub struct Runner<'r, M: FamilyMember, K: Clock, T, W, C: ?Sized, Sort> {
         #[pin]
@@ -47,8 +48,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         Self { driver: Driver::new(machine, clock, slots), marker: PhantomData }
     }
 
-    /// The machine, to look at or to save. Its timers know the time until the runner's last call ended
-    /// or was dropped.
+    /// The machine, to read or to save. Its timers are up to date as of the moment when the
+    /// runner's last call ended or was dropped.
     ///
     /// # Panics
     ///
@@ -60,8 +61,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         self.driver.timekeeper.machine
     }
 
-    /// Awaits the caller's future while the tasks that have started go on. Their results wait for the
-    /// next steps. It starts no task, polls no listener and takes no step.
+    /// Awaits your own future, while the tasks that have started keep running. Their results wait
+    /// for the next steps. This method starts no task, polls no listener and takes no step.
     #[inline]
     pub async fn meanwhile<F: IntoFuture>(self: Pin<&mut Self>, future: F) -> F::Output {
         self.project().driver.meanwhile(pin!(future.into_future())).await
@@ -78,7 +79,8 @@ impl<M: FamilyMember + fmt::Debug, K: Clock, T, W, C: ?Sized, Sort> fmt::Debug
     }
 }
 
-/// Goes through contexts, then outputs, then sync and async.
+/// Writes `step`, `step_or` and `handle` for each sort of machine: for each kind of context, with
+/// and without outputs, and sync and async.
 macro_rules! calls {
     () => {
         calls!([] run::EmptyContext, NoContext, [] ());
@@ -107,8 +109,9 @@ macro_rules! calls {
             K: Clock,
             T: StartTasks<'r, M, $C, Delivery = DeliveryOf<M>>,
         {
-            /// Waits for one result or timer, takes it and gives `true`; or gives `false` at once if
-            /// the machine has finished. To race it against another future, use `step_or`.
+            /// Waits for one result or timer, takes its step, and gives `true`. Gives `false` at
+            /// once if the machine has finished. To race a step against another future, use
+            /// `step_or`.
             #[inline]
             pub async fn step<R $(, $free)?>(
                 self: Pin<&mut Self>,
@@ -125,8 +128,8 @@ macro_rules! calls {
                 IntoReturn::or(failure, !matches!(ending, Ending::Finished))
             }
 
-            /// Like `step`, but `future` can end the wait, and never cuts a transition short. Gives
-            /// its output, or `None` after a step and if the machine has finished.
+            /// Like `step`, but `future` can end the wait. It never cuts a transition short. Gives
+            /// the future's output, or `None` if a step came first or the machine has finished.
             ///
             /// The future is dropped if a step comes first. Lend it as `&mut` to keep it.
             #[inline]
@@ -150,8 +153,8 @@ macro_rules! calls {
                 IntoReturn::or(failure, output)
             }
 
-            /// Settles, takes the results that came meanwhile, fires the timers that are due, and then
-            /// offers the caller's own event.
+            /// Gives the machine an event. Before that, the machine settles, takes the results that
+            /// have arrived, and fires the timers that are due.
             #[inline]
             pub $($async)? fn handle<E, R $(, $free)?>(
                 self: Pin<&mut Self>,

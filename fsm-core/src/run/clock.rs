@@ -4,7 +4,7 @@ use core::{pin::Pin, time::Duration};
 
 /// A clock that never goes back, and a way to sleep on it.
 pub trait Clock {
-    /// Ready once its deadline has passed.
+    /// A future that is ready once its deadline has passed.
     type Sleep: Future<Output = ()>;
 
     /// The time since some moment of the clock's own choosing.

@@ -24,6 +24,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 const STEPS_BETWEEN_YIELDS: u8 = 32;
 
 pin_project! {
+    /// The inside of a `Runner`: the machine with its clock, its task slots, and what one step has to
+    /// remember for the next.
     #[project = Parts]
     pub(super) struct Driver<'r, M: FamilyMember, K: Clock, T, W> {
         #[pin]
@@ -80,7 +82,8 @@ impl<S: Future<Output = ()>> Alarm<S> {
     }
 }
 
-/// How far the last call of the machine has come. One that isn't over by the next has been cut short.
+/// How far the last call of the machine has come. If a call isn't over when the next begins, it has
+/// been cut short.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CallState {
     Over,
@@ -102,7 +105,7 @@ pub(super) enum Woken<Delivery, Interrupt> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Begun,
-    /// The machine has settled. Results that it gave back are offered again.
+    /// The machine has settled. The results that it gave back earlier are tried again.
     Opened,
     /// There is nothing to do but wait.
     Waiting,
@@ -141,7 +144,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         );
     }
 
-    /// Begins each of the runner's calls. It tidies up after a panic.
+    /// Tidies up if the last call panicked. Each of the runner's calls begins with this.
     #[inline]
     pub fn recover(self: Pin<&mut Self>) {
         if self.call != CallState::Over {
@@ -150,7 +153,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         }
     }
 
-    /// A result that came while no step was waiting for it.
+    /// Takes a result that came while no step was waiting for it.
     #[inline]
     pub fn unoffered(self: Pin<&mut Self>) -> Option<MachineCall<DeliveryOf<M>>> {
         let this = self.project();
@@ -163,7 +166,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         delivery.map(MachineCall::Deliver)
     }
 
-    /// Lets the executor run something else, if this runner has had it for long.
+    /// Yields to the executor, if this runner has taken many steps without waiting.
     #[inline]
     pub fn poll_yield(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let busy_steps = self.project().busy_steps;
@@ -184,13 +187,14 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         this.slots.poll(&mut Round { context, phase: Phase::Background });
     }
 
-    /// The call that settles the machine and has it retry what failed, unless that has to wait.
+    /// The call that settles the machine and retries what has failed. There is none during a
+    /// backoff, or if the machine has no such work.
     #[inline]
     pub fn opening(&self) -> Option<MachineCall<DeliveryOf<M>>> {
         (M::OPENS && self.backoff_until.is_none()).then_some(MachineCall::CallPart(CallPart::Open))
     }
 
-    /// Lets each result that the machine has given back be offered once more.
+    /// Lets each result that the machine has given back be tried once more.
     #[inline]
     pub fn retry_blocked(self: Pin<&mut Self>) {
         let step = self.project().step;
@@ -203,7 +207,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         this.slots.take(Waiting::Blocked(*this.step)).map(MachineCall::Deliver)
     }
 
-    /// The calls that a step makes before it waits.
+    /// The next of the calls that a step makes before it waits.
     #[inline]
     pub fn next_at_once(
         mut self: Pin<&mut Self>,
@@ -224,8 +228,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         turn
     }
 
-    /// Waits for a result, a timer or the caller's own future. Unless it `blocks`, it only looks for
-    /// one that is ready.
+    /// Waits for a result, a timer or the caller's own future. If `blocks` is false, this only
+    /// takes one that is ready already.
     #[inline]
     pub async fn wait<C: ?Sized + 'r, F: Future>(
         self: Pin<&mut Self>,
@@ -308,7 +312,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         Call { machine, status: this.status, background }
     }
 
-    /// Drops every task that the machine no longer shows, and keeps the result that it gave back.
+    /// Drops every task whose ticket the machine has lost. `full` is a result that the machine gave
+    /// back, which is kept for later.
     #[inline]
     pub fn end_call(self: Pin<&mut Self>, full: Option<DeliveryOf<M>>) {
         let Parts { mut slots, timekeeper, status, call, .. } = self.project();
@@ -355,7 +360,7 @@ pub(super) struct Call<'d, M, K, T> {
     pub background: Background<'d, K, T>,
 }
 
-/// What goes on while a call of the machine awaits.
+/// The parts of a driver that keep working while a call of the machine awaits.
 pub(super) struct Background<'d, K, T> {
     slots: Pin<&'d mut T>,
     time: &'d mut Reading<K>,
@@ -364,8 +369,8 @@ pub(super) struct Background<'d, K, T> {
 }
 
 impl<K: Clock, T: TaskTree> Background<'_, K, T> {
-    /// Awaits a call of the machine. Its tasks go on meanwhile, since it may wait for one of them.
-    /// Also says whether it had to wait.
+    /// Awaits a call of the machine, and also says whether the call had to wait. The machine's
+    /// tasks keep running meanwhile, since the call may be waiting for one of them.
     #[inline]
     pub fn call<F: Future>(
         mut self,

@@ -1,4 +1,4 @@
-//! A step and the caller's own event, written once for sync and async machines.
+//! The bodies of a runner's `step` and `handle`, written once for sync and async machines.
 
 use super::Clock;
 use super::driver::{Call, Driver, Stage, Woken};
@@ -14,7 +14,7 @@ use core::pin::{Pin, pin};
 /// How a step has ended.
 pub(super) enum Ending<Interrupt> {
     Stepped,
-    /// The machine had finished before it began.
+    /// The machine had finished before the step began.
     Finished,
     /// The caller's own future has ended the wait.
     Interrupt(Interrupt),
@@ -41,7 +41,8 @@ pub(super) struct Progress<Failure> {
     /// Whether a result was taken or a timer fired.
     has_stepped: bool,
     first_failure: Option<Failure>,
-    /// A child's timer that has failed stays due, even if an `on error` of its parent took the error.
+    /// Whether a timer's step has failed. A child's timer that has failed stays due, even if an
+    /// `on error` of its parent took the error.
     has_timer_failed: bool,
 }
 
@@ -60,8 +61,9 @@ impl<Failure> Progress<Failure> {
     }
 }
 
-/// Whether a call counts as the step's one result or timer. What comes before the wait doesn't if it
-/// only settles, or offers a result that comes back again.
+/// Says whether a call counts as the step's one result or timer, given the result that came back
+/// from it. A call before the wait doesn't count if it only settles, or if it retries a result that
+/// comes back again.
 #[inline]
 fn is_step<Delivery>(
     turn: &MachineCall<Delivery>,
@@ -118,7 +120,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         self.end_call(full);
     }
 
-    /// Results that come while it awaits are offered at once, before anything else can end their visits.
+    /// Like `take`, for an `async machine`. Results that come while the call awaits are delivered
+    /// right after it, before anything else can leave their states.
     #[inline]
     async fn take_async<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,

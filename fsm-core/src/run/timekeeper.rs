@@ -1,8 +1,9 @@
 //! Keeps a machine's time in step with a clock.
 //!
-//! Time is credited with no timer firing, so that a result is offered in the visit that asked for
-//! it. A timer may so become late. For its step the machine's time is put back to when it was due,
-//! and what starts in that step doesn't drift.
+//! To *credit* time is to give it to the machine without firing any timer. A result therefore
+//! reaches its state before a timer can leave that state. Crediting may make a timer late. For a
+//! late timer's step, the machine's time is put back to when the timer was due, so that the timers
+//! which start in that step don't drift.
 
 use super::Clock;
 use crate::runtime::child::FamilyMember;
@@ -17,11 +18,12 @@ pub(super) struct Timekeeper<'r, M: FamilyMember, K: Clock> {
     stall: Stall,
 }
 
+/// The clock, and how the machine's time stands against it.
 pub(super) struct Reading<K> {
     pub clock: K,
     /// The clock when time was last credited.
     pub credited: Duration,
-    /// How far the machine's time has been put back from that.
+    /// How far the machine's time has been put back from `credited`.
     owed: Duration,
     /// The clock when the chart's own code last came back from an await.
     awaited: Option<Duration>,
@@ -50,7 +52,7 @@ impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
         self.credit_until(now);
     }
 
-    /// Ends a call, with no need to read the clock.
+    /// Ends a call by crediting the time that was put back or awaited. This doesn't read the clock.
     #[inline]
     pub fn repay(&mut self) {
         if !self.time.owed.is_zero() || self.time.awaited > Some(self.time.credited) {
@@ -90,7 +92,8 @@ impl<'r, M: FamilyMember, K: Clock> Timekeeper<'r, M, K> {
         self.stall = Stall::new(Time::ZERO);
     }
 
-    /// Prepares the step of the first timer that was due when the clock showed `by`.
+    /// Prepares the step of the first timer that was due when the clock showed `by`. Returns
+    /// whether there is such a timer.
     #[inline]
     pub fn begin_timer(&mut self, by: Duration) -> bool
     where

@@ -10,7 +10,7 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(365 * 24 * 3600);
 /// The clock of the tokio runtime, paused or not. Needs the `tokio` feature.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tokio {
-    /// When it was first read, and last.
+    /// When the clock was first read, and how long after that it was last read.
     read: Option<(Instant, Duration)>,
 }
 

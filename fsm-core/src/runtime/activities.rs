@@ -6,9 +6,10 @@ use core::fmt;
 /// A running task's number among all that its runner has. In a durable machine it is the task's id.
 pub type Ticket = u32;
 
+/// The status of one task or listener.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Activity {
-    /// Whether a task has finished in this visit.
+    /// Whether the task has finished since its state was entered.
     pub(crate) has_finished: bool,
     pub(crate) in_runner: Unobserved<InRunner>,
 }
@@ -20,11 +21,13 @@ impl Activity {
     }
 }
 
+/// The part of that status which belongs to a runner or a host. It doesn't count when machines are
+/// compared.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "run"), expect(dead_code, reason = "a machine is the same in any build"))]
 pub(crate) struct InRunner {
     pub ticket: Option<Ticket>,
-    /// Whether its last result waits in the runner, since a child had no room for it.
+    /// Whether the last result waits in the runner, because the machine gave it back.
     pub is_blocked: bool,
     /// Whether a listener has yet to give a result in this round.
     pub has_turn: bool,
@@ -37,7 +40,7 @@ impl InRunner {
         Unobserved(Self { ticket: None, is_blocked: false, has_turn: false, has_started: false });
 }
 
-/// In written order.
+/// The status of each of a machine's tasks and listeners, in written order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Activities<const COUNT: usize>(pub [Activity; COUNT]);
 
@@ -54,7 +57,7 @@ impl<const COUNT: usize> Activities<COUNT> {
         self.0[task].has_finished
     }
 
-    /// Its future is to be dropped.
+    /// Takes the task's ticket away, which tells the runner to drop its future.
     #[inline]
     pub fn stop(&mut self, task: usize) -> Option<Ticket> {
         self.0[task].in_runner.0.is_blocked = false;
@@ -62,7 +65,8 @@ impl<const COUNT: usize> Activities<COUNT> {
         self.0[task].in_runner.0.ticket.take()
     }
 
-    /// Its visit is over.
+    /// Stops the task because its state is left. The task runs again when the state is next
+    /// entered.
     #[inline]
     pub fn end(&mut self, task: usize) -> Option<Ticket> {
         self.0[task].has_finished = false;
@@ -70,7 +74,7 @@ impl<const COUNT: usize> Activities<COUNT> {
     }
 
     pub fn end_from(&mut self, first: usize) {
-        // A listener's result is still to be offered, and it has no ticket.
+        // A listener has no ticket. Its result stays blocked, since it is still to be delivered.
         for activity in &mut self.0[first..] {
             (activity.has_finished, activity.in_runner.0.has_started) = (false, false);
             activity.in_runner.0.is_blocked &= activity.in_runner.0.ticket.take().is_none();
@@ -118,6 +122,6 @@ impl<Event> WrapOutput<(), Event, false> for Event {
     }
 }
 
-/// With no runner to be had, a future is only type-checked.
+/// Without the feature `run` there is no runner, so a task's future is only type-checked.
 #[cfg(not(feature = "run"))]
 pub fn wrap<F: IntoFuture, E>(_: F, _: impl FnMut(F::Output) -> E) {}

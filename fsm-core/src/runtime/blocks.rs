@@ -92,7 +92,8 @@ pub trait LendsField<Field> {}
 #[diagnostic::do_not_recommend]
 impl<Field> LendsField<Field> for &mut Field {}
 
-/// Is never called. Assigning its value to a variable has rustc check that variable's type.
+/// This function is never called. Assigning its value to a variable has rustc check that variable's
+/// type.
 pub fn still_the_field<Field, Variable: LendsField<Field>>() -> Variable {
     unreachable!()
 }

@@ -1,8 +1,9 @@
 //! The errors of a call, in a machine that has an `on error`.
 //!
-//! An error waits here until its step is over. One from an entry can't wait that long, so the rest
-//! of the entry is put off instead. For that, entering a state is cut into numbered parts, at each
-//! point where it may fail. A part is owed from when its state is put in place until it has run.
+//! Most errors wait here until their step is over, and then get a step of their own. An error from
+//! an entry can't wait that long, so the rest of the entry is put off instead. For that, entering a
+//! state is cut into numbered parts, at each point where it may fail. A part is *owed* from when
+//! its state is put in place until it has run.
 //!
 //! A state is an `Option` of its id, and `None` is the machine.
 
@@ -12,24 +13,27 @@ use super::queue::{Heap, Queue};
 use crate::{Outcome, StateId};
 use core::ops::{Deref, DerefMut, Range, RangeInclusive};
 
-/// `WORDS` has a bit for each state, and for each part of an entry.
+/// The errors of one call, on their way to an `on error` or to the caller. `WORDS` is large enough
+/// for a bit for each state, and for a bit for each part of an entry.
 pub struct Catching<E, Id, const QUEUE: usize, const WORDS: usize> {
-    /// What goes to the caller, and its number.
+    /// The error that goes to the caller.
     uncaught: Errors<E>,
+    /// The number of that error. Errors are numbered in the order in which they came.
     first_uncaught: usize,
     /// How many errors there have been in this call.
     count: usize,
     waiting: Queue<Waiting<E, Id>, QUEUE, Heap<Waiting<E, Id>>>,
     /// The error that has put an entry off.
     interruption: Option<Waiting<E, Id>>,
-    /// The number and the source of the error that is being offered.
+    /// The number and the source of the error whose step is running.
     offered: Option<(usize, Source)>,
     is_stopping: bool,
     /// The state whose guard, `try` or `match` is running.
     pub deciding: Option<Id>,
     /// The state whose child is being called, and what an error of that child counts as.
     parent: (Option<Id>, Source),
-    /// If the last error that ended a step was taken: whether its transition left a state.
+    /// Set if an `on error` took the last error that ended a step. It says whether that transition
+    /// left a state.
     has_moved: Option<bool>,
     owed_parts: Bits<WORDS>,
     /// The states that have been left since they were last selected from.
@@ -38,7 +42,7 @@ pub struct Catching<E, Id, const QUEUE: usize, const WORDS: usize> {
 
 struct Waiting<E, Id> {
     error: E,
-    /// The innermost state that it is offered to.
+    /// The innermost state whose `on error` may take the error.
     state: Option<Id>,
     number: usize,
     source: Source,
@@ -79,26 +83,26 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         result.map_err(|error| self.keep(error, self.deciding, Source::Decision)).ok()
     }
 
-    /// The same for `exit`, `update` and a `do` that stays.
+    /// Like `note`, for an `exit`, an `update`, or a `do` that stays.
     #[inline]
     pub fn note_in(&mut self, state: Option<Id>, result: Result<(), E>) -> Option<()> {
         result.map_err(|error| self.keep(error, state, Source::Other)).ok()
     }
 
-    /// The same for `enter`.
+    /// Like `note`, for an `enter`.
     #[inline]
     pub fn note_entering(&mut self, state: Option<Id>, result: Result<(), E>) -> Option<()> {
         result.map_err(|error| self.keep(error, state, Source::Entry)).ok()
     }
 
-    /// Comes before a call of a child that this state declares.
+    /// Generated code calls this before it calls a child that `state` declares.
     #[inline]
     pub fn of_child_in(&mut self, state: Option<Id>) -> &mut Self {
         self.parent = (state, Source::Other);
         self
     }
 
-    /// Comes before the start of a single child.
+    /// Generated code calls this before it starts a single child that `state` declares.
     #[inline]
     pub fn of_start_in(&mut self, state: Option<Id>) -> &mut Self {
         self.parent = (state, Source::Entry);
@@ -115,7 +119,7 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         let waiting = Waiting { error, state, number: self.count, source };
         self.count += 1;
         let kept = match source {
-            // What fails in an `on error` isn't offered in turn, so errors can't loop.
+            // An error inside an `on error` goes straight to the caller, so errors can't loop.
             _ if self.offered.is_some() || self.is_stopping => Err(waiting),
             // Nothing more is entered once this is set, so there is hardly ever one to replace.
             Source::Entry => self.interruption.replace(waiting).map_or(Ok(()), Err),
@@ -131,20 +135,21 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         }
     }
 
-    /// Errors aren't offered in the order in which they came, but the caller gets the first.
+    /// Errors don't get their steps in the order in which they came, but the caller must get the
+    /// earliest.
     fn pass_to_caller(&mut self, error: E, number: usize) {
         if number < self.first_uncaught {
             (self.first_uncaught, self.uncaught.first) = (number, Some(error));
         }
     }
 
-    /// Begins the offer of the error that has put an entry off.
+    /// Takes the error that has put an entry off, in order to run its step.
     #[inline]
     pub fn take_interruption(&mut self) -> Option<(Option<Id>, E)> {
         self.interruption.take().map(|waiting| self.begin_offer(waiting))
     }
 
-    /// Begins the offer of the oldest of the others.
+    /// Takes the oldest of the other errors, in order to run its step.
     #[inline]
     pub fn take_waiting(&mut self) -> Option<(Option<Id>, E)> {
         self.waiting.pop().map(|waiting| self.begin_offer(waiting))
@@ -156,7 +161,7 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         (waiting.state, waiting.error)
     }
 
-    /// Takes the outcome of the step on the error, or `None` if that step failed itself.
+    /// Ends the step for an error. `outcome` is `None` if that step failed itself.
     #[inline]
     pub fn end_offer(&mut self, outcome: Option<Outcome<E>>) {
         match (self.offered.take(), outcome) {
@@ -190,7 +195,8 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         });
     }
 
-    /// The states with these parts have been put in place, or else aren't active.
+    /// Notes that these parts of an entry have to run. The states that they belong to have just
+    /// been put in place, or else aren't active.
     #[inline]
     pub fn owe(&mut self, parts: Range<usize>) {
         self.owed_parts.set(parts);
@@ -207,13 +213,14 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         !self.owed_parts.has(part)
     }
 
-    /// A transition of this state has been selected, and waits for its turn in a shared step.
+    /// Notes that a transition of this state has been selected, and waits for its turn in a shared
+    /// step.
     #[inline]
     pub fn select_from(&mut self, state: Id) {
         self.left.take(state.index());
     }
 
-    /// Whether the state has been left since then.
+    /// Whether the state has been left since `select_from`.
     #[inline]
     pub fn was_left(&self, state: Id) -> bool {
         self.left.has(state.index())

@@ -13,9 +13,11 @@ std::thread_local! {
     static WAS_READ: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A search follows many values of a timer at once. The machine holds none of them, but a mark: a
-/// duration that no chart uses, and that has a number in it. A timer that still has its mark after a
-/// step has kept running.
+/// The mark with this number.
+///
+/// A search follows many values of a timer at once. The machine holds none of those values. It
+/// holds a mark, which is a duration that no chart uses and that has a number in it. A timer that
+/// still has its mark after a step has kept running.
 pub(crate) fn mark(number: usize) -> Duration {
     Duration::new(MARK_SECONDS, number as u32 * MICRO + MARK_NANOS)
 }
@@ -32,7 +34,8 @@ pub(crate) fn is_worn_mark(left: Duration) -> bool {
     (24 * 3600..=MARK_SECONDS).contains(&left.as_secs()) && left.subsec_nanos() % MICRO != 0
 }
 
-/// Code that reads a mark gets a value that the timer never has, so what it does proves nothing.
+/// Notes that the user's code reads this time left. If it is a mark, the code gets a value that the
+/// timer never has, so what it does proves nothing.
 #[inline]
 pub(super) fn note_read(left: Duration) {
     if number_in(left).is_some() {
@@ -40,7 +43,8 @@ pub(super) fn note_read(left: Duration) {
     }
 }
 
-/// Two marks differ though their timers may not.
+/// Counts a comparison of different marks as a read. Two marks differ even where the real timers
+/// may be equal.
 #[inline]
 pub(super) fn note_comparison(pairs: impl Iterator<Item = (Saved, Saved)>) {
     for pair in pairs {
@@ -53,7 +57,8 @@ pub(super) fn note_comparison(pairs: impl Iterator<Item = (Saved, Saved)>) {
     }
 }
 
-/// For the search's own comparisons, in which a mark stands for itself.
+/// Runs `work` without noting what it reads. The search uses this for its own comparisons, in which
+/// a mark stands for itself.
 #[inline]
 pub(crate) fn unnoted<T>(work: impl FnOnce() -> T) -> T {
     let was_read = WAS_READ.get();

@@ -4,18 +4,18 @@ use super::Unobserved;
 use core::fmt;
 use fsm_chart::Array;
 
-/// Oldest first.
+/// A machine's queue of deferred events, oldest first.
 ///
-/// `SOURCES` is the number of the machine's tasks and listeners, and `ROOM` is that much more than
-/// the option `deferred`. A result has no caller to go back to, so one from each source may wait
-/// though the queue is full.
+/// `SOURCES` is the number of the machine's tasks and listeners. `ROOM` is the option `deferred`
+/// plus `SOURCES`. A result has no caller to go back to, so one result from each source may wait
+/// even though the queue is full. Such a result is called *extra*.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Deferred<E, const ROOM: usize, const SOURCES: usize = 0> {
     events: Array<Option<E>, ROOM>,
-    /// For each, whether the next call is to offer it again.
+    /// For each event, whether the next call is to try it again.
     is_due: Array<bool, ROOM>,
     len: usize,
-    /// By source: a task's result, or a listener's while it is extra.
+    /// By source: where its result waits. A listener's result is listed only while it is extra.
     results: [Option<HeldResult>; SOURCES],
     within_call: Unobserved<Offers<ROOM, SOURCES>>,
 }
@@ -30,21 +30,24 @@ struct HeldResult {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin {
     pub is_task: bool,
-    /// Whether the queue has had no room for it so far.
+    /// Whether the queue has had no room for the result so far.
     pub is_extra: bool,
 }
 
+/// The bookkeeping that matters only within one call.
 #[derive(Clone, Copy)]
 struct Offers<const ROOM: usize, const SOURCES: usize> {
-    /// For each that a guard has deferred, whether no transition has been taken since.
+    /// For each event, whether a guard has deferred it and no transition has been taken since.
     is_fresh: Array<bool, ROOM>,
-    /// Where the event that is being offered came from, and the results before it was taken.
+    /// The place in the queue of the event that was last taken out.
     place: usize,
+    /// What `Deferred::results` was before that event was taken out.
     results: [Option<HeldResult>; SOURCES],
     /// Why the last step gave its event back as `Full`.
     reason: Reason,
 }
 
+/// Why a step has given its event back.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
     /// `defer`
@@ -169,13 +172,15 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
         }
     }
 
-    /// Makes those due that a guard has deferred, because it may now say otherwise.
+    /// Makes the events that a guard has deferred due, because the guard may now answer
+    /// differently.
     #[inline]
     pub fn wake_guarded(&mut self) {
         self.within_call.0.is_fresh = Array([false; ROOM]);
     }
 
-    /// Settling asks this last, so it ends when there is none.
+    /// Takes the oldest event that is due. Settling asks for this last, so `None` means that the
+    /// machine has settled.
     #[inline]
     pub fn take_due(&mut self) -> Option<E> {
         let event = self.take_due_among(|_| true);
@@ -185,8 +190,8 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
         event
     }
 
-    /// The next event that a raised one must not overtake. The guards may have changed their minds
-    /// before that was raised, so at the first look they are all asked again.
+    /// Takes the next due event that a raised event must not overtake. The guards' answers may have
+    /// changed before that event was raised, so the first look asks them all again.
     #[inline]
     pub fn take_ahead(&mut self, is_first_look: bool, is_ahead: impl Fn(&E) -> bool) -> Option<E> {
         if is_first_look {

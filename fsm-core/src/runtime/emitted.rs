@@ -1,4 +1,4 @@
-//! The outputs that a trace has yet to hear of.
+//! The outputs that haven't been reported to the trace yet.
 
 use crate::Step;
 use fsm_chart::Array;

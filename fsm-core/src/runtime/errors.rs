@@ -2,6 +2,7 @@
 
 use crate::{Outcome, Step};
 
+/// The error that a call will return. Generated code notes each failure here, and goes on.
 pub struct Errors<E> {
     pub(super) first: Option<E>,
     /// No `always` is tried again in a call in which one has failed.
@@ -44,7 +45,7 @@ impl<E> Errors<E> {
         self.first.take().map_or(Ok(value), Err)
     }
 
-    /// Like [`or`](Self::or), for a step's outcome. That is `None` only after an error.
+    /// Like [`or`](Self::or), for a step's outcome. The outcome is `None` only after an error.
     #[inline]
     pub fn or_noted<T>(&mut self, outcome: Option<Outcome<T>>) -> Result<Outcome<T>, E> {
         self.or(outcome.unwrap_or(Outcome::Stayed))

@@ -3,7 +3,7 @@
 use crate::StateId;
 use core::fmt;
 
-/// The states that were active when the state around was last left, in written order.
+/// The states that were active when the history's parent was last left, in written order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct History<Id, const CAPACITY: usize>([Option<Id>; CAPACITY]);
 

@@ -35,7 +35,8 @@ impl Hosting {
         self.0.0.and(activities.0[task].in_runner.0.ticket)
     }
 
-    /// The wait for an `every`'s next beat, which leaves out those that have passed already.
+    /// The wait for an `every`'s next period. Periods that the wall clock has passed already are
+    /// skipped.
     pub fn next_beat(&self, period: impl Delay) -> Option<Duration> {
         let (period, lag) = (period.or_none()?, self.0.0.unwrap_or_default());
         let Some(rest) = lag.as_nanos().checked_rem(period.as_nanos()) else {

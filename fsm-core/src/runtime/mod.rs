@@ -124,7 +124,7 @@ pub struct Refusal(bool);
 impl Refusal {
     pub const NONE: Self = Self(false);
 
-    /// Stands after `guard ||`.
+    /// Generated code writes `guard || refusal.note()`, so this runs only if the guard is false.
     #[inline]
     pub fn note(&mut self) -> bool {
         self.0 = true;
@@ -137,7 +137,8 @@ impl Refusal {
     }
 }
 
-/// The output comes first, since its expression may emit too.
+/// Puts an output into the sink. The output is the first argument, since its expression may emit
+/// too.
 #[inline]
 pub fn emit<O>(output: O, out: &mut impl Extend<O>) {
     out.extend(core::iter::once(output));
@@ -180,11 +181,12 @@ pub const fn is_checking() -> bool {
     false
 }
 
-/// With its state and its text.
+/// An `invariant`, as the name of its state and its source text.
 pub struct Invariant(pub &'static str, pub &'static str);
 
 impl Invariant {
-    /// A method, since a panic is placed on its name, which the macro puts on the user's line.
+    /// Panics unless the invariant holds. This is a method because a panic points at a method's
+    /// name, and the macro puts that name on the user's line.
     #[inline]
     #[track_caller]
     pub fn check(self, holds: bool) {

@@ -1,4 +1,5 @@
-//! The `on done`s that are newer than the snapshot that a machine was restored from.
+//! The `on done`s that a restored machine still has to take, because the chart gained them after
+//! the snapshot was saved.
 
 use crate::StateId;
 
@@ -23,7 +24,7 @@ impl<Id: StateId, const CAPACITY: usize> PendingDone<Id, CAPACITY> {
         self.0.contains(&Some(id))
     }
 
-    /// Inner states first.
+    /// Takes the next state. Inner states come first.
     #[inline]
     pub fn take(&mut self) -> Option<Id> {
         if self.is_empty() { None } else { self.0.iter_mut().rev().find_map(Option::take) }

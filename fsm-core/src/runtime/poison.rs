@@ -10,12 +10,14 @@ pub enum PoisonedBy {
     Anything,
 }
 
-/// Such a machine keeps its state in an `Option`. That is empty only if a panic or a dropped future
-/// has cut a transition short while it had the state, which poisons the machine.
+/// The methods of the `Option` in which such a machine keeps its state.
+///
+/// The `Option` is empty between calls only if a panic or a dropped future has cut a transition
+/// short while the transition owned the state. The machine is then poisoned.
 pub trait StateOption<S> {
     fn is_poisoned(&self) -> bool;
 
-    /// Public methods call this first.
+    /// Panics if the machine is poisoned. The machine's public methods call this first.
     fn check(&self, machine: &str, cause: PoisonedBy) -> &S;
 
     fn into_state(self, machine: &str, cause: PoisonedBy) -> S;

@@ -133,7 +133,7 @@ impl<T, const CAPACITY: usize, More: Overflow<T>> Queue<T, CAPACITY, More> {
         item
     }
 
-    /// In no particular order.
+    /// Calls `visit` for each item, in no particular order.
     #[inline]
     pub(super) fn for_each(&mut self, mut visit: impl FnMut(&mut T)) {
         if self.len > 0 {

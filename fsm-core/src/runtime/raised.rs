@@ -4,6 +4,8 @@ use super::queue::{Heap, NoMore, Overflow, Queue};
 use super::{FamilyMember, impossible};
 use crate::{Chart, Machine};
 
+/// What waits for its step while a machine settles: a raised event, or a state that has become
+/// done.
 pub enum Signal<E, Id> {
     Event(E),
     Done(Id),
@@ -11,10 +13,11 @@ pub enum Signal<E, Id> {
 
 type SignalOf<E, M> = Signal<E, <M as Machine>::StateId>;
 
+/// The queue of signals in one call of a machine.
 pub struct Signals<E, M: FamilyMember, const CAPACITY: usize, More> {
     machine: &'static str,
     queue: Queue<SignalOf<E, M>, CAPACITY, More>,
-    /// Whether [`peek`](Self::peek) has shown the oldest.
+    /// Whether [`peek`](Self::peek) has shown the oldest signal.
     has_shown: bool,
 }
 
@@ -56,7 +59,7 @@ impl<E, M: FamilyMember, const CAPACITY: usize, More: Overflow<SignalOf<E, M>>>
         self.push(Signal::Done(state));
     }
 
-    /// The oldest, if it is an event, and whether this is the first look at it.
+    /// The oldest signal if it is an event, and whether this is the first look at it.
     #[inline]
     pub fn peek(&mut self) -> Option<(&E, bool)> {
         let Some(Signal::Event(event)) = self.queue.oldest() else { return None };

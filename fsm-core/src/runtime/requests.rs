@@ -3,7 +3,7 @@
 use fsm_chart::Array;
 
 pub struct Requests<const TIMERS: usize> {
-    /// The last for each named timer.
+    /// The last request for each named timer.
     last: Array<Option<Request>, TIMERS>,
     /// Whether an `exit` block is running.
     pub is_exiting: bool,
@@ -31,7 +31,8 @@ impl<const TIMERS: usize> Requests<TIMERS> {
         self.last[timer] = Some(Request { restarts: false, is_from_exit: self.is_exiting });
     }
 
-    /// The timer's state is being entered. What an `exit` asked for was meant for an earlier visit.
+    /// The timer's state is being entered. A request from an `exit` block was meant for the state
+    /// that was left, so it is forgotten.
     #[inline]
     pub fn begin_visit(&mut self, timer: usize) {
         self.last[timer].take_if(|request| request.is_from_exit);

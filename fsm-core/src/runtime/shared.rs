@@ -27,7 +27,8 @@ impl<Id: StateId> Exits<Id> {
     }
 }
 
-/// `STATES` counts the machine too, and `LEAVES` is the most that are active at once.
+/// A step in which several regions may each take a transition. `STATES` counts the machine too.
+/// `LEAVES` is the most leaves that are active at once.
 pub struct SharedStep<Id, const STATES: usize, const LEAVES: usize>(
     fsm_chart::SharedStep<'static, [bool; STATES], [Selected<'static>; LEAVES]>,
     PhantomData<Id>,
@@ -102,8 +103,8 @@ impl<T: Copy> CopyOrRef for T {}
 #[inline]
 pub fn copy_or_ref<T: CopyOrRef>(_binding: &T) {}
 
-/// A shared step whose regions can't conflict: the transition that each has selected, counted
-/// from 1 in that region.
+/// A shared step whose regions can't conflict. It holds the transition that each region has
+/// selected, counted from 1 in that region.
 pub struct Turns<const REGIONS: usize> {
     picked: Array<u32, REGIONS>,
     any_selected: bool,

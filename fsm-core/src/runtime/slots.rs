@@ -1,10 +1,11 @@
-//! How a timer is stored. Both ways count whole nanoseconds.
+//! How a timer is stored: as `Long`, or as the smaller `Brief`. Both count whole nanoseconds.
 
 use super::time::{SECOND, difference};
 use super::timer::Timer;
 use super::{Time, Wait};
 use core::time::Duration;
 
+/// The packed form of one [`Timer`].
 pub trait Slot: Copy {
     const OFF: Self;
 
@@ -12,16 +13,17 @@ pub trait Slot: Copy {
 
     fn timer(self) -> Timer;
 
-    /// With the whole of a duration from the chart.
+    /// Starts the timer with the whole of a duration from the chart.
     #[inline]
     fn start(&mut self, duration: Time) {
         *self = Self::of(Timer::Running(duration));
     }
 
-    /// It writes no more than it has to.
+    /// Turns the timer off, and writes no more bytes than that needs.
     fn stop(&mut self);
 
-    /// Whether its step has begun, or can begin with no time passing though it isn't running.
+    /// Whether the timer is firing, late or to be retried. A running timer doesn't count, even with
+    /// no time left.
     fn is_due(self) -> bool;
 }
 
@@ -30,7 +32,8 @@ pub trait Slot: Copy {
 #[repr(C, packed(4))]
 pub struct Long {
     seconds: u64,
-    /// Less than a second while it runs. Any more says what else it does.
+    /// Less than a second while the timer runs. A greater value encodes one of the other states,
+    /// with the constants below.
     nanos: u32,
 }
 
@@ -41,7 +44,8 @@ pub struct Long {
 pub struct Brief {
     low: u32,
     middle: u16,
-    /// Its two highest bits say what the nanoseconds are.
+    /// The two highest bits are zero while the timer runs. Otherwise they encode one of the other
+    /// states.
     high: u8,
 }
 
@@ -52,7 +56,7 @@ impl Long {
     const BEAT: u32 = 3 << 30;
     const BEAT_IS_RETRIED: u64 = 1 << 63;
     const BEAT_IS_AHEAD: u64 = 1 << 62;
-    /// These hold no time.
+    /// This state and those below hold no time.
     const STOPPED: u32 = u32::MAX;
     const FIRING: u32 = u32::MAX - 1;
     const RETRIED: u32 = u32::MAX - 2;
@@ -200,7 +204,8 @@ impl Brief {
         }
     }
 
-    /// Spends `nanos` up to when it is due.
+    /// Counts down by `nanos`, and says whether the timer fires. If it does, `nanos` is left with
+    /// the time after that.
     #[inline]
     pub(super) fn fires_within(&mut self, nanos: &mut u64) -> bool {
         if self.high >= Self::LATE {

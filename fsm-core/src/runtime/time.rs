@@ -6,7 +6,8 @@ use core::{cmp::Reverse, time::Duration};
 
 pub(super) const SECOND: u32 = 1_000_000_000;
 
-/// A `Duration`, whose own subtraction takes three times the code on a 32-bit processor.
+/// A `Duration` with its own subtraction. That of `Duration` takes three times the code on a 32-bit
+/// processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time {
     pub(super) seconds: u64,
@@ -26,16 +27,19 @@ impl Time {
         if self.nanos < SECOND { Duration::new(self.seconds, self.nanos) } else { impossible() }
     }
 
-    /// At most those of 136 years, which is more than any run of brief timers could use up.
+    /// The time in nanoseconds, capped at 136 years. That is more than any run of brief timers
+    /// could use up.
     #[inline]
     pub const fn in_nanos(self) -> u64 {
         let seconds = if self.seconds >> 32 == 0 { self.seconds as u32 } else { u32::MAX };
         seconds as u64 * SECOND as u64 + self.nanos as u64
     }
 
-    /// Takes from the time still to pass what lies before a timer with this wait, or all of it if the
-    /// timer lies beyond. For a late timer, time goes back to when it was due, and has to pass again.
-    /// Gives how far time moves ahead, and how far back.
+    /// `self` is the time that still has to pass. This takes from it the time until a timer with
+    /// this wait, or all of it if the timer is due later. For a late timer, time goes back to when
+    /// it was due, and has to pass again.
+    ///
+    /// Returns how far time moves ahead, and how far back.
     #[inline]
     pub(super) fn spend_until(&mut self, wait: Option<Wait>) -> (Duration, Duration) {
         let rest = self.duration();
@@ -56,7 +60,8 @@ impl Time {
     }
 }
 
-/// `saturating_add`, which leaves the panic of `Duration::new` in a program that is optimised for size.
+/// Like `saturating_add`. That method would leave the panic of `Duration::new` in a program that is
+/// optimised for size.
 #[inline]
 pub(super) fn sum(one: Duration, other: Duration) -> Duration {
     let nanos = one.subsec_nanos() + other.subsec_nanos();
@@ -66,21 +71,22 @@ pub(super) fn sum(one: Duration, other: Duration) -> Duration {
     seconds.map_or(Duration::MAX, |seconds| Time { seconds, nanos }.duration())
 }
 
-/// `saturating_sub`, for the same reason.
+/// Like `saturating_sub`, for the same reason as `sum`.
 #[inline]
 pub(super) fn difference(whole: Duration, part: Duration) -> Duration {
     let (rest, is_negative) = Time::of(whole).minus(Time::of(part));
     if is_negative { Duration::ZERO } else { rest.duration() }
 }
 
-/// How long until a timer is due. The least fires first.
+/// How long it is until a timer is due. The timer with the least `Wait` fires first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
-    /// Its step failed in an earlier call, and is tried again in the present.
+    /// The timer's step failed in an earlier call, and is tried again now.
     Retry,
-    /// It came due this long before the end of a `catch_up`. That only sets the order.
+    /// The timer came due this long before the end of a `catch_up`. The duration only sets the
+    /// order.
     Missed(Reverse<Duration>),
-    /// It is late by this much, which is never zero.
+    /// The timer is late by this much, which is never zero.
     Over(Reverse<Duration>),
     Left(Duration),
 }
@@ -147,8 +153,9 @@ impl Stall {
         Self { dt, steps: 0, machines: 1 }
     }
 
-    /// Counts the timer in `slot`, which fires with `dt` still to go. Those that were running
-    /// already, at most one a slot, may all be due at once.
+    /// Counts the step of the timer in `slot`, which fires with `dt` still to pass. Panics after
+    /// too many steps at one instant. The limit allows one more step for each slot, since the
+    /// timers that were running already may all be due at once.
     #[inline]
     pub fn count(
         &mut self,
@@ -164,7 +171,7 @@ impl Stall {
         }
     }
 
-    /// The same for a parent, where each machine of the family may take as many steps.
+    /// Like `count`, for a parent. Each machine of the family may take that many steps.
     #[inline]
     pub fn count_family<M: FamilyMember>(
         &mut self,
@@ -178,7 +185,8 @@ impl Stall {
             return;
         }
         let (steps, limit) = (self.steps_at(dt), max_steps.saturating_add(slots));
-        // Counting them takes long, so it is done once for an instant, and only if it matters.
+        // Counting the machines takes long, so it is done once for an instant, and only if it
+        // matters.
         if steps - 1 == limit {
             self.machines = family::size(parent);
         }

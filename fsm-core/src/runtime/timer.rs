@@ -4,27 +4,30 @@ use super::time::sum;
 use super::{Brief, Time, Wait};
 use core::{cmp::Reverse, time::Duration};
 
+/// The state of one timer. A machine stores it packed, in a `Slot`.
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
     Off,
-    /// With the time left.
+    /// The timer has this much time left.
     Running(Time),
-    /// Its step has begun. If that is cut short, it is still due.
+    /// The timer's step has begun. If that step is cut short, the timer is still due.
     Firing,
-    /// The same for one that has been due for this long.
+    /// The timer has been due for some time, and its step hasn't ended.
     Late {
         by: Time,
-        /// Whether that was in `catch_up`, where an `every` doesn't make up for it.
+        /// Whether the timer came due in `catch_up`, where an `every` doesn't make up for missed
+        /// periods.
         is_missed: bool,
     },
-    /// Its step returned an error.
+    /// The timer's step returned an error.
     Failed {
         /// For an `every`, when the failed period came due. Its next periods count from then.
         beat: Option<Wait>,
-        /// Whether another call has begun since, so that it may fire again.
+        /// Whether another call has begun since, so that the timer may fire again.
         is_retried: bool,
     },
-    /// Newer than a restored snapshot, and its duration needs the context of a call.
+    /// The chart gained this timer after the restored snapshot was saved. It starts in the next
+    /// call, because its duration may need that call's context.
     Unstarted,
 }
 
@@ -59,7 +62,7 @@ impl Timer {
         }
     }
 
-    /// Moves it by `ahead` less `back`, beyond being due too.
+    /// Moves the timer's time by `ahead` minus `back`. The timer may become late.
     #[inline]
     pub(super) fn shift(&mut self, ahead: Duration, back: Duration, is_missed: bool) {
         match *self {
@@ -91,7 +94,7 @@ impl Timer {
         }
     }
 
-    /// All that a later call or a snapshot could tell of it.
+    /// All that a later call or a snapshot could tell about the timer.
     #[inline]
     pub(super) fn saved(self) -> Saved {
         match self {
@@ -110,7 +113,7 @@ impl Timer {
 pub enum Saved {
     Spent,
     Left(Duration),
-    /// Never by zero.
+    /// The timer is late by this much, which is never zero.
     Late(Duration),
     Failed {
         late: Duration,

@@ -7,8 +7,8 @@ use core::hash::{Hash, Hasher};
 use core::{ops::Range, time::Duration};
 use fsm_chart::Array;
 
-/// States that can't be active together share slots. Among active states, the order of the slots
-/// is the written order of their timers.
+/// A machine's timers, each in a slot. States that can't be active together share slots. Among
+/// active states, the order of the slots is the written order of their timers.
 #[derive(Clone, Copy)]
 pub struct Timers<const SLOTS: usize, S = Long>(Array<S, SLOTS>);
 
@@ -19,7 +19,8 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
         self
     }
 
-    /// Spends `dt` up to the earliest timer that is due within it, or all of it if none is.
+    /// Lets time pass until the earliest timer that is due within `dt`, and returns its slot. The
+    /// time that passed is taken from `dt`. If no timer is due, all of `dt` passes.
     #[inline]
     pub fn next_due(&mut self, dt: &mut Time) -> Option<usize> {
         if SLOTS == 1 {
@@ -33,7 +34,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
         Some(slot)
     }
 
-    /// The same in a machine whose timers may be late or may have failed.
+    /// Like `next_due`, for a machine whose timers may be late or may have failed.
     #[inline]
     pub fn next_due_or_late(&mut self, dt: &mut Time) -> Option<usize> {
         if self.0.iter().all(|timer| timer.is_on_time()) {
@@ -53,7 +54,8 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
         Some(slot)
     }
 
-    /// The usual case, in a fraction of the code.
+    /// `next_due` for a machine with one slot. That is the usual case, and takes a fraction of the
+    /// code.
     #[inline]
     fn only_one_fires(&mut self, dt: &mut Time) -> bool {
         let Timer::Running(left) = self.get(0) else { return self.0[0].is_due() };
@@ -75,7 +77,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Brief> {
         self
     }
 
-    /// As for long timers, with `dt` in nanoseconds.
+    /// Like `next_due` for long timers, but with `dt` in nanoseconds.
     #[inline]
     pub fn next_due(&mut self, dt: &mut u64) -> Option<usize> {
         if let [only] = self.0.as_mut_slice() {
@@ -140,7 +142,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         }
     }
 
-    /// All that aren't off.
+    /// The timers that aren't off.
     #[cfg(feature = "check")]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Timer> {
         self.0.iter().map(|state| state.timer()).filter(|timer| !matches!(timer, Timer::Off))
@@ -156,7 +158,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         (0..SLOTS).filter_map(|slot| self.time_left(slot)).min()
     }
 
-    /// The same timers, but with those off that are paused.
+    /// A copy in which the paused timers are off.
     #[inline]
     pub fn unless_paused(mut self, paused: &[bool]) -> Self {
         self.0
@@ -254,7 +256,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         }
     }
 
-    /// Begins a timer's step. A slot beyond these is a child's.
+    /// Begins a timer's step. A slot beyond `SLOTS` belongs to a child, and is ignored.
     #[inline]
     pub(super) fn fire(&mut self, slot: usize) {
         if slot < SLOTS && matches!(self.get(slot), Timer::Running(_)) {
@@ -262,8 +264,8 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         }
     }
 
-    /// Ends a timer's step, and tells how late that was. `None` if its state has been left, and the
-    /// slot may be another's by now.
+    /// Ends a timer's step, turns the timer off, and returns how late it was. Returns `None` if the
+    /// timer's state has been left, since the slot may belong to another timer by now.
     #[inline]
     pub fn spend(&mut self, slot: usize) -> Option<Time> {
         let state = self.0.get_mut(slot).filter(|state| state.is_due())?;
@@ -280,7 +282,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         (0..SLOTS).map(|slot| self.saved(slot))
     }
 
-    /// Takes back what [`saved`](Self::saved) gave.
+    /// Sets a timer to what [`saved`](Self::saved) gave.
     pub fn restore(&mut self, slot: usize, saved: Saved, repeats: bool) {
         let overdue = |late| Wait::between(late, Duration::ZERO);
         let timer = match saved {
@@ -315,7 +317,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         self.set(slot, Timer::Failed { beat: repeats.then(beat), is_retried: false });
     }
 
-    /// How many have failed since the last [`retry_failed`](Self::retry_failed).
+    /// How many timers have failed since the last [`retry_failed`](Self::retry_failed).
     #[cfg(feature = "run")]
     pub(super) fn failed(&self) -> usize {
         let waits =
@@ -323,7 +325,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         (0..SLOTS).filter(waits).count()
     }
 
-    /// How many have failed or have yet to start.
+    /// How many timers have failed or have yet to start.
     #[cfg(feature = "alloc")]
     pub(super) fn waiting_for_a_call(&self) -> usize {
         let waits = |state: &&S| matches!(state.timer(), Timer::Failed { .. } | Timer::Unstarted);

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 
-/// Always equal, and adds nothing to a hash.
+/// Wraps a value so that it doesn't count when machines are compared or hashed.
 #[derive(Clone, Copy)]
 pub struct Unobserved<T>(pub T);
 

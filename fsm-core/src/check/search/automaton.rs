@@ -21,20 +21,23 @@ use std::{rc::Rc, string::String, vec::Vec};
 /// Gives each distinct value a number.
 pub type Numbered<T> = IndexSet<T, FixedState>;
 
+/// What happens on an edge. Machines go by their numbers on the timeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Action {
-    /// By its place among the location's moves.
+    /// A move, by its index among the location's moves.
     Move(u32),
     /// Time passes until exactly these timers are due, and this machine goes first.
     Expire(TimerSet, u32),
-    /// The machine's next timer, where no zone has to say which that is.
+    /// This machine's next timer fires. The search uses it where the timers have real values or one
+    /// is due already, so no zone has to say which is next.
     Fire(u32),
+    /// This machine gets an `advance` by zero with no timer due.
     Settle(u32),
 }
 
 #[derive(Clone, Copy)]
 pub struct Edge {
-    /// The number of its action and its timers' sources.
+    /// The index in `Automaton::labels` of the edge's action and its timers' sources.
     pub label: u32,
     pub to: u32,
 }
@@ -42,20 +45,23 @@ pub struct Edge {
 /// Why a location's edges can't be given.
 pub enum Halt {
     Obstacle(Obstacle),
-    /// With the action that leads to it, unless it lies in the location itself.
+    /// A panic or a broken property, with the action that leads to it. There is no action if the
+    /// problem lies in the location itself.
     Problem(String, Option<Action>),
 }
 
+/// The locations and edges that have been found so far. The search in `graph` asks it for more.
 pub struct Automaton<'a, W: World> {
     pub check: &'a Check<'a, W>,
     /// Without marks, timers keep their real values, and time passes only to the next of them.
     has_marks: bool,
     pub locations: Numbered<W>,
-    /// By location.
+    /// For each location, the index of its timing in `timings`.
     timing_numbers: Vec<u32>,
     timings: Numbered<Timing>,
     labels: Numbered<(Action, Vec<Source>)>,
-    /// By location and by the timers that expire. A location with no timers is followed only once.
+    /// The edges found so far, by location and by the timers that expire. A location with no timers
+    /// is followed only once, so its edges aren't kept.
     known: IndexMap<(u32, TimerSet), Rc<[Edge]>, FixedState>,
     /// The values of the timers in the first location.
     pub start: Vec<Duration>,
@@ -65,15 +71,17 @@ pub struct Automaton<'a, W: World> {
     longest: Cell<Duration>,
     /// Whether a machine that isn't on the timeline has had a running timer.
     pub has_own_time: bool,
-    /// A run with no tie is the easier to read. But the stretch beside a tie may be too short to hold a
-    /// whole nanosecond, so a search that comes after a false suspect takes the other order.
+    /// Whether timers that expire together are tried before those that expire alone.
+    ///
+    /// A run with no tie is easier to read. But the stretch beside a tie may be too short to hold a
+    /// whole nanosecond. So a search that comes after a false suspect tries ties first.
     pub tries_ties_first: bool,
     /// A buffer for a location's moves, which is kept so that each location needn't allocate one.
     moves: Vec<W::Move>,
 }
 
 impl<'a, W: Searchable> Automaton<'a, W> {
-    /// Its first location is the world after this run.
+    /// Makes an automaton whose first location is the world after `run`.
     pub fn new(
         check: &'a Check<'a, W>,
         run: &[Step<W::Move>],
@@ -126,7 +134,7 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         entry.until_due(self.timing(location).counting)
     }
 
-    /// The values with which the action happens, from those with which the location rests.
+    /// Those of a location's `resting` values with which the action can happen.
     pub fn guarded(&self, location: u32, resting: Zone, action: Action) -> Option<Zone> {
         let Action::Expire(due, _) = action else { return Some(resting) };
         let counting = self.timing(location).counting;
@@ -161,13 +169,13 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         step::whose(machine as usize, self.timing(location).machines)
     }
 
-    /// Asks a test of the user's about a location.
+    /// Runs one of the user's tests on a location.
     pub fn ask(&self, location: u32, test: impl FnOnce(&W) -> bool) -> Result<bool, Halt> {
         watched(None, || Ok(test(&self.locations[location as usize])))
     }
 
-    /// Adds the edges that some of these values can take. A move that changes nothing is left out,
-    /// unless it `needs_loops` and a machine has taken notice of it.
+    /// Adds the edges that some of the `resting` values can take. A move that changes nothing is
+    /// left out, unless `needs_loops` is set and a machine has taken notice of the move.
     pub fn add_edges(
         &mut self,
         location: u32,
@@ -248,7 +256,8 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         Ok(())
     }
 
-    /// `make` says whether the edge is wanted even if nothing changes.
+    /// Runs `make` on a copy of the location, and returns the edge to the result. `make` says
+    /// whether the edge is wanted even if nothing changes.
     #[inline]
     fn edge(
         &mut self,
@@ -274,8 +283,9 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         })
     }
 
-    /// A mark that has been copied out of its timer, as into a snapshot, would later pass for a timer that
-    /// has kept running. With other marks, such a step ends in another world.
+    /// Checks that a step hasn't copied a mark out of its timer, as into a snapshot. Such a copy
+    /// would later pass for a timer that has kept running. The step is made again with other marks,
+    /// and must end in the same world.
     fn check_copies(
         &mut self,
         from: u32,
@@ -293,8 +303,8 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         if is_same { Ok(()) } else { Err(Obstacle::TimeIsCopied) }
     }
 
-    /// The automaton makes one call of `advance` for each timer. A program may make one for many timers,
-    /// or many for one, so that mustn't make a difference.
+    /// Checks that it doesn't matter how time is cut into calls of `advance`. The automaton makes
+    /// one call for each timer, but a program may make one call for many timers, or many for one.
     fn check_calls(&self, from: u32, action: Action, to: u32) -> Result<(), Obstacle> {
         let (Action::Expire(_, machine) | Action::Fire(machine) | Action::Settle(machine)) = action
         else {
@@ -312,7 +322,8 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         }
     }
 
-    /// Numbers the timers afresh. Gives their sources, and how many machines are on the timeline.
+    /// Puts a fresh mark in each running timer. Returns the timers' sources, and how many machines
+    /// are on the timeline.
     #[inline]
     fn mark(&mut self, world: &mut W) -> Result<(Vec<Source>, usize), Obstacle> {
         if !self.has_marks {
@@ -344,7 +355,8 @@ impl<'a, W: Searchable> Automaton<'a, W> {
         obstacle.take().map_or(Ok((sources, machines)), Err)
     }
 
-    /// A new location is judged. One that fails isn't kept, so it fails again in another search.
+    /// Returns the number of the world's location, and tests the properties if the location is new.
+    /// A location that fails isn't kept, so it fails again in another search.
     #[inline]
     fn locate(&mut self, world: W, timers: usize, machines: usize) -> Result<u32, Halt> {
         self.locations.truncate(self.timing_numbers.len());
@@ -377,7 +389,8 @@ impl From<Obstacle> for Halt {
     }
 }
 
-/// Runs the user's code. What it does after it has read a mark means nothing, even if it panics.
+/// Runs the user's code, and catches its panics. If the code reads a mark, what it does afterwards
+/// means nothing, even a panic.
 #[inline]
 fn watched<T>(action: Option<Action>, work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Halt> {
     let result = catching(|| Ok(work())).unwrap_or_else(|panic| Err(Halt::Problem(panic, None)));

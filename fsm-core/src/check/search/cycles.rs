@@ -1,7 +1,8 @@
 //! Short cycles beside long timers, such as an `every 1ms` beside an `after 24h`.
 //!
-//! Each round of such a cycle leaves the long timers with new values, so the search can't go round by
-//! round. To prove, it widens them to any value. To confirm what it then finds, it jumps ahead.
+//! Each round of such a cycle leaves the long timers with new values, so the search can't go round
+//! by round. A search for a proof widens the long timers to any value. A search that confirms a
+//! problem jumps many rounds ahead.
 
 use super::Searchable;
 use super::automaton::{Automaton, Edge};
@@ -14,7 +15,7 @@ use std::{boxed::Box, vec::Vec};
 
 /// A timer is far if it outlasts this many rounds.
 const ROUNDS: i128 = 32;
-/// The same for a cycle that has many rounds of a shorter one inside it.
+/// Takes the place of `ROUNDS` for a cycle that has many rounds of a shorter one inside it.
 const OUTER_ROUNDS: i128 = 2;
 /// The search for a cycle goes back this many steps at most.
 const LONGEST_CYCLE: usize = 4096;
@@ -22,16 +23,17 @@ const LONGEST_CYCLE: usize = 4096;
 const MOST_JUMP_TRIES: u8 = 64;
 /// An exact search follows a cycle to its end if that comes within this many rounds.
 const MOST_ROUNDS_FOLLOWED: i128 = 5000;
-/// It follows a longer one for this many rounds after a jump, which is beyond where any jump aims.
+/// An exact search follows a longer cycle for this many rounds after a jump, which is beyond where
+/// any jump aims.
 const ROUNDS_AFTER_JUMP: u8 = 8;
 
 /// A stretch of the path to a node that begins at the node's own location.
 #[derive(Clone, Copy)]
 pub struct Cycle {
     pub start: u32,
-    /// The timers that have run all through it. Each is far.
+    /// The timers that have run all through the cycle. Each is far.
     pub far: TimerSet,
-    /// Those, and the ones that were paused all through it.
+    /// The far timers, and those that were paused all through the cycle.
     kept: TimerSet,
     /// The time that a round takes, in nanoseconds.
     round: i128,
@@ -91,8 +93,9 @@ impl<W: Searchable> Graph<W> {
         )
     }
 
-    /// The timers to widen as a location is entered. Once a cycle is known there, no other way in has to
-    /// go round it first, which would leave a sliver of a zone for each step of the round.
+    /// The timers to widen as a location is entered. A cycle that is known at the location counts
+    /// for every way into it. Otherwise each way would go round first, and leave a sliver of a zone
+    /// for each step of the round.
     pub fn timers_to_widen(
         &mut self,
         location: u32,
@@ -154,7 +157,7 @@ impl<W: Searchable> Graph<W> {
 /// A cycle at the end of a real run that can be repeated exactly.
 struct Round {
     steps: usize,
-    /// By timer: the time that it loses in each.
+    /// By timer: the time that it loses in each round.
     losses: Vec<Duration>,
     length: Duration,
 }
@@ -172,7 +175,8 @@ impl Round {
         takes_time.then(|| Round { steps: run.steps.len() - start.steps, losses, length })
     }
 
-    /// How often it can be repeated, with a round to spare, before a timer is down to its floor or zero.
+    /// How often the round can be repeated, with one to spare, before a timer is down to its floor
+    /// or to zero.
     fn count_until(&self, values: &[Duration], floors: &[Duration]) -> u64 {
         let counts = self.losses.iter().enumerate().filter_map(|(timer, loss)| {
             let room = values[timer].saturating_sub(floors.get(timer).copied().unwrap_or_default());

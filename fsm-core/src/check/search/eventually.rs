@@ -6,7 +6,7 @@ use super::graph::Graph;
 use super::{Ending, Searchable, Suspect};
 use std::{format, string::String, vec::Vec};
 
-/// The graph ends at the goal. `phrase` is such as `will reach "paid"`.
+/// Looks for a run that never reaches the goal. The graph must end wherever the goal is reached.
 pub fn find_miss<W: Searchable>(
     automaton: &Automaton<'_, W>,
     graph: &Graph<W>,
@@ -52,7 +52,7 @@ pub fn find_miss<W: Searchable>(
     Some(Suspect { ending, ..graph.suspect(start, format!("this run never reaches {goal}")) })
 }
 
-/// By arrow.
+/// For each arrow of the graph, the duty that a run does by taking it.
 fn duties<W: Searchable>(automaton: &Automaton<'_, W>, graph: &Graph<W>) -> Vec<Option<Duty>> {
     let (tests, mut fair, mut duties) = (&automaton.check.fair, Vec::new(), Vec::new());
     for arrows in graph.arrows.chunk_by(|one, other| one.from == other.from) {

@@ -12,6 +12,7 @@ use petgraph::{algo::kosaraju_scc, graphmap::DiGraphMap, unionfind::UnionFind};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::{vec, vec::Vec};
 
+/// Something that a fair run must do sooner or later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Duty {
     /// To make a fair move, which has this number.
@@ -24,7 +25,7 @@ pub enum Duty {
     Wait(u32),
 }
 
-/// Arrows go by their places in the graph's list.
+/// Finds the fair parts of a graph. Arrows go by their indices in `Graph::arrows`.
 pub struct Fairness<'a, W: Searchable> {
     pub automaton: &'a Automaton<'a, W>,
     pub graph: &'a Graph<W>,
@@ -74,7 +75,7 @@ impl<W: Searchable> Fairness<'_, W> {
         found
     }
 
-    /// Some come more than once.
+    /// The nodes of a part. A node may come more than once.
     pub fn nodes(&self, part: &Part) -> impl Iterator<Item = u32> {
         part.arrows.iter().map(|&arrow| self.graph.arrows[arrow].from)
     }
@@ -134,7 +135,7 @@ impl<W: Searchable> Fairness<'_, W> {
         ended.chain((self.duty)(place)).chain([Duty::Wait(arrow.from)])
     }
 
-    /// A short loop in a fair part, from this node back to it, that pays all it owes.
+    /// A short loop in a fair part, from `start` back to it, that does every duty that it owes.
     pub fn short_loop(&self, part: &Part, start: u32) -> Vec<usize> {
         let (mut walk, mut at) = (Vec::new(), start);
         let for_time = part.waits_at.into_iter().flat_map(|node| self.owed_for_time(part, node));
@@ -157,7 +158,7 @@ impl<W: Searchable> Fairness<'_, W> {
         }
     }
 
-    /// The shortest way in a part that ends with such an arrow.
+    /// The shortest way in a part that ends with an arrow for which `is_last` holds.
     fn way(&self, part: &Part, start: u32, is_last: &dyn Fn(usize) -> bool) -> Vec<usize> {
         let (mut open, mut way_in) = (VecDeque::from([start]), BTreeMap::from([(start, None)]));
         let last = 'search: loop {

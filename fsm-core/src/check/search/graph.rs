@@ -26,38 +26,44 @@ pub enum Precision {
     Widened,
     /// Every node can be reached. Beside going round a short cycle, the search jumps many rounds ahead.
     Exact,
-    /// As the last, and a zone stands for no smaller one, so that each cycle of the graph is real.
+    /// Like `Exact`, but a zone never stands for a smaller one. So each cycle of the graph is real.
     Distinct,
 }
 
 /// What to search, and how.
 pub struct Plan<'p, W> {
     pub precision: Precision,
-    /// In nodes.
+    /// The most nodes that the search may make.
     pub limit: usize,
     pub keeps_arrows: bool,
     /// No run is followed beyond a state where this holds.
     pub end: Option<&'p Test<'p, W>>,
-    /// What a widened search has found. This one ends where it meets that again.
+    /// The problem that a widened search has found. This search ends where it meets that problem
+    /// again.
     pub sought: Option<&'p Sought>,
 }
 
+/// Where an exact search should look for the problem that a widened search has found.
 pub struct Sought {
-    /// The location and the values, unless a failing step will show itself.
+    /// The location and the values that have the problem. `None` for a failing step, which shows
+    /// itself.
     pub place: Option<(u32, Zone)>,
     pub hints: Hints,
 }
 
+/// A location, together with the values that its timers can have there.
 #[derive(Clone, Copy)]
 pub struct Node {
     pub location: u32,
-    /// The number of the zone that it rests with.
+    /// The index in `Graph::zones` of the values that the timers pass through here.
     zone: u32,
     pub parent: u32,
-    /// That of the edge from its parent. The first node has none, and neither has the end of a jump.
+    /// The label of the edge from the parent. It is `NONE` for the first node and for the end of a
+    /// jump.
     pub label: u32,
 }
 
+/// An edge of the automaton, as it runs between two nodes of the graph.
 #[derive(Clone, Copy)]
 pub struct Arrow {
     pub from: u32,
@@ -66,18 +72,19 @@ pub struct Arrow {
     pub label: u32,
 }
 
-/// Nodes go by their numbers, in the order of their finding.
+/// The nodes that a search has found. They are numbered in the order in which they were found.
 pub struct Graph<W: World> {
     pub nodes: Vec<Node>,
     zones: Numbered<Zone>,
     /// By location: the first node that has it.
     first_at: Vec<u32>,
-    /// For locations with timers: the node of each zone, and those that no other includes.
+    /// For locations with timers: the node of each location and zone.
     by_zone: IndexMap<(u32, u32), u32, FixedState>,
+    /// By location: the nodes whose zones no other node there includes.
     widest: IndexMap<u32, Vec<u32>, FixedState>,
     /// In the order of `from`.
     pub arrows: Vec<Arrow>,
-    /// The nodes before this one were followed, but for those in the next two lists.
+    /// The next node to follow. All before it were followed, except those in the next two lists.
     pub next: u32,
     pub out_of_bounds: Vec<u32>,
     pub at_end: Vec<u32>,
@@ -106,7 +113,7 @@ impl From<Halt> for Stop {
 }
 
 impl<W: Searchable> Graph<W> {
-    /// If it stops early, that is at the node `next`.
+    /// Builds the graph. If the search stops early, it has stopped at the node `next`.
     pub fn search(
         automaton: &mut Automaton<'_, W>,
         plan: &Plan<'_, W>,
@@ -148,7 +155,7 @@ impl<W: Searchable> Graph<W> {
         self.next < self.nodes.len() as u32
     }
 
-    /// The nodes that may lead anywhere.
+    /// The nodes that the search didn't follow, and that may therefore lead anywhere.
     pub fn unfollowed(&self) -> impl Iterator<Item = u32> {
         (self.next..self.all().end).chain(self.out_of_bounds.iter().copied())
     }

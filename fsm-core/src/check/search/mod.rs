@@ -1,4 +1,4 @@
-//! Every state at every instant.
+//! The search of every state, at every instant.
 //!
 //! The real machines give an [`automaton`]. The search of its [`graph`] keeps the values of timers as
 //! [`zone`]s. What it finds is only a suspect until a [`schedule`] has given it real durations.
@@ -25,9 +25,11 @@ use std::collections::BTreeSet;
 use std::{format, string::String, vec, vec::Vec};
 use zone::{Pick, Zone};
 
-/// Only the first round of a loop is printed. The others keep it from ending with values that can't go on.
+/// How many rounds of a loop get real durations. Only the first is printed. The others keep it from
+/// ending with values that can't go on.
 const ROUNDS_SCHEDULED: usize = 3;
-/// Where an exact search has been made in vain, one at the timers could add little but rounds of a cycle.
+/// The limit for the search at timers alone, once an exact search has failed to confirm a problem.
+/// It could add little but rounds of a cycle.
 const LIMIT_AFTER_EXACT_SEARCH: usize = 10_000;
 /// A loop whose zones still change after this many rounds counts as unconfirmed.
 const MOST_ROUNDS: usize = 1000;
@@ -36,20 +38,23 @@ pub(super) trait Searchable: World + Clone + Eq + Hash {}
 
 impl<W: World + Clone + Eq + Hash> Searchable for W {}
 
+/// How far a search got that found nothing wrong.
 pub(super) struct Explored {
     pub states: usize,
     pub is_cut_off: bool,
     pub out_of_bounds: usize,
-    /// By goal: for how many states it isn't known whether it is met, if even that is known.
+    /// By goal: the number of states for which the search can't tell whether the goal is met.
+    /// `None` if that number isn't known either.
     pub undecided: Vec<Option<usize>>,
     pub gaps: Vec<Gap>,
 }
 
-/// A problem in a graph, which may have more values than the real timers.
+/// A problem that a graph shows. It may not be real, since the graph may allow values that the real
+/// timers never have.
 struct Suspect {
     problem: String,
     node: u32,
-    /// Those of the node's values that have it.
+    /// Those of the node's values that have the problem.
     values: Zone,
     ending: Ending,
 }
@@ -57,11 +62,11 @@ struct Suspect {
 /// What a run does at a suspect's node.
 #[derive(Clone)]
 enum Ending {
-    /// It has missed a goal already, or does so if it never makes these moves.
+    /// The run has missed a goal already, or misses it if it never makes these moves.
     Rests(Vec<String>),
-    /// It panics or breaks a property, in this action or else where it is.
+    /// The run panics or breaks a property, in this action or else at the node itself.
     Fails(Option<Action>),
-    /// It goes round these edges for ever, and never makes these moves.
+    /// The run goes round these edges for ever, and never makes these moves.
     Loops(Vec<Edge>, Vec<String>),
 }
 
@@ -93,8 +98,10 @@ impl Explored {
 }
 
 impl<W: World + Clone + Eq + Hash> Check<'_, W> {
-    /// Searches on from the end of a run. If it can't cover every instant, it covers those of the timers.
-    /// A goal that is out of reach at those may not be at others, so goals are then left open.
+    /// Searches from the end of the run `earlier`.
+    ///
+    /// If the search can't cover every instant, it starts again and makes moves only at timers. The
+    /// goals are then left undecided, because a move at another instant might still reach them.
     pub(super) fn explore(&self, earlier: &[Step<W::Move>]) -> Result<Explored, Failure> {
         let obstacle =
             match Search::run(self, earlier, self.covers_every_instant, self.limit, &self.goals) {
@@ -153,7 +160,7 @@ impl<'a, W: Searchable> Search<'a, W> {
         Ok(explored)
     }
 
-    /// Says for how many states it can't tell.
+    /// Checks a goal of `eventually`. Returns the number of states for which it can't tell.
     fn verify_certain(&mut self, goal: &Goal<'_, W>) -> Result<Option<usize>, Abort> {
         let mut world = (self.automaton.check.start)();
         for end in 1..=self.earlier.len() {
@@ -219,8 +226,9 @@ impl<'a, W: Searchable> Search<'a, W> {
         Err(Abort::Obstacle(Obstacle::Unconfirmed(problem)))
     }
 
-    /// Fails with a real run if it finds one. Otherwise it gives the hints for an exact search, of which
-    /// there are none unless timers were widened on the way.
+    /// Looks for a real run that has the suspect's problem, and returns that run as the error. If
+    /// there is none, it returns hints for an exact search. There are hints only if timers were
+    /// widened on the way.
     fn confirm(
         &self,
         graph: &Graph<W>,
@@ -315,8 +323,11 @@ fn count_states<W: Searchable>(
         .count()
 }
 
-/// For each goal of `can_reach`, says for how many states it can't tell. A node that wasn't followed may
-/// lead anywhere, so what is found in a part of the graph is true of the whole.
+/// Checks the goals of `can_reach` and `can_finish`. Returns for each the number of states for
+/// which it can't tell.
+///
+/// A node that wasn't followed is taken to lead to the goal. So a problem in a part of the graph is
+/// a problem in the whole.
 fn judge_possible_goals<W: Searchable>(
     automaton: &Automaton<'_, W>,
     graph: &Graph<W>,

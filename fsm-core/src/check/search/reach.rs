@@ -1,8 +1,8 @@
 //! `can_reach`: from every state, at every instant, some run leads to the goal.
 //!
-//! A path of the graph may be open to only some of a node's values. So a node with no path is surely
-//! stuck, but one with a path needs more. Most have a way that all their values can take. For the rest,
-//! the values that have a way are traced back from the goal.
+//! A path of the graph may be open to only some of a node's values. So a node with no path to the
+//! goal is surely stuck, but a node with a path may be stuck too. Most nodes have a way that all
+//! their values can take. For the rest, the values that have a way are traced back from the goal.
 
 use super::Searchable;
 use super::automaton::{Action, Automaton};
@@ -23,7 +23,8 @@ pub struct Reach<'a, W: Searchable> {
     backwards: Vec<Arrow>,
 }
 
-/// The nodes that aren't known to lead to a goal, each with values that surely don't, if any are known.
+/// The nodes that aren't known to lead to a goal. Each comes with values that surely don't, if any
+/// are known.
 pub type Doubtful = Vec<(u32, Option<Zone>)>;
 
 impl<'a, W: Searchable> Reach<'a, W> {
@@ -88,8 +89,8 @@ impl<'a, W: Searchable> Reach<'a, W> {
         }
     }
 
-    /// By node: whether all its values have a way. They do if a move leads to such a node, or if waiting
-    /// does, whichever timers fire.
+    /// By node: whether all its values have a way to a goal. Such a node is called sure. A node is
+    /// sure if a move leads to a sure node, or if waiting does so whichever timers fire.
     fn with_sure_way(&self, goals: &[u32]) -> Vec<bool> {
         let graph = self.graph;
         let mut open_expiries = vec![0_u32; graph.nodes.len()];
@@ -113,8 +114,8 @@ impl<'a, W: Searchable> Reach<'a, W> {
         is_sure
     }
 
-    /// By node: whether a run that only waits may never come to a sure one. It can't go round a cycle for
-    /// ever while a timer keeps running.
+    /// By node: whether a run that only waits may never come to a sure node. Such a run can't go
+    /// round a cycle for ever while a timer keeps running.
     fn may_stay_unsure(&self, is_sure: &[bool]) -> Vec<bool> {
         let (automaton, graph) = (self.automaton, self.graph);
         let is_wait = |arrow: &Arrow| !matches!(automaton.action(arrow.label), Action::Move(_));
@@ -135,7 +136,8 @@ impl<'a, W: Searchable> Reach<'a, W> {
         self.leading_to(traps.collect(), stays)
     }
 
-    /// For nodes that aren't sure: the values that have a way. Also says whether those are all.
+    /// For each node that isn't sure, finds values that have a way to a goal. Also says whether it
+    /// has found all such values.
     fn trace_back(&self, is_sure: &[bool]) -> (BTreeMap<u32, Vec<Zone>>, bool) {
         let (automaton, graph) = (self.automaton, self.graph);
         let is_unsure = |arrow: &&Arrow| !is_sure[arrow.from as usize];

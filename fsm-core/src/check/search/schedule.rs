@@ -14,13 +14,13 @@ use std::{vec, vec::Vec};
 /// Wherever timers were widened on a path: the location, and values with which the path goes on.
 pub type Hints = Vec<(u32, Vec<Duration>)>;
 
-/// A real run.
+/// A run with real durations.
 #[derive(Clone)]
 pub struct Schedule<Move> {
     pub steps: Vec<Step<Move>>,
-    /// One for each location on the way.
+    /// One arrival for each location on the way.
     pub visits: Vec<Visit>,
-    /// If there are any, the run isn't real.
+    /// If there are any hints, timers were widened on the way, and the run isn't real.
     pub hints: Hints,
 }
 
@@ -29,8 +29,9 @@ pub struct Schedule<Move> {
 pub struct Visit {
     pub node: u32,
     pub values: Vec<Duration>,
-    /// The steps and the time before it.
+    /// How many steps came before this moment.
     pub steps: usize,
+    /// How much time passed before this moment.
     pub time: Duration,
 }
 
@@ -40,7 +41,7 @@ struct Leg {
     location: u32,
     entry: Zone,
     widened: TimerSet,
-    /// The label of the edge that leaves it.
+    /// The label of the edge that leaves the location.
     way_out: u32,
 }
 
@@ -63,8 +64,8 @@ impl<Move> Schedule<Move> {
 }
 
 impl<W: Searchable> Graph<W> {
-    /// A run to a node and on along these edges. With an `end`, it goes on until the timers have some
-    /// of those values and the action, if any, has happened.
+    /// Finds a run to `node`, and from there along the `further` edges. With an `end`, the run goes
+    /// on until the timers have some of those values and the action, if any, has happened.
     pub fn schedule(
         &self,
         automaton: &Automaton<'_, W>,
@@ -95,7 +96,7 @@ impl<W: Searchable> Graph<W> {
             let waited = waited.unwrap_or_default();
             let action = legs.get(at + 1).map(|_| automaton.action(leg.way_out));
             let action = action.or(end.and_then(|(_, action)| action));
-            // The real move does all that lies in its middle.
+            // The step for the move itself already covers all that happens in the middle of it.
             if !timing.is_in_move {
                 let waits = !waited.is_zero() && !matches!(action, Some(Action::Expire(..)));
                 run.steps.extend(waits.then_some(Step::Wait(waited)));
@@ -148,8 +149,9 @@ impl Leg {
     }
 }
 
-/// Finds each leg's values from those with which the last one is left. With a pause, a zone may have too
-/// many values, so that this or the run through them fails.
+/// Finds each leg's values, backwards from those with which the last leg is left. With a paused
+/// timer, a zone may have too many values. Then this function or the run through its result may
+/// fail.
 fn trace_back<W: Searchable>(
     automaton: &Automaton<'_, W>,
     legs: &[Leg],

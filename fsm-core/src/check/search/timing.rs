@@ -13,6 +13,7 @@ use std::vec::Vec;
 /// A failed `every` can fall behind without end. It is followed for this many of the longest duration.
 const MOST_DURATIONS_BEHIND: u32 = 4;
 
+/// What the search knows about time in one location.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Timing {
     /// How many machines are on the timeline.
@@ -33,8 +34,8 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Without marks there are no `timers` to count down. `longest` is the most time that a timer has had
-    /// left so far, which this brings up to date.
+    /// `timers` is the number of marked timers, which is zero without marks. `longest` is the most
+    /// time that a timer has had left so far, and this function updates it.
     pub fn of<W: Searchable>(
         location: &W,
         machines: usize,
@@ -83,7 +84,8 @@ pub fn number_of(timer: Timer) -> Option<usize> {
     Some(checking::number_in(timeline::time_left(timer)?)? % TimerSet::ROOM)
 }
 
-/// Whether an `advance` by zero changes anything. If it panics, the edge for it will say so.
+/// Whether an `advance` by zero changes anything. A panic counts as a change, so that the edge for
+/// this call reports it.
 fn settles_further<W: World + Clone + Eq>(location: &W, machine: usize) -> bool {
     let mut world = location.clone();
     let result = catching(|| {

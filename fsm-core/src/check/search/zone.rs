@@ -44,7 +44,7 @@ impl FromIterator<usize> for TimerSet {
 /// Where a timer has its value from, after a step.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// It had this number before the step.
+    /// The timer kept running, and had this number before the step.
     Kept(usize),
     Started(Duration),
 }
@@ -61,7 +61,8 @@ impl Source {
         }
     }
 
-    /// The earlier row that it follows, and how much more it has than that.
+    /// The row of the earlier zone that the timer's value follows, and how much is added to that
+    /// row.
     fn row_and_offset(self) -> (usize, i128) {
         match self {
             Source::Kept(timer) => (timer + 1, 0),
@@ -70,7 +71,8 @@ impl Source {
     }
 }
 
-/// Twice the nanoseconds, and one more if the bound itself is allowed. The tighter bound is the less.
+/// An upper bound on a difference. It holds twice the nanoseconds, plus one if the bound itself is
+/// allowed. So the tighter of two bounds compares as less.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Bound(i128);
 
@@ -111,14 +113,15 @@ impl Add for Bound {
     }
 }
 
-/// The row and the column of a value that is always zero. Each timer's follow.
+/// The row and the column of a value that is always zero. Timer `n` has row and column `n + 1`.
 const ZERO: usize = 0;
 
-/// It is never empty, and each bound is as tight as the others allow, so equal sets are equal zones.
+/// A set of values for some timers. A zone is never empty. Each bound is as tight as the others
+/// allow, so equal sets are equal zones.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Zone {
     rows: usize,
-    /// Each bounds its row's value less its column's.
+    /// A square matrix. Each cell bounds its row's value minus its column's value.
     bounds: Vec<Bound>,
 }
 
@@ -226,20 +229,20 @@ impl Zone {
         })
     }
 
-    /// The values after these timers have counted down for any time, while the others stand still. It
-    /// may go below zero. It is exact if [`counts_exactly`](Self::counts_exactly) says so, and else has
-    /// too many values.
+    /// The values after these timers have counted down for any time, while the others stand still.
+    /// A value may go below zero. The result is exact if [`counts_exactly`](Self::counts_exactly)
+    /// says so, and otherwise has too many values.
     pub fn counted_down(self, timers: TimerSet) -> Self {
         self.without_bounds(timers, |row_counts, column_counts| column_counts && !row_counts)
     }
 
-    /// The same backwards in time.
+    /// Like [`counted_down`](Self::counted_down), but backwards in time.
     pub fn counted_up(self, timers: TimerSet) -> Self {
         self.without_bounds(timers, |row_counts, column_counts| row_counts && !column_counts)
     }
 
-    /// With two timers that count and one that doesn't, the values may be tied by a sum, which no
-    /// bound on a difference can say.
+    /// Whether counting these timers down gives an exact zone. With two timers that count and one
+    /// that doesn't, the values may be tied by a sum, which no bound on a difference can express.
     pub fn counts_exactly(&self, timers: TimerSet) -> bool {
         timers.len() <= 1 || timers.len() == self.timers()
     }
@@ -260,8 +263,8 @@ impl Zone {
         rest.expect("the values that it began with are left")
     }
 
-    /// One value for each timer, in whole nanoseconds and as round as can be. It is `None` only if two
-    /// bounds are too close for that.
+    /// Picks one value for each timer, in whole nanoseconds and as round as possible. Returns
+    /// `None` only if two bounds are too close for that.
     pub fn pick(mut self, pick: Pick) -> Option<Vec<Duration>> {
         let mut values = Vec::new();
         for row in 1..self.rows {
@@ -285,7 +288,8 @@ fn rows_and_offsets(sources: &[Source]) -> Vec<(usize, i128)> {
     [(ZERO, 0)].into_iter().chain(sources.iter().map(|source| source.row_and_offset())).collect()
 }
 
-/// `lower` bounds the negated value. An end that isn't allowed itself gives way to the middle.
+/// Picks a value between two bounds. `lower` bounds the negated value. If `pick` asks for an end
+/// that isn't allowed itself, a value near the middle is taken.
 fn between(lower: Bound, upper: Bound, pick: Pick) -> Option<i128> {
     let allowed = -lower.most()..=upper.most();
     let end = match pick {

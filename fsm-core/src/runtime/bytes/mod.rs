@@ -8,11 +8,12 @@ pub use shifts::{ShiftTable, ShiftTableBuilder};
 
 use fsm_chart::impossible;
 
-/// The bytes that a call was given, and how far it has come.
+/// The bytes that a call of `feed` was given, and how far the call has come.
 pub struct Input<'b> {
     start: &'b [u8],
-    /// From the byte being offered on, and from the next one on.
+    /// The input from the current byte on. The current byte is the one whose step is running.
     offered: &'b [u8],
+    /// The input after the current byte.
     rest: &'b [u8],
 }
 
@@ -22,7 +23,7 @@ impl<'b> Input<'b> {
         Input { start: bytes, offered: bytes, rest: bytes }
     }
 
-    /// For `handle`, whose only byte is the one being offered.
+    /// The input for `handle`, which has only the current byte.
     #[inline]
     pub fn only(byte: &'b u8) -> Self {
         Input { rest: &[], ..Input::new(core::slice::from_ref(byte)) }
@@ -35,7 +36,8 @@ impl<'b> Input<'b> {
         Some(byte)
     }
 
-    /// Takes the bytes that follow while they are in the set. Gives them with the byte being offered.
+    /// Takes the bytes that follow while they are in the set. Returns them together with the
+    /// current byte.
     #[inline(always)]
     pub fn take_run(&mut self, set: &ByteSet) -> &'b [u8] {
         self.rest = set.skip(self.rest);
@@ -43,14 +45,14 @@ impl<'b> Input<'b> {
         run.unwrap_or_else(|| impossible())
     }
 
-    /// Makes the byte being offered the last.
+    /// Cuts the input off after the current byte.
     #[inline]
     pub fn end_here(&mut self) {
         self.start = self.start.get(..self.taken()).unwrap_or_default();
         (self.offered, self.rest) = (self.offered.get(..1).unwrap_or_default(), &[]);
     }
 
-    /// With the byte being offered.
+    /// How many bytes have been taken, including the current one.
     #[inline]
     pub fn taken(&self) -> usize {
         self.start.len() - self.rest.len()

@@ -4,7 +4,7 @@
 //! macro can't see. The scan is always inlined, so that the optimiser can unroll it for that set.
 //! Which instructions come of it depends on small things, so measure any change.
 
-/// Stops in more ranges than this are looked up, a byte at a time.
+/// If a set's stops make more ranges than this, the scan looks up each byte in a table.
 const MOST_RANGES: usize = 6;
 /// The bytes in one of the processor's vectors.
 const VECTOR: usize = 16;
@@ -66,9 +66,10 @@ impl ByteSetBuilder {
 }
 
 impl ByteSet {
-    /// The bytes from the first one on that is a stop.
+    /// Skips the members at the start of `bytes`, and returns the rest.
     ///
-    /// A word tells sooner where a run ends, and vectors get further. So a short run takes only a word.
+    /// Testing a word finds the end of a run sooner, and testing a vector covers more bytes. So the
+    /// scan tries a word first, which is enough for a short run.
     #[inline(always)]
     pub(super) fn skip<'b>(&self, mut bytes: &'b [u8]) -> &'b [u8] {
         if self.size == 256 {
@@ -111,7 +112,7 @@ impl ByteSet {
         any_stop == 0
     }
 
-    /// Zero for a member.
+    /// Returns zero for a member, and anything else for a stop.
     #[inline(always)]
     fn stop_mark(&self, byte: u8) -> u8 {
         if !self.has_few_ranges() {

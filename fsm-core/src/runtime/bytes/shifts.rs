@@ -9,12 +9,13 @@ use super::{ByteSet, ByteSetBuilder};
 /// The bits for one state in a row. They hold any distance within a `u64`.
 const WIDTH: usize = 6;
 const MASK: u64 = (1 << WIDTH) - 1;
-/// Where a byte leads that comes back. Every byte leads from here to here, so it is enough to look
-/// for it after each chunk.
+/// The state for a byte that the machine doesn't take. Every byte leads from here to here, so it is
+/// enough to test for this state after each chunk.
 const STOPPED: u64 = 0;
 const CHUNK: usize = 32;
 
-/// For `STATES` leaves, by their numbers. A row has room for nine, beside `STOPPED`.
+/// The table for a chart with `STATES` leaves, which go by their numbers. A row has room for nine
+/// leaves, beside `STOPPED`.
 pub struct ShiftTable<const STATES: usize> {
     rows: [u64; 256],
     /// The state that most bytes stay in, as a distance, and those bytes.

@@ -9,7 +9,7 @@ use core::time::Duration;
 /// does its own work in between.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallPart {
-    /// What comes before any timer fires: settling, above all.
+    /// Settles, and does whatever else comes before any timer fires.
     Open,
     /// Fires the first timer that is due.
     Fire,
@@ -17,7 +17,7 @@ pub enum CallPart {
     Frame(Duration),
     /// Runs every `exit`.
     Leave,
-    /// Resets it if it is poisoned.
+    /// Resets the child if it is poisoned.
     Recover,
 }
 
@@ -32,9 +32,9 @@ pub struct ChildCursor<K> {
 /// Which child the cursor goes to next.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pick {
-    /// Each that may have work in any call.
+    /// Each child that may have work in any call.
     Restless,
-    /// Each is removed when the next is asked for, so one that panics stays.
+    /// Each child. It is removed when the next one is asked for, so a child that panics stays.
     EachForGood,
     FirstDue,
     Named,
@@ -53,7 +53,7 @@ impl<K> ChildCursor<K> {
         Self { part, pick, key: None }
     }
 
-    /// Leaves one child, which stays for the caller to take.
+    /// Runs the exits of one child. The child stays in its holder, for the caller to take.
     #[inline]
     pub fn to_leave(key: K) -> Self {
         Self { part: CallPart::Leave, pick: Pick::Named, key: Some(key) }
@@ -109,7 +109,8 @@ impl Rounds {
         Self { max_steps, steps: 0, batches: 0, left_in_batch: 0, largest_burst: 1, waiting: 0 }
     }
 
-    /// One more round than steps, to find that nothing is left.
+    /// Counts a round, and says whether settling may go on. It allows one more round than steps,
+    /// which finds that nothing is left.
     #[inline]
     pub fn goes_on(&mut self) -> bool {
         let goes_on = self.steps <= self.max_steps.saturating_mul(self.largest_burst)
@@ -118,7 +119,7 @@ impl Rounds {
         goes_on
     }
 
-    /// Takes the first of this many finished children.
+    /// Notes that the parent takes the first of this many finished children.
     #[inline]
     pub fn take_finished(&mut self, finished: usize) {
         if self.left_in_batch == 0 {
@@ -127,7 +128,7 @@ impl Rounds {
         (self.left_in_batch, self.steps) = (self.left_in_batch - 1, 0);
     }
 
-    /// Has taken an event from this queue.
+    /// Notes that the parent has taken an event from this queue.
     #[inline]
     pub fn took_raised<E, M: FamilyMember, const CAPACITY: usize>(
         &mut self,

@@ -11,6 +11,7 @@ use crate::runtime::time::difference;
 use crate::runtime::{Activities, Activity, Hosting, Recorder, Slot, Time, Timer, Timers, Wait};
 use core::time::Duration;
 
+/// What a [`Query`] asks.
 #[derive(Clone, Copy)]
 enum Question<'l> {
     /// Which timer can fire next in this call. One whose step has failed can't.
@@ -36,10 +37,10 @@ enum Question<'l> {
     TimerText(usize),
     /// Asks for nothing, but shows the ticket of each task that is to run.
     Tickets(&'l dyn Fn(Ticket)),
-    /// The same for each machine, with its depth.
+    /// Shows each machine, with its depth.
     #[cfg(feature = "check")]
     Members(&'l dyn Fn(Shown<'_>), usize),
-    /// The same for each timer that is neither off nor paused.
+    /// Shows each timer that is neither off nor paused.
     #[cfg(feature = "check")]
     Timers(&'l dyn Fn(Timer)),
 }
@@ -47,7 +48,7 @@ enum Question<'l> {
 /// A question about a family, and the answer so far.
 pub struct Query<'l> {
     question: Question<'l>,
-    /// The wait, the place in written order, and the slot.
+    /// The earliest timer so far: its wait, its place in written order, and its slot.
     earliest: Option<(Wait, usize, usize)>,
     count: usize,
     text: Option<&'static str>,
@@ -74,7 +75,7 @@ impl<'l> Query<'l> {
         }
     }
 
-    /// Whether it concerns children that are paused.
+    /// Whether the question concerns children that are paused.
     #[inline]
     pub fn reaches_paused(&self) -> bool {
         match self.question {
@@ -128,7 +129,8 @@ impl<'l> Query<'l> {
         }
     }
 
-    /// Asks these of a holder's entries.
+    /// Puts the question to these entries of a holder. The holder comes after `earlier` of the
+    /// machine's own slots.
     #[inline]
     pub(crate) fn children<'h, H: Holder + 'h>(
         &mut self,
@@ -246,7 +248,7 @@ impl Command<'_> {
         }
     }
 
-    /// The same as `timers` where they may be paused. The list has an item for each slot.
+    /// Like `timers`, for timers that may be paused. `paused` has an item for each slot.
     #[inline]
     pub fn pausable_timers<const SLOTS: usize>(
         self,
@@ -260,7 +262,7 @@ impl Command<'_> {
         }
     }
 
-    /// Whether it concerns timers and children that are paused.
+    /// Whether the command concerns timers and children that are paused.
     #[inline]
     pub fn reaches_paused(self) -> bool {
         !matches!(self, Command::Pass(_) | Command::Shift { .. } | Command::Credit { .. })
@@ -283,7 +285,7 @@ pub(crate) fn has_finished(machine: &impl FamilyMember) -> bool {
     !machine.has_lost_state() && machine.is_finished()
 }
 
-/// Whether a call may have work for it though no event comes and no timer is due.
+/// Whether a call may have work for the machine, even though no event comes and no timer is due.
 #[cfg(feature = "alloc")]
 pub(crate) fn is_restless<M: FamilyMember>(machine: &M) -> bool {
     M::NEVER_RESTS
@@ -293,7 +295,8 @@ pub(crate) fn is_restless<M: FamilyMember>(machine: &M) -> bool {
         || Query::at(machine, Question::Restless).count > 0
 }
 
-/// No time passes for a machine that has finished, and no task runs.
+/// Applies a command to a machine and its children. A machine that has finished gets no time, and
+/// shows no tasks.
 #[inline]
 pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command<'_>) {
     if let Command::ForgetRunner = command {
@@ -355,7 +358,7 @@ pub(crate) fn first_timer_text(machine: &impl FamilyMember) -> &'static str {
 #[derive(Clone, Copy)]
 pub(crate) struct Shown<'s> {
     pub chart: &'static crate::Chart,
-    /// How many parents it has.
+    /// How many machines are above this one.
     pub depth: usize,
     pub is_finished: bool,
     /// Takes the state's place in `StateId::ALL`.
@@ -401,7 +404,8 @@ pub fn size(machine: &impl FamilyMember) -> usize {
     1 + Query::at(machine, Question::Machines).count
 }
 
-/// Spends `dt` up to the earliest timer that is due within it, or all of it if none is.
+/// Lets time pass until the family's earliest timer that is due within `dt`, and returns its slot.
+/// The time that passed is taken from `dt`. If no timer is due, all of `dt` passes.
 #[inline]
 pub fn next_due(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
     let rest = dt.duration();
@@ -416,7 +420,7 @@ pub fn next_due(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize>
     Some(slot)
 }
 
-/// The same in a family whose timers may be late.
+/// Like `next_due`, for a family whose timers may be late.
 #[inline]
 pub fn next_due_or_late(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
     let first = Query::at(machine, Question::Due).earliest;

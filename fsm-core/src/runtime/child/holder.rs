@@ -29,15 +29,17 @@ pub trait Holder: Sized {
     type Key: ChildKey;
     type Machine: FamilyMember;
 
-    /// How many children it can hold.
+    /// How many children the holder has room for.
     const ROOM: usize;
-    /// These two are those of `FamilyMember`, for all its children together.
+    /// This constant and the next are those of `FamilyMember`, for all the children together.
     const MOST_OUTPUTS: usize = Self::ROOM.saturating_mul(Self::Machine::MOST_OUTPUTS);
     const MAY_STALL: bool = Self::Machine::MAY_STALL;
 
     /// Each child, with the time that has passed but that it hasn't been told of.
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Machine, Duration)>;
 
+    /// Borrows the child with this key for a call. The child is first told of the time that has
+    /// passed.
     fn visit<'h>(
         &'h mut self,
         key: &'h Self::Key,
@@ -45,7 +47,8 @@ pub trait Holder: Sized {
 
     fn has_room(&self, key: &Self::Key) -> bool;
 
-    /// There is room. A child that failed to start is `None`.
+    /// Adds a child. The caller has checked that there is room. `machine` is `None` if the child
+    /// failed to start.
     fn insert(&mut self, key: Self::Key, machine: Option<Self::Machine>);
 
     fn remove(&mut self, key: &Self::Key) -> Option<Self::Machine>;
@@ -53,7 +56,7 @@ pub trait Holder: Sized {
     /// Each child, for work that leaves its timers and its active states as they are.
     fn machines(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Machine)>;
 
-    /// The same for one child, whose timers may be behind.
+    /// Like `machines`, for one child. That child's timers may be behind.
     #[cfg(feature = "run")]
     fn machine(&mut self, key: &Self::Key) -> Option<&mut Self::Machine>;
 
@@ -62,7 +65,8 @@ pub trait Holder: Sized {
         self.entries().map(|(key, ..)| key).find(|&key| Some(key) > last).cloned()
     }
 
-    /// The same, but it may pass over children for which a call with no event or timer has no work.
+    /// Like `key_after`, but it may skip children that have no work in a call with no event or
+    /// timer.
     #[inline]
     fn restless_after(&self, last: Option<&Self::Key>) -> Option<Self::Key> {
         self.key_after(last)
@@ -91,7 +95,7 @@ pub trait Holder: Sized {
         cursor.next(self)
     }
 
-    /// Gives the key, the child and the report for the first part of a call of the child's.
+    /// Gives the key, the child and the report for the first part of a call of the child.
     #[inline]
     fn begin<'v, P>(
         visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
@@ -101,7 +105,7 @@ pub trait Holder: Sized {
         Self::resume(visit, errors)
     }
 
-    /// The same for a later part of that call.
+    /// Like `begin`, for a later part of that call.
     #[inline]
     fn resume<'v, P>(
         visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
@@ -110,7 +114,8 @@ pub trait Holder: Sized {
         (visit.key, visit.machine, Report::resumed(errors, visit.always_failed.as_deref_mut()))
     }
 
-    /// Children answer in written order. These come after `earlier` of the machine's own slots.
+    /// Puts a query to the children. Their timers come after `earlier` of the machine's own slots
+    /// in written order.
     #[inline]
     fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
         query.children(self, self.entries(), slot, earlier);
@@ -124,7 +129,8 @@ pub trait Holder: Sized {
         }
     }
 
-    /// The same for children that the chart's code looks at, which have to know the time at once.
+    /// Like `apply`, for children that the chart's code looks at. Those have to know the time at
+    /// once.
     #[inline]
     fn apply_in_view(&mut self, command: Command<'_>) {
         self.apply(command);
@@ -185,7 +191,8 @@ impl FailureFlag for bool {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunningChild<M, F = bool> {
     pub(crate) machine: M,
-    /// One `advance` of the parent calls the child several times, but counts as one call.
+    /// Whether an `always` has failed in the parent's current call. One `advance` of the parent
+    /// calls the child several times, but counts as one call.
     always_failed: Unobserved<F>,
 }
 

@@ -43,18 +43,19 @@ pub trait FamilyMember: Machine {
     /// Asked for through this trait, so that a type that is no machine gets this trait's error.
     const OWN_CHART: &'static crate::Chart = Self::CHART;
 
-    /// The most outputs that it gives in one part of a call.
+    /// The most outputs that the machine gives in one part of a call.
     const MOST_OUTPUTS: usize = 0;
-    /// Whether more signals may wait than its queue has room for.
+    /// Whether more signals may wait than the machine's queue has room for.
     const MAY_OVERFLOW: bool = false;
-    /// Whether it has a timer whose duration may be zero, or one of its children has.
+    /// Whether the machine or one of its children has a timer whose duration may be zero.
     const MAY_STALL: bool = false;
-    /// Whether a call may have work for it even while it is idle and its timers show no need.
+    /// Whether a call may have work for the machine even while it is idle and its timers show no
+    /// need.
     const NEVER_RESTS: bool = false;
 
     fn into_parts(self) -> Self::Parts;
 
-    /// Whether it is poisoned itself, rather than through a child.
+    /// Whether the machine itself is poisoned, rather than one of its children.
     #[inline]
     fn has_lost_state(&self) -> bool {
         false
@@ -78,15 +79,15 @@ pub trait FamilyMember: Machine {
     #[cfg(feature = "check")]
     fn show_fields(&self, _show: super::checking::ShowField<'_>) {}
 
-    /// What it knows of its tasks and listeners, in written order.
+    /// The status of the machine's tasks and listeners, in written order.
     #[inline]
     fn activities(&mut self) -> &mut [Activity] {
         &mut []
     }
 }
 
-/// Whether a parent's queue may overflow. At most `signals` wait in it if each of its holders gives one
-/// output in a call, and each gives at most so many `outputs`.
+/// Whether a parent's queue may overflow its `room`. At most `signals` wait in the queue if each
+/// holder gives one output in a call. `outputs` has the most outputs that each holder really gives.
 pub const fn may_overflow(signals: usize, outputs: &[usize], room: usize) -> bool {
     match outputs {
         [] => signals > room,
@@ -122,7 +123,8 @@ pub trait Child<A, E, L>: FamilyMember {
     #[inline]
     fn work(&mut self, _: CallPart, _: L) {}
 
-    /// Offers a runner's result to the machine whose source gave it. One that is `Full` comes back.
+    /// Passes a runner's result down to the machine whose task or listener gave it. Returns the
+    /// result if the outcome is `Full`.
     #[inline]
     fn deliver(&mut self, _: DeliveryOf<Self>, _: L) -> Option<DeliveryOf<Self>> {
         None

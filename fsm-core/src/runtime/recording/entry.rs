@@ -4,7 +4,7 @@ use crate::Step;
 use core::fmt::{self, Debug, Display, Formatter};
 use tracing::field::{DebugValue, Value, debug};
 
-/// It prints as the step's line.
+/// The fields of the `tracing` event for one step. It prints as the step's line.
 #[derive(Default)]
 pub struct Entry {
     step: Option<Step>,
@@ -13,7 +13,7 @@ pub struct Entry {
     pub target: Option<&'static str>,
     pub trigger: Option<&'static str>,
     pub guard: Option<&'static str>,
-    /// Of the event, output, child, timer, task or block.
+    /// The name of the event, output, child, timer, task or block.
     pub name: Option<&'static str>,
 }
 
@@ -48,12 +48,13 @@ impl Entry {
         }
     }
 
-    /// The machine is given an event. This tells a caller's event from one that the machine raised.
+    /// The entry for an event that the machine is given. It tells a caller's event from one that
+    /// the machine raised.
     pub fn received(event: &'static str) -> Self {
         Entry { kind: "receive", name: Some(event), ..Entry::default() }
     }
 
-    /// Whether it may come in every frame, though nothing changes.
+    /// Whether the step may come in every frame, even though nothing changes.
     #[inline]
     pub fn is_polled(&self) -> bool {
         matches!(

@@ -13,17 +13,19 @@ pub type EngineId = crate::engine::MachineId;
 #[cfg(not(feature = "engine"))]
 pub type EngineId = core::convert::Infallible;
 
-/// Two machines that differ only in this are equal. It has a bit for each state, in `WORDS` words.
+/// What a machine with `#[fsm(tracing)]` keeps for its records. Two machines that differ only in
+/// their recorders are equal.
 #[derive(Copy)]
 pub struct Recorder<const WORDS: usize> {
     /// No other machine in the process has this number.
     pub instance: usize,
-    /// The number of the machine that it was cloned from.
+    /// The number of the machine that this one was cloned from.
     pub clone_of: Option<usize>,
     pub engine_id: Option<EngineId>,
     /// All the time that the machine has been given.
     pub time: Duration,
-    /// A step can't look at the machine, whose state may be borrowed or half built.
+    /// A bit for each active state. A step can't ask the machine, whose state may be borrowed or
+    /// half built.
     active: [u64; WORDS],
 }
 
@@ -39,8 +41,8 @@ impl<const WORDS: usize> Recorder<WORDS> {
         }
     }
 
-    /// The same recorder as a call begins. The machine may have been restored since the last call,
-    /// or a panic may have cut that one short.
+    /// A copy for a call that begins, with the active states read afresh. The machine may have been
+    /// restored since the last call, or a panic may have cut that call short.
     #[inline]
     pub fn looking_at<M: FamilyMember>(mut self, machine: &M) -> Self {
         self.active = [0; WORDS];

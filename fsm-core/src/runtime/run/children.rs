@@ -1,4 +1,5 @@
-//! The futures of children. Those of a single child lie in place, and those by key on the heap.
+//! The futures of children. A single child's futures lie in place. Those of children by key lie on
+//! the heap.
 
 use super::lending_problem::{ActivityFilter, has_activity};
 use super::watch::CallStatus;
@@ -8,7 +9,8 @@ use crate::runtime::child::{ChildKey, Holder, family};
 use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
-/// The running children, or none if their chart has no listener, or no task or listener at all.
+/// The running children, if their family has any task or listener. With `LISTENS`, only a listener
+/// counts.
 #[inline]
 pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
     holder: &mut H,
@@ -23,7 +25,7 @@ pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
     children.filter(|(_, child)| family::is_running(*child))
 }
 
-/// The child with this key, if it may have tasks.
+/// The child with this key, if it is running.
 #[inline]
 pub(super) fn running<'h, H: Holder>(
     holder: Option<&'h mut H>,
@@ -51,7 +53,8 @@ pub trait FollowHolder<H: Holder>: TreeByKey<Key = H::Key> {
 }
 
 pin_project! {
-    /// Without `alloc` it also stands in for children by key, which then have no futures.
+    /// The futures of a single child. Without `alloc` this also stands in for children by key,
+    /// which then have no futures.
     pub struct One<K, T> {
         key: Option<K>,
         #[pin]
@@ -132,13 +135,13 @@ pub type StartChild<'s, 'd, H, D> =
     &'s mut dyn FnMut(&<H as Holder>::Key, &mut <H as Holder>::Machine, Access<'_, 'd, D>);
 
 pin_project! {
-    /// One `child` of the chart.
+    /// The tasks for one `child` of the chart.
     pub struct Child<'d, T, H, D: ?Sized, Find, Visit> {
         #[pin]
         trees: T,
         // Gives the holder, if its state is active.
         find: Find,
-        // Lends each child that may have a task to start its context.
+        // Goes through the children that may have a task to start, and lends each its context.
         visit: Visit,
         lent: PhantomData<fn(&mut H, &'d D)>,
     }

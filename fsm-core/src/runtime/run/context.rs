@@ -48,7 +48,8 @@ impl<'s, 'c, C: ?Sized> Access<'s, 'c, C> {
     }
 }
 
-/// What a task's expression sees. rustc shows this name to one whose future borrows from it.
+/// What a task's expression sees. The name is a message: rustc shows it to a user whose future
+/// borrows from this value.
 pub struct FieldsAndMutContextAreNotForATaskToKeep<'s, 'c, M, C: ?Sized>(
     pub &'s mut M,
     pub Access<'s, 'c, C>,

@@ -17,7 +17,7 @@ fn poll_all<'t, K: ChildKey + 't, T: PollTree + 't>(
         .last()
 }
 
-/// Their listeners, for one wait.
+/// The listeners of children by key, for one wait.
 pub struct Many<K, T>(Vec<(K, Pin<Box<T>>)>);
 
 impl<K, T> Unpin for Many<K, T> {}
@@ -38,10 +38,11 @@ impl<K: ChildKey, T: PollTree> PollTree for Many<K, T> {
     }
 }
 
-/// Their slots. Every step looks at each child's.
+/// The task slots of children by key. Every step looks at the slots of each child.
 pub struct Keyed<K, T> {
     trees: BTreeMap<K, Pin<Box<T>>>,
-    /// A closure's type would name `T` a second time.
+    /// Makes a child's tree. This is a function pointer because a closure's type would name `T` a
+    /// second time.
     new: fn() -> T,
 }
 

@@ -1,5 +1,5 @@
-//! Why a runner couldn't run a child's futures. Only the children's charts can tell, so rustc
-//! evaluates this.
+//! Why a runner couldn't run a child's futures. Only the children's charts can tell, and the macro
+//! doesn't see them. So these are `const fn`s, which rustc evaluates.
 
 use crate::Chart;
 use fsm_chart::Lending;
@@ -9,12 +9,12 @@ use fsm_chart::Lending;
 pub(super) enum ActivityFilter {
     Any,
     Listener,
-    /// These two keep borrowed what the machine is lent as its context.
+    /// This variant and the next look for futures that keep the machine's context borrowed.
     BorrowingTask,
     BorrowingListener,
 }
 
-/// Whether there is one in the machine, or in its children at any depth.
+/// Whether the machine has such a task or listener, or one of its children has, at any depth.
 pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter) -> bool {
     let mut activities = chart.data.activities;
     while let [activity, rest @ ..] = activities {
@@ -51,7 +51,8 @@ pub(crate) const fn has_any_activity(chart: &Chart) -> bool {
     has_activity(chart, ActivityFilter::Any)
 }
 
-/// What is wrong with a child that is lent its context so, or with one further in.
+/// The error for a child that gets its context by this `lending`, or for one of its own children.
+/// `None` if a runner can run them all.
 pub const fn lending_problem(
     chart: &Chart,
     lending: Lending,

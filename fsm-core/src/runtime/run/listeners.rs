@@ -7,7 +7,7 @@ use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
 
 pin_project! {
-    /// An `async` block would hold the future twice.
+    /// Turns a future's output into an event. An `async` block would hold the future twice.
     struct Wrapped<F, Wrap> {
         #[pin]
         future: F,

@@ -1,8 +1,8 @@
 //! What a runner and generated code know of each other.
 //!
-//! A machine's futures have no names. So it hands its runner a [`TaskTree`] for its tasks and its
-//! children's, and for each wait a tree of listeners. Both give one type of result, a `Delivery`,
-//! which goes back down the family to the machine that it is for.
+//! The types of a machine's futures have no names. So a machine hands its runner a [`TaskTree`] for
+//! its tasks and its children's, and for each wait a tree of listeners. Both trees give one type of
+//! result, a `Delivery`, which goes back down the family to the machine that it is for.
 //!
 //! rustc forgets lifetimes when it proves a future `Send`. So no trait whose future a runner holds
 //! has a tree, or the type of a context or an error, among its parameters.
@@ -64,7 +64,8 @@ pub trait MakeFutures<M: FamilyMember, C: ?Sized> {
         _: PhantomData<(&'c M, &'c C)>,
     ) -> impl StartTasks<'c, M, C, Delivery = DeliveryOf<M>>;
 
-    /// There is no context if a listener further out has it.
+    /// Makes the listeners for one wait. `context` is `None` if a listener further out has borrowed
+    /// it.
     fn listeners<'a>(
         machine: &'a mut M,
         context: Option<&'a C>,
@@ -87,7 +88,7 @@ impl<M: FamilyMember, C: ?Sized> MakeFutures<M, C> for NoFutures {
 
 /// A machine that has `runner`.
 pub trait Root: FamilyMember {
-    /// Wraps its error, whose type may be private.
+    /// Wraps the machine's error, whose type may be private.
     type Failure;
     /// Whether [`CallPart::Open`] does anything.
     const OPENS: bool;
@@ -142,7 +143,7 @@ pub trait RunCall<S>: CallTypes {
     ) -> (Option<Self::Delivery>, Option<Self::Failure>);
 }
 
-/// The same for an `async machine`.
+/// [`RunCall`] for an `async machine`.
 pub trait RunCallAsync<S>: CallTypes {
     fn take(
         call: Self::Call,
@@ -152,12 +153,12 @@ pub trait RunCallAsync<S>: CallTypes {
     ) -> impl Future<Output = (Option<Self::Delivery>, Option<Self::Failure>)>;
 }
 
-/// Offers the machine an event of the runner's caller. Gives the outcome, and the first error.
+/// Gives the machine an event from the runner's caller. Returns the outcome, and the first error.
 pub trait HandleEvent<E, S>: CallTypes {
     fn handle(call: Self::Call, event: E, out: &mut S) -> (Outcome<E>, Option<Self::Failure>);
 }
 
-/// The same for an `async machine`.
+/// [`HandleEvent`] for an `async machine`.
 pub trait HandleEventAsync<E, S>: CallTypes {
     fn handle(
         call: Self::Call,

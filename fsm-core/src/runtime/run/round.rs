@@ -5,6 +5,7 @@
 
 use core::task::{Context, Poll};
 
+/// What one pass over the sources does with each of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
     /// Polls the sources that still have their turn.

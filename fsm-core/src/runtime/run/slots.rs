@@ -18,8 +18,11 @@ pub struct ActivityResult<E> {
 }
 
 impl<const COUNT: usize> Activities<COUNT> {
-    /// Comes before the event is offered, as its step may end the visit. Gives the ticket of a task
-    /// that has finished by this, or `None` if the result is for a child that has been replaced.
+    /// Notes that a result has arrived. This comes before the result's step, which may leave the
+    /// task's state.
+    ///
+    /// Returns `None` if the result is for a child that has been replaced. Otherwise it returns the
+    /// ticket of the task that has now finished, if the result is a task's.
     #[inline]
     pub fn receive(&mut self, activity: usize, was_full: bool) -> Option<Option<Ticket>> {
         let status = &mut self.0[activity];
@@ -31,7 +34,7 @@ impl<const COUNT: usize> Activities<COUNT> {
         Some(ticket)
     }
 
-    /// Undoes that for an event that came back `Full`.
+    /// Undoes `receive` for an event that came back as `Full`.
     pub fn block<E>(
         &mut self,
         activity: usize,
@@ -48,7 +51,8 @@ impl<const COUNT: usize> Activities<COUNT> {
 }
 
 pin_project! {
-    /// A listener's has only ever a result that waits for room.
+    /// Holds one task's future, and its result while that waits. A listener's slot never has a
+    /// future, only a result that waits for room.
     pub struct Slot<E, F, Make> {
         #[pin]
         future: Option<F>,
@@ -79,7 +83,7 @@ impl<E, F, Make> Slot<E, F, Make> {
     }
 }
 
-/// What makes a task's future, and its state, which is `None` for the machine.
+/// A task's state, which is `None` for the machine, and the closure that makes its future.
 pub struct Maker<Id, Make>(Option<Id>, Make);
 
 #[inline]

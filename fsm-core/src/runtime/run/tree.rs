@@ -15,10 +15,11 @@ pub trait PollTree {
 /// The two kinds of results that wait in their slots.
 #[derive(Clone, Copy)]
 pub enum Waiting {
-    /// Those that came while the chart's own code or the caller awaited.
+    /// Results that came while the chart's own code or the caller awaited. The machine hasn't seen
+    /// them yet.
     Unoffered,
-    /// Those that the machine gave back, because their state is paused or a child had no room. Any
-    /// that has been tried in the step with this number is left out.
+    /// Results that the machine gave back, because their state is paused or a child had no room. A
+    /// result that has been tried in the step with this number is left out.
     Blocked(u32),
 }
 

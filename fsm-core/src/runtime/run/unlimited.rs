@@ -1,7 +1,7 @@
 //! The tasks of children with no limit.
 //!
-//! It gives the results that `Keyed` would, in the same order. But each pass goes only to the children
-//! on its list, and a child gets onto a list only by being called, woken or polled.
+//! `Unlimited` gives the same results as `Keyed`, in the same order. But each pass goes only to the
+//! children on its list. A child gets onto a list only by being called, woken or polled.
 
 use super::children::{FollowHolder, TreeByKey, running};
 use super::wakers::{Numbered, Wakers};
@@ -22,7 +22,8 @@ pub struct Unlimited<K, T> {
     step: u32,
 }
 
-/// The children in which there may be something for each kind of pass.
+/// For each kind of pass, the children that may have something for it. Each field says what such a
+/// child has.
 struct Lists<K> {
     /// A future that has been woken since it was polled. The pass skips one that lacks its turn.
     unpolled: BTreeSet<K>,
@@ -34,7 +35,7 @@ struct Lists<K> {
     unoffered: BTreeSet<K>,
     /// A result that the machine has given back in this step.
     blocked: BTreeSet<K>,
-    /// A result that it has given back, and that is still to be tried in this step.
+    /// A result that the machine has given back, and that is still to be tried in this step.
     untried: BTreeSet<K>,
 }
 
@@ -160,7 +161,8 @@ impl<K: ChildKey, T: TaskTree> TaskTree for Unlimited<K, T> {
         mut self: Pin<&mut Self>,
         (key, delivery): Self::Delivery,
     ) -> Option<Self::Delivery> {
-        // This one waits for the next step, but the child's other results may still be tried in this.
+        // This result waits for the next step. The child's other results may still be tried in this
+        // step.
         self.lists.blocked.insert(key.clone());
         self.lists.untried.insert(key.clone());
         self.tree(&key).put_back(delivery).map(|delivery| (key, delivery))

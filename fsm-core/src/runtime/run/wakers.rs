@@ -5,7 +5,7 @@ use alloc::{sync::Arc, task::Wake};
 use core::task::Waker;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What the wakers share with the runner. A key needn't be `Send`, so they go by number.
+/// What the wakers share with the runner. A key needn't be `Send`, so children go by number here.
 #[derive(Default)]
 struct Woken {
     numbers: BTreeSet<u64>,
@@ -68,7 +68,7 @@ impl<K> Wakers<K> {
         self.keys.remove(&waker.number);
     }
 
-    /// The children that have been woken since the last time. The next one wakes `runner`.
+    /// The children that have been woken since the last call. The next wake-up also wakes `runner`.
     pub fn take_woken(&self, runner: &Waker) -> impl Iterator<Item = &K> + use<'_, K> {
         let mut woken = lock(&self.woken);
         woken.runner.get_or_insert_with(|| runner.clone()).clone_from(runner);

@@ -20,7 +20,7 @@ const WORDS_IN_PLACE: usize = 4;
 pub struct CallStatus {
     /// How far the clock is ahead of the machine's time: the seconds in two halves, and nanoseconds.
     lag: [AtomicU32; 3],
-    /// A bit for each ticket: whether that task's visit is over.
+    /// A bit for each ticket: whether the call has cancelled that task.
     over: [AtomicU32; WORDS_IN_PLACE],
     /// How many of those bits are set.
     marked: AtomicU32,
@@ -124,7 +124,7 @@ impl CallStatus {
         self.marked.load(Relaxed) > 0
     }
 
-    /// For those that a panic has left behind.
+    /// Clears the marks that a panic has left behind.
     #[cold]
     pub(crate) fn clear_marks(&self) {
         let words = (0..).map_while(|index| self.word(index * WORD));
@@ -141,7 +141,7 @@ impl CallStatus {
 #[derive(Clone, Copy)]
 pub struct Watch<'b> {
     status: Option<&'b CallStatus>,
-    /// Whether it is for the timers or the children of a state that is paused.
+    /// Whether this watch is for the timers or the children of a state that is paused.
     is_paused: bool,
 }
 
@@ -194,7 +194,7 @@ impl<'b> Watch<'b> {
         })
     }
 
-    /// Does that for each of a machine's own timers.
+    /// Applies `pause_or_resume` to each of a machine's own timers.
     #[inline]
     pub fn pause_or_resume_timers<const SLOTS: usize>(
         self,
@@ -228,7 +228,7 @@ impl<'b> Watch<'b> {
         }
     }
 
-    /// Comes after such a call.
+    /// Comes after a call of a child that isn't async, and undoes `before`.
     #[inline]
     pub fn after<M: FamilyMember>(self, child: &mut M) {
         if let (Some(status), false) = (self.status, M::Kind::AWAITS) {

@@ -4,12 +4,14 @@ use super::Problem;
 use crate::runtime::chart::Data;
 use fsm_chart::{Entry, MACHINE, NodeId, Rules, Tree};
 
-/// Which states are active, by their places in `ALL`.
+/// A chart, and a flag for each of its states that says whether it is active. The flags are in the
+/// order of `StateId::ALL`.
 pub struct Active<'a>(pub &'static Data, pub &'a mut [bool]);
 
 impl Active<'_> {
-    /// Adds the states around those named and, with `fill`, what the chart has gained inside them
-    /// since: an `initial` child, or another region. Only what lies in `within` is judged.
+    /// Adds the states around those that the snapshot names, and the regions of parallel states.
+    /// With `fill`, it also enters the `initial` of an active state that has no active inner state.
+    /// Only the states in `within` are checked.
     pub fn complete(&mut self, within: NodeId, fill: bool) -> Result<(), Problem> {
         let chart = self.0;
         for state in chart.below(MACHINE) {

@@ -24,7 +24,8 @@ pub fn is_awaited(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) 
     awaiting(chart, state, is_active).next().is_some()
 }
 
-/// Version 1 doesn't say what was heard. But this state would have been left if its `done` had been.
+/// Whether the state would have been left if its `on done` had been taken. Version 1 doesn't record
+/// which were taken, so this stands in for that.
 pub fn would_have_left(chart: &'static Data, state: NodeId, is_active: IsActive<'_>) -> bool {
     let leaves = |transition: &Transition<'_>| {
         transition.branches.all().iter().all(|branch| !branch.targets.all().is_empty())

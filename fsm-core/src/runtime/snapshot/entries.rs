@@ -12,7 +12,7 @@ use core::{marker::PhantomData, slice::IterMut, time::Duration};
 use fsm_chart::{Kind, MACHINE, NodeId, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
-/// Reads timers, or else tasks.
+/// Reads a snapshot's list of timers, or its list of tasks.
 pub struct Running<'m, const IS_TIMER: bool> {
     room: IterMut<'m, Option<Stored>>,
     version: Option<u32>,
@@ -116,7 +116,8 @@ impl<'de, const IS_TIMER: bool> Item<'de> for Running<'_, IS_TIMER> {
     }
 }
 
-/// Reads each history's entry. A state that is gone matters only if the history isn't.
+/// Reads each history's entry. A state that the chart no longer has is an error only if the chart
+/// still has the history.
 struct Memory<'m> {
     history: Option<NodeId>,
     states: &'m mut [bool],
@@ -202,11 +203,11 @@ impl Memory<'_> {
 
 /// A deferred event.
 pub struct Waiting<M, P> {
-    /// Its place in `DEFERRABLE`.
+    /// The event's index in `DEFERRABLE`.
     pub event: usize,
     pub is_due: bool,
     pub payload: P,
-    /// Its place in `SOURCES`, unless the chart no longer has it.
+    /// The index in `SOURCES` of the task or listener that gave the event, if the chart still has it.
     source: Option<usize>,
     is_extra: bool,
     version: Option<u32>,

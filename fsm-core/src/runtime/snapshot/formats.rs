@@ -2,6 +2,7 @@
 //!
 //! serde has no way to ask a format that, so they are known by the crates of their errors.
 
+/// The ways in which one serde format loses data.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Format {
     /// `Some(None)` and `Some(())` come back as `None`.

@@ -1,4 +1,4 @@
-//! Which of the chart's timers a stored one is, and likewise for tasks. It never guesses.
+//! Decides which of the chart's timers a stored timer is, and likewise for tasks. It never guesses.
 
 use super::problem::{Place, Shown};
 use super::{Layout, stored_name};
@@ -12,13 +12,13 @@ pub struct Identity {
     pub(super) state: NodeId,
     pub(super) name: &'static str,
     pub(super) to: &'static str,
-    /// Today's, and then those under the former names of what its code names.
+    /// The present spelling, and then the spellings under the former names of what the code names.
     spellings: &'static [Spelling],
     pub(super) was: &'static [&'static str],
-    /// Its slot, or its number among the activities.
+    /// A timer's slot, or a task's number among the activities.
     pub(super) place: usize,
     pub(super) repeats: bool,
-    /// Whether it is an `every` that `cancel!` or a duration of `None` may stop.
+    /// Whether this is an `every` that `cancel!` or a duration of `None` may stop.
     may_be_off: bool,
 }
 
@@ -26,10 +26,11 @@ pub struct Identity {
 pub struct Spelling {
     /// A timer's duration, or a task's event.
     pub trigger: &'static str,
-    /// A hash of its guard and its blocks, and the same if it were an `after`.
+    /// A hash of the guard and the blocks.
     pub action: u32,
+    /// What `action` would be if the timer were an `after`.
     pub action_as_after: u32,
-    /// A hash of the values that it gives its targets.
+    /// A hash of the values that the transition gives its targets.
     pub values: u32,
 }
 
@@ -82,17 +83,18 @@ impl Text {
     }
 }
 
+/// A timer or a task as a snapshot has it.
 #[derive(Clone, Copy)]
 pub struct Stored {
     pub state: NodeId,
     pub name: Text,
     pub trigger: Text,
     pub to: Text,
-    /// Version 1 has none.
+    /// See `Spelling::action`. Version 1 has none.
     pub action: Option<u32>,
-    /// `None` for a timer that is spent, and for a task that has finished.
+    /// `None` for a timer that is off, and for a task that has finished.
     pub left: Option<Duration>,
-    /// Only a timer of version 3 has these.
+    /// Only a timer of version 3 has this field and the next three.
     pub values: Option<u32>,
     pub repeats: Option<bool>,
     pub late: Duration,
@@ -128,8 +130,10 @@ impl Stored {
         }
     }
 
-    /// Whether this spent timer, which is now an `every`, was an `after`. The older versions don't say,
-    /// but only an `every` with a name can be off, and the action's hash covers the word.
+    /// Whether this stopped timer, which is now an `every`, was an `after` when it was saved.
+    ///
+    /// Versions 1 and 2 don't say. But only an `every` with a name can be off, and the action's
+    /// hash covers the keyword.
     pub fn was_an_after(&self, key: &Identity) -> bool {
         let by_action = || match key.may_be_off {
             true => key.has(self.action, |spelling| spelling.action_as_after),
@@ -150,7 +154,7 @@ impl Stored {
         !self.is_named() && self.state == key.state
     }
 
-    /// In how many of target and action it differs.
+    /// Counts the differences from `key`: one for the target, and one for the action.
     fn differences(&self, key: &Identity) -> u8 {
         let has_target = self.to.is(key.to) && key.has(self.values, |spelling| spelling.values);
         u8::from(!has_target) + u8::from(!key.has(self.action, |spelling| spelling.action))
@@ -164,7 +168,8 @@ impl Stored {
         self.may_be(key) && self.has_trigger(key) && self.differences(key) == 0
     }
 
-    /// Version 1 knows too little to tell.
+    /// Whether this is just what the chart would save for `key`. Version 1 knows too little to
+    /// tell.
     fn is_same(&self, key: &Identity) -> bool {
         match self.is_named() {
             true => self.name.is(key.name),
@@ -184,24 +189,27 @@ impl Stored {
         self.may_be(key) && u8::from(!self.has_trigger(key)) + self.differences(key) <= 1
     }
 
-    /// Whether a `removed` on this state names it.
+    /// Whether a `removed` on this state names the stored timer or task.
     fn is_removed_by<M: Layout>(&self, state: NodeId) -> bool {
         let known_by = if self.is_named() { self.name } else { self.trigger };
         M::REMOVED.iter().any(|&(owner, text)| owner == state.0 && known_by.is(text))
     }
 
-    /// One timer of a name runs at a time, but many states may have one duration.
+    /// A `removed` on the machine counts here only for a named timer. One timer of a name runs at a
+    /// time, but many states may have the same duration.
     fn is_removed<M: Layout>(&self) -> bool {
         self.is_removed_by::<M>(self.state) || self.is_named() && self.is_removed_by::<M>(MACHINE)
     }
 }
 
-/// `N` is at least the number of keys.
+/// Pairs stored timers with the chart's, or stored tasks with the chart's. `N` is at least the
+/// number of keys.
 #[derive(Clone, Copy)]
 pub struct Matching<const N: usize> {
     keys: &'static [Identity],
+    /// The stored items that have no partner yet.
     pub open: [Option<Stored>; N],
-    /// By key.
+    /// For each key, the stored item that it has been paired with.
     pub matched: [Option<Stored>; N],
 }
 
@@ -226,7 +234,8 @@ impl<const N: usize> Matching<N> {
         candidates.next().filter(|_| candidates.next().is_none())
     }
 
-    /// Pairs those that nothing else could be, until there are no more such.
+    /// Pairs each stored item that has only one candidate, unless another item has only that same
+    /// candidate. Repeats until no such item is left.
     fn pair_forced(&mut self, test: Test<'_>) {
         let mut only: [_; N] = core::array::from_fn(|stored| self.only_candidate(stored, test));
         loop {
@@ -241,8 +250,8 @@ impl<const N: usize> Matching<N> {
         }
     }
 
-    /// Pairs those that can't be told apart in written order. Version 1 knows no actions, so there
-    /// they are alike only if the chart has as many as the snapshot.
+    /// Pairs items that can't be told apart, in written order. Version 1 has no actions, so its
+    /// items are paired only if the chart has as many as the snapshot.
     fn pair_twins(&mut self, test: Test<'_>) {
         for stored in 0..N {
             let Some(key) = self.candidates(stored, test).next() else { continue };
@@ -258,7 +267,7 @@ impl<const N: usize> Matching<N> {
     /// So that counts only if it leaves none of the state's timers in need of a new one.
     fn pair_version_1<M: Layout>(&mut self, state: NodeId) {
         let is_old = |stored: &Stored| stored.action.is_none() && stored.state == state;
-        // It is older than every `was`.
+        // A snapshot of version 1 is older than every `was`.
         for heeds_was in [true, false] {
             let mut trial = *self;
             trial.pair_twins(&|stored, key| {
@@ -314,7 +323,8 @@ impl<const N: usize> Matching<N> {
             && stored.next().is_none()
     }
 
-    /// States that are never active together may share a name, so those that `is_active` come first.
+    /// Pairs as many items as it can, from the surest rule to the weakest. States that are never
+    /// active together may share a timer's name, so the active states come first.
     pub fn pair<M: Layout>(&mut self, is_active: &dyn Fn(NodeId) -> bool) {
         if self.is_as_saved(is_active) {
             let places = self.matched.iter_mut().zip(self.keys);
@@ -345,7 +355,7 @@ impl<const N: usize> Matching<N> {
         self.drop_removed_by_machine::<M>();
     }
 
-    /// The first that is left over and matters.
+    /// The first stored item that has no partner, among those for which `matters` holds.
     pub fn unmatched<M: Layout>(
         &self,
         what: &'static str,
@@ -362,6 +372,7 @@ impl<const N: usize> Matching<N> {
     }
 }
 
+/// The error for a stored timer or task that fits none of the chart's, or fits several.
 pub struct Unmatched {
     what: &'static str,
     state: Place,

@@ -41,8 +41,9 @@ const KEYS: [&str; 9] =
 
 /// What a snapshot needs to know beyond the chart.
 pub trait Layout: Machine {
-    /// Both in written order.
+    /// The chart's timers, in written order.
     const TIMERS: &'static [Identity] = &[];
+    /// The chart's tasks, in written order.
     const TASKS: &'static [Identity] = &[];
     /// The variants that can wait, or `_` for a machine with `events: Type;`.
     const DEFERRABLE: &'static [&'static str] = &[];

@@ -46,7 +46,8 @@ impl Bookmark {
     }
 }
 
-/// A format is compiled anew for each type of visitor, so all machines share these.
+/// Looks a stored name up in a chart. This type and the next hide the machine's type, because a
+/// format is compiled anew for each type of visitor.
 pub type Find<T> = fn(&str, &mut Bookmark) -> Result<T, Problem>;
 pub type Finding<'f, T> = &'f mut dyn FnMut(&str) -> Result<T, Problem>;
 

@@ -16,9 +16,9 @@ pub enum Top {
 /// Why the probe stopped.
 #[derive(Debug)]
 pub enum Stop {
-    /// With what the format can't keep.
+    /// The format can't keep what this text describes.
     Loss(&'static str),
-    /// It has seen enough, or the value has an error that saving will report.
+    /// The probe has seen enough, or the value has an error that saving will report.
     Early,
 }
 
@@ -167,7 +167,7 @@ impl Serializer for Probe {
     }
 }
 
-/// Looks at the parts of a value, unless it is `None`.
+/// Probes the parts of a compound value. With no probe, it skips them.
 pub struct Inside(Option<Probe>);
 
 impl Inside {

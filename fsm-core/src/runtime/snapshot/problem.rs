@@ -50,7 +50,7 @@ pub enum Problem {
     MissingKey(&'static str),
     MissingInVersion(u32, &'static str),
     Twice(&'static str),
-    /// With a word such as "state".
+    /// A word such as "state", and a name that the chart doesn't have.
     Unknown(&'static str, Shown),
     NotDeferred(Shown),
     NoState,
@@ -60,7 +60,7 @@ pub enum Problem {
         history: &'static str,
         state: &'static str,
     },
-    /// These two with "timer" or "task".
+    /// In this variant and the next, the text is "timer" or "task".
     TooMany(&'static str),
     NotRunning(&'static str, Place),
     FieldNotInUse(&'static str),

@@ -15,8 +15,11 @@ use crate::runtime::{Activities, Timers};
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
-/// The sizes are the chart's states, the room for stored timers and for tasks, its histories, and
-/// its room to defer.
+/// A snapshot that has been read and checked. Generated code builds the machine from it.
+///
+/// `F` is the [`Draft`] of the fields, and `P` that of a deferred event's payload. `S` counts the
+/// chart's states and `H` its histories. `T`, `K` and `R` are the room for stored timers, tasks and
+/// deferred events.
 pub struct Restored<
     M,
     F,
@@ -35,7 +38,7 @@ pub struct Restored<
     pub deferred: [Option<Waiting<M, P>>; R],
     nones: Nones<F, P, R>,
     tasks: Matching<K>,
-    /// The states whose `done` has been offered.
+    /// The states whose `done` had had its step when the snapshot was saved.
     heard: [bool; S],
 }
 
@@ -137,7 +140,8 @@ impl<
         }
     }
 
-    /// Version 1 doesn't list them, so there any value that TOML lacks was a `None` if it can be.
+    /// Fills in the `None`s that the format left out. Version 1 doesn't list them. So in its TOML,
+    /// any missing value is taken as `None` if its type allows that.
     fn add_nones<'de, E: Error>(&mut self)
     where
         F: Draft<'de>,
@@ -215,13 +219,13 @@ impl<
         self.history[history][id.index()]
     }
 
-    /// Gives a timer the time that it had left. Says whether it is to start afresh instead, since
-    /// the snapshot is older than it.
+    /// Gives a timer the time that it had left. Returns true if the timer must start afresh
+    /// instead, because the chart gained it after the snapshot was saved.
     pub fn resume<const SLOTS: usize>(&self, timer: usize, timers: &mut Timers<SLOTS>) -> bool {
         let key = &M::TIMERS[timer];
         let Some(stored) = self.timers.matched[timer] else { return self.runs_timers(key) };
         timers.restore(key.place, stored.saved(), key.repeats);
-        // An `after` that was spent has become an `every`.
+        // An `after` that had fired has become an `every`.
         stored.left.is_none() && key.repeats && stored.was_an_after(key)
     }
 

@@ -17,7 +17,7 @@ pub trait Record<'de> {
     /// Whether a mistake in the first key's value counts before any other.
     const FIRST_DECIDES: bool = false;
 
-    /// How many of the keys there are where they come as a list.
+    /// How many of the keys there are in a format that writes a struct as a list.
     fn len(&self) -> usize {
         Self::KEYS.len()
     }
@@ -152,7 +152,8 @@ impl<'de, R: Record<'de>> Visitor<'de> for Filling<'_, R> {
     }
 }
 
-/// For a key that is wrong. Failing to skip is no further news.
+/// Skips the value of a wrong key, and returns the problem as an error. A failure to skip is
+/// ignored.
 pub fn skip_value<'de, A: MapAccess<'de>>(map: &mut A, problem: Problem) -> A::Error {
     let _ = map.next_value::<IgnoredAny>();
     A::Error::custom(problem)

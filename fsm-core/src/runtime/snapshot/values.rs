@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer};
 /// A generated struct with an `Option` for each value that a snapshot may hold.
 pub trait Draft<'de>: Sized {
     const KEYS: &'static [&'static str];
-    /// The other keys that a value may be stored under. A number beyond `KEYS` is one to drop.
+    /// The other keys that a value may be stored under, each with its index in `KEYS`. An index
+    /// beyond `KEYS` means that the value is dropped.
     const FORMER_KEYS: &'static [(&'static str, usize)] = &[];
     const EMPTY: Self;
 
@@ -18,7 +19,8 @@ pub trait Draft<'de>: Sized {
 
     fn read<D: Deserializer<'de>>(&mut self, key: usize, value: D) -> Result<(), D::Error>;
 
-    /// For a value whose type is no longer known. Only a format that describes itself can do this.
+    /// Skips a value whose type is no longer known. Only a format that describes itself can do
+    /// this.
     fn skip<D: Deserializer<'de>>(value: D) -> Result<(), D::Error> {
         IgnoredAny::deserialize(value).map(drop)
     }
@@ -125,8 +127,8 @@ impl<'de, E: Error> Deserializer<'de> for Nothing<E> {
     }
 }
 
-/// Reads a list of keys, and notes each as a `None` in a draft of their own. One whose type has no
-/// `None` any more is an error.
+/// Reads a list of keys, and notes each as a `None` in the draft `nones`. A key whose type can no
+/// longer be `None` is an error.
 pub fn read_nones<'de, D: Deserializer<'de>, F: Draft<'de>>(
     list: D,
     nones: &mut F,

@@ -9,6 +9,7 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use serde::ser::{Error, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 
+/// What `save` needs to read from a machine. Generated code implements it.
 pub trait Save: Layout {
     fn is_poisoned(&self) -> bool;
 
@@ -28,7 +29,7 @@ pub trait Save: Layout {
         None
     }
 
-    /// The task or listener whose result that is.
+    /// The task or listener whose result the deferred event at this place is.
     fn source(&self, _place: usize) -> Option<(usize, Origin)> {
         None
     }
@@ -39,12 +40,12 @@ pub trait Save: Layout {
         false
     }
 
-    /// Only a durable machine's tasks have one.
+    /// Only a durable machine's tasks have ids.
     fn task_id(&self, _task: usize) -> Option<u32> {
         None
     }
 
-    /// Whether the state's `on done` is still to be offered, since it was restored.
+    /// Whether the restored machine has yet to take the step for this state's `on done`.
     fn is_done_pending(&self, _id: Self::StateId) -> bool {
         false
     }
@@ -63,7 +64,7 @@ impl<M: WriteField<FIELD, T>, const FIELD: usize, T> Serialize for With<'_, M, F
     }
 }
 
-/// A value with its name, which is an error if the format wouldn't give it back.
+/// A value with its name. Serializing it fails if the format wouldn't give the value back.
 pub struct Checked<'v, T>(pub &'static str, pub &'v T);
 
 impl<T: Serialize> Serialize for Checked<'_, T> {
@@ -79,7 +80,8 @@ impl<T: Serialize> Serialize for Checked<'_, T> {
     }
 }
 
-/// Takes values by name. It keeps any error, since a `?` for each field is slow to compile.
+/// Takes values by name. A sink keeps any error for later, since a `?` for each field is slow to
+/// compile.
 pub trait Sink {
     fn put<T: Serialize>(&mut self, key: &'static str, value: &T);
 }
@@ -138,7 +140,8 @@ impl<F: FnMut(&'static str)> Sink for NoneKeys<F> {
     }
 }
 
-/// Some formats leave a `None` out, and what is missing is otherwise a field newer than the snapshot.
+/// The list of the keys whose values are `None`. Some formats leave a `None` out, and a missing
+/// value would otherwise pass for a field that is newer than the snapshot.
 struct NonesIn<'m, M>(Values<'m, M>);
 
 impl<M: Save> Serialize for NonesIn<'_, M> {
