@@ -15,9 +15,9 @@ pub struct Imbalance {
 struct Opening {
     at: usize,
     closer: char,
-    /// Of its line.
+    /// The indentation of the bracket's line.
     indent: usize,
-    /// Where the code that is indented under it ends.
+    /// Where the code that is indented under the bracket ends.
     body_end: Option<usize>,
     /// The innermost opening inside it that has taken the closer which lines up with this one.
     thief: Option<Box<Opening>>,

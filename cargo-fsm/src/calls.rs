@@ -5,15 +5,18 @@ use std::ops::Range;
 
 pub const MACRO: &str = "state_machine";
 
+/// One call of `state_machine!` in a file.
 pub struct Call {
     /// Where the macro's name starts.
     pub start: usize,
     pub charts: Group,
-    /// The names of the modules and functions around it in its file.
+    /// The names of the modules and functions around the call in its file.
     pub scope: Vec<String>,
-    /// What rustfmt sees in its place: the call itself, or the outermost macro that holds it.
+    /// What rustfmt sees in the call's place: the call itself, or the outermost macro that holds
+    /// it.
     pub outermost: Macro,
-    /// Whether an attribute inside that other macro, where rustfmt doesn't look, asks to skip it.
+    /// Whether an attribute inside that outer macro asks to skip the call. rustfmt doesn't look
+    /// there.
     pub has_hidden_skip: bool,
 }
 
@@ -33,7 +36,8 @@ struct Surroundings {
 }
 
 impl Call {
-    /// What the compiler takes, with each `(predicate)` that is decided and its answer.
+    /// The input for the compiler. `known_cfg` has each `(predicate)` that has been decided,
+    /// followed by its answer.
     pub fn input(&self, known_cfg: TokenStream) -> TokenStream {
         let core = "fsm_core".parse().unwrap_or_default();
         let head = [core, known_cfg]
@@ -77,7 +81,7 @@ pub fn find(tokens: TokenStream) -> Vec<Call> {
 
 fn search(tokens: TokenStream, mut around: Surroundings, calls: &mut Vec<Call>) {
     let tokens = Vec::from_iter(tokens);
-    // This adds what the item so far says of itself: its name and its attributes.
+    // `item` adds what the current item has said of itself so far: its name and its attributes.
     let mut item = around.clone();
     for (place, token) in tokens.iter().enumerate() {
         let before = &tokens[..place];
@@ -139,7 +143,8 @@ fn asks_to_skip(attribute: &Group) -> bool {
     }
 }
 
-/// Other crates have a `state_machine!` too. Ours has our path, or the word `machine`.
+/// Whether the call is of another crate's `state_machine!`. A call of ours has the path `fsm_core`,
+/// or the word `machine` in its input.
 fn is_another_crates(path: &[TokenTree], input: &Group) -> bool {
     let has_word = input
         .stream()
@@ -149,7 +154,8 @@ fn is_another_crates(path: &[TokenTree], input: &Group) -> bool {
     !has_word && !is_named_ours
 }
 
-/// A `macro_rules!` in one of the chart's blocks has fragments of its own.
+/// Whether the tokens use a `$fragment` of a macro around them. A `macro_rules!` in one of the
+/// chart's blocks has fragments of its own, which don't count.
 fn has_fragments(tokens: TokenStream) -> bool {
     let mut in_definition = false;
     tokens.into_iter().any(|token| match token {

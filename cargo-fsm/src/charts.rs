@@ -27,14 +27,17 @@ pub struct Selection {
     cfg: Vec<String>,
 }
 
+/// A machine's model, with the errors and warnings that the compiler found in it.
 pub struct Machine {
     pub name: Name,
     pub model: Model,
     pub found: Vec<Diagnostic>,
-    /// Whether its states and transitions are clear, though a lint or a claim may fail.
+    /// Whether the machine's states and transitions are clear enough to draw. A lint or a claim may
+    /// still fail.
     pub is_sound: bool,
 }
 
+/// The machines of one file.
 #[derive(Default)]
 pub struct Charts {
     pub machines: Vec<Machine>,
@@ -67,7 +70,8 @@ impl Selection {
         Ok(Places { paths, are_packages: true })
     }
 
-    /// Gives one result for each source. They are read together, as machines may share a name.
+    /// Gives one result for each source. The sources are read together, since machines in different
+    /// files may share a name.
     pub fn read(&self, sources: &[Source]) -> Vec<Result<Charts, Located>> {
         let mut files = Vec::from_iter(sources.iter().map(|source| self.read_file(source)));
         let machines = files.iter_mut().flatten().flat_map(|charts| &mut charts.machines);
@@ -95,7 +99,7 @@ impl Selection {
                 let (mut found, mut is_sound) = (Diagnostics::default(), false);
                 let model = model::build(machine, Features::default(), &mut found);
                 model.with_chart(|chart| is_sound = checks::check(&model, chart, &mut found));
-                // Only rustc can tell whether the others apply.
+                // These errors depend on whether a bare word is a constant, which only rustc knows.
                 found.0.retain(|diagnostic| diagnostic.words.is_empty());
                 charts.machines.push(Machine { name, model, found: found.0, is_sound });
             }

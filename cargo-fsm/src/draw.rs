@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(if is_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Those that can be drawn, and whether there was no error.
+/// Returns the machines that can be drawn, and whether there was no error.
 fn read(selection: &Selection) -> Result<(Vec<Machine>, bool)> {
     let (mut sources, mut machines, mut is_ok) = (Vec::new(), Vec::new(), true);
     for path in selection.places()?.files()? {
@@ -114,7 +114,7 @@ fn deliver(text: &str, file: &Path, check: bool) -> Result<()> {
         ensure!(!check, "`--check` compares with a file; name it with `--out`");
         return Ok(std::io::stdout().write_all(text.as_bytes())?);
     }
-    // Git may have given it other line ends.
+    // Git may have given the file other line ends.
     let old =
         std::fs::read_to_string(file).map(|old| old.trim_start_matches(BOM).replace("\r\n", "\n"));
     match (old, check) {

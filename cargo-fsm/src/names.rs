@@ -6,16 +6,17 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
-/// It shows as `Door`, or as `house::front::Door` if another machine is called `Door` too.
+/// A machine's name. It shows as `Door`, or as `house::front::Door` if another machine is called
+/// `Door` too.
 pub struct Name {
-    /// As it is in the chart.
+    /// The name as it is in the chart.
     own: String,
     scope: Vec<String>,
     file: PathBuf,
-    /// It takes a call of Cargo to find this out, and most machines never need it.
+    /// The path before the name. Finding it takes a call of Cargo, and most machines never need it.
     prefix: OnceCell<String>,
     is_shared: bool,
-    /// How many machines before this one have its whole path, as under two `cfg`s.
+    /// How many earlier machines have the same whole path, as happens under two `cfg`s.
     twins: usize,
 }
 

@@ -43,7 +43,8 @@ impl Source {
         self.text.contains(calls::MACRO)
     }
 
-    /// Those in a `macro_rules!` that use its fragments aren't charts yet, and are left out.
+    /// The file's calls of `state_machine!`. A call that uses the fragments of a `macro_rules!`
+    /// around it isn't a chart yet, and is left out.
     pub fn calls(&self) -> Result<Vec<Call>, Located> {
         if !self.may_have_charts() {
             return Ok(Vec::new());

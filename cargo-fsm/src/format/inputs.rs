@@ -11,10 +11,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+/// A file to format, and the rustfmt to do it with.
 pub struct Input {
     pub source: Source,
     pub program: Rc<Program>,
-    /// The exemptions in its crate's root, which hold in every module.
+    /// The `#![rustfmt::skip::…]` attributes in the crate's root, which hold in every module.
     pub inherited: String,
 }
 

@@ -12,13 +12,15 @@ use std::ops::Range;
 
 const CLAUSES: [&str; 6] = ["if", "try", "do", "=>", "with", "emits"];
 
+/// Writes the formatted text of one call of `state_machine!`.
 pub struct Layout<'l> {
     source: &'l str,
     rustfmt: &'l mut Rustfmt,
     style: Style,
     text: String,
-    /// How far the source has been written, and the indentation of the current line.
+    /// How far the source has been written.
     written: usize,
+    /// The indentation of the current line.
     level: usize,
 }
 
@@ -28,7 +30,7 @@ enum Gap {
     Nothing,
     Space,
     Line,
-    /// A line, after an empty one if the source has that.
+    /// A new line, after an empty one if the source has one.
     Item,
 }
 
@@ -72,7 +74,7 @@ impl<'l> Layout<'l> {
         !inside[..inside.len() - inside.trim_start().len()].contains('\n')
     }
 
-    /// All on one line, if they may be.
+    /// The nodes on one line, or `None` if they can't be joined.
     fn flat<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Option<String> {
         let (mut line, mut last) = (String::new(), None::<&Node>);
         // Every node is looked at, so that rustfmt gets all questions at once.
@@ -197,7 +199,7 @@ impl<'l> Layout<'l> {
         self.written = end;
     }
 
-    /// Each item on a line of its own.
+    /// Writes the brackets with each item on a line of its own.
     fn open_up(&mut self, brackets: &Node) {
         let (Kind::Brackets(items), Range { start, end }) =
             (&brackets.kind, brackets.place.clone())
@@ -311,7 +313,8 @@ impl<'l> Layout<'l> {
     }
 }
 
-/// The lines as one, unless a comment or a literal forbids it or, for statements, any is broken.
+/// Joins the lines into one. Returns `None` if a line comment or a piece of several lines forbids
+/// that, or if one of the statements is itself broken over lines.
 fn joined(text: &str, are_statements: bool) -> Option<String> {
     let has_obstacle =
         |piece: pieces::Piece| text[piece.clone()].starts_with("//") || text[piece].contains('\n');

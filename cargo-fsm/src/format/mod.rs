@@ -22,7 +22,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
-/// A line that had to break may give the next round another choice.
+/// The most times that a file is laid out. A line that had to break may give the next round another
+/// choice.
 const MOST_ROUNDS: usize = 5;
 
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ use fsm_compiler::syntax::{self, Purpose, ast::Part};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+/// A stretch of a chart's text that the layout treats as one.
 pub struct Node {
     pub place: Range<usize>,
     pub kind: Kind,
@@ -23,8 +24,9 @@ pub enum Kind {
 
 struct Reader<'r> {
     text: &'r str,
-    /// By their starts.
+    /// Where each item starts.
     items: HashSet<usize>,
+    /// By where a piece of Rust starts: what it is, and where it ends.
     rust: HashMap<usize, (Part, usize)>,
 }
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 pub type Piece = Range<usize>;
 
-/// `None` if the text isn't made of Rust's tokens. A doc comment is one piece, like any comment.
+/// Cuts the text into pieces. Returns `None` if it isn't made of Rust's tokens. A doc comment is
+/// one piece, like any comment.
 pub fn of(text: &str) -> Option<Vec<Piece>> {
     let (mut tokens, mut pieces, mut end) = (Vec::new(), Vec::new(), 0);
     flatten(text.parse().ok()?, text, &mut tokens);
@@ -34,7 +35,7 @@ fn flatten(tokens: TokenStream, text: &str, pieces: &mut Vec<Piece>) {
     }
 }
 
-/// By the place of each opening bracket among the pieces, that of the closing one.
+/// Maps the index of each opening bracket among the pieces to the index of its closing bracket.
 pub fn closers(text: &str, pieces: &[Piece]) -> HashMap<usize, usize> {
     let (mut open, mut closers) = (Vec::new(), HashMap::new());
     for (place, piece) in pieces.iter().enumerate() {
@@ -51,7 +52,7 @@ pub fn is_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with("/*")
 }
 
-/// Those between two tokens.
+/// The comments in the gap between two tokens.
 pub fn comments(text: &str, mut gap: Range<usize>) -> Vec<Piece> {
     let mut found = Vec::new();
     while let Some(offset) = text[gap.clone()].find('/') {

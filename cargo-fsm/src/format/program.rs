@@ -20,7 +20,7 @@ impl Program {
         Self { folder: folder.to_owned(), edition: edition.to_owned(), style: OnceCell::new() }
     }
 
-    /// It takes the edition of the package around the folder, or else the latest.
+    /// Uses the edition of the package around the folder, or else the latest.
     pub fn around(folder: &Path) -> Result<Self> {
         let package = Package::around(folder)?;
         Ok(Self::new(folder, package.as_ref().map_or("2024", |package| &package.edition)))
@@ -48,7 +48,8 @@ impl Program {
         let output = self.output(options.into_iter().chain([root.as_os_str()]), "")?;
         let log = String::from_utf8_lossy(&output.stdout);
         let files = Vec::from_iter(log.lines().filter_map(|line| line.strip_prefix("Formatting ")));
-        // It parses every module before it formats one. A later failure only means a difference.
+        // rustfmt parses every module before it formats one. A later failure only means a
+        // difference.
         ensure!(
             output.status.success() || !files.is_empty(),
             "rustfmt has failed:\n{}",
@@ -60,14 +61,15 @@ impl Program {
         files.into_iter().map(find).collect()
     }
 
-    /// The inner error is rustfmt's own.
+    /// Runs rustfmt on `input`. The inner error is rustfmt's own message.
     pub fn run(
         &self,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
         input: &str,
     ) -> Result<Result<String, String>> {
         let output = self.output(arguments, input)?;
-        // It also fails where it has had to leave a line as it was, but then it prints the text.
+        // rustfmt also fails where it has had to leave a line as it was, but then it prints the
+        // text.
         Ok(match output.status.success() || !output.stdout.is_empty() {
             true => Ok(String::from_utf8(output.stdout)?),
             false => Err(String::from_utf8_lossy(&output.stderr).trim_end().to_owned()),
@@ -85,7 +87,7 @@ impl Program {
         let mut process = command
             .spawn()
             .context("can't run rustfmt; `rustup component add rustfmt` installs it")?;
-        // It reads all before it writes. If it has ended early, its status says so.
+        // rustfmt reads all its input before it writes. If it has ended early, its status says so.
         let _ = process.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes()));
         Ok(process.wait_with_output()?)
     }

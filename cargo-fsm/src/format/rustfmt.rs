@@ -12,6 +12,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// Collects the pieces of Rust that a layout needs formatted, so that one run of rustfmt can answer
+/// many.
 pub struct Rustfmt {
     program: Rc<Program>,
     /// The user's inner attributes that keep rustfmt away from certain macros and attributes.
@@ -23,13 +25,14 @@ pub struct Rustfmt {
     pub unreadable: Option<Range<usize>>,
 }
 
+/// A piece of Rust to format, and where it will stand.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question {
     pub part: Part,
     pub text: String,
-    /// The indentation of its first line, at least 1.
+    /// The indentation of the first line, at least 1.
     pub level: usize,
-    /// How much stands before it on that line, past the indentation.
+    /// How many columns stand before the text on that line, past the indentation.
     pub offset: usize,
 }
 
@@ -39,7 +42,8 @@ impl Rustfmt {
         Self { program, exemptions, style, answers, open, unreadable: None }
     }
 
-    /// Until it is answered, and if it can't be, this gives the text back.
+    /// Returns the formatted text if the question has been answered. Otherwise it returns the text
+    /// as it is, and a new question waits for `answer`.
     pub fn ask(&mut self, question: Question, place: &Range<usize>) -> String {
         match self.answers.get(&question) {
             Some(Some(answer)) => return answer.clone(),
@@ -49,7 +53,7 @@ impl Rustfmt {
         question.text
     }
 
-    /// Says whether there was anything to answer.
+    /// Has rustfmt answer the open questions. Returns whether there were any.
     pub fn answer(&mut self) -> Result<bool> {
         let open = std::mem::take(&mut self.open);
         self.answer_all(&open)?;
@@ -71,7 +75,7 @@ impl Rustfmt {
                     self.answers.insert(question.clone(), Some(answer));
                 }
             }
-            // A comment in an odd place can make it print what is no Rust.
+            // A comment in an odd place can make rustfmt print something that isn't Rust.
             (_, [only]) => _ = self.answers.insert(only.clone(), output.map(|_| only.text.clone())),
             _ => {
                 let (some, others) = questions.split_at(questions.len() / 2);
@@ -95,7 +99,7 @@ fn modules(text: &str) -> Option<Vec<&str>> {
 }
 
 impl Question {
-    /// What goes before and after it.
+    /// The text that goes before and after the piece, to make a whole item of it.
     fn wrapper(&self) -> (String, String) {
         let is_chain = || {
             self.text
@@ -142,8 +146,8 @@ impl Question {
         text
     }
 
-    /// Its own tokens and comments, with the white space of rustfmt's. That starts the answer if
-    /// rustfmt has moved it to the next line.
+    /// The piece's own tokens and comments, with the white space of `model`, which is rustfmt's
+    /// output. The result starts with white space if rustfmt has moved the piece to the next line.
     fn spaced_like(&self, model: &str) -> Option<String> {
         let (wrapped, (before, after)) = (self.wrapped(&self.text), self.wrapper());
         let (ours, theirs) = (pieces::of(&wrapped)?, pieces::of(model)?);
@@ -180,7 +184,7 @@ impl Question {
             let gap = match (gaps[place], &wrapped[piece.clone()]) {
                 (Some(gap), _) if gaps[place - 1].is_some() || gap.contains('\n') => gap,
                 (_, "," | ";") if !wrapped[last.clone()].starts_with("//") => "",
-                // It has dropped or moved this piece or the last, so what was written stays.
+                // rustfmt has dropped or moved this piece or the last, so the written gap stays.
                 _ => &wrapped[last.end..piece.start],
             };
             let is_moved = self.part == Part::Expression && gap.contains('\n');

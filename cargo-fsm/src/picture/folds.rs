@@ -4,9 +4,9 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use fsm_compiler::model::Model;
 use std::collections::BTreeSet;
 
-/// About so many states can be read on one screen.
+/// About this many states can be read on one screen.
 const MOST_SHOWN: usize = 40;
-/// A picture with fewer would say nothing.
+/// A picture with fewer states would say nothing.
 const FEWEST_SHOWN: usize = 5;
 
 /// The state of this name, if it has anything to fold.

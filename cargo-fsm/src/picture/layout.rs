@@ -1,4 +1,4 @@
-//! Where everything goes, as the Eclipse Layout Kernel's layered algorithm has it.
+//! Where everything in a picture goes. The Eclipse Layout Kernel's layered algorithm decides that.
 //!
 //! All text is set in a fixed-width font, so its size is known without the font.
 
@@ -53,26 +53,30 @@ pub struct Item {
     pub child: Option<ChildId>,
 }
 
+/// One arrow, with its label.
 #[derive(Default)]
 pub struct Route {
-    /// Unless it is an `initial` or a history's default.
+    /// The source and the target. `None` for an `initial` or a history's default.
     ends: Option<(NodeId, NodeId)>,
     pub points: Vec<(f64, f64)>,
     pub label: Area,
     pub items: Vec<Item>,
+    /// Whether the arrow was laid out from its target to its source.
     is_turned: bool,
 }
 
+/// Builds the input for the layout library.
 struct Graph<'g> {
     diagram: Diagram<'g>,
-    /// By state.
+    /// By state: the padding to the left of its inner states.
     indents: &'g [f64],
-    /// By the state that they run in, each with its place among the routes as its id.
+    /// The edges, by the state that they run in. An edge's id is its index in `Layout::routes`.
     edges: HashMap<u16, Vec<JsonEdge>>,
     layout: Layout,
 }
 
-/// Arrows come in at a state's top. While any crosses the text there, what is inside moves right.
+/// Lays a diagram out. Arrows come in at a state's top, and may cross the text there. If one does,
+/// the inner states move right and the layout is made again.
 pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
     let mut indents = vec![16.0; diagram.chart.states.len()];
     let mut layout = with_indents(diagram, &indents)?;
@@ -279,7 +283,8 @@ impl Graph<'_> {
                 ),
             ),
             ("nodeSize.constraints", "MINIMUM_SIZE"),
-            // It lays out from left to right and then turns the result, but not this.
+            // The library lays out from left to right and then turns the result, but it doesn't
+            // turn this size.
             ("nodeSize.minimum", &format!("({height},{width})")),
         ]));
         Ok(node)

@@ -20,6 +20,7 @@ pub enum Format {
     Dot,
 }
 
+/// What a picture shows beyond the chart's data, such as fields and the text of blocks.
 struct Details<'d> {
     is_brief: bool,
     folded: &'d BTreeSet<NodeId>,
@@ -27,12 +28,14 @@ struct Details<'d> {
     lines: Vec<Vec<String>>,
     /// By transition and branch.
     actions: Vec<Vec<Option<String>>>,
-    /// These two are by child.
+    /// This field and the next are by child.
     machines: Vec<String>,
     arms: Vec<Vec<String>>,
 }
 
 impl Format {
+    /// Each format with a file extension for it. The first extension of a format is the one that is
+    /// written.
     pub const ALL: [(Format, &str); 5] = [
         (Self::Svg, "svg"),
         (Self::Mermaid, "mmd"),

@@ -10,7 +10,8 @@ use std::fmt::{self, Write};
 const INK: &str = "#1f2937";
 const FAINT: &str = "#4b5563";
 const BORDER: &str = "#64748b";
-/// Each is a class and a colour. Those of states with others inside go by depth.
+/// The backgrounds of states with others inside, which alternate by depth. Each is a class and a
+/// colour.
 const GROUNDS: [(&str, &str); 2] = [("plain", "#ffffff"), ("shaded", "#f3f6fa")];
 const LEAF: (&str, &str) = ("leaf", "#e3edfb");
 const BEND: f64 = 6.0;
@@ -114,7 +115,8 @@ fn write_rectangle(
     writeln!(out, r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" {more}/>"#)
 }
 
-/// One that stands for something is a group with a rectangle, which the page can colour.
+/// An item that stands for a branch or a child becomes a group with a rectangle, which the page can
+/// colour.
 fn write_items(
     items: &[Item],
     (x, mut y): (f64, f64),
@@ -183,7 +185,8 @@ fn write_route(route: &Route, out: &mut String) -> fmt::Result {
     out.write_str("</g>\n")
 }
 
-/// Also what Markdown would read, where the picture stands in a doc comment.
+/// Escapes text for XML. It also escapes what Markdown would read, since a picture may stand in a
+/// doc comment.
 fn escaped(text: &str) -> String {
     let escape = |letter: char| match letter {
         '<' | '>' | '&' | '"' | '*' | '`' | '\\' | '[' | ']' => format!("&#{};", u32::from(letter)),

@@ -4,7 +4,7 @@ use super::{Kind, Report, Vocabulary};
 use fsm_chart::{BranchId, MACHINE, NodeId, Tree};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// Real charts have far less to reach.
+/// The most memory that coverage may use. Real charts need far less.
 const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Coverage {
 struct Reached {
     /// The names of states, and the lines of transitions.
     texts: HashSet<String>,
-    /// A log may leave out all the polled steps.
+    /// Whether the log has any polled step of this machine. A log may leave them all out.
     has_polled_steps: bool,
 }
 

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 const PAUSE: Duration = Duration::from_millis(50);
-/// So many of the last bytes show whether a file has been written over.
+/// This many of the last bytes are compared, to tell whether a file has been written over.
 const TAIL: usize = 256;
 
 /// The recording, and the way to tell its reader of edited charts.
@@ -34,7 +34,7 @@ struct Growing<'g> {
     has_ended: bool,
 }
 
-/// `-` is standard input.
+/// Starts the thread that reads the log. The path `-` is standard input.
 pub fn start(path: PathBuf, machines: Vec<Arc<Vocabulary>>) -> Followed {
     let (recording, (sender, edits)) = (Shared::default(), mpsc::channel());
     let mut follower = Follower { recording: recording.clone(), machines, edits };

@@ -22,7 +22,7 @@ const NOT_THE_USERS: [&str; 10] = [
 pub struct Event(Value);
 
 impl Event {
-    /// Docker and the like may have put something before it.
+    /// Parses the JSON in a line. Docker and the like may have put something before it.
     pub fn parse(line: &str) -> Option<Self> {
         line[line.find('{')?..].parse().ok().map(Self)
     }
@@ -39,7 +39,7 @@ impl Event {
         self.text("message")
     }
 
-    /// Gives `None` if it is no step.
+    /// Adds the event to the recording. Returns `None` if the event isn't a machine's step.
     pub fn record(&self, recording: &mut Recording) -> Option<()> {
         let (machine, number) =
             (self.text("fsm.machine")?, self.fields()["fsm.instance"].as_u64()?);
@@ -91,8 +91,9 @@ impl Event {
         Vec::from_iter(all.map(|(name, value)| format!("{name}={}", bare(value)))).join(" ")
     }
 
-    /// The span in which its parent has called it. A parent's own steps may lie in the span of a
-    /// child that it is calling, and a child with no `tracing` makes no span for its own children.
+    /// The span in which this machine's parent has called it. A parent's own steps may lie in the
+    /// span of a child that it is calling. A child with no `tracing` makes no span for its own
+    /// children.
     fn child_span(&self, machine: &str, number: u64) -> Option<&Value> {
         let spans =
             self.0["spans"].as_array().map_or(std::slice::from_ref(&self.0["span"]), Vec::as_slice);
@@ -102,8 +103,10 @@ impl Event {
     }
 }
 
-/// Each process counts its machines from 1. A `reset` enters the machine again too, but after it has left
-/// its states, and with no time going back.
+/// Notices that the program has been started again, and then forgets the earlier instances' keys.
+///
+/// Each process counts its machines from 1, so a known number is entered again. A `reset` enters
+/// the machine again too, but only after it has left its states, and with no time going back.
 fn part_from_earlier_run(
     recording: &mut Recording,
     machine: &str,
@@ -122,8 +125,8 @@ fn part_from_earlier_run(
     }
 }
 
-/// A machine gets a new number when it is restored. Its steps go on where those
-/// of the same identity have ended. Numbers only grow, so a lower one is another machine.
+/// Lets a restored machine continue the instance that has the same identity. A machine gets a new
+/// number when it is restored. Numbers only grow, so a lower number is another machine.
 fn join_restored(recording: &mut Recording, machine: &str, number: u64, identity: Key) {
     if recording.find(machine, Key::Number(number)).is_none()
         && let Some(id) = recording.find(machine, identity)

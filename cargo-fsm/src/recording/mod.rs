@@ -24,7 +24,7 @@ use texts::{Text, Texts};
 const MOST_STEPS: usize = 1_000_000;
 const MOST_INSTANCES: usize = 50_000;
 const MOST_TEXT_BYTES: usize = 64 << 20;
-/// A polled step is merged only with one of so many before it.
+/// A polled step is merged only with one of this many steps before it.
 const MOST_POLLED: usize = 64;
 
 /// The kinds of steps that the page tells apart. It is read from the field `fsm.kind`, which has more.
@@ -59,9 +59,10 @@ pub type StepNumber = u64;
 enum Key {
     /// The field `fsm.instance`.
     Number(u64),
-    /// What stays the same when it is restored: the user's field `id`, or its place in its parent.
+    /// What stays the same when a machine is restored: the user's field `id`, or its place in its
+    /// parent.
     Identity(Text),
-    /// What a run calls it. In a plain trace this is empty.
+    /// The instance's name in the run of a failure. In a plain trace this is empty.
     Name(Text),
 }
 
@@ -73,9 +74,9 @@ pub struct Instance {
     key: Key,
     identity: Option<Key>,
     pub parent: Option<InstanceId>,
-    /// Its name and key in its parent, or its id in an engine.
+    /// The instance's name and key in its parent, or its id in an engine.
     pub place: Text,
-    /// These two are from its last step.
+    /// This field and the next are from the instance's last step.
     pub fields: Text,
     pub active: Text,
     /// The numbers of its steps, oldest first.
@@ -87,13 +88,13 @@ pub struct Instance {
 pub struct Step {
     pub instance: InstanceId,
     pub kind: Kind,
-    /// Whether it may come in every frame, though nothing changes.
+    /// Whether the step may come in every frame, even though nothing changes.
     pub is_polled: bool,
-    /// How often it came with only polled steps between. The time is that of the last.
+    /// How often the step came with only polled steps between. `seconds` is the time of the last.
     pub count: u32,
     pub seconds: Option<f64>,
     pub line: Text,
-    /// The names of the states that are active after it, with commas between them.
+    /// The names of the states that are active after the step, with commas between them.
     pub active: Text,
     /// The user's fields, what a run assumes, and the like. Each is a line.
     pub notes: Text,
@@ -109,16 +110,18 @@ struct Report<'r> {
     notes: &'r str,
 }
 
+/// The instances and steps that have been read so far. The oldest are dropped to bound the memory.
 #[derive(Default)]
 pub struct Recording {
     /// In the order in which they first appeared.
     pub instances: BTreeMap<InstanceId, Instance>,
     by_key: HashMap<(Text, Key), InstanceId>,
-    /// Those that have no steps, and so may be forgotten.
+    /// The instances that have no steps, and so may be forgotten.
     stepless: BTreeSet<InstanceId>,
     steps: VecDeque<Step>,
     texts: Texts,
     pub coverage: Coverage,
+    /// Whether this is the numbered run of a failure, rather than a log.
     is_run: bool,
     dropped_steps: u64,
     forgotten_instances: u64,
@@ -170,7 +173,7 @@ impl Recording {
         instance.steps.range(..count).rev().map(|&number| self.step(number))
     }
 
-    /// Its active states after the step of this number, or else now.
+    /// An instance's active states after the step of this number, or else now.
     pub fn active_at<'a>(&'a self, instance: &'a Instance, moment: Option<StepNumber>) -> &'a str {
         match moment {
             Some(_) => self.steps_until(instance, moment).next().map_or("", |step| &step.active),
@@ -183,8 +186,8 @@ impl Recording {
         &self.steps[(number - self.dropped_steps) as usize]
     }
 
-    /// A run has a step of every instance for each move. This gives the last that goes with this one,
-    /// which in a log is the step itself.
+    /// The last step that belongs to the same move as this one. A run has a step of every instance
+    /// for each move. In a log, this is the step itself.
     pub fn last_of_move(&self, number: StepNumber) -> StepNumber {
         let count = if self.is_run { self.instances.len() as u64 } else { 1 };
         number - number % count + count - 1
@@ -252,7 +255,7 @@ impl Recording {
         }
     }
 
-    /// A later instance may have taken the key over.
+    /// Removes the key from `by_key`, unless a later instance has taken it over.
     fn unlist(&mut self, id: InstanceId, machine: &Text, key: Key) {
         let key = (machine.clone(), key);
         if self.by_key.get(&key) == Some(&id) {

@@ -1,7 +1,7 @@
 //! The lines of a `trace` block, with anything that a logger has put around them.
 //!
-//! Such a line doesn't say whose step it is. Where several machines could have printed it, the states
-//! that each is in decide, and then who spoke last.
+//! Such a line doesn't say whose step it is. If several machines could have printed it, their
+//! active states decide. If those don't, the machine that printed the last line is chosen.
 
 use super::vocabulary::Meaning;
 use super::{InstanceId, Key, Kind, Recording, Report, Vocabulary};
@@ -17,7 +17,8 @@ const MOST_WAITING: usize = 256;
 
 pub struct Reader {
     speakers: Vec<Speaker>,
-    /// It finds the lines of all the machines. A log of JSON never needs it.
+    /// Finds the lines of all the machines. It is built on first use, since a log of JSON never
+    /// needs it.
     finder: OnceCell<Option<AhoCorasick>>,
     last_speaker: Option<usize>,
     /// Exits that several machines could have printed. The line that follows them tells whose they are.
@@ -26,18 +27,18 @@ pub struct Reader {
     starting: Option<(InstanceId, String)>,
 }
 
-/// A machine, and where its lines have left it.
+/// A machine that may have printed lines, and the states that its lines have left it in.
 struct Speaker {
     machine: Arc<Vocabulary>,
-    /// With the machine itself, once it has spoken and until it exits.
+    /// The active states. They include the machine itself, from its first line until it exits.
     active: BTreeSet<NodeId>,
-    /// Whether its start was seen, so that all its active states are known.
+    /// Whether the machine's start was seen, so that all its active states are known.
     is_known: bool,
 }
 
 struct Line {
     step: String,
-    /// The speakers that could have printed it.
+    /// The indices of the machines that could have printed the line.
     candidates: Vec<usize>,
 }
 
@@ -71,7 +72,7 @@ impl Reader {
         }
     }
 
-    /// Whether the text holds a step.
+    /// Records the step in this text, and says whether there was one.
     pub fn line(&mut self, text: &str, recording: &mut Recording) -> bool {
         let Some(line) = self.find(text) else { return false };
         let kind = self.speakers[line.candidates[0]].meaning(&line).kind;
@@ -94,7 +95,8 @@ impl Reader {
         true
     }
 
-    /// Records the exits that wait. They are most likely the next speaker's.
+    /// Records the exits that wait. They most likely belong to the machine that printed the `next`
+    /// line.
     pub fn settle_exits(&mut self, next: Option<usize>, recording: &mut Recording) {
         for line in std::mem::take(&mut self.waiting) {
             self.last_speaker = next.or(self.last_speaker);
@@ -102,7 +104,8 @@ impl Reader {
         }
     }
 
-    /// The first step in the text, as long as it can be. It must not begin or end within a word.
+    /// Finds the first step in the text, and takes the longest match. A match must not begin or end
+    /// within a word.
     fn find(&self, text: &str) -> Option<Line> {
         let all = || self.speakers.iter().flat_map(|candidate| candidate.machine.lines.keys());
         let finder = self.finder.get_or_init(|| AhoCorasick::new(all()).ok()).as_ref()?;
@@ -127,7 +130,7 @@ impl Reader {
         Some(Line { step: step.to_owned(), candidates })
     }
 
-    /// The likeliest speaker, and another that fits the line just as well.
+    /// The machine that most likely printed the line, and another that fits the line just as well.
     fn choose(&self, line: &Line) -> (usize, Option<usize>) {
         let fit = |candidate: usize| {
             let speaker = &self.speakers[candidate];
@@ -195,7 +198,7 @@ impl Speaker {
         &self.machine.lines[&line.step]
     }
 
-    /// Whether the step could come next. One that has joined late could be in any state.
+    /// Whether the step could come next. A machine whose start wasn't seen could be in any state.
     fn expects(&self, meaning: &Meaning) -> bool {
         let (tree, state) = (&self.machine.tree, meaning.state);
         let is_active = |state: NodeId| self.active.contains(&state);
@@ -233,7 +236,8 @@ impl Speaker {
         }
     }
 
-    /// A trace may start in the middle of a run, or lack lines.
+    /// Makes a state active, and leaves whatever can't be active with it. A trace may start in the
+    /// middle of a run, or lack lines.
     fn enter(&mut self, state: NodeId) {
         let tree = &self.machine.tree;
         self.active.retain(|&other| {

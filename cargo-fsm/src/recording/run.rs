@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 struct Move<'t> {
     call: &'t str,
-    /// Nothing is known after a panic.
+    /// The machines after the move. Nothing is known after a panic.
     sights: Option<Vec<Sight<'t>>>,
-    /// What it assumes, and the fields that it changes.
+    /// What the move assumes, and the fields that it changes.
     notes: Vec<&'t str>,
 }
 
@@ -23,12 +23,12 @@ struct Move<'t> {
 struct Sight<'t> {
     /// Such as `a`, or `a.Flight#2` for the second such child.
     path: String,
-    /// Its parent's path and the name of its own machine, if it is a child.
+    /// For a child: its parent's path, and the name of its own machine.
     child_of: Option<(String, &'t str)>,
     leaves: Vec<&'t str>,
 }
 
-/// Whether the text holds a run. Of several, it reads the first.
+/// Records the first run in the text, and says whether there was one.
 pub fn read(text: &str, machines: &[Arc<Vocabulary>], recording: &mut Recording) -> bool {
     let (problem, moves) = moves(text);
     let (mut paths, mut by_path) = (Vec::new(), BTreeMap::<&str, Vec<&Sight<'_>>>::new());
@@ -102,7 +102,7 @@ fn moves(text: &str) -> (Option<&str>, Vec<Move<'_>>) {
     (problem, moves)
 }
 
-/// Reads such as `a: Online (Flight: Sent) (Flight: Lost)`.
+/// Reads one machine with its children, such as `a: Online (Flight: Sent) (Flight: Lost)`.
 fn family(text: &str) -> Vec<Sight<'_>> {
     let (mut sights, mut around) = (Vec::<Sight<'_>>::new(), Vec::<String>::new());
     for part in text.split('(') {
@@ -124,7 +124,8 @@ fn family(text: &str) -> Vec<Sight<'_>> {
     sights
 }
 
-/// A run names only the machines of children. Any other is the first that has all its states.
+/// Finds the chart for one machine of a run. A run names only the charts of children. For any other
+/// machine, this takes the first chart that has all its states.
 fn machine_of<'m>(
     sights: &[&Sight<'_>],
     machines: &'m [Arc<Vocabulary>],

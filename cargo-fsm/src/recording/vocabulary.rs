@@ -9,7 +9,8 @@ use std::collections::HashMap;
 
 const BLOCKS: [&str; 7] = ["enter", "exit", "update", "do", "guard", "try", "match"];
 
-/// Unlike a model, it can go to the thread that reads a log.
+/// The lines and state names of one machine. Unlike a model, a vocabulary can go to the thread that
+/// reads a log.
 pub struct Vocabulary {
     pub name: String,
     pub tree: Vec<Node>,
@@ -19,6 +20,7 @@ pub struct Vocabulary {
     pub is_traced: bool,
 }
 
+/// What one line of a trace stands for.
 pub struct Meaning {
     pub kind: Kind,
     pub is_polled: bool,
@@ -60,13 +62,13 @@ impl Vocabulary {
         names.split_terminator(',').map(|name| self.state(name))
     }
 
-    /// The other way round.
+    /// Writes states as a step's `active` names them.
     pub(super) fn active_text(&self, states: impl IntoIterator<Item = NodeId>) -> String {
         let states = states.into_iter().filter(|&state| state != MACHINE);
         Vec::from_iter(states.map(|state| self.state_name(state))).join(",")
     }
 
-    /// A state that has its machine's name takes the line over.
+    /// Adds a line. If a state has the same name as its machine, the line stands for the state.
     fn add(&mut self, line: String, kind: Kind, state: NodeId) -> &mut Meaning {
         let meaning =
             Meaning { kind, is_polled: is_polled(kind, "", false), state, branches: Vec::new() };

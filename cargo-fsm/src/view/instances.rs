@@ -11,13 +11,13 @@ const MOST_LISTED: usize = 100;
 pub struct Listed {
     id: InstanceId,
     name: String,
-    /// Its recorded fields, and its place in its parent or its engine.
+    /// The instance's recorded fields, and its place in its parent or its engine.
     details: String,
     /// Its innermost active states, or why it has none.
     states: String,
 }
 
-/// The first of those that match the filter, and how many match in all.
+/// The first instances that match the filter, and how many match in all.
 pub fn list(
     recording: &Recording,
     watched: &Watched,
@@ -43,7 +43,8 @@ pub fn list(
     (listed, count)
 }
 
-/// A word that ends in a digit must end there in the text too, so that `id=7` doesn't find `id=70`.
+/// Whether the text has all the words. A word that ends in a digit must end there in the text too,
+/// so that `id=7` doesn't find `id=70`.
 fn has_words(text: &str, words: &str) -> bool {
     let is_digit = |letter: char| letter.is_ascii_digit();
     words.split_whitespace().all(|word| {

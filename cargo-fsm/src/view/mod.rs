@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use watched::Watched;
 
-/// Each open page shows one pasted text at most.
+/// How many pasted texts are kept. Each open page shows one at most.
 const MOST_PASTED: usize = 8;
 
 #[derive(clap::Args)]
@@ -36,7 +36,8 @@ pub struct Arguments {
     port: Option<u16>,
 }
 
-/// A machine goes by its label. `page/server.js` has the types of the answers.
+/// A request from the page. A machine goes by its label. `page/server.js` has the types of the
+/// answers.
 #[derive(Deserialize)]
 #[serde(tag = "about", rename_all = "lowercase")]
 enum Question {
@@ -68,7 +69,7 @@ enum Question {
 struct View {
     watched: Watched,
     followed: Option<Followed>,
-    /// Each with its number, the newest first.
+    /// The recordings of pasted texts, each with its number. The newest comes first.
     pasted: VecDeque<(usize, Shared)>,
 }
 

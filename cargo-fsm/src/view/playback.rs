@@ -18,11 +18,12 @@ pub struct Query {
     machine: Option<String>,
     /// Words that a listed instance must have.
     filter: String,
-    /// Without one, it is the first of the machine on show, or else the first of all.
+    /// The instance to show. The default is the first instance of the machine on show, or else the
+    /// first of all.
     instance: Option<InstanceId>,
     /// The position of a step to go to.
     at: Option<usize>,
-    /// The moment to stay at, otherwise. With neither, the page follows the newest step.
+    /// The moment to stay at, if there is no `at`. With neither, the page follows the newest step.
     moment: Option<StepNumber>,
     /// Where the page's window begins. It stays there while it holds the step on show.
     from: Option<usize>,
@@ -43,23 +44,25 @@ pub struct Playback<'p> {
     chosen: Option<Chosen<'p>>,
 }
 
+/// The instance on show.
 #[derive(Serialize)]
 struct Chosen<'c> {
     id: InstanceId,
     /// The label of its chart, if that is in the files.
     machine: Option<&'c str>,
     moment: Option<StepNumber>,
-    /// The positions of its oldest step that is kept, and of the next to come.
+    /// The position of the instance's oldest step that is kept.
     first: usize,
+    /// The position of the next step to come.
     end: usize,
-    /// That of the step on show, unless the moment is before its first.
+    /// The position of the step on show, unless the moment is before the instance's first step.
     at: Option<usize>,
     steps: Vec<Row<'c>>,
-    /// These two are of the step on show.
+    /// This field and the next are for the step on show.
     active: Vec<u16>,
     branches: Vec<String>,
     sequence: Option<Sequence<'c>>,
-    /// States and branches.
+    /// The states and the branches that no instance of the machine has reached.
     unreached: Option<(Vec<u16>, Vec<String>)>,
 }
 

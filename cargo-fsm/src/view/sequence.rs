@@ -11,7 +11,7 @@ const PARENT_LANE: usize = 1;
 
 #[derive(Serialize)]
 pub struct Sequence<'s> {
-    /// The first stands for whatever calls the parent.
+    /// The lanes' names. The first lane stands for whatever calls the parent.
     lanes: Vec<String>,
     rows: Vec<Row<'s>>,
     /// The row of the step on show, or the last before that.
@@ -28,8 +28,8 @@ struct Row<'r> {
     seconds: Option<f64>,
 }
 
-/// The family of this instance: it and its children, or else its parent and that one's children.
-/// `moment` is the number of the step on show, unless that is the newest.
+/// The diagram of the chosen instance and its children. If it has no children, this is the diagram
+/// of its parent. `moment` is the number of the step on show, unless that is the newest.
 pub fn around<'s>(
     recording: &'s Recording,
     chosen: InstanceId,
@@ -90,7 +90,7 @@ fn window(
     ([before, after].concat(), current)
 }
 
-/// A transition's row stands for its exits and entries.
+/// Whether the diagram shows a step. A transition's row stands for its exits and entries.
 fn has_row(step: &Step, instance: &Instance) -> bool {
     !step.is_polled
         && (!matches!(step.kind, Kind::Enter | Kind::Exit) || step.is_of_machine(instance))

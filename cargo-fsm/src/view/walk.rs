@@ -6,30 +6,33 @@ use fsm_chart::search::{Assumption, Stimulus};
 use fsm_chart::{BranchId, Chart, EventIds, MACHINE, NodeId, TransitionId, Trigger};
 use serde::{Deserialize, Serialize};
 
-/// By their wording, so that a walk outlasts an edit of the chart as far as it still fits.
+/// One move of a walk. It is kept by its wording, so that a walk outlasts an edit of the chart as
+/// far as it still fits.
 #[derive(Deserialize)]
 pub struct Move {
     stimulus: String,
     answers: Vec<String>,
 }
 
+/// Where a walk has led, and what can be done next.
 #[derive(Default, Serialize)]
 pub struct Position {
-    /// One for each move that is complete.
+    /// One frame for each move that is complete.
     frames: Vec<Frame>,
     /// The answers to choose from, if the next move needs another.
     answers: Vec<String>,
-    /// Each of the chart's events, whether or not it is on offer.
+    /// Each of the chart's events, whether or not it is possible now.
     events: Vec<String>,
     offers: Vec<Offer>,
     /// Why the next move can't be made.
     problem: Option<String>,
 }
 
+/// A move that is possible now.
 #[derive(Serialize)]
 struct Offer {
     stimulus: String,
-    /// Those whose lines in the picture stand for it.
+    /// The branches that the move may set off, so that a click on their lines can make it.
     branches: Vec<String>,
 }
 
@@ -37,7 +40,7 @@ struct Offer {
 struct Frame {
     text: String,
     assumed: Vec<String>,
-    /// By their numbers in the picture.
+    /// The active states, by their numbers in the picture.
     active: Vec<u16>,
     taken: Vec<String>,
 }
@@ -132,7 +135,7 @@ fn phrase(chart: &Chart<'_>, assumption: Assumption) -> String {
     text
 }
 
-/// Numbers those that repeat an earlier one.
+/// Adds a number to each text that repeats an earlier one.
 fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
     let texts = Vec::from_iter(texts);
     let numbered = |(place, text): (usize, &String)| match texts[..place]

@@ -17,11 +17,13 @@ pub struct Watched {
     /// A hash of the files that have charts.
     version: u64,
     machines: Vec<Shown>,
-    /// Each machine's as it last was sound, under its label. A log goes on while its chart is being edited.
+    /// Each machine's vocabulary from when it was last sound, under its label. A log goes on while
+    /// its chart is being edited.
     vocabularies: Vec<(String, Arc<Vocabulary>)>,
     problems: String,
 }
 
+/// A machine that the page can list.
 pub struct Shown {
     /// Such as `Door in src/front.rs`.
     pub label: String,
@@ -30,7 +32,7 @@ pub struct Shown {
 }
 
 impl Shown {
-    /// As it is in the chart.
+    /// The machine's name as it is in the chart.
     pub fn name(&self) -> &str {
         &self.machine.model.name(MACHINE).text
     }
@@ -47,7 +49,7 @@ impl Watched {
         Ok(watched)
     }
 
-    /// Whether anything has changed.
+    /// Reads the files again, and says whether anything has changed.
     pub fn refresh(&mut self) -> bool {
         let (mut sources, mut problems) = (Vec::new(), String::new());
         let files = self.places.files().inspect_err(|error| problems += &source::describe(error));
@@ -63,7 +65,7 @@ impl Watched {
             return false;
         }
         (self.machines, self.problems) = (Vec::new(), problems);
-        // It would else keep every text that it has ever read.
+        // Otherwise `proc_macro2` would keep every text that it has ever read.
         proc_macro2::extra::invalidate_current_thread_spans();
         for (charts, source) in self.selection.read(&sources).into_iter().zip(sources) {
             match charts {
@@ -120,7 +122,8 @@ impl Watched {
         })
     }
 
-    /// The one with this label comes first. Those that are gone count only while a file has a mistake.
+    /// All vocabularies, with the one that has the label `first` in front. Those of machines that
+    /// are gone are included only while a file has a mistake.
     pub fn vocabularies(&self, first: &str) -> Vec<Arc<Vocabulary>> {
         let is_there = |label: &str| {
             !self.problems.is_empty() || self.machines.is_empty() || self.sound(label).is_ok()
