@@ -97,7 +97,7 @@ fn search(tokens: TokenStream, mut around: Surroundings, calls: &mut Vec<Call>) 
                 item = around.clone();
             }
             (_, TokenTree::Group(group)) => {
-                visit(group, before, item.clone(), calls);
+                search_group(group, before, item.clone(), calls);
                 if group.delimiter() == Delimiter::Brace {
                     item = around.clone();
                 }
@@ -108,7 +108,12 @@ fn search(tokens: TokenStream, mut around: Surroundings, calls: &mut Vec<Call>) 
     }
 }
 
-fn visit(group: &Group, before: &[TokenTree], mut around: Surroundings, calls: &mut Vec<Call>) {
+fn search_group(
+    group: &Group,
+    before: &[TokenTree],
+    mut around: Surroundings,
+    calls: &mut Vec<Call>,
+) {
     around.outermost = around.outermost.or_else(|| Macro::with_input(group, before));
     match (before, around) {
         (

@@ -48,11 +48,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         ensure!(is_known, "can't fold `{name}`: no state of that name has others inside it");
     }
     let out = &arguments.out;
-    let by_name = Format::ALL
-        .iter()
-        .find(|known| !out.is_dir() && out.extension().is_some_and(|end| end == known.1));
-    let format = arguments.format.or(by_name.map(|known| known.0)).unwrap_or(Format::Svg);
-    let extension = Format::ALL.iter().find(|known| known.0 == format).map_or("", |known| known.1);
+    let by_name = Format::ALL.iter().find(|&&(_, extension)| {
+        !out.is_dir() && out.extension().is_some_and(|end| end == extension)
+    });
+    let format = arguments.format.or(by_name.map(|&(format, _)| format)).unwrap_or(Format::Svg);
+    let extension =
+        Format::ALL.iter().find(|&&(known, _)| known == format).map_or("", |&(_, end)| end);
     let is_one_file = by_name.is_some() || out == "-" || out.is_file();
     if is_one_file && machines.len() > 1 {
         let names = Vec::from_iter(machines.iter().map(|machine| format!("`{}`", machine.name)));

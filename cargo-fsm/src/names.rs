@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 /// `Door` too.
 pub struct Name {
     /// The name as it is in the chart.
-    own: String,
+    written: String,
     scope: Vec<String>,
     file: PathBuf,
     /// The path before the name. Finding it takes a call of Cargo, and most machines never need it.
@@ -21,9 +21,9 @@ pub struct Name {
 }
 
 impl Name {
-    pub fn new(own: &str, scope: &[String], file: &Path) -> Self {
-        let (own, scope, file) = (own.to_owned(), scope.to_owned(), file.to_owned());
-        Self { own, scope, file, prefix: OnceCell::new(), is_shared: false, twins: 0 }
+    pub fn new(written: &str, scope: &[String], file: &Path) -> Self {
+        let (written, scope, file) = (written.to_owned(), scope.to_owned(), file.to_owned());
+        Self { written, scope, file, prefix: OnceCell::new(), is_shared: false, twins: 0 }
     }
 
     pub fn file_stem(&self) -> String {
@@ -33,7 +33,7 @@ impl Name {
     /// Whether `--machine` may mean this machine, or one that must be told from it.
     pub fn resembles(&self, wanted: &str) -> bool {
         let last = wanted.rsplit("::").next().and_then(|last| last.split('-').next());
-        last.is_some_and(|last| is_alike(last, &self.own))
+        last.is_some_and(|last| is_alike(last, &self.written))
     }
 
     fn prefix(&self) -> &str {
@@ -46,13 +46,13 @@ impl Name {
 
     fn path(&self) -> String {
         let number = if self.twins > 0 { format!("-{}", self.twins + 1) } else { String::new() };
-        format!("{}{}{number}", self.prefix(), self.own)
+        format!("{}{}{number}", self.prefix(), self.written)
     }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_shared { f.write_str(&self.path()) } else { f.write_str(&self.own) }
+        if self.is_shared { f.write_str(&self.path()) } else { f.write_str(&self.written) }
     }
 }
 
@@ -61,7 +61,7 @@ pub fn tell_apart(names: &mut [&mut Name]) {
         let (earlier, rest) = names.split_at_mut(place);
         let name = &mut rest[0];
         for other in earlier {
-            if is_alike(&name.own, &other.own) {
+            if is_alike(&name.written, &other.written) {
                 (name.is_shared, other.is_shared) = (true, true);
                 name.twins += usize::from(is_alike(name.prefix(), other.prefix()));
             }
@@ -75,7 +75,8 @@ pub fn pick(wanted: &str, names: &[&mut Name]) -> Vec<String> {
         return vec![wanted.to_owned()];
     }
     let end = format!("::{wanted}");
-    let is_meant = |name: &Name| name.own == wanted || format!("::{}", name.path()).ends_with(&end);
+    let is_meant =
+        |name: &Name| name.written == wanted || format!("::{}", name.path()).ends_with(&end);
     names.iter().filter(|name| is_meant(name)).map(|name| name.to_string()).collect()
 }
 

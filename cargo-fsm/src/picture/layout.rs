@@ -84,7 +84,7 @@ pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
         let overlaps = Vec::from_iter(
             layout.boxes.iter().map(|state_box| (state_box.state, layout.overlap(state_box))),
         );
-        if overlaps.iter().all(|overlap| overlap.1 == 0.0) {
+        if overlaps.iter().all(|&(_, overlap)| overlap == 0.0) {
             break;
         }
         overlaps.iter().for_each(|(state, overlap)| indents[state.index()] += overlap);
@@ -297,10 +297,10 @@ impl Layout {
         let (middle, right) =
             (state_box.area.y + TITLE / 2.0, state_box.area.x + state_box.text_width() + MARGIN);
         let lines = self.routes.iter().flat_map(|route| route.points.array_windows());
-        let crossing = lines.filter(|[from, to]| {
-            (from.1 < middle) != (to.1 < middle) && (state_box.area.x..right).contains(&from.0)
+        let crossing = lines.filter(|&&[(x, from_y), (_, to_y)]| {
+            (from_y < middle) != (to_y < middle) && (state_box.area.x..right).contains(&x)
         });
-        crossing.map(|[from, _]| (right + MARGIN - from.0).ceil()).fold(0.0, f64::max)
+        crossing.map(|[(x, _), _]| (right + MARGIN - x).ceil()).fold(0.0, f64::max)
     }
 
     /// The nodes come in the order in which their boxes were made.

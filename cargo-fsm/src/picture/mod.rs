@@ -91,9 +91,7 @@ fn type_text(ty: &Type) -> String {
 
 fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
     let blocks = transition.branches.iter().map(|branch| [transition.try_block, branch.action]);
-    blocks
-        .map(|snippets| short(snippets.into_iter().flatten().map(|block| &model[block].code)))
-        .collect()
+    blocks.map(|pair| short(pair.into_iter().flatten().map(|block| &model[block].code))).collect()
 }
 
 fn arms(model: &Model, child: &Child) -> Vec<String> {

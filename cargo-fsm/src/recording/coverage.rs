@@ -58,7 +58,8 @@ impl Coverage {
         let reached = self.machines.get(&machine.name).filter(|_| !self.has_gaps)?;
         let is_unreached = |state: &NodeId| !reached.texts.contains(machine.state_name(*state));
         let (mut taken, mut others) = (BTreeSet::new(), BTreeSet::new());
-        for (line, meaning) in machine.lines.iter().filter(|entry| entry.1.kind == Kind::Transition)
+        for (line, meaning) in
+            machine.lines.iter().filter(|(_, meaning)| meaning.kind == Kind::Transition)
         {
             let may_be_taken =
                 reached.texts.contains(line) || meaning.is_polled && !reached.has_polled_steps;

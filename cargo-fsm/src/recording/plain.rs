@@ -16,11 +16,11 @@ use std::sync::Arc;
 const MOST_WAITING: usize = 256;
 
 pub struct Reader {
-    speakers: Vec<Speaker>,
+    trackers: Vec<Tracker>,
     /// Finds the lines of all the machines. It is built on first use, since a log of JSON never
     /// needs it.
     finder: OnceCell<Option<AhoCorasick>>,
-    last_speaker: Option<usize>,
+    last_chosen: Option<usize>,
     /// Exits that several machines could have printed. The line that follows them tells whose they are.
     waiting: Vec<Line>,
     /// The parent and the child's name, if the last line has started a child.
@@ -28,7 +28,7 @@ pub struct Reader {
 }
 
 /// A machine that may have printed lines, and the states that its lines have left it in.
-struct Speaker {
+struct Tracker {
     machine: Arc<Vocabulary>,
     /// The active states. They include the machine itself, from its first line until it exits.
     active: BTreeSet<NodeId>,
@@ -44,12 +44,12 @@ struct Line {
 
 impl Reader {
     pub fn new(machines: Vec<Arc<Vocabulary>>) -> Self {
-        let speaker = |machine| Speaker { machine, active: BTreeSet::new(), is_known: false };
-        let speakers = machines.into_iter().map(speaker).collect();
+        let tracker = |machine| Tracker { machine, active: BTreeSet::new(), is_known: false };
+        let trackers = machines.into_iter().map(tracker).collect();
         Self {
-            speakers,
+            trackers,
             finder: OnceCell::new(),
-            last_speaker: None,
+            last_chosen: None,
             waiting: Vec::new(),
             starting: None,
         }
@@ -58,24 +58,24 @@ impl Reader {
     /// Goes on with edited charts.
     pub fn replace_machines(&mut self, machines: Vec<Arc<Vocabulary>>, recording: &mut Recording) {
         self.settle_exits(None, recording);
-        let earlier = std::mem::replace(self, Self::new(machines)).speakers;
-        for candidate in &mut self.speakers {
-            let Some(old) = earlier.iter().find(|old| old.machine.name == candidate.machine.name)
+        let earlier = std::mem::replace(self, Self::new(machines)).trackers;
+        for tracker in &mut self.trackers {
+            let Some(old) = earlier.iter().find(|old| old.machine.name == tracker.machine.name)
             else {
                 continue;
             };
             let states = old
                 .active
                 .iter()
-                .filter_map(|&state| candidate.machine.state(old.machine.state_name(state)));
-            Vec::from_iter(states).into_iter().for_each(|state| candidate.enter(state));
+                .filter_map(|&state| tracker.machine.state(old.machine.state_name(state)));
+            Vec::from_iter(states).into_iter().for_each(|state| tracker.enter(state));
         }
     }
 
     /// Records the step in this text, and says whether there was one.
     pub fn line(&mut self, text: &str, recording: &mut Recording) -> bool {
         let Some(line) = self.find(text) else { return false };
-        let kind = self.speakers[line.candidates[0]].meaning(&line).kind;
+        let kind = self.trackers[line.candidates[0]].meaning(&line).kind;
         if kind == Kind::Exit && line.candidates.len() > 1 && self.waiting.len() < MOST_WAITING {
             self.waiting.push(line);
             return true;
@@ -84,11 +84,11 @@ impl Reader {
         if kind == Kind::Enter {
             self.settle_exits(None, recording);
         }
-        let (speaker, rival) = self.choose(&line);
-        self.settle_exits(Some(speaker), recording);
+        let (tracker, rival) = self.choose(&line);
+        self.settle_exits(Some(tracker), recording);
         self.record(
             &line,
-            speaker,
+            tracker,
             rival.filter(|_| matches!(kind, Kind::Transition | Kind::Guard)),
             recording,
         );
@@ -99,15 +99,16 @@ impl Reader {
     /// line.
     pub fn settle_exits(&mut self, next: Option<usize>, recording: &mut Recording) {
         for line in std::mem::take(&mut self.waiting) {
-            self.last_speaker = next.or(self.last_speaker);
-            self.record(&line, self.choose(&line).0, None, recording);
+            self.last_chosen = next.or(self.last_chosen);
+            let (tracker, _) = self.choose(&line);
+            self.record(&line, tracker, None, recording);
         }
     }
 
     /// Finds the first step in the text, and takes the longest match. A match must not begin or end
     /// within a word.
     fn find(&self, text: &str) -> Option<Line> {
-        let all = || self.speakers.iter().flat_map(|candidate| candidate.machine.lines.keys());
+        let all = || self.trackers.iter().flat_map(|tracker| tracker.machine.lines.keys());
         let finder = self.finder.get_or_init(|| AhoCorasick::new(all()).ok()).as_ref()?;
         let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let found = finder.find_overlapping_iter(text).map(|hit| hit.range());
@@ -116,13 +117,13 @@ impl Reader {
         });
         let place = whole.min_by_key(|range| (range.start, Reverse(range.end)))?;
         let (step, around) = (&text[place.clone()], [&text[..place.start], &text[place.end..]]);
-        let speakers = 0..self.speakers.len();
+        let trackers = 0..self.trackers.len();
         let mut candidates = Vec::from_iter(
-            speakers.filter(|&candidate| self.speakers[candidate].machine.lines.contains_key(step)),
+            trackers.filter(|&candidate| self.trackers[candidate].machine.lines.contains_key(step)),
         );
         let is_named = |&candidate: &usize| {
             let mut words = around.iter().flat_map(|text| text.split(|letter| !is_in_word(letter)));
-            words.any(|word| word == self.speakers[candidate].machine.name)
+            words.any(|word| word == self.trackers[candidate].machine.name)
         };
         if candidates.iter().any(is_named) {
             candidates.retain(is_named);
@@ -133,16 +134,16 @@ impl Reader {
     /// The machine that most likely printed the line, and another that fits the line just as well.
     fn choose(&self, line: &Line) -> (usize, Option<usize>) {
         let fit = |candidate: usize| {
-            let speaker = &self.speakers[candidate];
+            let tracker = &self.trackers[candidate];
             (
-                speaker.expects(speaker.meaning(line)),
-                speaker.active.contains(&MACHINE),
-                speaker.machine.is_traced,
+                tracker.expects(tracker.meaning(line)),
+                tracker.active.contains(&MACHINE),
+                tracker.machine.is_traced,
             )
         };
         let mut ranked = line.candidates.clone();
         ranked.sort_by_key(|&candidate| {
-            Reverse((fit(candidate), self.last_speaker == Some(candidate)))
+            Reverse((fit(candidate), self.last_chosen == Some(candidate)))
         });
         (ranked[0], ranked.get(1).copied().filter(|&second| fit(second) == fit(ranked[0])))
     }
@@ -150,14 +151,14 @@ impl Reader {
     fn record(
         &mut self,
         line: &Line,
-        speaker: usize,
+        tracker: usize,
         rival: Option<usize>,
         recording: &mut Recording,
     ) {
         let rival = rival.map(|candidate| {
-            format!("It may be a step of {} instead.", self.speakers[candidate].machine.name)
+            format!("It may be a step of {} instead.", self.trackers[candidate].machine.name)
         });
-        let chosen = &mut self.speakers[speaker];
+        let chosen = &mut self.trackers[tracker];
         let (machine, key) = (chosen.machine.clone(), Key::Name(recording.texts.share("")));
         let (meaning, id) = (&machine.lines[&line.step], recording.instance(&machine.name, key));
         let starts = meaning.kind == Kind::Enter && meaning.state == MACHINE;
@@ -170,7 +171,8 @@ impl Reader {
         if rival.is_some() {
             recording.remarks.insert("Some lines fit several machines. Put the machine's name into each line to tell them apart.".into());
         }
-        if let Some((parent, child)) = self.starting.take().filter(|start| starts && start.0 != id)
+        if let Some((parent, child)) =
+            self.starting.take().filter(|&(parent, _)| starts && parent != id)
         {
             recording.describe(id, Some(parent), &child, "");
         }
@@ -180,7 +182,7 @@ impl Reader {
             .filter(|_| meaning.kind == Kind::Start)
             .map(|child| (id, child.to_owned()));
         chosen.follow(meaning);
-        self.last_speaker = Some(speaker);
+        self.last_chosen = Some(tracker);
         let report = Report {
             kind: meaning.kind,
             is_polled: meaning.is_polled,
@@ -193,7 +195,7 @@ impl Reader {
     }
 }
 
-impl Speaker {
+impl Tracker {
     fn meaning(&self, line: &Line) -> &Meaning {
         &self.machine.lines[&line.step]
     }

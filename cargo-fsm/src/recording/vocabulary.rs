@@ -145,7 +145,7 @@ impl Vocabulary {
             Kind::Drop,
             &Vec::from_iter(children.iter().map(|child| format!("{child}.done"))),
         );
-        let timers = model.named_timers.iter().map(|named_timer| named_timer.name.text.clone());
+        let timers = model.named_timers.iter().map(|timer| timer.name.text.clone());
         add(&["restart", "cancel"], Kind::Other, &Vec::from_iter(timers));
         let tasks = model.with_chart(|chart| {
             Vec::from_iter(chart.activities.iter().map(|activity| activity.name().to_owned()))

@@ -79,7 +79,7 @@ fn items(source: &Source) -> Vec<Range<usize>> {
         .iter()
         .flat_map(|call| syntax::parse(call.input(TokenStream::new()), Purpose::Formatter).parts);
     let mut items = Vec::from_iter(
-        parts.filter(|entry| entry.0 == Part::Item).map(|entry| source::range(entry.1)),
+        parts.filter(|&(part, _)| part == Part::Item).map(|(_, site)| source::range(site)),
     );
     items.sort_by_key(|item| item.start);
     items

@@ -111,7 +111,7 @@ impl View {
                 )))
             }
             Question::Paste { machine, text } => {
-                let number = self.pasted.front().map_or(0, |last| last.0 + 1);
+                let number = self.pasted.front().map_or(0, |(last, _)| last + 1);
                 self.pasted
                     .push_front((number, Shared::of_text(&text, watched.vocabularies(&machine))));
                 self.pasted.truncate(MOST_PASTED);
@@ -119,9 +119,11 @@ impl View {
             }
             Question::Recording { pasted, query } => {
                 let recording = match pasted {
-                    Some(number) => {
-                        self.pasted.iter().find(|entry| entry.0 == number).map(|entry| &entry.1)
-                    }
+                    Some(number) => self
+                        .pasted
+                        .iter()
+                        .find(|(other, _)| *other == number)
+                        .map(|(_, shared)| shared),
                     None => self.followed.as_ref().map(|followed| &followed.recording),
                 };
                 let recording = recording.context("that recording is gone; paste it again")?;

@@ -52,8 +52,8 @@ pub fn around<'s>(
     let (numbers, current) = window(recording, &family, moment.unwrap_or(StepNumber::MAX));
     let steps = Vec::from_iter(numbers.into_iter().map(|number| recording.step(number)));
     let callers = steps.iter().filter_map(|step| recording.instances[&step.instance].parent);
-    let speakers = steps.iter().map(|step| step.instance).chain(callers);
-    let others = BTreeSet::from_iter(speakers.filter(|id| *id != root && family.contains(id)));
+    let involved = steps.iter().map(|step| step.instance).chain(callers);
+    let others = BTreeSet::from_iter(involved.filter(|id| *id != root && family.contains(id)));
     let members = Vec::from_iter([root].into_iter().chain(others));
     let lane_of = |id: Option<InstanceId>| {
         members.iter().position(|&member| Some(member) == id).map_or(0, |at| at + 1)

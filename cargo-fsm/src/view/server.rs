@@ -63,8 +63,7 @@ async fn respond(
     request: Request<Incoming>,
     answer: impl FnOnce(&[u8]) -> Result<Value>,
 ) -> (u16, &'static str, String) {
-    let header =
-        |name| request.headers().get(name).and_then(|header_value| header_value.to_str().ok());
+    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     // Another site could point its own name at this machine, and so read the source.
     if !matches!(
         header(HOST).and_then(|host| host.split(':').next()),
@@ -78,7 +77,7 @@ async fn respond(
         }
         (&Method::GET, "/style.css") => (200, "text/css", include_str!("page/style.css").into()),
         (&Method::GET, path)
-            if let Some((_, script)) = SCRIPTS.iter().find(|entry| entry.0 == path) =>
+            if let Some((_, script)) = SCRIPTS.iter().find(|&&(name, _)| name == path) =>
         {
             (200, "text/javascript", (*script).into())
         }

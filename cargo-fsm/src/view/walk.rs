@@ -83,7 +83,7 @@ enum Stop {
 fn make(chart: &Chart<'_>, walk: &mut Walk<'_>, next: &Move) -> Result<Frame, Stop> {
     const STALE: Stop = Stop::Fails("no longer fits the chart, so the walk ends before it");
     let (_, stimulus) =
-        stimuli(chart, walk).into_iter().find(|entry| entry.0 == next.stimulus).ok_or(STALE)?;
+        stimuli(chart, walk).into_iter().find(|(text, _)| *text == next.stimulus).ok_or(STALE)?;
     let mut answers = Vec::new();
     loop {
         match walk.go(stimulus, &answers) {
@@ -140,7 +140,7 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
     let texts = Vec::from_iter(texts);
     let numbered = |(place, text): (usize, &String)| match texts[..place]
         .iter()
-        .filter(|wording| *wording == text)
+        .filter(|other| *other == text)
         .count()
     {
         0 => text.clone(),

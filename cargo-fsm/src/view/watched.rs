@@ -78,7 +78,7 @@ impl Watched {
             Vec::from_iter(sound.map(|shown| {
                 (shown.label.clone(), Arc::new(Vocabulary::of(&shown.machine.model)))
             }));
-        self.vocabularies.retain(|old| fresh.iter().all(|new| new.0 != old.0));
+        self.vocabularies.retain(|(old, _)| fresh.iter().all(|(new, _)| new != old));
         self.vocabularies.splice(..0, fresh);
         true
     }
@@ -128,15 +128,15 @@ impl Watched {
         let is_there = |label: &str| {
             !self.problems.is_empty() || self.machines.is_empty() || self.sound(label).is_ok()
         };
-        let mut all = Vec::from_iter(self.vocabularies.iter().filter(|entry| is_there(&entry.0)));
-        all.sort_by_key(|entry| entry.0 != first);
-        all.into_iter().map(|entry| entry.1.clone()).collect()
+        let mut all = Vec::from_iter(self.vocabularies.iter().filter(|(label, _)| is_there(label)));
+        all.sort_by_key(|(label, _)| label != first);
+        all.into_iter().map(|(_, vocabulary)| vocabulary.clone()).collect()
     }
 
     /// The label and the vocabulary for a recorded machine. Of several with its name, it is one that has
     /// the active states, and if possible the one on show.
     pub fn recorded(&self, name: &str, active: &str, on_show: &str) -> Option<(&str, &Vocabulary)> {
-        let all = self.vocabularies.iter().filter(|entry| entry.1.name == name);
+        let all = self.vocabularies.iter().filter(|(_, vocabulary)| vocabulary.name == name);
         let best = all.min_by_key(|(label, vocabulary)| {
             (vocabulary.active(active).any(|state| state.is_none()), label != on_show)
         });

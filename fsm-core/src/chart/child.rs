@@ -12,23 +12,23 @@ pub struct Child {
 }
 
 impl Child {
-    pub(super) const fn own(&self) -> &'static fsm_chart::Child<'static> {
+    pub(super) const fn declared(&self) -> &'static fsm_chart::Child<'static> {
         &self.data.children[self.index]
     }
 
     /// The child's name as written.
     pub const fn name(&self) -> &'static str {
-        self.own().name
+        self.declared().name
     }
 
     /// The state that declares the child, or `None` for the machine.
     pub const fn state(&self) -> Option<&'static str> {
-        name_of(self.data, self.own().state)
+        name_of(self.data, self.declared().state)
     }
 
     /// The text between the child's brackets, such as `id: u16; 16`. `None` for a single child.
     pub const fn key(&self) -> Option<&'static str> {
-        self.own().key
+        self.declared().key
     }
 
     /// The child's own chart.

@@ -164,8 +164,8 @@ impl Chart {
         self.assert_describes::<M>();
         let is_live = move |t: &Transition| {
             !machine.is_finished()
-                && machine.is_active(t.own().source)
-                && !self.data.is_paused(t.own().source, &|state| machine.is_active(state))
+                && machine.is_active(t.declared().source)
+                && !self.data.is_paused(t.declared().source, &|state| machine.is_active(state))
         };
         self.data.events.iter().copied().filter(move |&event| {
             self.transitions.iter().any(|t| t.events().any(|named| named == event) && is_live(t))
@@ -223,18 +223,18 @@ const fn name_of(data: &'static Data, node: NodeId) -> Option<&'static str> {
 }
 
 impl State {
-    const fn own(&self) -> &'static fsm_chart::State<'static> {
+    const fn declared(&self) -> &'static fsm_chart::State<'static> {
         &self.data.states[self.id.index()]
     }
 
     /// The state's name as written.
     pub const fn name(&self) -> &'static str {
-        self.own().name
+        self.declared().name
     }
 
     /// What sort of state it is.
     pub const fn kind(&self) -> Kind {
-        match self.own().node.kind {
+        match self.declared().node.kind {
             fsm_chart::Kind::Plain => Kind::Plain,
             fsm_chart::Kind::Parallel => Kind::Parallel,
             fsm_chart::Kind::Final => Kind::Final,
@@ -245,17 +245,17 @@ impl State {
 
     /// The state around this one, or `None` if this one is directly in the machine.
     pub const fn parent(&self) -> Option<&'static str> {
-        name_of(self.data, self.own().node.parent)
+        name_of(self.data, self.declared().node.parent)
     }
 
     /// The targets of its `initial`, or of a history's default.
     pub fn initial(&self) -> impl Iterator<Item = &'static str> + use<> {
-        names(self.data, self.own().initial.all())
+        names(self.data, self.declared().initial.all())
     }
 
     /// Whether it is a `history` or a `deep history`.
     pub const fn is_history(&self) -> bool {
-        self.own().node.kind.is_history()
+        self.declared().node.kind.is_history()
     }
 
     /// The source text of the state's own `invariant`s.
@@ -288,26 +288,26 @@ fn names(data: &'static Data, nodes: &'static [NodeId]) -> impl Iterator<Item = 
 }
 
 impl Transition {
-    pub(crate) const fn own(&self) -> &'static fsm_chart::Transition<'static> {
+    pub(crate) const fn declared(&self) -> &'static fsm_chart::Transition<'static> {
         &self.data.transitions[self.index]
     }
 
-    const fn own_branch(&self) -> &'static fsm_chart::Branch<'static> {
-        &self.own().branches.all()[self.branch]
+    const fn declared_branch(&self) -> &'static fsm_chart::Branch<'static> {
+        &self.declared().branches.all()[self.branch]
     }
 
     /// The state that the transition is written in, or `None` for the machine.
     pub const fn source(&self) -> Option<&'static str> {
-        name_of(self.data, self.own().source)
+        name_of(self.data, self.declared().source)
     }
 
     /// What the transition waits for.
     pub const fn trigger(&self) -> Trigger {
-        let text = self.data.text_of(self.own());
-        match self.own().trigger {
-            fsm_chart::Trigger::Event if self.own().forwards() => Trigger::Forward(text),
+        let text = self.data.text_of(self.declared());
+        match self.declared().trigger {
+            fsm_chart::Trigger::Event if self.declared().forwards() => Trigger::Forward(text),
             fsm_chart::Trigger::Event => Trigger::Event(text),
-            fsm_chart::Trigger::After if self.own().repeats => Trigger::Every(text),
+            fsm_chart::Trigger::After if self.declared().repeats => Trigger::Every(text),
             fsm_chart::Trigger::After => Trigger::After(text),
             fsm_chart::Trigger::Always => Trigger::Always,
             fsm_chart::Trigger::Update => Trigger::Update,
@@ -320,7 +320,7 @@ impl Transition {
 
     /// The child that the transition forwards to, or whose `done` it waits for.
     pub const fn child(&self) -> Option<&'static str> {
-        match self.own().child {
+        match self.declared().child {
             Some(child) => Some(self.data.children[child.index()].name),
             None => None,
         }
@@ -336,21 +336,21 @@ impl Transition {
 
     /// The source text of the transition's guard.
     pub const fn guard(&self) -> Option<&'static str> {
-        self.own().guard
+        self.declared().guard
     }
 
     /// For an arm of a `match`, text such as `dial() is Ok(socket)`.
     pub const fn arm(&self) -> Option<&'static str> {
-        self.own_branch().arm
+        self.declared_branch().arm
     }
 
     /// The states and histories that the transition leads to. There are none for `stay`.
     pub fn targets(&self) -> impl Iterator<Item = &'static str> + use<> {
-        names(self.data, self.own_branch().targets.all())
+        names(self.data, self.declared_branch().targets.all())
     }
 
     fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
         let data = self.data;
-        self.own().events.all().iter().map(move |named| data.events[named.event.index()])
+        self.declared().events.all().iter().map(move |named| data.events[named.event.index()])
     }
 }

@@ -25,13 +25,13 @@ pub struct Alone<'c, M, C> {
 }
 
 /// Calls `handle` with one sample event, and says whether the machine took it.
-pub(super) type Offer<'c, M, C> = Box<dyn Fn(&mut M, &mut C) -> bool + 'c>;
+pub(super) type HandleSample<'c, M, C> = Box<dyn Fn(&mut M, &mut C) -> bool + 'c>;
 pub(super) type MakeEvent<'c> = Box<dyn Fn() -> Box<dyn Any> + 'c>;
 
 /// The ways to call the machine, which all copies of the world share. Each sample event comes with
 /// its source text.
 pub(super) struct Calls<'c, M, C> {
-    pub events: Vec<(&'static str, Offer<'c, M, C>)>,
+    pub events: Vec<(&'static str, HandleSample<'c, M, C>)>,
     pub for_children: Vec<(&'static str, MakeEvent<'c>)>,
     /// Runs one part of a call. The flag says that an `always` has failed earlier in this call.
     pub work: fn(&mut M, &mut C, CallPart, &mut bool),
@@ -96,9 +96,13 @@ impl<M: FamilyMember, C> Alone<'_, M, C> {
     pub(super) fn begin(&mut self, Call(verb): Call, in_parts: bool) -> bool {
         let Self { machine, context, frame, calls } = self;
         match verb {
-            Verb::Event(sample, _) => return calls.events[sample].1(machine, context),
+            Verb::Event(sample, _) => {
+                let (_, handle) = &calls.events[sample];
+                return handle(machine, context);
+            }
             Verb::ForChild { sample, text, nth } => {
-                let event = calls.for_children[sample].1();
+                let (_, make_event) = &calls.for_children[sample];
+                let event = make_event();
                 let given = Given { event, name: text, skipped: nth, parent: Some(M::CHART) };
                 let advance = || calls.advance(machine, context, Duration::ZERO, None);
                 return takes_any(|| drop(give(given, advance)));

@@ -73,12 +73,12 @@ impl Reached {
     }
 
     fn as_written(&self, transition: &Transition) -> String {
-        let (own, targets) = (transition.own(), Vec::from_iter(transition.targets()));
+        let (declared, targets) = (transition.declared(), Vec::from_iter(transition.targets()));
         format!(
             "{}: {}{}{}{} => {}",
             transition.source().unwrap_or(self.chart.name()),
-            own.words(),
-            self.chart.data.text_of(own),
+            declared.words(),
+            self.chart.data.text_of(declared),
             transition.guard().map(|guard| format!(" if {guard}")).unwrap_or_default(),
             transition.arm().map(|arm| format!(", where {arm}")).unwrap_or_default(),
             if targets.is_empty() { "stay".into() } else { targets.join(", ") }

@@ -18,14 +18,14 @@ pub struct Failure {
     problem: String,
     moves: Vec<String>,
     /// The world at the start, and after each move that didn't panic.
-    sights: Vec<Sight>,
+    descriptions: Vec<Description>,
     calls: Vec<String>,
     /// What is printed after the run.
     notes: Vec<String>,
 }
 
 /// The active leaves and the values of a world at one point of a run, as text.
-struct Sight {
+struct Description {
     leaves: String,
     /// Names and values. A name may occur twice, since nested states may have fields of the same
     /// name.
@@ -34,11 +34,11 @@ struct Sight {
 
 impl<W: World> Check<'_, W> {
     pub(super) fn failure(&self, problem: String, run: &[Step<W::Move>]) -> Failure {
-        let (mut sights, mut plain) = (Vec::new(), run.to_vec());
+        let (mut descriptions, mut plain) = (Vec::new(), run.to_vec());
         // If the last move panics, there is no world to show after it.
         let _ = catching(|| {
             let mut world = (self.start)();
-            sights.push(self.sight(&world));
+            descriptions.push(self.describe(&world));
             for at in 0..run.len() {
                 if let (Step::NextTimer(_), true) = (&run[at], has_failed_timer(&mut world)) {
                     // The printed Rust can't use `next_timeout` here, since it gives zero for a
@@ -47,7 +47,7 @@ impl<W: World> Check<'_, W> {
                         Step::Wait(timeline::next_due(&mut world, |_| true).unwrap_or_default());
                 }
                 step::make_last(&mut world, &run[..=at]);
-                sights.push(self.sight(&world));
+                descriptions.push(self.describe(&world));
             }
             Ok(())
         });
@@ -55,26 +55,28 @@ impl<W: World> Check<'_, W> {
         Failure {
             problem,
             moves: run.iter().map(Step::name).collect(),
-            sights,
+            descriptions,
             calls,
             notes: Vec::new(),
         }
     }
 
-    fn sight(&self, world: &W) -> Sight {
+    fn describe(&self, world: &W) -> Description {
         let mut values = fields(world);
         for show in &self.values {
             show(world, &mut |name, value| {
                 values.extend(value.map(|value| (name.into(), format!("{value:?}"))));
             });
         }
-        Sight { leaves: leaves(world), values }
+        Description { leaves: leaves(world), values }
     }
 }
 
 fn has_failed_timer(world: &mut impl World) -> bool {
     let any = Cell::new(false);
-    timeline::look(world, &|_, timer| any.set(any.get() || matches!(timer, Timer::Failed { .. })));
+    timeline::show_timers(world, &|_, timer| {
+        any.set(any.get() || matches!(timer, Timer::Failed { .. }))
+    });
     any.get()
 }
 
@@ -123,8 +125,8 @@ fn fields(world: &impl World) -> Vec<(String, String)> {
     all
 }
 
-impl Sight {
-    fn write_changes(&self, before: &Sight, f: &mut Formatter<'_>) -> fmt::Result {
+impl Description {
+    fn write_changes(&self, before: &Description, f: &mut Formatter<'_>) -> fmt::Result {
         for entry @ (name, value) in &self.values {
             if before.values.contains(entry) {
                 continue;
@@ -160,15 +162,15 @@ impl Display for Failure {
         f.write_str(&self.problem)?;
         let moves = ["start"].into_iter().chain(self.moves.iter().map(String::as_str));
         for (number, name) in moves.enumerate() {
-            let sight = self.sights.get(number);
+            let description = self.descriptions.get(number);
             write!(
                 f,
                 "\n  {}. {name} -> {}",
                 number + 1,
-                sight.map_or("a panic", |seen| &seen.leaves)
+                description.map_or("a panic", |seen| &seen.leaves)
             )?;
-            if let (Some(sight), Some(before)) = (sight, number.checked_sub(1)) {
-                sight.write_changes(&self.sights[before], f)?;
+            if let (Some(description), Some(before)) = (description, number.checked_sub(1)) {
+                description.write_changes(&self.descriptions[before], f)?;
             }
         }
         for note in &self.notes {

@@ -233,9 +233,9 @@ impl<'c, M: FamilyMember + 'c, C: 'c> Setup<'c, M, C> {
     pub fn event(
         mut self,
         text: &'static str,
-        offer: impl Fn(&mut M, &mut C) -> bool + 'c,
+        handle: impl Fn(&mut M, &mut C) -> bool + 'c,
     ) -> Self {
-        self.calls.events.push((text, Box::new(offer)));
+        self.calls.events.push((text, Box::new(handle)));
         self
     }
 

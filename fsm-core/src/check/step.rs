@@ -122,7 +122,7 @@ pub(super) fn are_alike(one: &str, other: &str) -> bool {
 impl<Move: Debug> Debug for Step<Move> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Step::Move(planned) => write!(f, "{planned:?}"),
+            Step::Move(next) => write!(f, "{next:?}"),
             Step::NextTimer(None) => f.write_str("next timer"),
             Step::NextTimer(Some(machine)) => write!(f, "next timer of machine {machine}"),
             Step::Settle(None) => f.write_str("advance by zero"),

@@ -18,7 +18,7 @@ pub struct Timeline<'t> {
 #[derive(Clone, Copy)]
 enum Job<'t> {
     /// Shows each timer that isn't paused, with its machine's number.
-    Look(&'t dyn Fn(usize, Timer)),
+    Show(&'t dyn Fn(usize, Timer)),
     Edit(&'t dyn Fn(Timer) -> Timer),
     /// Lets time pass for all machines but one, with no timer firing.
     PassForOthers(usize, Duration),
@@ -37,7 +37,7 @@ impl Timeline<'_> {
         advance: impl FnOnce(&mut M, Duration) -> R,
     ) {
         match self.job {
-            Job::Look(show) => family::each_timer(machine, &|timer| show(self.machine, timer)),
+            Job::Show(show) => family::each_timer(machine, &|timer| show(self.machine, timer)),
             Job::Edit(edit) => family::apply(machine, Command::Edit(edit)),
             Job::PassForOthers(number, dt) if number != self.machine => {
                 family::pass_time(machine, dt)
@@ -52,7 +52,7 @@ impl Timeline<'_> {
     /// time passes.
     pub(super) fn add_timer(&mut self, timer: &mut Timers<1>) {
         match self.job {
-            Job::Look(show) => timer.iter().for_each(|timer| show(self.machine, timer)),
+            Job::Show(show) => timer.iter().for_each(|timer| show(self.machine, timer)),
             Job::Edit(edit) => timer.edit(edit),
             Job::PassForOthers(..) | Job::Advance(..) => {}
         }
@@ -75,12 +75,12 @@ fn run(world: &mut impl World, job: Job<'_>) -> usize {
 
 /// Shows each timer that isn't paused, with its machine's number. Returns how many machines there
 /// are.
-pub(super) fn look(world: &mut impl World, show: &dyn Fn(usize, Timer)) -> usize {
-    run(world, Job::Look(show))
+pub(super) fn show_timers(world: &mut impl World, show: &dyn Fn(usize, Timer)) -> usize {
+    run(world, Job::Show(show))
 }
 
 pub(super) fn count_machines(world: &mut impl World) -> usize {
-    look(world, &|_, _| {})
+    show_timers(world, &|_, _| {})
 }
 
 /// Replaces every timer, paused or not. Returns how many machines there are.
@@ -102,7 +102,7 @@ pub(super) fn next_due(
     is_asked: impl Fn(usize) -> bool,
 ) -> Option<Duration> {
     let earliest = Cell::new(None);
-    look(world, &|machine, timer| {
+    show_timers(world, &|machine, timer| {
         let wait = timer.wait().filter(|_| is_asked(machine)).map(|wait| wait.left());
         earliest.set(earliest.get().into_iter().chain(wait).min());
     });

@@ -41,14 +41,14 @@ pub trait World {
     }
 }
 
-type Visit<'v> = &'v mut dyn FnMut(&dyn Display, Shown<'_>);
+type ShowMachine<'v> = &'v mut dyn FnMut(&dyn Display, Shown<'_>);
 
 /// Collects a world's machines, so that the checker can print their states and note which were
 /// reached. See [`World::machines`].
 pub struct Machines<'m>(Job<'m>);
 
 enum Job<'j> {
-    Members(Visit<'j>),
+    Members(ShowMachine<'j>),
     Timers(&'j dyn Fn(Timer)),
 }
 
@@ -57,9 +57,9 @@ impl Machines<'_> {
     #[inline]
     pub fn show(&mut self, name: impl Display, machine: &impl FamilyMember) {
         match &mut self.0 {
-            Job::Members(visit) => {
-                let visit = RefCell::new(&mut **visit);
-                family::each_member(machine, 0, &|shown| visit.borrow_mut()(&name, shown));
+            Job::Members(show) => {
+                let show = RefCell::new(&mut **show);
+                family::each_member(machine, 0, &|shown| show.borrow_mut()(&name, shown));
             }
             Job::Timers(show) => family::each_timer(machine, *show),
         }
@@ -72,8 +72,8 @@ impl Debug for Machines<'_> {
     }
 }
 
-pub(super) fn each_machine(world: &impl World, visit: Visit<'_>) {
-    world.machines(&mut Machines(Job::Members(visit)));
+pub(super) fn each_machine(world: &impl World, show: ShowMachine<'_>) {
+    world.machines(&mut Machines(Job::Members(show)));
 }
 
 /// Shows the timers of all machines, whether they are on the timeline or not.

@@ -326,8 +326,7 @@ impl<M: Status> Chunk<'_, M> {
     #[inline(never)]
     fn skip_if_idle(&mut self, mask: u64, now: u64) {
         for offset in set_bits(mask) {
-            let Some(machine) =
-                self.awake[offset].get_mut().filter(|candidate| candidate.is_idle())
+            let Some(machine) = self.awake[offset].get_mut().filter(|machine| machine.is_idle())
             else {
                 continue;
             };

@@ -155,12 +155,12 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
 
     /// Takes a result that came while no step was waiting for it.
     #[inline]
-    pub fn unoffered(self: Pin<&mut Self>) -> Option<MachineCall<DeliveryOf<M>>> {
+    pub fn unseen(self: Pin<&mut Self>) -> Option<MachineCall<DeliveryOf<M>>> {
         let this = self.project();
         if !*this.may_hold_results {
             return None;
         }
-        let delivery = this.slots.take(Waiting::Unoffered);
+        let delivery = this.slots.take(Waiting::Unseen);
         *this.may_hold_results = delivery.is_some();
         this.timekeeper.note_progress();
         delivery.map(MachineCall::Deliver)
@@ -213,19 +213,20 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         mut self: Pin<&mut Self>,
         stage: &mut Stage,
     ) -> Option<MachineCall<DeliveryOf<M>>> {
-        let mut turn = None;
+        let mut next_call = None;
         if *stage == Stage::Begun && self.backoff_until.is_none() {
             self.as_mut().retry_blocked();
-            (*stage, turn) = (Stage::Opened, self.opening());
+            (*stage, next_call) = (Stage::Opened, self.opening());
         }
-        let turn = turn.or_else(|| self.as_mut().unoffered());
-        let turn = turn.or_else(|| (*stage == Stage::Opened).then(|| self.as_mut().blocked())?);
-        if turn.is_some() {
+        let next_call = next_call.or_else(|| self.as_mut().unseen());
+        let next_call =
+            next_call.or_else(|| (*stage == Stage::Opened).then(|| self.as_mut().blocked())?);
+        if next_call.is_some() {
             self.timekeeper().credit();
         } else {
             *stage = Stage::Waiting;
         }
-        turn
+        next_call
     }
 
     /// Waits for a result, a timer or the caller's own future. If `blocks` is false, this only
@@ -322,8 +323,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
         if let Some(delivery) = full {
             slots.as_mut().put_back(delivery);
         }
-        let machine =
-            Some(&mut *timekeeper.machine).filter(|borrowed| family::is_running(*borrowed));
+        let machine = Some(&mut *timekeeper.machine).filter(|machine| family::is_running(*machine));
         slots.follow(machine, status);
         if status.has_marks() {
             status.clear_marks();

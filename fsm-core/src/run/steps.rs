@@ -66,10 +66,10 @@ impl<Failure> Progress<Failure> {
 /// comes back again.
 #[inline]
 fn is_step<Delivery>(
-    turn: &MachineCall<Delivery>,
+    next_call: &MachineCall<Delivery>,
     stage: Stage,
 ) -> impl FnOnce(&Option<Delivery>) -> bool + use<Delivery> {
-    let is_delivery = matches!(turn, MachineCall::Deliver(_));
+    let is_delivery = matches!(next_call, MachineCall::Deliver(_));
     move |full| stage != Stage::Opened || is_delivery && full.is_none()
 }
 
@@ -92,8 +92,8 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
 
     /// How many timers have failed so far, if this call may add one.
     #[inline]
-    fn failed_before(&self, turn: &MachineCall<DeliveryOf<M>>) -> Option<usize> {
-        let may_add = M::OPENS && matches!(turn, MachineCall::CallPart(CallPart::Fire));
+    fn failed_before(&self, next_call: &MachineCall<DeliveryOf<M>>) -> Option<usize> {
+        let may_add = M::OPENS && matches!(next_call, MachineCall::CallPart(CallPart::Fire));
         may_add.then(|| family::failed_timers(self.timekeeper.machine))
     }
 
@@ -105,16 +105,16 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
     #[inline]
     fn take<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
-        (turn, stage): (MachineCall<DeliveryOf<M>>, Stage),
+        (next_call, stage): (MachineCall<DeliveryOf<M>>, Stage),
         context: &mut impl Lent<'r, C>,
         out: &mut S,
         progress: &mut Progress<M::Failure>,
     ) where
         for<'a> &'a W: BindContext<'a, M, C> + RunCall<S>,
     {
-        let (is_step, failed) = (is_step(&turn, stage), self.failed_before(&turn));
+        let (is_step, failed) = (is_step(&next_call, stage), self.failed_before(&next_call));
         let call = <&W>::join(self.as_mut().begin_call().machine, context.access());
-        let (full, failure) = <&W as RunCall<S>>::take(call, turn, out);
+        let (full, failure) = <&W as RunCall<S>>::take(call, next_call, out);
         progress.note(is_step(&full), failure);
         progress.has_timer_failed |= self.has_more_failed(failed);
         self.end_call(full);
@@ -125,7 +125,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
     #[inline]
     async fn take_async<C: ?Sized + 'r, S>(
         mut self: Pin<&mut Self>,
-        (mut turn, mut stage): (MachineCall<DeliveryOf<M>>, Stage),
+        (mut next_call, mut stage): (MachineCall<DeliveryOf<M>>, Stage),
         context: &mut impl Lent<'r, C>,
         out: &mut S,
         progress: &mut Progress<M::Failure>,
@@ -134,12 +134,12 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
     {
         let mut has_awaited = false;
         loop {
-            let (is_step, failed) = (is_step(&turn, stage), self.failed_before(&turn));
+            let (is_step, failed) = (is_step(&next_call, stage), self.failed_before(&next_call));
             let ((full, failure), waited) = {
                 let Call { machine, status, background } = self.as_mut().begin_call();
                 let call = <&W as RunCallAsync<S>>::take(
                     <&W>::join(machine, context.access()),
-                    turn,
+                    next_call,
                     out,
                     Watch::of(status),
                 );
@@ -149,15 +149,15 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
             progress.has_timer_failed |= self.has_more_failed(failed);
             self.as_mut().end_call(full);
             has_awaited |= waited;
-            let Some(next) = has_awaited.then(|| self.as_mut().unoffered()).flatten() else {
+            let Some(next) = has_awaited.then(|| self.as_mut().unseen()).flatten() else {
                 return;
             };
-            (turn, stage) = (next, Stage::Waiting);
+            (next_call, stage) = (next, Stage::Waiting);
         }
     }
 
     #[inline]
-    fn offer<E, C: ?Sized + 'r, S>(
+    fn give_event<E, C: ?Sized + 'r, S>(
         self: Pin<&mut Self>,
         event: E,
         context: &mut impl Lent<'r, C>,
@@ -170,7 +170,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
     }
 
     #[inline]
-    async fn offer_async<E, C: ?Sized + 'r, S>(
+    async fn give_event_async<E, C: ?Sized + 'r, S>(
         self: Pin<&mut Self>,
         event: E,
         context: &mut impl Lent<'r, C>,
@@ -187,7 +187,7 @@ impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r
 }
 
 macro_rules! steps {
-    ($step:ident, $handle:ident, $take:ident, $offer:ident, $RunCall:ident, $HandleEvent:ident $(, $async:ident, $await:ident)?) => {
+    ($step:ident, $handle:ident, $take:ident, $give_event:ident, $RunCall:ident, $HandleEvent:ident $(, $async:ident, $await:ident)?) => {
         impl<'r, M: Root, K: Clock, T: FollowMachine<M, Delivery = DeliveryOf<M>>, W: 'r> Driver<'r, M, K, T, W> {
             #[inline]
             pub async fn $step<C: ?Sized + 'r, S, F: Future>(
@@ -209,10 +209,10 @@ macro_rules! steps {
                 }
                 let had_skipped_wait = driver.0.as_mut().skip_wait(false);
                 let ending = loop {
-                    let turn = match driver.0.as_mut().next_at_once(&mut stage) {
-                        Some(turn) => turn,
+                    let next_call = match driver.0.as_mut().next_at_once(&mut stage) {
+                        Some(next_call) => next_call,
                         None => match driver.0.as_mut().wait(!out.has_taken, interrupt.as_mut(), context).await {
-                            Woken::MachineCall(turn) => turn,
+                            Woken::MachineCall(next_call) => next_call,
                             Woken::Interrupt(output) => break (Ending::Interrupt(output), None),
                             Woken::Nothing if out.has_taken => break (Ending::Stepped, None),
                             Woken::Nothing => {
@@ -222,7 +222,7 @@ macro_rules! steps {
                         },
                     };
                     let mut progress = Progress::NONE;
-                    driver.0.as_mut().$take((turn, stage), context, out, &mut progress)$(.$await)?;
+                    driver.0.as_mut().$take((next_call, stage), context, out, &mut progress)$(.$await)?;
                     let is_over = progress.has_stepped || progress.has_failed() || driver.0.timekeeper.machine.is_finished();
                     // The caller may have to pass an output on before anything else can happen. But if
                     // settling emits in every step, the timers and the sources still need their turn.
@@ -255,19 +255,19 @@ macro_rules! steps {
                 timekeeper.note_progress();
                 let now = timekeeper.time.credited;
                 let next = |mut driver: Pin<&mut Self>| {
-                    let result = driver.as_mut().unoffered().or_else(|| driver.as_mut().blocked());
+                    let result = driver.as_mut().unseen().or_else(|| driver.as_mut().blocked());
                     result.or_else(|| driver.timekeeper().begin_timer(now).then_some(MachineCall::CallPart(CallPart::Fire)))
                 };
-                while let Some(turn) = opening.take().or_else(|| next(self.as_mut())) {
-                    let turn = (turn, Stage::Waiting);
-                    self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
+                while let Some(next_call) = opening.take().or_else(|| next(self.as_mut())) {
+                    let next_call = (next_call, Stage::Waiting);
+                    self.as_mut().$take(next_call, &mut context, out, &mut progress)$(.$await)?;
                 }
-                let (outcome, failure) = self.as_mut().$offer(event, &mut context, out)$(.$await)?;
+                let (outcome, failure) = self.as_mut().$give_event(event, &mut context, out)$(.$await)?;
                 progress.note(true, failure);
                 self.as_mut().end_call(None);
-                while let Some(turn) = self.as_mut().unoffered() {
-                    let turn = (turn, Stage::Waiting);
-                    self.as_mut().$take(turn, &mut context, out, &mut progress)$(.$await)?;
+                while let Some(next_call) = self.as_mut().unseen() {
+                    let next_call = (next_call, Stage::Waiting);
+                    self.as_mut().$take(next_call, &mut context, out, &mut progress)$(.$await)?;
                 }
                 self.as_mut().timekeeper().tell_time();
                 self.end_step(progress.has_failed());
@@ -277,12 +277,12 @@ macro_rules! steps {
     };
 }
 
-steps!(step, handle, take, offer, RunCall, HandleEvent);
+steps!(step, handle, take, give_event, RunCall, HandleEvent);
 steps!(
     step_async,
     handle_async,
     take_async,
-    offer_async,
+    give_event_async,
     RunCallAsync,
     HandleEventAsync,
     async,

@@ -26,7 +26,7 @@ pub struct Catching<E, Id, const QUEUE: usize, const WORDS: usize> {
     /// The error that has put an entry off.
     interruption: Option<Waiting<E, Id>>,
     /// The number and the source of the error whose step is running.
-    offered: Option<(usize, Source)>,
+    in_step: Option<(usize, Source)>,
     is_stopping: bool,
     /// The state whose guard, `try` or `match` is running.
     pub deciding: Option<Id>,
@@ -67,7 +67,7 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
             count: 0,
             waiting: Queue::new(Heap::new(grows)),
             interruption: None,
-            offered: None,
+            in_step: None,
             is_stopping: false,
             deciding: None,
             parent: (None, Source::Other),
@@ -120,7 +120,7 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
         self.count += 1;
         let kept = match source {
             // An error inside an `on error` goes straight to the caller, so errors can't loop.
-            _ if self.offered.is_some() || self.is_stopping => Err(waiting),
+            _ if self.in_step.is_some() || self.is_stopping => Err(waiting),
             // Nothing more is entered once this is set, so there is hardly ever one to replace.
             Source::Entry => self.interruption.replace(waiting).map_or(Ok(()), Err),
             Source::Decision => {
@@ -157,14 +157,14 @@ impl<E, Id: StateId, const QUEUE: usize, const WORDS: usize> Catching<E, Id, QUE
 
     #[inline]
     fn begin_offer(&mut self, waiting: Waiting<E, Id>) -> (Option<Id>, E) {
-        self.offered = Some((waiting.number, waiting.source));
+        self.in_step = Some((waiting.number, waiting.source));
         (waiting.state, waiting.error)
     }
 
     /// Ends the step for an error. `outcome` is `None` if that step failed itself.
     #[inline]
     pub fn end_offer(&mut self, outcome: Option<Outcome<E>>) {
-        match (self.offered.take(), outcome) {
+        match (self.in_step.take(), outcome) {
             (Some((number, _)), Some(Outcome::Unhandled(error))) => {
                 self.pass_to_caller(error, number)
             }
@@ -250,7 +250,8 @@ impl<E, Own: From<E>, Id: StateId, const QUEUE: usize, const WORDS: usize> Accep
     #[inline]
     fn accept(&mut self, error: E) {
         self.uncaught.child_failed = true;
-        self.keep(error.into(), self.parent.0, self.parent.1);
+        let (state, source) = self.parent;
+        self.keep(error.into(), state, source);
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Deferred<E, const ROOM: usize, const SOURCES: usize = 0> {
     len: usize,
     /// By source: where its result waits. A listener's result is listed only while it is extra.
     results: [Option<HeldResult>; SOURCES],
-    within_call: Unobserved<Offers<ROOM, SOURCES>>,
+    within_call: Unobserved<WithinCall<ROOM, SOURCES>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,7 +36,7 @@ pub struct Origin {
 
 /// The bookkeeping that matters only within one call.
 #[derive(Clone, Copy)]
-struct Offers<const ROOM: usize, const SOURCES: usize> {
+struct WithinCall<const ROOM: usize, const SOURCES: usize> {
     /// For each event, whether a guard has deferred it and no transition has been taken since.
     is_fresh: Array<bool, ROOM>,
     /// The place in the queue of the event that was last taken out.
@@ -64,7 +64,7 @@ impl<E, const ROOM: usize, const SOURCES: usize> Deferred<E, ROOM, SOURCES> {
         is_due: Array([false; ROOM]),
         len: 0,
         results: [None; SOURCES],
-        within_call: Unobserved(Offers {
+        within_call: Unobserved(WithinCall {
             is_fresh: Array([false; ROOM]),
             place: 0,
             results: [None; SOURCES],

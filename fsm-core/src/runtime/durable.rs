@@ -68,7 +68,7 @@ pub async fn make_task<'c, M: FamilyMember, C: ?Sized + 'c, T: StartTasks<'c, M,
     drop(machine);
     let result = poll_fn(|context| {
         slots.as_mut().poll(&mut Round { context, phase: Phase::Background });
-        slots.as_mut().take(Waiting::Unoffered).map_or(Poll::Pending, Poll::Ready)
+        slots.as_mut().take(Waiting::Unseen).map_or(Poll::Pending, Poll::Ready)
     });
     Some(result.await)
 }

@@ -20,15 +20,16 @@ impl<const KINDS: usize> Emitted<KINDS> {
 
     #[inline]
     fn note(&mut self, output: &'static str) {
-        if let Some(tally) = self.tallies.iter_mut().find(|entry| entry.1 == 0 || entry.0 == output)
+        if let Some((name, count)) =
+            self.tallies.iter_mut().find(|(name, count)| *count == 0 || *name == output)
         {
-            *tally = (output, tally.1.saturating_add(1));
+            (*name, *count) = (output, count.saturating_add(1));
         }
     }
 
     #[inline]
     pub fn take(&mut self) -> Option<Step> {
-        let (output, count) = self.tallies.iter_mut().find(|entry| entry.1 > 0)?;
+        let (output, count) = self.tallies.iter_mut().find(|(_, count)| *count > 0)?;
         *count -= 1;
         Some(Step::Emitted { output })
     }

@@ -190,7 +190,8 @@ impl Invariant {
     #[inline]
     #[track_caller]
     pub fn check(self, holds: bool) {
-        assert!(holds, "`invariant {}` is false in `{}`", self.1, self.0);
+        let Self(state, text) = self;
+        assert!(holds, "`invariant {text}` is false in `{state}`");
     }
 }
 

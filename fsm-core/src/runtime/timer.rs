@@ -98,7 +98,7 @@ impl Timer {
     #[inline]
     pub(super) fn saved(self) -> Saved {
         match self {
-            Timer::Off => Saved::Spent,
+            Timer::Off => Saved::Off,
             Timer::Unstarted => Saved::Unstarted,
             Timer::Running(left) => Saved::Left(left.duration()),
             Timer::Firing | Timer::Late { is_missed: true, .. } => Saved::Left(Duration::ZERO),
@@ -111,7 +111,8 @@ impl Timer {
 /// A timer as a snapshot sees it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Saved {
-    Spent,
+    /// The timer has fired or was cancelled, or its duration was `None`.
+    Off,
     Left(Duration),
     /// The timer is late by this much, which is never zero.
     Late(Duration),

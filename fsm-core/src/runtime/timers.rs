@@ -10,12 +10,14 @@ use fsm_chart::Array;
 /// A machine's timers, each in a slot. States that can't be active together share slots. Among
 /// active states, the order of the slots is the written order of their timers.
 #[derive(Clone, Copy)]
-pub struct Timers<const SLOTS: usize, S = Long>(Array<S, SLOTS>);
+pub struct Timers<const SLOTS: usize, S = Long> {
+    slots: Array<S, SLOTS>,
+}
 
 impl<const SLOTS: usize> Timers<SLOTS, Long> {
     #[inline]
     pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
-        self.0.0[slot] = Long::running(Time::of(duration));
+        self.slots.0[slot] = Long::running(Time::of(duration));
         self
     }
 
@@ -37,7 +39,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
     /// Like `next_due`, for a machine whose timers may be late or may have failed.
     #[inline]
     pub fn next_due_or_late(&mut self, dt: &mut Time) -> Option<usize> {
-        if self.0.iter().all(|timer| timer.is_on_time()) {
+        if self.slots.iter().all(|timer| timer.is_on_time()) {
             self.next_due(dt)
         } else {
             self.next_of_any_kind(dt)
@@ -58,7 +60,7 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
     /// code.
     #[inline]
     fn only_one_fires(&mut self, dt: &mut Time) -> bool {
-        let Timer::Running(left) = self.get(0) else { return self.0[0].is_due() };
+        let Timer::Running(left) = self.get(0) else { return self.slots[0].is_due() };
         let (rest, is_short) = dt.minus(left);
         if is_short {
             self.set(0, Timer::Running(left.minus(*dt).0));
@@ -73,21 +75,21 @@ impl<const SLOTS: usize> Timers<SLOTS, Long> {
 impl<const SLOTS: usize> Timers<SLOTS, Brief> {
     #[inline]
     pub const fn with(mut self, slot: usize, duration: Duration) -> Self {
-        self.0.0[slot] = Brief::running(Time::of(duration));
+        self.slots.0[slot] = Brief::running(Time::of(duration));
         self
     }
 
     /// Like `next_due` for long timers, but with `dt` in nanoseconds.
     #[inline]
     pub fn next_due(&mut self, dt: &mut u64) -> Option<usize> {
-        if let [only] = self.0.as_mut_slice() {
+        if let [only] = self.slots.as_mut_slice() {
             return only.fires_within(dt).then_some(0);
         }
         let (earliest, wait) = self.earliest(*dt, Brief::due_in);
-        self.0.iter_mut().for_each(|timer| timer.pass(wait));
+        self.slots.iter_mut().for_each(|timer| timer.pass(wait));
         let slot = earliest?;
         *dt -= wait;
-        self.0[slot].fire();
+        self.slots[slot].fire();
         Some(slot)
     }
 }
@@ -95,24 +97,24 @@ impl<const SLOTS: usize> Timers<SLOTS, Brief> {
 impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     #[inline]
     pub const fn stopped() -> Self {
-        Self(Array([S::OFF; SLOTS]))
+        Self { slots: Array([S::OFF; SLOTS]) }
     }
 
     #[inline]
     fn get(&self, slot: usize) -> Timer {
-        self.0[slot].timer()
+        self.slots[slot].timer()
     }
 
     #[inline]
     fn set(&mut self, slot: usize, timer: Timer) {
-        self.0[slot] = S::of(timer);
+        self.slots[slot] = S::of(timer);
     }
 
     #[inline]
     pub fn start(&mut self, slot: usize, delay: impl Delay) {
         match delay.or_none() {
-            Some(left) => self.0[slot].start(Time::of(left)),
-            None => self.0[slot] = S::OFF,
+            Some(left) => self.slots[slot].start(Time::of(left)),
+            None => self.slots[slot] = S::OFF,
         }
     }
 
@@ -126,7 +128,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
 
     #[inline]
     pub fn stop(&mut self, slots: Range<usize>) {
-        self.0[slots].iter_mut().for_each(S::stop);
+        self.slots[slots].iter_mut().for_each(S::stop);
     }
 
     #[inline]
@@ -145,12 +147,12 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// The timers that aren't off.
     #[cfg(feature = "check")]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Timer> {
-        self.0.iter().map(|state| state.timer()).filter(|timer| !matches!(timer, Timer::Off))
+        self.slots.iter().map(|packed| packed.timer()).filter(|timer| !matches!(timer, Timer::Off))
     }
 
     #[cfg(feature = "check")]
     pub(crate) fn edit(&mut self, edit: &dyn Fn(Timer) -> Timer) {
-        self.0.iter_mut().for_each(|state| *state = S::of(edit(state.timer())));
+        self.slots.iter_mut().for_each(|packed| *packed = S::of(edit(packed.timer())));
     }
 
     #[inline]
@@ -161,11 +163,11 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// A copy in which the paused timers are off.
     #[inline]
     pub fn unless_paused(mut self, paused: &[bool]) -> Self {
-        self.0
+        self.slots
             .iter_mut()
             .zip(paused)
             .filter(|(_, is_paused)| **is_paused)
-            .for_each(|(state, _)| state.stop());
+            .for_each(|(packed, _)| packed.stop());
         self
     }
 
@@ -174,9 +176,10 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub(super) fn change_unpaused(&mut self, paused: &[bool], change: impl FnOnce(&mut Self)) {
         let mut changed = *self;
         change(&mut changed);
-        for ((state, changed), is_paused) in self.0.iter_mut().zip(*changed.0).zip(paused) {
+        for ((packed, changed), is_paused) in self.slots.iter_mut().zip(*changed.slots).zip(paused)
+        {
             if !is_paused {
-                *state = changed;
+                *packed = changed;
             }
         }
     }
@@ -221,7 +224,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
         let (mut earliest, mut wait) = (None, dt);
         // Backwards, so that the first slot wins a tie.
         for slot in (0..SLOTS).rev() {
-            if let Some(left) = due_in(self.0[slot]).filter(|&left| left <= wait) {
+            if let Some(left) = due_in(self.slots[slot]).filter(|&left| left <= wait) {
                 (earliest, wait) = (Some(slot), left);
             }
         }
@@ -268,9 +271,9 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// timer's state has been left, since the slot may belong to another timer by now.
     #[inline]
     pub fn spend(&mut self, slot: usize) -> Option<Time> {
-        let state = self.0.get_mut(slot).filter(|state| state.is_due())?;
-        let timer = state.timer();
-        state.stop();
+        let packed = self.slots.get_mut(slot).filter(|packed| packed.is_due())?;
+        let timer = packed.timer();
+        packed.stop();
         Some(timer.behind())
     }
 
@@ -286,7 +289,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     pub fn restore(&mut self, slot: usize, saved: Saved, repeats: bool) {
         let overdue = |late| Wait::between(late, Duration::ZERO);
         let timer = match saved {
-            Saved::Spent => Timer::Off,
+            Saved::Off => Timer::Off,
             Saved::Left(left) => Timer::Running(Time::of(left)),
             Saved::Late(late) => Timer::waiting(overdue(late), false),
             Saved::Failed { late } => {
@@ -310,7 +313,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// its state meanwhile.
     #[inline]
     pub fn fail(&mut self, slot: usize, repeats: bool) {
-        if !self.0.get(slot).is_some_and(|state| state.is_due()) {
+        if !self.slots.get(slot).is_some_and(|packed| packed.is_due()) {
             return;
         }
         let beat = || Wait::between(self.get(slot).behind().duration(), Duration::ZERO);
@@ -328,8 +331,8 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// How many timers have failed or have yet to start.
     #[cfg(feature = "alloc")]
     pub(super) fn waiting_for_a_call(&self) -> usize {
-        let waits = |state: &&S| matches!(state.timer(), Timer::Failed { .. } | Timer::Unstarted);
-        self.0.iter().filter(waits).count()
+        let waits = |packed: &&S| matches!(packed.timer(), Timer::Failed { .. } | Timer::Unstarted);
+        self.slots.iter().filter(waits).count()
     }
 
     pub fn retry_failed(&mut self) {
@@ -349,7 +352,7 @@ impl<const SLOTS: usize, S: Slot> Default for Timers<SLOTS, S> {
 
 impl<const SLOTS: usize, S: Slot> Debug for Timers<SLOTS, S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Timers").field(&self.0.map(S::timer)).finish()
+        f.debug_tuple("Timers").field(&self.slots.map(S::timer)).finish()
     }
 }
 

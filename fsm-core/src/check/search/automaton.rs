@@ -122,11 +122,13 @@ impl<'a, W: Searchable> Automaton<'a, W> {
     }
 
     pub fn action(&self, label: u32) -> Action {
-        self.labels[label as usize].0
+        let (action, _) = self.labels[label as usize];
+        action
     }
 
     pub fn sources(&self, label: u32) -> &[Source] {
-        &self.labels[label as usize].1
+        let (_, sources) = &self.labels[label as usize];
+        sources
     }
 
     /// The values that the timers pass through in a location, from those with which it is entered.

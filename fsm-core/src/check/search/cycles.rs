@@ -164,14 +164,14 @@ struct Round {
 
 impl Round {
     fn of<Move>(run: &Schedule<Move>, cycle: &Cycle) -> Option<Self> {
-        let start = run.visits.iter().rfind(|visit| visit.node == cycle.start)?;
+        let start = run.arrivals.iter().rfind(|arrival| arrival.node == cycle.start)?;
         let values = start.values.iter().zip(run.last_values());
         let loss = |(timer, (then, now)): (usize, (&Duration, &Duration))| {
             (cycle.kept.has(timer) || then == now).then(|| then.saturating_sub(*now))
         };
         let losses: Vec<_> = values.enumerate().map(loss).collect::<Option<_>>()?;
         let takes_time = losses.iter().any(|loss| !loss.is_zero());
-        let length = run.last_visit().time - start.time;
+        let length = run.last_arrival().time - start.time;
         takes_time.then(|| Round { steps: run.steps.len() - start.steps, losses, length })
     }
 
@@ -200,7 +200,7 @@ impl Round {
         };
         let mut run = run.clone();
         run.steps.push(Step::Shortcut(Box::new(step), values.clone()));
-        run.add_visit(NONE, values, lost(&self.length));
+        run.add_arrival(NONE, values, lost(&self.length));
         run
     }
 }

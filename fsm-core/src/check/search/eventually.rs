@@ -21,11 +21,9 @@ pub fn find_miss<W: Searchable>(
             && timing.counting.len() == 0
             && graph.arrows_from(node).all(|arrow| duties[arrow].is_none())
     };
-    let mut followed = (0..graph.next).filter(|&candidate| {
-        !is_listed(&graph.at_end, candidate) && !is_listed(&graph.out_of_bounds, candidate)
-    });
-    if let Some(node) =
-        followed.find(|&candidate| graph.arrows_from(candidate).is_empty() || may_rest(candidate))
+    let mut followed = (0..graph.next)
+        .filter(|&node| !is_listed(&graph.at_end, node) && !is_listed(&graph.out_of_bounds, node));
+    if let Some(node) = followed.find(|&node| graph.arrows_from(node).is_empty() || may_rest(node))
     {
         let unmade = Vec::from_iter(
             graph.arrows_from(node).filter_map(|arrow| name_of_move(automaton, graph, arrow)),

@@ -261,8 +261,9 @@ impl<'a, W: Searchable> Search<'a, W> {
             },
             Ending::Loops(edges, _) if !self.is_endless(graph, *node, edges) => Ok(Vec::new()),
             Ending::Loops(edges, unmade) => {
-                let first = run.visits.len() - 1 - ROUNDS_SCHEDULED * edges.len();
-                let steps_before = |visit: usize| self.earlier.len() + run.visits[visit].steps;
+                let first = run.arrivals.len() - 1 - ROUNDS_SCHEDULED * edges.len();
+                let steps_before =
+                    |arrival: usize| self.earlier.len() + run.arrivals[arrival].steps;
                 let (start, end) = (steps_before(first), steps_before(first + edges.len()));
                 let failure = check.failure(problem.clone(), &steps[..end]);
                 Err(failure.with_notes([loop_note(start, end)]).with_notes(fairness_note(unmade)))
@@ -278,7 +279,7 @@ impl<'a, W: Searchable> Search<'a, W> {
                 let entry = self.automaton.follow(location, zone, edge.label)?;
                 Some((edge.to, self.automaton.resting(edge.to, entry)))
             });
-            Some(end?.1)
+            end.map(|(_, zone)| zone)
         };
         let mut seen = automaton::Numbered::default();
         let rounds = core::iter::successors(Some(graph.zone(node).clone()), round);
@@ -337,9 +338,7 @@ fn judge_possible_goals<W: Searchable>(
         (Reach::new(automaton, graph), BTreeSet::from_iter(graph.unfollowed()));
     let judge = |goal: &Goal<'_, W>| {
         let mut reached = Vec::new();
-        for node in
-            graph.all().filter(|&candidate| !automaton.timing(graph.location(candidate)).is_in_move)
-        {
+        for node in graph.all().filter(|&node| !automaton.timing(graph.location(node)).is_in_move) {
             let is_reached = automaton.ask(graph.location(node), &goal.is_reached);
             reached
                 .extend(is_reached.map_err(|halt| verdict_at(graph, node, halt))?.then_some(node));

@@ -108,7 +108,7 @@ impl<'a, W: Searchable> Reach<'a, W> {
             let may_stay = self.may_stay_unsure(&is_sure);
             found = graph
                 .all()
-                .filter(|&candidate| !is_sure[candidate as usize] && !may_stay[candidate as usize])
+                .filter(|&node| !is_sure[node as usize] && !may_stay[node as usize])
                 .collect();
         }
         is_sure

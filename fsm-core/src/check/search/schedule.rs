@@ -19,14 +19,14 @@ pub type Hints = Vec<(u32, Vec<Duration>)>;
 pub struct Schedule<Move> {
     pub steps: Vec<Step<Move>>,
     /// One arrival for each location on the way.
-    pub visits: Vec<Visit>,
+    pub arrivals: Vec<Arrival>,
     /// If there are any hints, timers were widened on the way, and the run isn't real.
     pub hints: Hints,
 }
 
 /// The moment at which a run enters a location.
 #[derive(Clone)]
-pub struct Visit {
+pub struct Arrival {
     pub node: u32,
     pub values: Vec<Duration>,
     /// How many steps came before this moment.
@@ -49,17 +49,17 @@ struct Leg {
 type Passage = [Zone; 2];
 
 impl<Move> Schedule<Move> {
-    pub fn last_visit(&self) -> &Visit {
-        self.visits.last().expect("a run has its start")
+    pub fn last_arrival(&self) -> &Arrival {
+        self.arrivals.last().expect("a run has its start")
     }
 
     pub fn last_values(&self) -> &[Duration] {
-        &self.last_visit().values
+        &self.last_arrival().values
     }
 
-    pub fn add_visit(&mut self, node: u32, values: Vec<Duration>, waited: Duration) {
-        let time = self.last_visit().time.saturating_add(waited);
-        self.visits.push(Visit { node, values, steps: self.steps.len(), time });
+    pub fn add_arrival(&mut self, node: u32, values: Vec<Duration>, waited: Duration) {
+        let time = self.last_arrival().time.saturating_add(waited);
+        self.arrivals.push(Arrival { node, values, steps: self.steps.len(), time });
     }
 }
 
@@ -106,7 +106,7 @@ impl<W: Searchable> Graph<W> {
             if let Some(next) = legs.get(at + 1) {
                 let entered =
                     automaton.sources(leg.way_out).iter().map(|source| source.value(&left));
-                run.add_visit(next.node, entered.collect(), waited);
+                run.add_arrival(next.node, entered.collect(), waited);
             }
         }
         Some(run)
@@ -126,10 +126,10 @@ impl<W: Searchable> Graph<W> {
         }
         let mut run = self.landings.get(&node).cloned().unwrap_or_else(|| {
             let start =
-                Visit { node, values: automaton.start.clone(), steps: 0, time: Duration::ZERO };
-            Schedule { steps: Vec::new(), visits: vec![start], hints: Vec::new() }
+                Arrival { node, values: automaton.start.clone(), steps: 0, time: Duration::ZERO };
+            Schedule { steps: Vec::new(), arrivals: vec![start], hints: Vec::new() }
         });
-        run.visits.last_mut()?.node = node;
+        run.arrivals.last_mut()?.node = node;
         let (location, entry) = (self.location(node), Zone::point(run.last_values()));
         let mut legs = vec![Leg { node, location, entry, widened: TimerSet::NONE, way_out: NONE }];
         for (node, edge) in path.into_iter().rev() {

@@ -46,7 +46,7 @@ impl Timing {
         let world = &mut location.clone();
         let owners = std::vec![None; timers];
         let timing = RefCell::new(Timing { machines, owners, ..Timing::default() });
-        timeline::look(world, &|machine, timer| {
+        timeline::show_timers(world, &|machine, timer| {
             let mut timing = timing.borrow_mut();
             longest.set(longest.get().max(timeline::time_left(timer).unwrap_or_default()));
             if let Timer::Failed { beat: Some(beat), .. } = timer {

@@ -12,7 +12,7 @@ use fsm_chart::impossible;
 pub struct Input<'b> {
     start: &'b [u8],
     /// The input from the current byte on. The current byte is the one whose step is running.
-    offered: &'b [u8],
+    from_current: &'b [u8],
     /// The input after the current byte.
     rest: &'b [u8],
 }
@@ -20,7 +20,7 @@ pub struct Input<'b> {
 impl<'b> Input<'b> {
     #[inline]
     pub fn new(bytes: &'b [u8]) -> Self {
-        Input { start: bytes, offered: bytes, rest: bytes }
+        Input { start: bytes, from_current: bytes, rest: bytes }
     }
 
     /// The input for `handle`, which has only the current byte.
@@ -32,7 +32,7 @@ impl<'b> Input<'b> {
     #[inline]
     pub fn take_byte(&mut self) -> Option<u8> {
         let (&byte, rest) = self.rest.split_first()?;
-        (self.offered, self.rest) = (self.rest, rest);
+        (self.from_current, self.rest) = (self.rest, rest);
         Some(byte)
     }
 
@@ -41,7 +41,7 @@ impl<'b> Input<'b> {
     #[inline(always)]
     pub fn take_run(&mut self, set: &ByteSet) -> &'b [u8] {
         self.rest = set.skip(self.rest);
-        let run = self.offered.get(..self.offered.len().wrapping_sub(self.rest.len()));
+        let run = self.from_current.get(..self.from_current.len().wrapping_sub(self.rest.len()));
         run.unwrap_or_else(|| impossible())
     }
 
@@ -49,7 +49,7 @@ impl<'b> Input<'b> {
     #[inline]
     pub fn end_here(&mut self) {
         self.start = self.start.get(..self.taken()).unwrap_or_default();
-        (self.offered, self.rest) = (self.offered.get(..1).unwrap_or_default(), &[]);
+        (self.from_current, self.rest) = (self.from_current.get(..1).unwrap_or_default(), &[]);
     }
 
     /// How many bytes have been taken, including the current one.

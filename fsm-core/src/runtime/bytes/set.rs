@@ -29,15 +29,15 @@ struct Range {
 /// Goes through all bytes, for generated code to pick the members.
 pub struct ByteSetBuilder {
     members: [bool; 256],
-    offered: usize,
+    bytes_given: usize,
 }
 
 impl ByteSetBuilder {
-    pub const EMPTY: Self = ByteSetBuilder { members: [false; 256], offered: 0 };
+    pub const EMPTY: Self = ByteSetBuilder { members: [false; 256], bytes_given: 0 };
 
     pub const fn next_byte(&mut self) -> Option<u8> {
-        self.offered += 1;
-        if self.offered <= 256 { Some((self.offered - 1) as u8) } else { None }
+        self.bytes_given += 1;
+        if self.bytes_given <= 256 { Some((self.bytes_given - 1) as u8) } else { None }
     }
 
     pub const fn insert(&mut self, byte: u8) {

@@ -75,16 +75,17 @@ impl<K> ChildCursor<K> {
             Pick::Restless => self.key = holder.restless_after(self.key.as_ref()),
             Pick::EachForGood => self.key = holder.key_after(self.key.as_ref()),
             Pick::FirstDue => {
-                (self.key, self.pick) = (Some(holder.first_due()?.1.clone()), Pick::NoMore);
+                let (_, key) = holder.first_due()?;
+                (self.key, self.pick) = (Some(key.clone()), Pick::NoMore);
             }
             Pick::Named => self.pick = Pick::NoMore,
             Pick::NoMore => return None,
         }
-        let mut visit = holder.visit(self.key.as_ref()?)?;
+        let mut child = holder.visit(self.key.as_ref()?)?;
         if self.part == CallPart::Open {
-            visit.forget_failures();
+            child.forget_failures();
         }
-        Some(visit)
+        Some(child)
     }
 }
 

@@ -67,7 +67,7 @@ impl<'l> Query<'l> {
     }
 
     #[inline]
-    fn offer(&mut self, wait: Option<Wait>, place: usize, slot: usize) {
+    fn keep_if_earliest(&mut self, wait: Option<Wait>, place: usize, slot: usize) {
         if let Some(wait) = wait {
             if self.earliest.is_none_or(|(least, first, _)| (wait, place) < (least, first)) {
                 self.earliest = Some((wait, place, slot));
@@ -116,9 +116,10 @@ impl<'l> Query<'l> {
     pub fn timers<const SLOTS: usize>(&mut self, timers: &Timers<SLOTS, impl Slot>) {
         match self.question {
             Question::Due => {
-                (0..SLOTS).for_each(|slot| self.offer(timers.wait(slot), 2 * slot + 1, slot));
+                (0..SLOTS)
+                    .for_each(|slot| self.keep_if_earliest(timers.wait(slot), 2 * slot + 1, slot));
             }
-            Question::Timeout => self.offer(timers.next_timeout().map(Wait::Left), 0, 0),
+            Question::Timeout => self.keep_if_earliest(timers.next_timeout().map(Wait::Left), 0, 0),
             #[cfg(feature = "alloc")]
             Question::Restless => self.count += timers.waiting_for_a_call(),
             #[cfg(feature = "run")]
@@ -140,14 +141,18 @@ impl<'l> Query<'l> {
         earlier: usize,
     ) {
         if let Question::Due = self.question {
-            return self.offer(holder.first_due().map(|(wait, _)| wait), 2 * earlier, slot);
+            return self.keep_if_earliest(
+                holder.first_due().map(|(wait, _)| wait),
+                2 * earlier,
+                slot,
+            );
         }
         for (key, child, untold) in entries {
             match self.question {
                 Question::Due | Question::Timeout => {
                     let wait =
                         child.next_timeout().map(|wait| Wait::Left(difference(wait, untold)));
-                    self.offer(wait, 0, 0);
+                    self.keep_if_earliest(wait, 0, 0);
                 }
                 Question::Busy => {
                     self.count += usize::from(!child.is_idle() || child.is_finished())
@@ -226,7 +231,7 @@ impl Command<'_> {
     #[inline]
     pub fn hosting(self, hosting: &mut Hosting) {
         if let Command::Host(behind) = self {
-            hosting.0.0 = Some(behind);
+            hosting.set_lag(behind);
         }
     }
 

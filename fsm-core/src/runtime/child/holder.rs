@@ -98,20 +98,20 @@ pub trait Holder: Sized {
     /// Gives the key, the child and the report for the first part of a call of the child.
     #[inline]
     fn begin<'v, P>(
-        visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
+        child: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
         errors: &'v mut P,
     ) -> (&'v Self::Key, &'v mut Self::Machine, Report<'v, P>) {
-        visit.forget_failures();
-        Self::resume(visit, errors)
+        child.forget_failures();
+        Self::resume(child, errors)
     }
 
     /// Like `begin`, for a later part of that call.
     #[inline]
     fn resume<'v, P>(
-        visit: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
+        child: &'v mut ChildBorrow<'_, Self::Key, Self::Machine>,
         errors: &'v mut P,
     ) -> (&'v Self::Key, &'v mut Self::Machine, Report<'v, P>) {
-        (visit.key, visit.machine, Report::resumed(errors, visit.always_failed.as_deref_mut()))
+        (child.key, child.machine, Report::resumed(errors, child.always_failed.as_deref_mut()))
     }
 
     /// Puts a query to the children. Their timers come after `earlier` of the machine's own slots

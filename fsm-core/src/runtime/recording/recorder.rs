@@ -73,8 +73,9 @@ impl<const WORDS: usize> Recorder<WORDS> {
 
         impl<Id: StateId, const WORDS: usize> Display for Names<Id, WORDS> {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                let is_active = |id: &&Id| self.0[id.index() / 64] >> (id.index() % 64) & 1 == 1;
-                let mut active = self.1.iter().filter(is_active);
+                let Self(bits, all) = self;
+                let is_active = |id: &&Id| bits[id.index() / 64] >> (id.index() % 64) & 1 == 1;
+                let mut active = all.iter().filter(is_active);
                 active.next().map_or(Ok(()), |first| f.write_str(first.name()))?;
                 active.try_for_each(|id| write!(f, ",{}", id.name()))
             }

@@ -136,32 +136,32 @@ pub type StartChild<'s, 'd, H, D> =
 
 pin_project! {
     /// The tasks for one `child` of the chart.
-    pub struct Child<'d, T, H, D: ?Sized, Find, Visit> {
+    pub struct Child<'d, T, H, D: ?Sized, Find, Lend> {
         #[pin]
         trees: T,
         // Gives the holder, if its state is active.
         find: Find,
         // Goes through the children that may have a task to start, and lends each its context.
-        visit: Visit,
+        lend: Lend,
         lent: PhantomData<fn(&mut H, &'d D)>,
     }
 }
 
 #[inline]
-pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit>(
+pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Lend>(
     trees: T,
     find: Find,
-    visit: Visit,
-) -> Child<'d, T, H, D, Find, Visit>
+    lend: Lend,
+) -> Child<'d, T, H, D, Find, Lend>
 where
     T: TreeByKey<Tree: StartTasks<'d, H::Machine, D>>,
     Find: FnMut(&mut M) -> Option<&mut H>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
+    Lend: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
-    Child { trees, find, visit, lent: PhantomData }
+    Child { trees, find, lend, lent: PhantomData }
 }
 
-impl<T: PollTree, H, D: ?Sized, Find, Visit> PollTree for Child<'_, T, H, D, Find, Visit> {
+impl<T: PollTree, H, D: ?Sized, Find, Lend> PollTree for Child<'_, T, H, D, Find, Lend> {
     type Delivery = T::Delivery;
 
     #[inline]
@@ -170,7 +170,7 @@ impl<T: PollTree, H, D: ?Sized, Find, Visit> PollTree for Child<'_, T, H, D, Fin
     }
 }
 
-impl<T: TaskTree, H, D: ?Sized, Find, Visit> TaskTree for Child<'_, T, H, D, Find, Visit> {
+impl<T: TaskTree, H, D: ?Sized, Find, Lend> TaskTree for Child<'_, T, H, D, Find, Lend> {
     #[inline]
     fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         self.project().trees.sweep(status);
@@ -186,8 +186,8 @@ impl<T: TaskTree, H, D: ?Sized, Find, Visit> TaskTree for Child<'_, T, H, D, Fin
     }
 }
 
-impl<M, T: FollowHolder<H>, H: Holder, D: ?Sized, Find, Visit> FollowMachine<M>
-    for Child<'_, T, H, D, Find, Visit>
+impl<M, T: FollowHolder<H>, H: Holder, D: ?Sized, Find, Lend> FollowMachine<M>
+    for Child<'_, T, H, D, Find, Lend>
 where
     Find: FnMut(&mut M) -> Option<&mut H>,
 {
@@ -198,12 +198,12 @@ where
     }
 }
 
-impl<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit> StartTasks<'c, M, C>
-    for Child<'d, T, H, D, Find, Visit>
+impl<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Lend> StartTasks<'c, M, C>
+    for Child<'d, T, H, D, Find, Lend>
 where
     T: FollowHolder<H, Tree: StartTasks<'d, H::Machine, D>>,
     Find: FnMut(&mut M) -> Option<&mut H>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
+    Lend: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
     #[inline]
     fn start(
@@ -213,7 +213,7 @@ where
         status: &mut CallStatus,
     ) {
         let mut this = self.project();
-        (this.visit)(machine, context, &mut |key, child, context| {
+        (this.lend)(machine, context, &mut |key, child, context| {
             let before = status.tickets_given();
             let starting = Starting { trees: this.trees.as_mut(), key, status, before };
             starting.start(child, context);

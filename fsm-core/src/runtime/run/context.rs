@@ -84,9 +84,9 @@ impl<'c> Lent<'c, EmptyContext> for () {
 
 /// Turns what a parent lends into what this kind of child takes. The call then coerces it.
 pub trait NarrowContext<Own: ?Sized, Lent: ?Sized> {
-    fn shared(own: &Own) -> &Lent;
+    fn shared(context: &Own) -> &Lent;
 
-    fn mutable(own: &mut Own) -> &mut Lent;
+    fn mutable(context: &mut Own) -> &mut Lent;
 }
 
 impl<M, P, V, W, Own: ?Sized> NarrowContext<Own, EmptyContext>
@@ -110,13 +110,13 @@ impl HasContext for Mutable {}
 
 impl<M, C: HasContext, P, V, W, Own: ?Sized> NarrowContext<Own, Own> for Kind<M, C, P, V, W> {
     #[inline]
-    fn shared(own: &Own) -> &Own {
-        own
+    fn shared(context: &Own) -> &Own {
+        context
     }
 
     #[inline]
-    fn mutable(own: &mut Own) -> &mut Own {
-        own
+    fn mutable(context: &mut Own) -> &mut Own {
+        context
     }
 }
 

@@ -15,10 +15,10 @@ pub(super) enum ActivityFilter {
 }
 
 /// Whether the machine has such a task or listener, or one of its children has, at any depth.
-pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter) -> bool {
+pub(super) const fn has_activity(chart: &Chart, filter: ActivityFilter) -> bool {
     let mut activities = chart.data.activities;
     while let [activity, rest @ ..] = activities {
-        let is_wanted = match with_activities {
+        let is_wanted = match filter {
             ActivityFilter::Any => true,
             ActivityFilter::Listener => activity.listens,
             ActivityFilter::BorrowingTask => !activity.listens && activity.borrows_context,
@@ -34,11 +34,8 @@ pub(super) const fn has_activity(chart: &Chart, with_activities: ActivityFilter)
         let has_own_context =
             matches!(chart.data.children[child].lending, Lending::Field | Lending::ListenedField);
         let is_cut_off = has_own_context
-            && matches!(
-                with_activities,
-                ActivityFilter::BorrowingTask | ActivityFilter::BorrowingListener
-            );
-        if !is_cut_off && has_activity(chart.machines[child], with_activities) {
+            && matches!(filter, ActivityFilter::BorrowingTask | ActivityFilter::BorrowingListener);
+        if !is_cut_off && has_activity(chart.machines[child], filter) {
             return true;
         }
         child += 1;

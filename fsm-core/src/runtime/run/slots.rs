@@ -118,11 +118,11 @@ impl<E, F: Future<Output = E>, Make> PollTree for Slot<E, F, Make> {
             _ => round.poll(this.has_turn, |context| future.poll(context))?,
         };
         this.future.set(None);
-        let offer = Some(ActivityResult { activity: *this.activity, event, was_full: false });
+        let result = Some(ActivityResult { activity: *this.activity, event, was_full: false });
         if round.phase != Phase::Background {
-            return offer;
+            return result;
         }
-        (*this.result, *this.is_blocked) = (offer, false);
+        (*this.result, *this.is_blocked) = (result, false);
         None
     }
 }
@@ -141,7 +141,7 @@ impl<E, F: Future<Output = E>, Make> TaskTree for Slot<E, F, Make> {
     fn take(self: Pin<&mut Self>, which: Waiting) -> Option<ActivityResult<E>> {
         let this = self.project();
         this.result.take_if(|_| match which {
-            Waiting::Unoffered => !*this.is_blocked,
+            Waiting::Unseen => !*this.is_blocked,
             Waiting::Blocked(step) => {
                 *this.is_blocked && core::mem::replace(this.tried_in, step) != step
             }

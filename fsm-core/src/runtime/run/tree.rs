@@ -17,7 +17,7 @@ pub trait PollTree {
 pub enum Waiting {
     /// Results that came while the chart's own code or the caller awaited. The machine hasn't seen
     /// them yet.
-    Unoffered,
+    Unseen,
     /// Results that the machine gave back, because their state is paused or a child had no room. A
     /// result that has been tried in the step with this number is left out.
     Blocked(u32),

@@ -32,7 +32,7 @@ struct Lists<K> {
     /// A future that has been woken since the last pass in the background.
     background: BTreeSet<K>,
     /// A result that came in the background.
-    unoffered: BTreeSet<K>,
+    unseen: BTreeSet<K>,
     /// A result that the machine has given back in this step.
     blocked: BTreeSet<K>,
     /// A result that the machine has given back, and that is still to be tried in this step.
@@ -46,8 +46,8 @@ impl<K: ChildKey> Lists<K> {
     }
 
     fn forget(&mut self, key: &K) {
-        let Self { unpolled, turnless, background, unoffered, blocked, untried } = self;
-        for list in [unpolled, turnless, background, unoffered, blocked, untried] {
+        let Self { unpolled, turnless, background, unseen, blocked, untried } = self;
+        for list in [unpolled, turnless, background, unseen, blocked, untried] {
             list.remove(key);
         }
     }
@@ -60,7 +60,7 @@ pub fn unlimited<K, T>(new: fn() -> T) -> Unlimited<K, T> {
         unpolled: BTreeSet::new(),
         turnless: BTreeSet::new(),
         background: BTreeSet::new(),
-        unoffered: BTreeSet::new(),
+        unseen: BTreeSet::new(),
         blocked: BTreeSet::new(),
         untried: BTreeSet::new(),
     };
@@ -71,9 +71,9 @@ pub fn unlimited<K, T>(new: fn() -> T) -> Unlimited<K, T> {
 impl<K: ChildKey, T: PollTree> Unlimited<K, T> {
     /// Polls one child's futures with its own waker.
     fn poll_child(&mut self, key: &K, round: &mut Round<'_, '_>) -> Option<(K, T::Delivery)> {
-        let (tree, numbered) = self.trees.get_mut(key)?;
+        let (tree, child_waker) = self.trees.get_mut(key)?;
         let mut inner =
-            Round { context: &mut Context::from_waker(&numbered.waker), phase: round.phase };
+            Round { context: &mut Context::from_waker(&child_waker.waker), phase: round.phase };
         let delivery = tree.as_mut().poll(&mut inner);
         round.phase = inner.phase;
         Some((key.clone(), delivery?))
@@ -103,7 +103,7 @@ impl<K: ChildKey, T: PollTree> Unlimited<K, T> {
 
     fn poll_in_background(&mut self, round: &mut Round<'_, '_>) {
         while let Some(key) = self.lists.background.first().cloned() {
-            self.lists.unoffered.insert(key.clone());
+            self.lists.unseen.insert(key.clone());
             self.poll_child(&key, round);
             self.lists.background.pop_first();
         }
@@ -138,7 +138,7 @@ impl<K: ChildKey, T: TaskTree> TaskTree for Unlimited<K, T> {
     fn take(self: Pin<&mut Self>, which: Waiting) -> Option<Self::Delivery> {
         let Self { trees, lists, step, .. } = self.get_mut();
         let list = match which {
-            Waiting::Unoffered => &mut lists.unoffered,
+            Waiting::Unseen => &mut lists.unseen,
             Waiting::Blocked(now) => {
                 if core::mem::replace(step, now) != now {
                     lists.untried.extend(take(&mut lists.blocked));
@@ -148,7 +148,7 @@ impl<K: ChildKey, T: TaskTree> TaskTree for Unlimited<K, T> {
         };
         while let Some(key) = list.first() {
             if let Some(delivery) =
-                trees.get_mut(key).and_then(|entry| entry.0.as_mut().take(which))
+                trees.get_mut(key).and_then(|(tree, _)| tree.as_mut().take(which))
             {
                 return Some((key.clone(), delivery));
             }

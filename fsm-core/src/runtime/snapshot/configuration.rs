@@ -6,14 +6,17 @@ use fsm_chart::{Entry, MACHINE, NodeId, Rules, Tree};
 
 /// A chart, and a flag for each of its states that says whether it is active. The flags are in the
 /// order of `StateId::ALL`.
-pub struct Active<'a>(pub &'static Data, pub &'a mut [bool]);
+pub struct Active<'a> {
+    pub chart: &'static Data,
+    pub flags: &'a mut [bool],
+}
 
 impl Active<'_> {
     /// Adds the states around those that the snapshot names, and the regions of parallel states.
     /// With `fill`, it also enters the `initial` of an active state that has no active inner state.
     /// Only the states in `within` are checked.
     pub fn complete(&mut self, within: NodeId, fill: bool) -> Result<(), Problem> {
-        let chart = self.0;
+        let chart = self.chart;
         for state in chart.below(MACHINE) {
             if self.has(state) {
                 chart.outward(state).for_each(|outer| self.add(outer));
@@ -36,18 +39,18 @@ impl Active<'_> {
     }
 
     fn has(&self, state: NodeId) -> bool {
-        state == MACHINE || self.1[state.index() - 1]
+        state == MACHINE || self.flags[state.index() - 1]
     }
 
     fn add(&mut self, state: NodeId) {
         if state != MACHINE {
-            self.1[state.index() - 1] = true;
+            self.flags[state.index() - 1] = true;
         }
     }
 
     fn has_child(&self, state: NodeId) -> Result<bool, Problem> {
-        let name = |state: NodeId| self.0.states[state.index()].name;
-        let mut children = self.0.children(state).filter(|&child| self.has(child));
+        let name = |state: NodeId| self.chart.states[state.index()].name;
+        let mut children = self.chart.children(state).filter(|&child| self.has(child));
         match (children.next(), children.next()) {
             (Some(one), Some(other)) => Err(Problem::BothActive(name(one), name(other))),
             (only, _) => Ok(only.is_some()),
@@ -56,7 +59,7 @@ impl Active<'_> {
 
     /// A history remembers nothing here, so it gives its default.
     fn enter(&mut self, state: NodeId, targets: &[NodeId]) -> Result<(), Problem> {
-        let chart = self.0;
+        let chart = self.chart;
         let initial = |node: NodeId| chart.states[node.index()].initial.all();
         let targets = if chart.any_inside(targets, state) { targets } else { initial(state) };
         self.add(state);

@@ -195,7 +195,8 @@ impl Memory<'_> {
         if remembered.contains(&true) {
             return Err(Problem::Twice(name));
         }
-        Active(chart, self.states).complete(within, chart.kind(history) == Kind::DeepHistory)?;
+        Active { chart, flags: self.states }
+            .complete(within, chart.kind(history) == Kind::DeepHistory)?;
         remembered.copy_from_slice(self.states);
         Ok(())
     }

@@ -123,7 +123,7 @@ impl Stored {
 
     pub fn saved(&self) -> Saved {
         match self.left {
-            None => Saved::Spent,
+            None => Saved::Off,
             Some(_) if self.has_failed => Saved::Failed { late: self.late },
             Some(left) if self.late.is_zero() => Saved::Left(left),
             Some(_) => Saved::Late(self.late),
@@ -393,20 +393,21 @@ impl<T: Display> Display for Written<T> {
 impl Display for Unmatched {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { what, state, stored, candidates } = self;
-        let own = Written(stored.trigger.shown, stored.to.shown, !stored.to.shown.is_empty());
+        let stored_text =
+            Written(stored.trigger.shown, stored.to.shown, !stored.to.shown.is_empty());
         let former = if stored.is_named() { stored.name.shown } else { stored.trigger.shown };
         let written = |key: &Identity| Written(key.today().trigger, key.to, !key.to.is_empty());
         match *candidates {
             [None, _] if stored.is_named() => write!(f, "the chart has no {what} `{former}`"),
-            [None, _] => write!(f, "{state} has no {what} left for the stored {own}"),
+            [None, _] => write!(f, "{state} has no {what} left for the stored {stored_text}"),
             [Some(key), None] => write!(
                 f,
-                "the stored {what} {own} of {state} and another could both be {}",
+                "the stored {what} {stored_text} of {state} and another could both be {}",
                 written(key)
             ),
             [Some(one), Some(other)] => write!(
                 f,
-                "the stored {what} {own} of {state} could be {} or {}",
+                "the stored {what} {stored_text} of {state} could be {} or {}",
                 written(one),
                 written(other)
             ),

@@ -109,7 +109,7 @@ impl<
         };
         restored.fill(deserializer)?;
         restored.add_nones::<D::Error>();
-        Active(M::CHART.data, &mut restored.active)
+        Active { chart: M::CHART.data, flags: &mut restored.active }
             .complete(MACHINE, true)
             .map_err(D::Error::custom)?;
         restored.pair::<D::Error>()?;
@@ -160,10 +160,10 @@ impl<
                         .is_ok_and(was_active)
         });
         for (waiting, nones) in self.deferred.iter_mut().flatten().zip(&self.nones.deferred) {
-            let is_own =
+            let is_of_event =
                 |key: usize| ["", M::DEFERRABLE[waiting.event]].contains(&owner(P::KEYS[key]));
             add_nones::<P, E>(&mut waiting.payload, |key| {
-                nones.has(key) || is_unlisted && is_own(key)
+                nones.has(key) || is_unlisted && is_of_event(key)
             });
         }
     }
@@ -180,16 +180,14 @@ impl<
         let timers = M::TIMERS
             .iter()
             .zip(&self.timers.matched)
-            .map(|entry| (entry, "timer", self.runs_timers(entry.0)));
+            .map(|(key, stored)| (key, stored, "timer", self.runs_timers(key)));
         let tasks = M::TASKS
             .iter()
             .zip(&self.tasks.matched)
-            .map(|entry| (entry, "task", self.is_active(entry.0.state)));
-        match timers
-            .chain(tasks)
-            .find(|((_, stored), _, is_running)| stored.is_some() && !is_running)
+            .map(|(key, stored)| (key, stored, "task", self.is_active(key.state)));
+        match timers.chain(tasks).find(|(_, stored, _, is_running)| stored.is_some() && !is_running)
         {
-            Some(((key, _), what, _)) => {
+            Some((key, _, what, _)) => {
                 Err(E::custom(Problem::NotRunning(what, Place(stored_name::<M>(key.state)))))
             }
             None => Ok(()),

@@ -16,7 +16,7 @@ pub trait Save: Layout {
     fn fields<S: Sink>(&self, sink: &mut S);
 
     fn timer(&self, _slot: usize) -> Saved {
-        Saved::Spent
+        Saved::Off
     }
 
     /// Histories are numbered in written order.
@@ -69,13 +69,13 @@ pub struct Checked<'v, T>(pub &'static str, pub &'v T);
 
 impl<T: Serialize> Serialize for Checked<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Some(what) = Probe::like(&serializer).loss(self.1) else {
-            return self.1.serialize(serializer);
+        let Self(name, value) = *self;
+        let Some(what) = Probe::like(&serializer).loss(value) else {
+            return value.serialize(serializer);
         };
         Err(S::Error::custom(format_args!(
-            "`{}` holds {what}, which this format would not give back; change its type, or save it \
-             through `#[fsm(with = …)]`",
-            self.0
+            "`{name}` holds {what}, which this format would not give back; change its type, or save it \
+             through `#[fsm(with = …)]`"
         )))
     }
 }
@@ -112,9 +112,9 @@ struct Values<'m, M>(&'m M, Option<usize>);
 
 impl<M: Save> Values<'_, M> {
     fn pour<S: Sink>(&self, sink: &mut S) {
-        match self.1 {
-            Some(place) => self.0.payload(place, sink),
-            None => self.0.fields(sink),
+        match *self {
+            Self(machine, Some(place)) => machine.payload(place, sink),
+            Self(machine, None) => machine.fields(sink),
         }
     }
 }
@@ -236,7 +236,7 @@ pub fn save<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok,
         let (left, late) = match saved {
             Saved::Left(left) => (Some(left), None),
             Saved::Late(late) | Saved::Failed { late } => (Some(Duration::ZERO), Some(late)),
-            Saved::Spent => (None, None),
+            Saved::Off => (None, None),
             Saved::Unstarted => return None,
         };
         Some(Timer {
