@@ -20,8 +20,6 @@ use super::{Check, Failure, Goal, Test, World};
 use automaton::{Action, Automaton, Edge, Halt};
 use core::hash::Hash;
 use graph::{Graph, Plan, Precision, Sought, Stop};
-use reach::Reach;
-use std::collections::BTreeSet;
 use std::{format, string::String, vec, vec::Vec};
 use zone::{Pick, Zone};
 
@@ -147,7 +145,7 @@ impl<'a, W: Searchable> Search<'a, W> {
                 states: count_states(automaton, graph, graph.all()),
                 is_cut_off: graph.is_cut_off(),
                 out_of_bounds: count_states(automaton, graph, graph.out_of_bounds.iter().copied()),
-                undecided: judge_possible_goals(automaton, graph, goals)?,
+                undecided: reach::judge_possible_goals(automaton, graph, goals)?,
                 gaps: Vec::from_iter((!graph.abandoned.is_empty()).then_some(Gap::FailingEvery)),
             })
         })?;
@@ -322,45 +320,4 @@ fn count_states<W: Searchable>(
     locations
         .filter(|&location| !core::mem::replace(&mut is_counted[location as usize], true))
         .count()
-}
-
-/// Checks the goals of `can_reach` and `can_finish`. Returns for each the number of states for
-/// which it can't tell.
-///
-/// A node that wasn't followed is taken to lead to the goal. So a problem in a part of the graph is
-/// a problem in the whole.
-fn judge_possible_goals<W: Searchable>(
-    automaton: &Automaton<'_, W>,
-    graph: &Graph<W>,
-    goals: &[Goal<'_, W>],
-) -> Result<Vec<Option<usize>>, Verdict> {
-    let (reach, unfollowed) =
-        (Reach::new(automaton, graph), BTreeSet::from_iter(graph.unfollowed()));
-    let judge = |goal: &Goal<'_, W>| {
-        let mut reached = Vec::new();
-        for node in graph.all().filter(|&node| !automaton.timing(graph.location(node)).is_in_move) {
-            let is_reached = automaton.ask(graph.location(node), &goal.is_reached);
-            reached
-                .extend(is_reached.map_err(|halt| verdict_at(graph, node, halt))?.then_some(node));
-        }
-        let mut doubtful =
-            reach.doubtful(&Vec::from_iter(reached.iter().chain(&unfollowed).copied()));
-        if let Some((node, values)) =
-            doubtful.iter().find_map(|(node, zone)| Some((*node, zone.clone()?)))
-        {
-            let problem =
-                format!("after this run, it {}", goal.phrase.replacen(' ', " no longer ", 1));
-            return Err(Verdict::Suspect(Suspect { values, ..graph.suspect(node, problem) }));
-        }
-        if graph.is_cut_off() {
-            return Ok(None);
-        }
-        if !unfollowed.is_empty() {
-            doubtful = reach.doubtful(&reached);
-        }
-        let nodes =
-            doubtful.iter().map(|&(node, _)| node).filter(|node| !unfollowed.contains(node));
-        Ok(Some(count_states(automaton, graph, nodes)))
-    };
-    goals.iter().map(|goal| if goal.is_certain { Ok(None) } else { judge(goal) }).collect()
 }

@@ -4,19 +4,62 @@
 //! goal is surely stuck, but a node with a path may be stuck too. Most nodes have a way that all
 //! their values can take. For the rest, the values that have a way are traced back from the goal.
 
-use super::Searchable;
 use super::automaton::{Action, Automaton};
 use super::fairness::{Duty, Fairness};
 use super::graph::{Arrow, Graph};
 use super::zone::Zone;
-use std::collections::{BTreeMap, VecDeque};
-use std::{vec, vec::Vec};
+use super::{Searchable, Suspect, Verdict, count_states, verdict_at};
+use crate::check::Goal;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::{format, vec, vec::Vec};
 
 /// Tracing back gives up after this many zones, and as many more for each node.
 const MOST_ZONES: usize = 2000;
 const ZONES_PER_NODE: usize = 8;
 
-pub struct Reach<'a, W: Searchable> {
+/// Checks the goals of `can_reach` and `can_finish`. Returns for each the number of states for
+/// which it can't tell.
+///
+/// A node that wasn't followed is taken to lead to the goal. So a problem in a part of the graph is
+/// a problem in the whole.
+pub(super) fn judge_possible_goals<W: Searchable>(
+    automaton: &Automaton<'_, W>,
+    graph: &Graph<W>,
+    goals: &[Goal<'_, W>],
+) -> Result<Vec<Option<usize>>, Verdict> {
+    let (reach, unfollowed) =
+        (Reach::new(automaton, graph), BTreeSet::from_iter(graph.unfollowed()));
+    let judge = |goal: &Goal<'_, W>| {
+        let mut reached = Vec::new();
+        for node in graph.all().filter(|&node| !automaton.timing(graph.location(node)).is_in_move) {
+            let is_reached = automaton.ask(graph.location(node), &goal.is_reached);
+            reached
+                .extend(is_reached.map_err(|halt| verdict_at(graph, node, halt))?.then_some(node));
+        }
+        let mut doubtful =
+            reach.doubtful(&Vec::from_iter(reached.iter().chain(&unfollowed).copied()));
+        if let Some((node, values)) =
+            doubtful.iter().find_map(|(node, zone)| Some((*node, zone.clone()?)))
+        {
+            let problem =
+                format!("after this run, it {}", goal.phrase.replacen(' ', " no longer ", 1));
+            return Err(Verdict::Suspect(Suspect { values, ..graph.suspect(node, problem) }));
+        }
+        if graph.is_cut_off() {
+            return Ok(None);
+        }
+        if !unfollowed.is_empty() {
+            doubtful = reach.doubtful(&reached);
+        }
+        let nodes =
+            doubtful.iter().map(|&(node, _)| node).filter(|node| !unfollowed.contains(node));
+        Ok(Some(count_states(automaton, graph, nodes)))
+    };
+    goals.iter().map(|goal| if goal.is_certain { Ok(None) } else { judge(goal) }).collect()
+}
+
+/// Searches a graph backwards from a goal.
+struct Reach<'a, W: Searchable> {
     automaton: &'a Automaton<'a, W>,
     graph: &'a Graph<W>,
     /// The graph's arrows, in the order of `to`.
@@ -25,16 +68,16 @@ pub struct Reach<'a, W: Searchable> {
 
 /// The nodes that aren't known to lead to a goal. Each comes with values that surely don't, if any
 /// are known.
-pub type Doubtful = Vec<(u32, Option<Zone>)>;
+type Doubtful = Vec<(u32, Option<Zone>)>;
 
 impl<'a, W: Searchable> Reach<'a, W> {
-    pub fn new(automaton: &'a Automaton<'a, W>, graph: &'a Graph<W>) -> Self {
+    fn new(automaton: &'a Automaton<'a, W>, graph: &'a Graph<W>) -> Self {
         let mut backwards = graph.arrows.clone();
         backwards.sort_unstable_by_key(|arrow| arrow.to);
         Self { automaton, graph, backwards }
     }
 
-    pub fn doubtful(&self, goals: &[u32]) -> Doubtful {
+    fn doubtful(&self, goals: &[u32]) -> Doubtful {
         let graph = self.graph;
         let has_path = self.leading_to(goals.to_vec(), |_| true);
         let has_expiries = graph.arrows.iter().any(|arrow| self.is_expiry(arrow));

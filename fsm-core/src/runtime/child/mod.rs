@@ -9,8 +9,9 @@ pub mod family;
 pub(crate) mod holder;
 mod mismatch;
 mod report;
+mod rounds;
 
-pub use cursor::{CallPart, ChildCursor, Rounds};
+pub use cursor::{CallPart, ChildCursor};
 pub use holder::{ChildKey, Empty, Holder};
 pub use mismatch::may_end_in;
 pub use mismatch::{
@@ -18,6 +19,7 @@ pub use mismatch::{
     RunnerKind, Shared, Sync, WithOutputs, WithoutOutputs,
 };
 pub use report::{AcceptError, NoErrors, Report};
+pub use rounds::Rounds;
 
 use super::Activity;
 use crate::{Machine, Outcome};
