@@ -26,6 +26,7 @@ mod calls;
 mod coverage;
 mod failure;
 mod gap;
+mod goal;
 pub(crate) mod hooks;
 mod progress;
 mod random;
@@ -49,6 +50,7 @@ pub use world::{Machines, World};
 use crate::runtime::checking::ShowField;
 use core::fmt::{self, Debug, Display};
 use core::hash::Hash;
+use goal::{Claim, Goal};
 use hooks::Checking;
 use search::Explored;
 use std::{borrow::ToOwned, boxed::Box, format, println, string::String, vec::Vec};
@@ -60,16 +62,6 @@ type Property<'c, W> = Box<dyn Fn(&W) -> Result<(), String> + 'c>;
 type ShowValue<'c, W> = Box<dyn Fn(&W, ShowField<'_>) + 'c>;
 type Explore<W> = fn(&Check<'_, W>, &[Step<<W as World>::Move>]) -> Result<Explored, Failure>;
 type WriteCalls<'c, W> = Box<dyn Fn(&[Step<<W as World>::Move>]) -> Vec<String> + 'c>;
-
-/// A condition that runs must be able to reach, or must reach.
-struct Goal<'c, W> {
-    /// Such as `can finish` or `will reach "paid"`.
-    phrase: String,
-    is_reached: Test<'c, W>,
-    /// True if every run must reach the goal. False if it is enough that some run reaches it from
-    /// every state.
-    is_certain: bool,
-}
 
 /// What to check, and how far. Every check also looks for panics and broken `invariant`s.
 #[must_use = "nothing is checked until `prove`, `search`, `sample` or `replay`"]
@@ -242,13 +234,13 @@ impl<W: World> Check<'_, W> {
 impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
     /// Checks that from every state, some moves still lead to a state where `is_reached` is true.
     pub fn can_reach(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
-        self.goal(format!("can reach {name:?}"), Box::new(is_reached), false)
+        self.goal(Claim::CanReach(name.into()), Box::new(is_reached))
     }
 
     /// Checks that from every state, some moves still lead to a state where all machines have
     /// finished.
     pub fn can_finish(self) -> Self {
-        self.goal("can finish".into(), Box::new(world::has_finished), false)
+        self.goal(Claim::CanFinish, Box::new(world::has_finished))
     }
 
     /// Checks that every run comes to a state where `is_reached` is true.
@@ -256,7 +248,7 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
     /// Time passes in a run, so a timer that keeps running fires. A run needn't make any move that
     /// isn't [`fair`](Self::fair), unless the world [may not wait](World::may_wait).
     pub fn eventually(self, name: &str, is_reached: impl Fn(&W) -> bool + 'c) -> Self {
-        self.goal(format!("will reach {name:?}"), Box::new(is_reached), true)
+        self.goal(Claim::WillReach(name.into()), Box::new(is_reached))
     }
 
     /// Marks these moves as fair, for [`eventually`](Self::eventually). If a fair move is possible
@@ -279,8 +271,8 @@ impl<'c, W: World + Clone + Eq + Hash + 'c> Check<'c, W> {
         self
     }
 
-    fn goal(mut self, phrase: String, is_reached: Test<'c, W>, is_certain: bool) -> Self {
-        self.goals.push(Goal { phrase, is_reached, is_certain });
+    fn goal(mut self, claim: Claim, is_reached: Test<'c, W>) -> Self {
+        self.goals.push(Goal { claim, is_reached });
         Self { explore: Some(|check, earlier| check.explore(earlier)), ..self }
     }
 

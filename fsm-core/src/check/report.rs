@@ -2,6 +2,7 @@
 
 use super::coverage::Coverage;
 use super::gap::{self, Gap};
+use super::goal::Claim;
 use super::search::Explored;
 use super::{Check, World};
 use core::fmt::{self, Debug, Display, Formatter};
@@ -14,7 +15,7 @@ pub struct Report {
     /// How many random runs there were, and their moves in all.
     sampled: Option<(usize, usize)>,
     /// The check's goals, in the order in which they were added.
-    goals: Vec<String>,
+    goals: Vec<Claim>,
     gaps: Vec<Gap>,
     covers_every_instant: bool,
     coverage: Coverage,
@@ -32,7 +33,7 @@ impl Report {
         Self {
             explored,
             sampled: random_moves.map(|moves| (check.runs, moves)),
-            goals: check.goals.iter().map(|goal| goal.phrase.clone()).collect(),
+            goals: check.goals.iter().map(|goal| goal.claim.clone()).collect(),
             gaps,
             covers_every_instant: check.covers_every_instant,
             coverage,
@@ -114,13 +115,14 @@ impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_extent(f)?;
         self.gaps.iter().try_for_each(|gap| write!(f, "\nnot covered: {gap}"))?;
-        for (goal, phrase) in self.goals.iter().enumerate() {
+        for (goal, claim) in self.goals.iter().enumerate() {
+            let (verb, aim) = claim.words();
             match self.explored.as_ref().and_then(|explored| explored.undecided[goal]) {
                 Some(0) => {}
-                Some(count) => write!(f, "\ncan't tell for {count} states whether it {phrase}")?,
-                None => {
-                    write!(f, "\ncan't tell whether it {}", phrase.replacen(' ', " always ", 1))?
+                Some(count) => {
+                    write!(f, "\ncan't tell for {count} states whether it {verb} {aim}")?
                 }
+                None => write!(f, "\ncan't tell whether it {verb} always {aim}")?,
             }
         }
         for reached in &self.coverage.charts {

@@ -10,9 +10,8 @@ use std::{format, string::String, vec::Vec};
 pub fn find_miss<W: Searchable>(
     automaton: &Automaton<'_, W>,
     graph: &Graph<W>,
-    phrase: &str,
+    goal_name: &str,
 ) -> Option<Suspect> {
-    let goal = phrase.trim_start_matches("will reach ");
     let is_listed = |list: &[u32], node| list.binary_search(&node).is_ok();
     let duties = duties(automaton, graph);
     let may_rest = |node| {
@@ -29,8 +28,10 @@ pub fn find_miss<W: Searchable>(
             graph.arrows_from(node).filter_map(|arrow| name_of_move(automaton, graph, arrow)),
         );
         let problem = match unmade.is_empty() {
-            true => format!("after this run nothing can happen, so it never reaches {goal}"),
-            false => format!("after this run nothing has to happen, so it may never reach {goal}"),
+            true => format!("after this run nothing can happen, so it never reaches {goal_name:?}"),
+            false => {
+                format!("after this run nothing has to happen, so it may never reach {goal_name:?}")
+            }
         };
         return Some(Suspect { ending: Ending::Rests(unmade), ..graph.suspect(node, problem) });
     }
@@ -47,7 +48,10 @@ pub fn find_miss<W: Searchable>(
     };
     let ending =
         Ending::Loops(arrows.iter().map(edge).collect(), unmade_moves(automaton, graph, &arrows));
-    Some(Suspect { ending, ..graph.suspect(start, format!("this run never reaches {goal}")) })
+    Some(Suspect {
+        ending,
+        ..graph.suspect(start, format!("this run never reaches {goal_name:?}"))
+    })
 }
 
 /// For each arrow of the graph, the duty that a run does by taking it.

@@ -14,9 +14,10 @@ mod timing;
 mod zone;
 
 use super::gap::{Gap, Obstacle};
+use super::goal::{Claim, Goal};
 use super::hooks;
 use super::step::{self, Step};
-use super::{Check, Failure, Goal, Test, World};
+use super::{Check, Failure, Test, World};
 use automaton::{Action, Automaton, Edge, Halt};
 use core::hash::Hash;
 use graph::{Graph, Plan, Precision, Sought, Stop};
@@ -139,7 +140,7 @@ impl<'a, W: Searchable> Search<'a, W> {
             Halt::Problem(problem, _) => Abort::Failure(check.failure(problem, earlier)),
         })?;
         let mut search = Search { automaton, earlier, limit };
-        let keeps_arrows = goals.iter().any(|goal| !goal.is_certain);
+        let keeps_arrows = goals.iter().any(|goal| !goal.claim.is_certain());
         let mut explored = search.verify(None, keeps_arrows, &|automaton, graph| {
             Ok(Explored {
                 states: count_states(automaton, graph, graph.all()),
@@ -150,8 +151,8 @@ impl<'a, W: Searchable> Search<'a, W> {
             })
         })?;
         for (goal, undecided) in goals.iter().zip(&mut explored.undecided) {
-            if goal.is_certain {
-                *undecided = search.verify_certain(goal)?;
+            if let Claim::WillReach(name) = &goal.claim {
+                *undecided = search.verify_certain(name, &goal.is_reached)?;
             }
         }
         explored.gaps.extend(search.automaton.has_own_time.then_some(Gap::OwnTime));
@@ -159,16 +160,20 @@ impl<'a, W: Searchable> Search<'a, W> {
     }
 
     /// Checks a goal of `eventually`. Returns the number of states for which it can't tell.
-    fn verify_certain(&mut self, goal: &Goal<'_, W>) -> Result<Option<usize>, Abort> {
+    fn verify_certain(
+        &mut self,
+        name: &str,
+        is_reached: &Test<'_, W>,
+    ) -> Result<Option<usize>, Abort> {
         let mut world = (self.automaton.check.start)();
         for end in 1..=self.earlier.len() {
-            if (goal.is_reached)(&world) {
+            if is_reached(&world) {
                 return Ok(Some(0));
             }
             step::make_last(&mut world, &self.earlier[..end]);
         }
-        self.verify(Some(&goal.is_reached), true, &|automaton, graph| {
-            if let Some(suspect) = eventually::find_miss(automaton, graph, &goal.phrase) {
+        self.verify(Some(is_reached), true, &|automaton, graph| {
+            if let Some(suspect) = eventually::find_miss(automaton, graph, name) {
                 return Err(Verdict::Suspect(suspect));
             }
             Ok((!graph.is_cut_off()).then(|| count_states(automaton, graph, graph.unfollowed())))

@@ -9,7 +9,7 @@ use super::fairness::{Duty, Fairness};
 use super::graph::{Arrow, Graph};
 use super::zone::Zone;
 use super::{Searchable, Suspect, Verdict, count_states, verdict_at};
-use crate::check::Goal;
+use crate::check::goal::Goal;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::{format, vec, vec::Vec};
 
@@ -41,8 +41,8 @@ pub(super) fn judge_possible_goals<W: Searchable>(
         if let Some((node, values)) =
             doubtful.iter().find_map(|(node, zone)| Some((*node, zone.clone()?)))
         {
-            let problem =
-                format!("after this run, it {}", goal.phrase.replacen(' ', " no longer ", 1));
+            let (verb, aim) = goal.claim.words();
+            let problem = format!("after this run, it {verb} no longer {aim}");
             return Err(Verdict::Suspect(Suspect { values, ..graph.suspect(node, problem) }));
         }
         if graph.is_cut_off() {
@@ -55,7 +55,7 @@ pub(super) fn judge_possible_goals<W: Searchable>(
             doubtful.iter().map(|&(node, _)| node).filter(|node| !unfollowed.contains(node));
         Ok(Some(count_states(automaton, graph, nodes)))
     };
-    goals.iter().map(|goal| if goal.is_certain { Ok(None) } else { judge(goal) }).collect()
+    goals.iter().map(|goal| if goal.claim.is_certain() { Ok(None) } else { judge(goal) }).collect()
 }
 
 /// Searches a graph backwards from a goal.
