@@ -89,16 +89,25 @@ impl Report {
             "not a proof, but no failure in "
         })?;
         match self.explored {
-            Some(Explored { states, is_cut_off: true, .. }) => {
-                write!(f, "the first {states} states, where the limit stopped the search")?
+            Some(Explored { states, is_cut_off: true, .. }) => write!(
+                f,
+                "the first {}, where the limit stopped the search",
+                counted(states, "state")
+            )?,
+            Some(Explored { states, .. }) if !self.gaps.is_empty() => {
+                f.write_str(&counted(states, "state"))?
             }
-            Some(Explored { states, .. }) if !self.gaps.is_empty() => write!(f, "{states} states")?,
+            Some(Explored { states: 1, out_of_bounds: 0, .. }) => {
+                f.write_str("1 state, which is all that these moves reach")?
+            }
             Some(Explored { states, out_of_bounds: 0, .. }) => {
                 write!(f, "{states} states, which are all that these moves reach")?
             }
             Some(Explored { states, out_of_bounds, .. }) => write!(
                 f,
-                "{states} states: all within the bounds, and {out_of_bounds} beyond that weren't followed"
+                "{}: all within the bounds, and {out_of_bounds} beyond that {} followed",
+                counted(states, "state"),
+                if out_of_bounds == 1 { "wasn't" } else { "weren't" }
             )?,
             None => {}
         }
@@ -107,8 +116,13 @@ impl Report {
         }
         let Some((runs, moves)) = self.sampled else { return Ok(()) };
         let joint = if self.explored.is_some() { ", or in " } else { "" };
-        write!(f, "{joint}{runs} random runs of {moves} moves in all")
+        write!(f, "{joint}{} of {} in all", counted(runs, "random run"), counted(moves, "move"))
     }
+}
+
+/// Such as `1 state` or `2 states`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Display for Report {
@@ -119,9 +133,11 @@ impl Display for Report {
             let (verb, aim) = claim.words();
             match self.explored.as_ref().and_then(|explored| explored.undecided[goal]) {
                 Some(0) => {}
-                Some(count) => {
-                    write!(f, "\ncan't tell for {count} states whether it {verb} {aim}")?
-                }
+                Some(count) => write!(
+                    f,
+                    "\ncan't tell for {} whether it {verb} {aim}",
+                    counted(count, "state")
+                )?,
                 None => write!(f, "\ncan't tell whether it {verb} always {aim}")?,
             }
         }
