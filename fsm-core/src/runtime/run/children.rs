@@ -143,7 +143,7 @@ pin_project! {
         find: Find,
         // Goes through the children that may have a task to start, and lends each its context.
         lend: Lend,
-        lent: PhantomData<fn(&mut H, &'d D)>,
+        marker: PhantomData<fn(&mut H, &'d D)>,
     }
 }
 
@@ -158,7 +158,7 @@ where
     Find: FnMut(&mut M) -> Option<&mut H>,
     Lend: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
-    Child { trees, find, lend, lent: PhantomData }
+    Child { trees, find, lend, marker: PhantomData }
 }
 
 impl<T: PollTree, H, D: ?Sized, Find, Lend> PollTree for Child<'_, T, H, D, Find, Lend> {
