@@ -1,4 +1,4 @@
-//! Where everything goes, as the Eclipse Layout Kernel's layered algorithm has it.
+//! Where everything in a picture goes. The Eclipse Layout Kernel's layered algorithm decides that.
 //!
 //! All text is set in a fixed-width font, so its size is known without the font.
 
@@ -53,26 +53,30 @@ pub struct Item {
     pub child: Option<ChildId>,
 }
 
+/// One arrow, with its label.
 #[derive(Default)]
 pub struct Route {
-    /// Unless it is an `initial` or a history's default.
+    /// The source and the target. `None` for an `initial` or a history's default.
     ends: Option<(NodeId, NodeId)>,
     pub points: Vec<(f64, f64)>,
     pub label: Area,
     pub items: Vec<Item>,
+    /// Whether the arrow was laid out from its target to its source.
     is_turned: bool,
 }
 
+/// Builds the input for the layout library.
 struct Graph<'g> {
     diagram: Diagram<'g>,
-    /// By state.
+    /// By state: the padding to the left of its inner states.
     indents: &'g [f64],
-    /// By the state that they run in, each with its place among the routes as its id.
+    /// The edges, by the state that they run in. An edge's id is its index in `Layout::routes`.
     edges: HashMap<u16, Vec<JsonEdge>>,
     layout: Layout,
 }
 
-/// Arrows come in at a state's top. While any crosses the text there, what is inside moves right.
+/// Lays a diagram out. Arrows come in at a state's top, and may cross the text there. If one does,
+/// the inner states move right and the layout is made again.
 pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
     let mut indents = vec![16.0; diagram.chart.states.len()];
     let mut layout = with_indents(diagram, &indents)?;
@@ -80,7 +84,7 @@ pub fn of(diagram: Diagram<'_>) -> Result<Layout> {
         let overlaps = Vec::from_iter(
             layout.boxes.iter().map(|state_box| (state_box.state, layout.overlap(state_box))),
         );
-        if overlaps.iter().all(|overlap| overlap.1 == 0.0) {
+        if overlaps.iter().all(|&(_, overlap)| overlap == 0.0) {
             break;
         }
         overlaps.iter().for_each(|(state, overlap)| indents[state.index()] += overlap);
@@ -279,7 +283,8 @@ impl Graph<'_> {
                 ),
             ),
             ("nodeSize.constraints", "MINIMUM_SIZE"),
-            // It lays out from left to right and then turns the result, but not this.
+            // The library lays out from left to right and then turns the result, but it doesn't
+            // turn this size.
             ("nodeSize.minimum", &format!("({height},{width})")),
         ]));
         Ok(node)
@@ -292,10 +297,10 @@ impl Layout {
         let (middle, right) =
             (state_box.area.y + TITLE / 2.0, state_box.area.x + state_box.text_width() + MARGIN);
         let lines = self.routes.iter().flat_map(|route| route.points.array_windows());
-        let crossing = lines.filter(|[from, to]| {
-            (from.1 < middle) != (to.1 < middle) && (state_box.area.x..right).contains(&from.0)
+        let crossing = lines.filter(|&&[(x, from_y), (_, to_y)]| {
+            (from_y < middle) != (to_y < middle) && (state_box.area.x..right).contains(&x)
         });
-        crossing.map(|[from, _]| (right + MARGIN - from.0).ceil()).fold(0.0, f64::max)
+        crossing.map(|[(x, _), _]| (right + MARGIN - x).ceil()).fold(0.0, f64::max)
     }
 
     /// The nodes come in the order in which their boxes were made.

@@ -20,6 +20,7 @@ pub enum Format {
     Dot,
 }
 
+/// What a picture shows beyond the chart's data, such as fields and the text of blocks.
 struct Details<'d> {
     is_brief: bool,
     folded: &'d BTreeSet<NodeId>,
@@ -27,12 +28,14 @@ struct Details<'d> {
     lines: Vec<Vec<String>>,
     /// By transition and branch.
     actions: Vec<Vec<Option<String>>>,
-    /// These two are by child.
+    /// This field and the next are by child.
     machines: Vec<String>,
     arms: Vec<Vec<String>>,
 }
 
 impl Format {
+    /// Each format with a file extension for it. The first extension of a format is the one that is
+    /// written.
     pub const ALL: [(Format, &str); 5] = [
         (Self::Svg, "svg"),
         (Self::Mermaid, "mmd"),
@@ -88,9 +91,7 @@ fn type_text(ty: &Type) -> String {
 
 fn actions(model: &Model, transition: &Transition) -> Vec<Option<String>> {
     let blocks = transition.branches.iter().map(|branch| [transition.try_block, branch.action]);
-    blocks
-        .map(|snippets| short(snippets.into_iter().flatten().map(|block| &model[block].code)))
-        .collect()
+    blocks.map(|pair| short(pair.into_iter().flatten().map(|block| &model[block].code))).collect()
 }
 
 fn arms(model: &Model, child: &Child) -> Vec<String> {

@@ -4,7 +4,7 @@ use super::{Kind, Report, Vocabulary};
 use fsm_chart::{BranchId, MACHINE, NodeId, Tree};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// Real charts have far less to reach.
+/// The most memory that coverage may use. Real charts need far less.
 const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Coverage {
 struct Reached {
     /// The names of states, and the lines of transitions.
     texts: HashSet<String>,
-    /// A log may leave out all the polled steps.
+    /// Whether the log has any polled step of this machine. A log may leave them all out.
     has_polled_steps: bool,
 }
 
@@ -58,7 +58,8 @@ impl Coverage {
         let reached = self.machines.get(&machine.name).filter(|_| !self.has_gaps)?;
         let is_unreached = |state: &NodeId| !reached.texts.contains(machine.state_name(*state));
         let (mut taken, mut others) = (BTreeSet::new(), BTreeSet::new());
-        for (line, meaning) in machine.lines.iter().filter(|entry| entry.1.kind == Kind::Transition)
+        for (line, meaning) in
+            machine.lines.iter().filter(|(_, meaning)| meaning.kind == Kind::Transition)
         {
             let may_be_taken =
                 reached.texts.contains(line) || meaning.is_polled && !reached.has_polled_steps;

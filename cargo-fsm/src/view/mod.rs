@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use watched::Watched;
 
-/// Each open page shows one pasted text at most.
+/// How many pasted texts are kept. Each open page shows one at most.
 const MOST_PASTED: usize = 8;
 
 #[derive(clap::Args)]
@@ -36,7 +36,8 @@ pub struct Arguments {
     port: Option<u16>,
 }
 
-/// A machine goes by its label. `page/server.js` has the types of the answers.
+/// A request from the page. A machine goes by its label. `page/server.js` has the types of the
+/// answers.
 #[derive(Deserialize)]
 #[serde(tag = "about", rename_all = "lowercase")]
 enum Question {
@@ -68,7 +69,7 @@ enum Question {
 struct View {
     watched: Watched,
     followed: Option<Followed>,
-    /// Each with its number, the newest first.
+    /// The recordings of pasted texts, each with its number. The newest comes first.
     pasted: VecDeque<(usize, Shared)>,
 }
 
@@ -110,7 +111,7 @@ impl View {
                 )))
             }
             Question::Paste { machine, text } => {
-                let number = self.pasted.front().map_or(0, |last| last.0 + 1);
+                let number = self.pasted.front().map_or(0, |(last, _)| last + 1);
                 self.pasted
                     .push_front((number, Shared::of_text(&text, watched.vocabularies(&machine))));
                 self.pasted.truncate(MOST_PASTED);
@@ -118,9 +119,11 @@ impl View {
             }
             Question::Recording { pasted, query } => {
                 let recording = match pasted {
-                    Some(number) => {
-                        self.pasted.iter().find(|entry| entry.0 == number).map(|entry| &entry.1)
-                    }
+                    Some(number) => self
+                        .pasted
+                        .iter()
+                        .find(|(other, _)| *other == number)
+                        .map(|(_, shared)| shared),
                     None => self.followed.as_ref().map(|followed| &followed.recording),
                 };
                 let recording = recording.context("that recording is gone; paste it again")?;

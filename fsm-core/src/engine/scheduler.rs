@@ -67,8 +67,8 @@ struct Tick {
     number: usize,
 }
 
-/// Is dropped only if a machine panics in a tick. The sleeping machines that the tick didn't reach
-/// must not get its time, so this guard postpones them by the tick's length.
+/// This guard is dropped only if a machine panics in a tick. The sleeping machines that the tick
+/// didn't reach must not get its time, so the guard postpones them by the tick's length.
 struct PanicGuard<'r, M>(&'r mut Scheduler<M>, Tick);
 
 impl<M> Drop for PanicGuard<'_, M> {
@@ -326,8 +326,7 @@ impl<M: Status> Chunk<'_, M> {
     #[inline(never)]
     fn skip_if_idle(&mut self, mask: u64, now: u64) {
         for offset in set_bits(mask) {
-            let Some(machine) =
-                self.awake[offset].get_mut().filter(|candidate| candidate.is_idle())
+            let Some(machine) = self.awake[offset].get_mut().filter(|machine| machine.is_idle())
             else {
                 continue;
             };

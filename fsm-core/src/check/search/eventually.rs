@@ -6,13 +6,12 @@ use super::graph::Graph;
 use super::{Ending, Searchable, Suspect};
 use std::{format, string::String, vec::Vec};
 
-/// The graph ends at the goal. `phrase` is such as `will reach "paid"`.
+/// Looks for a run that never reaches the goal. The graph must end wherever the goal is reached.
 pub fn find_miss<W: Searchable>(
     automaton: &Automaton<'_, W>,
     graph: &Graph<W>,
-    phrase: &str,
+    goal_name: &str,
 ) -> Option<Suspect> {
-    let goal = phrase.trim_start_matches("will reach ");
     let is_listed = |list: &[u32], node| list.binary_search(&node).is_ok();
     let duties = duties(automaton, graph);
     let may_rest = |node| {
@@ -21,18 +20,18 @@ pub fn find_miss<W: Searchable>(
             && timing.counting.len() == 0
             && graph.arrows_from(node).all(|arrow| duties[arrow].is_none())
     };
-    let mut followed = (0..graph.next).filter(|&candidate| {
-        !is_listed(&graph.at_end, candidate) && !is_listed(&graph.out_of_bounds, candidate)
-    });
-    if let Some(node) =
-        followed.find(|&candidate| graph.arrows_from(candidate).is_empty() || may_rest(candidate))
+    let mut followed = (0..graph.next)
+        .filter(|&node| !is_listed(&graph.at_end, node) && !is_listed(&graph.out_of_bounds, node));
+    if let Some(node) = followed.find(|&node| graph.arrows_from(node).is_empty() || may_rest(node))
     {
         let unmade = Vec::from_iter(
             graph.arrows_from(node).filter_map(|arrow| name_of_move(automaton, graph, arrow)),
         );
         let problem = match unmade.is_empty() {
-            true => format!("after this run nothing can happen, so it never reaches {goal}"),
-            false => format!("after this run nothing has to happen, so it may never reach {goal}"),
+            true => format!("after this run nothing can happen, so it never reaches {goal_name:?}"),
+            false => {
+                format!("after this run nothing has to happen, so it may never reach {goal_name:?}")
+            }
         };
         return Some(Suspect { ending: Ending::Rests(unmade), ..graph.suspect(node, problem) });
     }
@@ -49,10 +48,13 @@ pub fn find_miss<W: Searchable>(
     };
     let ending =
         Ending::Loops(arrows.iter().map(edge).collect(), unmade_moves(automaton, graph, &arrows));
-    Some(Suspect { ending, ..graph.suspect(start, format!("this run never reaches {goal}")) })
+    Some(Suspect {
+        ending,
+        ..graph.suspect(start, format!("this run never reaches {goal_name:?}"))
+    })
 }
 
-/// By arrow.
+/// For each arrow of the graph, the duty that a run does by taking it.
 fn duties<W: Searchable>(automaton: &Automaton<'_, W>, graph: &Graph<W>) -> Vec<Option<Duty>> {
     let (tests, mut fair, mut duties) = (&automaton.check.fair, Vec::new(), Vec::new());
     for arrows in graph.arrows.chunk_by(|one, other| one.from == other.from) {

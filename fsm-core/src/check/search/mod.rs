@@ -1,4 +1,4 @@
-//! Every state at every instant.
+//! The search of every state, at every instant.
 //!
 //! The real machines give an [`automaton`]. The search of its [`graph`] keeps the values of timers as
 //! [`zone`]s. What it finds is only a suspect until a [`schedule`] has given it real durations.
@@ -14,20 +14,21 @@ mod timing;
 mod zone;
 
 use super::gap::{Gap, Obstacle};
+use super::goal::{Claim, Goal};
 use super::hooks;
 use super::step::{self, Step};
-use super::{Check, Failure, Goal, Test, World};
+use super::{Check, Failure, Test, World};
 use automaton::{Action, Automaton, Edge, Halt};
 use core::hash::Hash;
 use graph::{Graph, Plan, Precision, Sought, Stop};
-use reach::Reach;
-use std::collections::BTreeSet;
 use std::{format, string::String, vec, vec::Vec};
 use zone::{Pick, Zone};
 
-/// Only the first round of a loop is printed. The others keep it from ending with values that can't go on.
+/// How many rounds of a loop get real durations. Only the first is printed. The others keep it from
+/// ending with values that can't go on.
 const ROUNDS_SCHEDULED: usize = 3;
-/// Where an exact search has been made in vain, one at the timers could add little but rounds of a cycle.
+/// The limit for the search at timers alone, once an exact search has failed to confirm a problem.
+/// It could add little but rounds of a cycle.
 const LIMIT_AFTER_EXACT_SEARCH: usize = 10_000;
 /// A loop whose zones still change after this many rounds counts as unconfirmed.
 const MOST_ROUNDS: usize = 1000;
@@ -36,20 +37,23 @@ pub(super) trait Searchable: World + Clone + Eq + Hash {}
 
 impl<W: World + Clone + Eq + Hash> Searchable for W {}
 
+/// How far a search got that found nothing wrong.
 pub(super) struct Explored {
     pub states: usize,
     pub is_cut_off: bool,
     pub out_of_bounds: usize,
-    /// By goal: for how many states it isn't known whether it is met, if even that is known.
+    /// By goal: the number of states for which the search can't tell whether the goal is met.
+    /// `None` if that number isn't known either.
     pub undecided: Vec<Option<usize>>,
     pub gaps: Vec<Gap>,
 }
 
-/// A problem in a graph, which may have more values than the real timers.
+/// A problem that a graph shows. It may not be real, since the graph may allow values that the real
+/// timers never have.
 struct Suspect {
     problem: String,
     node: u32,
-    /// Those of the node's values that have it.
+    /// Those of the node's values that have the problem.
     values: Zone,
     ending: Ending,
 }
@@ -57,11 +61,11 @@ struct Suspect {
 /// What a run does at a suspect's node.
 #[derive(Clone)]
 enum Ending {
-    /// It has missed a goal already, or does so if it never makes these moves.
+    /// The run has missed a goal already, or misses it if it never makes these moves.
     Rests(Vec<String>),
-    /// It panics or breaks a property, in this action or else where it is.
+    /// The run panics or breaks a property, in this action or else at the node itself.
     Fails(Option<Action>),
-    /// It goes round these edges for ever, and never makes these moves.
+    /// The run goes round these edges for ever, and never makes these moves.
     Loops(Vec<Edge>, Vec<String>),
 }
 
@@ -93,8 +97,10 @@ impl Explored {
 }
 
 impl<W: World + Clone + Eq + Hash> Check<'_, W> {
-    /// Searches on from the end of a run. If it can't cover every instant, it covers those of the timers.
-    /// A goal that is out of reach at those may not be at others, so goals are then left open.
+    /// Searches from the end of the run `earlier`.
+    ///
+    /// If the search can't cover every instant, it starts again and makes moves only at timers. The
+    /// goals are then left undecided, because a move at another instant might still reach them.
     pub(super) fn explore(&self, earlier: &[Step<W::Move>]) -> Result<Explored, Failure> {
         let obstacle =
             match Search::run(self, earlier, self.covers_every_instant, self.limit, &self.goals) {
@@ -134,36 +140,40 @@ impl<'a, W: Searchable> Search<'a, W> {
             Halt::Problem(problem, _) => Abort::Failure(check.failure(problem, earlier)),
         })?;
         let mut search = Search { automaton, earlier, limit };
-        let keeps_arrows = goals.iter().any(|goal| !goal.is_certain);
+        let keeps_arrows = goals.iter().any(|goal| !goal.claim.is_certain());
         let mut explored = search.verify(None, keeps_arrows, &|automaton, graph| {
             Ok(Explored {
                 states: count_states(automaton, graph, graph.all()),
                 is_cut_off: graph.is_cut_off(),
                 out_of_bounds: count_states(automaton, graph, graph.out_of_bounds.iter().copied()),
-                undecided: judge_possible_goals(automaton, graph, goals)?,
+                undecided: reach::judge_possible_goals(automaton, graph, goals)?,
                 gaps: Vec::from_iter((!graph.abandoned.is_empty()).then_some(Gap::FailingEvery)),
             })
         })?;
         for (goal, undecided) in goals.iter().zip(&mut explored.undecided) {
-            if goal.is_certain {
-                *undecided = search.verify_certain(goal)?;
+            if let Claim::WillReach(name) = &goal.claim {
+                *undecided = search.verify_certain(name, &goal.is_reached)?;
             }
         }
         explored.gaps.extend(search.automaton.has_own_time.then_some(Gap::OwnTime));
         Ok(explored)
     }
 
-    /// Says for how many states it can't tell.
-    fn verify_certain(&mut self, goal: &Goal<'_, W>) -> Result<Option<usize>, Abort> {
+    /// Checks a goal of `eventually`. Returns the number of states for which it can't tell.
+    fn verify_certain(
+        &mut self,
+        name: &str,
+        is_reached: &Test<'_, W>,
+    ) -> Result<Option<usize>, Abort> {
         let mut world = (self.automaton.check.start)();
         for end in 1..=self.earlier.len() {
-            if (goal.is_reached)(&world) {
+            if is_reached(&world) {
                 return Ok(Some(0));
             }
             step::make_last(&mut world, &self.earlier[..end]);
         }
-        self.verify(Some(&goal.is_reached), true, &|automaton, graph| {
-            if let Some(suspect) = eventually::find_miss(automaton, graph, &goal.phrase) {
+        self.verify(Some(is_reached), true, &|automaton, graph| {
+            if let Some(suspect) = eventually::find_miss(automaton, graph, name) {
                 return Err(Verdict::Suspect(suspect));
             }
             Ok((!graph.is_cut_off()).then(|| count_states(automaton, graph, graph.unfollowed())))
@@ -219,8 +229,9 @@ impl<'a, W: Searchable> Search<'a, W> {
         Err(Abort::Obstacle(Obstacle::Unconfirmed(problem)))
     }
 
-    /// Fails with a real run if it finds one. Otherwise it gives the hints for an exact search, of which
-    /// there are none unless timers were widened on the way.
+    /// Looks for a real run that has the suspect's problem, and returns that run as the error. If
+    /// there is none, it returns hints for an exact search. There are hints only if timers were
+    /// widened on the way.
     fn confirm(
         &self,
         graph: &Graph<W>,
@@ -253,8 +264,9 @@ impl<'a, W: Searchable> Search<'a, W> {
             },
             Ending::Loops(edges, _) if !self.is_endless(graph, *node, edges) => Ok(Vec::new()),
             Ending::Loops(edges, unmade) => {
-                let first = run.visits.len() - 1 - ROUNDS_SCHEDULED * edges.len();
-                let steps_before = |visit: usize| self.earlier.len() + run.visits[visit].steps;
+                let first = run.arrivals.len() - 1 - ROUNDS_SCHEDULED * edges.len();
+                let steps_before =
+                    |arrival: usize| self.earlier.len() + run.arrivals[arrival].steps;
                 let (start, end) = (steps_before(first), steps_before(first + edges.len()));
                 let failure = check.failure(problem.clone(), &steps[..end]);
                 Err(failure.with_notes([loop_note(start, end)]).with_notes(fairness_note(unmade)))
@@ -270,7 +282,7 @@ impl<'a, W: Searchable> Search<'a, W> {
                 let entry = self.automaton.follow(location, zone, edge.label)?;
                 Some((edge.to, self.automaton.resting(edge.to, entry)))
             });
-            Some(end?.1)
+            end.map(|(_, zone)| zone)
         };
         let mut seen = automaton::Numbered::default();
         let rounds = core::iter::successors(Some(graph.zone(node).clone()), round);
@@ -313,44 +325,4 @@ fn count_states<W: Searchable>(
     locations
         .filter(|&location| !core::mem::replace(&mut is_counted[location as usize], true))
         .count()
-}
-
-/// For each goal of `can_reach`, says for how many states it can't tell. A node that wasn't followed may
-/// lead anywhere, so what is found in a part of the graph is true of the whole.
-fn judge_possible_goals<W: Searchable>(
-    automaton: &Automaton<'_, W>,
-    graph: &Graph<W>,
-    goals: &[Goal<'_, W>],
-) -> Result<Vec<Option<usize>>, Verdict> {
-    let (reach, unfollowed) =
-        (Reach::new(automaton, graph), BTreeSet::from_iter(graph.unfollowed()));
-    let judge = |goal: &Goal<'_, W>| {
-        let mut reached = Vec::new();
-        for node in
-            graph.all().filter(|&candidate| !automaton.timing(graph.location(candidate)).is_in_move)
-        {
-            let is_reached = automaton.ask(graph.location(node), &goal.is_reached);
-            reached
-                .extend(is_reached.map_err(|halt| verdict_at(graph, node, halt))?.then_some(node));
-        }
-        let mut doubtful =
-            reach.doubtful(&Vec::from_iter(reached.iter().chain(&unfollowed).copied()));
-        if let Some((node, values)) =
-            doubtful.iter().find_map(|(node, zone)| Some((*node, zone.clone()?)))
-        {
-            let problem =
-                format!("after this run, it {}", goal.phrase.replacen(' ', " no longer ", 1));
-            return Err(Verdict::Suspect(Suspect { values, ..graph.suspect(node, problem) }));
-        }
-        if graph.is_cut_off() {
-            return Ok(None);
-        }
-        if !unfollowed.is_empty() {
-            doubtful = reach.doubtful(&reached);
-        }
-        let nodes =
-            doubtful.iter().map(|&(node, _)| node).filter(|node| !unfollowed.contains(node));
-        Ok(Some(count_states(automaton, graph, nodes)))
-    };
-    goals.iter().map(|goal| if goal.is_certain { Ok(None) } else { judge(goal) }).collect()
 }

@@ -14,23 +14,24 @@ use std::{vec, vec::Vec};
 /// Wherever timers were widened on a path: the location, and values with which the path goes on.
 pub type Hints = Vec<(u32, Vec<Duration>)>;
 
-/// A real run.
+/// A run with real durations.
 #[derive(Clone)]
 pub struct Schedule<Move> {
     pub steps: Vec<Step<Move>>,
-    /// One for each location on the way.
-    pub visits: Vec<Visit>,
-    /// If there are any, the run isn't real.
+    /// One arrival for each location on the way.
+    pub arrivals: Vec<Arrival>,
+    /// If there are any hints, timers were widened on the way, and the run isn't real.
     pub hints: Hints,
 }
 
 /// The moment at which a run enters a location.
 #[derive(Clone)]
-pub struct Visit {
+pub struct Arrival {
     pub node: u32,
     pub values: Vec<Duration>,
-    /// The steps and the time before it.
+    /// How many steps came before this moment.
     pub steps: usize,
+    /// How much time passed before this moment.
     pub time: Duration,
 }
 
@@ -40,7 +41,7 @@ struct Leg {
     location: u32,
     entry: Zone,
     widened: TimerSet,
-    /// The label of the edge that leaves it.
+    /// The label of the edge that leaves the location.
     way_out: u32,
 }
 
@@ -48,23 +49,23 @@ struct Leg {
 type Passage = [Zone; 2];
 
 impl<Move> Schedule<Move> {
-    pub fn last_visit(&self) -> &Visit {
-        self.visits.last().expect("a run has its start")
+    pub fn last_arrival(&self) -> &Arrival {
+        self.arrivals.last().expect("a run has its start")
     }
 
     pub fn last_values(&self) -> &[Duration] {
-        &self.last_visit().values
+        &self.last_arrival().values
     }
 
-    pub fn add_visit(&mut self, node: u32, values: Vec<Duration>, waited: Duration) {
-        let time = self.last_visit().time.saturating_add(waited);
-        self.visits.push(Visit { node, values, steps: self.steps.len(), time });
+    pub fn add_arrival(&mut self, node: u32, values: Vec<Duration>, waited: Duration) {
+        let time = self.last_arrival().time.saturating_add(waited);
+        self.arrivals.push(Arrival { node, values, steps: self.steps.len(), time });
     }
 }
 
 impl<W: Searchable> Graph<W> {
-    /// A run to a node and on along these edges. With an `end`, it goes on until the timers have some
-    /// of those values and the action, if any, has happened.
+    /// Finds a run to `node`, and from there along the `further` edges. With an `end`, the run goes
+    /// on until the timers have some of those values and the action, if any, has happened.
     pub fn schedule(
         &self,
         automaton: &Automaton<'_, W>,
@@ -95,7 +96,7 @@ impl<W: Searchable> Graph<W> {
             let waited = waited.unwrap_or_default();
             let action = legs.get(at + 1).map(|_| automaton.action(leg.way_out));
             let action = action.or(end.and_then(|(_, action)| action));
-            // The real move does all that lies in its middle.
+            // The step for the move itself already covers all that happens in the middle of it.
             if !timing.is_in_move {
                 let waits = !waited.is_zero() && !matches!(action, Some(Action::Expire(..)));
                 run.steps.extend(waits.then_some(Step::Wait(waited)));
@@ -105,7 +106,7 @@ impl<W: Searchable> Graph<W> {
             if let Some(next) = legs.get(at + 1) {
                 let entered =
                     automaton.sources(leg.way_out).iter().map(|source| source.value(&left));
-                run.add_visit(next.node, entered.collect(), waited);
+                run.add_arrival(next.node, entered.collect(), waited);
             }
         }
         Some(run)
@@ -125,10 +126,10 @@ impl<W: Searchable> Graph<W> {
         }
         let mut run = self.landings.get(&node).cloned().unwrap_or_else(|| {
             let start =
-                Visit { node, values: automaton.start.clone(), steps: 0, time: Duration::ZERO };
-            Schedule { steps: Vec::new(), visits: vec![start], hints: Vec::new() }
+                Arrival { node, values: automaton.start.clone(), steps: 0, time: Duration::ZERO };
+            Schedule { steps: Vec::new(), arrivals: vec![start], hints: Vec::new() }
         });
-        run.visits.last_mut()?.node = node;
+        run.arrivals.last_mut()?.node = node;
         let (location, entry) = (self.location(node), Zone::point(run.last_values()));
         let mut legs = vec![Leg { node, location, entry, widened: TimerSet::NONE, way_out: NONE }];
         for (node, edge) in path.into_iter().rev() {
@@ -148,8 +149,9 @@ impl Leg {
     }
 }
 
-/// Finds each leg's values from those with which the last one is left. With a pause, a zone may have too
-/// many values, so that this or the run through them fails.
+/// Finds each leg's values, backwards from those with which the last leg is left. With a paused
+/// timer, a zone may have too many values. Then this function or the run through its result may
+/// fail.
 fn trace_back<W: Searchable>(
     automaton: &Automaton<'_, W>,
     legs: &[Leg],

@@ -8,21 +8,22 @@ pub use shifts::{ShiftTable, ShiftTableBuilder};
 
 use fsm_chart::impossible;
 
-/// The bytes that a call was given, and how far it has come.
+/// The bytes that a call of `feed` was given, and how far the call has come.
 pub struct Input<'b> {
     start: &'b [u8],
-    /// From the byte being offered on, and from the next one on.
-    offered: &'b [u8],
+    /// The input from the current byte on. The current byte is the one whose step is running.
+    from_current: &'b [u8],
+    /// The input after the current byte.
     rest: &'b [u8],
 }
 
 impl<'b> Input<'b> {
     #[inline]
     pub fn new(bytes: &'b [u8]) -> Self {
-        Input { start: bytes, offered: bytes, rest: bytes }
+        Input { start: bytes, from_current: bytes, rest: bytes }
     }
 
-    /// For `handle`, whose only byte is the one being offered.
+    /// The input for `handle`, which has only the current byte.
     #[inline]
     pub fn only(byte: &'b u8) -> Self {
         Input { rest: &[], ..Input::new(core::slice::from_ref(byte)) }
@@ -31,26 +32,27 @@ impl<'b> Input<'b> {
     #[inline]
     pub fn take_byte(&mut self) -> Option<u8> {
         let (&byte, rest) = self.rest.split_first()?;
-        (self.offered, self.rest) = (self.rest, rest);
+        (self.from_current, self.rest) = (self.rest, rest);
         Some(byte)
     }
 
-    /// Takes the bytes that follow while they are in the set. Gives them with the byte being offered.
+    /// Takes the bytes that follow while they are in the set. Returns them together with the
+    /// current byte.
     #[inline(always)]
     pub fn take_run(&mut self, set: &ByteSet) -> &'b [u8] {
         self.rest = set.skip(self.rest);
-        let run = self.offered.get(..self.offered.len().wrapping_sub(self.rest.len()));
+        let run = self.from_current.get(..self.from_current.len().wrapping_sub(self.rest.len()));
         run.unwrap_or_else(|| impossible())
     }
 
-    /// Makes the byte being offered the last.
+    /// Cuts the input off after the current byte.
     #[inline]
     pub fn end_here(&mut self) {
         self.start = self.start.get(..self.taken()).unwrap_or_default();
-        (self.offered, self.rest) = (self.offered.get(..1).unwrap_or_default(), &[]);
+        (self.from_current, self.rest) = (self.from_current.get(..1).unwrap_or_default(), &[]);
     }
 
-    /// With the byte being offered.
+    /// How many bytes have been taken, including the current one.
     #[inline]
     pub fn taken(&self) -> usize {
         self.start.len() - self.rest.len()

@@ -1,4 +1,5 @@
-//! The futures of children. Those of a single child lie in place, and those by key on the heap.
+//! The futures of children. A single child's futures lie in place. Those of children by key lie on
+//! the heap.
 
 use super::lending_problem::{ActivityFilter, has_activity};
 use super::watch::CallStatus;
@@ -8,7 +9,8 @@ use crate::runtime::child::{ChildKey, Holder, family};
 use core::{marker::PhantomData, pin::Pin};
 use pin_project_lite::pin_project;
 
-/// The running children, or none if their chart has no listener, or no task or listener at all.
+/// The running children, if their family has any task or listener. With `LISTENS`, only a listener
+/// counts.
 #[inline]
 pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
     holder: &mut H,
@@ -23,7 +25,7 @@ pub(crate) fn with_activities<H: Holder, const LISTENS: bool>(
     children.filter(|(_, child)| family::is_running(*child))
 }
 
-/// The child with this key, if it may have tasks.
+/// The child with this key, if it is running.
 #[inline]
 pub(super) fn running<'h, H: Holder>(
     holder: Option<&'h mut H>,
@@ -51,7 +53,8 @@ pub trait FollowHolder<H: Holder>: TreeByKey<Key = H::Key> {
 }
 
 pin_project! {
-    /// Without `alloc` it also stands in for children by key, which then have no futures.
+    /// The futures of a single child. Without `alloc` this also stands in for children by key,
+    /// which then have no futures.
     pub struct One<K, T> {
         key: Option<K>,
         #[pin]
@@ -132,33 +135,33 @@ pub type StartChild<'s, 'd, H, D> =
     &'s mut dyn FnMut(&<H as Holder>::Key, &mut <H as Holder>::Machine, Access<'_, 'd, D>);
 
 pin_project! {
-    /// One `child` of the chart.
-    pub struct Child<'d, T, H, D: ?Sized, Find, Visit> {
+    /// The tasks for one `child` of the chart.
+    pub struct Child<'d, T, H, D: ?Sized, Find, Lend> {
         #[pin]
         trees: T,
         // Gives the holder, if its state is active.
         find: Find,
-        // Lends each child that may have a task to start its context.
-        visit: Visit,
-        lent: PhantomData<fn(&mut H, &'d D)>,
+        // Goes through the children that may have a task to start, and lends each its context.
+        lend: Lend,
+        marker: PhantomData<fn(&mut H, &'d D)>,
     }
 }
 
 #[inline]
-pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit>(
+pub const fn child<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Lend>(
     trees: T,
     find: Find,
-    visit: Visit,
-) -> Child<'d, T, H, D, Find, Visit>
+    lend: Lend,
+) -> Child<'d, T, H, D, Find, Lend>
 where
     T: TreeByKey<Tree: StartTasks<'d, H::Machine, D>>,
     Find: FnMut(&mut M) -> Option<&mut H>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
+    Lend: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
-    Child { trees, find, visit, lent: PhantomData }
+    Child { trees, find, lend, marker: PhantomData }
 }
 
-impl<T: PollTree, H, D: ?Sized, Find, Visit> PollTree for Child<'_, T, H, D, Find, Visit> {
+impl<T: PollTree, H, D: ?Sized, Find, Lend> PollTree for Child<'_, T, H, D, Find, Lend> {
     type Delivery = T::Delivery;
 
     #[inline]
@@ -167,7 +170,7 @@ impl<T: PollTree, H, D: ?Sized, Find, Visit> PollTree for Child<'_, T, H, D, Fin
     }
 }
 
-impl<T: TaskTree, H, D: ?Sized, Find, Visit> TaskTree for Child<'_, T, H, D, Find, Visit> {
+impl<T: TaskTree, H, D: ?Sized, Find, Lend> TaskTree for Child<'_, T, H, D, Find, Lend> {
     #[inline]
     fn sweep(self: Pin<&mut Self>, status: &CallStatus) {
         self.project().trees.sweep(status);
@@ -183,8 +186,8 @@ impl<T: TaskTree, H, D: ?Sized, Find, Visit> TaskTree for Child<'_, T, H, D, Fin
     }
 }
 
-impl<M, T: FollowHolder<H>, H: Holder, D: ?Sized, Find, Visit> FollowMachine<M>
-    for Child<'_, T, H, D, Find, Visit>
+impl<M, T: FollowHolder<H>, H: Holder, D: ?Sized, Find, Lend> FollowMachine<M>
+    for Child<'_, T, H, D, Find, Lend>
 where
     Find: FnMut(&mut M) -> Option<&mut H>,
 {
@@ -195,12 +198,12 @@ where
     }
 }
 
-impl<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Visit> StartTasks<'c, M, C>
-    for Child<'d, T, H, D, Find, Visit>
+impl<'c, 'd, M, C: ?Sized + 'c, T, H: Holder, D: ?Sized + 'd, Find, Lend> StartTasks<'c, M, C>
+    for Child<'d, T, H, D, Find, Lend>
 where
     T: FollowHolder<H, Tree: StartTasks<'d, H::Machine, D>>,
     Find: FnMut(&mut M) -> Option<&mut H>,
-    Visit: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
+    Lend: FnMut(&mut M, Access<'_, 'c, C>, StartChild<'_, 'd, H, D>),
 {
     #[inline]
     fn start(
@@ -210,7 +213,7 @@ where
         status: &mut CallStatus,
     ) {
         let mut this = self.project();
-        (this.visit)(machine, context, &mut |key, child, context| {
+        (this.lend)(machine, context, &mut |key, child, context| {
             let before = status.tickets_given();
             let starting = Starting { trees: this.trees.as_mut(), key, status, before };
             starting.start(child, context);

@@ -48,7 +48,8 @@ impl<'s, 'c, C: ?Sized> Access<'s, 'c, C> {
     }
 }
 
-/// What a task's expression sees. rustc shows this name to one whose future borrows from it.
+/// What a task's expression sees. The name is a message: rustc shows it to a user whose future
+/// borrows from this value.
 pub struct FieldsAndMutContextAreNotForATaskToKeep<'s, 'c, M, C: ?Sized>(
     pub &'s mut M,
     pub Access<'s, 'c, C>,
@@ -83,9 +84,9 @@ impl<'c> Lent<'c, EmptyContext> for () {
 
 /// Turns what a parent lends into what this kind of child takes. The call then coerces it.
 pub trait NarrowContext<Own: ?Sized, Lent: ?Sized> {
-    fn shared(own: &Own) -> &Lent;
+    fn shared(context: &Own) -> &Lent;
 
-    fn mutable(own: &mut Own) -> &mut Lent;
+    fn mutable(context: &mut Own) -> &mut Lent;
 }
 
 impl<M, P, V, W, Own: ?Sized> NarrowContext<Own, EmptyContext>
@@ -109,13 +110,13 @@ impl HasContext for Mutable {}
 
 impl<M, C: HasContext, P, V, W, Own: ?Sized> NarrowContext<Own, Own> for Kind<M, C, P, V, W> {
     #[inline]
-    fn shared(own: &Own) -> &Own {
-        own
+    fn shared(context: &Own) -> &Own {
+        context
     }
 
     #[inline]
-    fn mutable(own: &mut Own) -> &mut Own {
-        own
+    fn mutable(context: &mut Own) -> &mut Own {
+        context
     }
 }
 

@@ -15,8 +15,11 @@ use crate::runtime::{Activities, Timers};
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 use serde::de::{Deserialize, Deserializer, Error};
 
-/// The sizes are the chart's states, the room for stored timers and for tasks, its histories, and
-/// its room to defer.
+/// A snapshot that has been read and checked. Generated code builds the machine from it.
+///
+/// `F` is the [`Draft`] of the fields, and `P` that of a deferred event's payload. `S` counts the
+/// chart's states and `H` its histories. `T`, `K` and `R` are the room for stored timers, tasks and
+/// deferred events.
 pub struct Restored<
     M,
     F,
@@ -35,7 +38,7 @@ pub struct Restored<
     pub deferred: [Option<Waiting<M, P>>; R],
     nones: Nones<F, P, R>,
     tasks: Matching<K>,
-    /// The states whose `done` has been offered.
+    /// The states whose `done` had had its step when the snapshot was saved.
     heard: [bool; S],
 }
 
@@ -106,7 +109,7 @@ impl<
         };
         restored.fill(deserializer)?;
         restored.add_nones::<D::Error>();
-        Active(M::CHART.data, &mut restored.active)
+        Active { chart: M::CHART.data, flags: &mut restored.active }
             .complete(MACHINE, true)
             .map_err(D::Error::custom)?;
         restored.pair::<D::Error>()?;
@@ -137,7 +140,8 @@ impl<
         }
     }
 
-    /// Version 1 doesn't list them, so there any value that TOML lacks was a `None` if it can be.
+    /// Fills in the `None`s that the format left out. Version 1 doesn't list them. So in its TOML,
+    /// any missing value is taken as `None` if its type allows that.
     fn add_nones<'de, E: Error>(&mut self)
     where
         F: Draft<'de>,
@@ -156,10 +160,10 @@ impl<
                         .is_ok_and(was_active)
         });
         for (waiting, nones) in self.deferred.iter_mut().flatten().zip(&self.nones.deferred) {
-            let is_own =
+            let is_of_event =
                 |key: usize| ["", M::DEFERRABLE[waiting.event]].contains(&owner(P::KEYS[key]));
             add_nones::<P, E>(&mut waiting.payload, |key| {
-                nones.has(key) || is_unlisted && is_own(key)
+                nones.has(key) || is_unlisted && is_of_event(key)
             });
         }
     }
@@ -176,16 +180,14 @@ impl<
         let timers = M::TIMERS
             .iter()
             .zip(&self.timers.matched)
-            .map(|entry| (entry, "timer", self.runs_timers(entry.0)));
+            .map(|(key, stored)| (key, stored, "timer", self.runs_timers(key)));
         let tasks = M::TASKS
             .iter()
             .zip(&self.tasks.matched)
-            .map(|entry| (entry, "task", self.is_active(entry.0.state)));
-        match timers
-            .chain(tasks)
-            .find(|((_, stored), _, is_running)| stored.is_some() && !is_running)
+            .map(|(key, stored)| (key, stored, "task", self.is_active(key.state)));
+        match timers.chain(tasks).find(|(_, stored, _, is_running)| stored.is_some() && !is_running)
         {
-            Some(((key, _), what, _)) => {
+            Some((key, _, what, _)) => {
                 Err(E::custom(Problem::NotRunning(what, Place(stored_name::<M>(key.state)))))
             }
             None => Ok(()),
@@ -215,13 +217,13 @@ impl<
         self.history[history][id.index()]
     }
 
-    /// Gives a timer the time that it had left. Says whether it is to start afresh instead, since
-    /// the snapshot is older than it.
+    /// Gives a timer the time that it had left. Returns true if the timer must start afresh
+    /// instead, because the chart gained it after the snapshot was saved.
     pub fn resume<const SLOTS: usize>(&self, timer: usize, timers: &mut Timers<SLOTS>) -> bool {
         let key = &M::TIMERS[timer];
         let Some(stored) = self.timers.matched[timer] else { return self.runs_timers(key) };
         timers.restore(key.place, stored.saved(), key.repeats);
-        // An `after` that was spent has become an `every`.
+        // An `after` that had fired has become an `every`.
         stored.left.is_none() && key.repeats && stored.was_an_after(key)
     }
 
