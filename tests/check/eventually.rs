@@ -84,7 +84,7 @@ fn what_lies_beyond_the_bounds_decides_nothing() {
     let report =
         fetching(&1).fair(["Failed"]).within(|machine| machine.tries < 2).search().unwrap();
     assert!(
-        report.to_string().contains(r#"can't tell for 1 states whether it will reach "the end""#)
+        report.to_string().contains(r#"can't tell for 1 state whether it will reach "the end""#)
     );
     assert!(!report.is_proof());
 }
