@@ -151,8 +151,8 @@ pub trait Rules: Tree {
     /// Whether each deciding state is in a final state.
     fn is_done(&self, state: NodeId, is_active: &dyn Fn(NodeId) -> bool) -> bool {
         self.all_deciding(state, &mut |deciding| {
-            for child in self.children(deciding) {
-                if self.is_final(child) && is_active(child) {
+            for inner in self.children(deciding) {
+                if self.is_final(inner) && is_active(inner) {
                     return true;
                 }
             }

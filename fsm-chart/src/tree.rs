@@ -131,8 +131,8 @@ pub trait Tree {
     /// The most that `weight` adds up to over states that are active together in `state`.
     fn most_at_once(&self, state: NodeId, weight: &dyn Fn(NodeId) -> usize) -> usize {
         let mut inner = 0;
-        for child in self.children(state) {
-            let inside = self.most_at_once(child, weight);
+        for state_inside in self.children(state) {
+            let inside = self.most_at_once(state_inside, weight);
             if self.is_parallel(state) {
                 inner += inside;
             } else if inside > inner {
@@ -167,9 +167,9 @@ impl<T: Tree + ?Sized> Iterator for Children<'_, T> {
         if self.rest.start >= self.rest.end {
             return None;
         }
-        let child = NodeId::at(self.rest.start);
-        self.rest.start = self.tree.span(child).end;
-        Some(child)
+        let state_inside = NodeId::at(self.rest.start);
+        self.rest.start = self.tree.span(state_inside).end;
+        Some(state_inside)
     }
 }
 

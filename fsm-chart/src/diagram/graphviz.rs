@@ -78,14 +78,14 @@ impl Diagram<'_> {
         // The point is drawn only where an arrow would otherwise start or end in thin air.
         let loops = self.branches_of(Arrow { source: state, target: state }).next().is_some();
         let is_drawn = loops || self.has_inward_arrow(state);
-        let look = if is_drawn { "style=solid, width=0.1" } else { "style=invis, width=0" };
+        let style = if is_drawn { "style=solid, width=0.1" } else { "style=invis, width=0" };
         indent(depth + 1, f)?;
-        writeln!(f, "s{number} [shape=point, {look}];")?;
+        writeln!(f, "s{number} [shape=point, {style}];")?;
         if self.initial(state).next().is_some() {
             indent(depth + 1, f)?;
             writeln!(f, "start{number} [shape=point, width=0.15, fillcolor=black];")?;
         }
-        self.children(state).try_for_each(|child| self.write_node(child, depth + 1, f))?;
+        self.children(state).try_for_each(|inner| self.write_node(inner, depth + 1, f))?;
         indent(depth, f)?;
         f.write_str("}\n")
     }

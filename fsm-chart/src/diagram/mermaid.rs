@@ -76,7 +76,7 @@ impl Diagram<'_> {
             self.write_inner_lines(parent, &IN_STATE, f)?;
             writeln!(f, "\" as in{}", parent.0)?;
         }
-        self.children(parent).try_for_each(|child| self.write_mermaid_state(child, depth, f))?;
+        self.children(parent).try_for_each(|inner| self.write_mermaid_state(inner, depth, f))?;
         let is_near = |target: &NodeId| parent == MACHINE || chart.parent(*target) == parent;
         for target in self.initial(parent).filter(is_near) {
             indent(depth, f)?;
@@ -88,9 +88,9 @@ impl Diagram<'_> {
             indent(depth, f)?;
             writeln!(f, "[*] --> start{}", parent.0)?;
         }
-        for child in self.children(parent).filter(|&child| chart.is_final(child)) {
+        for inner in self.children(parent).filter(|&inner| chart.is_final(inner)) {
             indent(depth, f)?;
-            writeln!(f, "s{} --> [*]", child.0)?;
+            writeln!(f, "s{} --> [*]", inner.0)?;
         }
         Ok(())
     }

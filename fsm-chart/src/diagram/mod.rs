@@ -89,9 +89,7 @@ impl<'d> Diagram<'d> {
     #[inline]
     pub fn children(self, state: NodeId) -> impl Iterator<Item = NodeId> {
         let (chart, is_open) = (self.chart, !self.notes.is_folded(state));
-        chart.nodes().filter(move |&other_state| {
-            is_open && other_state != MACHINE && chart.parent(other_state) == state
-        })
+        chart.nodes().filter(move |&node| is_open && node != MACHINE && chart.parent(node) == state)
     }
 
     /// Of a history: its default.
@@ -104,9 +102,9 @@ impl<'d> Diagram<'d> {
     #[inline]
     fn branches(self) -> impl Iterator<Item = (BranchId, NodeId, &'d [NodeId])> {
         self.chart.transitions.iter().enumerate().flat_map(|(id, transition)| {
-            transition.branches.all().iter().enumerate().map(move |(number, own)| {
+            transition.branches.all().iter().enumerate().map(move |(number, declared)| {
                 let branch = BranchId { transition: TransitionId::at(id), number };
-                (branch, transition.source, own.targets.all())
+                (branch, transition.source, declared.targets.all())
             })
         })
     }

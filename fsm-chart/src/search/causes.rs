@@ -35,7 +35,10 @@ impl Search<'_> {
         };
         causes.extend([
             (Cause::Histories, ways((index.first_memory..index.bits).collect())),
-            (Cause::Timers, ways(index.spent.iter().copied().filter(|&bit| bit != NONE).collect())),
+            (
+                Cause::Timers,
+                ways(index.stopped_bit.iter().copied().filter(|&bit| bit != NONE).collect()),
+            ),
             (
                 Cause::FinishedChildren,
                 ways(index.children().map(|child| index.gone(child)).collect()),

@@ -96,7 +96,7 @@ impl Config {
     }
 
     /// Whether `new` has failed, so that there is no machine.
-    pub fn is_stillborn(&self) -> bool {
+    pub fn has_failed_to_start(&self) -> bool {
         self.always_failed && self.call == Call::New
     }
 

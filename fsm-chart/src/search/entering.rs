@@ -52,8 +52,7 @@ impl Run<'_> {
         let is_outermost = self.entering.waiting.len() == placed.len();
         placed.sort_unstable();
         for state in placed {
-            if let Some(place) =
-                self.entering.waiting.iter().position(|&other_state| other_state == state)
+            if let Some(place) = self.entering.waiting.iter().position(|&waiting| waiting == state)
             {
                 self.note_entry_for_order(state);
                 self.entering.waiting.remove(place);
@@ -70,7 +69,7 @@ impl Run<'_> {
 
     fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
         let index = self.index;
-        self.void_exit_requests(state);
+        self.drop_exit_requests(state);
         // The target is in place, so a claim on order is judged even if this panics.
         self.entering.has_overflowed |=
             self.raise(index.chart.states[state.index()].enter).is_err();

@@ -10,11 +10,11 @@ use crate::{Block, ChildId, Extent, NodeId, Rules, TransitionId, Tree, Trigger};
 pub struct Failure {
     /// The innermost state that it is offered to.
     state: NodeId,
-    cause: Cause,
+    origin: Origin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
+pub enum Origin {
     Code,
     /// These two have ended a step.
     Always,
@@ -59,7 +59,7 @@ impl Run<'_> {
 
     pub fn child_may_fail(&mut self, child: ChildId) {
         let state = self.index.chart.children[child.index()].state;
-        let failure = Failure { state, cause: Cause::Child(child) };
+        let failure = Failure { state, origin: Origin::Child(child) };
         if self.offers_errors() && self.config.errors.last() != Some(&failure) {
             self.config.errors.push(failure);
         }
@@ -68,19 +68,19 @@ impl Run<'_> {
     fn keep_error(&mut self, state: NodeId) {
         let errors = &self.config.errors;
         let may_be_full = errors.len() >= self.index.chart.queue
-            || errors.iter().any(|failure| matches!(failure.cause, Cause::Child(_)));
+            || errors.iter().any(|failure| matches!(failure.origin, Origin::Child(_)));
         self.last_error_waits = !may_be_full || self.choose(2) == 0;
         if self.last_error_waits {
-            self.config.errors.push(Failure { state, cause: Cause::Code });
+            self.config.errors.push(Failure { state, origin: Origin::Code });
         } else {
             self.assume(Assumption::NoRoomForError);
         }
     }
 
     /// Says which kind of step the last error has ended.
-    pub fn blame_last_error(&mut self, cause: Cause) {
+    pub fn blame_last_error(&mut self, origin: Origin) {
         if let (true, Some(last)) = (self.last_error_waits, self.config.errors.last_mut()) {
-            last.cause = cause;
+            last.origin = origin;
         }
     }
 
@@ -89,38 +89,38 @@ impl Run<'_> {
         for failure in &mut self.config.errors {
             if self.index.tree.is_left(failure.state, extent) {
                 failure.state = within;
-                if let Cause::Timer(_) = failure.cause {
-                    failure.cause = Cause::Code;
+                if let Origin::Timer(_) = failure.origin {
+                    failure.origin = Origin::Code;
                 }
             }
         }
     }
 
     pub fn offer_waiting_error(&mut self) -> Result<bool, Cut> {
-        let Some(&Failure { state, cause }) = self.config.errors.first() else { return Ok(false) };
-        match cause {
-            Cause::Child(child) if self.choose(2) == 1 => {
+        let Some(&Failure { state, origin }) = self.config.errors.first() else { return Ok(false) };
+        match origin {
+            Origin::Child(child) if self.choose(2) == 1 => {
                 self.assume(Assumption::ChildFails(child))
             }
-            Cause::Child(_) => {
+            Origin::Child(_) => {
                 self.config.errors.remove(0);
                 return Ok(true);
             }
-            Cause::Code | Cause::Always | Cause::Timer(_) => _ = self.config.errors.remove(0),
+            Origin::Code | Origin::Always | Origin::Timer(_) => _ = self.config.errors.remove(0),
         }
-        self.offer_error(state, Some(cause))?;
+        self.offer_error(state, Some(origin))?;
         Ok(true)
     }
 
     /// Offers an error to this state and those around it. One from an entry has no `cause`.
-    pub fn offer_error(&mut self, state: NodeId, cause: Option<Cause>) -> Result<(), Cut> {
+    pub fn offer_error(&mut self, state: NodeId, origin: Option<Origin>) -> Result<(), Cut> {
         if self.index.is_finished(&self.config) {
             return Ok(());
         }
         // The patterns that were asked before saw another value.
         let matched = core::mem::take(&mut self.matched);
         self.is_handling_error = true;
-        let result = self.take_error_transition(state, cause);
+        let result = self.take_error_transition(state, origin);
         (self.is_handling_error, self.matched) = (false, matched);
         match result {
             Err(Cut::Failed) => Ok(()),
@@ -128,16 +128,16 @@ impl Run<'_> {
         }
     }
 
-    fn take_error_transition(&mut self, state: NodeId, cause: Option<Cause>) -> Result<(), Cut> {
+    fn take_error_transition(&mut self, state: NodeId, origin: Option<Origin>) -> Result<(), Cut> {
         let index = self.index;
         for id in index.tree.outward(state).flat_map(|state| index.transitions_of(state)) {
             let is_on_error = index.transition(id).trigger == Trigger::Error;
             if is_on_error && self.accepts_result(id) && self.guard_allows(id)? {
                 let branch = self.decide(id)?;
-                match cause {
-                    Some(Cause::Timer(timer)) => self.spend(timer),
+                match origin {
+                    Some(Origin::Timer(timer)) => self.stop_or_repeat(timer),
                     // `new` gives the machine after all.
-                    Some(Cause::Always) if self.config.call == Call::New => {
+                    Some(Origin::Always) if self.config.call == Call::New => {
                         self.config.call = Call::Over;
                     }
                     _ => {}

@@ -20,7 +20,7 @@ pub struct Index<'a> {
     pub scopes: Vec<Option<Scope>>,
     pub timers: Vec<TransitionId>,
     /// By transition: the bit that says that its timer is spent.
-    pub spent: Vec<usize>,
+    pub stopped_bit: Vec<usize>,
     /// By node: where a history's copy of the states' bits starts, if anything leads to it.
     pub memory: Vec<usize>,
     /// By event: the states that have something to say about it.
@@ -56,7 +56,7 @@ impl<'a> Index<'a> {
             first_branch: Vec::new(),
             scopes: Vec::new(),
             timers: Vec::new(),
-            spent: vec![NONE; chart.transitions.len()],
+            stopped_bit: vec![NONE; chart.transitions.len()],
             memory: vec![NONE; chart.states.len()],
             concerned: Vec::new(),
             related: Vec::new(),
@@ -126,9 +126,10 @@ impl<'a> Index<'a> {
         for state in chart.states {
             index.make_room_to_remember(state.initial.all());
         }
-        let used = index.tree.histories().filter(|state| index.memory[state.index()] != NONE);
-        index.read_on_entry =
-            used.filter(|&state| !index.is_entered_from_inside(index.tree.parent(state))).collect();
+        let used = index.tree.histories().filter(|history| index.memory[history.index()] != NONE);
+        index.read_on_entry = used
+            .filter(|&history| !index.is_entered_from_inside(index.tree.parent(history)))
+            .collect();
         index
     }
 
@@ -136,8 +137,7 @@ impl<'a> Index<'a> {
     fn is_entered_from_inside(&self, state: NodeId) -> bool {
         let branches =
             self.chart.transitions.iter().flat_map(|transition| transition.branches.all());
-        let may_be_history =
-            |&other_state: &NodeId| other_state == state || self.tree.is_history(other_state);
+        let may_be_history = |&target: &NodeId| target == state || self.tree.is_history(target);
         branches.zip(&self.scopes).any(|(branch, scope)| {
             scope.as_ref().is_some_and(|scope| scope.within == state)
                 && branch.targets.all().iter().any(may_be_history)
@@ -162,7 +162,7 @@ impl<'a> Index<'a> {
         match transition.trigger {
             Trigger::After => {
                 self.timers.push(id);
-                self.spent[id.index()] = self.bits;
+                self.stopped_bit[id.index()] = self.bits;
                 self.bits += 1;
             }
             Trigger::Always => add_once(&mut self.with_always, source),
@@ -182,8 +182,8 @@ impl<'a> Index<'a> {
 
     fn concern(&mut self, event: EventId, state: NodeId) {
         let all = EventIds::new(0, self.chart.events.len());
-        let event_ids = EventIds::new(event.index(), event.index() + 1);
-        for event in if self.chart.events_overlap { all } else { event_ids } {
+        let only_this = EventIds::new(event.index(), event.index() + 1);
+        for event in if self.chart.events_overlap { all } else { only_this } {
             add_once(&mut self.concerned[event.index()], state);
         }
     }
@@ -239,7 +239,7 @@ impl<'a> Index<'a> {
     pub fn is_running(&self, config: &Config, timer: TransitionId) -> bool {
         let source = self.transition(timer).source;
         config.has(source)
-            && !config.bit(self.spent[timer.index()])
+            && !config.bit(self.stopped_bit[timer.index()])
             && !self.is_paused(config, source)
     }
 

@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
                 self.first_taken[branch] = edge;
             }
         }
-        let (to, start) = (self.visit(config, edge, is_in_doubt), self.answers.len());
+        let (to, start) = (self.find_or_add_place(config, edge, is_in_doubt), self.answers.len());
         for &answer in &*answers {
             self.answers.push(answer);
         }
@@ -211,7 +211,7 @@ impl<'a> Search<'a> {
         counts
     }
 
-    fn visit(&mut self, config: Config, way_in: usize, is_in_doubt: bool) -> usize {
+    fn find_or_add_place(&mut self, config: Config, way_in: usize, is_in_doubt: bool) -> usize {
         let bucket = config.hash() % self.buckets.len();
         let mut place = self.buckets[bucket];
         while place != NONE {

@@ -49,7 +49,7 @@ impl Run<'_> {
             self.matched.contains(&(other, false)) || self.decided(other, event) == Some(false)
         };
         self.index.covers[id.index()].iter().any(|cover| {
-            cover.event.is_none_or(|other_event| Some(other_event) == event)
+            cover.event.is_none_or(|covered| Some(covered) == event)
                 && cover.transitions.iter().filter(|&&other| other != id).all(has_failed)
         })
     }

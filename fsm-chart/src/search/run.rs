@@ -2,7 +2,7 @@
 
 use super::config::{Call, Config};
 use super::entering::Entering;
-use super::errors::Cause;
+use super::errors::Origin;
 use super::index::Index;
 use super::select::{Offer, Offered};
 use super::{Assumption, NONE, Stimulus};
@@ -187,8 +187,8 @@ impl<'r> Run<'r> {
         self.exit_all(Extent::Inside(MACHINE))?;
         // Finishing stopped the machine's own timers.
         if index.is_finished(&self.config) {
-            self.set_timers_spent(MACHINE, false);
-            self.void_exit_requests(MACHINE);
+            self.set_timers_stopped(MACHINE, false);
+            self.drop_exit_requests(MACHINE);
             self.start_named_timers(MACHINE);
         }
         self.config.clear_bits(index.first_memory..index.bits);
@@ -219,7 +219,7 @@ impl<'r> Run<'r> {
         let offered = self.offer(Offer::Polled(Trigger::Always));
         self.config.always_failed = matches!(offered, Err(Cut::Failed));
         if self.config.always_failed {
-            self.blame_last_error(Cause::Always);
+            self.blame_last_error(Origin::Always);
         }
         Ok(offered? == Offered::Taken)
     }
@@ -284,7 +284,7 @@ impl<'r> Run<'r> {
     fn replace(&mut self, within: NodeId, extent: Extent<'_>, targets: &[NodeId]) {
         for &state in &self.active_in(extent) {
             self.config.set_bit(state.index(), false);
-            self.set_timers_spent(state, false);
+            self.set_timers_stopped(state, false);
             self.forget_children(state);
         }
         self.entering.leave(&|state| self.index.tree.is_left(state, extent));
@@ -307,11 +307,11 @@ impl<'r> Run<'r> {
         let targets = if tree.any_inside(targets, state) { targets } else { initial(state) };
         match tree.entry(state, targets) {
             Entry::All => {
-                for child in tree.children(state) {
-                    self.put_in_place(child, targets);
+                for inner_state in tree.children(state) {
+                    self.put_in_place(inner_state, targets);
                 }
             }
-            Entry::Child(child) => self.put_in_place(child, targets),
+            Entry::Child(inner_state) => self.put_in_place(inner_state, targets),
             Entry::History(history) => {
                 let (mut remembered, mut bit) = (Vec::new(), index.memory[history.index()]);
                 for inner in tree.below(state) {

@@ -178,7 +178,7 @@ impl<'r> Run<'r> {
                 return !is_passed_over;
             }
             Offer::Finished(child) if transition.trigger == Trigger::ChildDone => {
-                return matches!(transition.child, Some(other_child) if other_child == child)
+                return matches!(transition.child, Some(awaited) if awaited == child)
                     && self.accepts_result(id);
             }
             _ => return false,

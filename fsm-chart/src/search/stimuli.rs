@@ -10,7 +10,7 @@ impl Index<'_> {
     /// All that may happen next, leaving out what no active state would notice.
     pub fn stimuli(&self, config: &Config) -> Vec<Stimulus> {
         let (mut config, mut all) = (config.clone(), Vec::new());
-        if config.is_stillborn() {
+        if config.has_failed_to_start() {
             return all;
         }
         if self.options.tries_reset {

@@ -1,6 +1,6 @@
 //! Which timers are running. Their durations are unknown, so any of them may be the next to fire.
 
-use super::errors::Cause;
+use super::errors::Origin;
 use super::run::{Cut, Run};
 use super::{Assumption, NONE};
 use crate::{MACHINE, NamedTimerId, NodeId, Times, TransitionId};
@@ -14,38 +14,38 @@ pub struct Request {
 
 impl Run<'_> {
     pub fn fire(&mut self, timer: TransitionId) -> Result<(), Cut> {
-        self.set_spent(timer, true);
+        self.set_stopped(timer, true);
         let result = self.step_on(timer);
         if let Err(Cut::Failed) = result {
-            self.set_spent(timer, false);
-            self.blame_last_error(Cause::Timer(timer));
-        } else if self.config.bit(self.index.spent[timer.index()]) {
-            self.spend(timer);
+            self.set_stopped(timer, false);
+            self.blame_last_error(Origin::Timer(timer));
+        } else if self.config.bit(self.index.stopped_bit[timer.index()]) {
+            self.stop_or_repeat(timer);
         }
         result?;
         Ok(())
     }
 
     /// Ends the step of a timer whose state hasn't been left.
-    pub fn spend(&mut self, timer: TransitionId) {
+    pub fn stop_or_repeat(&mut self, timer: TransitionId) {
         if self.index.transition(timer).repeats {
             self.start_timer(timer);
         } else {
-            self.set_spent(timer, true);
+            self.set_stopped(timer, true);
         }
     }
 
-    fn set_spent(&mut self, timer: TransitionId, is_spent: bool) {
-        self.config.set_bit(self.index.spent[timer.index()], is_spent);
+    fn set_stopped(&mut self, timer: TransitionId, is_stopped: bool) {
+        self.config.set_bit(self.index.stopped_bit[timer.index()], is_stopped);
     }
 
-    pub fn set_timers_spent(&mut self, state: NodeId, is_spent: bool) {
+    pub fn set_timers_stopped(&mut self, state: NodeId, is_stopped: bool) {
         if self.index.timers.is_empty() {
             return;
         }
         for id in self.index.transitions_of(state) {
-            if self.index.spent[id.index()] != NONE {
-                self.set_spent(id, is_spent);
+            if self.index.stopped_bit[id.index()] != NONE {
+                self.set_stopped(id, is_stopped);
             }
         }
     }
@@ -65,7 +65,7 @@ impl Run<'_> {
         if is_optional {
             self.assume(Assumption::HasDuration(timer, !is_none));
         }
-        self.set_spent(timer, is_none);
+        self.set_stopped(timer, is_none);
     }
 
     /// `restart!` or `cancel!`. The last for each timer counts.
@@ -83,7 +83,7 @@ impl Run<'_> {
     }
 
     /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
-    pub fn void_exit_requests(&mut self, state: NodeId) {
+    pub fn drop_exit_requests(&mut self, state: NodeId) {
         for (timer, request) in self.index.chart.named_timers.iter().zip(&mut self.config.requests)
         {
             if self.index.transition(timer.transition).source == state {
@@ -104,7 +104,7 @@ impl Run<'_> {
             }
             match request {
                 None => {}
-                Some(Request { restarts: false, .. }) => self.set_spent(timer, true),
+                Some(Request { restarts: false, .. }) => self.set_stopped(timer, true),
                 Some(Request { restarts: true, .. }) => self.start_timer(timer),
             }
         }

@@ -54,7 +54,7 @@ impl Search<'_> {
         }
         let may_lead = self.leading_to(condition, &|_| true);
         let surely_leads = self.leading_to(condition, &|edge| !edge.folds);
-        let counts = |config: &Config| config.is_settled && !config.is_stillborn();
+        let counts = |config: &Config| config.is_settled && !config.has_failed_to_start();
         self.finding(
             self.first(&|place, config| counts(config) && !may_lead[place]),
             self.any(&|place, config| counts(config) && !surely_leads[place]),

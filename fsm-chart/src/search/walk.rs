@@ -62,9 +62,9 @@ impl<'a> Walk<'a> {
                 let result = run.apply(stimulus);
                 match (run.counts.get(given), answers.get(given)) {
                     (None, _) => {
-                        stage
-                            .assumptions
-                            .extend(run.assumptions.iter().flatten().map(|answer| answer.1));
+                        stage.assumptions.extend(
+                            run.assumptions.iter().flatten().map(|&(_, assumption)| assumption),
+                        );
                         taken.extend(run.taken.iter().map(|&number| self.branch(number)));
                         break (result, run.config);
                     }
@@ -101,7 +101,7 @@ impl<'a> Walk<'a> {
             let mut answers = [earlier, &[answer]].concat();
             let mut run = self.run(config, &mut answers);
             let _ = run.apply(stimulus);
-            Some(run.assumptions?.into_iter().find(|answer| answer.0 == earlier.len() + 1)?.1)
+            Some(run.assumptions?.into_iter().find(|&(read, _)| read == earlier.len() + 1)?.1)
         };
         Outcome::Asks((0..count).map(assumed).collect())
     }

@@ -27,9 +27,9 @@ pub fn reached(model: &Model) -> Vec<bool> {
         // A shallow history enters a child by default, which may be new.
         for history in tree.histories() {
             if search.reached[history.index()] && tree.kind(history) == Kind::History {
-                for child in &model.remembered(history).children {
-                    if search.reached[child.state.index()] {
-                        search.enter(child);
+                for inner in &model.remembered(history).inner {
+                    if search.reached[inner.state.index()] {
+                        search.enter(inner);
                     }
                 }
             }
@@ -84,9 +84,9 @@ impl Search<'_> {
                 }
             }
             _ => {
-                for child in &entered.children {
-                    self.reach(child.state);
-                    self.enter(child);
+                for inner in &entered.inner {
+                    self.reach(inner.state);
+                    self.enter(inner);
                 }
             }
         }

@@ -119,7 +119,7 @@ struct Ways<'m> {
 
 impl Ways<'_> {
     fn check(&mut self, outer: &Entered<'_>, owner: Option<NodeId>, target: Option<&Target>) {
-        for entered in &outer.children {
+        for entered in &outer.inner {
             if entered.way.is_from(owner) {
                 self.check_fields(entered, target);
                 self.check_initial(entered, entered.way.name);

@@ -6,7 +6,7 @@ use fsm_chart::{NodeId, Rules, TransitionId, Tree, Trigger};
 use std::fmt::Write;
 
 /// A leaf on the path being followed, with the `always` that it is certain to take.
-struct Visit {
+struct ForcedStep {
     leaf: NodeId,
     transition: TransitionId,
     /// The leaves that it then is in, as far as they haven't been followed.
@@ -16,7 +16,7 @@ struct Visit {
 pub fn always_comes_to_rest(model: &Model, found: &mut Diagnostics) {
     let (mut is_seen, mut reported) =
         (vec![false; model.tree.len()], vec![false; model.transitions.len()]);
-    let mut path: Vec<Visit> = Vec::new();
+    let mut path: Vec<ForcedStep> = Vec::new();
     let mut starts = model.tree.states();
     loop {
         let leaf = match &mut path[..] {
@@ -42,16 +42,16 @@ pub fn always_comes_to_rest(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-fn report(model: &Model, cycle: &[Visit], reported: &mut [bool], found: &mut Diagnostics) {
+fn report(model: &Model, cycle: &[ForcedStep], reported: &mut [bool], found: &mut Diagnostics) {
     let mut path = String::new();
-    for visit in cycle {
-        if reported[visit.transition.index()] {
+    for step in cycle {
+        if reported[step.transition.index()] {
             return;
         }
-        let _ = write!(path, "{} -> ", model.name(visit.leaf));
+        let _ = write!(path, "{} -> ", model.name(step.leaf));
     }
-    for visit in cycle {
-        reported[visit.transition.index()] = true;
+    for step in cycle {
+        reported[step.transition.index()] = true;
     }
     let (site, first) = (model[cycle[0].transition].site, model.name(cycle[0].leaf));
     error!(
@@ -63,7 +63,7 @@ fn report(model: &Model, cycle: &[Visit], reported: &mut [bool], found: &mut Dia
     }
 }
 
-fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
+fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<ForcedStep>) {
     let tree = model.tree.as_slice();
     if !tree.is_leaf(leaf) || tree.finishes(leaf) {
         return;
@@ -105,7 +105,7 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
     } else {
         next.push(leaf);
     }
-    path.push(Visit { leaf, transition: id, next });
+    path.push(ForcedStep { leaf, transition: id, next });
 }
 
 /// Whether a block may fail in or around the states that the transition leaves and enters.

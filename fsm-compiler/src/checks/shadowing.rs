@@ -86,14 +86,14 @@ impl<'m> Contest<'m> {
     /// Whether the search from each leaf inside `state` meets a winner before it gets to `state`.
     fn wins_in_every_leaf(&mut self, state: NodeId) -> bool {
         let (tree, mut any) = (self.model.tree.as_slice(), false);
-        for child in tree.children(state) {
-            if tree.finishes(child) {
+        for inner in tree.children(state) {
+            if tree.finishes(inner) {
                 continue;
             }
             let may_pause =
-                self.model[child].pause.is_some() && self.model[self.ours].trigger.heeds_pause();
+                self.model[inner].pause.is_some() && self.model[self.ours].trigger.heeds_pause();
             if may_pause
-                || !self.any_wins(self.model[child].transitions) && !self.wins_in_every_leaf(child)
+                || !self.any_wins(self.model[inner].transitions) && !self.wins_in_every_leaf(inner)
             {
                 return false;
             }

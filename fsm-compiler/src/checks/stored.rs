@@ -12,15 +12,15 @@ use std::collections::HashMap;
 
 /// The names of one sort that have an owner so far.
 #[derive(Default)]
-struct Claims(HashMap<String, Site>);
+struct TakenNames(HashMap<String, Site>);
 
-impl Claims {
+impl TakenNames {
     /// Today's names come first, and clash only where that is reported already.
     fn add(&mut self, name: &str, site: Site) {
         self.0.insert(name.to_owned(), site);
     }
 
-    fn claim(&mut self, name: &str, site: Site, found: &mut Diagnostics) {
+    fn take(&mut self, name: &str, site: Site, found: &mut Diagnostics) {
         let Some(&first) = self.0.get(name) else { return self.add(name, site) };
         error!(
             found,
@@ -33,19 +33,19 @@ impl Claims {
 
 pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
     let (mut nodes, mut events, mut fields) =
-        (Claims::default(), Claims::default(), Claims::default());
+        (TakenNames::default(), TakenNames::default(), TakenNames::default());
     let all_fields = FieldIds::new(0, model.fields.len());
     let reported = found.0.len();
     for is_former in [false, true] {
-        let mut claim = |claims: &mut Claims, all: &[(&str, Site)]| match is_former {
-            false => claims.add(all[0].0, all[0].1),
-            true => all[1..].iter().for_each(|&(name, site)| claims.claim(name, site, found)),
+        let mut take = |taken: &mut TakenNames, all: &[(&str, Site)]| match is_former {
+            false => taken.add(all[0].0, all[0].1),
+            true => all[1..].iter().for_each(|&(name, site)| taken.take(name, site, found)),
         };
         for state in &model.states[1..] {
-            claim(&mut nodes, &names(&state.name, &state.attrs));
+            take(&mut nodes, &names(&state.name, &state.attrs));
         }
         for variant in model.events.iter().filter_map(|event| event.variant.as_ref()) {
-            claim(&mut events, &names(&variant.name, &variant.attrs));
+            take(&mut events, &names(&variant.name, &variant.attrs));
         }
     }
     // A clash of states would be one of all their fields.
@@ -57,9 +57,9 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
         fields.add(key, *site);
     }
     for field in all_fields {
-        model.field_keys(field)[1..].iter().for_each(|(key, site)| fields.claim(key, *site, found));
+        model.field_keys(field)[1..].iter().for_each(|(key, site)| fields.take(key, *site, found));
     }
-    let mut timers = Claims::default();
+    let mut timers = TakenNames::default();
     model.named_timers.iter().for_each(|timer| timers.add(&timer.name.text, timer.name.site()));
     for timer in &model.transitions {
         check_timer(model, timer, &mut timers, found);
@@ -71,7 +71,7 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
                 model.node(removed.name).is_some_and(|state| !model.tree.is_history(state));
             let is_history = nodes.0.contains_key(removed.name) && !is_state;
             if is_history || is_running_name(model, state, removed.name) {
-                if is_history { &mut nodes } else { &mut timers }.claim(
+                if is_history { &mut nodes } else { &mut timers }.take(
                     removed.name,
                     removed.site,
                     found,
@@ -80,7 +80,7 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
             // One duration may stand twice, for two timers.
             for key in &model.keys(state, removed.name) {
                 if fields.0.contains_key(key) {
-                    fields.claim(key, removed.site, found);
+                    fields.take(key, removed.site, found);
                 }
             }
             if matches!(removed.ty, Some(ty) if parse_type(ty, removed.site).is_none()) {
@@ -100,7 +100,7 @@ fn is_running_name(model: &Model, state: NodeId, name: &str) -> bool {
 }
 
 /// A former duration may be another timer's present one, since the two are told apart by the rest.
-fn check_timer(model: &Model, timer: &Transition, names: &mut Claims, found: &mut Diagnostics) {
+fn check_timer(model: &Model, timer: &Transition, names: &mut TakenNames, found: &mut Diagnostics) {
     for &(former, site) in &timer.attrs.texts("was") {
         let key = match is_running_name(model, timer.source, former) {
             true => former.to_owned(),
@@ -111,7 +111,7 @@ fn check_timer(model: &Model, timer: &Transition, names: &mut Claims, found: &mu
                 model.stored_targets(timer)
             ),
         };
-        names.claim(&key, site, found);
+        names.take(&key, site, found);
     }
 }
 

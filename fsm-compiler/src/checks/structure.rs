@@ -44,8 +44,8 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         for child in declared.children {
             misplaced(model.child_name(child).site(), "children");
         }
-        for child in tree.children(state) {
-            misplaced(model.name(child).site(), "inner states");
+        for inner in tree.children(state) {
+            misplaced(model.name(inner).site(), "inner states");
         }
         if tree.is_region(state) {
             error!(found, name.site(), "a region can't be final; put `{name}` inside one");

@@ -40,11 +40,8 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     }
     for _ in 0..MOST_TRIES {
         let is_active = |state: NodeId| {
-            for other_state in tree.outward(state) {
-                if other_state != MACHINE
-                    && !tree.is_region(other_state)
-                    && !other_state.is_among(&chosen)
-                {
+            for outer in tree.outward(state) {
+                if outer != MACHINE && !tree.is_region(outer) && !outer.is_among(&chosen) {
                     return false;
                 }
             }
@@ -62,9 +59,9 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
 
 /// Counts like an odometer, and says whether there was a choice left.
 fn choose_next(tree: &[Node], chosen: &mut [NodeId]) -> bool {
-    for child in chosen {
-        let (siblings, next) = (tree.below(tree.parent(*child)), tree.span(*child).end);
-        *child = NodeId::at(if next < siblings.end { next } else { siblings.start });
+    for choice in chosen {
+        let (siblings, next) = (tree.below(tree.parent(*choice)), tree.span(*choice).end);
+        *choice = NodeId::at(if next < siblings.end { next } else { siblings.start });
         if next < siblings.end {
             return true;
         }

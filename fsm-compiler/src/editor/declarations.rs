@@ -17,9 +17,9 @@ pub fn fields_of(state: &Name) -> Ident {
 fn states_inside(state: &State) -> Vec<&State> {
     state
         .body
-        .children
+        .states
         .iter()
-        .flat_map(|child| [child].into_iter().chain(states_inside(child)))
+        .flat_map(|inner| [inner].into_iter().chain(states_inside(inner)))
         .collect()
 }
 
@@ -45,12 +45,8 @@ pub fn types(root: &State, model: &Model, names: &Names<'_>) -> TokenStream {
         .map(|named_timer| &named_timer.name)
         .filter(|name| declared.insert(&name.text));
     let outputs = model.outputs.iter().map(|variant| &variant.name);
-    let finals = root
-        .body
-        .children
-        .iter()
-        .filter(|state| state.kind == Kind::Final)
-        .map(|state| &state.name);
+    let finals =
+        root.body.states.iter().filter(|state| state.kind == Kind::Final).map(|state| &state.name);
     // A parent completes the last two as fields. It can't through the path of an associated type.
     quote! {
         use #outcome as __Outcome;

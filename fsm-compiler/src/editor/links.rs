@@ -64,8 +64,11 @@ impl View<'_> {
 
     fn link(&self, &Link { state, ref name, is_field }: &Link) -> TokenStream {
         let (Names { id, machine, parts, .. }, tree) = (self.names, &self.model.tree);
-        let (state_names, around, form) =
-            (&self.names[state], &self.names[tree.parent(state)].children, self.layout[state].form);
+        let (state_names, around, form) = (
+            &self.names[state],
+            &self.names[tree.parent(state)].inner_enum,
+            self.layout[state].form,
+        );
         if !is_field {
             let is_state = !tree.is_history(state);
             let id = when(is_state, || quote!(let #id::#name;));

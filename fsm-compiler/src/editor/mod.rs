@@ -183,8 +183,8 @@ impl<'v> View<'v> {
         code.extend(body.defers.iter().map(|defer| self.defer(defer)));
         code.extend(body.activities.iter().map(|activity| self.activity(activity)));
         code.extend(body.transitions.iter().map(|transition| self.transition(transition)));
-        for child in &body.children {
-            code.extend(self.state(self.model.node(&child.name.text).unwrap_or(MACHINE), child));
+        for inner in &body.states {
+            code.extend(self.state(self.model.node(&inner.name.text).unwrap_or(MACHINE), inner));
         }
         self.path.pop();
         code

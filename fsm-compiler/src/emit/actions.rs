@@ -72,7 +72,7 @@ fn work(f: &Body<'_>, action: Action) -> TokenStream {
     match action.verb {
         Verb::Enter => enter(f, action.state),
         Verb::Exit => exit(f, action.state),
-        Verb::EnterInside | Verb::ExitInside => step::with_visits(f, &f.flow.inside(action), &[]),
+        Verb::EnterInside | Verb::ExitInside => step::with_code(f, &f.flow.inside(action), &[]),
     }
 }
 
@@ -80,7 +80,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
     let (finishes, slots) = (f.tree.finishes(state), &f.plan.slots);
     let before = TokenStream::from_iter([
         activities::drop_old_results(f, state),
-        timers::begin_visit(f, state),
+        timers::drop_exit_requests(f, state),
         trace::report_move(f, trace::Step::Enter(state)),
         when(finishes && !slots.of(MACHINE).is_empty(), || timers::stop(f, &slots.span(MACHINE))),
         when(finishes, || activities::stop_own_tasks(f)),
@@ -93,7 +93,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
         when(finishes, || deferred::drop_all(f)),
     ]);
     let is_last = timers.is_empty() && children.is_empty() && last.is_empty();
-    let block = own_block(f, f.model[state].enter, Block::Enter, is_last);
+    let block = user_block(f, f.model[state].enter, Block::Enter, is_last);
     // Each piece comes with whether it may fail, and so ends a part of the entry.
     let pieces =
         [(quote!(#before #block), f.model.block_may_fail(f.model[state].enter)), (timers, false)]
@@ -126,11 +126,11 @@ fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
         note_finished(f, state, false),
         when(asks_timers, || timers::note_exiting(f, false)),
     ]);
-    let block = own_block(f, block, Block::Exit, after.is_empty());
+    let block = user_block(f, block, Block::Exit, after.is_empty());
     errors::if_entered(f, state, quote!(#before #block #after))
 }
 
-fn own_block(
+fn user_block(
     f: &Body<'_>,
     block: Option<SnippetId>,
     kind: Block,
@@ -153,8 +153,8 @@ pub fn remember(f: &Body<'_>, history: NodeId, test: &TokenStream) -> TokenStrea
     let candidates = if f.tree.kind(history) == Kind::DeepHistory {
         ids_below(f, state)
     } else {
-        let children = f.tree.children(state).map(|child| f.names.id_of(child));
-        quote!(&[#(#children),*])
+        let ids = f.tree.children(state).map(|inner| f.names.id_of(inner));
+        quote!(&[#(#ids),*])
     };
     quote!(#memory = #rt::History::of(#candidates, |id| #test);)
 }

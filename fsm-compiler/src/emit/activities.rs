@@ -106,9 +106,9 @@ fn cancel_tasks(f: &Body<'_>, state: NodeId, method: &TokenStream) -> TokenStrea
 
 /// Ends the tasks of all states, for a poisoned machine, which has run no `exit`.
 pub fn end_all_in_states(f: &Body<'_>) -> TokenStream {
-    let own = f.model[MACHINE].activities.size();
-    when(f.uses.activities > own, || {
-        let (activities, first) = (f.activities(), number(own));
+    let own_count = f.model[MACHINE].activities.size();
+    when(f.uses.activities > own_count, || {
+        let (activities, first) = (f.activities(), number(own_count));
         quote!(#activities.end_from(#first);)
     })
 }

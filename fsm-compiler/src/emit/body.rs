@@ -348,8 +348,9 @@ impl<'a> Body<'a> {
             let ty = trace::emitted_type(self);
             quote!(let emitted = &mut <#ty>::none();)
         });
-        let look = when(self.receiver == "self" && needs.machine, || recording::look(self));
-        quote!(#queue #requests #paused #emitted #look)
+        let active_states =
+            when(self.receiver == "self" && needs.machine, || recording::note_active_states(self));
+        quote!(#queue #requests #paused #emitted #active_states)
     }
 
     /// The parameters through which a helper gets what it needs, each as its name and its type.

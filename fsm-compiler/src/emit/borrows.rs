@@ -34,14 +34,15 @@ pub fn borrow_from(
     borrows: &[Borrow],
     state: &dyn Fn() -> TokenStream,
 ) -> TokenStream {
-    let own = borrows.iter().filter(|borrow| borrow.part.owner(f.model) == MACHINE);
-    let own: Vec<_> = own.map(|borrow| patterns::binding(f, borrow)).collect();
-    let of_machine = when(!own.is_empty(), || {
+    let bindings = borrows.iter().filter(|borrow| borrow.part.owner(f.model) == MACHINE);
+    let bindings: Vec<_> = bindings.map(|borrow| patterns::binding(f, borrow)).collect();
+    let of_machine = when(!bindings.is_empty(), || {
         let this = f.this();
-        quote!(let Self { #(#own,)* .. } = *#this;)
+        quote!(let Self { #(#bindings,)* .. } = *#this;)
     });
     let of_states = when(in_states(f, borrows).next().is_some(), || {
-        let (pattern, state) = (patterns::child(f, MACHINE, Reach::lending(borrows)), state());
+        let (pattern, state) =
+            (patterns::active_inner(f, MACHINE, Reach::lending(borrows)), state());
         let impossible = limits::impossible(f);
         quote!(let #pattern = #state else { #impossible };)
     });
@@ -94,7 +95,8 @@ pub fn unpacks(f: &Body<'_>, unpack: UnpackId) -> TokenStream {
     let (pattern, part) = (&f.model[unpack].pattern, Part::Field(f.model[unpack].field));
     let mut borrows = Borrows::default();
     borrows.add(part, Mode::Shared).unpack = Some(unpack);
-    let (state, lending) = (f.state(), patterns::child(f, MACHINE, Reach::lending(&borrows)));
+    let (state, lending) =
+        (f.state(), patterns::active_inner(f, MACHINE, Reach::lending(&borrows)));
     // A string literal doesn't match through a reference.
     let (deref, local) = (when(pattern.bindings.is_empty(), || quote!(*)), f.names.local(part));
     let names = pattern.bindings.iter().map(|binding| &binding.name);

@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, code, number, settling, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
@@ -24,7 +24,7 @@ pub fn invariants_function(cx: &Emitter<'_>) -> Function {
             // With the macro's own span, a panic would be placed on the whole chart.
             let check = quote_spanned!(cx.model[*test].code.site().start=> check(#holds));
             let borrows = Borrows::of_code(cx.model, [*test], Mode::Shared);
-            Visit::Borrowing(borrows, quote!(#rt::Invariant(#name, #text).#check;))
+            StateCode::Borrowing(borrows, quote!(#rt::Invariant(#name, #text).#check;))
         };
         cx.model[state].invariants.iter().map(check).collect()
     });
@@ -63,7 +63,7 @@ pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
             let show = |field: FieldId| {
                 let name = &cx.model[field].name;
                 let text = name.text.trim_start_matches("r#");
-                Visit::Borrowing(
+                StateCode::Borrowing(
                     Borrows::of_parts([Part::Field(field)], Mode::Shared),
                     quote!(__show(#text, #rt::checking::MaybeDebug(#name).get());),
                 )
@@ -84,7 +84,7 @@ pub fn takes_given_results(cx: &Emitter<'_>) -> bool {
     let mut kinds = in_events.filter(|&(_, is_used)| is_used).map(|(param, _)| param.kind);
     cx.model.options.check
         && cx.uses.activities > 0
-        && kinds.all(|param_kind| param_kind != ParamKind::Lifetime)
+        && kinds.all(|kind| kind != ParamKind::Lifetime)
 }
 
 /// Takes the event that the model checker has for this child, if it has one. With no runner, nothing

@@ -21,7 +21,7 @@ pub fn doc_if_public(cx: &Emitter<'_>, text: &str) -> TokenStream {
 
 pub fn of_machine(cx: &Emitter<'_>) -> TokenStream {
     let (attrs, transitions) = (&cx.model[MACHINE].attrs, &cx.model.transitions);
-    let own = attrs.forwarded.iter().filter(|attr| attr.is("doc"));
+    let written = attrs.forwarded.iter().filter(|attr| attr.is("doc"));
     let fallback =
         when(!attrs.has("doc"), || doc(&format!("The `{}` state machine.", cx.names.label)));
     let rows = transitions.iter().flat_map(|transition| {
@@ -39,7 +39,7 @@ pub fn of_machine(cx: &Emitter<'_>) -> TokenStream {
             #(#[doc = #rows])*
         }
     });
-    quote!(#(#own)* #fallback #table)
+    quote!(#(#written)* #fallback #table)
 }
 
 fn row(model: &Model, transition: &Transition, branch: &Branch) -> String {

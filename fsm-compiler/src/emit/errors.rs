@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature, callee};
 use super::names::{NONE, SOME};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, Names, actions, if_any, number, trace, when};
 use crate::model::Occasion;
 use crate::plan::{Move, Verb};
@@ -144,7 +144,9 @@ pub fn finish_entering_function(cx: &Emitter<'_>) -> Function {
     let f = Body::new(cx);
     let rest = walk::each_active_state(&f, |state| {
         let has_parts = !cx.plan.moves.entries.of(state).is_empty();
-        Vec::from_iter(has_parts.then(|| Visit::Calling(actions::run(&f, Verb::Enter.of(state)))))
+        Vec::from_iter(
+            has_parts.then(|| StateCode::Calling(actions::run(&f, Verb::Enter.of(state)))),
+        )
     });
     let (errors, offer) = (f.errors(), offer(&f));
     let statements =

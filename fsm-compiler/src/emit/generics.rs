@@ -19,8 +19,8 @@ pub fn declared(
     lifetimes: &[TokenStream],
     types: &[TokenStream],
 ) -> TokenStream {
-    let own = generics.params.iter().map(|param| stream(&param.declared));
-    angled(lifetimes.iter().cloned().chain(own).chain(types.iter().cloned()))
+    let params = generics.params.iter().map(|param| stream(&param.declared));
+    angled(lifetimes.iter().cloned().chain(params).chain(types.iter().cloned()))
 }
 
 /// The machine's parameters with their bounds and their defaults, for a type.
@@ -54,12 +54,12 @@ pub fn all_arguments(generics: &Generics, lifetimes: &[TokenStream]) -> TokenStr
 /// [`bounds`].
 pub fn parameters(generics: &Generics, set: &[bool], lifetimes: Vec<TokenStream>) -> TokenStream {
     let keeps_defaults = in_set(generics, set).all(|param| generics.covers(set, &param.default));
-    let own = in_set(generics, set).map(|param| {
+    let params = in_set(generics, set).map(|param| {
         let is_const = param.kind == ParamKind::Const;
         let declared = stream(if is_const { &param.declared } else { &param.argument });
         if keeps_defaults { with_default(declared, param) } else { declared }
     });
-    angled(lifetimes.into_iter().chain(own))
+    angled(lifetimes.into_iter().chain(params))
 }
 
 /// The `where` clause of a type that takes only some parameters.

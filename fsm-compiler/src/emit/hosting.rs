@@ -1,7 +1,7 @@
 //! `#[fsm(durable)]`, within the machine: timeouts that wait for their tasks, and beats that are left out.
 
 use super::body::Body;
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, joined, number, when};
 use crate::plan::Timer;
 use fsm_chart::{ActivityId, NodeId};
@@ -32,7 +32,7 @@ pub fn hold_timeouts(cx: &Emitter<'_>) -> TokenStream {
             &quote!(||),
         );
         let slots = timeouts(cx, state).map(|timer| number(timer.slot));
-        slots.map(|slot| Visit::Calling(quote!(paused[#slot] |= #test;))).collect()
+        slots.map(|slot| StateCode::Calling(quote!(paused[#slot] |= #test;))).collect()
     })
 }
 
@@ -42,11 +42,13 @@ pub fn apply(cx: &Emitter<'_>) -> TokenStream {
         let (f, hosting, activities) = (Body::new(cx), &cx.names.hosting, &cx.names.activities);
         let tasks = walk::each_active_state(&f, |state| {
             let has_timeout = timeouts(cx, state).next().is_some();
-            let visit = |task: ActivityId| {
+            let pass_on = |task: ActivityId| {
                 let task = number(task.index());
-                Visit::Calling(quote!(command.task(&mut self.#activities.0[#task], #has_timeout);))
+                StateCode::Calling(
+                    quote!(command.task(&mut self.#activities.0[#task], #has_timeout);),
+                )
             };
-            cx.model[state].activities.map(visit).collect()
+            cx.model[state].activities.map(pass_on).collect()
         });
         quote!(command.hosting(&mut self.#hosting); #tasks)
     })

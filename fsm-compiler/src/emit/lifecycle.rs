@@ -5,7 +5,7 @@ use super::children::{self, CallPart};
 use super::methods::{self, Method, sink_param, unless_stub};
 use super::names::SOME;
 use super::types::{self, PrivateField};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patterns};
 use super::{errors, limits, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
@@ -96,11 +96,11 @@ fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
     });
     let work = when(quiet.is_none(), || {
         let (owe, pauses) = (errors::owe(f, f.tree.states()), pauses::note_change(f));
-        let (own, inner) =
+        let (enter_machine, enter_states) =
             (actions::run(f, Verb::Enter.of(MACHINE)), actions::run_all(f, &f.plan.moves.start));
         let settle = settling::after_step(f);
         let undo = when(f.needs().errors, || if_any(|| quote!(errors.any()), leave_for_good(f)));
-        quote!(#owe #pauses #own #inner #settle #undo)
+        quote!(#owe #pauses #enter_machine #enter_states #settle #undo)
     });
     let machine = construct(f, machine_value(f, Some(state), &quiet.unwrap_or_default()), &work);
     quote!(#defaults #machine)
@@ -193,7 +193,7 @@ fn replace_state(f: &Body<'_>, state: &TokenStream) -> TokenStream {
     let restart = when(f.tree.can_be_done(MACHINE), || {
         let is_whole = when(may_be_poisoned, || quote!(!self.state.is_poisoned() &&));
         let restart = TokenStream::from_iter([
-            timers::begin_visit(f, MACHINE),
+            timers::drop_exit_requests(f, MACHINE),
             timers::start_all(f, MACHINE),
         ]);
         if_any(|| quote!(#is_whole self.is_finished()), restart)
@@ -308,7 +308,7 @@ fn from_parts(cx: &Emitter<'_>) -> TokenStream {
     let statements = unless_stub(cx, || {
         let start_timers = walk::each_working_state(&f, |state| {
             let starts = timers::start_all(&f, state);
-            Vec::from_iter((!starts.is_empty()).then_some(Visit::Calling(starts)))
+            Vec::from_iter((!starts.is_empty()).then_some(StateCode::Calling(starts)))
         });
         let work = TokenStream::from_iter([start_timers, actions::recall_finished(&f)]);
         let machine = construct(&f, machine_value(cx, incoming_state(cx), &[]), &work);

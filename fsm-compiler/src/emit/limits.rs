@@ -33,7 +33,7 @@ pub fn poison_arguments(cx: &Emitter<'_>) -> TokenStream {
 
 fn is_raised(cx: &Emitter<'_>, event: EventId) -> bool {
     cx.model.snippets.iter().flat_map(|snippet| &snippet.raises).any(|raise| match raise.what {
-        Raised::Event(other_event) => other_event == event,
+        Raised::Event(raised) => raised == event,
         what => matches!(what, Raised::AnyEvent),
     })
 }

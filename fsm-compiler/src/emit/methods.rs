@@ -4,7 +4,7 @@ use super::body::{Body, Time, context_type, event_lifetimes, lent_type};
 use super::children::{self, CallPart};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, RESULT, ident};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{
     Emitter, Names, checking, code, deferred, errors, feeding, settling, step, timers, trace, when,
 };
@@ -232,17 +232,17 @@ pub fn update_function(cx: &Emitter<'_>) -> Function {
     let blocks = walk::each_unpaused_state(&f, |state| {
         update_block(&f, state)
             .into_iter()
-            .chain(children::visits(&f, state, CallPart::Frame))
+            .chain(children::run_each(&f, state, CallPart::Frame))
             .collect()
     });
     let wake = deferred::wake_guarded(&f);
     f.finish(Signature::new("update_blocks").taking([quote!(dt: #DURATION)]), quote!(#blocks #wake))
 }
 
-fn update_block(f: &Body<'_>, state: NodeId) -> Option<Visit> {
+fn update_block(f: &Body<'_>, state: NodeId) -> Option<StateCode> {
     let (declared, block) = (&f.model[state], f.model[state].update?);
     let report = trace::report_with(f, trace::Step::Update(state), &f.model[block].fields);
     let (dt, code) = (declared.dt.iter(), code::block(f, block, Some(Block::Update), false));
     let borrows = Borrows::of_code(f.model, [block], Mode::Mutable);
-    Some(Visit::Borrowing(borrows, quote!(#report #(let #dt = dt;)* #code)))
+    Some(StateCode::Borrowing(borrows, quote!(#report #(let #dt = dt;)* #code)))
 }

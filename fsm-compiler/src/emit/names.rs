@@ -66,7 +66,7 @@ pub struct StateNames {
     /// For the names of functions and variables.
     pub snake: String,
     /// The enum of its children.
-    pub children: Ident,
+    pub inner_enum: Ident,
     /// A region's struct, and the field that holds it in the state around.
     pub region: Ident,
     pub member: Ident,
@@ -155,7 +155,7 @@ impl<'a> Names<'a> {
             outcome: quote!(#core::Outcome),
             label: &name.text,
             machine: typed(&name.unlinted(), &all.set(true)),
-            state: typed(&states[MACHINE.index()].children, &layout[MACHINE].inner_params),
+            state: typed(&states[MACHINE.index()].inner_enum, &layout[MACHINE].inner_params),
             parts: typed(&parts_struct, &layout[MACHINE].params),
             event: events.with_own_lifetimes(),
             error: model.error.to_token_stream(),
@@ -193,7 +193,7 @@ impl<'a> Names<'a> {
     pub fn local(&self, part: Part) -> &Ident {
         match part {
             Part::Field(field) => self.field_local(field),
-            Part::Child(state) => &self[state].inner,
+            Part::Inner(state) => &self[state].inner,
             Part::Region(region) => &self[region].holder,
         }
     }
@@ -253,7 +253,7 @@ impl StateNames {
         let infix = if node == MACHINE { "" } else { &name.text };
         StateNames {
             variant: ident(&name.ident.to_string()),
-            children: ident(&format!("{machine}{infix}State")),
+            inner_enum: ident(&format!("{machine}{infix}State")),
             region: ident(&format!("{machine}{name}Region")),
             member: public_ident(&plain),
             inner: variable(layout[node].has_enum, format!("in_{snake}")),

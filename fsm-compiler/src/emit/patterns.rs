@@ -46,19 +46,19 @@ impl<'l> Reach<'l> {
 
 /// The path of a state's variant, or of a region's struct.
 pub fn constructor(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
-    let (state_names, around) = (&cx.names[state], &cx.names[cx.tree.parent(state)].children);
+    let (state_names, around) = (&cx.names[state], &cx.names[cx.tree.parent(state)].inner_enum);
     let (region, variant) = (&state_names.region, &state_names.variant);
     if cx.layout[state].form == Form::Struct { quote!(#region) } else { quote!(#around::#variant) }
 }
 
 /// Matches the active child of `state`, in the public enums.
-pub fn child(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> TokenStream {
+pub fn active_inner(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> TokenStream {
     inside(cx, state, reach).unwrap_or_else(|| quote!(_))
 }
 
 /// The same, if there is anything to say of it.
 fn inside(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> Option<TokenStream> {
-    match reach.borrow_of(Part::Child(state)) {
+    match reach.borrow_of(Part::Inner(state)) {
         Some(borrow) => Some(binding(cx, borrow)),
         None => Some(value_of(cx, reach.next_inside(cx, state)?, reach)),
     }
@@ -66,7 +66,7 @@ fn inside(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> Option<TokenStre
 
 fn value_of(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> TokenStream {
     if cx.layout[state].form == Form::Enum {
-        return child(cx, state, reach);
+        return active_inner(cx, state, reach);
     }
     let fields = cx.model[state].fields.map(Part::Field);
     let parts: Vec<_> = fields.chain(cx.layout[state].inner_parts.iter().copied()).collect();
@@ -78,7 +78,7 @@ fn value_of(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> TokenStream {
 fn member(cx: &Emitter<'_>, part: Part, reach: Reach<'_>) -> Option<TokenStream> {
     match part {
         Part::Field(_) => Some(binding(cx, reach.borrow_of(part)?)),
-        Part::Child(state) => inside(cx, state, reach).map(|pattern| quote!(state: #pattern)),
+        Part::Inner(state) => inside(cx, state, reach).map(|pattern| quote!(state: #pattern)),
         Part::Region(region) => {
             let lends_its_own = reach.bound().any(|borrow| borrow.part.owner(cx.model) == region);
             let is_wanted = lends_its_own || reach.next_inside(cx, region).is_some();
@@ -113,7 +113,7 @@ pub fn binding(cx: &Emitter<'_>, borrow: &Borrow) -> TokenStream {
 /// Matches what the machine stores while the goal is active.
 pub fn stored(cx: &Emitter<'_>, reach: Reach<'_>) -> TokenStream {
     if !cx.layout.is_leaf_id() {
-        return child(cx, MACHINE, reach);
+        return active_inner(cx, MACHINE, reach);
     }
     let leaves = cx.tree.span(reach.goal).filter(|&state| cx.tree.is_leaf(state));
     let ids = leaves.map(|leaf| cx.names.id_of(leaf));
@@ -151,14 +151,14 @@ pub fn is_in_any(cx: &Emitter<'_>, place: &TokenStream, states: &[NodeId]) -> To
 
 /// Whether `state` is in one of its own final states.
 pub fn is_in_final(cx: &Emitter<'_>, place: &TokenStream, state: NodeId) -> TokenStream {
-    let finals: Vec<_> = cx.tree.children(state).filter(|&child| cx.tree.is_final(child)).collect();
+    let finals: Vec<_> = cx.tree.children(state).filter(|&inner| cx.tree.is_final(inner)).collect();
     is_in_any(cx, place, &finals)
 }
 
 /// Each leaf's id, and its pattern in the public enums. With no fields, that is its value too.
 fn leaves(cx: &Emitter<'_>) -> (Vec<TokenStream>, Vec<TokenStream>) {
     let leaves = cx.tree.below(MACHINE).filter(|&state| cx.tree.is_leaf(state));
-    leaves.map(|leaf| (cx.names.id_of(leaf), child(cx, MACHINE, Reach::to(leaf)))).unzip()
+    leaves.map(|leaf| (cx.names.id_of(leaf), active_inner(cx, MACHINE, Reach::to(leaf)))).unzip()
 }
 
 /// The id of the leaf that is active in this value of the public enum.

@@ -27,8 +27,9 @@ pub fn is_active_and_paused(f: &Body<'_>, state: NodeId) -> Option<TokenStream> 
 /// For a state with a `pause while` of its own.
 pub fn test_function(cx: &Emitter<'_>, state: NodeId) -> Function {
     let f = Body::new(cx);
-    let own = cx.model[state].pause.as_ref().map(|pause| holds(&f, &pause.condition));
-    let test = joined(is_paused(&f, cx.tree.parent(state)).into_iter().chain(own), &quote!(||));
+    let condition = cx.model[state].pause.as_ref().map(|pause| holds(&f, &pause.condition));
+    let test =
+        joined(is_paused(&f, cx.tree.parent(state)).into_iter().chain(condition), &quote!(||));
     let signature = Signature::new(&format!("is_paused_{}", cx.names[state].snake));
     f.finish(Signature { only_reads: true, ..signature.giving(quote!(bool)) }, test)
 }
@@ -113,7 +114,7 @@ pub fn note_change(f: &Body<'_>) -> TokenStream {
 pub fn note_function(cx: &Emitter<'_>) -> Function {
     let f = Body::new(cx);
     let (now, watch, paused) = (flags(&f), f.watch(), f.paused());
-    let own = when(cx.plan.slots.count > 0, || {
+    let own_timers = when(cx.plan.slots.count > 0, || {
         let timers = f.timers();
         quote!(#watch.pause_or_resume_timers(&mut #timers, #paused, &now);)
     });
@@ -128,7 +129,10 @@ pub fn note_function(cx: &Emitter<'_>) -> Function {
             })
         },
     );
-    f.finish(Signature::new("note_pauses"), quote!(let now = #now; #own #children *#paused = now;))
+    f.finish(
+        Signature::new("note_pauses"),
+        quote!(let now = #now; #own_timers #children *#paused = now;),
+    )
 }
 
 /// Whether a paused state has a transition that names the deferred `event`, if one can. With

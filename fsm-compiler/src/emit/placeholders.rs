@@ -69,7 +69,7 @@ fn aliases<'a>(cx: &'a Emitter<'_>, every_param: &'a [bool]) -> Vec<Alias<'a>> {
         aliases.extend(
             state_layout
                 .has_enum
-                .then(|| plain(&names[state].children, &state_layout.inner_params)),
+                .then(|| plain(&names[state].inner_enum, &state_layout.inner_params)),
         );
         aliases.extend(
             (state_layout.form == Form::Struct)

@@ -71,7 +71,8 @@ fn read(f: &Body<'_>, readable: &Readable<'_>, first: &Readable<'_>) -> TokenStr
         }
     };
     let borrows = Borrows::of_parts([Part::Field(field)], Mode::Shared);
-    let (pattern, state) = (patterns::child(f, MACHINE, Reach::lending(&borrows)), f.state());
+    let (pattern, state) =
+        (patterns::active_inner(f, MACHINE, Reach::lending(&borrows)), f.state());
     let (name, ty) = (readable.name, shown_type(f, field));
     let mut value =
         if single_child(f, field).is_some() { quote!(#name.get()) } else { quote!(#SOME(#name)) };

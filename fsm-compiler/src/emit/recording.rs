@@ -37,7 +37,7 @@ pub fn engine_id_method(cx: &Emitter<'_>) -> TokenStream {
 }
 
 /// Tells the recorder which states are active as a call begins.
-pub fn look(f: &Body<'_>) -> TokenStream {
+pub fn note_active_states(f: &Body<'_>) -> TokenStream {
     when(f.uses.recorder, || {
         let (this, recorder) = (f.this(), &f.names.recorder);
         quote!(#this.#recorder = #this.#recorder.looking_at::<Self>(&#this);)

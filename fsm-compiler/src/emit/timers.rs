@@ -3,7 +3,7 @@
 use super::body::{Body, Time};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, OPTION, Placed, SOME};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, Names, borrows, children, code, errors, joined, number, pauses, settling};
 use super::{hosting, step, trace, when};
 use crate::flow::Mode;
@@ -122,10 +122,10 @@ pub fn serve_requests(f: &Body<'_>) -> TokenStream {
             let work = f.if_in(timer.state, quote!(#report #work));
             quote!(if #requests.#take(#index) { #work })
         };
-        let may_restart = raises()
-            .any(|what| matches!(what, Raised::Restart(other_timer) if other_timer == named));
-        let may_cancel = raises()
-            .any(|what| matches!(what, Raised::Cancel(other_timer) if other_timer == named));
+        let may_restart =
+            raises().any(|what| matches!(what, Raised::Restart(asked) if asked == named));
+        let may_cancel =
+            raises().any(|what| matches!(what, Raised::Cancel(asked) if asked == named));
         let slots = timer.slot..timer.slot + 1;
         [
             when(may_restart, || {
@@ -146,14 +146,14 @@ pub fn note_exiting(f: &Body<'_>, is_exiting: bool) -> TokenStream {
 }
 
 /// What an `exit` has asked of the state's timers was meant for an earlier visit.
-pub fn begin_visit(f: &Body<'_>, state: NodeId) -> TokenStream {
-    let begin = |named: NamedTimerId| {
+pub fn drop_exit_requests(f: &Body<'_>, state: NodeId) -> TokenStream {
+    let drop_request = |named: NamedTimerId| {
         let (requests, index) = (f.requests(), number(named.index()));
         quote!(#requests.begin_visit(#index);)
     };
-    let own =
+    let named_timers =
         f.plan.slots.of(state).iter().filter_map(|timer| f.model.timer_name(timer.transition));
-    own.filter(|named| f.uses.asked_in_exit.contains(named)).map(begin).collect()
+    named_timers.filter(|named| f.uses.asked_in_exit.contains(named)).map(drop_request).collect()
 }
 
 /// What comes once in a call, after its first settling and before any timer fires.
@@ -257,7 +257,7 @@ pub fn fire_function(cx: &Emitter<'_>) -> Function {
     } else {
         when(cx.plan.slots.count > 0, || {
             let step = step::write(&f, Occasion::Timer, &cx.flow.step(Occasion::Timer));
-            TokenStream::from_iter([step, errors::finish_entering(&f), spend(&f)])
+            TokenStream::from_iter([step, errors::finish_entering(&f), stop_or_repeat(&f)])
         })
     };
     let settle = settling::after_step(&f);
@@ -268,8 +268,8 @@ pub fn fire_function(cx: &Emitter<'_>) -> Function {
 }
 
 fn fallible_step(f: &Body<'_>) -> TokenStream {
-    let (fired, spend, timers) =
-        (f.call(Helper::Step(Occasion::Timer), [quote!(slot)]), spend(f), f.timers());
+    let (fired, stop_or_repeat, timers) =
+        (f.call(Helper::Step(Occasion::Timer), [quote!(slot)]), stop_or_repeat(f), f.timers());
     let beating = f.plan.slots.timers.iter().filter(|timer| timer.keeps_beat);
     let repeats = joined(beating.map(|&timer| is_timer(f, timer)), &quote!(||));
     let repeats = if repeats.is_empty() { quote!(false) } else { repeats };
@@ -278,7 +278,7 @@ fn fallible_step(f: &Body<'_>) -> TokenStream {
     quote! {
         let fired = #fired;
         if fired.is_some() #(|| #is_recovered.is_some())* {
-            #entering #spend
+            #entering #stop_or_repeat
         } else {
             let repeats = #repeats;
             #timers.fail(slot, repeats);
@@ -287,12 +287,12 @@ fn fallible_step(f: &Body<'_>) -> TokenStream {
 }
 
 /// Ends the timer that has fired, and starts it again if it is an `every` whose state is still active.
-fn spend(f: &Body<'_>) -> TokenStream {
+fn stop_or_repeat(f: &Body<'_>) -> TokenStream {
     let timers = f.timers();
     let repeat = walk::each_active_state(f, |state| {
         let repeat = |&timer: &Timer| {
             let (slot, duration) = (number(timer.slot), hosting::next_beat(f, duration(f, timer)));
-            Visit::Calling(quote!(if slot == #slot { #timers.repeat(#slot, #duration, late); }))
+            StateCode::Calling(quote!(if slot == #slot { #timers.repeat(#slot, #duration, late); }))
         };
         f.plan
             .slots

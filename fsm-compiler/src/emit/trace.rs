@@ -62,7 +62,10 @@ pub fn report_between_calls(f: &Body<'_>, step: Step<'_>) -> TokenStream {
         false if f.uses.recorder => Helper::Record,
         false => return TokenStream::new(),
     };
-    TokenStream::from_iter([recording::look(f), run(f, helper, Some(value(f, step)), &[])])
+    TokenStream::from_iter([
+        recording::note_active_states(f),
+        run(f, helper, Some(value(f, step)), &[]),
+    ])
 }
 
 /// Reports that a state is entered or left, which the recorder has to know first.

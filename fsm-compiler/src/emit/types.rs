@@ -31,8 +31,7 @@ pub fn machine_struct(cx: &Emitter<'_>) -> TokenStream {
         Storage::Option => quote!(::core::option::Option<#state>),
     };
     let stored = derives::holding(cx, stored, derives::field_types(cx, cx.tree.below(MACHINE)));
-    let fields =
-        root.fields.map(|other_field| field(cx, other_field, &stream(&cx.model[other_field].vis)));
+    let fields = root.fields.map(|id| field(cx, id, &stream(&cx.model[id].vis)));
     let private =
         private_fields(cx, &[]).into_iter().map(|PrivateField { name, ty, .. }| quote!(#name: #ty));
     quote! {
@@ -103,8 +102,8 @@ pub fn part_type(cx: &Emitter<'_>, part: Part) -> TokenStream {
         Part::Region(region) if cx.layout[region].form == Form::Struct => {
             (&cx.names[region].region, &cx.layout[region].params)
         }
-        Part::Region(state) | Part::Child(state) => {
-            (&cx.names[state].children, &cx.layout[state].inner_params)
+        Part::Region(state) | Part::Inner(state) => {
+            (&cx.names[state].inner_enum, &cx.layout[state].inner_params)
         }
     };
     let arguments = generics::arguments(&cx.model.generics, params);
@@ -124,23 +123,23 @@ pub fn state_types(cx: &Emitter<'_>) -> TokenStream {
     let types = |state: NodeId| {
         let has_enum = cx.layout[state].has_enum && (state == MACHINE || !cx.tree.is_leaf(state));
         let has_struct = cx.layout[state].form == Form::Struct;
-        [when(has_struct, || region_struct(cx, state)), when(has_enum, || children_enum(cx, state))]
+        [when(has_struct, || region_struct(cx, state)), when(has_enum, || inner_enum(cx, state))]
     };
     cx.tree.states().flat_map(types).collect()
 }
 
-fn children_enum(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
+fn inner_enum(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let (vis, name, header) =
-        (&cx.names.vis, &cx.names[state].children, header(cx, &cx.layout[state].inner_params));
+        (&cx.names.vis, &cx.names[state].inner_enum, header(cx, &cx.layout[state].inner_params));
     let text = format!("The active state in `{}`, with its data.", cx.model.name(state));
     let doc = when(!cx.model.state_attrs.has("doc"), || doc(&text));
     let (derives, attrs, style) =
         (derives::of_states(cx), cx.model.state_attrs.without("derive"), any_style(cx));
-    let variants = cx.tree.children(state).map(|child| {
-        let state = &cx.model[child];
+    let variants = cx.tree.children(state).map(|inner| {
+        let state = &cx.model[inner];
         let attrs = documented(cx, &state.attrs, &format!("The `{}` state.", state.name));
         let (name, members) =
-            (declared_name(cx, &state.name), members(cx, child, &TokenStream::new()));
+            (declared_name(cx, &state.name), members(cx, inner, &TokenStream::new()));
         if members.is_empty() { quote!(#attrs #name) } else { quote!(#attrs #name { #members }) }
     });
     quote!(#doc #derives #attrs #style #vis enum #name #header { #(#variants,)* })
@@ -156,7 +155,7 @@ fn region_struct(cx: &Emitter<'_>, region: NodeId) -> TokenStream {
 
 /// A state's fields, and the generated ones that hold what is inside it.
 fn members(cx: &Emitter<'_>, state: NodeId, vis: &TokenStream) -> TokenStream {
-    let fields = cx.model[state].fields.map(|other_field| field(cx, other_field, vis));
+    let fields = cx.model[state].fields.map(|id| field(cx, id, vis));
     let inner = cx.layout[state].inner_parts.iter().map(|&part| {
         let (attrs, name, held) = if let Part::Region(region) = part {
             let (state, name) = (&cx.model[region], &cx.names[region].member);

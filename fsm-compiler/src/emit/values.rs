@@ -42,7 +42,7 @@ impl Member {
     pub fn new(cx: &Emitter<'_>, part: Part, value: TokenStream) -> Self {
         let label = match part {
             Part::Field(field) => cx.model[field].name.to_token_stream(),
-            Part::Child(_) => quote!(state),
+            Part::Inner(_) => quote!(state),
             Part::Region(region) => cx.names[region].member.to_token_stream(),
         };
         Member { label: Some(label), value }
@@ -57,7 +57,9 @@ impl Member {
 /// A state's value, from its members.
 pub fn composed(cx: &Emitter<'_>, state: NodeId, mut members: Vec<Member>) -> TokenStream {
     if cx.layout[state].form == Form::Enum || cx.layout.is_leaf_id() {
-        return members.pop().map_or_else(|| cx.names.id_of(state), |child| child.value);
+        return members
+            .pop()
+            .map_or_else(|| cx.names.id_of(state), |inner_state| inner_state.value);
     }
     let path = patterns::constructor(cx, state);
     if members.is_empty() {
@@ -110,8 +112,8 @@ fn hoist(f: &Body<'_>, planned: &Move<'_>) -> TokenStream {
         || !planned.reads.histories.is_empty()
         || planned.target.entries.iter().filter(|entry| !entry.values.is_empty()).count() > 1
         || planned.target.values().any(|value| must_confine(value.code));
-    for child in &planned.entered.children {
-        child.walk(&mut |entered| is_needed |= is_read_while_entering(f, entered.state));
+    for inner_state in &planned.entered.inner {
+        inner_state.walk(&mut |entered| is_needed |= is_read_while_entering(f, entered.state));
     }
     let hoisted = planned.target.values().filter(|_| is_needed).filter_map(|given| {
         let (field, value) = (given.field?, code::expression(f, given.code));
@@ -138,7 +140,7 @@ pub fn store(f: &Body<'_>, planned: &Move<'_>, value: TokenStream) -> TokenStrea
     let (within, changed) = (planned.scope.within, &planned.changed);
     match &planned.store {
         Store::Whole => {
-            let whole = around(f, within, vec![Member::new(f, Part::Child(within), value)], &[]);
+            let whole = around(f, within, vec![Member::new(f, Part::Inner(within), value)], &[]);
             let state = f.state_mut();
             quote!(#state = #whole;)
         }
@@ -163,8 +165,8 @@ pub fn store(f: &Body<'_>, planned: &Move<'_>, value: TokenStream) -> TokenStrea
 
 /// The machine's whole state, from some members of `state` and the parts that are kept.
 fn around(cx: &Emitter<'_>, state: NodeId, mut members: Vec<Member>, kept: &[Part]) -> TokenStream {
-    let own = kept.iter().filter(|part| part.owner(cx.model) == state);
-    members.extend(own.map(|&part| Member::local(cx, part)));
+    let own_parts = kept.iter().filter(|part| part.owner(cx.model) == state);
+    members.extend(own_parts.map(|&part| Member::local(cx, part)));
     let value = composed(cx, state, members);
     if state == MACHINE {
         return value;
@@ -230,16 +232,16 @@ pub fn restore_function(cx: &Emitter<'_>, history: NodeId) -> Function {
     let builder = Builder { f: &f, within: state, memory: Memory::InParameters, is_hoisted: false };
     let (fallback, remembered) =
         (builder.inside(&cx.model.fallback(history)), cx.model.remembered(history));
-    let value = if let Inside::RememberedChild = remembered.inside {
-        builder.remembered_child(&remembered, Some(fallback))
+    let value = if let Inside::Remembered = remembered.inside {
+        builder.remembered_inner(&remembered, Some(fallback))
     } else {
         let any_region = remembers(cx, history, NodeId::at(state.index() + 1));
         let regions = builder.inside(&remembered);
         quote!(if #any_region { #regions } else { #fallback })
     };
     let reads = Reads::of_history(cx.model, history);
-    let memories = reads.histories.iter().map(|&state| {
-        let (name, ty) = (&cx.names[state].holder, types::history_type(cx, state));
+    let memories = reads.histories.iter().map(|&read| {
+        let (name, ty) = (&cx.names[read].holder, types::history_type(cx, read));
         quote!(#name: &#ty)
     });
     let params = memories.chain(reads.fields.iter().map(|&field| field_param(cx, field)));
@@ -267,16 +269,18 @@ impl<'a> Builder<'a> {
         if let Inside::History(history) = outer.inside {
             return self.restore(history);
         }
-        let stored =
-            outer.children.iter().filter(|child| self.f.layout[child.state].form != Form::Nothing);
-        one_or_tuple(stored.map(|child| self.state(child)))
+        let stored = outer
+            .inner
+            .iter()
+            .filter(|inner_state| self.f.layout[inner_state.state].form != Form::Nothing);
+        one_or_tuple(stored.map(|inner_state| self.state(inner_state)))
     }
 
     /// The value for a state's place in the state around it.
     fn state(self, entered: &Entered<'_>) -> TokenStream {
         let (f, state) = (self.f, entered.state);
         let parts = &f.layout[state].inner_parts;
-        let is_unpacked = parts.len() > 1 && !matches!(entered.inside, Inside::AllChildren);
+        let is_unpacked = parts.len() > 1 && !matches!(entered.inside, Inside::All);
         let needs_variables = is_unpacked || is_read_while_entering(f, state);
         // Variables move in last, since the defaults further in may still read them.
         let (mut lets, mut members, mut last) =
@@ -319,21 +323,23 @@ impl<'a> Builder<'a> {
     }
 
     fn inner_part(self, entered: &Entered<'_>, part: Part) -> TokenStream {
-        if let Inside::RememberedChild = entered.inside {
-            return self.remembered_child(entered, None);
+        if let Inside::Remembered = entered.inside {
+            return self.remembered_inner(entered, None);
         }
-        match entered.children.iter().find(|child| part == Part::Region(child.state)) {
+        match entered.inner.iter().find(|inner_state| part == Part::Region(inner_state.state)) {
             Some(region) => self.state(region),
             None => self.inside(entered),
         }
     }
 
     /// Picks the remembered child, or else `otherwise`, or else the last child.
-    fn remembered_child(self, outer: &Entered<'_>, otherwise: Option<TokenStream>) -> TokenStream {
+    fn remembered_inner(self, outer: &Entered<'_>, otherwise: Option<TokenStream>) -> TokenStream {
         let history = outer.way.owner.expect("only a history remembers");
-        let mut values: Vec<_> = outer.children.iter().map(|child| self.state(child)).collect();
+        let mut values: Vec<_> =
+            outer.inner.iter().map(|inner_state| self.state(inner_state)).collect();
         let otherwise = otherwise.or_else(|| values.pop());
-        let tests = outer.children.iter().map(|child| remembers(self.f, history, child.state));
+        let tests =
+            outer.inner.iter().map(|inner_state| remembers(self.f, history, inner_state.state));
         quote!(#(if #tests { #values } else)* { #otherwise })
     }
 
@@ -347,8 +353,8 @@ impl<'a> Builder<'a> {
 
     fn restore(self, history: NodeId) -> TokenStream {
         let (f, reads) = (self.f, Reads::of_history(self.f.model, history));
-        let memories = reads.histories.iter().map(|&state| {
-            let (rt, holder) = (&f.names.rt, &f.names[state].holder);
+        let memories = reads.histories.iter().map(|&history| {
+            let (rt, holder) = (&f.names.rt, &f.names[history].holder);
             match self.memory {
                 Memory::InMachine => {
                     let field = f.field(holder);

@@ -7,7 +7,7 @@ use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 use proc_macro2::TokenStream;
 
 /// A piece of work for one state.
-pub enum Visit {
+pub enum StateCode {
     /// Code that names these fields, and changes nothing else of the state.
     Borrowing(Borrows, TokenStream),
     /// Code that may use the machine as a whole.
@@ -15,19 +15,22 @@ pub enum Visit {
 }
 
 /// Runs the visits of each active state, outside in and in written order.
-pub fn each_active_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
-    walk(f, &|_| None, &visits)
+pub fn each_active_state(f: &Body<'_>, code_of: impl Fn(NodeId) -> Vec<StateCode>) -> TokenStream {
+    walk(f, &|_| None, &code_of)
 }
 
 /// The same, but the machine's own visits are left out once it has finished.
-pub fn each_working_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
-    walk(f, &|state| unless_finished(f, state), &visits)
+pub fn each_working_state(f: &Body<'_>, code_of: impl Fn(NodeId) -> Vec<StateCode>) -> TokenStream {
+    walk(f, &|state| unless_finished(f, state), &code_of)
 }
 
 /// The same, and so are those of paused states.
-pub fn each_unpaused_state(f: &Body<'_>, visits: impl Fn(NodeId) -> Vec<Visit>) -> TokenStream {
+pub fn each_unpaused_state(
+    f: &Body<'_>,
+    code_of: impl Fn(NodeId) -> Vec<StateCode>,
+) -> TokenStream {
     let unless_paused = |state| f.model.may_pause(state).then_some(Test::Unpaused(state));
-    walk(f, &|state| unless_finished(f, state).or(unless_paused(state)), &visits)
+    walk(f, &|state| unless_finished(f, state).or(unless_paused(state)), &code_of)
 }
 
 fn unless_finished(f: &Body<'_>, state: NodeId) -> Option<Test> {
@@ -38,24 +41,24 @@ fn unless_finished(f: &Body<'_>, state: NodeId) -> Option<Test> {
 fn walk(
     f: &Body<'_>,
     test: &dyn Fn(NodeId) -> Option<Test>,
-    visits: &dyn Fn(NodeId) -> Vec<Visit>,
+    code_of: &dyn Fn(NodeId) -> Vec<StateCode>,
 ) -> TokenStream {
     let (mut codes, mut awaits) = (Vec::new(), false);
     let ops = f.flow.each_active_state(MACHINE, &mut |state| {
-        let (own, needs) = f.part(|| visits(state));
+        let (pieces, needs) = f.part(|| code_of(state));
         awaits |= needs.awaits;
-        let fills_arm = own.len() == 1 && f.tree.is_leaf(state) && !f.tree.is_region(state);
+        let fills_arm = pieces.len() == 1 && f.tree.is_leaf(state) && !f.tree.is_region(state);
         let mut ops = Vec::new();
-        for visit in own {
+        for piece in pieces {
             let number = codes.len();
-            match visit {
-                Visit::Calling(code) => {
+            match piece {
+                StateCode::Calling(code) => {
                     codes.push(code);
-                    ops.push(Op::Visit { number, uses_machine: true });
+                    ops.push(Op::Code { number, uses_machine: true });
                 }
-                Visit::Borrowing(borrows, code) => {
+                StateCode::Borrowing(borrows, code) => {
                     codes.push(code);
-                    let work = vec![Op::Borrow(borrows), Op::Visit { number, uses_machine: false }];
+                    let work = vec![Op::Borrow(borrows), Op::Code { number, uses_machine: false }];
                     ops.extend(if fills_arm { work } else { vec![Op::Scope(work)] });
                 }
             }
@@ -69,5 +72,5 @@ fn walk(
     if f.has_users_code() {
         f.spans_the_chart();
     }
-    step::with_visits(f, &f.flow.bound(ops, awaits), &codes)
+    step::with_code(f, &f.flow.bound(ops, awaits), &codes)
 }

@@ -5,7 +5,7 @@
 //! the way has used the machine as a whole, as a call does.
 
 use super::op::ends_with_reply;
-use super::{Attempt, Borrows, ChildMatch, Head, Mode, Op, Ops, Source, Test};
+use super::{Attempt, Borrows, Head, InnerMatch, Mode, Op, Ops, Source, Test};
 use crate::model::Model;
 use crate::plan::Part;
 use fsm_chart::{MACHINE, NodeId, Tree};
@@ -41,7 +41,7 @@ impl Binder<'_> {
 
     fn op(&mut self, op: &mut Op<'_>) {
         match op {
-            Op::MatchChild(child_match) => self.child_match(child_match),
+            Op::MatchInner(inner_match) => self.inner_match(inner_match),
             Op::Borrow(borrows) => self.borrow(borrows),
             Op::Forward(id, borrows) => {
                 self.is_usable &= !self.model.may_be_paused(&self.model[*id]);
@@ -78,7 +78,7 @@ impl Binder<'_> {
         let can_bind = self.is_usable
             && borrows.iter().all(|borrow| match borrow.part {
                 Part::Field(_) => borrow.unpack.is_none(),
-                Part::Child(state) => self.chain.contains(&self.arm_of(state)),
+                Part::Inner(state) => self.chain.contains(&self.arm_of(state)),
                 // The arm may have lent what lies inside the region.
                 Part::Region(_) => false,
             });
@@ -94,10 +94,10 @@ impl Binder<'_> {
         }
     }
 
-    fn child_match(&mut self, matched: &mut ChildMatch<'_>) {
+    fn inner_match(&mut self, matched: &mut InnerMatch<'_>) {
         matched.is_bound = self.is_usable && self.chain.last() == Some(&self.arm_of(matched.of));
         let outer_chain = if matched.is_bound { Vec::new() } else { take(&mut self.chain) };
-        let (mut child_mode, mut stays_usable) = (self.weakest, matched.is_bound);
+        let (mut inner_mode, mut stays_usable) = (self.weakest, matched.is_bound);
         for arm in &mut matched.arms {
             let first = self.wanted.len();
             self.chain.push(arm.state);
@@ -112,7 +112,7 @@ impl Binder<'_> {
                 }
                 let mode = if mode == Mode::Mutable { mode } else { self.weakest };
                 if arm.borrows.add(part, mode).mode == Mode::Mutable {
-                    child_mode = Mode::Mutable;
+                    inner_mode = Mode::Mutable;
                 }
             }
             if !arm.borrows.is_empty() {
@@ -120,7 +120,7 @@ impl Binder<'_> {
             }
         }
         if matched.is_bound {
-            self.wanted.push((Part::Child(matched.of), child_mode));
+            self.wanted.push((Part::Inner(matched.of), inner_mode));
         } else {
             self.chain = outer_chain;
         }
@@ -157,7 +157,7 @@ fn leaves_the_state_alone(op: &Op<'_>) -> bool {
         Op::Scope(_)
             | Op::If(Test::IsSlot(_) | Test::HoldsFailed(_) | Test::SearchGoesOn, _)
             | Op::Reply(_)
-            | Op::Visit { uses_machine: false, .. }
+            | Op::Code { uses_machine: false, .. }
             | Op::NoteDeferredByGuard
             | Op::AskForRoom
             | Op::UnpackGuard(_)

@@ -14,7 +14,7 @@ mod turns;
 mod walk;
 
 pub use borrows::{Borrow, Borrows, Mode, Source};
-pub use op::{Attempt, ChildMatch, Choice, Head, Op, Ops, Reply, Test, Work};
+pub use op::{Attempt, Choice, Head, InnerMatch, Op, Ops, Reply, Test, Work};
 
 use crate::model::{Answer, Model, Occasion, Selection};
 use crate::plan::{Action, Plan};
@@ -86,11 +86,11 @@ impl<'m> Flow<'m> {
     pub fn each_active_state(
         self,
         state: NodeId,
-        visit: &mut dyn FnMut(NodeId) -> Ops<'m>,
+        ops_of: &mut dyn FnMut(NodeId) -> Ops<'m>,
     ) -> Ops<'m> {
-        let mut ops = visit(state);
+        let mut ops = ops_of(state);
         ops.extend(
-            self.each_active_child(state, &mut |child| self.each_active_state(child, visit)),
+            self.each_active_inner(state, &mut |inner| self.each_active_state(inner, ops_of)),
         );
         ops
     }

@@ -17,13 +17,13 @@ pub enum Op<'m> {
     /// Brings fields into scope under their own names.
     Borrow(Borrows),
     /// In a walk over the active states: the caller's code with this number.
-    Visit {
+    Code {
         number: usize,
         uses_machine: bool,
     },
 
     // Selecting a transition.
-    MatchChild(ChildMatch<'m>),
+    MatchInner(InnerMatch<'m>),
     /// A state's loop under `feed`: the body runs again after each `Reply::NextByte`.
     EachByte(Ops<'m>),
     /// The first attempt whose pattern and guard accept the event runs its body.
@@ -138,7 +138,7 @@ pub enum Reply {
 }
 
 /// A `match` on the active child of a state.
-pub struct ChildMatch<'m> {
+pub struct InnerMatch<'m> {
     pub of: NodeId,
     /// Whether the arm around has lent that child, so that the match needn't start at the machine.
     pub is_bound: bool,
@@ -200,8 +200,8 @@ impl<'m> Op<'m> {
             | Op::TakeState(_, body) => {
                 vec![body]
             }
-            Op::MatchChild(child_match) => {
-                child_match.arms.iter_mut().map(|arm| &mut arm.body).collect()
+            Op::MatchInner(inner_match) => {
+                inner_match.arms.iter_mut().map(|arm| &mut arm.body).collect()
             }
             Op::MatchEvent(attempts) => {
                 attempts.iter_mut().map(|attempt| &mut attempt.body).collect()

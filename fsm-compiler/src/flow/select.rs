@@ -53,17 +53,17 @@ impl<'m> StepBuilder<'m> {
         // Under `can`, a `defer` with no room ends the search without an answer.
         let may_end_inside = pass == Pass::Ask
             && self.tree.below(state).any(|inner| !self.model[inner].defers.is_empty());
-        let mut inner = |child| self.inner_first(child, pass);
+        let mut inner = |inner_state| self.inner_first(inner_state, pass);
         let mut ops = if may_end_inside && self.tree.is_parallel(state) {
             vec![Op::AskRegions(self.tree.children(state).map(inner).collect())]
         } else {
-            self.flow.each_active_child(state, &mut inner)
+            self.flow.each_active_inner(state, &mut inner)
         };
-        let own = self.try_state(state, pass);
-        if may_end_inside && !own.is_empty() {
-            ops.push(Op::If(Test::SearchGoesOn, own));
+        let own_ops = self.try_state(state, pass);
+        if may_end_inside && !own_ops.is_empty() {
+            ops.push(Op::If(Test::SearchGoesOn, own_ops));
         } else {
-            ops.extend(own);
+            ops.extend(own_ops);
         }
         ops
     }

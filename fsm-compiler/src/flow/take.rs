@@ -118,13 +118,13 @@ impl<'m> StepBuilder<'m> {
                 ops.extend(borrow(borrows).into_iter().chain(work));
             }
             Store::Rebuilt { kept } => {
-                let (own, in_states) =
+                let (of_machine, in_states) =
                     borrows.iter().partition(|borrow| borrow.part.owner(self.model) == MACHINE);
                 let taken =
                     self.taken_out(in_states, planned).and_parts(kept.iter().copied(), Mode::Kept);
                 ops.push(Op::TakeState(
                     taken,
-                    borrow(Borrows(own)).into_iter().chain(work).collect(),
+                    borrow(Borrows(of_machine)).into_iter().chain(work).collect(),
                 ));
             }
         }

@@ -1,7 +1,7 @@
 //! Walks over the states that are active, which is known only at run time.
 
 use super::op::StateArm;
-use super::{Borrows, ChildMatch, Flow, Op, Ops};
+use super::{Borrows, Flow, InnerMatch, Op, Ops};
 use crate::plan::{Action, Verb};
 use fsm_chart::{NodeId, Tree};
 
@@ -10,42 +10,46 @@ const DEEPEST_AWAITED_CALLS: usize = 12;
 
 impl<'m> Flow<'m> {
     /// Runs `visit`'s operations for each active child of `state`, which is known to be active.
-    pub(super) fn each_active_child(
+    pub(super) fn each_active_inner(
         self,
         state: NodeId,
-        visit: &mut dyn FnMut(NodeId) -> Ops<'m>,
+        ops_of: &mut dyn FnMut(NodeId) -> Ops<'m>,
     ) -> Ops<'m> {
         if self.tree.is_parallel(state) {
-            return self.tree.children(state).flat_map(visit).collect();
+            return self.tree.children(state).flat_map(ops_of).collect();
         }
         let mut arms = Vec::new();
-        for child in self.tree.children(state) {
-            let mut body = visit(child);
+        for inner_state in self.tree.children(state) {
+            let mut body = ops_of(inner_state);
             match &mut body[..] {
                 [] => {}
                 // One `match` on the leaf's id does the work of several.
-                [Op::MatchChild(inner)] if self.plan.layout.is_leaf_id() => {
+                [Op::MatchInner(inner)] if self.plan.layout.is_leaf_id() => {
                     arms.append(&mut inner.arms)
                 }
-                _ => arms.push(StateArm { state: child, borrows: Borrows::default(), body }),
+                _ => arms.push(StateArm { state: inner_state, borrows: Borrows::default(), body }),
             }
         }
         if arms.is_empty() {
             return Vec::new();
         }
-        vec![Op::MatchChild(ChildMatch { of: state, is_bound: false, arms })]
+        vec![Op::MatchInner(InnerMatch { of: state, is_bound: false, arms })]
     }
 
     /// States are entered outside in and in written order, and left in the opposite order.
     pub(super) fn inside_unbound(self, Action { state, verb }: Action) -> Ops<'m> {
-        let enter = |child| self.run_all([Verb::Enter.of(child), Verb::EnterInside.of(child)]);
-        let leave = |child| self.run_all([Verb::ExitInside.of(child), Verb::Exit.of(child)]);
+        let enter = |inner_state| {
+            self.run_all([Verb::Enter.of(inner_state), Verb::EnterInside.of(inner_state)])
+        };
+        let leave = |inner_state| {
+            self.run_all([Verb::ExitInside.of(inner_state), Verb::Exit.of(inner_state)])
+        };
         if verb == Verb::EnterInside {
-            self.each_active_child(state, &mut { enter })
+            self.each_active_inner(state, &mut { enter })
         } else if self.tree.is_parallel(state) {
             Vec::from_iter(self.tree.children(state)).into_iter().rev().flat_map(leave).collect()
         } else {
-            self.each_active_child(state, &mut { leave })
+            self.each_active_inner(state, &mut { leave })
         }
     }
 

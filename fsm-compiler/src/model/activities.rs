@@ -117,17 +117,19 @@ impl Model {
 
     /// The tasks whose deferred results a new visit of `state` could take for its own.
     pub fn tasks_mistaken_in(&self, state: NodeId) -> Vec<ActivityId> {
-        let own =
+        let own_tasks =
             Vec::from_iter(self[state].activities.filter(|&activity| !self[activity].listens));
         let is_alike = |task| {
-            own.iter().any(|&activity| activity == task || self.share_a_variant(activity, task))
+            own_tasks
+                .iter()
+                .any(|&activity| activity == task || self.share_a_variant(activity, task))
         };
         let may_wait = |task: ActivityId| {
             let mut deferred = self.states.iter().flat_map(|state| &state.defers);
-            deferred.any(|&event| self[task].event.is_none_or(|other_event| other_event == event))
+            deferred.any(|&event| self[task].event.is_none_or(|given| given == event))
         };
         // The machine is entered only once.
-        let tasks = self.all_tasks().take_while(|_| state != MACHINE && !own.is_empty());
+        let tasks = self.all_tasks().take_while(|_| state != MACHINE && !own_tasks.is_empty());
         tasks.filter(|&task| is_alike(task) && may_wait(task)).collect()
     }
 

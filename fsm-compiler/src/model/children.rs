@@ -47,8 +47,9 @@ impl Model {
     pub fn is_child_in_view(&self, child: ChildId) -> bool {
         let mut naming =
             self.snippets.iter().filter(|snippet| snippet.fields.contains(&self[child].field));
-        naming
-            .any(|snippet| looks_inside(&snippet.code.tokens, &self.child_name(child).text, false))
+        naming.any(|snippet| {
+            may_read_inside(&snippet.code.tokens, &self.child_name(child).text, false)
+        })
     }
 
     /// The child of this name that runs while `state` is active. Any other is reported.
@@ -145,11 +146,11 @@ impl Model {
 }
 
 /// Whether these tokens may do more with the variable `holder` than count or call its children.
-fn looks_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
+fn may_read_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
     tokens.iter().enumerate().any(|(index, token)| {
         if token.inner.is_some() {
             let role = index.checked_sub(2).map(|name| tokens[name].role.get());
-            return looks_inside(
+            return may_read_inside(
                 token.children(),
                 holder,
                 matches!(role, Some(Role::Call(_) | Role::IgnoredSend)),

@@ -56,14 +56,14 @@ impl Model {
     ) {
         let node = NodeId::at(self.tree.len());
         let mut body = self.declare_node(state, parent, found);
-        let children = take(&mut body.children);
+        let inner_states = take(&mut body.states);
         bodies.push(Unresolved { body, defaults: Vec::new(), children: Vec::new() });
-        for child in children {
-            if child.kind.is_history() {
-                histories.0.push(child);
+        for inner in inner_states {
+            if inner.kind.is_history() {
+                histories.0.push(inner);
                 histories.1.push(node);
             } else {
-                self.declare_state(child, node, bodies, histories, found);
+                self.declare_state(inner, node, bodies, histories, found);
             }
         }
         self.tree[node.index()].holds = (self.tree.len() - 1 - node.index()) as u16;

@@ -12,7 +12,7 @@ pub struct Entered<'m> {
     pub entry: Option<&'m Named>,
     pub way: Way<'m>,
     pub inside: Inside,
-    pub children: Vec<Entered<'m>>,
+    pub inner: Vec<Entered<'m>>,
 }
 
 /// What led into a state.
@@ -27,9 +27,9 @@ pub struct Way<'m> {
 #[derive(Clone, Copy)]
 pub enum Inside {
     /// The one child, all regions, or nothing for a leaf.
-    AllChildren,
+    All,
     /// Whichever child a history remembers.
-    RememberedChild,
+    Remembered,
     History(NodeId),
     /// The state is entered by default but has no `initial`.
     Unknown,
@@ -47,8 +47,8 @@ impl<'m> Entered<'m> {
     /// Calls `visit` on itself and each state inside, in written order.
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Entered<'m>)) {
         visit(self);
-        for child in &self.children {
-            child.walk(visit);
+        for inner in &self.inner {
+            inner.walk(visit);
         }
     }
 }
@@ -77,11 +77,11 @@ impl Model {
     pub fn arrival<'m>(&'m self, scope: &Scope, target: &'m Target) -> Entered<'m> {
         let way = Way { owner: None, name: &target.first };
         let mut within = self.entered(scope.within, Some(target), way);
-        let mut index = within.children.len();
+        let mut index = within.inner.len();
         while index > 0 {
             index -= 1;
-            if !self.tree.is_left(within.children[index].state, scope.extent()) {
-                within.children.remove(index);
+            if !self.tree.is_left(within.inner[index].state, scope.extent()) {
+                within.inner.remove(index);
             }
         }
         within
@@ -106,16 +106,16 @@ impl Model {
     }
 
     fn recall(&self, state: NodeId, history: NodeId) -> Entered<'_> {
-        let (way, mut children) = (self.way_of(history), Vec::new());
-        for child in self.tree.children(state) {
-            if !self.tree.remembers(history, child) {
+        let (way, mut inner) = (self.way_of(history), Vec::new());
+        for inner_state in self.tree.children(state) {
+            if !self.tree.remembers(history, inner_state) {
                 return self.entered(state, None, way);
             }
-            children.push(self.recall(child, history));
+            inner.push(self.recall(inner_state, history));
         }
         let has_all = matches!(self.tree.entry(state, &[]), Entry::All);
-        let inside = if has_all { Inside::AllChildren } else { Inside::RememberedChild };
-        Entered { state, entry: None, way, inside, children }
+        let inside = if has_all { Inside::All } else { Inside::Remembered };
+        Entered { state, entry: None, way, inside, inner }
     }
 
     fn entered<'m>(
@@ -126,7 +126,7 @@ impl Model {
     ) -> Entered<'m> {
         let tree = self.tree.as_slice();
         let mut entered =
-            Entered { state, entry: None, way, inside: Inside::AllChildren, children: Vec::new() };
+            Entered { state, entry: None, way, inside: Inside::All, inner: Vec::new() };
         let mut way = way;
         if !matches!(target, Some(target) if tree.any_inside(&target.nodes, state)) {
             target = None;
@@ -136,20 +136,20 @@ impl Model {
         }
         match tree.entry(state, if let Some(target) = target { &target.nodes } else { &[] }) {
             Entry::All => {
-                for child in tree.children(state) {
-                    entered.children.push(self.entered_child(child, target, way));
+                for inner in tree.children(state) {
+                    entered.inner.push(self.entered_inner(inner, target, way));
                 }
             }
-            Entry::Child(child) => entered.children.push(self.entered_child(child, target, way)),
+            Entry::Child(inner) => entered.inner.push(self.entered_inner(inner, target, way)),
             Entry::History(history) => entered.inside = Inside::History(history),
             Entry::Unknown => entered.inside = Inside::Unknown,
         }
         entered
     }
 
-    fn entered_child<'m>(
+    fn entered_inner<'m>(
         &'m self,
-        child: NodeId,
+        state: NodeId,
         target: Option<&'m Target>,
         mut way: Way<'m>,
     ) -> Entered<'m> {
@@ -157,15 +157,15 @@ impl Model {
         if let Some(target) = target {
             for index in 0..target.nodes.len() {
                 let (node, named) = (target.nodes[index], &target.entries[index]);
-                if node == child || !is_blamed && self.tree.is_inside(node, child) {
+                if node == state || !is_blamed && self.tree.is_inside(node, state) {
                     (way.name, is_blamed) = (&named.name, true);
                 }
-                if node == child {
+                if node == state {
                     entry = Some(named);
                 }
             }
         }
-        let mut entered = self.entered(child, target, way);
+        let mut entered = self.entered(state, target, way);
         entered.entry = entry;
         entered
     }

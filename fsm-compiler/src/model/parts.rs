@@ -355,7 +355,7 @@ impl Branch {
 impl Entry {
     pub fn value(&self, field: FieldId) -> Option<SnippetId> {
         for value in &self.values {
-            if matches!(value.field, Some(other_field) if other_field == field) {
+            if value.field == Some(field) {
                 return Some(value.code);
             }
         }

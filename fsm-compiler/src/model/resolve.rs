@@ -145,8 +145,8 @@ impl Model {
         self.add_lenders(state, &mut code);
         let (mut fields, mut raises) = (Vec::new(), Vec::new());
         for state in self.tree.outward(state) {
-            let mut own = self[state].fields;
-            while let Some(field) = own.pop() {
+            let mut declared = self[state].fields;
+            while let Some(field) = declared.pop() {
                 if field.index() < end && code.names(&self[field].name.text) {
                     fields.insert(0, field);
                 }

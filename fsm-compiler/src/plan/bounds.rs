@@ -259,9 +259,9 @@ impl<'m> Search<'m> {
             }
             Cause::Action(Action { state, verb: inside }) => {
                 let verb = if inside == Verb::EnterInside { Verb::Enter } else { Verb::Exit };
-                let inner = model.tree.children(state).map(|child| {
-                    self.of(Cause::Action(verb.of(child)))
-                        .and(self.of(Cause::Action(inside.of(child))))
+                let inner = model.tree.children(state).map(|inner| {
+                    self.of(Cause::Action(verb.of(inner)))
+                        .and(self.of(Cause::Action(inside.of(inner))))
                 });
                 if model.tree.is_parallel(state) { inner.sum() } else { worst(inner) }
             }
@@ -338,13 +338,13 @@ impl<'m> Search<'m> {
     }
 
     fn enter_inside(&mut self, outer: &Entered<'_>) -> Effect {
-        if !matches!(outer.inside, Inside::AllChildren) {
+        if !matches!(outer.inside, Inside::All) {
             return self.of(Cause::Action(Verb::EnterInside.of(outer.state)));
         }
-        let enter = |child: &Entered<'_>| {
-            self.of(Cause::Action(Verb::Enter.of(child.state))).and(self.enter_inside(child))
+        let enter = |inner: &Entered<'_>| {
+            self.of(Cause::Action(Verb::Enter.of(inner.state))).and(self.enter_inside(inner))
         };
-        outer.children.iter().map(enter).sum()
+        outer.inner.iter().map(enter).sum()
     }
 
     fn enter(&mut self, state: NodeId) -> Effect {

@@ -37,10 +37,10 @@ impl Entries {
         let first = self.count();
         self.parts.push(first..first + if has_parts { failures + 1 } else { 0 });
         let mut inner_fails = false;
-        for child in model.tree.children(state) {
+        for inner in model.tree.children(state) {
             let follows_region = inner_fails && model.tree.is_parallel(state);
             let follows = follows_failure || failures > 0 || follows_region;
-            inner_fails |= self.assign(model, child, follows, has_work);
+            inner_fails |= self.assign(model, inner, follows, has_work);
         }
         failures > 0 || inner_fails
     }

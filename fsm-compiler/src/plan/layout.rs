@@ -59,7 +59,7 @@ pub enum Form {
 pub enum Part {
     Field(FieldId),
     /// The active child of this state.
-    Child(NodeId),
+    Inner(NodeId),
     Region(NodeId),
 }
 
@@ -69,7 +69,7 @@ impl Part {
         if model.tree.is_region(state) {
             Part::Region(state)
         } else {
-            Part::Child(model.tree.parent(state))
+            Part::Inner(model.tree.parent(state))
         }
     }
 
@@ -77,7 +77,7 @@ impl Part {
     pub fn owner(self, model: &Model) -> NodeId {
         match self {
             Part::Field(field) => model[field].state,
-            Part::Child(state) => state,
+            Part::Inner(state) => state,
             Part::Region(region) => model.tree.parent(region),
         }
     }
@@ -129,7 +129,7 @@ fn state_layout(model: &Model, node: NodeId) -> StateLayout {
     } else if tree.is_leaf(node) {
         Vec::new()
     } else {
-        vec![Part::Child(node)]
+        vec![Part::Inner(node)]
     };
     StateLayout {
         form: form(model, node),

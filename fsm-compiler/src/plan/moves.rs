@@ -153,8 +153,9 @@ impl<'m> Moves<'m> {
         let (scope, target) = (branch.scope.as_ref()?, branch.target.as_ref()?);
         let (entered, exits) = (model.arrival(scope, target), exits(model, source, scope));
         let mut changed = layout[scope.within].inner_parts.clone();
-        changed
-            .retain(|part| !matches!(part, Part::Region(state) if !scope.regions.contains(state)));
+        changed.retain(
+            |part| !matches!(part, Part::Region(region) if !scope.regions.contains(region)),
+        );
         Some(Move {
             scope,
             target,
@@ -219,7 +220,7 @@ fn store(model: &Model, layout: &Layout, branch: &Branch, scope: &Scope) -> Stor
         model[snippet].fields.iter().copied().chain(unpacked)
     });
     if named.any(|field| tree.is_left(model[field].state, scope.extent())) {
-        let is_kept = |part: &Part| matches!(*part, Part::Region(other_state) if !tree.holds(other_state, scope.within) && !scope.regions.contains(&other_state));
+        let is_kept = |part: &Part| matches!(*part, Part::Region(region) if !tree.holds(region, scope.within) && !scope.regions.contains(&region));
         let kept = around().flat_map(|state| {
             let regions = layout[state].inner_parts.iter().copied().filter(is_kept);
             model[state].fields.map(Part::Field).chain(regions)
@@ -234,17 +235,17 @@ fn store(model: &Model, layout: &Layout, branch: &Branch, scope: &Scope) -> Stor
 
 /// What entering the states inside `outer` runs, in order.
 fn enters(model: &Model, outer: &Entered<'_>) -> Vec<Action> {
-    if !matches!(outer.inside, Inside::AllChildren) {
+    if !matches!(outer.inside, Inside::All) {
         return vec![Verb::EnterInside.of(outer.state)];
     }
     let mut actions = Vec::new();
-    for child in &outer.children {
-        actions.push(Verb::Enter.of(child.state));
+    for inner in &outer.inner {
+        actions.push(Verb::Enter.of(inner.state));
         // Listing every region in every transition would make the code grow with their product.
-        if model.tree.is_parallel(child.state) {
-            actions.push(Verb::EnterInside.of(child.state));
+        if model.tree.is_parallel(inner.state) {
+            actions.push(Verb::EnterInside.of(inner.state));
         } else {
-            actions.extend(enters(model, child));
+            actions.extend(enters(model, inner));
         }
     }
     actions
@@ -265,9 +266,9 @@ fn exits_inside(model: &Model, source: NodeId, state: NodeId) -> Vec<Action> {
     if model.tree.is_parallel(state) || !model.tree.is_inside(source, state) {
         return vec![Verb::ExitInside.of(state)];
     }
-    let child = model.tree.child_towards(state, source);
-    let mut actions = exits_inside(model, source, child);
-    actions.push(Verb::Exit.of(child));
+    let inner = model.tree.child_towards(state, source);
+    let mut actions = exits_inside(model, source, inner);
+    actions.push(Verb::Exit.of(inner));
     actions
 }
 

@@ -43,7 +43,7 @@ impl Reads {
         if let Inside::History(history) = outer.inside {
             return self.add_history(model, history, active);
         }
-        for entered in &outer.children {
+        for entered in &outer.inner {
             let fields = model[entered.state].fields;
             for value in fields.filter_map(|field| entered.value(model, field)) {
                 self.runs_code |= !model[value].code.is_literal();

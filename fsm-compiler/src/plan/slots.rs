@@ -68,8 +68,8 @@ impl Slots {
         unshared: &BTreeSet<NodeId>,
     ) -> usize {
         let first_timer = self.timers.len();
-        let own = model[state].transitions.filter(|&id| model[id].is_on(Occasion::Timer));
-        self.timers.extend(own.zip(first..).map(|(transition, slot)| Timer {
+        let own_timers = model[state].transitions.filter(|&id| model[id].is_on(Occasion::Timer));
+        self.timers.extend(own_timers.zip(first..).map(|(transition, slot)| Timer {
             transition,
             state,
             slot,
@@ -81,9 +81,9 @@ impl Slots {
         self.states.push(StateSlots { slots: first..first_inner, timers });
         let mut end = first_inner;
         let are_apart = model.tree.is_parallel(state) || unshared.contains(&state);
-        for child in model.tree.children(state) {
+        for inner in model.tree.children(state) {
             let start = if are_apart { end } else { first_inner };
-            end = end.max(self.assign(model, child, start, unshared));
+            end = end.max(self.assign(model, inner, start, unshared));
         }
         self.states[state.index()].slots.end = end;
         end

@@ -19,7 +19,7 @@ pub struct Spelling {
 }
 
 /// Gives the name to write for a word, if that isn't the word itself.
-pub type Names<'n> = &'n mut dyn FnMut(&str) -> Option<String>;
+pub type Respell<'n> = &'n mut dyn FnMut(&str) -> Option<String>;
 
 /// Each name in the chart that has a `was`, with what it was.
 pub struct Renames<'m>(Vec<(&'m str, &'m str)>);
@@ -48,7 +48,7 @@ impl<'m> Renames<'m> {
 
     /// Today's spelling first. A snapshot may be from any release, in which some of the names that
     /// the code uses had been changed already and others not.
-    pub fn spellings(&self, spell: &dyn Fn(Names<'_>) -> Spelling) -> Vec<Spelling> {
+    pub fn spellings(&self, spell: &dyn Fn(Respell<'_>) -> Spelling) -> Vec<Spelling> {
         let mut is_used = vec![false; self.0.len()];
         let mut all = vec![spell(&mut |word| {
             self.0
@@ -84,11 +84,11 @@ fn hash(text: &str) -> u32 {
 }
 
 /// Without spaces, the text doesn't depend on how tokens are printed.
-fn spelled(tokens: &[Token], names: Names<'_>) -> String {
-    flat_text(&respelled(tokens, names))
+fn spelled(tokens: &[Token], respell: Respell<'_>) -> String {
+    flat_text(&respelled(tokens, respell))
 }
 
-pub fn of_timer(model: &Model, timer: &Transition, names: Names<'_>) -> Spelling {
+pub fn of_timer(model: &Model, timer: &Transition, respell: Respell<'_>) -> Spelling {
     let tokens = |code: Option<SnippetId>| code.map_or(&[][..], |code| &model[code].code.tokens);
     let mut parts = vec![
         ("if", tokens(timer.guard_test())),
@@ -101,25 +101,25 @@ pub fn of_timer(model: &Model, timer: &Transition, names: Names<'_>) -> Spelling
         parts.extend([("|", pattern), ("if", tokens(branch.guard)), ("do", tokens(branch.action))]);
         let entries = branch.target.iter().flat_map(|target| &target.entries);
         let mut given = Vec::from_iter(entries.flat_map(|entry| &entry.values).map(|value| {
-            let name = names(&value.name.text).unwrap_or_else(|| value.name.text.clone());
-            format!("{name}:{},", spelled(tokens(Some(value.code)), names))
+            let name = respell(&value.name.text).unwrap_or_else(|| value.name.text.clone());
+            format!("{name}:{},", spelled(tokens(Some(value.code)), respell))
         }));
         given.sort();
         values += &(given.concat() + "|");
     }
     let action = String::from_iter(
-        parts.iter().map(|(word, code)| format!("{word}{}", spelled(code, names))),
+        parts.iter().map(|(word, code)| format!("{word}{}", spelled(code, respell))),
     );
     Spelling {
-        trigger: spelled(tokens(timer.delay), names),
+        trigger: spelled(tokens(timer.delay), respell),
         action: hash(&format!("{}{action}", timer.words())),
         action_as_after: hash(&format!("after {action}")),
         values: hash(&values),
     }
 }
 
-pub fn of_task(model: &Model, task: &Activity, names: Names<'_>) -> Spelling {
-    let action = hash(&format!("task{}", spelled(&model[task.future].code.tokens, names)));
+pub fn of_task(model: &Model, task: &Activity, respell: Respell<'_>) -> Spelling {
+    let action = hash(&format!("task{}", spelled(&model[task.future].code.tokens, respell)));
     Spelling { trigger: event_of(task), action, action_as_after: action, values: 0 }
 }
 

@@ -84,7 +84,7 @@ pub(super) fn cell(model: &Model, plan: &Plan<'_>, id: TransitionId) -> Cell {
         return Cell::Match;
     }
     let mut entered = &planned.entered;
-    while let (Inside::AllChildren, [only]) = (entered.inside, &entered.children[..]) {
+    while let (Inside::All, [only]) = (entered.inside, &entered.inner[..]) {
         entered = only;
     }
     if model.tree.is_leaf(entered.state) { Cell::Go(id, entered.state) } else { Cell::Match }

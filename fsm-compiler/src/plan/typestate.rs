@@ -93,7 +93,7 @@ fn landing(model: &Model, plan: &Plan<'_>, from: NodeId, planned: &Move<'_>) -> 
         && !tree.is_leaf(entered.state)
         && !tree.is_parallel(entered.state)
     {
-        let (Inside::AllChildren, [only, ..]) = (entered.inside, &entered.children[..]) else {
+        let (Inside::All, [only, ..]) = (entered.inside, &entered.inner[..]) else {
             return None;
         };
         entered = only;

@@ -69,8 +69,8 @@ fn lex_at(stream: TokenStream, depth: usize) -> Vec<Token> {
                     continue;
                 }
                 let mut token = Token::plain(String::new(), tree);
-                for child in &inner {
-                    token.holds_fragment |= child.is_fragment || child.holds_fragment;
+                for held in &inner {
+                    token.holds_fragment |= held.is_fragment || held.holds_fragment;
                 }
                 (token.is_fragment, token.is_unread) = (is_fragment, is_unread);
                 token.inner = Some((delimiter, inner.into()));
@@ -265,7 +265,7 @@ impl Token {
 
     /// Whether any token inside has a role.
     pub fn holds_role(&self) -> bool {
-        self.children().iter().any(|child| child.role.get() != Role::Plain || child.holds_role())
+        self.children().iter().any(|token| token.role.get() != Role::Plain || token.holds_role())
     }
 
     /// This group, with other tokens inside.

@@ -128,7 +128,7 @@ pub struct Body {
     pub exit: Option<Code>,
     pub update: Option<UpdateBlock>,
     pub pause: Option<Pause>,
-    pub children: Vec<State>,
+    pub states: Vec<State>,
     pub defers: Vec<Defer>,
     pub activities: Vec<Activity>,
     pub invariants: Vec<Code>,

@@ -293,7 +293,7 @@ impl<'t> Parser<'t> {
         } else {
             self.semicolon()?;
         }
-        open.body.children.push(State { attrs, kind, name, body });
+        open.body.states.push(State { attrs, kind, name, body });
         Ok(())
     }
 

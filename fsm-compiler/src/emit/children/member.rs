@@ -4,7 +4,7 @@ use super::{CallPart, Child};
 use crate::emit::body::{Body, Needs};
 use crate::emit::names::{OPTION, PHANTOM, SOME, ident};
 use crate::emit::traits::{self, Context};
-use crate::emit::walk::{self, Visit};
+use crate::emit::walk::{self, StateCode};
 use crate::emit::{Emitter, Names, actions, activities, checking, generics, if_any, lifecycle};
 use crate::emit::{
     errors, hosting, limits, methods, number, pauses, settling, timers, values, when,
@@ -98,13 +98,13 @@ pub fn each_holder(
     code: impl Fn(Child<'_>) -> TokenStream,
 ) -> TokenStream {
     walk::each_active_state(f, |state| {
-        let visit = |id: ChildId| {
-            Visit::Borrowing(
+        let with_holder = |id: ChildId| {
+            StateCode::Borrowing(
                 Borrows::of_parts([Part::Field(f.model[id].field)], mode),
                 code(Child::new(f, id)),
             )
         };
-        f.model[state].children.map(visit).collect()
+        f.model[state].children.map(with_holder).collect()
     })
 }
 
@@ -156,7 +156,7 @@ fn query(cx: &Emitter<'_>) -> TokenStream {
 
 fn apply(cx: &Emitter<'_>) -> TokenStream {
     let Names { child, timers, .. } = &cx.names;
-    let own = when(cx.plan.slots.count > 0, || match has_pause_flags(cx) {
+    let own_timers = when(cx.plan.slots.count > 0, || match has_pause_flags(cx) {
         true => quote!(command.pausable_timers(&mut self.#timers, &paused);),
         false => quote!(command.timers(&mut self.#timers);),
     });
@@ -178,7 +178,7 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
     let hosting = hosting::apply(cx);
     when(
         cx.plan.keeps_time(),
-        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own #recorder #hosting #children }),
+        || quote!(#[inline] fn apply(&mut self, command: #child::family::Command<'_>) { #flags #own_timers #recorder #hosting #children }),
     )
 }
 

@@ -17,7 +17,7 @@ use super::body::{Body, Time, braces_at, lent_type};
 use super::code::{self, Expansion};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{Placed, SOME};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, borrows, deferred, diagnostics, limits, number, settling, trace, when};
 use crate::flow::Borrows;
 use crate::ids::{FieldId, SnippetId};
@@ -66,8 +66,8 @@ pub fn queues_grow(cx: &Emitter<'_>) -> TokenStream {
 
 /// Has every child in a holder run a part of a call. The holder is borrowed already.
 fn run(f: &Body<'_>, id: ChildId, part: CallPart) -> TokenStream {
-    let (child, part, own) = (&f.names.child, part.tokens(f), Child::new(f, id));
-    own.run_with(f, quote!(#child::ChildCursor::of(#part)), own.name)
+    let (child, part, callee) = (&f.names.child, part.tokens(f), Child::new(f, id));
+    callee.run_with(f, quote!(#child::ChildCursor::of(#part)), callee.name)
 }
 
 pub fn borrow_and_run(f: &Body<'_>, child: ChildId, part: CallPart) -> TokenStream {
@@ -78,15 +78,19 @@ pub fn borrow_and_run(f: &Body<'_>, child: ChildId, part: CallPart) -> TokenStre
 }
 
 /// A visit for each of a state's children, with this code.
-fn visits_with(f: &Body<'_>, state: NodeId, code: impl Fn(ChildId) -> TokenStream) -> Vec<Visit> {
+fn code_for_each(
+    f: &Body<'_>,
+    state: NodeId,
+    code: impl Fn(ChildId) -> TokenStream,
+) -> Vec<StateCode> {
     f.model[state]
         .children
-        .map(|child| Visit::Borrowing(Borrows::of_child(f.model, child), code(child)))
+        .map(|child| StateCode::Borrowing(Borrows::of_child(f.model, child), code(child)))
         .collect()
 }
 
-pub fn visits(f: &Body<'_>, state: NodeId, part: CallPart) -> Vec<Visit> {
-    visits_with(f, state, |child| run(f, child, part))
+pub fn run_each(f: &Body<'_>, state: NodeId, part: CallPart) -> Vec<StateCode> {
+    code_for_each(f, state, |child| run(f, child, part))
 }
 
 /// In reverse written order, as states are left.
@@ -97,7 +101,7 @@ pub fn leave_all(f: &Body<'_>, state: NodeId) -> TokenStream {
 /// Opens the children's calls, before any timer fires.
 pub fn open_function(cx: &Emitter<'_>) -> Function {
     let f = Body::new(cx);
-    let open = walk::each_unpaused_state(&f, |state| visits(&f, state, CallPart::Open));
+    let open = walk::each_unpaused_state(&f, |state| run_each(&f, state, CallPart::Open));
     let (wake, settle) = (deferred::wake_guarded(&f), settling::after_step(&f));
     f.finish(Signature::new("open"), quote!(#open #wake #settle))
 }
@@ -105,7 +109,7 @@ pub fn open_function(cx: &Emitter<'_>) -> Function {
 /// Has the child that `slot` stands for fire its first timer.
 pub fn fire(f: &Body<'_>) -> TokenStream {
     walk::each_active_state(f, |state| {
-        visits_with(f, state, |child| {
+        code_for_each(f, state, |child| {
             let (slot, run) = (number(f.plan.slots.of_child(child)), run(f, child, CallPart::Fire));
             let wake = deferred::wake_guarded(f);
             quote!(if slot == #slot { #run #wake })
@@ -116,9 +120,9 @@ pub fn fire(f: &Body<'_>) -> TokenStream {
 /// Has the children that a cursor goes to run a part of a call. All parts go through this one
 /// function, so that the child's code is compiled once.
 pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
-    let (f, own) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
+    let (f, callee) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
     let (Child { ty, holder, name, key_type, .. }, Placed { span, child, .. }) =
-        (&own, &own.placed);
+        (&callee, &callee.placed);
     let asyncness = (!cx.model.is_async).then(|| quote_spanned!(*span=> Sync));
     let outputs = if cx.model[id].emits.is_some() {
         quote_spanned!(*span=> WithOutputs)
@@ -131,8 +135,10 @@ pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
             (CallPart::Leave.tokens(cx), trace::report_in_call(&f, trace::Step::Stop(id)));
         quote!(if let #leave = part { #report })
     });
-    let (open, call) =
-        (own.open_borrow(&f, "resume", "key"), own.call(&f, None, "work", &quote!(child, part)));
+    let (open, call) = (
+        callee.open_borrow(&f, "resume", "key"),
+        callee.call(&f, None, "work", &quote!(child, part)),
+    );
     let statements = quote_spanned! {*span=>
         #(<#child::KindOf<#ty> as #child::FitsParent<#child::#parents>>::check();)*
         let part = cursor.part;
@@ -151,8 +157,8 @@ pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
 
 /// Gives the sink for a child's outputs, which runs the arms of its `emits`.
 pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
-    let (f, own) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
-    let (Child { ty, key_type, .. }, Placed { span, core, child, .. }) = (&own, &own.placed);
+    let (f, callee) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
+    let (Child { ty, key_type, .. }, Placed { span, core, child, .. }) = (&callee, &callee.placed);
     let expand = |snippet: SnippetId| {
         code::expand(&f, &cx.model[snippet].code.tokens, Expansion::of(cx, snippet))
     };
@@ -169,7 +175,7 @@ pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
     });
     let emits = cx.model[id].emits.map_or(*span, |site| spans::at(site.start));
     let matching = quote_spanned!(emits=> match output.__open() { #(#arms)* });
-    let key = own.key_in_arms(cx).into_iter();
+    let key = callee.key_in_arms(cx).into_iter();
     let body = braces_at(
         cx.model.braces,
         quote!(#(let #key = ::core::clone::Clone::clone(key);)* #matching;),
@@ -182,7 +188,7 @@ pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
         &cx.names.rt,
         quote_spanned!(*span=> impl for<'__out> ::core::iter::Extend<#child::OutputOf<'__out, #ty>>),
     );
-    let params = own.key_in_arms(cx).map(|_| quote!(key: &#rt::Same<#key_type>));
+    let params = callee.key_in_arms(cx).map(|_| quote!(key: &#rt::Same<#key_type>));
     f.finish(
         Signature::new(&format!("sink_{}", cx.names[id])).taking(params).giving(output),
         statements,
@@ -192,7 +198,7 @@ pub fn sink_function(cx: &Emitter<'_>, id: ChildId) -> Function {
 /// A round of settling that takes the first child that has finished, and offers its `done`.
 pub fn take_finished(f: &Body<'_>) -> TokenStream {
     walk::each_active_state(f, |state| {
-        visits_with(f, state, |id| {
+        code_for_each(f, state, |id| {
             let child = Child::new(f, id);
             let (Child { holder, name, .. }, span) = (&child, child.placed.span);
             // A guard may have been waiting for the child's room.
@@ -265,8 +271,8 @@ pub fn checks(cx: &Emitter<'_>) -> TokenStream {
 
 /// Checks that the states which a child's `done` is said to end in are final ones.
 pub fn check_finals(cx: &Emitter<'_>, id: ChildId, in_function: bool) -> TokenStream {
-    let own = Child::new(cx, id);
-    let (ty, Placed { span, rt, child, .. }) = (own.ty, &own.placed);
+    let callee = Child::new(cx, id);
+    let (ty, Placed { span, rt, child, .. }) = (callee.ty, &callee.placed);
     let on_done =
         cx.model.transitions.iter().filter(|transition| transition.is_on(Occasion::ChildDone(id)));
     let alternatives = on_done
@@ -279,7 +285,7 @@ pub fn check_finals(cx: &Emitter<'_>, id: ChildId, in_function: bool) -> TokenSt
         );
         let panic = diagnostics::panic(name.site(), &message);
         let check = quote_spanned!(*span=> if !#child::may_end_in(<#ty as #rt::FamilyMember>::OWN_CHART, #word) { #panic });
-        own.constant_check(cx, in_function, &check)
+        callee.constant_check(cx, in_function, &check)
     };
     when(!cx.features.editor, || alternatives.filter_map(lone_variant).map(check).collect())
 }

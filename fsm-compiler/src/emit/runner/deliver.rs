@@ -17,9 +17,9 @@ impl Runner<'_> {
     pub fn deliver_method(&self) -> TokenStream {
         let (cx, delivery) = (self.cx, &self.delivery);
         let f = Body::new(cx);
-        let own = (cx.uses.activities > 0).then(|| receive(&f));
+        let own_arm = (cx.uses.activities > 0).then(|| receive(&f));
         let arms: TokenStream =
-            own.into_iter().chain(cx.model.all_children().map(|id| pass_on(&f, id))).collect();
+            own_arm.into_iter().chain(cx.model.all_children().map(|id| pass_on(&f, id))).collect();
         when(!arms.is_empty(), || {
             let (check, wake) =
                 (f.check_poison(), when(cx.uses.children, || deferred::wake_guarded(&f)));
@@ -86,11 +86,9 @@ fn give_back(source: &dyn ToTokens, test: &TokenStream) -> TokenStream {
 
 /// Whether the task or listener with this number is in a paused state, if any can be.
 fn is_activity_paused(f: &Body<'_>, activity: &TokenStream) -> Option<TokenStream> {
-    let tests = f.model.all_activities().filter_map(|other_activity| {
-        let (number, is_paused) = (
-            number(other_activity.index()),
-            pauses::is_active_and_paused(f, f.model[other_activity].state)?,
-        );
+    let tests = f.model.all_activities().filter_map(|id| {
+        let (number, is_paused) =
+            (number(id.index()), pauses::is_active_and_paused(f, f.model[id].state)?);
         Some(quote!(#activity == #number && #is_paused))
     });
     Some(joined(tests, &quote!(||))).filter(|tests| !tests.is_empty())
@@ -117,11 +115,11 @@ fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
 
 /// The arm for a child's results. The machine's own children get none once it has finished.
 fn pass_on(f: &Body<'_>, id: ChildId) -> TokenStream {
-    let (own, source, state) = (Child::new(f, id), source(f, id), f.model.child_state(id));
-    let (Child { holder, name, .. }, span) = (&own, own.placed.span);
+    let (child, source, state) = (Child::new(f, id), source(f, id), f.model.child_state(id));
+    let (Child { holder, name, .. }, span) = (&child, child.placed.span);
     let (borrow, open) =
-        (borrows::borrow(f, &Borrows::of_child(f.model, id)), own.open_borrow(f, "begin", "key"));
-    let call = own.call(f, Some("back"), "deliver", &quote_spanned!(span=> child, delivery));
+        (borrows::borrow(f, &Borrows::of_child(f.model, id)), child.open_borrow(f, "begin", "key"));
+    let call = child.call(f, Some("back"), "deliver", &quote_spanned!(span=> child, delivery));
     let back = quote!(full = back.map(|delivery| __Delivery(__Source::#source((::core::clone::Clone::clone(&own_key), delivery)))););
     let deliver = quote_spanned!(span=> #borrow if let #SOME(mut child) = #holder::visit(#name, &own_key) { #open #call #back });
     let deliver = if state == MACHINE && f.tree.can_be_done(MACHINE) {

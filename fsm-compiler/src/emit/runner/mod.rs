@@ -8,7 +8,7 @@ use super::body::{Body, Time};
 use super::children::Child;
 use super::names::{ERR, NONE, OK, OPTION, PHANTOM, Placed, SOME};
 use super::traits::{self, Context};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{
     Emitter, Names, activities, borrows, code, generics, number, pauses, recording, trace, when,
 };
@@ -31,7 +31,7 @@ pub struct Runner<'a> {
 enum Kept {
     NotAtAll,
     WhileWaiting,
-    ForTheVisit,
+    WhileActive,
 }
 
 impl<'a> Runner<'a> {
@@ -56,7 +56,8 @@ impl<'a> Runner<'a> {
             generics::all_arguments(all, &[]),
             events.with_lifetime("static"),
         );
-        let own = when(cx.uses.activities > 0, || quote!(Own(#run::ActivityResult<#event>),));
+        let own_variant =
+            when(cx.uses.activities > 0, || quote!(Own(#run::ActivityResult<#event>),));
         let children = cx.model.all_children().map(|id| {
             let (Child { ty, key_type, placed: Placed { span, child, .. }, .. }, source) =
                 (Child::new(cx, id), source(cx, id));
@@ -68,7 +69,7 @@ impl<'a> Runner<'a> {
         );
         quote! {
             #allow #vis struct __Delivery #generics(__Source #arguments) #where_clause;
-            #allow enum __Source #generics #where_clause { #own #(#children)* #unused }
+            #allow enum __Source #generics #where_clause { #own_variant #(#children)* #unused }
         }
     }
 
@@ -106,14 +107,16 @@ impl<'a> Runner<'a> {
     /// its variant of `__Source`.
     fn tagged_tree(
         &self,
-        own: &[TokenStream],
+        own_leaves: &[TokenStream],
         child: impl Fn(ChildId) -> TokenStream,
         untag: impl Fn(&Ident) -> TokenStream,
     ) -> TokenStream {
         let (cx, run, delivery) = (self.cx, &self.cx.names.run, &self.delivery);
-        let own = (!own.is_empty()).then(|| (format_ident!("Own"), tree(cx, own)));
-        let parts =
-            own.into_iter().chain(cx.model.all_children().map(|id| (source(cx, id), child(id))));
+        let own_leaves =
+            (!own_leaves.is_empty()).then(|| (format_ident!("Own"), tree(cx, own_leaves)));
+        let parts = own_leaves
+            .into_iter()
+            .chain(cx.model.all_children().map(|id| (source(cx, id), child(id))));
         let parts = parts.map(|(variant, part)| {
             let untag = untag(&variant);
             quote!(#run::tagged(#part, |delivery| -> #delivery { __Delivery(__Source::#variant(delivery)) }, #untag))
@@ -146,7 +149,7 @@ impl<'a> Runner<'a> {
         let report = trace::report_between_calls(&f, trace::Step::StartTask(task));
         let (borrow, future) = (activities::borrow(&f, task), activities::future(&f, task));
         let kept = if cx.chart.activities[task.index()].borrows_context {
-            Kept::ForTheVisit
+            Kept::WhileActive
         } else {
             Kept::NotAtAll
         };
@@ -166,9 +169,9 @@ impl<'a> Runner<'a> {
 
     fn child_slots(&self, id: ChildId) -> TokenStream {
         let (cx, context) = (self.cx, &self.context.ty);
-        let (f, own) = (Body::new(cx).without_self(), Child::new(cx, id));
+        let (f, callee) = (Body::new(cx).without_self(), Child::new(cx, id));
         let fields = [cx.model[id].field].into_iter().chain(cx.model[id].lender).map(Part::Field);
-        let (Child { ty, holder, .. }, Placed { span, run, .. }) = (&own, &own.placed);
+        let (Child { ty, holder, .. }, Placed { span, run, .. }) = (&callee, &callee.placed);
         let trees = match &cx.model[id].key {
             None => "single",
             Some(key) if key.room.is_empty() => "unlimited",
@@ -177,11 +180,11 @@ impl<'a> Runner<'a> {
         let trees = Ident::new(trees, *span);
         let start = TokenStream::from_iter([
             borrows::borrow(&f, &Borrows::of_parts(fields, Mode::Mutable)),
-            start_tasks(&f, &own),
+            start_tasks(&f, &callee),
         ]);
         let (path, start) = (&cx.names.run, f.if_in(cx.model.child_state(id), start));
         let start = quote!(|machine: &mut Self, context: #path::Access<'_, 'runner, #context>, start_child| { #start });
-        let find = find_holder(&Body::new(cx).without_self(), &own);
+        let find = find_holder(&Body::new(cx).without_self(), &callee);
         quote_spanned! {*span=>
             #run::child(
                 #run::#trees::<#holder::Key, _>(|| <#run::FuturesOf<#ty> as #run::MakeFutures<#ty, _>>::slots(::core::marker::PhantomData)),
@@ -262,35 +265,35 @@ fn name_context(cx: &Emitter<'_>, kept: Kept) -> TokenStream {
     let binding = match kept {
         Kept::NotAtAll if context.mutable => quote!(let #name = context.mutable();),
         Kept::NotAtAll => quote!(let #name = context.shared();),
-        Kept::ForTheVisit => quote!(let #name = context.lasting();),
+        Kept::WhileActive => quote!(let #name = context.lasting();),
         Kept::WhileWaiting => quote!(let #SOME(#name) = context else { ::core::unreachable!() };),
     };
     quote!(#binding let _ = &#name;)
 }
 
-fn ask_listener(f: &Body<'_>, listener: ActivityId) -> Option<Visit> {
+fn ask_listener(f: &Body<'_>, listener: ActivityId) -> Option<StateCode> {
     let guard = f.model[listener].guard.as_ref()?.test;
     let name = when(f.model[guard].names_context, || name_context(f, Kept::WhileWaiting));
     let (flag, test) = (variable("is_wanted", listener.index()), code::expression(f, guard));
-    Some(Visit::Borrowing(
+    Some(StateCode::Borrowing(
         Borrows::of_code(f.model, [guard], Mode::Shared),
         quote!(#name #flag = #test;),
     ))
 }
 
 /// Makes the futures of a state's listeners, and of those in its children.
-fn listen_in(f: &Body<'_>, state: NodeId) -> Vec<Visit> {
-    let own = f.model[state]
+fn listen_in(f: &Body<'_>, state: NodeId) -> Vec<StateCode> {
+    let listeners = f.model[state]
         .activities
         .filter(|&activity| f.model[activity].listens)
         .map(|activity| listen(f, activity));
-    let all = own.chain(f.model[state].children.map(|child| listen_to_children(f, child)));
+    let all = listeners.chain(f.model[state].children.map(|child| listen_to_children(f, child)));
     let is_paused = f.model.pausing_state(state).map(|state| variable("is_paused", state.index()));
-    let visit = |(borrows, code)| match &is_paused {
-        Some(is_paused) => Visit::Borrowing(borrows, quote!(if !#is_paused { #code })),
-        None => Visit::Borrowing(borrows, code),
+    let unless_paused = |(borrows, code)| match &is_paused {
+        Some(is_paused) => StateCode::Borrowing(borrows, quote!(if !#is_paused { #code })),
+        None => StateCode::Borrowing(borrows, code),
     };
-    all.map(visit).collect()
+    all.map(unless_paused).collect()
 }
 
 fn listen(f: &Body<'_>, listener: ActivityId) -> (Borrows, TokenStream) {
@@ -338,17 +341,18 @@ fn narrowed(f: &Body<'_>, child: &Child<'_>, is_mutable: bool) -> TokenStream {
 }
 
 /// Starts the tasks of each child in a holder.
-fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
-    let (Child { holder, name, .. }, Placed { span, run, .. }) = (own, &own.placed);
+fn start_tasks(f: &Body<'_>, callee: &Child<'_>) -> TokenStream {
+    let (Child { holder, name, .. }, Placed { span, run, .. }) = (callee, &callee.placed);
     let start_each = |access: &str| {
-        let (context, access) = (narrowed(f, own, access == "Mutable"), Ident::new(access, *span));
+        let (context, access) =
+            (narrowed(f, callee, access == "Mutable"), Ident::new(access, *span));
         let start =
             quote_spanned!(*span=> start_child(key, child, #run::Access::#access(#context)));
-        let start = recording::in_child_span(f, own, start, false);
+        let start = recording::in_child_span(f, callee, start, false);
         quote_spanned!(*span=> #holder::each_unstarted(#name, |key, child| #start);)
     };
     let name = name_context(f, Kept::NotAtAll);
-    match (f.model.lending(own.id), &f.model.context) {
+    match (f.model.lending(callee.id), &f.model.context) {
         (Lending::SharedContext, Some(context)) => {
             let (run, context, lasting, shared) =
                 (&f.names.run, &context.name, start_each("Lasting"), start_each("Shared"));
@@ -360,8 +364,8 @@ fn start_tasks(f: &Body<'_>, own: &Child<'_>) -> TokenStream {
 }
 
 fn listen_to_children(f: &Body<'_>, id: ChildId) -> (Borrows, TokenStream) {
-    let (own, lending) = (Child::new(f, id), f.model.lending(id));
-    let (ty, narrowed, path) = (own.ty, narrowed(f, &own, false), &f.names.run);
+    let (callee, lending) = (Child::new(f, id), f.model.lending(id));
+    let (ty, narrowed, path) = (callee.ty, narrowed(f, &callee, false), &f.names.run);
     let context = match (lending, f.model.context.as_ref().map(|context| &context.name)) {
         (Lending::ListenedField, _) => {
             quote!(<#path::FuturesOf<#ty> as #path::WithholdContext<_>>::context())
@@ -371,13 +375,13 @@ fn listen_to_children(f: &Body<'_>, id: ChildId) -> (Borrows, TokenStream) {
         }
         _ => quote!(#SOME(#narrowed)),
     };
-    let (Placed { span, run, .. }, listeners) = (&own.placed, variable("listeners", id.index()));
+    let (Placed { span, run, .. }, listeners) = (&callee.placed, variable("listeners", id.index()));
     let add = quote_spanned! {*span=>
         #listeners.add(::core::clone::Clone::clone(key), <#run::FuturesOf<#ty> as #run::MakeFutures<#ty, _>>::listeners(child, #context));
     };
     let lender = f.model[id].lender.filter(|_| lending == Lending::Field);
     let borrows = Borrows::of_parts([Part::Field(f.model[id].field)], Mode::Mutable)
         .and_parts(lender.map(Part::Field), Mode::Shared);
-    let Child { holder, name, .. } = &own;
+    let Child { holder, name, .. } = &callee;
     (borrows, quote_spanned!(*span=> for (key, child) in #holder::with_listeners(#name) { #add }))
 }

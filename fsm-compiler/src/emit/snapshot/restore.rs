@@ -28,15 +28,15 @@ pub fn deserialize_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
         if cx.uses.defers { deferred::room(cx) } else { 0 },
     ];
     let (rooms, arguments) = (rooms.map(number), generics::all_arguments(&cx.model.generics, &[]));
-    let own_fields = cx.model[MACHINE].fields.map(|other_field| {
+    let own_fields = cx.model[MACHINE].fields.map(|id| {
         let (name, ty, value) = (
-            &cx.model[other_field].name,
-            &cx.model[other_field].ty,
-            f.before_machine(|| field(&f, &stored.fields, other_field)),
+            &cx.model[id].name,
+            &cx.model[id].ty,
+            f.before_machine(|| field(&f, &stored.fields, id)),
         );
         quote!(let #name: #ty = #value;)
     });
-    let state = f.before_machine(|| active_child(&f, &stored.fields, MACHINE));
+    let state = f.before_machine(|| active_inner(&f, &stored.fields, MACHINE));
     let machine = lifecycle::machine_value(cx, Some(state), &[]);
     let histories = cx.uses.histories.iter().map(|&history| {
         let number = history_number(cx, history);
@@ -112,12 +112,12 @@ fn field(f: &Body<'_>, fields: &Values<'_>, field: FieldId) -> TokenStream {
     }
 }
 
-fn active_child(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream {
-    let children: Vec<_> = f.tree.children(state).collect();
-    let arms = children.iter().map(|&child| {
+fn active_inner(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream {
+    let inner_states: Vec<_> = f.tree.children(state).collect();
+    let arms = inner_states.iter().map(|&inner| {
         let pattern =
-            if children.last() == Some(&child) { quote!(_) } else { f.names.id_of(child) };
-        let value = state_value(f, fields, child);
+            if inner_states.last() == Some(&inner) { quote!(_) } else { f.names.id_of(inner) };
+        let value = state_value(f, fields, inner);
         quote!(#pattern => #value,)
     });
     let state = number(state.index());
@@ -126,14 +126,13 @@ fn active_child(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream
 
 fn state_value(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream {
     let declared = f.model[state].fields;
-    let lets: TokenStream = declared
-        .map(|other_field| values::let_local(f, other_field, &field(f, fields, other_field)))
-        .collect();
+    let lets: TokenStream =
+        declared.map(|id| values::let_local(f, id, &field(f, fields, id))).collect();
     let inner = f.layout[state].inner_parts.iter().map(|&part| {
         let value = if let Part::Region(region) = part {
             state_value(f, fields, region)
         } else {
-            active_child(f, fields, state)
+            active_inner(f, fields, state)
         };
         Member::new(f, part, value)
     });

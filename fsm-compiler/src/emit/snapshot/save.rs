@@ -3,7 +3,7 @@
 use super::{Direction, deferred_event, history_number, machine_impl};
 use crate::emit::body::Body;
 use crate::emit::names::{OPTION, PHANTOM, RESULT, SOME};
-use crate::emit::walk::{self, Visit};
+use crate::emit::walk::{self, StateCode};
 use crate::emit::{Emitter, Names, number, when};
 use crate::flow::{Borrows, Mode};
 use crate::plan::Part;
@@ -15,8 +15,8 @@ pub fn impls(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     let Names { rt, id, timers, activities, pending_done, .. } = &cx.names;
     let (fields, histories) = (fields(cx, stored), cx.uses.histories.iter());
     let (numbers, memories) = (
-        histories.clone().map(|&state| history_number(cx, state)),
-        histories.map(|&state| &cx.names[state].holder),
+        histories.clone().map(|&history| history_number(cx, history)),
+        histories.map(|&history| &cx.names[history].holder),
     );
     let remembers = quote! {
         fn remembers(&self, history: usize, id: #id) -> bool {
@@ -82,7 +82,7 @@ fn fields(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
         if borrows.is_empty() {
             Vec::new()
         } else {
-            vec![Visit::Borrowing(borrows, puts.collect())]
+            vec![StateCode::Borrowing(borrows, puts.collect())]
         }
     })
 }

@@ -27,21 +27,21 @@ struct StepWriter<'a> {
     occasion: Option<Occasion>,
     /// Whether it is `can`, which has only a `&` of the event and of the context.
     is_asking: bool,
-    /// The code for each `Op::Visit`.
-    visits: &'a [TokenStream],
+    /// The code for each `Op::Code`.
+    state_code: &'a [TokenStream],
 }
 
 pub fn write(f: &Body<'_>, occasion: Occasion, ops: &[Op<'_>]) -> TokenStream {
-    StepWriter { f, occasion: Some(occasion), is_asking: false, visits: &[] }.ops(ops)
+    StepWriter { f, occasion: Some(occasion), is_asking: false, state_code: &[] }.ops(ops)
 }
 
-pub fn with_visits(f: &Body<'_>, ops: &[Op<'_>], visits: &[TokenStream]) -> TokenStream {
-    StepWriter { f, occasion: None, is_asking: false, visits }.ops(ops)
+pub fn with_code(f: &Body<'_>, ops: &[Op<'_>], state_code: &[TokenStream]) -> TokenStream {
+    StepWriter { f, occasion: None, is_asking: false, state_code }.ops(ops)
 }
 
 /// The body of `can`.
 pub fn ask(f: &Body<'_>) -> TokenStream {
-    let step = StepWriter { f, occasion: Some(Occasion::Event), is_asking: true, visits: &[] };
+    let step = StepWriter { f, occasion: Some(Occasion::Event), is_asking: true, state_code: &[] };
     let has_ended = when(f.uses.defers, || quote!(let mut has_ended = false;));
     let (ops, no) = (step.ops(&f.flow.ask()), f.ok(quote!(false)));
     quote!(#has_ended #ops #no)
@@ -161,9 +161,9 @@ impl StepWriter<'_> {
             Op::If(test, body) => self.if_test(test, body),
             Op::Reply(reply) => self.reply(*reply),
             Op::Borrow(borrows) => borrows::borrow(f, borrows),
-            Op::Visit { number, .. } => self.visits[*number].clone(),
+            Op::Code { number, .. } => self.state_code[*number].clone(),
 
-            Op::MatchChild(child_match) => self.match_child(child_match),
+            Op::MatchInner(inner_match) => self.match_inner(inner_match),
             Op::EachByte(body) => self.each_byte(body),
             Op::MatchEvent(attempts) => self.match_event(attempts),
             Op::Attempt(attempt) => self.attempt_alone(attempt),

@@ -4,7 +4,7 @@ use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
 use crate::emit::patterns::{self, Reach};
 use crate::emit::{borrows, children, code, errors, joined, limits, pauses, trace, when};
-use crate::flow::{Attempt, ChildMatch, Head, Mode, Op, Ops};
+use crate::flow::{Attempt, Head, InnerMatch, Mode, Op, Ops};
 use crate::model::{Guard, Occasion, Transition};
 use crate::plan::Part;
 use crate::rust::token::stream;
@@ -14,11 +14,11 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 impl<'a> StepWriter<'a> {
-    pub(super) fn match_child(self, child_match: &ChildMatch<'_>) -> TokenStream {
-        let (f, &ChildMatch { of, is_bound, ref arms }) = (self.f, child_match);
+    pub(super) fn match_inner(self, inner_match: &InnerMatch<'_>) -> TokenStream {
+        let (f, &InnerMatch { of, is_bound, ref arms }) = (self.f, inner_match);
         let place = if is_bound {
-            let child = f.names.local(Part::Child(of));
-            quote!(*#child)
+            let inner = f.names.local(Part::Inner(of));
+            quote!(*#inner)
         } else if arms
             .iter()
             .flat_map(|arm| arm.borrows.iter())
@@ -30,7 +30,7 @@ impl<'a> StepWriter<'a> {
         };
         let patterns = arms.iter().map(|arm| {
             let reach = Reach { goal: arm.state, borrows: &arm.borrows };
-            if is_bound { patterns::child(f, of, reach) } else { patterns::stored(f, reach) }
+            if is_bound { patterns::active_inner(f, of, reach) } else { patterns::stored(f, reach) }
         });
         let bodies = arms.iter().map(|arm| self.ops(&arm.body));
         if arms.len() == 1 {

@@ -118,7 +118,7 @@ impl StepWriter<'_> {
             let (name, local) = (&f.model[field].name, f.names.field_local(field));
             Some(quote!(let #name = &mut #local;))
         });
-        let pattern = patterns::child(f, MACHINE, Reach::lending(borrows));
+        let pattern = patterns::active_inner(f, MACHINE, Reach::lending(borrows));
         let checks = borrows.iter().filter_map(|borrow| borrows::check_dereference(f, borrow));
         let (unpacked, body) = (borrows::unpack(f, borrows), self.ops(body));
         quote!(if let #pattern = #this.state.take_out() { #unpacked #(#lent)* #(#checks)* #body })
