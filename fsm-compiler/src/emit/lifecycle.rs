@@ -10,8 +10,9 @@ use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patt
 use super::{errors, limits, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
+use crate::model::{StartWork, StartWorkKind};
 use crate::plan::{Action, Part, Reads, Storage, Timer, Verb};
-use fsm_chart::{MACHINE, NodeId, Rules, Tree};
+use fsm_chart::{MACHINE, Rules, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -53,7 +54,7 @@ fn const_new(cx: &Emitter<'_>) -> TokenStream {
     let (f, given) = (Body::new(cx).without_self(), given_fields(cx));
     let (names, types): (Vec<_>, Vec<_>) =
         given.iter().map(|&field| (&cx.model[field].name, &cx.model[field].ty)).unzip();
-    let statements = start(&f, Some(timers_of(cx, &initial_states(cx))));
+    let statements = start(&f, Some(initial_timers(cx)));
     quote! {
         #[doc = " Creates the machine in its initial state, as a constant."]
         pub const fn const_new(#(#names: #types),*) -> Self { #statements }
@@ -135,34 +136,27 @@ pub fn machine_value(
 
 /// The timers that `new` starts, if it has no other work once the machine is built.
 fn quiet_start(cx: &Emitter<'_>) -> Option<Vec<Timer>> {
-    let states = initial_states(cx);
-    let timers = timers_of(cx, &states);
+    let timers = initial_timers(cx);
+    let needs_machine = |work: &StartWork| match work.kind {
+        // The values are computed while the machine is being built.
+        StartWorkKind::Value => false,
+        StartWorkKind::FinalState => cx.plan.moves.has_work(Verb::Enter.of(work.state)),
+        _ => true,
+    };
     let is_quiet = !cx.uses.trace
         && (timers.is_empty() || !cx.uses.watch)
-        && Reads::inside(cx.model, &cx.model.start()).histories.is_empty()
-        && states.iter().all(|&state| is_entered_quietly(cx, state));
+        && !cx.model.start_work().iter().any(needs_machine);
     is_quiet.then_some(timers)
 }
 
-fn initial_states(cx: &Emitter<'_>) -> Vec<NodeId> {
-    let mut states = Vec::new();
-    cx.model.start().walk(&mut |entered| states.push(entered.state));
-    states
-}
-
-fn timers_of(cx: &Emitter<'_>, states: &[NodeId]) -> Vec<Timer> {
-    states.iter().flat_map(|&state| cx.plan.slots.of(state)).copied().collect()
-}
-
-fn is_entered_quietly(cx: &Emitter<'_>, state: NodeId) -> bool {
-    cx.model.work_on_entering(state).is_none()
-        && !(cx.tree.is_final(state) && cx.plan.moves.has_work(Verb::Enter.of(state)))
+fn initial_timers(cx: &Emitter<'_>) -> Vec<Timer> {
+    let mut timers = Vec::new();
+    cx.model.start().walk(&mut |entered| timers.extend(cx.plan.slots.of(entered.state)));
+    timers
 }
 
 fn starts_from_literals(cx: &Emitter<'_>) -> bool {
-    let mut defaults = cx.model[MACHINE].fields.filter_map(|field| cx.model[field].default);
-    defaults.all(|default| cx.model[default].code.is_literal())
-        && !Reads::inside(cx.model, &cx.model.start()).runs_code
+    !cx.model.start_work().iter().any(|work| matches!(work.kind, StartWorkKind::Value))
 }
 
 /// `reset`, `stop`, `into_parts`, and the two private methods that get round the chart.

@@ -31,7 +31,7 @@ pub use occasion::{Answer, Occasion, Selection};
 pub use parts::*;
 pub use readers::{Readable, Subject};
 pub use sharing::StepKey;
-pub use start::Work;
+pub use start::{StartWork, StartWorkKind};
 
 use crate::Features;
 use crate::diagnostics::Diagnostics;
