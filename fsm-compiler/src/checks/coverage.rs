@@ -241,8 +241,7 @@ pub fn overtaken(model: &Model, found: &mut Diagnostics) {
         let (source, Some(guard)) = (transition.source, &transition.guard) else { continue };
         let mut stays = false;
         for branch in &transition.branches {
-            stays |=
-                !matches!(&branch.scope, Some(scope) if model.tree.is_left(source, scope.extent()));
+            stays |= !model.tree.is_left(source, branch.extent());
         }
         for &event in &model[source].always_defers {
             if !stays || !transition.names(event) {

@@ -41,7 +41,7 @@ fn surely_leaves(model: &Model, id: TransitionId) -> bool {
     let timer = &model[id];
     let mut leaves = timer.guard.is_none() && !model.choice_may_fail(timer);
     for branch in &timer.branches {
-        leaves &= matches!(&branch.scope, Some(scope) if model.tree.is_left(timer.source, scope.extent()));
+        leaves &= model.tree.is_left(timer.source, branch.extent());
     }
     for snippet in if leaves { &model.snippets[..] } else { &[] } {
         for raise in &snippet.raises {

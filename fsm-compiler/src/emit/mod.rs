@@ -161,8 +161,7 @@ impl<'a> Emitter<'a> {
         }
         let message = "`serde` needs the feature of that name; add `features = [\"serde\"]` to the \
                        `fsm-core` dependency";
-        let (core, setting) = (&self.names.core, self.model[MACHINE].attrs.setting("serde"));
-        let error = setting.map(|setting| diagnostics::error(setting.name.site(), message));
+        let (core, error) = (&self.names.core, self.error_on_option("serde", message));
         #[cfg(feature = "serde")]
         let impls = snapshot::impls(self);
         #[cfg(not(feature = "serde"))]
@@ -170,23 +169,24 @@ impl<'a> Emitter<'a> {
         Some(quote!(#core::__with_serde! { { #error } #impls }))
     }
 
+    /// An error on the machine's option of this name, if the chart sets that option. A chart with
+    /// other errors gets none.
+    fn error_on_option(&self, option: &str, message: &str) -> Option<TokenStream> {
+        let setting = self.model[MACHINE].attrs.setting(option).filter(|_| self.plan.is_whole())?;
+        Some(diagnostics::error(setting.name.site(), message))
+    }
+
     fn missing_durable(&self) -> TokenStream {
         let message =
             "`durable` needs the feature of that name; depend on `fsm-durable`, which turns it on";
-        let setting = self.model[MACHINE].attrs.setting("durable").filter(|_| self.plan.is_whole());
-        let (core, error) = (
-            &self.names.core,
-            setting.map(|setting| diagnostics::error(setting.name.site(), message)),
-        );
+        let (core, error) = (&self.names.core, self.error_on_option("durable", message));
         error.map(|error| quote!(#core::__with_durable! { { #error } })).unwrap_or_default()
     }
 
     fn missing_run(&self) -> TokenStream {
         let message = "`run` needs the feature of that name, or `tokio` or `embassy`; add one to the \
                        `features` of the `fsm-core` dependency";
-        let setting = self.model[MACHINE].attrs.setting("run");
-        let setting = setting.filter(|_| self.plan.is_whole() && !self.features.run);
-        setting.map(|setting| diagnostics::error(setting.name.site(), message)).unwrap_or_default()
+        self.error_on_option("run", message).filter(|_| !self.features.run).unwrap_or_default()
     }
 }
 

@@ -4,7 +4,7 @@ use super::body::{Body, Time};
 use super::children::Child;
 use super::helpers::{Function, Helper, Signature};
 use super::names::{OPTION, SOME};
-use super::{Emitter, Names, diagnostics, number, trace, when};
+use super::{Emitter, Names, number, trace, when};
 use crate::spans;
 use fsm_chart::MACHINE;
 use proc_macro2::{Span, TokenStream};
@@ -18,9 +18,7 @@ pub fn recorder_type(cx: &Emitter<'_>) -> TokenStream {
 pub fn missing_feature(cx: &Emitter<'_>) -> TokenStream {
     let message = "`tracing` needs the feature of that name; add `features = [\"tracing\"]` to the \
                    `fsm-core` dependency";
-    let setting = cx.model[MACHINE].attrs.setting("tracing").filter(|_| cx.plan.is_whole());
-    let (core, error) =
-        (&cx.names.core, setting.map(|setting| diagnostics::error(setting.name.site(), message)));
+    let (core, error) = (&cx.names.core, cx.error_on_option("tracing", message));
     error.map(|error| quote!(#core::__with_tracing! { { #error } })).unwrap_or_default()
 }
 

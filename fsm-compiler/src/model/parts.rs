@@ -3,7 +3,9 @@
 use super::options::Levels;
 use crate::diagnostics::Site;
 use crate::ids::{FieldId, FieldIds, SnippetId, SnippetIds, UnpackId, UnpackIds};
-use crate::rust::{Attrs, Binding, Code, Generics, Link, Name, Pattern, Token, Type, Variant};
+use crate::rust::{
+    Attrs, Binding, Code, Generics, Link, Name, Pattern, Shape, Token, Type, Variant,
+};
 use crate::syntax::ast::{Key, Pause};
 use fsm_chart::{Accepts, EventId, Logic, Named, NodeId, Raise, Scope, TransitionIds, Trigger};
 use fsm_chart::{ActivityIds, ChildId, ChildIds, Extent, TransitionId};
@@ -250,6 +252,13 @@ pub struct Value {
     pub name: Name,
     pub field: Option<FieldId>,
     pub code: SnippetId,
+}
+
+impl Event {
+    /// Whether the event is a declared variant with no payload.
+    pub fn is_unit(&self) -> bool {
+        self.variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
+    }
 }
 
 impl Transition {

@@ -56,8 +56,7 @@ impl Model {
             return false;
         }
         let Some(ours) = &transition.pattern else { return true };
-        let mut needs_it_alone = transition.forwards()
-            || matches!(&transition.guard, Some(guard) if !guard.chain.is_empty());
+        let mut needs_it_alone = transition.forwards() || transition.has_let_guard();
         for binding in &ours.bindings {
             needs_it_alone |= !binding.by_ref;
         }

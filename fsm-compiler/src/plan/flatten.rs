@@ -3,7 +3,6 @@
 
 use super::{Plan, Route};
 use crate::model::{Model, Occasion};
-use crate::rust::Shape;
 use fsm_chart::{EventId, NodeId, TransitionId, Tree};
 
 /// Beyond this many arms, a chart keeps the form whose size is linear.
@@ -43,9 +42,6 @@ pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
 /// Whether it leaves states, and is taken on the names of its events alone.
 fn is_plain(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
     let transition = &model[id];
-    let is_unit = |event: EventId| {
-        model[event].variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
-    };
     transition.is_on(Occasion::Event)
         && transition.is_unconditional()
         && !transition.decides_late()
@@ -54,6 +50,6 @@ fn is_plain(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
             .pattern
             .as_ref()
             .is_some_and(|pattern| pattern.alternatives().len() == transition.events.len())
-        && transition.events.iter().all(|named| is_unit(named.event))
+        && transition.events.iter().all(|named| model[named.event].is_unit())
         && plan.moves.of(id, 0).is_some()
 }

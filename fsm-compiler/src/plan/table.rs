@@ -2,8 +2,7 @@
 
 use super::layout::leaf_says_it_all;
 use super::{Plan, Route};
-use crate::model::{Inside, Model};
-use crate::rust::Shape;
+use crate::model::{Event, Inside, Model};
 use fsm_chart::{EventId, MACHINE, NodeId, Rules, TransitionId, Tree};
 use std::collections::BTreeSet;
 
@@ -62,11 +61,8 @@ fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
     let transitions =
         model.transitions.iter().filter(|transition| !transition.events.is_empty()).count();
     let cells = model.tree.below(MACHINE).size() * model.events.len();
-    let is_unit = |event: &crate::model::Event| {
-        event.variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
-    };
     !(plan.uses.defers || plan.uses.trace || plan.uses.children || model.options.check)
-        && model.events.iter().all(is_unit)
+        && model.events.iter().all(Event::is_unit)
         && transitions >= FEWEST_TRANSITIONS
         && cells <= MOST_CELLS.min(transitions * MOST_CELLS_PER_TRANSITION)
 }
