@@ -12,6 +12,7 @@ mod durable;
 mod entries;
 mod errors;
 mod loops;
+mod options;
 mod pauses;
 mod proofs;
 mod readers;
@@ -52,8 +53,8 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::histories_have_something_to_remember(model, found);
     structure::done_can_happen(model, found);
     structure::deferred_events_are_owned(model, found);
-    structure::typestate_has_variants(model, found);
-    structure::can_has_all_the_answers(model, found);
+    options::typestate_has_variants(model, found);
+    options::can_has_all_the_answers(model, found);
     structure::claims_name_states(model, found);
     pauses::pauses_name_other_regions(model, found);
     readers::readers_have_free_names(model, found);

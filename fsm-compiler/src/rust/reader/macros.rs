@@ -2,7 +2,7 @@
 //! outline, a fragment looks like one too.
 
 use super::Reader;
-use super::looks::last_name;
+use super::gives::last_name;
 use crate::rust::outline::{self, Outline, Spot};
 use crate::rust::{ChildCall, Gives, MacroCall, Role, Token, Verb, token};
 use fsm_chart::Times;

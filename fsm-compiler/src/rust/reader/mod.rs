@@ -3,8 +3,9 @@
 //! What syn refuses, such as half-typed code or a macro's own syntax, is read loosely: each part that
 //! does parse is visited, and nothing found there is sure.
 
+mod conditions;
 mod expressions;
-mod looks;
+mod gives;
 mod macros;
 mod patterns;
 mod scope;
