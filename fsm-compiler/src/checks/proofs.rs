@@ -251,10 +251,11 @@ impl Display for Verdict<'_> {
             return self.write_refutation(when, f);
         }
         let (claim, limit) = (&self.claim.text, self.model.options.max_configurations);
+        let plural = if limit == 1 { "" } else { "s" };
         write!(
             f,
             "can't tell whether `{claim}` holds{when}: the search reached its limit of {limit} \
-             configurations\nthese multiply: "
+             configuration{plural}\nthese multiply: "
         )?;
         self.write_causes(f)?;
         let more = limit.saturating_mul(4);

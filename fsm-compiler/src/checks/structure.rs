@@ -77,7 +77,7 @@ pub fn parallel_states_have_regions(model: &Model, found: &mut Diagnostics) {
 pub fn histories_have_something_to_remember(model: &Model, found: &mut Diagnostics) {
     for history in model.tree.histories() {
         let (name, state) = (model.name(history), model.tree.parent(history));
-        let advice = "put it in the state whose active child it should remember";
+        let advice = "put it in the state whose inner states it should remember";
         if state == MACHINE {
             error!(
                 found,
