@@ -8,12 +8,13 @@ macro_rules! error {
     ($found:expr, $site:expr, $($message:tt)*) => { $found.error($site, format_args!($($message)*)) };
 }
 
-/// Marks the other side of the conflict just reported.
+/// Adds a note to the error just reported, at the other place that the error concerns.
 macro_rules! other_side {
     ($found:expr, $site:expr, $($note:tt)*) => { $found.other_side($site, format_args!($($note)*)) };
 }
 
-/// A run of tokens. Stable Rust can't join spans, so both ends are kept.
+/// The place of some tokens in the user's source. Stable Rust can't join spans, so a site keeps the
+/// spans of the first token and the last.
 #[derive(Clone, Copy)]
 pub struct Site {
     pub start: Span,
@@ -30,12 +31,14 @@ impl Site {
     }
 }
 
+/// One error or warning. `emit/diagnostics.rs` turns it into an item that makes rustc print it.
 pub struct Diagnostic {
     pub site: Site,
     pub message: String,
     pub warning: Option<Warning>,
-    /// Whether a bare word in a pattern binds or is a constant, only rustc can tell. An error that
-    /// depends on such words is left for rustc to raise.
+    /// The bare words in patterns that the error depends on. Only rustc can tell whether such a
+    /// word is a binding or a constant. So if there are any, rustc decides whether to raise the
+    /// error.
     pub words: Vec<Ident>,
     pub applies: Applies,
 }
@@ -45,12 +48,14 @@ pub struct Warning {
     pub lint: &'static str,
 }
 
+/// When an error that depends on bare words is raised.
 #[derive(Clone, Copy)]
 pub enum Applies {
     IfAllBind,
     IfAnyIsConstant,
 }
 
+/// The errors and warnings so far. Most functions take this as the parameter `found`.
 #[derive(Default)]
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
@@ -135,7 +140,7 @@ impl Display for Listed<'_> {
     }
 }
 
-/// What a lint that applies comes to.
+/// Whether a lint is ignored, gives a warning or gives an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     Allow,

@@ -1,8 +1,8 @@
-//! The indices that only the compiler has. Those of states, transitions and events are
-//! `fsm-chart`'s.
+//! The ids that only the compiler needs. The ids of states, transitions and events are in
+//! `fsm-chart`.
 
 fsm_chart::id! {
-    /// The machine's own fields, then each state's, in written order.
+    /// A field. The machine's own fields come first, and then each state's, in written order.
     FieldId(u32), FieldIds
 }
 

@@ -1,8 +1,14 @@
 //! The compiler behind `fsm_core::state_machine!`. Its interface is not stable: depend on
 //! `fsm-core`.
 //!
-//! Data flows one way: [`syntax`] → [`model`] → [`checks`] → `plan` → `flow` → `emit`. Users' Rust
-//! travels through them all as [`rust`].
+//! Data flows one way, through these stages:
+//!
+//! [`syntax`] parses the tokens. [`model`] resolves every name to an id. [`checks`] reports
+//! mistakes and proves claims. `plan` decides how the machine is stored and how it finds a
+//! transition. `flow` puts the work of each step in order. `emit` writes the tokens.
+//!
+//! The user's Rust passes through all stages in the types of [`rust`]. `editor` writes what
+//! rust-analyzer gets in place of the functions' bodies.
 
 #[macro_use]
 pub mod diagnostics;
@@ -27,7 +33,8 @@ use proc_macro2::TokenStream;
 use syntax::Purpose;
 use syntax::ast::Machine;
 
-/// Those features of `fsm-core` that change the generated code, and whether it is for an editor.
+/// The features of `fsm-core` that change the generated code, and whether the code is for an
+/// editor.
 #[derive(Clone, Copy, Default)]
 pub struct Features {
     pub run: bool,
@@ -35,7 +42,8 @@ pub struct Features {
     pub editor: bool,
 }
 
-/// Takes `[path of fsm-core] [cfg predicates known so far] charts…`.
+/// Expands a call of `state_machine!`. The input is
+/// `[path of fsm-core] [cfg predicates known so far] charts…`.
 pub fn expand(input: TokenStream, features: Features) -> TokenStream {
     let file = syntax::parse(input.clone(), Purpose::Build);
     if !file.unknown_cfg.is_empty() {

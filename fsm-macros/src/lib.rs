@@ -1,6 +1,8 @@
 //! The procedural macro behind `fsm_core::state_machine!`. Depend on `fsm-core`, not on this crate.
 //!
-//! `fsm-core` picks the macro for its own features. This crate's may come from another in the build.
+//! There is one macro for each mix of the features `run` and `check`, and `fsm-core` picks the one
+//! that fits its own features. This crate's features can't decide, because another crate in the
+//! build may have turned them on.
 
 use fsm_compiler::Features;
 use proc_macro::TokenStream;
@@ -36,8 +38,11 @@ fn expand(input: TokenStream, features: Features) -> TokenStream {
     fsm_compiler::expand(input.into(), features).into()
 }
 
-/// `cfg(rust_analyzer)` would be an unknown `cfg` in the user's crate, and isn't set in ours. The
-/// answer changes only what an editor is shown, never a build.
+/// Whether rust-analyzer is running the macro. The answer changes only what an editor is shown,
+/// never a build.
+///
+/// `cfg(rust_analyzer)` can't tell us: it would be an unknown `cfg` in the user's crate, and it
+/// isn't set in this crate.
 fn is_in_editor() -> bool {
     let Ok(program) = std::env::current_exe() else { return false };
     matches!(program.file_name(), Some(name) if name.as_encoded_bytes().starts_with(b"rust-analyzer"))

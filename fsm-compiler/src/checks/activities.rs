@@ -1,4 +1,4 @@
-//! What tasks and listeners may name. What their futures borrow, only rustc can tell.
+//! Checks what tasks and listeners name. Only rustc can check what their futures borrow.
 
 use super::children::first_use;
 use super::report;
@@ -8,7 +8,8 @@ use crate::model::{Model, Transition};
 use crate::rust::{Token, token};
 use fsm_chart::{ActivityId, NodeId, Tree, Trigger};
 
-/// All listeners wait at once, the children's too, and each has its fields as `&mut`.
+/// No two listeners may name one field. All listeners wait at once, including the children's, and
+/// each borrows its fields as `&mut`.
 pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
     for id in model.all_activities() {
         let activity = &model[id];
@@ -38,8 +39,8 @@ pub fn listeners_borrow_apart(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// An event doesn't say where it came from. So of two states that are active together and wait for one
-/// variant, one would take the other's result for its own.
+/// An event doesn't say which future it came from. So if two states are active together and wait
+/// for the same variant, one would take the other's result.
 pub fn shared_result(model: &Model, found: &mut Diagnostics) {
     for id in model.all_activities() {
         let mut earlier = model.all_activities().take_while(|&other| other != id);
@@ -59,7 +60,8 @@ pub fn shared_result(model: &Model, found: &mut Diagnostics) {
 }
 
 /// Whether the states of both activities have a transition that the same result would trigger. Two
-/// listeners may share a variant, since what they hear answers no request.
+/// listeners may share a variant, since a listener's event is not the answer to one state's
+/// request.
 fn take_one_result(model: &Model, earlier: ActivityId, later: ActivityId) -> bool {
     let (tree, first, second) = (&model.tree, model[earlier].state, model[later].state);
     if model[earlier].listens && model[later].listens
@@ -69,7 +71,8 @@ fn take_one_result(model: &Model, earlier: ActivityId, later: ActivityId) -> boo
     {
         return false;
     }
-    // A transition is meant for the nearer of the two states. One around both is meant for the outer.
+    // A transition is meant for the nearer of the two states. A transition around both is meant for
+    // the outer state.
     let is_meant_for =
         |source: NodeId, state: NodeId, other: NodeId| match tree.side_by_side(state, other) {
             true => {

@@ -48,7 +48,8 @@ pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// What `on done(…)` binds is lent anew to each part of its transition, as a field is.
+/// No other binding may hide a name that `on done(…)` binds. Each part of the transition borrows
+/// such a name again, as it does a field.
 fn check_unpacked(
     model: &Model,
     transition: &Transition,
@@ -115,7 +116,8 @@ pub fn mark_rival(model: &Model, transition: &Transition, found: &mut Diagnostic
     }
 }
 
-/// A region that stays is moved as a whole while the fields of one that is left are taken out.
+/// A branch may not use both the result of a region that it leaves and that of a region that stays.
+/// The region that stays is moved as a whole while the other's fields are taken out.
 pub fn results_stay_or_move_together(model: &Model, found: &mut Diagnostics) {
     for transition in &model.transitions {
         for branch in if transition.unpacks.size() > 0 { &transition.branches[..] } else { &[] } {
@@ -141,7 +143,8 @@ pub fn results_stay_or_move_together(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// A typestate method's return type counts on a pattern that only binds to match.
+/// A typestate method's return type assumes that a pattern of bare words always matches. So none of
+/// those words may be a constant.
 pub fn typestate_knows_its_destinations(model: &Model, found: &mut Diagnostics) {
     for transition in &model.transitions {
         if !model.options.typestate || transition.may_refuse() || transition.events.is_empty() {

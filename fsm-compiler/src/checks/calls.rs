@@ -48,7 +48,7 @@ pub fn own_macros_are_well_used(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// A name that can only be meant as a variant. Any other expression is rustc's to judge.
+/// The macro's argument, if it can only be meant as a variant. rustc checks any other expression.
 fn meant_as_variant(call: &MacroCall) -> Option<Name> {
     let name = lone_variant(&call.arguments)?.name()?;
     let is_constant =
@@ -166,7 +166,8 @@ fn check_child_call(model: &Model, snippet: SnippetId, call: &MacroCall, found: 
     }
 }
 
-/// A `do` that has left the child's state is checked with all else that it names.
+/// Reports a call of a child in its own state's `enter` or `exit`, where the child isn't running.
+/// `stopped_children_are_not_named` checks a `do` that has left the child's state.
 fn check_is_running(
     model: &Model,
     snippet: SnippetId,
@@ -192,7 +193,8 @@ fn check_is_running(
     }
 }
 
-/// The call lends these under their own names.
+/// A call of a child refers to the child, the context and some fields by name. So no local variable
+/// may hide those names.
 fn check_nothing_is_hidden(
     model: &Model,
     child: ChildId,

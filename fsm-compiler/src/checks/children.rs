@@ -1,5 +1,5 @@
-//! What a child's declaration may say, and where a child can be used. Whether the child's own chart
-//! fits, only rustc can tell.
+//! Checks what a child's declaration says, and where the child is used. Only rustc can check that
+//! the child's own chart fits.
 
 use crate::diagnostics::{Diagnostics, Site};
 use crate::ids::SnippetId;
@@ -30,7 +30,8 @@ pub fn children_are_other_machines(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// The context and the machine's fields are there for every call, whatever state is being left.
+/// The place after `with` must lie in the context or in one of the machine's own fields. Only those
+/// exist for every call, whatever state is being left.
 pub fn contexts_can_be_lent(model: &Model, found: &mut Diagnostics) {
     for child in &model.children {
         let Some(place) = child.context else { continue };
@@ -51,7 +52,8 @@ pub fn contexts_can_be_lent(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// The child has the context for as long as its call lasts.
+/// An `emits` arm can't name fields or the context. It runs during the child's call, which has
+/// borrowed them.
 pub fn arms_see_only_their_output(model: &Model, found: &mut Diagnostics) {
     for child in &model.children {
         for arm in &child.arms {
@@ -146,7 +148,8 @@ fn is_called(model: &Model, snippet: SnippetId, name: &Name) -> bool {
     false
 }
 
-/// The child takes the event for good, so no other region could see it.
+/// A `forward` must name a single child, and can't share its step. It moves the event into the
+/// child, so no other region could see the event.
 pub fn forwards_are_alone(model: &Model, found: &mut Diagnostics) {
     for transition in &model.transitions {
         let (true, Some(child)) = (transition.forwards(), transition.child) else { continue };

@@ -119,8 +119,8 @@ fn check_returns(model: &Model, place: Place, code: &Code, found: &mut Diagnosti
     }
 }
 
-/// Where a block can't fail, a `return` has nobody to hand a value to. Generated code has rustc
-/// warn of those whose type only it knows.
+/// Reports a `return` with a value in a block that can't fail, where nothing receives the value. If
+/// only rustc knows the value's type, the generated code makes rustc warn.
 fn check_returned_values(model: &Model, place: Place, code: &Code, found: &mut Diagnostics) {
     let mut all = Gives::Never;
     for returned in &code.facts.returns {

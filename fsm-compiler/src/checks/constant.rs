@@ -1,4 +1,4 @@
-//! That a machine with `#[fsm(const_new)]` has nothing to run as it starts.
+//! Checks that a machine with `#[fsm(const_new)]` has nothing to run as it starts.
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Model, StartWork, StartWorkKind};

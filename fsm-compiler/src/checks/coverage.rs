@@ -1,4 +1,5 @@
-//! Lints for parts of a chart that do nothing, or lose data. Guards may go either way.
+//! Lints for parts of a chart that do nothing, or lose data. They assume that any guard may be true
+//! or false.
 
 use super::report;
 use crate::diagnostics::{Diagnostics, Listed};
@@ -6,7 +7,7 @@ use crate::model::options::Lint;
 use crate::model::{Entered, Inside, Model, Occasion};
 use fsm_chart::{Kind, MACHINE, NodeId, NodeIds, Rules, Tree};
 
-/// For each node, whether it may ever be entered. It errs towards yes.
+/// For each node, whether it may ever be entered. In doubt, the answer is yes.
 pub fn reached(model: &Model) -> Vec<bool> {
     let tree = model.tree.as_slice();
     let mut search = Search { model, reached: vec![false; tree.len()], open: Vec::new() };
@@ -24,7 +25,7 @@ pub fn reached(model: &Model) -> Vec<bool> {
         while let Some(state) = search.open.pop() {
             search.follow_transitions(state);
         }
-        // A shallow history enters a child by default, which may be new.
+        // A shallow history enters the remembered state by default, which may reach new states.
         for history in tree.histories() {
             if search.reached[history.index()] && tree.kind(history) == Kind::History {
                 for inner in &model.remembered(history).inner {
@@ -235,7 +236,8 @@ fn check_restored(model: &Model, history: NodeId, state: NodeId, found: &mut Dia
     }
 }
 
-/// A deferred event waits until a state is entered, while a later one meets the guard at once.
+/// Reports a guarded transition on an event that its state also defers. A deferred event waits
+/// until a state is entered, but a later event meets the guard at once.
 pub fn overtaken(model: &Model, found: &mut Diagnostics) {
     for transition in &model.transitions {
         let (source, Some(guard)) = (transition.source, &transition.guard) else { continue };

@@ -1,4 +1,4 @@
-//! That a machine with `#[fsm(durable)]` has nothing that storing it would lose.
+//! Checks that a machine with `#[fsm(durable)]` has nothing that storing it would lose.
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{EventType, Model};

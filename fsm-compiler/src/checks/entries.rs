@@ -1,4 +1,5 @@
-//! Every way into a state must say which child to enter and give each field a value.
+//! Checks that every way into a state says which inner state to enter, and gives each field a
+//! value.
 
 use crate::diagnostics::{Diagnostics, Listed, Suggestion, closest};
 use crate::ids::FieldId;
@@ -93,7 +94,7 @@ pub fn ways_in_are_complete(model: &Model, found: &mut Diagnostics) {
         if !matches!(default, Some(target) if target.is_doubtful) {
             let fallback = model.fallback(history);
             ways.check_initial(&fallback, model.name(history));
-            // Without a default it enters nothing that the remembered states don't cover.
+            // A history with no default enters only states that the check of `remembered` covers.
             if default.is_some() {
                 ways.check(&fallback, Some(history), default);
             }
@@ -111,6 +112,7 @@ pub fn ways_in_are_complete(model: &Model, found: &mut Diagnostics) {
     }
 }
 
+/// Checks the ways into states: transitions, `initial`s and histories.
 struct Ways<'m> {
     model: &'m Model,
     found: &'m mut Diagnostics,

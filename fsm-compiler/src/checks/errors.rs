@@ -7,7 +7,8 @@ use crate::model::{Model, Occasion};
 use crate::rust::Gives;
 use fsm_chart::{Accepts, MACHINE, NodeId, Rules, TransitionId, Tree};
 
-/// The machine itself is left out: it can't be left, and a `new` that fails undoes all.
+/// The machine's own `enter` isn't checked. The machine can't be left, and a `new` that fails
+/// leaves every state again.
 pub fn unhandled_entry(model: &Model, found: &mut Diagnostics) {
     for state in model.tree.below(MACHINE).filter(|_| model.is_fallible()) {
         let (Some(failure), Some(what)) = (visible_failure(model, state), held_work(model, state))
@@ -51,8 +52,8 @@ fn held_work(model: &Model, state: NodeId) -> Option<String> {
     })
 }
 
-/// Whether the first `on error` that takes every error leaves the state. Where another mistake has
-/// left a target in doubt, or an item unread, it is taken to, so that the mistake gets one error.
+/// Whether the first `on error` that takes every error leaves the state. If another mistake hides
+/// the answer, this returns true, so that the mistake gets only one error.
 fn is_left_on_error(model: &Model, state: NodeId) -> bool {
     let takes_all = model.candidates(state, &|transition| {
         transition.is_on(Occasion::Error)

@@ -9,7 +9,7 @@ use std::fmt::Write;
 struct ForcedStep {
     leaf: NodeId,
     transition: TransitionId,
-    /// The leaves that it then is in, as far as they haven't been followed.
+    /// The leaves that are active after the transition, and that haven't been followed yet.
     next: Vec<NodeId>,
 }
 
@@ -119,7 +119,8 @@ fn may_meet_an_error(model: &Model, transition: &Transition) -> bool {
     })
 }
 
-/// Whether it is while `leaf` is active: surely, or perhaps, depending on other regions.
+/// Whether the transition is passed over while `leaf` is active. With `perhaps`, a target in
+/// another region counts as active.
 fn is_passed_over(model: &Model, transition: &Transition, leaf: NodeId, perhaps: bool) -> bool {
     let targets = model.passed_over_in(transition);
     for &target in targets {

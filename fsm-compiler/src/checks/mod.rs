@@ -1,4 +1,5 @@
-//! The rules that a chart must obey. Each reads the model and reports; none changes it.
+//! The rules that a chart must obey. Each check reads the model and reports errors. No check
+//! changes the model.
 
 mod activities;
 mod bindings;
@@ -45,7 +46,7 @@ pub fn check(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) -> bool 
     is_sound
 }
 
-/// Mistakes that leave nothing to generate.
+/// Reports the mistakes that keep the machine from being generated.
 fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::has_states(model, found);
     structure::final_states_are_plain(model, found);
@@ -87,7 +88,7 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Likely mistakes, which `allow` and `warn` can lower.
+/// Reports likely mistakes. The user can lower their level with `allow` and `warn`.
 fn lints(model: &Model, found: &mut Diagnostics) {
     let reached = coverage::reached(model);
     coverage::unreachable(model, &reached, found);
@@ -106,7 +107,9 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Reports a lint at its level, and returns whether it said anything.
+/// Reports a lint at its level. Returns false if the lint is allowed.
+///
+/// The message gets ", or add `#[fsm(allow(…))]`" at its end, so it should end with advice.
 fn report(
     lint: Lint,
     levels: Levels,
@@ -117,7 +120,7 @@ fn report(
     report_if_bound(&[], lint, levels, site, found, message)
 }
 
-/// The same, where an error depends on these words being bindings.
+/// Like `report`, but an error is raised only if all these words turn out to be bindings.
 fn report_if_bound(
     words: &[Ident],
     lint: Lint,

@@ -14,12 +14,14 @@ use std::fmt::{self, Display, Formatter};
 
 const CAUSES_NAMED: usize = 6;
 
-/// Which runs a search follows.
+/// The assumptions under which a claim is judged.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reading {
     /// A word in a pattern that looks like a binding may be a constant.
     Wary,
+    /// Every word in a pattern that looks like a binding is one.
     Trusting,
+    /// Like `Trusting`, and runs may also call `reset`.
     WithReset,
     /// Each pattern may match or not, whatever the others do.
     PatternsApart,
@@ -28,12 +30,12 @@ enum Reading {
 struct Prover<'m> {
     model: &'m Model,
     chart: &'m Chart<'m>,
-    /// By reading, and by whether they fold the queue. All claims share these, but those with `before`
-    /// or `after`.
+    /// The searches so far, by their reading and by whether they fold the queue. Claims share these
+    /// searches. A claim with `before` or `after` needs its own.
     searches: BTreeMap<(Reading, bool), Search<'m>>,
 }
 
-/// Prints as the message for a claim that doesn't hold.
+/// The result of judging one claim. If the claim doesn't hold, `Display` gives the error message.
 struct Verdict<'m> {
     model: &'m Model,
     chart: &'m Chart<'m>,
@@ -85,7 +87,7 @@ impl<'m> Prover<'m> {
         verdict.expect("a search that doesn't fold gives a verdict")
     }
 
-    /// It is `None` if folding the queue may be why it can't tell.
+    /// Returns `None` if the search can't tell, and folding the queue may be the reason.
     fn search(
         &mut self,
         claim: &'m Claim,
@@ -137,7 +139,8 @@ fn trusted_words(model: &Model, chart: &Chart<'_>, id: TransitionId) -> Vec<Iden
     }
 }
 
-/// The claim holds if every bare word in a pattern binds, so rustc is to check that they do.
+/// Handles a claim that holds only if every bare word in a pattern is a binding. It reports errors
+/// that rustc raises only if one of the words is a constant.
 fn rests_on_bindings(doubt: &Verdict<'_>, found: &mut Diagnostics) {
     let (model, claim) = (doubt.model, doubt.claim);
     let (mut in_run, mut others) = (Vec::new(), Vec::new());
@@ -172,7 +175,7 @@ impl Verdict<'_> {
         matches!(self.finding, Finding::Holds)
     }
 
-    /// Empty unless the claim is broken.
+    /// The run that breaks the claim. It is empty unless the claim is broken.
     fn run(&self) -> &[Stage] {
         if let Finding::Broken(run) = &self.finding { run } else { &[] }
     }

@@ -1,4 +1,4 @@
-//! That each reader's name means one method.
+//! Checks that each reader's name means one method.
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Model, Readable, Subject};

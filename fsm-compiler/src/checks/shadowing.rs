@@ -10,14 +10,14 @@ use fsm_chart::{
 };
 use proc_macro2::Ident;
 
-/// Looks for what beats one transition.
+/// Looks for the transitions that are always taken in place of the transition `ours`.
 struct Contest<'m> {
     model: &'m Model,
     ours: TransitionId,
     /// The event at stake, and the alternative of the pattern that names it.
     wanted: Option<(EventId, &'m [Token])>,
     first_winner: Option<&'m Transition>,
-    /// The winners win only if these are bindings.
+    /// The other transitions win only if these words are bindings.
     bare_words: Vec<Ident>,
 }
 
@@ -79,7 +79,7 @@ impl<'m> Contest<'m> {
         let earlier =
             TransitionIds::new(self.model[ours.source].transitions.start, self.ours.index());
         self.any_wins(earlier)
-            // These two may concern the state itself, and then none inside it is asked.
+            // A `done` or an error may belong to the state itself. Then no inner state is asked.
             || !matches!(ours.trigger, Trigger::Done | Trigger::Error) && self.wins_in_every_leaf(ours.source)
     }
 

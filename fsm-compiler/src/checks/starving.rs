@@ -6,7 +6,8 @@ use crate::model::Model;
 use crate::model::options::Lint;
 use fsm_chart::{Raised, Rules, TransitionId, Tree};
 
-/// A timer of a state around it has started no later, so that one counts too.
+/// Reports a timer whose state is always left first by a shorter timer. A timer of an outer state
+/// counts too, since it started no later.
 pub fn starved(model: &Model, found: &mut Diagnostics) {
     'timers: for timer in &model.transitions {
         let Some(delay) = timer.literal_delay else { continue };

@@ -1,4 +1,4 @@
-//! That every stored name leads to one thing, and that what is left out of a snapshot can be had again.
+//! Checks that every name in a snapshot leads to one item, and that a skipped field can be rebuilt.
 
 use super::report;
 use crate::diagnostics::{Diagnostics, Site};
@@ -10,12 +10,12 @@ use crate::rust::{Attrs, token};
 use fsm_chart::{NodeId, Tree};
 use std::collections::HashMap;
 
-/// The names of one sort that have an owner so far.
+/// The stored names of one kind of item that are in use so far.
 #[derive(Default)]
 struct TakenNames(HashMap<String, Site>);
 
 impl TakenNames {
-    /// Today's names come first, and clash only where that is reported already.
+    /// Adds a present name. If two present names clash, another check has reported that.
     fn add(&mut self, name: &str, site: Site) {
         self.0.insert(name.to_owned(), site);
     }
@@ -48,7 +48,7 @@ pub fn former_names_are_free(model: &Model, found: &mut Diagnostics) {
             take(&mut events, &names(&variant.name, &variant.attrs));
         }
     }
-    // A clash of states would be one of all their fields.
+    // If two states' names clash, so do the keys of all their fields. One error is enough.
     if found.0.len() > reported {
         return;
     }
@@ -99,7 +99,8 @@ fn is_running_name(model: &Model, state: NodeId, name: &str) -> bool {
     namesakes.any(|timer| model.can_be_active_together(timer.state, state))
 }
 
-/// A former duration may be another timer's present one, since the two are told apart by the rest.
+/// A former duration may be another timer's present one, since their states and targets tell the
+/// two apart.
 fn check_timer(model: &Model, timer: &Transition, names: &mut TakenNames, found: &mut Diagnostics) {
     for &(former, site) in &timer.attrs.texts("was") {
         let key = match is_running_name(model, timer.source, former) {

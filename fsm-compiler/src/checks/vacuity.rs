@@ -1,4 +1,4 @@
-//! A `never` that the nesting of the states makes true, whatever the transitions do.
+//! The lint for a `never` that the nesting of the states makes true, whatever the transitions do.
 
 use super::report;
 use crate::diagnostics::Diagnostics;
@@ -6,7 +6,7 @@ use crate::model::options::Lint;
 use crate::model::{ClaimKind, Model};
 use fsm_chart::{Logic, MACHINE, Node, NodeId, Tree};
 
-/// Beyond this many ways to choose the active states, nothing is said.
+/// The lint gives up after trying this many configurations.
 const MOST_TRIES: usize = 10_000;
 
 pub fn vacuous(model: &Model, found: &mut Diagnostics) {
@@ -24,7 +24,8 @@ pub fn vacuous(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Tries each choice of a child in the states around those that the condition names.
+/// Whether some configuration makes the condition true. This tries each choice of inner state, in
+/// the states that the condition names and in those around them.
 fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     let (mut matters, mut chosen) = (vec![false; tree.len()], Vec::new());
     for term in condition {
@@ -57,7 +58,8 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     true
 }
 
-/// Counts like an odometer, and says whether there was a choice left.
+/// Moves `chosen` on to the next combination, as an odometer does. Returns false after the last
+/// one.
 fn choose_next(tree: &[Node], chosen: &mut [NodeId]) -> bool {
     for choice in chosen {
         let (siblings, next) = (tree.below(tree.parent(*choice)), tree.span(*choice).end);

@@ -1,8 +1,8 @@
-//! Binds fields and active children in the arm that has matched their state already, instead of
+//! Binds fields and active inner states in the arm that has matched their state already, instead of
 //! matching the state a second time.
 //!
-//! An arm's binding borrows the state until its last use. So it serves only as long as nothing on
-//! the way has used the machine as a whole, as a call does.
+//! An arm's binding borrows the state until its last use. So code can use the binding only if
+//! nothing before that code has used the whole machine, as a method call does.
 
 use super::op::ends_with_reply;
 use super::{Attempt, Borrows, Head, InnerMatch, Mode, Op, Ops, Source, Test};
@@ -11,11 +11,13 @@ use crate::plan::Part;
 use fsm_chart::{MACHINE, NodeId, Tree};
 use std::mem::take;
 
+/// Walks a step's operations, and keeps track of the `match` arms around the current one.
 struct Binder<'m> {
     model: &'m Model,
     /// The mode of a binding that nothing needs as `&mut`.
     weakest: Mode,
-    /// The states of the arms around, each matched on what the one before has lent.
+    /// The states of the arms around the current operation, outermost first. Each arm matches on a
+    /// binding of the arm before it.
     chain: Vec<NodeId>,
     /// Whether the bindings of those arms can still be used.
     is_usable: bool,

@@ -7,13 +7,14 @@ use crate::rust::{Code, token};
 use fsm_chart::ChildId;
 use proc_macro2::Span;
 
+/// One part of the state that a piece of code needs, and how the code gets it.
 #[derive(Clone, Copy)]
 pub struct Borrow {
     pub part: Part,
     pub mode: Mode,
     /// Whether the code may move the reference that it is given.
     pub is_passed: bool,
-    /// Where the code is sure to apply `*` to it.
+    /// Where the code is sure to apply `*` to the field.
     pub dereferenced: Option<Span>,
     pub source: Source,
     /// For a final state's field: the pattern that gives it its names.
@@ -24,25 +25,26 @@ pub struct Borrow {
 pub enum Mode {
     Shared,
     Mutable,
-    /// From a state that has been taken out: the code owns it.
+    /// The state has been taken out of the machine, and the code owns this part.
     Moved,
-    /// From a state that has been taken out: it is put back as it is.
+    /// The state has been taken out of the machine, and this part is put back unchanged.
     Kept,
-    /// The same, after the code has had it as `&mut`.
+    /// Like `Kept`, but the code gets the part as `&mut` first.
     KeptMutable,
 }
 
 /// Which pattern binds a borrow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
+    /// A pattern that is written just for this code.
     Own,
-    /// That of an arm around the code.
+    /// The pattern of a `match` arm around the code.
     Arm,
-    /// The same, and the code gets a new borrow of the arm's.
+    /// Like `Arm`, but the code gets a reborrow of the arm's binding.
     ArmReborrowed,
 }
 
-/// Each part is in the list once.
+/// Everything that a piece of code borrows. Each part is in the list once.
 #[derive(Clone, Default)]
 pub struct Borrows(pub Vec<Borrow>);
 

@@ -22,6 +22,7 @@ use fsm_chart::{BranchId, MACHINE, Node, NodeId, Rules, TransitionId};
 use select::Pass;
 use take::Then;
 
+/// Builds the operations of a machine's steps. `emit` asks it for each step that it writes.
 #[derive(Clone, Copy)]
 pub struct Flow<'m> {
     model: &'m Model,
@@ -45,7 +46,8 @@ impl<'m> Flow<'m> {
         Flow { model, tree: &model.tree, plan }
     }
 
-    /// The step on an occasion. It replies if it takes a transition, and else runs to its end.
+    /// The step on an occasion. If the step takes a transition, it returns early with a `Reply`.
+    /// Otherwise it runs to its end.
     pub fn step(self, occasion: Occasion) -> Ops<'m> {
         let rules = occasion.rules();
         let then = match rules.answer {
@@ -82,7 +84,8 @@ impl<'m> Flow<'m> {
         self.bound(self.inside_unbound(action), self.model.is_async)
     }
 
-    /// Runs `visit`'s operations for `state` and each active state inside it, in written order.
+    /// Runs the operations that `ops_of` gives for `state` and for each active state inside it, in
+    /// written order.
     pub fn each_active_state(
         self,
         state: NodeId,
@@ -95,7 +98,8 @@ impl<'m> Flow<'m> {
         ops
     }
 
-    /// Moves what borrows it can into the arms that have matched their states.
+    /// Moves borrows into the `match` arms that have matched their states already, where that is
+    /// possible. See `bind.rs`.
     pub fn bound(self, mut ops: Ops<'m>, may_await: bool) -> Ops<'m> {
         if !self.plan.layout.is_leaf_id() {
             bind::in_arms(self.model, &mut ops, may_await);

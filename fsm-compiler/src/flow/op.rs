@@ -9,6 +9,8 @@ use fsm_chart::{BranchId, EventId, NodeId, TransitionId};
 
 pub type Ops<'m> = Vec<Op<'m>>;
 
+/// One operation of a step. `flow` builds a tree of these, and `emit/step` writes the tokens for
+/// each.
 pub enum Op<'m> {
     /// What the body declares is dropped at its end.
     Scope(Ops<'m>),
@@ -16,7 +18,8 @@ pub enum Op<'m> {
     Reply(Reply),
     /// Brings fields into scope under their own names.
     Borrow(Borrows),
-    /// In a walk over the active states: the caller's code with this number.
+    /// In a walk over the active states: the piece of code with this number, which `emit/walk.rs`
+    /// supplies.
     Code {
         number: usize,
         uses_machine: bool,
@@ -28,13 +31,13 @@ pub enum Op<'m> {
     EachByte(Ops<'m>),
     /// The first attempt whose pattern and guard accept the event runs its body.
     MatchEvent(Vec<Attempt<'m>>),
-    /// The same for a transition that has no pattern.
+    /// Tries a transition that has no pattern.
     Attempt(Attempt<'m>),
     /// An arm for each state that the step may be told is done.
     MatchDone(Vec<(NodeId, Ops<'m>)>),
-    /// Offers the event to a child, and replies unless the child gives it back.
+    /// Forwards the event to a child, and replies unless the child gives it back.
     Forward(TransitionId, Borrows),
-    /// Notes that it is a guard that defers the event.
+    /// Notes that the event is deferred by a `defer … if`, and not by a plain `defer`.
     NoteDeferredByGuard,
 
     // Asking whether an event would be taken.
@@ -52,7 +55,7 @@ pub enum Op<'m> {
     TakeSelected(Vec<(Work, Ops<'m>)>),
     /// Tells the search what a branch that was decided late has left.
     NoteLeft(BranchId),
-    /// Offers the error that has put an entry off, and enters what is left to enter.
+    /// Handles the error that has interrupted an entry, and then enters the remaining states.
     FinishEntering,
     /// Each region's turn to select, in place of the search.
     Turns(Vec<Ops<'m>>),
@@ -89,7 +92,7 @@ pub enum Op<'m> {
     Do(BranchId),
     /// A `do` block that works on the state in place, and poisons the machine if it is cut short.
     DoInPlace(SnippetId, Borrows),
-    /// Has the events that a guard has deferred offered again.
+    /// Marks the events that a guard has deferred to be tried again.
     WakeGuarded,
     /// Takes the state out of the machine. What the body doesn't move is dropped at its end.
     TakeState(Borrows, Ops<'m>),
@@ -99,13 +102,14 @@ pub enum Op<'m> {
     Arrive(TransitionId),
 }
 
+/// The condition of an `Op::If`.
 pub enum Test {
     Finished,
     Unfinished,
     IsIn(NodeId),
     /// Whether an active state isn't paused.
     Unpaused(NodeId),
-    /// Whether the error that is offered comes from this state, or from one inside it.
+    /// Whether the error being handled comes from this state, or from one inside it.
     HoldsFailed(NodeId),
     /// Whether no `on error` has left this state since one of its transitions was selected.
     StillSelected(NodeId),
@@ -118,7 +122,7 @@ pub enum Test {
     IsDeferred,
 }
 
-/// Ends the step, or the part of it that the last three name.
+/// How a step ends. The last three variants end only a round of a loop, or a region's turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
     Nothing,
@@ -137,17 +141,18 @@ pub enum Reply {
     EndOfTurn,
 }
 
-/// A `match` on the active child of a state.
+/// A `match` on the active inner state of a state.
 pub struct InnerMatch<'m> {
     pub of: NodeId,
-    /// Whether the arm around has lent that child, so that the match needn't start at the machine.
+    /// Whether the arm around this `match` has bound that inner state. If not, the `match` starts
+    /// at the machine's state.
     pub is_bound: bool,
     pub arms: Vec<StateArm<'m>>,
 }
 
 pub struct StateArm<'m> {
     pub state: NodeId,
-    /// What its pattern lends.
+    /// What the arm's pattern binds.
     pub borrows: Borrows,
     pub body: Ops<'m>,
 }
@@ -155,7 +160,7 @@ pub struct StateArm<'m> {
 /// A transition or a `defer` that is tried.
 pub struct Attempt<'m> {
     pub head: Head<'m>,
-    /// The state whose pause keeps it from being tried.
+    /// The attempt is skipped while this state is paused.
     pub unless_paused: Option<NodeId>,
     pub guard: Option<&'m Guard>,
     /// What the guard borrows.
@@ -163,6 +168,7 @@ pub struct Attempt<'m> {
     pub body: Ops<'m>,
 }
 
+/// The pattern of an attempt's `match` arm.
 pub enum Head<'m> {
     /// The transition's own pattern, if it has one.
     Transition(TransitionId),
@@ -185,12 +191,13 @@ pub struct Choice<'m> {
     /// What comes before the `match` and shares its scope.
     pub before: Ops<'m>,
     pub arms: Vec<Ops<'m>>,
-    /// Unless it is empty: for each arm, what runs once that scope has ended.
+    /// For each arm, what runs once that scope has ended. If this is empty, the arms do all the
+    /// work.
     pub after: Vec<Ops<'m>>,
 }
 
 impl<'m> Op<'m> {
-    /// The lists of operations directly inside it, in the order of the code.
+    /// The lists of operations directly inside this one, in the order of the code.
     pub fn bodies(&mut self) -> Vec<&mut Ops<'m>> {
         match self {
             Op::Scope(body)

@@ -14,13 +14,14 @@ use std::mem::take;
 /// Which transitions are tried, and what becomes of one that accepts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Those of the plain `match`. One that accepts is taken.
+    /// Tries the transitions of the plain `match`, and takes the first that accepts.
     Plain,
-    /// Those of the search. One that regions may share is only selected.
+    /// Tries the transitions of the search. A transition that regions may share is only selected,
+    /// and is taken later.
     Search,
-    /// The same, where regions take turns in place of the search.
+    /// Like `Search`, where regions take turns in place of the search.
     Turn(Turn),
-    /// All of them. One that accepts makes `can` answer yes.
+    /// Tries all transitions for `can`, which answers yes if one accepts.
     Ask,
 }
 
@@ -48,7 +49,8 @@ impl<'m> StepBuilder<'m> {
         ops
     }
 
-    /// A transition that is taken replies, so what falls through goes on to the state around.
+    /// Tries the active states inside `state`, and then `state` itself. A transition that is taken
+    /// ends the step, so an outer state sees only what the inner ones didn't take.
     pub(super) fn inner_first(self, state: NodeId, pass: Pass) -> Ops<'m> {
         // Under `can`, a `defer` with no room ends the search without an answer.
         let may_end_inside = pass == Pass::Ask
@@ -151,8 +153,8 @@ impl<'m> StepBuilder<'m> {
         tests.fold(attempt, |body, test| vec![Op::If(test, body)])
     }
 
-    /// Tries a transition that has no pattern. One that is sure to be taken needs no `if`, provided
-    /// that nothing follows it in its block.
+    /// Tries a transition that has no pattern. A transition that is sure to be taken needs no `if`,
+    /// provided that nothing follows it in its block.
     fn try_alone(self, id: TransitionId, pass: Pass, ends_block: bool) -> Ops<'m> {
         let transition = &self.model[id];
         let is_sure = transition.is_unconditional()

@@ -21,7 +21,7 @@ impl<'m> StepBuilder<'m> {
         self.plan.moves.of(branch.transition, branch.number)
     }
 
-    /// A whole transition, whose guard has said yes.
+    /// A whole transition, whose guard has held.
     pub(super) fn take(self, id: TransitionId, then: Then) -> Ops<'m> {
         let declared = &self.model[id];
         let branches =

@@ -12,8 +12,8 @@ use fsm_chart::{BranchId, NodeId, TransitionId, Tree};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Turn {
     number: usize,
-    /// Whether the transition is taken in the turn, since nothing could tell that from taking it in
-    /// its phase.
+    /// Whether the transition is taken as soon as it is selected. That is allowed if no code could
+    /// tell it from taking the transition in its phase.
     takes_at_once: bool,
 }
 

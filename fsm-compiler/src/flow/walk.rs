@@ -9,7 +9,8 @@ use fsm_chart::{NodeId, Tree};
 const DEEPEST_AWAITED_CALLS: usize = 12;
 
 impl<'m> Flow<'m> {
-    /// Runs `visit`'s operations for each active child of `state`, which is known to be active.
+    /// Runs the operations that `ops_of` gives for each active state directly inside `state`.
+    /// `state` itself is known to be active.
     pub(super) fn each_active_inner(
         self,
         state: NodeId,

@@ -1,4 +1,4 @@
-//! Tasks and listeners.
+//! Resolves tasks and listeners, and answers questions about them. "Activity" is the word for both.
 
 use super::options::Item;
 use super::{Activity, EventType, Model, Place};
@@ -21,7 +21,7 @@ impl Model {
         any
     }
 
-    /// Whether it asks for `runner` and `run`.
+    /// Whether the machine gets the methods `runner` and `run`.
     pub fn wants_runner(&self) -> bool {
         self.options.run || !self.activities.is_empty()
     }
@@ -109,13 +109,14 @@ impl Model {
         self.all_activities().filter(|&activity| !self[activity].listens)
     }
 
-    /// Whether the two are known to give the same variant.
+    /// Whether two activities are known to give the same variant of the event.
     pub fn share_a_variant(&self, one: ActivityId, other: ActivityId) -> bool {
-        // They make one type of event, so the paths to it don't matter.
+        // Both paths lead to the machine's event type, so only their last segments matter.
         matches!((self[one].path.last(), self[other].path.last()), (Some(ours), Some(theirs)) if ours.word() == theirs.word())
     }
 
-    /// The tasks whose deferred results a new visit of `state` could take for its own.
+    /// The tasks whose old result may still be deferred when `state` is entered, and would look
+    /// like the result of one of the state's own tasks.
     pub fn tasks_mistaken_in(&self, state: NodeId) -> Vec<ActivityId> {
         let own_tasks =
             Vec::from_iter(self[state].activities.filter(|&activity| !self[activity].listens));
@@ -137,6 +138,7 @@ impl Model {
         matches!(&self.context, Some(context) if !context.mutable)
     }
 
+    /// Where the context that a child is given comes from.
     pub fn lending(&self, child: ChildId) -> Lending {
         match self[child].lender {
             Some(field) if self.listener_of(field, self.child_state(child)).is_some() => {

@@ -1,4 +1,5 @@
-//! The model as `fsm-chart` sees it, for proofs and for `CHART`.
+//! Converts the model to an `fsm_chart::Chart`. Proofs search that chart, and `emit` writes it out
+//! as the constant `CHART`.
 
 use super::{EventType, Model};
 use fsm_chart::{
@@ -8,12 +9,14 @@ use fsm_chart::{
 use std::collections::BTreeSet;
 
 impl Model {
-    /// A chart borrows its lists, so it lasts only for this call.
+    /// Calls `work` with the model as a chart. The chart borrows temporary lists, so it can't be
+    /// returned.
     pub fn with_chart<T>(&self, work: impl FnOnce(&Chart<'_>) -> T) -> T {
         self.lend_chart(!self.claims.is_empty(), work)
     }
 
-    /// The same with all that is known of how patterns overlap, which is slow to find out.
+    /// Like `with_chart`, but the chart always says which patterns overlap. That is slow to find
+    /// out, and only a search needs it.
     pub fn with_searchable_chart<T>(&self, work: impl FnOnce(&Chart<'_>) -> T) -> T {
         self.lend_chart(true, work)
     }

@@ -22,11 +22,12 @@ impl Model {
         &self[self[child].field].name
     }
 
-    /// The state that declares it.
+    /// The state that declares the child.
     pub fn child_state(&self, child: ChildId) -> NodeId {
         self[self[child].field].state
     }
 
+    /// Whether the child's type names the very machine that declares it.
     pub fn is_own_child(&self, child: &Child) -> bool {
         let (first, is_path) =
             (&child.ty.bare()[0], token::position(child.ty.bare(), &["::"]) == Some(1));
@@ -42,8 +43,9 @@ impl Model {
         self.child(state, ChildCall::of(arguments)?.name.word())
     }
 
-    /// Whether any code may see this child's timers. Telling each child the time whenever a timer
-    /// fires is slow for thousands, so code that only counts or calls them doesn't count.
+    /// Whether any of the user's code may read this child's timers. Such a child must be told the
+    /// time whenever a timer fires, which is slow for thousands of children. Code that only counts
+    /// or calls the children can't read their timers.
     pub fn is_child_in_view(&self, child: ChildId) -> bool {
         let mut naming =
             self.snippets.iter().filter(|snippet| snippet.fields.contains(&self[child].field));
@@ -52,7 +54,8 @@ impl Model {
         })
     }
 
-    /// The child of this name that runs while `state` is active. Any other is reported.
+    /// The child of this name that runs while `state` is active. If there is none, this reports an
+    /// error.
     pub fn child_in(&self, state: NodeId, name: &Name, found: &mut Diagnostics) -> Option<ChildId> {
         if let Some(child) = self.child(state, &name.text) {
             return Some(child);
@@ -85,7 +88,8 @@ impl Model {
         None
     }
 
-    /// All children know their lenders before any code that calls one is resolved.
+    /// Resolves the place after a child's `with`. This must run for every child before any code
+    /// that calls a child is resolved, because `add_lenders` reads the result.
     pub(super) fn resolve_context(&mut self, child: ChildId, context: Option<Code>) {
         let Some(code) = context else { return };
         let snippet =
@@ -125,7 +129,7 @@ impl Model {
         lender.into_iter().chain(traced).collect()
     }
 
-    /// Code that calls a child names what the call borrows.
+    /// Marks the fields that a call of a child borrows as used by the code that makes the call.
     pub(super) fn add_lenders(&self, state: NodeId, code: &mut Code) {
         let calls = code.facts.calls.iter().filter(|call| call.verb.calls_a_child());
         let children = calls.filter_map(|call| self.called_child(state, &call.arguments));

@@ -10,7 +10,8 @@ use fsm_chart::{ActivityIds, ChildId, ChildIds, MACHINE, Node, NodeId, Transitio
 use heck::ToSnakeCase;
 use std::mem::take;
 
-/// What is left to resolve of a node.
+/// The parts of a state or a history that hold the user's code. `resolve.rs` resolves them once all
+/// names have been declared.
 pub(super) struct Unresolved {
     pub body: ast::Body,
     /// One for each field.
@@ -19,13 +20,14 @@ pub(super) struct Unresolved {
     pub children: Vec<ChildCode>,
 }
 
+/// The user's code in a `child` declaration, before it is resolved.
 pub(super) struct ChildCode {
     pub arguments: Option<Code>,
     pub context: Option<Code>,
     pub emits: Option<ast::Emits>,
 }
 
-/// The two sides of a clash are marked.
+/// Adds a note to the last error, at the earlier of two names that clash.
 pub(super) fn mark_first(first: &Name, found: &mut Diagnostics) {
     other_side!(found, first.site(), "`{first}` is declared here");
 }
@@ -45,7 +47,8 @@ impl Model {
         bodies
     }
 
-    /// Histories come after all states, so they are put aside with their parents.
+    /// Declares a state and all states inside it. Histories are numbered after all states, so this
+    /// only collects them, with their parents.
     fn declare_state(
         &mut self,
         state: ast::State,
@@ -162,7 +165,7 @@ impl Model {
         self.doubts.types |= found.0.len() > reported;
     }
 
-    /// Its field is the next to be declared.
+    /// The caller must declare the child's field next, since the child gets that field's id.
     fn declare_child(&mut self, child: ast::Child, body: &mut Unresolved) -> ChildId {
         let ast::Child { ty, key, arguments, context, emits } = child;
         body.children.push(ChildCode { arguments, context, emits });

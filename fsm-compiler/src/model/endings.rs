@@ -1,4 +1,4 @@
-//! What the two kinds of `done` ask of the final states: `on done(…)`, and a child's.
+//! Resolves the patterns in `on done(…)` and in `on child.done(…)`, which name final states.
 
 use super::{EventType, Model, Unpack};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
@@ -8,6 +8,8 @@ use crate::rust::{Coverage, Name, Pattern, Token, token};
 use fsm_chart::{Accepts, ChildId, NodeId, Rules, Tree};
 use proc_macro2::Ident;
 
+/// What the pattern of an `on done`, an `on child.done` or an `on error` accepts. `resolve.rs`
+/// copies it into the `Transition`.
 pub(super) struct Ending {
     pub finals: Vec<NodeId>,
     pub accepts: Accepts,
@@ -38,7 +40,8 @@ impl Ending {
 }
 
 impl Model {
-    /// The brackets of `done(…)`, unless that is an event's pattern.
+    /// The brackets of `done(…)`. Returns `None` for any other pattern, and for an event that is
+    /// called `done`.
     pub fn named_finals<'p>(&self, pattern: &'p Pattern) -> Option<&'p Token> {
         let [word, list] = token::unwrapped(&pattern.tokens) else { return None };
         if !word.is("done") || !list.is_parens() {
@@ -177,7 +180,8 @@ impl Model {
         self.unpacks.push(Unpack { field, pattern: Pattern::new(pattern), is_shorthand });
     }
 
-    /// Tells each of a transition's snippets which of its patterns it needs.
+    /// Notes in each of a transition's snippets which patterns of `on done(…)` bind a name that the
+    /// snippet uses.
     pub(super) fn lend_unpacked(&mut self, unpacks: UnpackIds, snippets: SnippetIds) {
         for unpack in unpacks {
             for snippet in &mut self.snippets[snippets.start..snippets.end] {

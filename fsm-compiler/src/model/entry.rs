@@ -1,14 +1,16 @@
-//! Which states a way in enters, as far as the chart tells, and who gives their fields' values.
+//! Works out which states are entered by a transition, an `initial` or a history, and where their
+//! fields get their values.
 
 use super::{Entry as Named, Model, Target};
 use crate::ids::{FieldId, SnippetId};
 use crate::rust::Name;
 use fsm_chart::{Entry, MACHINE, NodeId, Rules, Scope, Tree};
 
-/// A state that is entered. The outermost of a tree of these is active already.
+/// A state that is entered, with the states that are entered inside it. The root of such a tree is
+/// not entered itself: it only holds the states that are.
 pub struct Entered<'m> {
     pub state: NodeId,
-    /// The entry of a target that names this very state.
+    /// The part of the target that names this state and gives its values, if the target names it.
     pub entry: Option<&'m Named>,
     pub way: Way<'m>,
     pub inside: Inside,
@@ -18,18 +20,20 @@ pub struct Entered<'m> {
 /// What led into a state.
 #[derive(Clone, Copy)]
 pub struct Way<'m> {
-    /// The state or history whose `initial` or default it was. `None` for a transition.
+    /// The state whose `initial` led here, or the history that did. `None` if a transition did.
     pub owner: Option<NodeId>,
-    /// The name to blame for what is missing.
+    /// The name at which a missing value or a missing `initial` is reported.
     pub name: &'m Name,
 }
 
+/// What is entered directly inside an entered state.
 #[derive(Clone, Copy)]
 pub enum Inside {
-    /// The one child, all regions, or nothing for a leaf.
+    /// All the states in `Entered::inner`: one inner state, every region, or nothing for a leaf.
     All,
-    /// Whichever child a history remembers.
+    /// One of the states in `Entered::inner`: the one that a history remembers.
     Remembered,
+    /// Whatever this history leads to at run time.
     History(NodeId),
     /// The state is entered by default but has no `initial`.
     Unknown,
@@ -44,7 +48,7 @@ impl<'m> Entered<'m> {
         }
     }
 
-    /// Calls `visit` on itself and each state inside, in written order.
+    /// Calls `visit` on this state and on each state inside it, in written order.
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Entered<'m>)) {
         visit(self);
         for inner in &self.inner {

@@ -9,7 +9,8 @@ use crate::syntax::ast;
 use fsm_chart::{Block, NodeId, Raise, Raised, Times, Tree, Trigger};
 
 impl Model {
-    /// What follows the word `error`, unless that is an event's pattern. It is nothing, or brackets.
+    /// What follows the word `error` in an `on error`: nothing, or brackets. Returns `None` for any
+    /// other pattern, and for an event that is called `error`.
     pub fn after_error<'p>(&self, pattern: &'p Pattern) -> Option<&'p [Token]> {
         let (word, rest) = token::unwrapped(&pattern.tokens).split_first()?;
         let is_event = match self.event_type {
@@ -20,8 +21,8 @@ impl Model {
         (word.is("error") && fits && !is_event).then_some(rest)
     }
 
-    /// Makes an `on error` of the transition if it is one. Gives the errors that it accepts, and its
-    /// text.
+    /// The parser reads `on error` as an event's pattern. If this transition is an `on error`, this
+    /// corrects its trigger, and returns the errors that it accepts and its text.
     pub(super) fn resolve_error(
         &self,
         ast: &mut ast::Transition,
@@ -60,7 +61,8 @@ impl Model {
         self.is_fallible() && block.is_some_and(|snippet| self[snippet].code.block_may_fail())
     }
 
-    /// Lists each block's error among what it raises, so that a search can offer it.
+    /// Adds a `Raised::Error` to each block that may fail, so that a search can follow the error to
+    /// an `on error`.
     pub(super) fn mark_failing_blocks(&mut self) {
         if !self.has_step(Occasion::Error) {
             return;

@@ -9,7 +9,7 @@ use fsm_chart::{Accepts, EventId, Named};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 
-/// What an event's pattern stands in.
+/// The item that an event's pattern is written in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
     On,
@@ -17,11 +17,12 @@ pub(super) enum Usage {
     Forward,
 }
 
+/// The events that one pattern names.
 #[derive(Default)]
 pub(super) struct Matched {
     pub events: Vec<Named>,
     pub bare_words: Vec<Ident>,
-    /// Whether a mistake leaves it in doubt.
+    /// Whether a mistake in the pattern makes `events` unreliable.
     pub is_doubtful: bool,
 }
 
@@ -46,7 +47,7 @@ impl Model {
         !matches!(self.output_type, EventType::None)
     }
 
-    /// Those of the declared events.
+    /// The variants of the declared events.
     pub fn event_variants(&self) -> impl Iterator<Item = &Variant> {
         self.events.iter().filter_map(|event| event.variant.as_ref())
     }
@@ -61,8 +62,8 @@ impl Model {
         self.states.iter().flat_map(|state| &state.deferrals)
     }
 
-    /// The declared events that may wait in the queue. One that a snapshot holds may be deferred no
-    /// longer, and with no payload it can be read anyway.
+    /// The declared events that may wait in the queue of deferred events. With `serde`, that
+    /// includes every event with no payload, because a snapshot of an older chart may hold one.
     pub fn deferrable_events(&self) -> impl Iterator<Item = EventId> {
         let deferred: BTreeSet<_> = self.states.iter().flat_map(|state| &state.defers).collect();
         self.all_events().filter(move |event| {

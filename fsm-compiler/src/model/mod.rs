@@ -45,6 +45,8 @@ use options::Options;
 use proc_macro2::Span;
 use std::collections::HashMap;
 
+/// One machine's chart, with every name resolved. All later stages read it. Index it with an id to
+/// get the item, as in `model[state]`.
 pub struct Model {
     /// The span of the braces around the machine's items.
     pub braces: Span,
@@ -59,7 +61,7 @@ pub struct Model {
     pub state_attrs: Attrs,
     pub error: Option<Type>,
     pub trace: Option<Trace>,
-    /// The fields that `#[fsm(tracing(…))]` lists, each with its name there.
+    /// The fields that `#[fsm(tracing(…))]` lists, each with its name as written in that list.
     pub recorded_fields: Vec<(FieldId, Name)>,
     pub claims: Vec<Claim>,
     pub tree: Vec<Node>,
@@ -78,13 +80,17 @@ pub struct Model {
     event_names: HashMap<String, EventId>,
 }
 
-/// What mistakes have made unknowable.
+/// The parts of the model that a mistake in the chart has made unreliable. Later stages skip what
+/// depends on them, so that one mistake gives one error.
 #[derive(Default)]
 pub struct Doubts {
+    /// Some target could not be resolved.
     pub targets: bool,
+    /// Some pattern could not be resolved, so an event may only seem unused.
     pub used_events: bool,
     /// The generated types would not compile, or would lack something.
     pub types: bool,
+    /// The events' enum may lack a variant.
     pub event_type: bool,
 }
 
@@ -269,8 +275,8 @@ impl Model {
         deciding
     }
 
-    /// The transitions that a step tries from `state`, in order: its own as written, then those of
-    /// the state around it, out to the machine.
+    /// The transitions that a step tries from `state`, in order. The state's own come first, as
+    /// written. Those of each state around it follow, out to the machine.
     pub fn candidates(
         &self,
         state: NodeId,
@@ -287,8 +293,9 @@ impl Model {
         found
     }
 
-    /// The targets that make a polled transition be passed over while they are all active. Empty if
-    /// it never is.
+    /// An `always` or `on update` is passed over if taking it would change nothing. This returns
+    /// the targets that must all be active for that to happen. The list is empty if the transition
+    /// is never passed over.
     pub fn passed_over_in<'t>(&self, transition: &'t Transition) -> &'t [NodeId] {
         let targets = transition.branches[0].targets();
         let may =
@@ -296,7 +303,8 @@ impl Model {
         if transition.is_polled() && may { targets } else { &[] }
     }
 
-    /// Whether there is anything to store for an active state: fields, or a choice of child.
+    /// Whether there is anything to store for an active state: fields, or which inner state is
+    /// active.
     pub fn holds_anything(&self, state: NodeId) -> bool {
         if self[state].fields.size() > 0 || !self.tree.is_parallel(state) {
             return self[state].fields.size() > 0 || !self.tree.is_leaf(state);

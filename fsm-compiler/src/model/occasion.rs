@@ -1,9 +1,10 @@
-//! What a step is taken on, and all that follows from that.
+//! The kinds of step that a machine has, and the rules for each kind.
 
 use super::{Model, Transition};
 use fsm_chart::{ChildId, NodeId, Trigger};
 
-/// A trigger, together with the child that it concerns. A machine has one step for each.
+/// What a step is taken on: a trigger, and for a child's `done` also the child. A machine has one
+/// step for each occasion that its transitions use.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occasion {
     Event,
@@ -15,6 +16,7 @@ pub enum Occasion {
     Error,
 }
 
+/// How the step for one occasion works. `flow` and `emit` follow these rules.
 pub struct StepRules {
     /// The step's function is named after this.
     pub name: &'static str,
@@ -29,7 +31,8 @@ pub struct StepRules {
 pub enum Selection {
     /// The step is given a value, which their patterns match.
     Pattern,
-    /// Nothing does. They are polled, and one that would change nothing is passed over.
+    /// The step is given nothing, and tries each transition. A transition that would change nothing
+    /// is passed over.
     Polled,
     /// The step is given the slot of the timer that has fired.
     Slot,
@@ -62,7 +65,7 @@ impl Occasion {
 }
 
 impl Transition {
-    /// `None` only if it waits for a child that the chart lacks.
+    /// Returns `None` only if the transition waits for a child that the chart doesn't declare.
     pub fn occasion(&self) -> Option<Occasion> {
         Some(match self.trigger {
             Trigger::Event => Occasion::Event,
@@ -90,7 +93,7 @@ impl Model {
         self.transitions.iter().any(|transition| transition.is_on(occasion))
     }
 
-    /// Whether this state itself has one.
+    /// Whether this state itself has a transition on this occasion.
     pub fn reacts(&self, state: NodeId, occasion: Occasion) -> bool {
         self[state].transitions.iter().any(|id| self[id].is_on(occasion))
     }

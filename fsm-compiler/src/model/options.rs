@@ -3,14 +3,15 @@
 use crate::diagnostics::{Diagnostics, Level, Listed, Suggestion, closest};
 use crate::rust::{Attrs, Setting, token};
 
-/// The three that set levels, those for snapshots, and then the machine's options.
+/// Every name that may stand in `#[fsm(…)]`: three that set lints' levels, four for snapshots, and
+/// then the machine's options.
 #[rustfmt::skip]
 const SETTINGS: [&str; 21] = [
     "allow", "warn", "deny", "was", "removed", "skip", "with",
     "queue", "deferred", "max_steps", "max_configurations", "serde", "typestate", "can", "catch_up",
     "const_new", "feed", "run", "check", "tracing", "durable",
 ];
-/// In the order of [`Lint`], and then the word for all of them.
+/// The lints' names, in the order of [`Lint`]. The last name stands for all lints.
 const LINTS: [&str; 15] = [
     "unreachable",
     "dead_end",
@@ -40,6 +41,7 @@ pub enum Item {
     Other,
 }
 
+/// The options in the machine's `#[fsm(…)]`.
 pub struct Options {
     pub queue: usize,
     pub deferred: usize,
@@ -53,11 +55,11 @@ pub struct Options {
     pub feed: bool,
     pub run: bool,
     pub tracing: bool,
-    /// It turns on `serde` and `run`.
+    /// `durable` also turns on `serde` and `run`.
     pub durable: bool,
     /// The name in `durable = "…"`.
     pub stored_name: Option<String>,
-    /// Off without the feature of that name.
+    /// This is always false unless `fsm-core` has the feature `check`.
     pub check: bool,
 }
 
@@ -85,6 +87,7 @@ impl Lint {
     }
 }
 
+/// The level of every lint at one item of the chart.
 #[derive(Clone, Copy)]
 pub struct Levels([Level; LINTS.len() - 1]);
 
@@ -122,7 +125,7 @@ impl Options {
                 b"feed" => options.feed = flag(setting, found),
                 b"run" => options.run = flag(setting, found),
                 b"check" => options.check = flag(setting, found),
-                // The model reads its list of fields.
+                // `resolve_recorded_fields` reads the list of fields.
                 b"tracing" => options.tracing = true,
                 b"durable" => {
                     (options.durable, options.stored_name) = (true, stored_name(setting, found))
@@ -232,7 +235,8 @@ impl Levels {
         self.0[lint as usize]
     }
 
-    /// The levels of an item with these attributes, inside one that has `self`.
+    /// The levels of an item that has these attributes, where `self` is the levels of the item
+    /// around it. This also reports settings that are unknown or misplaced.
     pub fn inner(mut self, attrs: &Attrs, item: Item, found: &mut Diagnostics) -> Self {
         for setting in &attrs.settings {
             let name = &setting.name;

@@ -30,8 +30,9 @@ impl Model {
         set
     }
 
-    /// The checker hands a child its tasks' results through `Any`. So under `#[fsm(check)]`, the types
-    /// in such events are `'static`, and so are those that a parent passes on to its children.
+    /// Adds `'static` bounds under `#[fsm(check)]`. The checker hands a child its tasks' results
+    /// through `Any`, which needs them. The bounds go on the type parameters that such events use,
+    /// and on those that a parent passes on to its children.
     pub(super) fn bound_for_samples(&mut self) {
         if !self.options.check {
             return;

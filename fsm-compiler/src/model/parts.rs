@@ -1,4 +1,4 @@
-//! The things in a model.
+//! The items that a `Model` holds: states, fields, transitions and their parts.
 
 use super::options::Levels;
 use crate::diagnostics::Site;
@@ -12,7 +12,8 @@ use fsm_chart::{ActivityIds, ChildId, ChildIds, Extent, TransitionId};
 use proc_macro2::Ident;
 use std::time::Duration;
 
-/// Or that of the outputs.
+/// How the machine's events, or its outputs, are declared. `Declared` is `events { … }`, and
+/// `Foreign` is `events: Type;`.
 pub enum EventType {
     None,
     Declared { attrs: Attrs, lifetimes: Generics },
@@ -40,19 +41,21 @@ pub struct State {
     pub fields: FieldIds,
     pub children: ChildIds,
     pub activities: ActivityIds,
-    /// Of a history: its default.
+    /// The state's `initial`, or a history's default.
     pub initial: Option<Target>,
     pub enter: Option<SnippetId>,
     pub exit: Option<SnippetId>,
     pub update: Option<SnippetId>,
-    /// The word `update`, and the name for its `dt`.
+    /// Where the word `update` stands.
     pub update_site: Site,
+    /// The name in `update(dt)`.
     pub dt: Option<Name>,
     pub pause: Option<Pause>,
     pub invariants: Vec<Invariant>,
     pub deferrals: Vec<Deferral>,
-    /// The events that it may defer, and those that it defers with no guard.
+    /// The events that the state may defer, with or without a guard.
     pub defers: Vec<EventId>,
+    /// The events that the state defers with no guard.
     pub always_defers: Vec<EventId>,
     pub transitions: TransitionIds,
     /// Whether an item was skipped after a syntax error.
@@ -68,7 +71,7 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub default: Option<SnippetId>,
-    /// The child that it holds.
+    /// The child that this field holds, if the field comes from a `child` declaration.
     pub child: Option<ChildId>,
 }
 
@@ -77,26 +80,28 @@ pub struct Invariant {
     pub text: String,
 }
 
+/// One `defer` item.
 pub struct Deferral {
     pub pattern: Pattern,
     pub events: Vec<EventId>,
     pub guard: Option<Guard>,
 }
 
+/// Another machine that a state runs. It is stored in `field`.
 pub struct Child {
     pub field: FieldId,
     pub ty: Type,
     pub key: Option<Key>,
-    /// With their brackets.
+    /// The arguments for the child's `new`, with their brackets.
     pub arguments: Option<SnippetId>,
     /// The place after `with`.
     pub context: Option<SnippetId>,
-    /// The machine's field that this place lies in.
+    /// The machine's field that the place after `with` lies in, if it lies in one.
     pub lender: Option<FieldId>,
-    /// The word `emits`.
+    /// Where the word `emits` stands.
     pub emits: Option<Site>,
     pub arms: Vec<Arm>,
-    /// What those may raise.
+    /// What the arms may raise.
     pub raises: Vec<Raise>,
 }
 
@@ -104,11 +109,12 @@ pub struct Child {
 pub struct Activity {
     pub state: NodeId,
     pub attrs: Attrs,
-    /// The word `task` or `listen`.
+    /// Where the word `task` or `listen` stands.
     pub site: Site,
     pub listens: bool,
-    /// The path before `=`, or nothing. With `events { … }` it is this variant.
+    /// The path before `=`. It is empty if the future gives a whole event.
     pub path: Vec<Token>,
+    /// The variant that `path` names, in a machine with `events { … }`.
     pub event: Option<EventId>,
     pub future: SnippetId,
     pub guard: Option<Guard>,
@@ -121,10 +127,11 @@ pub struct NamedTimer {
     pub vis: Vec<Token>,
     pub state: NodeId,
     pub transition: TransitionId,
-    /// Whether its duration may be `None`.
+    /// Whether the timer's duration may be `None`.
     pub is_optional: bool,
 }
 
+/// An arm of a child's `emits`.
 pub struct Arm {
     pub pattern: Pattern,
     pub guard: Option<SnippetId>,
@@ -143,16 +150,18 @@ pub struct Unpack {
 pub struct Snippet {
     pub code: Code,
     pub place: Place,
-    /// The state or history that it is written in.
+    /// The state or history that the code is written in.
     pub state: NodeId,
-    /// The fields that it names, outermost first.
+    /// The fields that the code names, outermost first.
     pub fields: Vec<FieldId>,
-    /// The fields of final states that it names through the patterns of `on done(…)`.
+    /// The fields of final states that the code names through the patterns of `on done(…)`.
     pub unpacked: Vec<UnpackId>,
     pub names_context: bool,
     pub raises: Vec<Raise>,
 }
 
+/// Where in the chart a snippet stands. The place decides what the code may do, such as await or
+/// fail.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Guard,
@@ -162,6 +171,7 @@ pub enum Place {
     Choice,
     /// `enter`, `exit`, `update`, or a `do` that stays.
     Block,
+    /// The `do` of a branch that has a target.
     LeavingBlock,
     Trace,
     /// A target's value, a default, a duration, or a child's arguments or context.
@@ -179,20 +189,21 @@ pub struct Transition {
     /// The trigger's tokens.
     pub site: Site,
     pub trigger: Trigger,
-    /// What follows its trigger's words.
+    /// The text after the trigger's keywords, such as a pattern or a duration.
     pub text: String,
     pub pattern: Option<Pattern>,
     /// The name in `on many name @ pattern`.
     pub run: Option<Name>,
     pub events: Vec<Named>,
-    /// The child that it forwards to, or whose `done` it waits for.
+    /// The child that the transition forwards to, or whose `done` it waits for.
     pub child: Option<ChildId>,
-    /// What `on done(…)` names and binds.
+    /// The final states that `on done(…)` names.
     pub finals: Vec<NodeId>,
+    /// The fields of those states that `on done(…)` binds.
     pub unpacks: UnpackIds,
-    /// Which values the patterns after `error` or either `done` accept.
+    /// Which values the patterns of `on error`, `on done` or `on child.done` accept.
     pub accepts: Accepts,
-    /// The words that its pattern accepts every payload by, if they bind.
+    /// The pattern accepts every payload only if these bare words are bindings, and not constants.
     pub bare_words: Vec<Ident>,
     pub delay: Option<SnippetId>,
     /// The value of a delay such as `250ms`.
@@ -203,46 +214,51 @@ pub struct Transition {
     /// The expression after `match`.
     pub choice: Option<SnippetId>,
     pub branches: Vec<Branch>,
-    /// All its code that runs once it has been selected.
+    /// All the transition's code that runs once it has been selected.
     pub after_guard: SnippetIds,
     /// Whether a transition in another region may be selected in the same step.
     pub is_shared: bool,
-    /// Whether an event's name in it is a guess or unknown.
+    /// Whether the pattern has a mistake, so that the events it names are only a guess.
     pub is_doubtful: bool,
 }
 
 pub struct Guard {
     pub test: SnippetId,
     pub text: String,
-    /// Empty if `is_in!` decides nothing of it.
+    /// The guard as a condition on states. It is empty if the guard has no `is_in!`.
     pub logic: Vec<Logic>,
     /// The parts of an `if let` chain, and what they bind.
     pub chain: Vec<Link>,
     pub bindings: Vec<Binding>,
 }
 
+/// One way in which a transition can end. A transition has a branch for each arm of its `match`, or
+/// else exactly one.
 pub struct Branch {
-    /// These three are for an arm of a `match`. Its text is such as `dial() is Ok(socket)`.
+    /// `pattern`, `guard` and `text` are set only for an arm of a `match`. The text is such as
+    /// `dial() is Ok(socket)`.
     pub pattern: Option<Pattern>,
     pub guard: Option<SnippetId>,
     pub text: String,
     pub action: Option<SnippetId>,
-    /// Both are `None` for `stay`.
+    /// `target` and `scope` are `None` for `stay`.
     pub target: Option<Target>,
     pub scope: Option<Scope>,
 }
 
+/// The states that a branch, an `initial` or a history's default leads to.
 pub struct Target {
     pub site: Site,
-    /// The first name in it, whether or not that could be resolved.
+    /// The first name in the target, even if no state has that name.
     pub first: Name,
     pub nodes: Vec<NodeId>,
     /// One for each node.
     pub entries: Vec<Entry>,
-    /// Whether something in it is a guess, or was left out as wrong.
+    /// Whether a name in the target is a guess, or was left out as wrong.
     pub is_doubtful: bool,
 }
 
+/// One state's name in a target, with the values that the target gives to its fields.
 pub struct Entry {
     pub name: Name,
     pub values: Vec<Value>,
@@ -262,7 +278,7 @@ impl Event {
 }
 
 impl Transition {
-    /// The bare words anywhere in its pattern that look like bindings.
+    /// The bare words anywhere in the transition's pattern that look like bindings.
     pub fn words_that_may_bind(&self) -> Vec<Ident> {
         let bindings = self.pattern.iter().flat_map(|pattern| &pattern.bindings);
         bindings
@@ -271,13 +287,14 @@ impl Transition {
             .collect()
     }
 
-    /// Whether it has a `try` or a `match`, and so is taken alone.
+    /// Whether the transition has a `try` or a `match`. What it leaves is then known only once that
+    /// code has run, so a shared step takes it after the others.
     pub fn decides_late(&self) -> bool {
         self.try_block.is_some() || self.choice.is_some()
     }
 
-    /// Its code that runs after its guard, and with nothing left: the `try`, the `match`, and each
-    /// `do` that stays.
+    /// The code that runs after the guard, and before any state is left: the `try`, the `match`,
+    /// and each `do` that stays.
     pub fn code_before_leaving(&self) -> impl Iterator<Item = SnippetId> {
         let in_branches = self.branches.iter().flat_map(|branch| {
             branch.guard.into_iter().chain(branch.action.filter(|_| branch.target.is_none()))
@@ -289,12 +306,12 @@ impl Transition {
         self.trigger == Trigger::Event && self.child.is_some()
     }
 
-    /// Whether it may say no though its pattern matches.
+    /// Whether the transition may turn an event down though its pattern matches.
     pub fn may_refuse(&self) -> bool {
         self.guard.is_some() || self.forwards()
     }
 
-    /// How it is written, up to its text.
+    /// The keywords that come before `text`, such as `on ` or `every `.
     pub fn words(&self) -> &'static str {
         match self.trigger {
             _ if self.forwards() => "forward ",
@@ -303,7 +320,8 @@ impl Transition {
         }
     }
 
-    /// Whether it has no guard, and no attribute that needs an arm or an `if` to stand on.
+    /// Whether the transition has no guard, and no attribute that needs an arm or an `if` to stand
+    /// on.
     pub fn is_unconditional(&self) -> bool {
         self.guard.is_none() && self.attrs.forwarded.iter().all(|attr| attr.is("doc"))
     }
@@ -316,7 +334,7 @@ impl Transition {
         self.guard.as_ref().map(|guard| guard.test)
     }
 
-    /// What its pattern binds.
+    /// What the transition's pattern binds.
     pub fn bindings(&self) -> &[Binding] {
         if let Some(pattern) = &self.pattern { &pattern.bindings } else { &[] }
     }
@@ -325,7 +343,8 @@ impl Transition {
         self.events.iter().any(|named| named.event == event)
     }
 
-    /// Whether it takes the event whatever its payload, if its bare words bind.
+    /// Whether the transition takes the event whatever its payload. This assumes that its bare
+    /// words are bindings.
     pub fn always_takes(&self, event: EventId) -> bool {
         for named in &self.events {
             if named.event == event && named.accepts != Accepts::Some {
@@ -337,20 +356,20 @@ impl Transition {
 }
 
 impl Target {
-    /// In written order.
+    /// The values that the target gives to fields, in written order.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.entries.iter().flat_map(|entry| &entry.values)
     }
 }
 
 impl Branch {
-    /// Its `do` block and its target's values.
+    /// The branch's `do` block and its target's values.
     pub fn snippets(&self) -> impl Iterator<Item = SnippetId> {
         let values = self.target.iter().flat_map(Target::values);
         self.action.into_iter().chain(values.map(|value| value.code))
     }
 
-    /// What it leaves.
+    /// The states that the branch leaves.
     pub fn extent(&self) -> Extent<'_> {
         self.scope.as_ref().map_or(Extent::Nothing, Scope::extent)
     }

@@ -1,4 +1,5 @@
-//! The methods that a visibility gives the machine, for looking at a field, a child or a timer.
+//! Finds the machine's readers. A reader is the method that `pub` on a state's field, a child or a
+//! named timer gives the machine.
 
 use super::Model;
 use crate::ids::{FieldId, FieldIds};
@@ -14,7 +15,7 @@ const GENERATED: [&str; 19] = [
     "clone", "CHART",
 ];
 
-/// One of the things that a reader looks at.
+/// A field, a child or a timer that has a reader. Several may share one reader.
 pub struct Readable<'m> {
     pub name: &'m Name,
     pub vis: &'m [Token],
@@ -31,7 +32,8 @@ pub enum Subject {
 }
 
 impl Model {
-    /// For each reader, all that has its name. The machine's own fields are plain fields of its struct.
+    /// Returns a list for each reader, of everything that has the reader's name. The machine's own
+    /// fields get no reader, since they are plain fields of its struct.
     pub fn readers(&self) -> Vec<Vec<Readable<'_>>> {
         let fields = FieldIds::new(self[MACHINE].fields.end, self.fields.len()).map(|id| {
             let super::Field { ref name, ref vis, ref attrs, state, .. } = self[id];

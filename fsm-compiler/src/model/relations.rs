@@ -5,14 +5,16 @@ use crate::rust::{are_disjoint, cover_type, cover_variant};
 use fsm_chart::{Accepts, EventId, Related, TransitionId, Tree, Trigger};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The pairs grow as a square. Where the comparing stops, a search only knows less.
+/// The most pairs of patterns that are compared, since the number of pairs grows quadratically. A
+/// search treats the pairs beyond the limit as unrelated.
 const MOST_FOR_SEARCHES: usize = 5_000;
 const MOST_FOR_PATHS: usize = 256;
-/// Only so many patterns are asked whether they are exhaustive together.
+/// The most patterns that are tested together for being exhaustive.
 const LONGEST_COVER: usize = 64;
 
 impl Model {
-    /// Test paths need only those in different regions.
+    /// The pairs of patterns that are equal or disjoint. Unless `is_searched`, the result only
+    /// serves test paths, so only pairs with a parallel state between them are compared.
     pub(super) fn related_patterns(&self, is_searched: bool) -> Vec<Related> {
         let (mut all, mut testing) = (Vec::new(), Vec::new());
         if !is_searched && !self.has_regions() {
@@ -48,8 +50,9 @@ impl Model {
         all
     }
 
-    /// The first patterns that a step tries from a state, if they leave no payload of an event
-    /// unmatched. With `events: Type;` there is no event to name.
+    /// The lists of transitions whose patterns together match every payload of an event. Each list
+    /// is the shortest start of what a step tries from one state. With `events: Type;`, the event
+    /// is `None`.
     pub(super) fn exhaustive_patterns(&self) -> BTreeSet<(Option<EventId>, Vec<TransitionId>)> {
         let tests = |transition: &Transition| {
             transition.trigger == Trigger::Event && self.tests_a_value(transition)

@@ -134,7 +134,8 @@ impl Model {
         Some(self.snippet_seeing(code?, place, state, self.fields.len()))
     }
 
-    /// The code sees the fields in and around `state` that come before the one numbered `end`.
+    /// Adds a snippet that is written in `state`. The code sees the fields of that state and of the
+    /// states around it, but only those whose index is below `end`.
     pub(super) fn snippet_seeing(
         &mut self,
         mut code: Code,

@@ -4,8 +4,9 @@ use super::{Model, Occasion, Transition};
 use fsm_chart::{EventId, NodeId, TransitionId, Tree};
 use std::collections::BTreeMap;
 
-/// Two transitions can be selected in one step only if they have a key in common. With
-/// `events: Type;` any two patterns may overlap, so all events have one key.
+/// Identifies the steps in which a transition can be selected. Two transitions can be selected in
+/// one step only if they have a key in common. With `events: Type;` any two patterns may overlap,
+/// so all events have one key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StepKey {
     Event(EventId),
@@ -48,9 +49,11 @@ impl Model {
         }
     }
 
-    /// Whether `other`, which has a key of `own`'s, makes its step a shared one. Patterns are
-    /// compared only where sharing would be in the way, so that no other step rests on how a name
-    /// is spelled.
+    /// Whether `other` may be selected in the same step as `transition`. The caller has checked
+    /// that the two have a key in common.
+    ///
+    /// Patterns are compared only if `transition` needs the event for itself. The comparison goes
+    /// by how names are spelled, so no other step should depend on it.
     pub fn is_rival(&self, transition: &Transition, other: &Transition) -> bool {
         if !self.have_a_parallel_between(transition.source, other.source) {
             return false;
@@ -69,7 +72,8 @@ impl Model {
         self.tree.states().any(|state| self.tree.is_parallel(state))
     }
 
-    /// Whether they lie in different regions, or on the two sides of a parallel state's border.
+    /// Whether two states lie in different regions, or one lies in a region and the other around
+    /// that region.
     pub(super) fn have_a_parallel_between(&self, one: NodeId, other: NodeId) -> bool {
         let tree = self.tree.as_slice();
         let common = tree.common(one, other);

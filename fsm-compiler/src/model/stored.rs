@@ -6,7 +6,7 @@ use crate::ids::FieldId;
 use crate::rust::{Attrs, Name, Type, token, type_len};
 use fsm_chart::{MACHINE, NodeId};
 
-/// Today's name comes first.
+/// The present name, followed by each former name that a `was` gives.
 pub fn names<'m>(name: &'m Name, attrs: &'m Attrs) -> Vec<(&'m str, Site)> {
     let mut names = attrs.texts("was");
     names.insert(0, (&name.text, name.site()));
@@ -25,7 +25,7 @@ pub struct Removed<'m> {
     pub site: Site,
 }
 
-/// A path or a type that is given in a string, placed on that string.
+/// Parses a path or a type that is given in a string. Its tokens get the span of that string.
 pub fn parse_type(text: &str, site: Site) -> Option<Type> {
     let tokens = token::lex(crate::spans::respanned(text.parse().ok()?, site.start));
     (type_len(&tokens) == Some(tokens.len())).then(|| Type::new(&tokens))
@@ -49,7 +49,7 @@ impl Model {
     pub fn keys(&self, state: NodeId, name: &str) -> Vec<String> {
         let mut keys = Vec::new();
         for &(owner, _) in &names(self.name(state), &self[state].attrs) {
-            // With a dot it is a whole key, as that of a field which has moved.
+            // A name with a dot is a whole key already. A field that has moved has such a `was`.
             keys.push(if state == MACHINE || name.contains('.') {
                 name.trim_start_matches('.').to_owned()
             } else {

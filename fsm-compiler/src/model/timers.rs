@@ -1,4 +1,5 @@
-//! Timers' names, which any code may use. Timers that can't run together may share one.
+//! Declares and looks up the names of timers. Any code may use such a name. Timers that can't run
+//! together may share one.
 
 use super::declarations::{Unresolved, mark_first};
 use super::{Model, NamedTimer, Place};
@@ -60,8 +61,8 @@ impl Model {
         if let [name] = arguments { self.timers_named(name.word()).collect() } else { Vec::new() }
     }
 
-    /// The timers that `left!` may ask about while their state isn't active. A value may be one of the
-    /// states that are about to be entered.
+    /// The timers that `left!` may ask about while their state isn't active. Every `left!` in a
+    /// value counts, since the value may be computed before its state is entered.
     pub fn timers_read_from_outside(&self) -> Vec<NamedTimerId> {
         let mut all = Vec::new();
         for snippet in &self.snippets {

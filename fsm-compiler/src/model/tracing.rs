@@ -1,4 +1,4 @@
-//! Who hears of a machine's steps, what those say, and which fields go with them.
+//! What a trace reports: the texts of its steps, and the fields that go with them.
 
 use super::{Model, Transition};
 use crate::diagnostics::{Diagnostics, Suggestion, closest};
@@ -22,7 +22,8 @@ impl Model {
         self.recorded_fields.iter().any(|entry| entry.0 == field)
     }
 
-    /// What a step may call this transition's trigger. If there are several, the event decides.
+    /// The texts that a trace may give for this transition's trigger. If the pattern names several
+    /// events, each has its own text.
     pub fn trigger_texts(&self, transition: &Transition) -> Vec<String> {
         let names_events = !self.has_foreign_events()
             && (transition.events.len() == 1
@@ -34,7 +35,8 @@ impl Model {
         texts.into_iter().map(|text| format!("{}{text}", transition.words())).collect()
     }
 
-    /// What says no to a transition: its guard, or the child that it forwards to.
+    /// The text that a trace gives for a rejection: the transition's guard, or the child that it
+    /// forwards to.
     pub fn refusal_text<'m>(&'m self, transition: &'m Transition) -> &'m str {
         let child = transition.child.map_or("", |child| &self.child_name(child).text);
         transition.guard.as_ref().map_or(child, |guard| &guard.text)

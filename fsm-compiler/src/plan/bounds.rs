@@ -1,7 +1,11 @@
-//! Which limits a machine can run into. It gets no panic for the others.
+//! Works out which limits a machine can run into. The generated code has no panic for the other
+//! limits.
 //!
-//! This follows what each step may set off, whatever its guards say and whichever states are active.
-//! So it may see a loop that can't happen, and never misses one.
+//! The analysis follows what each step may set off, whatever its guards say and whichever states
+//! are active. So it may see a loop that can't happen, but it never misses one.
+//!
+//! A "signal" is an entry in the queue of raised events: an event, or a state's `done`. A "holder"
+//! is the field that stores a child, or several children by key.
 
 use super::{Action, Slots, Uses, Verb, awaiting_done, exits};
 use crate::ids::SnippetId;
@@ -14,7 +18,7 @@ use std::iter::Sum;
 /// A longer chain of causes counts as a loop, which keeps the compiler's stack small.
 const LONGEST_CHAIN: usize = 200;
 
-/// `usize::MAX` stands for any number.
+/// The worst that one call of the machine can do. A count of `usize::MAX` stands for any number.
 #[derive(Default)]
 pub struct Bounds {
     /// Whether settling may go on for ever.
@@ -31,7 +35,7 @@ pub struct Bounds {
 #[derive(Clone, Copy, Default)]
 struct Effect {
     loops: bool,
-    /// Whether it may set off any step.
+    /// Whether the work may set off any step.
     goes_on: bool,
     /// Whether a child's output is among the causes of its signals. `signals` counts one output for
     /// each call of a child, and the runtime's `may_overflow` multiplies by the real number.
@@ -40,6 +44,7 @@ struct Effect {
     outputs: usize,
 }
 
+/// A piece of work whose `Effect` is computed once and then remembered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
     /// The step on this event, or on any.
@@ -48,7 +53,7 @@ enum Cause {
     Action(Action),
     /// A call of the children in a holder.
     Call(ChildId),
-    /// The end of each of them.
+    /// Stopping each finished child in a holder, and the step on its `done`.
     Finish(ChildId),
 }
 
@@ -118,7 +123,8 @@ impl Effect {
         Effect { goes_on: true, ..self }
     }
 
-    /// For a step that waits until the queue is empty, and so adds nothing to what is in it now.
+    /// The effect of a step that waits until the queue is empty. Such a step adds nothing to the
+    /// signals that wait now.
     fn later(self) -> Self {
         Effect { signals: 0, hears_child: false, ..self }
     }
@@ -218,7 +224,7 @@ impl<'m> Search<'m> {
         let waiting: Effect = waiting.map(|id| self.of(Cause::Transition(id))).sum();
         let (finished, deferred) = (self.finished_child(), self.deferred_event());
         let all_deferred = deferred.times(model.options.deferred.saturating_add(uses.activities));
-        // Only a guard's events go ahead of those that are raised.
+        // Only events that a guard has deferred go ahead of raised events.
         let all_deferred = if uses.defers_by_guard { all_deferred } else { all_deferred.later() };
         let settling = waiting.and(all_deferred).and(finished.later().times(model.children.len()));
         // A call may settle before its step, and twice in a frame.
@@ -287,7 +293,8 @@ impl<'m> Search<'m> {
         self.of(Cause::Event(event.filter(|_| !self.model.has_foreign_events())))
     }
 
-    /// A step takes one of these, or several that regions share. Each `forward` may come before them.
+    /// The effect of one step that chooses among these transitions. The step takes one of them, or
+    /// several if regions share it. Every `forward` may run first.
     fn one_step(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Effect {
         let (mut together, mut alone) = (Effect::NONE, Effect::NONE);
         for id in transitions {
@@ -306,7 +313,7 @@ impl<'m> Search<'m> {
         if let Some(child) = transition.child.filter(|_| transition.forwards()) {
             return self.of(Cause::Call(child));
         }
-        // An `every` goes on when its guard says no, and when an `on error` takes its failure.
+        // An `every` goes on when its guard is false, and when an `on error` takes its failure.
         let may_stay = transition.may_refuse() || self.model.step_may_fail(transition);
         if transition.repeats && may_stay && self.instant_timers.contains(&id) {
             return Effect::ENDLESS;

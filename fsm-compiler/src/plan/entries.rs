@@ -1,12 +1,15 @@
 //! The parts of entering a state, in a machine whose `on error` may cut an entry short.
 //!
-//! A part ends where an error can come: after an `enter` that may fail, and after each single child's
-//! start. Only a state that may fail so, or be entered after one that does, has parts.
+//! A part ends where an error can come: after an `enter` that may fail, and after each single
+//! child's start. A state has parts only if it may fail in one of these ways, or is entered after a
+//! state that may.
 
 use crate::model::{Model, Occasion};
 use fsm_chart::{MACHINE, NodeId, Tree};
 use std::ops::Range;
 
+/// Numbers the parts of all states. At run time, a call notes by number which parts have yet to
+/// run.
 #[derive(Default)]
 pub struct Entries {
     /// The numbers of each state's parts. They go up in written order.
@@ -53,7 +56,7 @@ impl Entries {
         self.parts.get(state.index()).cloned().unwrap_or_default()
     }
 
-    /// The parts of a run of states, from the first to the last.
+    /// The parts of all states from `first` to `last`.
     pub fn between(&self, first: NodeId, last: NodeId) -> Range<usize> {
         self.of(first).start..self.of(last).end
     }

@@ -1,6 +1,7 @@
 //! How `feed` gets through many bytes at once.
 //!
-//! It may go from one byte to the next without settling only where settling is known to do nothing.
+//! `feed` may go from one byte to the next without settling, but only where settling is known to do
+//! nothing.
 
 use super::{Plan, Route, shifts};
 use crate::ids::SnippetId;
@@ -9,25 +10,28 @@ use crate::rust::{Attrs, Pattern};
 use fsm_chart::{NodeId, Rules, TransitionId, Tree};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A transition around more leaves than this scans for one set of bytes, which is right for them all.
+/// A transition normally gets a set of bytes for each leaf inside its state. With more leaves than
+/// this, it gets one set that is right for all of them.
 const MOST_SETS_PER_TRANSITION: usize = 32;
 
+/// The shortcuts that `feed` takes. All fields are empty for a machine without `feed`.
 #[derive(Default)]
 pub struct Feeding {
     /// The transitions that stay, and then go on to the next byte inside their state's own loop.
     looping: BTreeSet<TransitionId>,
-    /// For each transition that takes the bytes after its own, the scan for each state that may be
-    /// active then. One of those always is.
+    /// The transitions that also take the bytes which follow the matched one. Each has a scan for
+    /// each state that may be active, and one of those states always is.
     scans: BTreeMap<TransitionId, Vec<Scan>>,
-    /// Unless it is empty, `feed` is this table alone.
+    /// The table of shifts. If this isn't empty, `feed` uses only the table.
     pub shifts: Vec<shifts::Column>,
 }
 
-/// The bytes that a transition may take along while `state` is active.
+/// The set of following bytes that a transition may take at once while `state` is active.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scan {
     pub state: NodeId,
-    /// The `on many` that they are for. Without one, they are those that stay and do nothing.
+    /// The `on many` that takes the bytes. If `None`, the set has the bytes whose transition stays
+    /// and does nothing.
     pub run: Option<TransitionId>,
 }
 
@@ -35,7 +39,8 @@ pub struct Scan {
 pub struct Tried<'m> {
     pub pattern: &'m Pattern,
     pub attrs: Option<&'m Attrs>,
-    /// Its transition, if that is sure to be the only one taken on the bytes that get this far.
+    /// The pattern's transition, if it is sure to be the only one taken on a byte that gets this
+    /// far and matches.
     pub taken: Option<TransitionId>,
 }
 
@@ -87,7 +92,7 @@ fn must_settle(model: &Model, state: NodeId) -> bool {
         || declared.children.size() > 0
 }
 
-/// Whether it stays, and nothing could tell that it was taken.
+/// Whether the transition stays, and nothing could observe that it was taken.
 fn is_silent(model: &Model, plan: &Plan<'_>, transition: &Transition) -> bool {
     transition.guard.is_none()
         && transition.after_guard.size() == 0
@@ -96,8 +101,8 @@ fn is_silent(model: &Model, plan: &Plan<'_>, transition: &Transition) -> bool {
         && !(plan.uses.trace || model.options.check)
 }
 
-/// Whether an `always` reads what the code of this `on many` may change, such as a count of the bytes.
-/// It could then be due in the middle of a run.
+/// Whether an `always` reads what the code of this `on many` may change, such as a count of the
+/// bytes. The `always` could then be due in the middle of a run.
 fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
     let Some(action) = run.branches[0].action.map(|snippet| &model[snippet]) else { return false };
     let reads_it = |code: SnippetId| {
@@ -111,7 +116,8 @@ fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
     })
 }
 
-/// A leaf outside all regions is the first state that a step tries, so its `match` can start again.
+/// Whether the transition can go on to the next byte by running its state's `match` again. That
+/// needs a leaf outside all regions, because a step tries such a leaf first.
 fn can_loop(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
     let (transition, tree) = (&model[id], model.tree.as_slice());
     let leaves_no_work =
@@ -160,8 +166,8 @@ impl Scan {
     }
 }
 
-/// All that a step may try while `state` is active. What depends on which other states are active comes
-/// first, and then the order is the step's.
+/// Every pattern that a step may try while `state` is active. The patterns of states that may or
+/// may not be active come first. The rest are in the order of the step.
 pub fn tried(model: &Model, state: NodeId) -> Vec<Tried<'_>> {
     let tree = model.tree.as_slice();
     let outermost =

@@ -5,7 +5,7 @@ use super::{Plan, Route};
 use crate::model::{Model, Occasion};
 use fsm_chart::{EventId, NodeId, TransitionId, Tree};
 
-/// Beyond this many arms, a chart keeps the form whose size is linear.
+/// A chart that would need more arms than this isn't flattened, so that its code stays small.
 const MOST_ARMS: usize = 96;
 
 pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
@@ -39,7 +39,7 @@ pub fn if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     }
 }
 
-/// Whether it leaves states, and is taken on the names of its events alone.
+/// Whether the transition leaves states, and is taken on the names of its events alone.
 fn is_plain(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
     let transition = &model[id];
     transition.is_on(Occasion::Event)

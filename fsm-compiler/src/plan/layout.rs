@@ -12,7 +12,7 @@ pub struct Layout {
     states: Vec<StateLayout>,
     pub event_params: ParamSet,
     pub output_params: ParamSet,
-    /// The parameters that the machine's fields use. A marker uses the others.
+    /// The parameters that the machine's fields use. A `PhantomData` field uses the others.
     pub stored_params: ParamSet,
     /// The fields that a default or an `initial` reads before they are stored.
     pub read_while_entering: BTreeSet<FieldId>,
@@ -25,20 +25,22 @@ pub enum Storage {
     Enums,
     /// Only the active leaf's id, which is quicker to match than nested enums.
     LeafId,
-    /// The enums in an `Option`, so that a transition can take them out. A type of our own would lack
-    /// the traits that another crate's derive on the machine needs.
+    /// The enums in an `Option`, so that a transition can take them out. A wrapper of our own would
+    /// lack the traits that another crate's derive on the machine needs.
     Option,
 }
 
+/// How one state is stored.
 pub struct StateLayout {
     pub form: Form,
-    /// Whether there is an enum of its children, or may have been meant to be.
+    /// Whether the state has an enum of its inner states. This is also true if a syntax error may
+    /// have hidden those states.
     pub has_enum: bool,
-    /// The generated fields that hold what is inside it.
+    /// The generated fields that hold the state's active inner state, or its regions.
     pub inner_parts: Vec<Part>,
-    /// The parameters that the states inside it use.
+    /// The generic parameters that the inner states use.
     pub inner_params: ParamSet,
-    /// Those, and the parameters that its own fields use.
+    /// The generic parameters that the inner states or the state's own fields use.
     pub params: ParamSet,
 }
 
@@ -48,7 +50,7 @@ pub enum Form {
     Variant,
     /// A region with fields, or one that is parallel.
     Struct,
-    /// The machine, or a region that is no more than the enum of its children.
+    /// The machine, or a region that is no more than the enum of its inner states.
     Enum,
     /// A region with nothing to store.
     Nothing,
@@ -58,7 +60,7 @@ pub enum Form {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Field(FieldId),
-    /// The active child of this state.
+    /// The active inner state of this state.
     Inner(NodeId),
     Region(NodeId),
 }
@@ -73,7 +75,7 @@ impl Part {
         }
     }
 
-    /// The state in which it is stored.
+    /// The state in which this part is stored.
     pub fn owner(self, model: &Model) -> NodeId {
         match self {
             Part::Field(field) => model[field].state,
@@ -102,7 +104,7 @@ impl Layout {
         model.generics.complete(&mut stored_params);
         let read = entry_values(model).into_iter().flat_map(|(_, value)| &model[value].fields);
         Layout {
-            // `Plan::new` settles this, once it knows the moves and the table.
+            // `Plan::new` decides this, once it knows the moves and the table.
             storage: Storage::Enums,
             states,
             event_params,

@@ -36,6 +36,7 @@ pub use uses::Uses;
 use crate::model::{Model, Transition};
 use fsm_chart::{MACHINE, Tree};
 
+/// The decisions that hold for the whole machine. `flow` and `emit` read them.
 pub struct Plan<'m> {
     pub completeness: Completeness,
     pub uses: Uses,
@@ -49,11 +50,12 @@ pub struct Plan<'m> {
     pub table: Vec<Vec<Cell>>,
 }
 
-/// A machine with errors still gets something usable, so that code using it gets none of its own.
+/// How much of the machine is generated. A chart with errors still gets its types, so that the code
+/// which uses them gets no further errors.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Completeness {
     Whole,
-    /// It gets its types and its methods' signatures.
+    /// The machine gets its types, and methods with empty bodies.
     Stub,
     /// Even the types are in doubt, so only their names are declared.
     Names,
@@ -104,8 +106,9 @@ impl<'m> Plan<'m> {
         self.completeness == Completeness::Whole
     }
 
-    /// Whether an `on error` may leave a shared transition's state before its turn comes. Those that
-    /// decide late are taken after the others' states have been entered.
+    /// Whether an `on error` may leave a selected transition's state before the transition is
+    /// taken. That can happen to a transition with a `try` or a `match`, which a shared step takes
+    /// after it has entered the other targets.
     pub fn may_lose_selection(&self, transition: &Transition) -> bool {
         self.moves.entries.count() > 0 && transition.decides_late() && transition.source != MACHINE
     }

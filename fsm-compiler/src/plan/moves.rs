@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::Range;
 
+/// The work of entering or leaving a state, or the states inside it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Action {
     pub state: NodeId,
@@ -28,16 +29,18 @@ impl Verb {
     }
 }
 
-/// A branch that has a target.
+/// What a branch with a target does: the states that it leaves and enters, and how it stores the
+/// new ones.
 pub struct Move<'m> {
     pub scope: &'m Scope,
     pub target: &'m Target,
-    /// Only those that have work to do, in order. The same goes for `enters`.
+    /// The exits that have work to do, in order.
     pub exits: Vec<Action>,
+    /// The entries that have work to do, in order.
     pub enters: Vec<Action>,
     pub entered: Entered<'m>,
     pub reads: Reads,
-    /// The slots of the timers that it stops.
+    /// The slots of the timers that the move stops.
     pub stopped: Vec<Range<usize>>,
     /// The parts of `scope.within` that get a new value.
     pub changed: Vec<Part>,
@@ -46,15 +49,18 @@ pub struct Move<'m> {
 
 /// How a move stores the states that it enters.
 pub enum Store {
-    /// The states around them hold nothing else, so the machine's whole state is overwritten.
+    /// The states around the new ones hold nothing else, so the machine's whole state is
+    /// overwritten.
     Whole,
-    /// The changed parts are overwritten in place. They stay whole until then, whatever panics.
+    /// The changed parts are overwritten in place. They keep their old values until then, so a
+    /// panic leaves the machine usable.
     InPlace,
     /// Code takes a field of a state that is left by value. So the whole state is taken out, and
     /// these parts are put back around the new states. The optimiser leaves them where they are.
     Rebuilt { kept: Vec<Part> },
 }
 
+/// The `Move` of every branch, and the actions that have work to do.
 #[derive(Default)]
 pub struct Moves<'m> {
     with_work: BTreeSet<Action>,
@@ -125,7 +131,8 @@ impl<'m> Moves<'m> {
         }
     }
 
-    /// The states inside this one have been noted already.
+    /// Notes whether an action has work to do. The states inside its state must have been noted
+    /// already.
     fn note_work(&mut self, model: &Model, action: Action, has_work: bool) {
         let inside = if action.verb == Verb::Enter { Verb::EnterInside } else { Verb::ExitInside };
         if has_work {

@@ -17,7 +17,7 @@ pub fn entry_values(model: &Model) -> Vec<(FieldId, SnippetId)> {
 /// What building the value of some entered states reads, apart from a transition's own values.
 #[derive(Default)]
 pub struct Reads {
-    /// Those of the states that are active already.
+    /// The fields that are read from states which are active already.
     pub fields: Vec<FieldId>,
     pub histories: Vec<NodeId>,
     /// Whether any value is more than a literal.

@@ -1,10 +1,11 @@
-//! How each transition is found: by a plain `match`, or by a search from every active leaf. `table`
-//! and `flatten` then turn some plain routes into faster ones.
+//! Decides how each transition is found: by a plain `match`, or by a search from every active leaf.
+//! `table.rs` and `flatten.rs` then turn some plain routes into faster ones.
 
 use crate::model::{Model, Occasion, StepKey};
 use fsm_chart::{EventId, MACHINE, Node, NodeId, TransitionId, Tree};
 use std::collections::BTreeSet;
 
+/// How the generated step finds one transition.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     /// An arm of the plain `match`.
@@ -24,8 +25,8 @@ pub struct Routes {
     /// By transition.
     routes: Vec<Route>,
     searched: BTreeSet<StepKey>,
-    /// The states that are, hold or lie in a parallel state. Any other is active only as the
-    /// innermost state, so the plain `match` can always try it first.
+    /// The states that are, hold or lie in a parallel state. While any other state is active, no
+    /// region is, so the plain `match` can always try that state first.
     near_regions: BTreeSet<NodeId>,
     /// Whether any route is `InEachLeaf`.
     pub is_flattened: bool,
@@ -46,8 +47,8 @@ impl Routes {
         all
     }
 
-    /// A transition that is searched for takes along all others on its events. Says whether any
-    /// has joined.
+    /// If one transition on an event needs the search, so do the other transitions on that event
+    /// near regions. This adds them, and returns whether it added any.
     fn widen_search(&mut self, model: &Model) -> bool {
         let mut has_grown = false;
         for (transition, route) in model.transitions.iter().zip(&mut self.routes) {

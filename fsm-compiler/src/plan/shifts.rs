@@ -6,7 +6,7 @@ use super::{Cell, Plan};
 use crate::model::{Model, Occasion};
 use fsm_chart::{MACHINE, NodeId, Rules, TransitionId, Tree};
 
-/// As many as fit in a row of the runtime's `ShiftTable`.
+/// The number of leaves that fit in a row of the runtime's `ShiftTable`.
 const MOST_LEAVES: usize = 9;
 
 /// What bytes do in one leaf.
@@ -16,7 +16,8 @@ pub struct Column {
     pub moves: Vec<(TransitionId, usize)>,
 }
 
-/// Empty unless the table can do all that `feed` has to.
+/// The table's columns, one for each leaf. The list is empty unless the table can do all the work
+/// of `feed`.
 pub fn columns(model: &Model, plan: &Plan<'_>) -> Vec<Column> {
     let (tree, uses) = (model.tree.as_slice(), &plan.uses);
     let leaves = Vec::from_iter(tree.below(MACHINE).filter(|&state| tree.is_leaf(state)));

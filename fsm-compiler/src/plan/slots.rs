@@ -1,8 +1,11 @@
 //! Which slot each timer runs in.
 //!
-//! States that can't be active together share slots. A state's own come before those inside it, so
-//! the order of the slots is the written order. A timer that `left!` asks about from outside its state
-//! shares with none, so that its slot is off whenever it is.
+//! A slot is a place in the machine's array of timers. States that can't be active together share
+//! slots. A state's own slots come before those of its inner states, so the slots are in written
+//! order.
+//!
+//! A timer that `left!` asks about from outside its state shares its slot with no other. That way
+//! the slot is off whenever the timer is.
 
 use crate::model::{Model, Occasion};
 use fsm_chart::{ChildId, MACHINE, NodeId, TransitionId, Tree};
@@ -28,7 +31,7 @@ pub struct Slots {
 struct StateSlots {
     /// The slots of the state and of all inside it.
     slots: Range<usize>,
-    /// Where its own timers are among all timers.
+    /// Where the state's own timers are in `Slots::timers`.
     timers: Range<usize>,
 }
 
@@ -37,9 +40,9 @@ pub struct Timer {
     pub transition: TransitionId,
     pub state: NodeId,
     pub slot: usize,
-    /// Whether it may fire with no time passing.
+    /// Whether the timer may fire with no time passing.
     pub may_be_instant: bool,
-    /// Whether it is an `every` whose step may fail.
+    /// Whether the timer is an `every` whose step may fail.
     pub keeps_beat: bool,
 }
 
@@ -89,8 +92,10 @@ impl Slots {
         end
     }
 
-    /// A snapshot may hold more time than the chart now says. An `async machine` adds what it has
-    /// awaited, and with the other options, or an `every` that fails, a machine may be late by years.
+    /// Whether every timer's time always fits in a `Brief` slot. Short literal durations are not
+    /// enough for that. A snapshot may hold more time than the chart now says. An `async machine`
+    /// adds the time that it has awaited. With `catch_up`, a runner or an `every` that fails, a
+    /// machine may be late by years.
     fn fit_brief(&self, model: &Model) -> bool {
         let is_brief = |timer: &Timer| {
             let delay = model[timer.transition].literal_delay;

@@ -21,7 +21,7 @@ pub struct Spelling {
 /// Gives the name to write for a word, if that isn't the word itself.
 pub type Respell<'n> = &'n mut dyn FnMut(&str) -> Option<String>;
 
-/// Each name in the chart that has a `was`, with what it was.
+/// Each name in the chart that has a `was`, paired with its former name.
 pub struct Renames<'m>(Vec<(&'m str, &'m str)>);
 
 impl<'m> Renames<'m> {
@@ -46,8 +46,8 @@ impl<'m> Renames<'m> {
         Self(pairs.filter(|(name, former)| name != former).collect())
     }
 
-    /// Today's spelling first. A snapshot may be from any release, in which some of the names that
-    /// the code uses had been changed already and others not.
+    /// Every spelling that a snapshot may hold for a piece of code, with the present one first. A
+    /// snapshot may come from any release, in which only some of the names had been changed.
     pub fn spellings(&self, spell: &dyn Fn(Respell<'_>) -> Spelling) -> Vec<Spelling> {
         let mut is_used = vec![false; self.0.len()];
         let mut all = vec![spell(&mut |word| {

@@ -11,6 +11,7 @@ use crate::rust::{Attrs, Type};
 use fsm_chart::{ActivityId, EventId, NodeId, Raised, Tree};
 use std::ops::Range;
 
+/// Everything that a snapshot of this machine can hold. `emit/snapshot` writes code from it.
 #[derive(Default)]
 pub struct Stored<'m> {
     pub fields: Values<'m>,
@@ -19,20 +20,22 @@ pub struct Stored<'m> {
     pub deferrable: Vec<Deferrable>,
     pub timers: Vec<Identity>,
     pub tasks: Vec<Identity>,
-    /// By task and listener, if the machine defers: what a deferred result says that it came from,
-    /// and then what it may have said in earlier releases.
+    /// For each task and listener, the names by which a deferred result may refer to it. The
+    /// present name comes first. The list is empty if the machine defers nothing.
     pub sources: Vec<Vec<String>>,
     /// Each name in a `removed`, with its state.
     pub removed: Vec<(NodeId, String)>,
 }
 
-/// Values are numbered: first those that are kept, then those that are dropped.
+/// The fields, or the payloads, in a snapshot. The kept values are numbered first, and then the
+/// dropped ones.
 #[derive(Default)]
 pub struct Values<'m> {
     pub kept: Vec<Value<'m>>,
-    /// Those that are read only to be dropped, each with its type if that is known.
+    /// The values that are read only to be dropped, each with its type if that is known.
     pub dropped: Vec<Option<Type>>,
-    /// The keys of those, and the former keys of the others, each with its value's number.
+    /// The keys of the dropped values and the former keys of the kept ones, each with its value's
+    /// number.
     pub former_keys: Vec<(String, usize)>,
 }
 
@@ -45,6 +48,7 @@ pub struct Value<'m> {
     pub module: Option<Type>,
 }
 
+/// An event that a snapshot may hold as deferred.
 pub struct Deferrable {
     /// `None` with `events: Type;`.
     pub event: Option<EventId>,
@@ -58,13 +62,13 @@ pub struct Identity {
     pub name: String,
     /// A timer's targets.
     pub to: String,
-    /// Today's, and then those under the former names of what its code names.
+    /// The present spelling, and then the spellings under former names.
     pub spellings: Vec<Spelling>,
     pub was: Vec<String>,
     /// A timer's slot, or a task's number.
     pub place: usize,
     pub repeats: bool,
-    /// Whether `cancel!` or a duration of `None` may stop it.
+    /// Whether `cancel!` or a duration of `None` may stop the timer.
     pub may_be_off: bool,
 }
 
@@ -118,7 +122,7 @@ impl Values<'_> {
         self.kept.binary_search_by_key(&Some(field), |value| value.field).ok()
     }
 
-    /// Comes after all that are kept.
+    /// Adds a value that is read and dropped. Call this only after all kept values have been added.
     fn drop_keys(&mut self, keys: Vec<String>, ty: Option<Type>) {
         let number = self.kept.len() + self.dropped.len();
         self.former_keys.extend(keys.into_iter().map(|key| (key, number)));
@@ -185,7 +189,8 @@ fn former_events(model: &Model, activity: ActivityId) -> Vec<String> {
     former(&declared.attrs).into_iter().chain(of_variant).collect()
 }
 
-/// Such as `task Loading.Got`, with a number for the second and later of those that are alike.
+/// The names by which a deferred result refers to this activity, such as `task Loading.Got`. If a
+/// state has several alike, each after the first gets a number.
 fn source_names(model: &Model, activity: ActivityId) -> Vec<String> {
     let declared = &model[activity];
     let earlier = model[declared.state].activities.take_while(|&other| other != activity);

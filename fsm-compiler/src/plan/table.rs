@@ -12,8 +12,9 @@ const FEWEST_TRANSITIONS: usize = 6;
 const MOST_CELLS_PER_TRANSITION: usize = 8;
 /// A larger one takes longer to compile than the `match`.
 const MOST_CELLS: usize = 2048;
-/// With code in a quarter of its cells a table still won on the benchmarks; with half it lost on
-/// events that come in a cycle.
+/// At most one in this many used cells may fall back on the `match`. In the benchmarks, a table
+/// with code in a quarter of its cells is faster. With half, it is slower on events that come in a
+/// cycle.
 const FEWEST_CELLS_PER_FALLBACK: usize = 4;
 
 /// What an event does in a state.
@@ -26,7 +27,8 @@ pub enum Cell {
     Match,
 }
 
-/// Also takes the transitions that the table alone serves out of the `match`.
+/// Adds the table to the plan if that makes the step faster. The transitions that only the table
+/// serves are then left out of the `match`.
 pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     if !leaf_says_it_all(model) || !is_dense_and_plain(model, plan) {
         return;

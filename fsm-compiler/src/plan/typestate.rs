@@ -12,7 +12,7 @@ pub struct Wrapper {
 
 pub struct Method {
     pub event: EventId,
-    /// The wrapper that it leads to, if there is no doubt.
+    /// The wrapper that the method returns, if the event always leads to the same one.
     pub destination: Option<NodeId>,
 }
 

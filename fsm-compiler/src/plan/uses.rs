@@ -1,4 +1,4 @@
-//! The features that a machine uses. It pays for no others.
+//! The features that a machine uses. No code is generated for the others.
 
 use crate::model::{Model, Occasion};
 use fsm_chart::{NamedTimerId, NodeId, Raised, Tree};
@@ -11,7 +11,7 @@ pub struct Uses {
     pub raises: bool,
     /// Whether any code calls `restart!` or `cancel!`.
     pub requests: bool,
-    /// The timers that an `exit` names in those.
+    /// The timers that an `exit` block restarts or cancels.
     pub asked_in_exit: BTreeSet<NamedTimerId>,
     pub defers: bool,
     pub defers_by_guard: bool,
@@ -24,18 +24,19 @@ pub struct Uses {
     pub invariants: bool,
     /// Whether steps are reported, to a `trace` block or to the `tracing` crate.
     pub trace: bool,
-    /// Whether they go to the `tracing` crate.
+    /// Whether steps are reported to the `tracing` crate.
     pub recorder: bool,
-    /// Whether a host of durable machines may step it.
+    /// Whether the machine is durable, so that a host may step it.
     pub hosting: bool,
     /// The number of tasks and listeners.
     pub activities: usize,
     /// Whether a runner may have to follow the machine's calls while they await.
     pub watch: bool,
-    /// Those that a transition or an `initial` can lead to.
+    /// The histories that a transition or an `initial` can lead to.
     pub histories: Vec<NodeId>,
-    /// The regions that have a flag for having entered a final state. A target is built whole before
-    /// its states are entered one by one, so the state alone can't tell which final one comes last.
+    /// The regions that have a flag for having entered a final state. A target is built whole
+    /// before its states are entered one by one, so the state alone can't tell which final state is
+    /// entered last.
     pub finishing_regions: Vec<NodeId>,
     /// How many states have an `on done` that may be newer than a snapshot.
     pub pending_done: usize,
