@@ -41,7 +41,8 @@ pub fn function(cx: &Emitter<'_>, action: Action) -> Function {
     f.finish(Signature::new(&format!("{verb}_{}", cx.names[action.state].snake)), statements)
 }
 
-/// Enters or leaves the active ones among any run of states. A loop nests no futures.
+/// A function that enters or leaves the active states in a list. Deeply nested async machines use
+/// it, because a loop nests no futures.
 pub fn loop_function(cx: &Emitter<'_>, verb: Verb) -> Function {
     let (f, id) = (Body::new(cx), &cx.names.id);
     let with_work = cx.tree.below(MACHINE).filter(|&state| cx.plan.moves.has_work(verb.of(state)));
@@ -61,7 +62,8 @@ pub fn loop_function(cx: &Emitter<'_>, verb: Verb) -> Function {
     f.finish(Signature::new(name).taking([quote!(states: &[#id])]), statements)
 }
 
-/// `ALL` leaves the machine out.
+/// The ids of the states inside `state`, as a slice of `ALL`. The indices are one less than ours,
+/// since `ALL` leaves the machine out.
 fn ids_below(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let (id, inner) = (&cx.names.id, cx.tree.below(state));
     let (start, end) = (number(inner.start - 1), number(inner.end - 1));
@@ -170,7 +172,8 @@ fn finish_flag(f: &Body<'_>, region: NodeId) -> Option<TokenStream> {
     Some(quote!(#flags[#flag]))
 }
 
-/// Sets the regions' flags from a state that no `enter` has led to.
+/// Sets the regions' flags in a machine that was restored or built from parts, where no state has
+/// been entered.
 pub fn recall_finished(f: &Body<'_>) -> TokenStream {
     let regions = &f.uses.finishing_regions;
     when(!regions.is_empty(), || {

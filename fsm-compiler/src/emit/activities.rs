@@ -11,8 +11,8 @@ use fsm_chart::{ActivityId, MACHINE, NodeId};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-/// Statements whose value is the activity's future, as one that gives an event. All of it is placed
-/// on the user's expression, which is to blame for what it borrows and gives.
+/// Statements whose value is the activity's future, wrapped so that it gives an event. They have
+/// the span of the user's expression, so that rustc reports a wrong borrow or type there.
 pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
     let (declared, events) = (&f.model[activity], &f.names.events);
     let Placed { span, rt, .. } = f.names.placed(f.model[declared.future].code.site().start);
@@ -43,14 +43,15 @@ pub fn future(f: &Body<'_>, activity: ActivityId) -> TokenStream {
     }
 }
 
-/// Borrows the fields that its expression names. A durable machine's task is made from a copy, in
-/// which a change would be lost.
+/// Borrows the fields that the activity's expression names. A durable machine lends them only as
+/// `&`, because its task is made from a copy in which a change would be lost.
 pub fn borrow(f: &Body<'_>, activity: ActivityId) -> TokenStream {
     let mode = if f.model.options.durable { Mode::Shared } else { Mode::Mutable };
     borrows::for_code(f, f.model[activity].future, mode)
 }
 
-/// A chart means the same with no runner, so this function has its code checked. It is never called.
+/// A function that is never called, and only has rustc check the activity's code. Without the
+/// feature `run`, no other function contains that code.
 pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
     let f = Body::new(cx).awaiting_if(false).with_time(Time::BetweenCalls);
     let declared = &cx.model[activity];
@@ -63,7 +64,8 @@ pub fn check_function(cx: &Emitter<'_>, activity: ActivityId) -> Function {
     f.finish(Signature::new(&format!("future{}", activity.index())), quote!(#guard #borrow #future))
 }
 
-/// The method through which a runner reaches them. With no runner, it has their code count as used.
+/// The method through which a runner reaches the tasks and listeners. Without the feature `run`, it
+/// also names each `check_function`, so that those count as used.
 pub fn method(cx: &Emitter<'_>) -> TokenStream {
     when(cx.uses.activities > 0, || {
         let unrun = cx.model.all_activities().filter(|_| !cx.features.run);
@@ -79,12 +81,13 @@ pub fn method(cx: &Emitter<'_>) -> TokenStream {
     })
 }
 
-/// Ends a state's tasks, which run again on its next visit.
+/// Ends a state's tasks. They start again the next time that the state is entered.
 pub fn end_tasks(f: &Body<'_>, state: NodeId) -> TokenStream {
     cancel_tasks(f, state, &quote!(end))
 }
 
-/// Stops the machine's own tasks as it finishes. Which of them have given their result is kept.
+/// Stops the machine's own tasks as it finishes. The machine still remembers which of them have
+/// given their result.
 pub fn stop_own_tasks(f: &Body<'_>) -> TokenStream {
     cancel_tasks(f, MACHINE, &quote!(stop))
 }
@@ -113,8 +116,9 @@ pub fn end_all_in_states(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// A visit must not take a deferred result of an earlier one for its own. A task whose result is
-/// deferred counts as finished until its visit is over.
+/// Drops the deferred results of tasks whose state has been left since, so that `state` can't
+/// mistake them for its own. A task whose result is deferred counts as finished until its state is
+/// left.
 pub fn drop_old_results(f: &Body<'_>, state: NodeId) -> TokenStream {
     let drop_result = |task: ActivityId| {
         let (activities, deferred, index) = (f.activities(), f.deferred(), number(task.index()));

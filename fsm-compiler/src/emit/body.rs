@@ -14,13 +14,15 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::cell::Cell;
 
+/// The body of one generated function. It derefs to the `Emitter`.
 pub struct Body<'a> {
     cx: &'a Emitter<'a>,
     /// The variable that holds the machine.
     receiver: &'static str,
     /// Whether the function returns a `Result` of its own.
     pub can_fail: bool,
-    /// Whether users' code in it may await. If not, an unknown macro is taken not to.
+    /// Whether the user's code in the function may await. If not, unknown macros are assumed not to
+    /// await.
     may_await: bool,
     time: Cell<Time>,
     needs: Cell<Needs>,
@@ -28,14 +30,16 @@ pub struct Body<'a> {
     braces: Cell<Option<Span>>,
 }
 
-/// Where `left!` finds the timers, and a step the recorder.
+/// When the function runs. This decides where `left!` finds the timers, and where a reported step
+/// finds the recorder.
 #[derive(Clone, Copy)]
 pub enum Time {
-    /// In the machine, during one of its calls.
+    /// During a call of the machine. The timers are in the machine.
     InCall,
-    /// In the machine, to which all time has been given.
+    /// Between two calls. The timers are in the machine, and are up to date.
     BetweenCalls,
-    /// In a parameter, since the function may run while the machine is borrowed.
+    /// Perhaps while the machine is borrowed. The function gets a copy of the timers as a
+    /// parameter.
     Lent,
     /// The machine is still being built.
     Unstarted,
@@ -48,7 +52,8 @@ pub struct Needs {
     pub context: bool,
     /// Whether the context is named anywhere but among an unknown macro's arguments.
     pub context_for_sure: bool,
-    /// What a runner tells a call that awaits, and is told by it.
+    /// The runtime's `Watch`. Through it, a call that awaits learns from its runner how long it has
+    /// waited, and cancels tasks.
     pub watch: bool,
     /// Which timers and children are paused, for the watch.
     pub paused: bool,
@@ -56,7 +61,7 @@ pub struct Needs {
     pub timers: bool,
     /// A copy of the recorder.
     pub recorder: bool,
-    /// The outputs that the trace has yet to hear of.
+    /// The outputs that haven't been reported to the trace yet.
     pub emitted: bool,
     /// What `restart!` and `cancel!` have asked for.
     pub requests: bool,
@@ -148,7 +153,7 @@ impl<'a> Body<'a> {
         ident(name)
     }
 
-    /// The machine.
+    /// The variable that holds the machine: `self` or `machine`.
     pub fn this(&self) -> Ident {
         self.variable(self.receiver, Needs { machine: true, ..Needs::default() })
     }
@@ -307,7 +312,7 @@ impl<'a> Body<'a> {
         quote!(!#this.is_finished())
     }
 
-    /// The value as the function returns it.
+    /// Wraps the value in `Ok` if the function can fail.
     pub fn ok(&self, value: TokenStream) -> TokenStream {
         match (self.can_fail, value.is_empty()) {
             (false, _) => value,
@@ -381,7 +386,7 @@ impl<'a> Body<'a> {
         context.into_iter().chain(others.into_iter().flatten()).collect()
     }
 
-    /// The arguments for those parameters of a callee's.
+    /// The arguments for the `needed_params` of a helper that has these needs.
     pub fn needed_arguments(&self, callee: Needs) -> Vec<TokenStream> {
         let context = callee.context.then(|| self.context().to_token_stream());
         let timers = callee.timers.then(|| self.present_timers());
@@ -403,7 +408,8 @@ impl<'a> Body<'a> {
             .collect()
     }
 
-    /// Counts as a use of the context, where only an unknown macro may have one.
+    /// A statement that uses the context, if only an unknown macro's arguments name it. The macro
+    /// may ignore it, and rustc would then warn.
     pub fn touch_context(&self) -> TokenStream {
         let needs = self.needs();
         let context =
@@ -412,8 +418,8 @@ impl<'a> Body<'a> {
         quote!(#(let _ = &#name;)*)
     }
 
-    /// The body in its braces. Coverage counts only code that lies within the span of those, so they
-    /// get that of the user's.
+    /// The body in braces that have the span of the user's braces. Coverage counts only code that
+    /// lies within that span.
     pub fn braced(&self, statements: TokenStream) -> Group {
         let touch = self.touch_context();
         braces_at(self.braces.get().unwrap_or_else(Span::call_site), quote!(#touch #statements))

@@ -58,15 +58,15 @@ pub fn borrow_from(
     quote!(#of_machine #of_states #unpacked #(#reborrows)*)
 }
 
-/// Everywhere else a field is a reference, so users write `*hp` where a transition owns it too. rustc
-/// refuses that, and this says why.
+/// A statement that explains the error when the user writes `*hp` for a field that the transition
+/// owns. That mistake is common, because a field is a reference everywhere else.
 pub fn check_dereference(f: &Body<'_>, borrow: &Borrow) -> Option<TokenStream> {
     let (Mode::Moved, Part::Field(field)) = (borrow.mode, borrow.part) else { return None };
     let (rt, name) = (&f.names.rt, &f.model[field].name);
     Some(spans::moved(quote!(#rt::owned(&#name).dereference();), borrow.dereferenced?))
 }
 
-/// Gives the final states' fields among these the names that `on done(…)` has for them.
+/// Binds the names in `on done(…)` to the final states' fields among these borrows.
 pub fn unpack(f: &Body<'_>, borrows: &[Borrow]) -> TokenStream {
     let unpack_one = |borrow: &Borrow| {
         let unpack = &f.model[borrow.unpack?];

@@ -1,5 +1,5 @@
-//! `CHART`: the machine as static data, through `fsm-chart`'s constructors. What is absent isn't
-//! written.
+//! `CHART`: the machine as static data, through `fsm-chart`'s constructors. Parts that the chart
+//! doesn't have are left out, which saves compile time.
 
 use super::names::{NONE, Placed, SOME, ident};
 use super::{Emitter, Names, number, when};
@@ -12,7 +12,8 @@ use heck::ToUpperCamelCase;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-/// Test paths can do without the rest: they then list more assumptions.
+/// The most related pairs of patterns that `CHART` holds. Without the others, a test path only
+/// lists more assumptions.
 const MOST_RELATED: usize = 256;
 
 pub fn constant(cx: &Emitter<'_>) -> TokenStream {
@@ -86,7 +87,7 @@ fn optional(text: Option<&str>) -> TokenStream {
     text.map_or_else(|| quote!(#NONE), |text| quote!(#SOME(#text)))
 }
 
-/// What most charts lack.
+/// The setters for the parts that most charts don't have.
 fn rare_parts(chart: &Chart<'_>) -> TokenStream {
     TokenStream::from_iter([
         when(chart.has_coverage, || quote!(.with_coverage())),
@@ -234,7 +235,8 @@ fn transition(chart: &Chart<'_>, data: &Transition<'_>) -> TokenStream {
     ])
 }
 
-/// Test paths take a word that looks like a binding for one.
+/// The setter for the events that a transition names, unless the constructor says it all. A word
+/// that looks like a binding is written out as one.
 fn naming(transition: &Transition<'_>) -> TokenStream {
     let events = transition.events.all();
     when(!matches!(events, [only] if only.accepts != Accepts::Some), || {
@@ -249,8 +251,8 @@ fn naming(transition: &Transition<'_>) -> TokenStream {
     })
 }
 
-/// The one state that says all about a branch but its arm, if there is one. For `stay` it is the
-/// machine.
+/// The branch's only target, if the branch has at most one and raises nothing. `MACHINE` stands for
+/// `stay`.
 fn plain_target(branch: &Branch<'_>) -> Option<NodeId> {
     match (branch.targets.all(), branch.raises) {
         ([], []) => Some(MACHINE),

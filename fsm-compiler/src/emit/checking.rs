@@ -38,7 +38,7 @@ pub fn note_left(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     when(cx.model.options.check, || quote!(#rt::left(Self::CHART, #state);))
 }
 
-/// Branches are numbered through the whole chart.
+/// Tells the model checker that a branch was taken. Branches are numbered through the whole chart.
 pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     when(cx.model.options.check, || {
         let earlier = cx.model.transitions[..branch.transition.index()]
@@ -49,7 +49,8 @@ pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     })
 }
 
-/// A check is no proof if a chart has code for `update` that never ran.
+/// Tells the model checker that `update` was called. A check is no proof if the chart has code for
+/// `update` that never ran.
 pub fn note_update(cx: &Emitter<'_>) -> TokenStream {
     let rt = &cx.names.rt;
     when(cx.features.check && cx.chart.has_updates, || quote!(#rt::updates(Self::CHART);))
@@ -78,7 +79,8 @@ pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
     })
 }
 
-/// The event goes through `Any`, so its type may have none of the machine's lifetimes.
+/// Whether the model checker can hand this machine its tasks' results. A result goes through `Any`,
+/// so the event's type may have none of the machine's lifetimes.
 pub fn takes_given_results(cx: &Emitter<'_>) -> bool {
     let in_events = cx.model.generics.params.iter().zip(cx.model.event_params());
     let mut kinds = in_events.filter(|&(_, is_used)| is_used).map(|(param, _)| param.kind);

@@ -21,10 +21,10 @@ enum Returns {
     Result,
 }
 
-/// What the tokens that are being expanded are a part of.
+/// The surroundings of the user's tokens that are being expanded.
 #[derive(Clone, Copy)]
 pub struct Expansion {
-    /// The state that they are written in, which says what a child's name means.
+    /// The state that the tokens are written in. It decides which child a name means.
     pub state: NodeId,
     returns: Returns,
 }
@@ -73,8 +73,9 @@ fn has_braces(tokens: &[Token]) -> bool {
 
 /// A block as a statement. The fields that it names are in scope already.
 ///
-/// `failure` is the kind of block, for its error, and `None` where it must not fail. It
-/// `is_last` if nothing follows it in its function, so that a `return` needs no closure.
+/// `failure` is the kind of block that an error is reported for. It is `None` where the block must
+/// not fail. `is_last` says that nothing follows the block in its function, so that a `return`
+/// needs no closure.
 pub fn block(
     f: &Body<'_>,
     snippet: SnippetId,
@@ -144,7 +145,8 @@ fn fallible_block(
     if report.is_empty() { quote!(#noted;) } else { quote!(if #noted.is_none() { #report }) }
 }
 
-/// Keeps a generic function that this code gives the context to from taking it away for good.
+/// Reborrows a `&mut` context that the code passes on. A generic function would otherwise move the
+/// reference, and later code couldn't use it.
 pub fn reborrow_context(f: &Body<'_>, code: &Code) -> TokenStream {
     let context =
         f.model.context.iter().filter(|context| context.mutable).map(|context| &context.name);

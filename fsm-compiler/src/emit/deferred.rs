@@ -8,7 +8,7 @@ use super::{Emitter, Names, joined, limits, number, patterns, pauses, settling, 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// The option `deferred`, and a place for a result of each task and listener.
+/// The queue's capacity: the option `deferred`, plus one result for each task and listener.
 pub fn room(cx: &Emitter<'_>) -> usize {
     cx.chart.deferred.saturating_add(cx.uses.activities)
 }
@@ -20,25 +20,27 @@ pub fn queue_type(cx: &Emitter<'_>) -> TokenStream {
     quote!(#rt::Deferred<#event, #room #(, #sources)*>)
 }
 
-/// Has all deferred events offered again, since the active states have changed.
+/// Marks all deferred events to be tried again, since the active states have changed.
 pub fn wake(f: &Body<'_>) -> TokenStream {
     let deferred = f.uses.defers.then(|| f.deferred()).into_iter();
     quote!(#(#deferred.wake();)*)
 }
 
-/// The same for those that a guard has deferred, since code has run that could change its mind.
+/// Marks the events that a guard has deferred to be tried again, since code has run that could
+/// change the guard's answer.
 pub fn wake_guarded(f: &Body<'_>) -> TokenStream {
     let deferred = f.uses.defers_by_guard.then(|| f.deferred()).into_iter();
     quote!(#(#deferred.wake_guarded();)*)
 }
 
-/// Notes what it is that answers `Full`: a variant of the runtime's `Reason`.
+/// Notes why the step would answer `Full`. `reason` is a variant of the runtime's `Reason`.
 pub fn note_reason(f: &Body<'_>, reason: &str) -> TokenStream {
     let (rt, deferred, reason) = (&f.names.rt, f.deferred(), ident(reason));
     quote!(#deferred.note(#rt::Reason::#reason);)
 }
 
-/// The end of a test that a `Full` means "defer it", and isn't a child's answer.
+/// Extends a test for `Full` with `&& …`, so that it is false if the `Full` came from a child. Any
+/// other `Full` means that the event is to be deferred.
 pub fn and_no_child_was_full(f: &Body<'_>) -> TokenStream {
     let deferred = f.uses.forwards.then(|| f.deferred()).into_iter();
     quote!(#(&& !#deferred.child_was_full())*)
@@ -107,7 +109,7 @@ pub fn drop_all(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// `event`, with whatever lifetimes are wanted.
+/// The variable `event`, converted to whatever lifetimes are expected.
 fn detached(f: &Body<'_>) -> TokenStream {
     if f.names.events.lifetimes().is_empty() {
         quote!(event)

@@ -12,7 +12,8 @@ use fsm_chart::{MACHINE, NodeIds};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Those on `states;`, and the standard library's on the machine.
+/// The derives for the state types: those on `states;`, and the standard library's derives on the
+/// machine.
 pub fn of_states(cx: &Emitter<'_>) -> TokenStream {
     let mut derives = cx.model.state_attrs.derives();
     for derive in cx.model[MACHINE].attrs.derives() {
@@ -25,8 +26,8 @@ pub fn of_states(cx: &Emitter<'_>) -> TokenStream {
     attribute(&derives)
 }
 
-/// The standard library's on the machine. `Default` would make a wrapper for a state that the
-/// machine isn't in.
+/// The derives for the typestate wrappers: the standard library's derives on the machine. `Default`
+/// is left out, since it could make a wrapper for a state that the machine isn't in.
 pub fn of_wrappers(cx: &Emitter<'_>) -> TokenStream {
     let mut derives = cx.model[MACHINE].attrs.derives();
     derives.retain(|derive| !matches!(derive.std_name, "" | "Default"));
@@ -38,7 +39,8 @@ fn attribute(derives: &[Derive<'_>]) -> TokenStream {
     when(!derives.is_empty(), || quote!(#[derive(#(#paths),*)]))
 }
 
-/// A field's type, whose values hold values of the types in `held`.
+/// The type `ty`, written so that it also mentions the associated types in `held`. `held` are the
+/// types that a value of `ty` contains.
 pub fn holding<'t>(
     cx: &Emitter<'_>,
     ty: TokenStream,

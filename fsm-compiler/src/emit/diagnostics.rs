@@ -14,7 +14,7 @@ pub fn diagnostics(found: &[Diagnostic]) -> TokenStream {
     found.iter().map(item).collect()
 }
 
-/// It may stand for an item or an expression.
+/// A `compile_error!` at this site. It can stand in place of an item or an expression.
 pub fn error(site: Site, message: &str) -> TokenStream {
     let (name, message) =
         (quote_spanned!(site.start=> ::core::compile_error!), text_at(site.end, message));
@@ -47,8 +47,10 @@ fn warning(warning: Warning, diagnostic: &Diagnostic) -> TokenStream {
     }
 }
 
-/// A constant gives its type to what it is matched against. Against a binding, the type falls back
-/// to one of no size.
+/// An error that rustc raises or not, depending on whether some bare words are constants.
+///
+/// Each word is matched against a value of unknown type. A constant gives the value its own type.
+/// With a binding, the type falls back to one of no size.
 fn conditional_error(diagnostic: &Diagnostic) -> TokenStream {
     let words = diagnostic
         .words

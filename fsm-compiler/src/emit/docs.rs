@@ -1,4 +1,5 @@
-//! Doc comments. The machine's has the user's own, and then its transitions as a table.
+//! Generated doc comments. The machine gets the user's doc comment, followed by a table of its
+//! transitions.
 
 use super::{Emitter, when};
 use crate::model::{Branch, Model, Transition};
@@ -6,7 +7,8 @@ use fsm_chart::MACHINE;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// A line each reads best, but thousands of attributes slow the compiler down.
+/// One attribute for each row reads best, but thousands slow rustc down. A longer table goes in one
+/// attribute.
 const MOST_SEPARATE_ROWS: usize = 100;
 
 pub fn doc(text: &str) -> TokenStream {
@@ -61,7 +63,6 @@ fn row(model: &Model, transition: &Transition, branch: &Branch) -> String {
     format!(" | {source} | {trigger} | {} | {target} |", conditions.join(", "))
 }
 
-/// Such as `Idle` or `(Online, Busy)`.
 /// Any text as a code span in a Markdown table.
 fn cell(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);

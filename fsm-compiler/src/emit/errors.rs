@@ -36,14 +36,14 @@ pub fn declare(f: &Body<'_>, fresh: &TokenStream) -> TokenStream {
     }
 }
 
-/// A state as the runtime names it.
+/// A state as the runtime names it: `Some(id)`, or `None` for the machine.
 fn state_or_machine(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let id = cx.names.id_of(state);
     if state == MACHINE { quote!(#NONE) } else { quote!(#SOME(#id)) }
 }
 
-/// An error in the code that follows ends the whole step, so its caller is told beforehand whose code
-/// it is. `block` is the trace's word for that code.
+/// Notes whose code runs next. An error in that code returns from the whole step, and the step's
+/// caller must know where it came from. `block` is the trace's word for the code.
 pub fn note_site(f: &Body<'_>, state: NodeId, block: &str) -> TokenStream {
     let deciding = when(f.uses.catches, || {
         let (errors, state) = (f.errors(), state_or_machine(f, state));
@@ -72,13 +72,13 @@ pub fn for_child(f: &Body<'_>, state: NodeId, is_entering: bool) -> TokenStream 
     }
 }
 
-/// Has all errors from here on go to the caller.
+/// Makes all later errors go to the caller, and not to an `on error`.
 pub fn offer_none(f: &Body<'_>) -> TokenStream {
     let errors = f.uses.catches.then(|| f.errors()).into_iter();
     quote!(#(#errors.offer_none();)*)
 }
 
-/// Follows a move's change of state.
+/// Tells the call's errors which states a move has just replaced.
 pub fn note_move(f: &Body<'_>, planned: &Move<'_>) -> TokenStream {
     let (within, regions) = (planned.scope.within, &planned.scope.regions);
     if regions.is_empty() {
@@ -88,7 +88,7 @@ pub fn note_move(f: &Body<'_>, planned: &Move<'_>) -> TokenStream {
     }
 }
 
-/// Says that those of these states that are active now have just been put in place, inside `within`.
+/// Notes that the active ones among `states` have just been put in place, inside `within`.
 pub fn note_replaced(f: &Body<'_>, states: NodeIds, within: NodeId) -> TokenStream {
     when(f.uses.catches, || {
         let [first, last] =
@@ -98,7 +98,7 @@ pub fn note_replaced(f: &Body<'_>, states: NodeIds, within: NodeId) -> TokenStre
     })
 }
 
-/// Says that those of these states that are active have yet to be entered.
+/// Notes that the active ones among `states` have yet to be entered.
 pub fn owe(f: &Body<'_>, states: NodeIds) -> TokenStream {
     let parts = f.plan.moves.entries.between(NodeId::at(states.start), NodeId::at(states.end - 1));
     when(!parts.is_empty(), || {
@@ -107,8 +107,8 @@ pub fn owe(f: &Body<'_>, states: NodeIds) -> TokenStream {
     })
 }
 
-/// The parts of a state's entry, each of which runs once, and none while an error waits. The first
-/// tells that the state has been entered, so it counts even if it does nothing.
+/// Runs each part of a state's entry once, and none while an error waits. The first part records
+/// that the state has been entered, so it is written even if it is empty.
 pub fn enter_in_parts(f: &Body<'_>, state: NodeId, parts: Vec<TokenStream>) -> TokenStream {
     let numbers = f.plan.moves.entries.of(state);
     if numbers.is_empty() {
@@ -125,7 +125,8 @@ pub fn enter_in_parts(f: &Body<'_>, state: NodeId, parts: Vec<TokenStream>) -> T
     numbers.clone().zip(parts).map(part).collect()
 }
 
-/// Runs the statements unless the state's turn to be entered never came.
+/// Runs the statements only if the state has been entered. An `on error` may leave a state before
+/// that.
 pub fn if_entered(f: &Body<'_>, state: NodeId, statements: TokenStream) -> TokenStream {
     let parts = f.plan.moves.entries.of(state);
     if parts.is_empty() {
@@ -135,7 +136,7 @@ pub fn if_entered(f: &Body<'_>, state: NodeId, statements: TokenStream) -> Token
     quote!(if #errors.has_entered(#first) { #statements })
 }
 
-/// Offers the error that has put an entry off, and then enters what is left to enter.
+/// Handles the error that has interrupted an entry, and then enters the remaining states.
 pub fn finish_entering(f: &Body<'_>) -> TokenStream {
     when(f.plan.moves.entries.count() > 0, || f.run(Helper::FinishEntering, []))
 }

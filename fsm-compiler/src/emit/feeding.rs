@@ -78,7 +78,7 @@ pub fn step_function(cx: &Emitter<'_>) -> Function {
     f.finish(signature, statements)
 }
 
-/// The same step for one byte alone.
+/// The step on an event for one byte alone, which `handle` calls.
 pub fn single_step_function(cx: &Emitter<'_>) -> Function {
     let (f, Names { rt, outcome, .. }) = (step_body(cx), &cx.names);
     let input = quote!(&mut #rt::Input::only(&event));
@@ -93,7 +93,8 @@ fn step_body<'a>(cx: &'a Emitter<'a>) -> Body<'a> {
     Body::new(cx).failing_if(cx.model.can_fail_on(Occasion::Event))
 }
 
-/// Takes the bytes that go with the one which the transition has accepted, and binds them if it asks to.
+/// Takes the bytes that go with the one which the transition has accepted, and binds them for an
+/// `on many`.
 pub fn take_run(f: &Body<'_>, transition: TransitionId) -> TokenStream {
     let take = |&scan: &Scan| {
         let set = callee(f, Helper::ByteSet(scan)).name;
@@ -122,7 +123,8 @@ pub fn next_byte(f: &Body<'_>) -> TokenStream {
     }
 }
 
-/// rustc works the set out, because only it knows the constants in the patterns.
+/// The constant for a scan's set of bytes. rustc computes the set, because only rustc knows the
+/// constants in the patterns.
 pub fn set_constant(cx: &Emitter<'_>, scan: Scan) -> Function {
     let (rt, state) = (&cx.names.rt, &cx.names[scan.state].snake);
     let name = match scan.run {
@@ -149,7 +151,8 @@ pub fn set_constant(cx: &Emitter<'_>, scan: Scan) -> Function {
     Function::plain(name, definition)
 }
 
-/// One `match` for all patterns would be warned of those that inner states hide.
+/// Runs the statements if `byte` matches the pattern. Each pattern gets its own `match`, because in
+/// a single one rustc would warn of patterns that an inner state hides.
 fn if_matches(pattern: &Pattern, attrs: Option<&Attrs>, statements: TokenStream) -> TokenStream {
     let allowed = attrs.iter().flat_map(|attrs| &attrs.forwarded).filter(|attr| attr.is("allow"));
     let alternatives = pattern.alternatives().into_iter().map(stream);

@@ -14,10 +14,12 @@ use quote::quote;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-/// Clippy warns of more.
+/// Clippy warns of a function with more parameters than this.
 const MOST_PARAMS: usize = 7;
 
-/// In the order of the expansion: those with the user's code come first.
+/// Identifies one private function or constant of the machine. `define` says which module writes
+/// each. The variants are in the order of the expansion, where those with the user's code come
+/// first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
     /// The step on an event, where it may take the bytes that follow too.
@@ -51,7 +53,7 @@ pub enum Helper {
     OpenChildren,
     /// `Verb::Enter` or `Verb::Exit`, for any run of states.
     ActOnEach(Verb),
-    /// These two are constants.
+    /// `ByteSet` and `ShiftTable` are constants, not functions.
     ByteSet(Scan),
     ShiftTable,
     TableMarks,
@@ -60,9 +62,11 @@ pub enum Helper {
     Detach,
 }
 
+/// The helpers that have been written so far.
 #[derive(Default)]
 pub struct Helpers(RefCell<BTreeMap<Helper, Function>>);
 
+/// A helper that has been written.
 pub struct Function {
     callee: Callee,
     definition: TokenStream,
@@ -74,7 +78,7 @@ pub struct Callee {
     pub name: Ident,
     pub needs: Needs,
     pub can_fail: bool,
-    /// Whether it takes all that it needs as one tuple.
+    /// Whether the helper takes all that it needs as one tuple, to stay within `MOST_PARAMS`.
     takes_tuple: bool,
 }
 
@@ -253,7 +257,8 @@ impl Body<'_> {
         })
     }
 
-    /// The same, but if the helper can fail, its error is kept and the value is an `Option`.
+    /// Like `bare_call`. But if the helper can fail, its error is noted in `errors`, and the value
+    /// is an `Option`.
     pub fn call(
         &self,
         helper: Helper,

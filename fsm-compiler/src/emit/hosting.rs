@@ -1,4 +1,5 @@
-//! `#[fsm(durable)]`, within the machine: timeouts that wait for their tasks, and beats that are left out.
+//! What `#[fsm(durable)]` changes inside the machine: a timeout waits for its state's tasks to
+//! start, and an `every` may skip periods. `runner/durable.rs` has the side that a host calls.
 
 use super::body::Body;
 use super::walk::{self, StateCode};
@@ -36,7 +37,8 @@ pub fn hold_timeouts(cx: &Emitter<'_>) -> TokenStream {
     })
 }
 
-/// Passes a `command` on to what the machine knows of its host, and to the tasks of its active states.
+/// Passes the variable `command` on to the machine's `Hosting`, and to the tasks of its active
+/// states.
 pub fn apply(cx: &Emitter<'_>) -> TokenStream {
     when(cx.model.options.durable, || {
         let (f, hosting, activities) = (Body::new(cx), &cx.names.hosting, &cx.names.activities);

@@ -49,7 +49,8 @@ pub fn new(cx: &Emitter<'_>) -> Fragment {
     Fragment { tokens: quote!(#tokens #constant), needs: f.needs() }
 }
 
-/// A check has made sure that starting this machine runs nothing.
+/// The method `const_new`. `checks/constant.rs` has made sure that starting this machine runs
+/// nothing.
 fn const_new(cx: &Emitter<'_>) -> TokenStream {
     let (f, given) = (Body::new(cx).without_self(), given_fields(cx));
     let (names, types): (Vec<_>, Vec<_>) =
@@ -61,7 +62,8 @@ fn const_new(cx: &Emitter<'_>) -> TokenStream {
     }
 }
 
-/// `new` as a call of a twin, to which a parent can give its watch.
+/// Writes `new` as a call of `__new`, which also takes a `Watch`. A parent calls `__new` with its
+/// own watch.
 fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenStream {
     let (run, ty) = (&f.names.run, context_type(f));
     let context = f.model.context.as_ref().map(|context| {
@@ -84,7 +86,8 @@ fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenS
     }
 }
 
-/// If anything fails, the states that were entered are left again.
+/// The body of `new`. If anything fails, the states that were entered are left again. `quiet` is
+/// the result of `quiet_start`.
 fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
     let default = |field: FieldId| {
         let (declared, value) =
@@ -115,8 +118,8 @@ fn construct(f: &Body<'_>, machine: TokenStream, work: &TokenStream) -> TokenStr
     quote!(let mut machine = #machine; #work #result)
 }
 
-/// A machine in this state, or else in that of the variable `state`. Its own fields are in scope
-/// under their names.
+/// A struct expression for the machine. If `state` is `None`, the state comes from the variable
+/// `state`. The machine's own fields come from variables of the same names.
 pub fn machine_value(
     cx: &Emitter<'_>,
     state: Option<TokenStream>,
@@ -159,7 +162,8 @@ fn starts_from_literals(cx: &Emitter<'_>) -> bool {
     !cx.model.start_work().iter().any(|work| matches!(work.kind, StartWorkKind::Value))
 }
 
-/// `reset`, `stop`, `into_parts`, and the two private methods that get round the chart.
+/// `reset`, `stop`, `into_parts`, and the two private methods that bypass the chart: `change_state`
+/// and `from_parts`.
 pub fn methods(cx: &Emitter<'_>) -> TokenStream {
     TokenStream::from_iter([reset(cx), stop(cx), into_parts(cx), change_state(cx), from_parts(cx)])
 }
@@ -169,7 +173,7 @@ fn leave_for_good(f: &Body<'_>) -> TokenStream {
     TokenStream::from_iter([offer_none, exits, settling::report_leftovers(f)])
 }
 
-/// A poisoned machine has no state to leave.
+/// Leaves the active states, unless the machine is poisoned and so has none.
 pub fn leave_active_states(f: &Body<'_>) -> TokenStream {
     let exits = actions::run(f, Verb::ExitInside.of(MACHINE));
     if f.layout.can_be_poisoned() {
@@ -274,7 +278,8 @@ fn into_parts(cx: &Emitter<'_>) -> TokenStream {
     }
 }
 
-/// The public enum in the variable `state` as the machine stores it, if that differs.
+/// Converts the variable `state` from the public enum to the form that the machine stores. Returns
+/// `None` if they are the same.
 fn incoming_state(cx: &Emitter<'_>) -> Option<TokenStream> {
     cx.layout.is_leaf_id().then(|| patterns::leaf_id(cx, &quote!(state)))
 }

@@ -1,4 +1,4 @@
-//! The panics for a machine's limits. It has only those that it can run into.
+//! The panics for a machine's limits. A machine gets only those that it can run into.
 
 use super::children::Child;
 use super::{Emitter, Names, checking, joined, number, settling, when};
@@ -7,7 +7,7 @@ use fsm_chart::{EventId, MACHINE, Raised};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-/// Stands where the generated code can't get to.
+/// An expression for a place that the generated code can't reach.
 pub fn impossible(cx: &Emitter<'_>) -> TokenStream {
     let rt = &cx.names.rt;
     quote!(#rt::impossible())
@@ -106,9 +106,9 @@ pub fn constants(cx: &Emitter<'_>) -> TokenStream {
     quote!(#outputs #overflow #stall #restless)
 }
 
-/// Whether a parent's call may have work for the machine that neither `is_idle` nor its unpaused timers
-/// show: an invariant to test, a failed `always` to forget, a paused timer to retry or to start, or
-/// something for the model checker.
+/// Whether a parent must call this machine even when it is idle and no timer is due. The call may
+/// have an invariant to test, a failed `always` to forget, a paused timer to retry or to start, or
+/// work for the model checker.
 fn never_rests(cx: &Emitter<'_>) -> bool {
     let timer_may_wait = cx.model.can_fail_on(Occasion::Timer) || cx.model.options.serde;
     cx.uses.invariants && (settling::may_be_unsettled(cx) || cx.chart.has_updates)

@@ -10,7 +10,8 @@ use fsm_chart::MACHINE;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-/// The events, or the outputs.
+/// Writes the type and the variants of the machine's events, or of its outputs. "Message" is the
+/// word for both.
 pub struct Messages<'a> {
     pub ty: &'a EventType,
     /// The enum, if it is declared.

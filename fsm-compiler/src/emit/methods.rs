@@ -22,10 +22,10 @@ pub struct Method {
     pub prefix: TokenStream,
     pub name: &'static str,
     pub generics: TokenStream,
-    /// With the receiver.
+    /// The parameters, including any `self`.
     pub params: Vec<TokenStream>,
     pub output: Option<TokenStream>,
-    /// What it fails with, if not with the machine's own error.
+    /// The method's error type, if that isn't the machine's own.
     pub error: Option<TokenStream>,
 }
 
@@ -93,7 +93,8 @@ pub fn sink_param(cx: &Emitter<'_>) -> Option<TokenStream> {
     cx.model.has_outputs().then(|| quote!(out: &mut impl #bound))
 }
 
-/// What a public method creates for all that it runs, but for the watch.
+/// Declares the variables that last for one public call, such as the queue and the errors. The
+/// watch is declared separately.
 pub fn state(f: &Body<'_>) -> TokenStream {
     TokenStream::from_iter([f.call_state(), fresh_errors(f)])
 }
@@ -103,7 +104,7 @@ pub fn fresh_errors(f: &Body<'_>) -> TokenStream {
     errors::declare(f, &quote!(#rt::Errors::<#error>::none()))
 }
 
-/// No runner follows a call from outside.
+/// Declares an empty `watch`, for a call that doesn't come from a runner.
 pub fn no_watch(f: &Body<'_>) -> TokenStream {
     let run = &f.names.run;
     when(f.needs().watch, || quote!(let watch = #run::Watch::NONE;))
@@ -164,7 +165,7 @@ fn handle(cx: &Emitter<'_>) -> TokenStream {
     method.taking([quote!(event: #event)]).define(&f, &statements)
 }
 
-/// What `handle` returns once the event has been offered.
+/// What `handle` returns once the event has been handled.
 pub fn outcome_result(f: &Body<'_>) -> TokenStream {
     if f.model.can_fail_on(Occasion::Event) {
         quote!(errors.or_noted(outcome))

@@ -1,7 +1,8 @@
 //! Plan and flow → tokens. Each module writes one feature of a machine, from top to bottom.
 //!
 //! Code inside a function is written through a `Body`, which hands out the tokens for the context,
-//! the queue and the like, and notes that the function needs them.
+//! the queue and the like, and notes that the function needs them. In all these modules, `f` is
+//! that `Body`, `cx` is the `Emitter`, and `rt` is the path of `fsm_core::runtime`.
 //!
 //! Identifiers made here are invisible to users' code, because `state_machine!` is a `macro_rules!`
 //! around this macro.
@@ -66,7 +67,8 @@ use helpers::Helpers;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// All that is known of the machine that is being written.
+/// Everything that is known about the machine being written. Most functions in `emit` take this as
+/// `cx`.
 pub struct Emitter<'a> {
     model: &'a Model,
     chart: &'a Chart<'a>,
@@ -125,10 +127,11 @@ impl<'a> Emitter<'a> {
         ])
     }
 
-    /// Places a call on the machine's name. The macro's own tokens lie in `fsm-core`, where a backtrace
-    /// would else lead.
+    /// Gives a call the position of the machine's name, so that a backtrace leads to the user's
+    /// chart. The macro's own tokens have positions in `fsm-core`.
     ///
-    /// This is only for calls. rustc would suggest edits to other tokens in the user's file.
+    /// Use this only for calls. rustc would suggest edits to any other token that lies in the
+    /// user's file.
     fn on_machine_name(&self, call: TokenStream) -> TokenStream {
         spans::moved(call, self.model.name(MACHINE).ident.span())
     }
@@ -153,8 +156,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The macro may have the feature because another crate in the build asks for it, so it is
-    /// `fsm-core` that chooses between the error and the code.
+    /// The `serde` impls. This crate may have the feature `serde` only because another crate in the
+    /// build asks for it. So a macro of `fsm-core` chooses between the impls and an error.
     fn snapshot(&self) -> Option<TokenStream> {
         if !(self.model.options.serde && self.plan.is_whole()) {
             return None;
@@ -190,7 +193,7 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// Has the compiler decide a `cfg` predicate, by calling the macro again under each answer.
+/// Has rustc decide a `cfg` predicate. The expansion calls the macro again, once under each answer.
 pub fn ask_cfg(File { core, known_cfg, unknown_cfg, source, .. }: &File) -> TokenStream {
     let (known, predicate) = (token::stream(known_cfg), token::stream(unknown_cfg));
     quote! {

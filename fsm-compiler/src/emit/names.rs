@@ -23,7 +23,7 @@ pub struct Names<'a> {
 
     /// The machine's name, for messages.
     pub label: &'a str,
-    /// These five types have their generic arguments.
+    /// `machine`, `state`, `parts`, `event` and `error` are types, with their generic arguments.
     pub machine: TokenStream,
     pub state: TokenStream,
     pub parts: TokenStream,
@@ -36,15 +36,17 @@ pub struct Names<'a> {
     /// What a sink for the outputs implements.
     pub sink_bound: TokenStream,
 
-    /// Each of these is empty where it doesn't apply.
+    /// `vis`, `where_clause`, `asyncness` and `dot_await` are empty where they don't apply.
     pub vis: TokenStream,
     pub where_clause: TokenStream,
     pub asyncness: TokenStream,
     pub dot_await: TokenStream,
-    /// Generated code has to name what the user has deprecated.
+    /// `#[allow(deprecated)]` if the chart has a deprecated item, which generated code has to name.
+    /// Otherwise empty.
     pub allow: TokenStream,
 
-    /// The machine's private fields, which give way to the user's.
+    /// The machine's private fields, from here to `marker`. A name gets a number if the user has a
+    /// field of that name.
     pub timers: Ident,
     pub recorder: Ident,
     pub hosting: Ident,
@@ -65,14 +67,14 @@ pub struct StateNames {
     pub variant: Ident,
     /// For the names of functions and variables.
     pub snake: String,
-    /// The enum of its children.
+    /// The enum of the state's inner states.
     pub inner_enum: Ident,
     /// A region's struct, and the field that holds it in the state around.
     pub region: Ident,
     pub member: Ident,
     /// A variable for a region's value, or the machine's field for a history.
     pub holder: Ident,
-    /// A variable for its active child.
+    /// A variable for the state's active inner state.
     inner: Ident,
 }
 
@@ -223,7 +225,7 @@ impl std::ops::Index<NodeId> for Names<'_> {
     }
 }
 
-/// A child's name in those of functions and variants, where it has to be unique.
+/// A child's name for use in the names of functions and variants. It is unique in the machine.
 impl std::ops::Index<ChildId> for Names<'_> {
     type Output = String;
 
@@ -271,7 +273,7 @@ pub fn ident(text: &str) -> Ident {
     }
 }
 
-/// Always a valid start of an identifier.
+/// The name in snake case, changed if needed so that an identifier can start with it.
 pub fn snake_case(name: &str) -> String {
     let snake = name.to_snake_case();
     if snake.starts_with(char::is_alphabetic) { snake } else { format!("_{snake}_") }

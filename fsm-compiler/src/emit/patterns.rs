@@ -10,7 +10,8 @@ use fsm_chart::{EventId, MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// What a pattern has to say: that `goal` is active, and what it lends on the way there.
+/// What a pattern for the state must do: match only while `goal` is active, and bind the parts in
+/// `borrows`.
 #[derive(Clone, Copy)]
 pub struct Reach<'l> {
     pub goal: NodeId,
@@ -35,7 +36,7 @@ impl<'l> Reach<'l> {
         self.bound().find(|borrow| borrow.part == part)
     }
 
-    /// The child of `outer` that the pattern has to go into.
+    /// The inner state of `outer` that the pattern has to go into.
     fn next_inside(self, cx: &Emitter<'_>, outer: NodeId) -> Option<NodeId> {
         let owners = self.bound().map(|borrow| borrow.part.owner(cx.model));
         let inner =
@@ -51,12 +52,12 @@ pub fn constructor(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     if cx.layout[state].form == Form::Struct { quote!(#region) } else { quote!(#around::#variant) }
 }
 
-/// Matches the active child of `state`, in the public enums.
+/// Matches the active inner state of `state`, in the public enums.
 pub fn active_inner(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> TokenStream {
     inside(cx, state, reach).unwrap_or_else(|| quote!(_))
 }
 
-/// The same, if there is anything to say of it.
+/// Like `active_inner`, but returns `None` where the pattern would be `_`.
 fn inside(cx: &Emitter<'_>, state: NodeId, reach: Reach<'_>) -> Option<TokenStream> {
     match reach.borrow_of(Part::Inner(state)) {
         Some(borrow) => Some(binding(cx, borrow)),
@@ -92,7 +93,8 @@ fn member(cx: &Emitter<'_>, part: Part, reach: Reach<'_>) -> Option<TokenStream>
     }
 }
 
-/// A field's binding names the field too.
+/// The pattern that binds a borrowed part. For a field, it includes the field's name, as a struct
+/// pattern needs.
 pub fn binding(cx: &Emitter<'_>, borrow: &Borrow) -> TokenStream {
     let mode = match borrow.mode {
         Mode::Shared => quote!(ref),

@@ -1,6 +1,7 @@
 //! `pause while`. A machine stores nothing for it, since its active states say what is paused.
 //!
-//! What concerns time goes by a list with a flag for each timer's slot and then for each child.
+//! Code that passes time uses a list of flags that say what is paused. The list has a flag for each
+//! timer's slot, and then one for each child.
 
 use super::body::Body;
 use super::children::{self, Child};
@@ -18,13 +19,13 @@ pub fn is_paused(f: &Body<'_>, state: NodeId) -> Option<TokenStream> {
     Some(f.call(Helper::IsPaused(f.model.pausing_state(state)?), []))
 }
 
-/// The same for a state that may not be active.
+/// Like `is_paused`, for a state that may not be active.
 pub fn is_active_and_paused(f: &Body<'_>, state: NodeId) -> Option<TokenStream> {
     let (is_paused, is_active) = (is_paused(f, state)?, f.is_in(state));
     Some(quote!(#is_active && #is_paused))
 }
 
-/// For a state with a `pause while` of its own.
+/// The function that tells whether a state is paused. The state has a `pause while` of its own.
 pub fn test_function(cx: &Emitter<'_>, state: NodeId) -> Function {
     let f = Body::new(cx);
     let condition = cx.model[state].pause.as_ref().map(|pause| holds(&f, &pause.condition));
@@ -105,8 +106,8 @@ pub fn watch_for(f: &Body<'_>, state: NodeId, slot: usize) -> TokenStream {
     quote!(#watch.paused_if(#paused[#slot]))
 }
 
-/// Follows a change of state in a call that a runner may watch. Time passes while such a call awaits,
-/// so it has to be known when each pause begins and ends.
+/// Tells the watch which pauses a change of state has begun or ended. Under a runner, time passes
+/// while a call awaits, so the runner must know when that happened.
 pub fn note_change(f: &Body<'_>) -> TokenStream {
     when(f.uses.watch && f.uses.pauses_time, || f.run(Helper::NotePauses, []))
 }
@@ -135,8 +136,8 @@ pub fn note_function(cx: &Emitter<'_>) -> Function {
     )
 }
 
-/// Whether a paused state has a transition that names the deferred `event`, if one can. With
-/// `events: Type;` any pattern may stand for it.
+/// An expression for whether a paused state has a transition that names the deferred `event`.
+/// Returns `None` if no state can. With `events: Type;` any pattern counts as naming the event.
 pub fn is_awaited(f: &Body<'_>) -> Option<TokenStream> {
     let model = f.model;
     let awaits = |state: NodeId| {

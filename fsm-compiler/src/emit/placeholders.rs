@@ -1,5 +1,5 @@
-//! What stands in for a machine whose very types are in doubt. A type with an error in it silences
-//! whatever uses it.
+//! Stand-ins for the types of a machine whose errors make even its types unreliable. Each stand-in
+//! has an error in it, so rustc reports nothing about the code that uses it.
 
 use super::diagnostics::{diagnostics, error};
 use super::messages::Messages;

@@ -60,7 +60,8 @@ pub fn methods(cx: &Emitter<'_>) -> TokenStream {
     }
 }
 
-/// With no regions, one leaf is active, and the ids inside a state follow one another.
+/// The body of `is_in`. With no regions, one leaf is active, and the ids inside a state are
+/// consecutive, so a range test is enough.
 fn is_in(cx: &Emitter<'_>) -> TokenStream {
     let (states, id_of) = (cx.tree.below(MACHINE), |state| cx.names.id_of(state));
     let place = if cx.layout.can_be_poisoned() { quote!(self.state()) } else { quote!(self.state) };

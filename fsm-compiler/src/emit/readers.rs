@@ -21,7 +21,7 @@ pub fn methods(cx: &Emitter<'_>) -> TokenStream {
     free.map(|all| method(cx, all)).collect()
 }
 
-/// No two of the states that share a reader are active together.
+/// One reader, for all the items that share its name. No two of their states are active together.
 fn method(cx: &Emitter<'_>, all: &[Readable<'_>]) -> TokenStream {
     let (f, first) = (Body::new(cx), &all[0]);
     let (output, doc) = match first.subject {

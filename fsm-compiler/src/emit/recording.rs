@@ -70,7 +70,8 @@ pub fn record(f: &Body<'_>, entry: &TokenStream) -> TokenStream {
     quote!(#(#values)* #core::__record!(#label, #id, #recorder, #entry #(, #fields)*);)
 }
 
-/// A reference as the value of a field of `tracing`'s. A type that can't be one is blamed at `place`.
+/// Turns a reference into the value of a `tracing` field. If its type can't be recorded, rustc
+/// reports that at `place`.
 fn field_value(cx: &Emitter<'_>, reference: &dyn ToTokens, place: Span) -> TokenStream {
     let Names { core, rt, .. } = &cx.names;
     let value = quote_spanned!(spans::at(place)=> value());
@@ -82,7 +83,7 @@ fn field_value(cx: &Emitter<'_>, reference: &dyn ToTokens, place: Span) -> Token
     }
 }
 
-/// Records that the caller's `event` is about to be offered.
+/// Records that the caller's `event` is about to be handled.
 pub fn received(f: &Body<'_>) -> TokenStream {
     when(f.uses.recorder, || trace::run(f, Helper::RecordReceived, Some(trace::event_name(f)), &[]))
 }
@@ -104,7 +105,7 @@ fn function(cx: &Emitter<'_>, name: &str, param: TokenStream, entry: &TokenStrea
     f.finish(Signature::new(name).taking([param].into_iter().chain(fields)), statements)
 }
 
-/// A call of a child, whose key is in the variable `key`.
+/// Wraps a call of a child in a `tracing` span. The child's key is in the variable `key`.
 pub fn in_child_span(
     f: &Body<'_>,
     child: &Child<'_>,

@@ -40,7 +40,7 @@ pub fn offer_event(f: &Body<'_>) -> TokenStream {
     around_step(f, || f.call(HANDLE, [quote!(event)]))
 }
 
-/// The same, where `step` writes the call of the step.
+/// Like `offer_event`, where `step` writes the call of the step.
 pub fn around_step(f: &Body<'_>, step: impl FnOnce() -> TokenStream) -> TokenStream {
     let (before, mut step) = (before_call(f), step());
     if f.uses.defers {
@@ -65,7 +65,8 @@ pub fn around_step(f: &Body<'_>, step: impl FnOnce() -> TokenStream) -> TokenStr
     quote!(#before #received let outcome = #step; #recover #returned #wake #after)
 }
 
-/// Each round takes one step, from the first source that has one.
+/// The function that settles. Each round of its loop takes one step, from the first source in
+/// `SETTLING` that has one.
 pub fn function(cx: &Emitter<'_>) -> Function {
     let (f, Names { rt, child, label, .. }) = (Body::new(cx), &cx.names);
     let if_finished = when(cx.tree.can_be_done(MACHINE), || {
@@ -149,8 +150,9 @@ fn take_raised(f: &Body<'_>) -> TokenStream {
     quote!(#pending_done #ahead if let #SOME(signal) = #raised.pop() { #count #step continue; })
 }
 
-/// Offers an event that has no caller to go back to. If nothing takes it and it `also_waits`, it counts
-/// as deferred.
+/// Handles a raised or deferred event, which has no caller to go back to. `if_deferred` writes the
+/// code that keeps the event. That code also runs if no transition takes the event and the test
+/// `also_waits` is true.
 pub fn offer_queued(
     f: &Body<'_>,
     event: TokenStream,
@@ -191,7 +193,8 @@ fn untaken(f: &Body<'_>) -> TokenStream {
     f.succeeded(HANDLE, quote!(#outcome::Rejected(event) | #outcome::Unhandled(event)))
 }
 
-/// Raised events end with the call anyway, so only a trace needs to see them go.
+/// Reports each raised event as dropped. The queue ends with the call anyway, so only a traced
+/// machine needs this.
 pub fn drop_raised(f: &Body<'_>) -> TokenStream {
     when(f.uses.trace && f.uses.raises, || {
         let (rt, raised, report) =

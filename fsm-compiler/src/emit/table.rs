@@ -9,7 +9,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
-/// If some cells fall back on the `match`, that follows these statements.
+/// The statements that look the step up. With `falls_back`, some cells need the `match`, which the
+/// caller writes after these statements.
 pub fn look_up(f: &Body<'_>, falls_back: bool) -> TokenStream {
     let events = f.model.all_events().map(|event| patterns::any_event(f, &[event]));
     let (rows, state) = ((0..f.plan.table.len()).map(number), f.state());

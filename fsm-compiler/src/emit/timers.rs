@@ -70,7 +70,7 @@ pub fn duration_function(cx: &Emitter<'_>, transition: TransitionId) -> Function
     f.finish(Signature { only_reads: true, ..signature.giving(output) }, quote!(#borrow #value))
 }
 
-/// Whether the duration needs the context, which restoring a snapshot doesn't have.
+/// Whether the duration needs the context. No context is available while a snapshot is restored.
 pub fn needs_context(cx: &Emitter<'_>, timer: Timer) -> bool {
     cx.model[timer.transition].delay.is_some_and(|delay| cx.model[delay].names_context)
 }
@@ -145,7 +145,8 @@ pub fn note_exiting(f: &Body<'_>, is_exiting: bool) -> TokenStream {
     quote!(#requests.is_exiting = #is_exiting;)
 }
 
-/// What an `exit` has asked of the state's timers was meant for an earlier visit.
+/// Drops what an `exit` has asked of this state's timers with `restart!` or `cancel!`. The state is
+/// being entered again, and its new timers are not the ones that were meant.
 pub fn drop_exit_requests(f: &Body<'_>, state: NodeId) -> TokenStream {
     let drop_request = |named: NamedTimerId| {
         let (requests, index) = (f.requests(), number(named.index()));
@@ -156,7 +157,7 @@ pub fn drop_exit_requests(f: &Body<'_>, state: NodeId) -> TokenStream {
     named_timers.filter(|named| f.uses.asked_in_exit.contains(named)).map(drop_request).collect()
 }
 
-/// What comes once in a call, after its first settling and before any timer fires.
+/// The work that a call does once, after its first settling and before any timer fires.
 pub fn open(f: &Body<'_>) -> TokenStream {
     let unstarted = f
         .plan
@@ -202,15 +203,16 @@ pub fn fire_first(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// Turns `dt` into the time that is left to spend.
+/// Turns `dt` into the runtime's count of the time that has yet to pass.
 fn clock(cx: &Emitter<'_>) -> TokenStream {
     let (rt, is_brief) = (&cx.names.rt, cx.plan.slots.are_brief && !cx.plan.keeps_time_as_family());
     let unit = when(is_brief, || quote!(.in_nanos()));
     quote!(let mut dt = #rt::Time::of(dt) #unit;)
 }
 
-/// The slot of the next timer that is due within `dt`, which is spent up to it, or else of one that
-/// is due with no time passing.
+/// An expression for the slot of the next timer to fire. With `within_dt`, that is the next timer
+/// due within `dt`, and the time up to it is taken off `dt`. Otherwise the timer must be due
+/// already.
 fn next_due(f: &Body<'_>, within_dt: bool) -> TokenStream {
     let (slots, child, this, timers) = (&f.plan.slots, &f.names.child, f.this(), f.timers());
     let may_be_late = slots.may_be_late && (f.plan.keeps_time_as_family() || !slots.are_brief);

@@ -1,5 +1,5 @@
-//! What tells of a step: the `trace` block, the call of the recorder, and the marks for debuggers
-//! and coverage.
+//! The code that reports a step: the `trace` block, the call of the recorder, and the marks for
+//! debuggers and coverage.
 
 use super::body::{Body, Time, event_lifetimes, lent_type};
 use super::helpers::{Function, Helper, Signature, callee};
@@ -31,10 +31,10 @@ pub enum Step<'t> {
     #[cfg(feature = "run")]
     StartTask(ActivityId),
     CancelTask(ActivityId),
-    /// These two are of the variable `event`.
+    /// `DeferredEvent` and `DroppedEvent` report the variable `event`.
     DeferredEvent,
     DroppedEvent,
-    /// Of what isn't one of the machine's own events.
+    /// Something is dropped that isn't one of the machine's own events, such as a child's `done`.
     Dropped(&'t str),
 }
 
@@ -43,18 +43,19 @@ pub fn report(f: &Body<'_>, step: Step<'_>) -> TokenStream {
     report_with(f, step, &[])
 }
 
-/// The same where these fields are borrowed under their own names.
+/// Like `report`, where these fields are borrowed under their own names.
 pub fn report_with(f: &Body<'_>, step: Step<'_>, borrowed: &[FieldId]) -> TokenStream {
     when(f.uses.trace, || call(f, value(f, step), borrowed))
 }
 
-/// The same in a call of a child, which borrows all that the trace names. That call may stand in the
-/// middle of a block, so the outputs go on waiting.
+/// Like `report`, inside a call of a child, which has borrowed all fields that the trace names. The
+/// call may stand in the middle of a block, so waiting outputs aren't reported yet.
 pub fn report_in_call(f: &Body<'_>, step: Step<'_>) -> TokenStream {
     when(f.uses.trace, || run(f, Helper::Trace, Some(value(f, step)), &f.model.traced_fields()))
 }
 
-/// The same between two calls, where nothing can be awaited. A `trace` block that awaits misses it.
+/// Like `report`, between two calls, where nothing can be awaited. So a `trace` block that awaits
+/// doesn't get this step.
 #[cfg(feature = "run")]
 pub fn report_between_calls(f: &Body<'_>, step: Step<'_>) -> TokenStream {
     let helper = match f.uses.trace && !callee(f, Helper::Trace).needs.awaits {
@@ -117,7 +118,8 @@ pub fn run(
     f.run(helper, first.into_iter().chain(fields))
 }
 
-/// The parameters for those fields. The function uses only some, and the others aren't to be warned of.
+/// The parameters for the traced fields. Those that the function doesn't use are called `_`, to
+/// avoid a warning.
 pub fn field_params(cx: &Emitter<'_>, is_used: impl Fn(FieldId) -> bool) -> Vec<TokenStream> {
     let param = |field: FieldId| {
         let (name, ty) = (&cx.model[field].name, lent_type(cx, &cx.model[field].ty));
@@ -140,8 +142,8 @@ pub fn emitted_type(cx: &Emitter<'_>) -> TokenStream {
     quote!(#rt::Emitted<#kinds>)
 }
 
-/// An error in the code that follows ends the whole step, so its caller is told beforehand what to
-/// report.
+/// Notes which step to report if the code that follows fails. Such an error returns from the whole
+/// step, so the step's caller reports it.
 pub fn note_site(f: &Body<'_>, state: NodeId, block: &str) -> TokenStream {
     when(f.uses.trace, || {
         let (errors, step) = (f.errors(), value(f, Step::Failed(state, block)));
@@ -149,8 +151,9 @@ pub fn note_site(f: &Body<'_>, state: NodeId, block: &str) -> TokenStream {
     })
 }
 
-/// A statement on the branch's line, where a debugger can stop and which coverage counts. Both pass
-/// over a macro's own tokens, and lints don't pass over the user's, so only the method is the user's.
+/// A statement on the branch's line, where a debugger can stop and which coverage counts. Those
+/// tools skip a macro's own tokens, but lints check the user's. So only the method's name gets the
+/// user's span.
 pub fn mark(f: &Body<'_>, branch: BranchId) -> TokenStream {
     let transition = &f.model[branch.transition];
     let arm = transition.branches[branch.number].pattern.as_ref();

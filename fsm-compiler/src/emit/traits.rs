@@ -11,7 +11,7 @@ use quote::{format_ident, quote};
 /// The type behind the context's reference, as an `impl` has to name it.
 pub struct Context {
     pub ty: TokenStream,
-    /// Those that the `impl` has to declare for it.
+    /// The lifetimes that the `impl` has to declare for the type.
     pub lifetimes: Vec<TokenStream>,
 }
 
@@ -31,13 +31,14 @@ impl Context {
         Context { ty: quote!((#object + 'object)), lifetimes }
     }
 
-    /// Its lifetimes and those of the events.
+    /// The context's lifetimes, and then the events'.
     pub fn and_event_lifetimes(&self, cx: &Emitter<'_>) -> Vec<TokenStream> {
         [self.lifetimes.clone(), cx.names.events.lifetimes()].concat()
     }
 }
 
-/// In an `impl` header, such a trait object would have to be `'static`.
+/// Whether the type is a `dyn Trait` with no lifetime. In an `impl` header, that would mean
+/// `'static`.
 fn is_unbounded_object(ty: &Type) -> bool {
     ty.bare()[0].is("dyn") && !ty.bare().windows(2).any(|pair| pair[0].is("+") && pair[1].is("'"))
 }
@@ -74,7 +75,7 @@ fn trait_impl(
     quote!(#allow impl #generics #name for #machine #where_clause)
 }
 
-/// The same for a trait of the runtime, which the machine's documentation must not list.
+/// Like `trait_impl`, for a trait of the runtime, which the machine's documentation must not list.
 pub fn hidden_impl(
     cx: &Emitter<'_>,
     lifetimes: &[TokenStream],
@@ -161,7 +162,8 @@ fn is_idle(cx: &Emitter<'_>) -> TokenStream {
     if all.is_empty() { quote!(true) } else { all }
 }
 
-/// The parameters that the driving traits are implemented for all values of.
+/// The extra type parameters of an `impl` of `Update` or `Handle`: the sink, and the context if the
+/// machine has none.
 fn free_types(cx: &Emitter<'_>) -> Vec<TokenStream> {
     let bound = &cx.names.sink_bound;
     let context = cx.model.context.is_none().then(|| quote!(__C: ?::core::marker::Sized));
@@ -214,7 +216,8 @@ fn update(cx: &Emitter<'_>, Context { ty: context, lifetimes }: &Context) -> Tok
     }
 }
 
-/// A machine without events takes any, so that it can stand among machines that have some.
+/// The `impl` of `Handle`. A machine without events accepts any type of event, so that it can be
+/// used beside machines that have events.
 fn handle(cx: &Emitter<'_>, context: &Context) -> TokenStream {
     let Names { outcome, error, asyncness, .. } = &cx.names;
     let (has_events, is_fallible) = (cx.model.has_events(), cx.model.is_fallible());

@@ -17,7 +17,7 @@ use quote::quote;
 pub struct PrivateField<'a> {
     pub name: &'a Ident,
     pub ty: TokenStream,
-    /// Its value in a new machine.
+    /// The field's value in a new machine.
     pub value: TokenStream,
 }
 
@@ -44,7 +44,7 @@ pub fn machine_struct(cx: &Emitter<'_>) -> TokenStream {
     }
 }
 
-/// Each is there only if the machine uses it. In a new machine, these timers are running.
+/// The private fields that the machine needs. `running` are the timers that run in a new machine.
 pub fn private_fields<'a>(cx: &'a Emitter<'_>, running: &[Timer]) -> Vec<PrivateField<'a>> {
     let (names @ Names { rt, id, .. }, uses, mut fields) = (&cx.names, cx.uses, Vec::new());
     let mut add = |name, ty, value| fields.push(PrivateField { name, ty, value });

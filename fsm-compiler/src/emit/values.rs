@@ -11,7 +11,7 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-/// Where a value is being built.
+/// Writes the expression for the value of some entered states.
 #[derive(Clone, Copy)]
 struct Builder<'a> {
     f: &'a Body<'a>,
@@ -48,7 +48,7 @@ impl Member {
         Member { label: Some(label), value }
     }
 
-    /// The part from its own variable.
+    /// The member that takes this part from the part's variable.
     pub fn local(cx: &Emitter<'_>, part: Part) -> Self {
         Member::new(cx, part, cx.names.local(part).to_token_stream())
     }
@@ -72,7 +72,7 @@ pub fn composed(cx: &Emitter<'_>, state: NodeId, mut members: Vec<Member>) -> To
     quote!(#path { #(#members),* })
 }
 
-/// One item stands alone, and any other number in a tuple.
+/// A single item as it is, or any other number of items as a tuple.
 pub fn one_or_tuple(items: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
     match &Vec::from_iter(items)[..] {
         [only] => quote!(#only),
@@ -332,7 +332,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Picks the remembered child, or else `otherwise`, or else the last child.
+    /// An expression that picks the remembered inner state. If none is remembered, it gives
+    /// `otherwise`, or else the last inner state.
     fn remembered_inner(self, outer: &Entered<'_>, otherwise: Option<TokenStream>) -> TokenStream {
         let history = outer.way.owner.expect("only a history remembers");
         let mut values: Vec<_> =
@@ -367,7 +368,8 @@ impl<'a> Builder<'a> {
         f.call(Helper::Restore(history), memories.chain(self.lent(&reads.fields)))
     }
 
-    /// References to these fields, of which those of new states are still variables.
+    /// References to these fields. The fields of states that are being entered are still in
+    /// variables.
     fn lent(self, fields: &[FieldId]) -> Vec<TokenStream> {
         let lend = |&field: &FieldId| {
             let (declared, local) = (&self.f.model[field], self.f.names.field_local(field));

@@ -6,7 +6,7 @@ use crate::flow::{Borrows, Op, Test};
 use fsm_chart::{MACHINE, NodeId, Rules, Tree};
 use proc_macro2::TokenStream;
 
-/// A piece of work for one state.
+/// A piece of code that runs while one state is active.
 pub enum StateCode {
     /// Code that names these fields, and changes nothing else of the state.
     Borrowing(Borrows, TokenStream),
@@ -14,17 +14,17 @@ pub enum StateCode {
     Calling(TokenStream),
 }
 
-/// Runs the visits of each active state, outside in and in written order.
+/// Runs the code that `code_of` gives for each active state, outside in and in written order.
 pub fn each_active_state(f: &Body<'_>, code_of: impl Fn(NodeId) -> Vec<StateCode>) -> TokenStream {
     walk(f, &|_| None, &code_of)
 }
 
-/// The same, but the machine's own visits are left out once it has finished.
+/// Like `each_active_state`, but skips the machine's own code once the machine has finished.
 pub fn each_working_state(f: &Body<'_>, code_of: impl Fn(NodeId) -> Vec<StateCode>) -> TokenStream {
     walk(f, &|state| unless_finished(f, state), &code_of)
 }
 
-/// The same, and so are those of paused states.
+/// Like `each_working_state`, but also skips paused states.
 pub fn each_unpaused_state(
     f: &Body<'_>,
     code_of: impl Fn(NodeId) -> Vec<StateCode>,
@@ -37,7 +37,7 @@ fn unless_finished(f: &Body<'_>, state: NodeId) -> Option<Test> {
     (state == MACHINE && f.tree.can_be_done(MACHINE)).then_some(Test::Unfinished)
 }
 
-/// A state's visits run only if its `test` holds.
+/// A state's code runs only if its `test` holds.
 fn walk(
     f: &Body<'_>,
     test: &dyn Fn(NodeId) -> Option<Test>,

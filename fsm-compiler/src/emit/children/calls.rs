@@ -40,7 +40,7 @@ impl<'a> Callee<'a> {
         Some(Callee { child, variable: call.name, key })
     }
 
-    /// An `Outcome`.
+    /// Sends the event to the child. The expression's value is an `Outcome`.
     fn send(&self, f: &Body<'_>, event: &TokenStream) -> TokenStream {
         let Callee {
             child: whole @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
@@ -60,7 +60,8 @@ impl<'a> Callee<'a> {
         quote!(match (#key, #event) { #arms })
     }
 
-    /// A `Result` with the arguments as its error. `blamed` is the token to blame for their number.
+    /// Starts the child. The expression's value is a `Result`, with the arguments as its error. A
+    /// wrong number of arguments is reported at `blamed`.
     fn start(&self, f: &Body<'_>, blamed: &Token, arguments: &TokenStream) -> TokenStream {
         let Callee {
             child: whole @ Child { ty, holder, placed: Placed { span, child, .. }, .. },
@@ -82,7 +83,7 @@ impl<'a> Callee<'a> {
         quote!(match (#key, #arguments) { #arms })
     }
 
-    /// An `Option` of the child's parts.
+    /// Stops the child. The expression's value is an `Option` of the child's parts.
     fn stop(&self, f: &Body<'_>) -> TokenStream {
         let (key, parts) = (&self.key, self.child.leave_and_take(f, self.variable, &quote!(key)));
         quote!(match #key { key => { #parts } })

@@ -12,10 +12,10 @@ use fsm_chart::ChildId;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-/// The names for a child, placed on its type.
+/// The names that generated code uses for one child. They have the span of the child's type.
 pub struct Child<'a> {
     pub id: ChildId,
-    /// The field that holds it.
+    /// The field that holds the child.
     pub name: &'a Name,
     pub ty: &'a Type,
     /// `()` for a single child.
@@ -50,7 +50,7 @@ impl<'a> Child<'a> {
         }
     }
 
-    /// The name of its key, if an arm of its `emits` uses that.
+    /// The name of the child's key, if an arm of its `emits` uses the key.
     pub fn key_in_arms(&self, cx: &Emitter<'a>) -> Option<&'a Name> {
         let child = &cx.model[self.id];
         let name = &child.key.as_ref()?.name;
@@ -71,7 +71,8 @@ impl<'a> Child<'a> {
         f.run(Helper::RunChild(self.id), [cursor, quote!(#holder)].into_iter().chain(lent))
     }
 
-    /// The watch for its calls, if the machine has one. An iterator, for `quote!`.
+    /// The watch for the child's calls, if the machine has one. This is an iterator so that
+    /// `quote!` can repeat over it.
     fn watch(&self, f: &Body<'_>) -> std::option::IntoIter<TokenStream> {
         let (state, slot) = (f.model.child_state(self.id), f.plan.slots.of_child(self.id));
         f.uses.watch.then(|| pauses::watch_for(f, state, slot)).into_iter()
@@ -105,7 +106,8 @@ impl<'a> Child<'a> {
         quote_spanned!(span=> #none let (#key, child, report) = #holder::#method(&mut child, #errors);)
     }
 
-    /// Calls a method of `Child` once that has been done, and binds its value to `result`.
+    /// Calls a method of the runtime's `Child`, and binds its value to `result`. The code from
+    /// `open_borrow` must come first.
     pub fn call(
         &self,
         f: &Body<'_>,
@@ -121,7 +123,7 @@ impl<'a> Child<'a> {
         quote_spanned!(span=> #(#before.before(child);)* #(let #result =)* #call; #(#after.after(child);)* #report #touch)
     }
 
-    /// Starts one from the variable `arguments`, and binds it to `child`.
+    /// Starts a child from the variable `arguments`, and binds it to `child`.
     pub fn call_start(&self, f: &Body<'_>) -> TokenStream {
         let (child, span) = (&f.names.child, self.placed.span);
         let errors = if f.model.is_fallible() {
@@ -181,7 +183,8 @@ impl<'a> Child<'a> {
         })
     }
 
-    /// Hands the place that the child is lent, or else `nothing`, to a method of a trait of its `Kind`.
+    /// Passes the child's context to `method` of the trait at `path`, which the child's `Kind`
+    /// implements. If the parent has no context to lend, it passes `nothing`.
     pub fn lend_context(
         &self,
         f: &Body<'_>,
@@ -219,7 +222,7 @@ impl<'a> Child<'a> {
         }
     }
 
-    /// Whether its type depends on the machine's parameters.
+    /// Whether the child's type depends on the machine's parameters.
     pub fn is_generic(&self, cx: &Emitter<'_>) -> bool {
         let generics = &cx.model.generics;
         !generics.covers(&generics.set(false), &self.ty.tokens)

@@ -32,7 +32,8 @@ pub fn member_impls(cx: &Emitter<'_>, new: Needs) -> TokenStream {
     if wraps_outputs(cx) { quote!(const _: () = { #impls };) } else { impls }
 }
 
-/// The runtime's types for its context, for whether it is async, and for whether it has outputs.
+/// The runtime's marker types that say how the machine takes its context, whether it is async, and
+/// whether it has outputs.
 pub fn kind_arguments(cx: &Emitter<'_>) -> [TokenStream; 3] {
     let context = match &cx.model.context {
         Some(context) if context.mutable => quote!(Mutable),
@@ -45,7 +46,8 @@ pub fn kind_arguments(cx: &Emitter<'_>) -> [TokenStream; 3] {
     [context, asyncness, outputs].map(|name| quote!(#child::#name))
 }
 
-/// The user's type may be private, so a parent can name only a wrapper.
+/// Whether a parent sees the outputs through a wrapper. With `outputs: Type;` the type may be
+/// private, so the parent can't name it.
 pub fn wraps_outputs(cx: &Emitter<'_>) -> bool {
     matches!(cx.model.output_type, EventType::Foreign(_))
 }
@@ -108,12 +110,12 @@ pub fn each_holder(
     })
 }
 
-/// Whether time may stand still for some of its timers or children.
+/// Whether time may stand still for some of the machine's timers or children.
 fn has_pause_flags(cx: &Emitter<'_>) -> bool {
     cx.uses.pauses_time || hosting::has_timeouts(cx)
 }
 
-/// Declares `paused`, for such a machine.
+/// Declares the variable `paused`, if `has_pause_flags` is true.
 fn pause_flags(cx: &Emitter<'_>) -> TokenStream {
     let flags =
         if cx.uses.pauses_time { pauses::flags(&Body::new(cx)) } else { pauses::no_flags(cx) };
@@ -184,7 +186,7 @@ fn apply(cx: &Emitter<'_>) -> TokenStream {
 
 /// The outputs' type as a parent sees it.
 fn parent_output(cx: &Emitter<'_>) -> TokenStream {
-    // rustc shows this name to one who takes the variants to stand bare.
+    // rustc shows this name to a user who writes a variant without its path in `emits`.
     let arguments = generics::all_arguments(&cx.model.generics, &[quote!('__out)]);
     if wraps_outputs(cx) {
         quote!(OutputsNeedTheirPaths #arguments)
@@ -214,7 +216,7 @@ fn outputs_impl(cx: &Emitter<'_>) -> TokenStream {
     when(cx.model.has_outputs(), || quote!(#wrapper #header { type Output = #seen; }))
 }
 
-/// Whether it takes anything of what a parent lends.
+/// Whether the machine uses anything that a parent lends.
 fn borrows_anything(cx: &Emitter<'_>) -> bool {
     cx.model.context.is_some() || cx.model.has_outputs() || cx.model.is_fallible() || cx.uses.watch
 }
@@ -335,11 +337,12 @@ pub fn trait_method(
 
 fn handle(cx: &Emitter<'_>) -> TokenStream {
     let Names { outcome, event, asyncness, .. } = &cx.names;
-    // The public `handle` keeps the outcome back if anything fails, and knows of no runner.
+    // The public `handle` won't do here: it returns no outcome if anything fails, and it takes no
+    // watch.
     if cx.model.is_fallible() || cx.uses.watch {
         return when(cx.plan.is_whole(), || {
             let f = Body::new(cx);
-            // A step that failed has spent its event, and left no state.
+            // A step that failed has used up its event, and has left no state.
             let or_stayed = when(
                 cx.model.can_fail_on(Occasion::Event),
                 || quote!(.unwrap_or(#outcome::Stayed)),
@@ -410,7 +413,7 @@ fn part_work(f: &Body<'_>, part: CallPart) -> TokenStream {
                 let errors = f.errors();
                 reset = quote!(#errors.note(#reset));
             }
-            // `reset` has offered its errors already.
+            // `reset` has passed its errors to `on error` already.
             let offer_none = errors::offer_none(f);
             quote!(if Self::is_poisoned(self) { #offer_none #reset; })
         }),

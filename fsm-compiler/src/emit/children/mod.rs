@@ -1,7 +1,9 @@
 //! A parent's side of its children: running their calls, and taking their outputs and their `done`.
 //!
-//! The macro never sees a child's chart, only its type. All that names a child is placed on that
-//! type, so rustc reports a child that doesn't fit there, and only once.
+//! The macro never sees a child's chart, only its type. All generated code that names a child has
+//! the span of that type. So rustc reports a child that doesn't fit there, and only once.
+//!
+//! A "holder" is the field that stores a child, or several children by key.
 
 mod calls;
 mod lending;
@@ -77,7 +79,7 @@ pub fn borrow_and_run(f: &Body<'_>, child: ChildId, part: CallPart) -> TokenStre
     ])
 }
 
-/// A visit for each of a state's children, with this code.
+/// This code for each of a state's children, with all that a call of the child borrows.
 fn code_for_each(
     f: &Body<'_>,
     state: NodeId,
@@ -117,8 +119,8 @@ pub fn fire(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// Has the children that a cursor goes to run a part of a call. All parts go through this one
-/// function, so that the child's code is compiled once.
+/// The function that runs a part of a call for the children that a `ChildCursor` selects. All parts
+/// go through this one function, so that the child's code is compiled once.
 pub fn run_function(cx: &Emitter<'_>, id: ChildId) -> Function {
     let (f, callee) = (Body::new(cx).with_time(Time::Lent), Child::new(cx, id));
     let (Child { ty, holder, name, key_type, .. }, Placed { span, child, .. }) =
@@ -237,7 +239,8 @@ fn offer_done(f: &Body<'_>, child: ChildId) -> TokenStream {
     quote!(if let #SOME(parts) = parts { #offer })
 }
 
-/// The step on a child's `done` takes its key and its parts for an event.
+/// The parameter of the step on a child's `done`. The child's key and parts take the place of the
+/// event.
 pub fn finished_param(cx: &Emitter<'_>, id: ChildId) -> TokenStream {
     let Child { ty, key_type, placed: Placed { span, child, .. }, .. } = Child::new(cx, id);
     quote_spanned!(span=> mut event: (#key_type, #child::PartsOf<#ty>))
@@ -256,7 +259,7 @@ pub fn done_pattern(cx: &Emitter<'_>, id: ChildId, pattern: &Pattern) -> TokenSt
     quote!((#key, #parts))
 }
 
-/// What only rustc can tell of the children.
+/// The checks of the children that only rustc can make.
 pub fn checks(cx: &Emitter<'_>) -> TokenStream {
     let check = |child: ChildId| {
         let message = "children with no limit need the feature `alloc`; add it to the `fsm-core` \

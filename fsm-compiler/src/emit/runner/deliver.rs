@@ -12,8 +12,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Runner<'_> {
-    /// It doesn't settle first, which could end the visit that the result belongs to. A result that
-    /// is `Full` comes back, and so does one for a state that is paused.
+    /// The method doesn't settle first, since that could leave the state that the result belongs
+    /// to. It gives the result back if the outcome is `Full`, or if the result's state is paused.
     pub fn deliver_method(&self) -> TokenStream {
         let (cx, delivery) = (self.cx, &self.delivery);
         let f = Body::new(cx);
@@ -95,7 +95,7 @@ fn is_activity_paused(f: &Body<'_>, activity: &TokenStream) -> Option<TokenStrea
 }
 
 /// An event that a guard may defer comes after those that already wait, as it would in `handle`.
-/// Settling for them may end the task's visit, or pause its state.
+/// Settling for them may leave or pause the task's state.
 fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
     let (activities, deferred, patterns) =
         (f.activities(), f.deferred(), deferred::guarded_patterns(f));

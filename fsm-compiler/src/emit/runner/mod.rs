@@ -18,7 +18,8 @@ use fsm_chart::{ActivityId, ChildId, Lending, MACHINE, NodeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-/// Writes what a runner needs of a machine, whether it is its own or that of a machine around it.
+/// Writes the code that a runner needs from a machine. The runner may be the machine's own, or that
+/// of a parent.
 pub struct Runner<'a> {
     cx: &'a Emitter<'a>,
     /// The type of the results of the machine's futures and its children's.
@@ -35,7 +36,8 @@ enum Kept {
 }
 
 impl<'a> Runner<'a> {
-    /// Any child may have futures, so every parent passes them on.
+    /// Returns `None` if the machine needs no such code. Every parent needs it, since any child may
+    /// have futures.
     pub fn new(cx: &'a Emitter<'a>) -> Option<Self> {
         let (run, arguments) = (&cx.names.run, generics::all_arguments(&cx.model.generics, &[]));
         let is_wanted =
@@ -47,7 +49,8 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Users' types may be private, so they are in a private field.
+    /// Declares `__Delivery`, the type of the futures' results. The user's types may be private, so
+    /// they are in a private field.
     pub fn delivery_type(&self) -> TokenStream {
         let (cx, all) = (self.cx, &self.cx.model.generics);
         let Names { child, run, allow, vis, machine, where_clause, events, .. } = &cx.names;
@@ -103,8 +106,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The machine's own leaves, unless there are none, and then each child's part, each tagged with
-    /// its variant of `__Source`.
+    /// A tree that holds the machine's own leaves, if there are any, and then each child's tree.
+    /// Each is tagged with its variant of `__Source`.
     fn tagged_tree(
         &self,
         own_leaves: &[TokenStream],
@@ -326,7 +329,7 @@ fn find_holder(f: &Body<'_>, child: &Child<'_>) -> TokenStream {
     quote!(|machine: &mut Self| if #is_active { #borrow #SOME(#name) } else { #NONE })
 }
 
-/// What the child takes of the place that it is lent, as `&` or `&mut`.
+/// The child's context, taken from the place that its parent lends, as `&` or `&mut`.
 fn narrowed(f: &Body<'_>, child: &Child<'_>, is_mutable: bool) -> TokenStream {
     let (method, borrow) =
         if is_mutable { ("mutable", quote!(&mut)) } else { ("shared", quote!(&)) };

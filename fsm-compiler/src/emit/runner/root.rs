@@ -152,7 +152,8 @@ impl Runner<'_> {
         }
     }
 
-    /// The user's error may be private, so it is in a private field.
+    /// Declares `__Failure`, which wraps the machine's error. The user's type may be private, so it
+    /// is in a private field.
     fn failure_type(&self) -> TokenStream {
         let (Names { run, allow, vis, machine, error, where_clause, .. }, all) =
             (&self.cx.names, &self.cx.model.generics);
@@ -230,7 +231,8 @@ impl Runner<'_> {
         quote!(#header { #method })
     }
 
-    /// A runner is to the machine what a parent is to a child, so it lends it the same.
+    /// A method through which a runner calls the machine. It lends the machine the same things that
+    /// a parent lends a child.
     fn root_call(
         &self,
         name: &TokenStream,
@@ -298,8 +300,8 @@ fn check_fit(cx: &Emitter<'_>, id: ChildId, in_function: bool) -> TokenStream {
     child.constant_check(cx, in_function, &check)
 }
 
-/// The lint `update_under_runner`. A constant can't depend on the machine's parameters, so a generic
-/// child is left out. An editor can't evaluate it.
+/// The lint `update_under_runner`. A constant can't depend on the machine's parameters, so a
+/// generic child is left out. An editor can't evaluate the constant, so it gets no check.
 fn check_updates(cx: &Emitter<'_>, id: ChildId) -> TokenStream {
     let (child, level) =
         (Child::new(cx, id), cx.model[cx.model[id].field].levels.of(Lint::UpdateUnderRunner));

@@ -47,7 +47,7 @@ pub fn layout_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
     quote!(#header { #(#constants)* })
 }
 
-/// A constant, unless it would be empty, which is its default.
+/// A constant with a list. An empty list is left out, since that is the trait's default.
 fn list(name: &str, ty: &TokenStream, items: impl Iterator<Item = TokenStream>) -> TokenStream {
     let (name, items) = (ident(name), Vec::from_iter(items));
     when(!items.is_empty(), || quote!(const #name: &'static [#ty] = &[#(#items),*];))

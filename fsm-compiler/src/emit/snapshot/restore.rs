@@ -14,7 +14,8 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// For stored timers and tasks that the chart no longer has, so that a message can name them.
+/// Extra room for stored timers and tasks that the chart no longer has, so that an error message
+/// can name them.
 const SPARE_ROOM: usize = 4;
 
 pub fn deserialize_impl(cx: &Emitter<'_>, stored: &Stored<'_>) -> TokenStream {
@@ -80,7 +81,8 @@ fn required(
     quote!(__snapshot::required::<_, __D::Error>(&mut #draft.#member, #key)?)
 }
 
-/// A field that is newer than the snapshot gets its default, if that is all that could apply.
+/// The value of a restored field. If the snapshot lacks the field, it gets its default, unless an
+/// `initial` or a history might have given it another value.
 fn field(f: &Body<'_>, fields: &Values<'_>, field: FieldId) -> TokenStream {
     let declared = &f.model[field];
     let Some(number) = fields.number(field) else {

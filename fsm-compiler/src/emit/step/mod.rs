@@ -19,13 +19,13 @@ use fsm_chart::TransitionId;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// What operations are written for.
+/// Writes the tokens for the operations that `flow` has built.
 #[derive(Clone, Copy)]
 struct StepWriter<'a> {
     f: &'a Body<'a>,
     /// `None` in a walk over the active states.
     occasion: Option<Occasion>,
-    /// Whether it is `can`, which has only a `&` of the event and of the context.
+    /// Whether this is the body of `can`, which has only a `&` of the event and of the context.
     is_asking: bool,
     /// The code for each `Op::Code`.
     state_code: &'a [TokenStream],

@@ -49,8 +49,8 @@ impl<'a> StepWriter<'a> {
         quote!(match #place { #(#patterns => { #bodies })* #others })
     }
 
-    /// An `if let` would make its test on the transition's line, where a breakpoint would then stop
-    /// for every event.
+    /// This is a `match` even for one arm. An `if let` would make its test on the transition's
+    /// line, so a breakpoint there would stop for every event.
     pub(super) fn match_event(self, attempts: &[Attempt<'_>]) -> TokenStream {
         let (deref, arms) =
             (when(self.is_asking, || quote!(*)), attempts.iter().map(|attempt| self.arm(attempt)));
@@ -133,7 +133,7 @@ impl<'a> StepWriter<'a> {
         Some(quote!(!#is_paused))
     }
 
-    /// What runs when a transition's guard has said no. Its value is `false`.
+    /// What runs when a transition's guard is false. Its value is `false`.
     fn refusal(self, transition: TransitionId) -> Option<TokenStream> {
         let report = trace::report(self.f, trace::Step::Rejected(transition));
         match (self.occasion == Some(Occasion::Event), report.is_empty()) {
@@ -213,8 +213,9 @@ impl<'a> StepWriter<'a> {
         quote!(match done_state { #(#arms)* _ => {} })
     }
 
-    /// A binding moves only once its guard has said yes. This arm returns from its guard instead, so
-    /// the user's guard sees its bindings with the same types as in `handle`.
+    /// A transition's arm in `can`. The arm returns from inside its guard, because a binding moves
+    /// only after the guard. That way the user's guard sees its bindings with the same types as in
+    /// `handle`.
     fn asking_arm(
         self,
         attempt: &Attempt<'_>,
