@@ -1,4 +1,5 @@
-//! The constructors that the generated `CHART` calls. What is absent isn't written.
+//! The constructors that the generated `CHART` calls. The generated code calls a setter only for a
+//! part that the chart has.
 //!
 //! Plain numbers stand for ids where there is only one, since each call costs time to compile.
 
@@ -144,7 +145,8 @@ impl<'a> Transition<'a> {
         }
     }
 
-    /// It calls nothing, because rustc interprets it once for most transitions.
+    /// A transition on one event. This calls no other function, because rustc interprets it for
+    /// most transitions of every chart.
     #[inline]
     pub const fn on(source: u16, event: u32, target: u16) -> Self {
         let mut new = const { Transition::new(0, Trigger::Event, 0) };

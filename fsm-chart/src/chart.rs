@@ -2,33 +2,36 @@
 
 use crate::{ChildId, EventId, NamedTimerId, Node, NodeId, NodeIds, TransitionId, Tree};
 
-/// The compiler borrows one from its model, and `CHART` is a constant one.
+/// One machine's chart as data. Proofs, test paths, diagrams and the runtime read it. The compiler
+/// makes one that borrows from its model, and a machine's `CHART` holds a constant one.
 #[derive(Clone, Copy)]
 pub struct Chart<'a> {
     pub states: &'a [State<'a>],
     pub events: &'a [&'a str],
     pub transitions: &'a [Transition<'a>],
-    /// These six in written order, state by state.
+    /// This list and the next five are in written order, state by state.
     pub guarded_defers: &'a [GuardedDefer<'a>],
     pub children: &'a [Child<'a>],
     pub named_timers: &'a [NamedTimer<'a>],
     pub activities: &'a [Activity<'a>],
     pub invariants: &'a [Invariant<'a>],
     pub pauses: &'a [Pause<'a>],
-    /// Not every such pair need be here.
+    /// Pairs of patterns that are known to be equal or disjoint. Some such pairs may be missing.
     pub related: &'a [Related],
     /// Sets of patterns that leave nothing unmatched. Not every such set need be here, and only the
     /// compiler's chart has any.
     pub covers: &'a [Cover<'a>],
-    /// The variants' names, or with `outputs: Type;` that type.
+    /// The names of the outputs' variants. With `outputs: Type;`, the only entry is that type.
     pub outputs: &'a [&'a str],
-    /// Whether an event stands for a pattern, and so may match the other patterns too.
+    /// True with `events: Type;`. Each entry of `events` is then a pattern, and a value that
+    /// matches one may match others too.
     pub events_overlap: bool,
     /// Whether the machine tells the model checker what it does.
     pub has_coverage: bool,
-    /// Whether it records its steps for the `tracing` crate, and so counts time even with no timer.
+    /// Whether the machine records its steps for the `tracing` crate, and so counts time even with
+    /// no timer.
     pub has_recorder: bool,
-    /// Whether it has an `update` block or an `on update`.
+    /// Whether the chart has an `update` block or an `on update`.
     pub has_updates: bool,
     /// The room for raised events, and for deferred ones.
     pub queue: usize,
@@ -40,10 +43,11 @@ pub struct Chart<'a> {
 pub struct State<'a> {
     pub name: &'a str,
     pub node: Node,
-    /// Of a history: its default.
+    /// The state's `initial`, or a history's default.
     pub initial: List<'a, NodeId>,
-    /// With no guard.
+    /// The events that the state defers with no guard.
     pub defers: &'a [EventId],
+    /// What the `enter` block may raise. `exit` and `update` say the same of those blocks.
     pub enter: &'a [Raise],
     pub exit: &'a [Raise],
     pub update: &'a [Raise],
@@ -80,25 +84,26 @@ pub enum Related {
     Disjoint(u32, u32),
 }
 
-/// Transitions of whose patterns at least one matches.
+/// Some transitions whose patterns together match every value.
 #[derive(Clone, Copy)]
 pub struct Cover<'a> {
     /// The event that the patterns cover. It is `None` with `events: Type;`, where they cover every value.
     pub event: Option<EventId>,
     pub transitions: &'a [TransitionId],
-    /// Whether that needs words that look like bindings to bind.
+    /// Whether that is true only if the words that look like bindings are bindings.
     pub has_words: bool,
 }
 
+/// Another machine that a state runs.
 #[derive(Clone, Copy)]
 pub struct Child<'a> {
     pub state: NodeId,
     pub name: &'a str,
-    /// Such as `id: u16; 16`, unless it is a single child.
+    /// The text of the key, such as `id: u16; 16`. `None` for a single child.
     pub key: Option<&'a str>,
-    /// Whether it holds any number of children by key.
+    /// Whether the state may run any number of these children, by key.
     pub is_unlimited: bool,
-    /// What its `emits` may raise whenever it is called.
+    /// What the child's `emits` may raise whenever the child is called.
     pub raises: &'a [Raise],
     pub lending: Lending,
 }
@@ -106,10 +111,12 @@ pub struct Child<'a> {
 /// What a parent lends a child as its context.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lending {
-    /// A place in its own context, which is `&`.
+    /// A place in the parent's context, which is `&`.
     SharedContext,
-    /// The same where that is `&mut`, or nothing.
+    /// A place in the parent's context, which is `&mut`. This also stands for a parent with no
+    /// context.
     MutableContext,
+    /// A place in one of the parent's own fields.
     Field,
     /// A field that one of the parent's listeners borrows.
     ListenedField,
@@ -119,7 +126,7 @@ pub enum Lending {
 pub struct NamedTimer<'a> {
     pub name: &'a str,
     pub transition: TransitionId,
-    /// Whether its duration may be `None`.
+    /// Whether the timer's duration may be `None`.
     pub is_optional: bool,
 }
 
@@ -128,11 +135,11 @@ pub struct NamedTimer<'a> {
 pub struct Activity<'a> {
     pub state: NodeId,
     pub listens: bool,
-    /// The variant that wraps its output.
+    /// The variant that wraps the future's output.
     pub event: Option<&'a str>,
     pub future: &'a str,
     pub guard: Option<&'a str>,
-    /// Whether it may keep the context borrowed while it waits.
+    /// Whether the activity may keep the context borrowed while it waits.
     pub borrows_context: bool,
 }
 
@@ -140,24 +147,25 @@ pub struct Activity<'a> {
 pub struct Transition<'a> {
     pub source: NodeId,
     pub trigger: Trigger,
-    /// Whether its timer is an `every`.
+    /// Whether the trigger is an `every`.
     pub repeats: bool,
-    /// What follows its trigger's words. Empty if that is an event's name alone.
+    /// The text after the trigger's keywords. It may be empty if it is only an event's name, so
+    /// read it with [`Chart::text_of`].
     pub text: &'a str,
     pub events: List<'a, Named>,
-    /// The child whose `done` it waits for, or that it forwards its event to.
+    /// The child whose `done` the transition waits for, or that it forwards its event to.
     pub child: Option<ChildId>,
     /// The final states that `on done(…)` names.
     pub finals: &'a [NodeId],
-    /// Which values the patterns after `error` or either `done` accept.
+    /// Which values the patterns of `on error`, `on done` or `on child.done` accept.
     pub accepts: Accepts,
     pub guard: Option<&'a str>,
-    /// What `is_in!` decides of the guard. Empty if nothing.
+    /// The guard as a condition on states. It is empty if the guard has no `is_in!`.
     pub logic: &'a [Logic],
     pub guard_may_fail: bool,
-    /// What its `try` block raises, if it has one.
+    /// What the `try` block raises, if there is one.
     pub attempt: Option<&'a [Raise]>,
-    /// Whether its `try` or `match` may return an error.
+    /// Whether the `try` or the `match` may return an error.
     pub choice_may_fail: bool,
     pub branches: List<'a, Branch<'a>>,
 }
@@ -189,6 +197,7 @@ pub enum Accepts {
     Some,
 }
 
+/// One way in which a transition can end: an arm of its `match`, or its only target.
 #[derive(Clone, Copy)]
 pub struct Branch<'a> {
     /// For an arm of a `match`, text such as `dial() is Ok(socket)`.
@@ -198,6 +207,7 @@ pub struct Branch<'a> {
     pub raises: &'a [Raise],
 }
 
+/// Something that a block does to its machine, such as raising an event, and how often.
 #[derive(Clone, Copy)]
 pub struct Raise {
     pub what: Raised,
@@ -210,7 +220,7 @@ pub enum Raised {
     AnyEvent,
     /// Whatever comes of calling this child.
     ByChild(ChildId),
-    /// These two take effect when the step is over.
+    /// `Restart` and `Cancel` take effect when the step is over.
     Restart(NamedTimerId),
     Cancel(NamedTimerId),
     /// The error of a state's block. It is listed last, and only in a chart with an `on error`.
@@ -258,7 +268,8 @@ pub enum Logic {
     Any(u32),
 }
 
-/// Most lists have one item, and a constant compiles much faster without a slice for each.
+/// A slice, or a single item. Most lists have one item, and a constant compiles much faster without
+/// a slice for each.
 #[derive(Clone, Copy)]
 pub enum List<'a, T> {
     One(T),
@@ -300,7 +311,7 @@ impl<'a> Chart<'a> {
         None
     }
 
-    /// Whether this state is paused, or lies in one that is. It has to be active.
+    /// Whether this state is paused, or lies in one that is. The state must be active.
     #[inline]
     pub fn is_paused(&self, state: NodeId, is_active: &dyn Fn(NodeId) -> bool) -> bool {
         self.pauses.iter().any(|pause| {
@@ -324,7 +335,7 @@ impl<'a> Chart<'a> {
 }
 
 impl<'a> Activity<'a> {
-    /// What a trace and a snapshot call it.
+    /// What a trace and a snapshot call the activity.
     #[inline]
     pub const fn name(&self) -> &'a str {
         if let Some(event) = self.event { event } else { self.future }
@@ -337,7 +348,7 @@ impl<'a> Activity<'a> {
 }
 
 impl Trigger {
-    /// How it is written, up to any pattern or duration.
+    /// The trigger's keywords, which come before any pattern or duration.
     #[inline]
     pub const fn words(self) -> &'static str {
         match self {
@@ -350,8 +361,8 @@ impl Trigger {
         }
     }
 
-    /// Whether a paused state passes it by. A `done` or an error tells of what has happened already,
-    /// and would be lost.
+    /// Whether a paused state ignores this trigger. It doesn't ignore a `done` or an error, which
+    /// has happened already and would be lost.
     #[inline]
     pub const fn heeds_pause(self) -> bool {
         match self {
@@ -367,7 +378,7 @@ impl Transition<'_> {
         self.child.is_some() && matches!(self.trigger, Trigger::Event)
     }
 
-    /// How it is written, up to its text.
+    /// The keywords that come before the transition's text, such as `on ` or `every `.
     #[inline]
     pub const fn words(&self) -> &'static str {
         match self.trigger {
@@ -382,7 +393,8 @@ impl Transition<'_> {
         self.branches.all()[0].arm.is_some()
     }
 
-    /// Whether it has a `try` or a `match`, and so is taken alone.
+    /// Whether the transition has a `try` or a `match`. What it leaves is then known only once that
+    /// code has run, so a shared step takes it after the others.
     #[inline]
     pub const fn decides_late(&self) -> bool {
         self.attempt.is_some() || self.has_match()

@@ -112,7 +112,7 @@ id! {
 /// The machine itself, the outermost state.
 pub const MACHINE: NodeId = NodeId(0);
 
-/// A branch of a transition, by its number. One without a `match` has only branch 0.
+/// A branch of a transition, by its number. A transition without a `match` has only branch 0.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BranchId {
     pub transition: TransitionId,

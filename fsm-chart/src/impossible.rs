@@ -1,4 +1,4 @@
-//! What the generated code and the runtime rely on, checked in a way that leaves no panic in firmware.
+//! Replacements for `unreachable!()` and for indexing, which leave no panic in firmware.
 
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 use core::slice::SliceIndex;
@@ -17,7 +17,7 @@ pub const fn impossible() -> ! {
     panic!("a state machine has broken one of its own rules; this is a bug in fsm-core")
 }
 
-/// An array whose indices are in bounds by design. Any other is [`impossible`].
+/// An array whose indices are in bounds by design. An index out of bounds is [`impossible`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Array<T, const N: usize>(pub [T; N]);
 
@@ -61,7 +61,7 @@ impl<T, const N: usize> DerefMut for Array<T, N> {
     }
 }
 
-/// Indexes a slice in the same way.
+/// Indexes a slice. An index out of bounds is [`impossible`].
 #[inline]
 pub fn at<T, I: SliceIndex<[T]>>(items: &[T], index: I) -> &I::Output {
     items.get(index).unwrap_or_else(|| impossible())

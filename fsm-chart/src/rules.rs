@@ -6,6 +6,8 @@ use crate::{Kind, MACHINE, NodeId, Tree};
 pub const SETTLING: [Settling; 5] =
     [Settling::Errors, Settling::Always, Settling::Raised, Settling::Finished, Settling::Deferred];
 
+/// A source of the steps that a machine takes as it settles. To "offer" an event, an error or a
+/// `done` is to look for a transition that takes it.
 #[derive(Clone, Copy)]
 pub enum Settling {
     /// Offer the last step's errors to `on error`, oldest first. What `restart!` and `cancel!` have
@@ -13,13 +15,13 @@ pub enum Settling {
     Errors,
     /// Take `always` transitions, unless one has failed in this call.
     Always,
-    /// Offer the oldest raised event or `done`. The deferred events that the same `defer … if` names
-    /// are offered before it.
+    /// Offer the oldest raised event or `done`. The deferred events that the same `defer … if`
+    /// names are handled before it.
     Raised,
     /// Stop the first child that has finished, and offer its `done`.
     Finished,
-    /// Offer the oldest deferred event that hasn't been offered since a state was last entered or,
-    /// if a guard deferred it, since the call began or a transition was last taken.
+    /// Offer the oldest deferred event that is due. An event becomes due when a state is entered.
+    /// If a guard deferred it, it also becomes due when a call begins or a transition is taken.
     Deferred,
 }
 
@@ -30,7 +32,7 @@ pub enum Extent<'a> {
     Inside(NodeId),
     /// These regions of one parallel state, and all inside them.
     Regions(&'a [NodeId]),
-    /// Not known until its `try` or `match` has run.
+    /// Not known until the transition's `try` or `match` has run.
     Undecided,
 }
 
@@ -39,7 +41,8 @@ pub enum Extent<'a> {
 pub struct Scope {
     /// The innermost state that stays active.
     pub within: NodeId,
-    /// If that state is parallel, the regions that are left. Otherwise its active child is.
+    /// If that state is parallel, the regions that are left. Otherwise its active inner state is
+    /// left.
     pub regions: alloc::vec::Vec<NodeId>,
 }
 
@@ -57,15 +60,17 @@ impl Scope {
 /// What entering a state enters directly inside it.
 #[derive(Clone, Copy)]
 pub enum Entry {
-    /// Every child: all regions, or none of a leaf.
+    /// Every inner state: all regions of a parallel state, or nothing for a leaf.
     All,
+    /// This one inner state.
     Child(NodeId),
     /// What this history remembers, or else its default, as if those were the targets.
     History(NodeId),
-    /// It is entered by default, but has no `initial`.
+    /// The state is entered by default, but has no `initial`.
     Unknown,
 }
 
+/// The rules for what is left, entered and done. Every [`Tree`] has these methods.
 pub trait Rules: Tree {
     /// What a transition from `source` to `targets` leaves: as little as possible.
     #[cfg(feature = "alloc")]
@@ -134,8 +139,8 @@ pub trait Rules: Tree {
             || self.parent(state) == self.parent(history)
     }
 
-    /// Whether every state that decides if `state` is done passes the test. Those are its regions
-    /// if it is parallel, theirs in turn, and else itself.
+    /// Whether the test passes for every state that decides if `state` is done. A state that isn't
+    /// parallel decides for itself. For a parallel state, its regions decide, by the same rule.
     fn all_deciding(&self, state: NodeId, test: &mut dyn FnMut(NodeId) -> bool) -> bool {
         if !self.is_parallel(state) {
             return test(state);
@@ -164,7 +169,8 @@ pub trait Rules: Tree {
         self.is_done(state, &|_| true)
     }
 
-    /// The next state out that may be done now that `state` is, or has been entered as a final one.
+    /// The state around `state` that may be done, now that `state` is done or has been entered as a
+    /// final state.
     fn done_next(&self, state: NodeId) -> Option<NodeId> {
         let passes_on = self.is_final(state) || state != MACHINE && self.is_region(state);
         if passes_on { Some(self.parent(state)) } else { None }

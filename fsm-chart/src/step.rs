@@ -6,13 +6,16 @@
 
 use crate::{Extent, MACHINE, Node, NodeId, NodeIds, Rules, TransitionId, Tree, at, at_mut};
 
+/// A piece of work that [`SharedStep::next_work`] tells its caller to do.
 pub enum Work<State = NodeId, Transition = TransitionId> {
     Exit(State),
-    /// Run its `do` and put its target in place. One that was undecided does all its own work.
+    /// Run the transition's `do` and put its target in place. A transition that was selected as
+    /// [`Extent::Undecided`] also runs its own exits and enters.
     Take(Transition),
     Enter(State),
 }
 
+/// A transition that a step has selected.
 #[derive(Clone, Copy)]
 pub struct Selected<'t> {
     transition: TransitionId,
@@ -21,7 +24,7 @@ pub struct Selected<'t> {
 }
 
 impl Selected<'_> {
-    /// Fills the room for selected transitions at first.
+    /// A placeholder, to fill the array of selected transitions at first.
     pub const NONE: Self =
         Selected { transition: TransitionId(0), source: MACHINE, extent: Extent::Nothing };
 }
@@ -35,6 +38,7 @@ enum Phase {
     Decide,
 }
 
+/// The progress of one step. The caller supplies the storage, so that no allocation is needed.
 /// `Flags` has room for each state and the machine, and `Room` for each active leaf.
 pub struct SharedStep<'t, Flags, Room> {
     tree: &'t [Node],
@@ -136,8 +140,9 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
         self.has_moved
     }
 
-    /// The transitions that stay; the exits in reverse written order; the other transitions; the
-    /// enters in written order; then each undecided transition.
+    /// The next piece of work. The transitions that stay come first, then the exits in reverse
+    /// written order. The other transitions follow, then the enters in written order. Undecided
+    /// transitions come last.
     pub fn next_work(&mut self, is_active: &impl Fn(NodeId) -> bool) -> Option<Work> {
         loop {
             let (work, next_phase) = match self.phase {
@@ -150,13 +155,14 @@ impl<'t, Flags: AsMut<[bool]>, Room: AsMut<[Selected<'t>]>> SharedStep<'t, Flags
             if work.is_some() {
                 return work;
             }
-            // With nothing left, there is no state to scan for.
+            // If no state is left, the phases that scan the states have nothing to do.
             self.phase = if self.has_moved { next_phase } else { Phase::Decide };
             (self.progress, self.unseen) = (0, self.tree.below(MACHINE));
         }
     }
 
-    /// Notes what an undecided transition left, and drops those still waiting in there.
+    /// Notes which states an undecided transition has left, and drops the waiting transitions of
+    /// those states.
     pub fn left(&mut self, extent: Extent<'t>) {
         let tree = self.tree;
         self.has_moved = true;

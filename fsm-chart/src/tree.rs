@@ -18,15 +18,17 @@ impl Kind {
     }
 }
 
+/// The place of the machine, a state or a history in the tree of states.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Node {
     pub kind: Kind,
-    /// Of the machine: itself.
+    /// The state directly around this node. The machine is its own parent.
     pub parent: NodeId,
-    /// How many states lie inside it, at any depth. They follow it directly.
+    /// How many states lie inside this one, at any depth. Their ids directly follow its own.
     pub holds: u16,
 }
 
+/// Questions about how states nest. A slice of [`Node`]s implements this, and so does a chart.
 pub trait Tree {
     fn node(&self, node: NodeId) -> Node;
 
@@ -62,7 +64,7 @@ pub trait Tree {
         NodeIds { start, end: start + self.node(state).holds as usize }
     }
 
-    /// The states directly inside, without histories.
+    /// The inner states directly inside `state`, without histories. These are not child machines.
     fn children(&self, state: NodeId) -> Children<'_, Self> {
         Children { tree: self, rest: self.below(state) }
     }

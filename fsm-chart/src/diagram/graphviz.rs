@@ -1,4 +1,5 @@
-//! Graphviz's `dot`. A state with children is a cluster, whose arrows attach to a point inside it.
+//! Graphviz's `dot`. A state with inner states is a cluster, whose arrows attach to a point inside
+//! it.
 
 use super::{Arrow, Diagram, Escape, indent};
 use crate::{Kind, MACHINE, NodeId, Tree};

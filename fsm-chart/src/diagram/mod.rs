@@ -17,7 +17,7 @@ pub trait Notes {
 
     fn machine_of(&self, child: ChildId) -> &str;
 
-    /// Lines for its fields and blocks.
+    /// One of the lines that show the state's fields and blocks. Returns `None` after the last.
     fn details(&self, _state: NodeId, _line: usize) -> Option<&str> {
         None
     }
@@ -42,6 +42,7 @@ pub trait Notes {
     }
 }
 
+/// A chart that is ready to be drawn.
 #[derive(Clone, Copy)]
 pub struct Diagram<'d> {
     pub chart: &'d Chart<'d>,
@@ -63,7 +64,7 @@ impl<'d> Diagram<'d> {
         self.chart.outward(node).filter(|&state| self.notes.is_folded(state)).last().unwrap_or(node)
     }
 
-    /// The same for several, with none twice.
+    /// What is shown for each of these targets, with no node twice.
     #[inline]
     fn shown_targets(self, targets: &'d [NodeId]) -> impl Iterator<Item = NodeId> {
         let shown = targets.iter().map(move |&target| self.shown_as(target));
@@ -79,7 +80,7 @@ impl<'d> Diagram<'d> {
         self.chart.nodes().filter(move |&node| self.shown_as(node) == node)
     }
 
-    /// Whether it is drawn with nothing inside.
+    /// Whether the state is drawn with nothing inside.
     #[inline]
     pub fn is_leaf(self, state: NodeId) -> bool {
         self.chart.is_leaf(state) || self.notes.is_folded(state)
@@ -92,7 +93,7 @@ impl<'d> Diagram<'d> {
         chart.nodes().filter(move |&node| is_open && node != MACHINE && chart.parent(node) == state)
     }
 
-    /// Of a history: its default.
+    /// The nodes that are shown for a state's `initial`, or for a history's default.
     #[inline]
     pub fn initial(self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let targets = self.chart.states[node.index()].initial.all();
@@ -109,7 +110,8 @@ impl<'d> Diagram<'d> {
         })
     }
 
-    /// Each branch with each arrow that it is a line of. One that stays within a fold has none.
+    /// Each branch with each arrow that it is a line of. A branch that stays within a fold has
+    /// none.
     #[inline]
     fn arrow_lines(self) -> impl Iterator<Item = (BranchId, Arrow)> {
         self.branches().flat_map(move |(branch, written_in, targets)| {
@@ -120,7 +122,7 @@ impl<'d> Diagram<'d> {
         })
     }
 
-    /// In written order.
+    /// All arrows, in written order.
     #[inline]
     pub fn arrows(self) -> impl Iterator<Item = Arrow> {
         let is_new = move |&(place, (_, arrow)): &(usize, (BranchId, Arrow))| {

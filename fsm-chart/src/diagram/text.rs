@@ -75,7 +75,7 @@ impl<'d> Diagram<'d> {
         self.inner_lines(state).next().is_some()
     }
 
-    /// Each comes after a line break.
+    /// Writes the lines inside a state, each after a line break.
     #[inline]
     pub(super) fn write_inner_lines(
         self,

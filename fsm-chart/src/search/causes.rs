@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 /// Something that multiplies the work of a search.
 #[derive(Clone, Copy)]
 pub enum Cause {
-    /// Its leaves.
+    /// Which leaf of this region is active.
     Region(NodeId),
     Histories,
     Timers,
@@ -21,7 +21,7 @@ pub enum Cause {
 }
 
 impl Search<'_> {
-    /// Each with the number of ways in which it was seen, the most first.
+    /// The causes, each with the number of ways in which it was seen. The largest comes first.
     pub fn causes(&self) -> Vec<(Cause, usize)> {
         let index = &self.index;
         let regions = index
@@ -45,7 +45,8 @@ impl Search<'_> {
             ),
             (Cause::DeferredEvents, self.count(|config| &config.deferred)),
         ]);
-        // These two add no settled configurations.
+        // Raised events and unknowns add no settled configurations, so they matter only if another
+        // limit was reached.
         if self.settled <= index.options.limit {
             let steps = self.edges.chunk_by(|_, next| !self.is_first_of_step(next.answers));
             causes.extend([

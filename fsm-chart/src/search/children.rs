@@ -1,4 +1,5 @@
-//! A child is unknown: whenever it is called it may emit anything, and it may finish.
+//! Children in a search. A child's chart is unknown, so whenever it is called it may emit anything,
+//! and it may finish.
 
 use super::Assumption;
 use super::run::{Cut, Run};
@@ -14,7 +15,7 @@ impl Run<'_> {
         self.run_child(child)
     }
 
-    /// All that a call or the start of a child may do, but fail.
+    /// Does all that a call or the start of a child may do, except fail.
     pub fn run_child(&mut self, child: ChildId) -> Result<(), Cut> {
         let index = self.index;
         // Finishing shows through a transition that waits for it, and through what the child's
@@ -62,11 +63,13 @@ impl Run<'_> {
                 continue;
             }
             self.assume(Assumption::Finishes(child));
-            // Its `exit`s may emit. Of those by key, another may have finished too.
+            // The child's `exit`s may emit. If children are held by key, another may have finished
+            // too.
             self.call(child)?;
             if index.chart.children[child.index()].key.is_none() {
                 self.config.set_bit(index.called(child), false);
-                // A `reachable` doesn't say that a child keeps running, unless the chart hears its end.
+                // The child counts as gone only if a transition waits for its `done`. A `reachable`
+                // claim says nothing about whether a child keeps running.
                 self.config.set_bit(index.gone(child), !index.awaiting[child.index()].is_empty());
             }
             self.config.wake(false);

@@ -8,16 +8,17 @@ use core::ops::Range;
 
 const WORD: usize = usize::BITS as usize;
 
+/// One state of the whole machine, as the search tells them apart.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Config {
-    /// The active states, two bits for each child, the spent timers, and what each history
-    /// remembers.
+    /// The active states, two bits for each child, the timers that have stopped, and what each
+    /// history remembers.
     pub bits: Vec<usize>,
     pub raised: Vec<Queued>,
     pub deferred: Vec<Queued>,
     /// The errors that wait for an `on error`.
     pub errors: Vec<Failure>,
-    /// The last for each named timer. They wait for those errors.
+    /// The last `restart!` or `cancel!` for each named timer. These wait until `errors` is empty.
     pub requests: Vec<Option<Request>>,
     /// Whether the events that the oldest raised one must not overtake have been made due.
     pub has_looked_ahead: bool,
@@ -26,7 +27,8 @@ pub struct Config {
     pub owes_updates: bool,
     /// No `always` is tried again in a call in which one has failed.
     pub always_failed: bool,
-    /// Matters only once an `always` has failed, and is `Over` wherever none can.
+    /// How far the current call has come. This matters only once an `always` has failed. It is
+    /// always `Over` in a chart where none can.
     pub call: Call,
     /// Whether the state that a `before` or `after` claim names has been entered in this run.
     pub has_entered_awaited: bool,
@@ -36,26 +38,27 @@ pub struct Config {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Call {
     New,
-    /// It has only settled, so its event, its timers or its update are still to come.
+    /// The call has only settled, so its event, its timers or its update are still to come.
     Opened,
-    /// It has fired a timer, so more timers or its update may come.
+    /// The call has fired a timer, so more timers or its update may come.
     Advancing,
     Over,
 }
 
+/// An entry in the queue of raised events, or in that of deferred events.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Queued {
-    /// An event that is to be offered.
+    /// An event that is to be handled.
     Due(EventId),
-    /// A deferred event that has been offered since a state was last entered.
+    /// A deferred event that waits until a state is entered.
     Waiting(EventId),
-    /// One that a guard has deferred, with no transition taken since.
+    /// An event that a guard has deferred. It waits until the guard's answer may have changed.
     Watched(EventId),
     Done(NodeId),
     /// Any number of the events that loops raise.
     Burst,
-    /// Any number of what a parent has raised beyond `queue`, which may grow. Each event has a bit,
-    /// which it may share with others, and every `done` has the highest.
+    /// Any number of events beyond the limit `queue`. Only a parent's queue can grow like that.
+    /// Each event has a bit, which it may share with others. Every `done` has the highest bit.
     Overflow(u32),
     /// Any number of anything, in the place of what the search has forgotten.
     Folded,
@@ -100,7 +103,8 @@ impl Config {
         self.always_failed && self.call == Call::New
     }
 
-    /// Makes the events due that a guard has deferred, or all. Says whether there were any.
+    /// Makes the events that a guard has deferred due. With `wakes_all`, it does so for all
+    /// deferred events. Returns whether there were any.
     pub fn wake(&mut self, wakes_all: bool) -> bool {
         let mut any = false;
         for queued in &mut self.deferred {

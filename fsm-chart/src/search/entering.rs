@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 pub struct Entering {
     /// The states that are in place, and that the next `enter_all` is to enter.
     placed: Vec<NodeId>,
-    /// Those whose turn hasn't come yet.
+    /// The states that are in place but haven't been entered yet.
     waiting: Vec<NodeId>,
     /// The state whose `enter` or child has just failed, unless an `on error` has left it since.
     interrupted: Option<NodeId>,
@@ -43,7 +43,7 @@ impl Run<'_> {
         self.config.has(state) && !state.is_among(&self.entering.waiting)
     }
 
-    /// States are entered in written order. An `on error` that cuts in enters only its own.
+    /// States are entered in written order. An `on error` that cuts in enters only its own target.
     pub fn enter_all(&mut self) -> Result<(), Cut> {
         let mut placed = core::mem::take(&mut self.entering.placed);
         if placed.is_empty() {

@@ -8,18 +8,19 @@ use crate::{Block, ChildId, Extent, NodeId, Rules, TransitionId, Tree, Trigger};
 /// An error that waits until its step is over.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Failure {
-    /// The innermost state that it is offered to.
+    /// The innermost state whose `on error` may take it.
     state: NodeId,
     origin: Origin,
 }
 
+/// Where an error came from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Code,
-    /// These two have ended a step.
+    /// An error from an `always` or from a timer has ended that step.
     Always,
     Timer(TransitionId),
-    /// It stands for any number of this child's errors, or for none.
+    /// Any number of this child's errors, which may be none.
     Child(ChildId),
 }
 
@@ -112,7 +113,7 @@ impl Run<'_> {
         Ok(true)
     }
 
-    /// Offers an error to this state and those around it. One from an entry has no `cause`.
+    /// Offers an error to this state and those around it. An error from an entry has no `origin`.
     pub fn offer_error(&mut self, state: NodeId, origin: Option<Origin>) -> Result<(), Cut> {
         if self.index.is_finished(&self.config) {
             return Ok(());

@@ -1,8 +1,8 @@
 //! Keeps the queue short while any number of events may come from its front.
 //!
-//! Each of them may put more behind the rest, so the queue could come to hold every sequence that
-//! fits. Folding forgets all but its end, which adds runs and loses none. What is found only beyond a
-//! fold is therefore in doubt.
+//! Each such event may add more at the back, so the queue could come to hold every sequence that
+//! fits. Folding forgets all but the end of the queue. That adds runs and loses none. So a run that
+//! is found only beyond a fold may not be real.
 
 use super::config::Queued;
 use super::run::Run;
@@ -12,7 +12,8 @@ use crate::Rules;
 const KEPT: usize = 2;
 
 impl Run<'_> {
-    /// Comes when one of any number of events is taken from the front.
+    /// Folds the queue. Call this when an event is taken from a front entry that stands for any
+    /// number.
     pub fn fold_queue(&mut self) {
         let (tree, config, mut kept) = (&self.index.tree, &self.config, 0);
         let last_forgotten = config.raised.iter().rposition(|queued| match *queued {

@@ -8,6 +8,7 @@ use crate::{
 use crate::{ChildId, ChildIds, Raised, Transition, TransitionId, TransitionIds, Tree, Trigger};
 use alloc::{vec, vec::Vec};
 
+/// Tables that are computed once from a chart. They also say where each bit of a `Config` is.
 pub struct Index<'a> {
     pub chart: &'a Chart<'a>,
     pub options: Options<'a>,
@@ -19,11 +20,11 @@ pub struct Index<'a> {
     /// By branch; `None` for `stay`.
     pub scopes: Vec<Option<Scope>>,
     pub timers: Vec<TransitionId>,
-    /// By transition: the bit that says that its timer is spent.
+    /// By transition: the bit that says that its timer has stopped.
     pub stopped_bit: Vec<usize>,
     /// By node: where a history's copy of the states' bits starts, if anything leads to it.
     pub memory: Vec<usize>,
-    /// By event: the states that have something to say about it.
+    /// By event: the states that have a transition on it, or defer it.
     pub concerned: Vec<Vec<NodeId>>,
     /// By transition: its places in the chart's `related`.
     pub related: Vec<Vec<usize>>,
@@ -227,7 +228,7 @@ impl<'a> Index<'a> {
         self.tree[0].holds as usize + 1 + 2 * child.index()
     }
 
-    /// The bit that says that a single child has finished in this visit.
+    /// The bit that says that a single child has finished since its state was entered.
     pub fn gone(&self, child: ChildId) -> usize {
         self.called(child) + 1
     }
@@ -257,7 +258,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// States come in written order.
+/// Adds the state unless it is the last in the list. Callers add states in written order, so that
+/// prevents duplicates.
 fn add_once(states: &mut Vec<NodeId>, state: NodeId) {
     if !matches!(states.as_slice(), [.., last] if *last == state) {
         states.push(state);
@@ -274,8 +276,9 @@ fn always_may_fail(chart: &Chart<'_>) -> bool {
 }
 
 impl Chart<'_> {
-    /// Whether `reset` can lead anywhere that `new` can't. It runs `exit`s but not the machine's
-    /// `enter`, keeps the machine's timers and children as they are, and leaves a machine after an error.
+    /// Whether `reset` can lead anywhere that `new` can't. `reset` runs `exit`s, but not the
+    /// machine's `enter`. It keeps the machine's timers and children as they are. And the machine
+    /// still exists if `reset` fails.
     pub fn reset_differs(&self) -> bool {
         let [machine, states @ ..] = self.states else { return false };
         let mut differs = self.has_error_transitions()

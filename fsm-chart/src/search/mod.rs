@@ -1,7 +1,11 @@
-//! Visits every configuration that a chart can reach, those with the fewest stimuli first.
+//! Finds every configuration that a chart can reach, those with the fewest stimuli first.
 //!
-//! Every user's build compiles this, and the macro runs it unoptimised. So it keeps to plain loops
-//! and few kinds of vector.
+//! A "stimulus" is something that comes from outside, such as an event or a timer. An "unknown" is
+//! a question that the chart can't answer, such as whether a guard is true. The search follows each
+//! stimulus with every combination of answers.
+//!
+//! Every user's build compiles this, and the macro runs it unoptimised. So the code keeps to plain
+//! loops and few kinds of vector.
 
 mod causes;
 mod children;
@@ -50,14 +54,17 @@ pub struct Options<'a> {
     pub words_bind: bool,
     /// Whether equal patterns agree, disjoint ones don't both match, and exhaustive ones don't all fail.
     pub relates_patterns: bool,
-    /// Whether it may forget the middle of a long queue, and so leave a finding in doubt.
+    /// Whether the search may forget a part of a long queue, which may leave a finding in doubt.
+    /// See `folding.rs`.
     pub folds_queue: bool,
     pub order: Option<Order<'a>>,
 }
 
+/// The graph of a chart's configurations. `new` builds it. The compiler asks it whether claims
+/// hold, and `fsm-core` asks it for test paths.
 pub struct Search<'a> {
     index: Index<'a>,
-    /// The first is the machine before it starts.
+    /// The nodes of the graph. The first is the machine before it starts.
     places: Vec<Place>,
     edges: Vec<Edge>,
     /// The answers of all edges, end to end.
@@ -68,7 +75,7 @@ pub struct Search<'a> {
     first_taken: Vec<usize>,
     /// The edge that breaks the `before` or `after` claim.
     broken: usize,
-    /// Whether a run that is in doubt breaks it.
+    /// Whether a run that has folded the queue breaks that claim.
     may_be_broken: bool,
     settled: usize,
     steps: usize,
@@ -77,14 +84,17 @@ pub struct Search<'a> {
 /// A configuration that has been reached.
 struct Place {
     config: Config,
+    /// The edge by which the search first got here.
     way_in: usize,
     /// The edges from here.
     ways_out: (usize, usize),
     same_bucket: usize,
-    /// Whether the run to it has folded the queue. Its configuration may have a sure place too.
+    /// Whether the run to this place has folded the queue. The same configuration may have a second
+    /// place that isn't in doubt.
     is_in_doubt: bool,
 }
 
+/// One stimulus or round of settling, with one combination of answers.
 struct Edge {
     from: usize,
     to: usize,
@@ -168,7 +178,7 @@ impl<'a> Search<'a> {
         let mut answers = Vec::new();
         while self.goes_on() {
             let counts = self.follow(from, stimulus, &mut answers);
-            // Counts like an odometer.
+            // Go on to the next combination of answers, as an odometer does.
             let mut last = answers.len();
             while last > 0 && answers[last - 1] + 1 == counts[last - 1] {
                 last -= 1;
@@ -182,7 +192,8 @@ impl<'a> Search<'a> {
         self.places[from].ways_out.1 = self.edges.len();
     }
 
-    /// Returns how many answers there were to choose from, for each unknown.
+    /// Adds the edge for one combination of answers. Returns how many answers each unknown had to
+    /// choose from.
     fn follow(&mut self, from: usize, stimulus: Stimulus, answers: &mut Vec<usize>) -> Vec<usize> {
         self.steps += 1;
         let mut run = Run::new(&self.index, &self.places[from].config, answers);

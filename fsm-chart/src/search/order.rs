@@ -3,6 +3,8 @@
 use super::run::{Cut, Run};
 use crate::{Extent, Logic, NodeId, Rules};
 
+/// The claim `never condition before awaited`, or with `is_after` the claim
+/// `never condition after awaited`.
 #[derive(Clone, Copy)]
 pub struct Order<'a> {
     pub condition: &'a [Logic],
@@ -11,7 +13,7 @@ pub struct Order<'a> {
 }
 
 impl Run<'_> {
-    /// Comes just before a state is entered.
+    /// Call this just before a state is entered.
     pub fn note_entry_for_order(&mut self, state: NodeId) {
         let is_awaited = self.index.options.order.is_some_and(|order| order.awaited == state);
         if is_awaited && self.entering.held_before_awaited.is_none() {
@@ -48,7 +50,7 @@ impl Run<'_> {
         if is_broken { Err(Cut::ClaimBroken) } else { Ok(()) }
     }
 
-    /// Ends every step that enters a state.
+    /// Checks the claim. Call this at the end of every step that enters a state.
     pub fn check_order(&mut self) -> Result<(), Cut> {
         let Some(order @ Order { is_after, .. }) = self.index.options.order else { return Ok(()) };
         if self.forbids_condition(order) && self.holds(&|state| self.config.has(state)) {

@@ -7,6 +7,7 @@ use crate::{Block, Chart, ChildId, EventId, MACHINE, NamedTimerId, NodeId, Trans
 use alloc::{vec, vec::Vec};
 use core::fmt::{self, Write};
 
+/// What makes the machine move from one configuration to the next.
 #[derive(Clone, Copy)]
 pub enum Stimulus {
     Start,
@@ -19,12 +20,12 @@ pub enum Stimulus {
     /// Any call, which settles first and may find a guard changed.
     Recheck,
     Reset,
-    /// These two go on with a call, so they never start a stage.
+    /// `Settling` and `UpdateBlocks` continue a call, so they never start a stage.
     Settling,
     UpdateBlocks,
 }
 
-/// An answer that the chart doesn't give.
+/// The answer that a run assumes for an unknown, such as a guard's value.
 #[derive(Clone, Copy)]
 pub enum Assumption {
     Guard(TransitionId, bool),
@@ -41,7 +42,7 @@ pub enum Assumption {
     Raised(EventId, bool),
     /// This state's `defer` pattern matches.
     Deferred(NodeId),
-    /// These two are for one of the chart's guarded `defer`s.
+    /// `DeferGuard` and `DeferFails` hold an index into the chart's `guarded_defers`.
     DeferGuard(usize, bool),
     DeferFails(usize),
     /// Whether this child takes the event that is forwarded to it.
@@ -66,7 +67,7 @@ pub struct Stage {
 }
 
 impl Stimulus {
-    /// As a run shows it.
+    /// Writes the stimulus as a printed run shows it.
     pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
         match self {
             Stimulus::Start => out.write_str("start"),
@@ -85,7 +86,7 @@ impl Stimulus {
 }
 
 impl Assumption {
-    /// As a phrase.
+    /// Writes the assumption as a phrase that can follow "assuming".
     pub fn write(self, chart: &Chart<'_>, out: &mut dyn Write) -> fmt::Result {
         let transition_of = |id: TransitionId| &chart.transitions[id.index()];
         let trigger =
@@ -202,7 +203,8 @@ impl Search<'_> {
         run.config.add_active(self.index.tree.below(MACHINE), &mut stage.active);
     }
 
-    /// Last edge first. Empty if the machine is at rest already, or never comes to rest.
+    /// The edges from `start` to where the call returns, with the last edge first. The list is
+    /// empty if the machine is at rest already, or never comes to rest.
     fn way_to_rest(&self, start: usize) -> Vec<usize> {
         // Each place found, with the edge to it and the entry here that the edge starts from.
         let (mut found, mut backwards) = (vec![(start, NONE, NONE)], Vec::new());

@@ -1,4 +1,5 @@
-//! Patterns that test a payload. One may match or not, unless another's answer decides it.
+//! Patterns that test a payload. Such a pattern may match or not, unless another pattern's answer
+//! decides it.
 
 use super::Assumption;
 use super::run::Run;
@@ -24,7 +25,7 @@ impl Run<'_> {
         false
     }
 
-    /// `event` is `None` for a `done`.
+    /// `event` is `None` for a `done` or an error.
     pub fn may_match(&mut self, id: TransitionId, event: Option<EventId>) -> bool {
         let matches = match self
             .decided(id, event)

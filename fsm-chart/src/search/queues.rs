@@ -9,8 +9,8 @@ use crate::{EventId, EventIds, NodeId, Raise, Raised, Rules, Times, Transition, 
 use alloc::vec::Vec;
 
 impl Index<'_> {
-    /// A runner's results may wait though the queue is full, one for each task and listener. With no
-    /// event, it is the most that may wait at all.
+    /// How many deferred events may wait, if this event is the next. Each task and listener adds a
+    /// place that only a result can use. With no event, this is the most that may wait at all.
     pub fn room_to_defer(&self, event: Option<EventId>) -> usize {
         let chart = self.chart;
         let may_give = |variant: Option<&str>| match (variant, event) {
@@ -83,8 +83,8 @@ impl Run<'_> {
         }
     }
 
-    /// A full queue is a panic, except in a parent. There it grows if any child further in has no
-    /// limit, which this chart can't show.
+    /// Adds an entry to the queue of raised events. A full queue is a panic, except in a parent. A
+    /// parent's queue grows if any child at any depth has no limit, which this chart can't show.
     pub fn queue(&mut self, queued: Queued) -> Result<(), Cut> {
         let (chart, raised) = (self.index.chart, &mut self.config.raised);
         let certain =
@@ -134,7 +134,8 @@ impl Run<'_> {
         Ok(true)
     }
 
-    /// The next of any number, or none.
+    /// Chooses the next event from an entry that stands for any number. `None` means that no more
+    /// come.
     fn choose_from(&mut self, many: Queued) -> Option<Queued> {
         let index = self.index;
         let bits = match many {

@@ -19,6 +19,8 @@ pub enum Cut {
     ClaimBroken,
 }
 
+/// Applies one stimulus to a copy of a configuration. The other files in this folder add its
+/// methods for steps, queues, timers, children and errors.
 pub struct Run<'r> {
     pub index: &'r Index<'r>,
     pub config: Config,
@@ -32,17 +34,18 @@ pub struct Run<'r> {
     pub last_error_waits: bool,
     /// Whether an `on error` is being taken.
     pub is_handling_error: bool,
-    /// What such transitions have left in the middle of this step.
+    /// The states that `on error` transitions have left in the middle of this step.
     pub left_on_error: Vec<Extent<'r>>,
-    /// Whether a guard has deferred the event being offered.
+    /// Whether a guard has deferred the current event.
     pub is_watched: bool,
     /// Whether an `exit` block is running.
     pub is_exiting: bool,
-    /// The patterns that were asked about the event being offered, with their answers.
+    /// The patterns that were asked about the current event, with their answers.
     pub matched: Vec<(TransitionId, bool)>,
     /// Whether this run has forgotten a part of the queue.
     pub has_folded: bool,
-    /// Kept only when a path is being explained, each with the number of unknowns read by then.
+    /// The assumptions so far, each with the number of unknowns read by then. They are kept only
+    /// when a path is being explained.
     pub assumptions: Option<Vec<(usize, Assumption)>>,
 }
 
@@ -66,7 +69,7 @@ impl<'r> Run<'r> {
         }
     }
 
-    /// Reads an unknown. A new one starts at the first answer, which should assume the least.
+    /// Reads an unknown. A new unknown starts at the first answer, which should assume the least.
     pub fn choose(&mut self, count: usize) -> usize {
         if count < 2 {
             return 0;

@@ -6,6 +6,7 @@ use crate::{ChildId, Trigger, Work};
 use crate::{EventId, Extent, Logic, NodeId, Rules, Selected, SharedStep, TransitionId};
 use alloc::vec;
 
+/// The trigger of a step that any active state may take.
 #[derive(Clone, Copy)]
 pub enum Offer {
     Event(EventId),
@@ -44,7 +45,7 @@ impl<'r> Run<'r> {
                 return self.shared_step(offer);
             }
         }
-        // Whichever leaf the search starts from, it meets no other state.
+        // At most one active state reacts to this trigger, so no shared step is needed.
         let Some(state) = only else { return Ok(Offered::Ignored) };
         Ok(match self.answer(state, offer)? {
             Answer::Selects(id) => {
@@ -83,7 +84,7 @@ impl<'r> Run<'r> {
                     }
                 }
                 Work::Take(id) => self.change(id, 0)?,
-                // The first enters them all.
+                // The first `Work::Enter` enters all the states, and the others find nothing to do.
                 Work::Enter(_) => self.enter_all()?,
             }
         }
@@ -227,7 +228,7 @@ impl<'r> Run<'r> {
         Ok(true)
     }
 
-    /// Returns what it left.
+    /// Returns the states that the transition has left.
     fn take_alone(&mut self, id: TransitionId) -> Result<Extent<'r>, Cut> {
         let branch = self.decide(id)?;
         self.take_branch(id, branch)
@@ -248,7 +249,7 @@ impl<'r> Run<'r> {
         Ok(branch)
     }
 
-    /// Returns what it left.
+    /// Returns the states that the transition has left.
     pub fn take_branch(&mut self, id: TransitionId, branch: usize) -> Result<Extent<'r>, Cut> {
         let extent = self.extent(id, branch);
         self.check_order_before_leaving(extent)?;

@@ -50,7 +50,8 @@ impl Run<'_> {
         }
     }
 
-    /// The others run from the moment that their state is active.
+    /// Starts the state's named timers. A timer with no name runs from the moment that its state is
+    /// active.
     pub fn start_named_timers(&mut self, state: NodeId) {
         for timer in self.index.chart.named_timers {
             if self.index.transition(timer.transition).source == state {
@@ -82,7 +83,8 @@ impl Run<'_> {
         requests[timer.index()] = Some(Request { restarts, is_from_exit: self.is_exiting });
     }
 
-    /// What an `exit` has asked for doesn't reach a visit that begins later in the step.
+    /// Drops what an `exit` has asked of this state's timers, since the state is being entered
+    /// again.
     pub fn drop_exit_requests(&mut self, state: NodeId) {
         for (timer, request) in self.index.chart.named_timers.iter().zip(&mut self.config.requests)
         {
@@ -92,7 +94,7 @@ impl Run<'_> {
         }
     }
 
-    /// Comes when a step is over.
+    /// Applies the waiting `restart!`s and `cancel!`s. Call this when a step is over.
     pub fn serve_requests(&mut self) {
         let index = self.index;
         for (number, request) in core::mem::take(&mut self.config.requests).into_iter().enumerate()

@@ -7,6 +7,8 @@ use super::{Assumption, Options, Stage, Stimulus};
 use crate::{BranchId, Chart, MACHINE, TransitionId, Tree};
 use alloc::vec::Vec;
 
+/// A run that goes one stimulus at a time. The page of `cargo fsm` uses it to let a person walk
+/// through a chart.
 pub struct Walk<'a> {
     index: Index<'a>,
     config: Config,
@@ -15,9 +17,10 @@ pub struct Walk<'a> {
 
 /// What comes of a stimulus and the answers so far.
 pub enum Outcome {
-    /// With the branches that were taken.
+    /// The machine has settled, after taking these branches.
     Settled(Stage, Vec<BranchId>),
-    /// What each answer to the next unknown would assume, if anything.
+    /// The walk needs the answer to another unknown. The list has what each answer would assume, if
+    /// anything.
     Asks(Vec<Option<Assumption>>),
     /// A queue overflows, or the machine never settles.
     Panics,
@@ -26,7 +29,7 @@ pub enum Outcome {
 }
 
 impl<'a> Walk<'a> {
-    /// Its first stimulus is `Start`.
+    /// The first stimulus of a new walk must be `Start`.
     pub fn new(chart: &'a Chart<'a>, max_steps: usize) -> Self {
         let options = Options {
             limit: 0,
@@ -49,7 +52,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// It goes on only if the outcome is `Settled`.
+    /// Applies a stimulus with these answers. The walk moves on only if the outcome is `Settled`.
     pub fn go(&mut self, first: Stimulus, mut answers: &[usize]) -> Outcome {
         let mut stage = Stage { stimulus: first, assumptions: Vec::new(), active: Vec::new() };
         let (mut config, mut stimulus, mut taken) = (self.config.clone(), first, Vec::new());

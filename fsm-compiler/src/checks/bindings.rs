@@ -13,7 +13,7 @@ pub fn nothing_is_hidden(model: &Model, found: &mut Diagnostics) {
         }
     }
     for child in model.all_children() {
-        // It may stand in the place after `with`, beside the context or a field.
+        // A child's key may be named in the place after `with`, beside the context or a field.
         if let (Some(key), Some(_)) = (&model[child].key, model[child].context) {
             check_name(model, model.child_state(child), &key.name, found);
         }

@@ -9,6 +9,7 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
+/// One use of a state's name or a field's name in the chart.
 pub(super) struct Link {
     state: NodeId,
     /// The name of that state or of one of its fields, placed on the use.

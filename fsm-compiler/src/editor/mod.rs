@@ -5,8 +5,9 @@
 //! path, and all code has all that it may see. Where a type isn't known, it is the undeclared
 //! `__Unknown`, of which rust-analyzer reports nothing.
 //!
-//! To complete a word, it expands the chart again with a marker in that word, and expects the word
-//! at the same offset in both. So the view comes first, and nothing in it depends on a later token.
+//! To complete a word, rust-analyzer expands the chart again with a marker in that word. It expects
+//! the word at the same offset in both expansions. So the view comes first, and nothing in it
+//! depends on a later token.
 
 mod declarations;
 mod links;
@@ -23,6 +24,8 @@ use links::Link;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
 
+/// Writes the view: one function that holds all the chart's code and names, for rust-analyzer to
+/// analyse.
 struct View<'v> {
     model: &'v Model,
     layout: &'v Layout,
@@ -86,7 +89,8 @@ pub fn view(draft: &Machine, model: &Model, plan: &Plan<'_>, names: &Names<'_>) 
     }
 }
 
-/// With them, each mistake would be shown twice, and a name would lead to all that is placed on it.
+/// Replaces the body of every function with `loop {}`. With the real bodies, the editor would show
+/// each mistake twice, and a name would lead to every token that has its span.
 pub fn without_bodies(items: TokenStream) -> TokenStream {
     let (mut trees, mut in_signature, mut kept) = (items.into_iter().peekable(), false, Vec::new());
     while let Some(mut tree) = trees.next() {
@@ -112,7 +116,8 @@ pub fn without_bodies(items: TokenStream) -> TokenStream {
     kept.into_iter().collect()
 }
 
-/// In a chart, one block may return both `()` and an error.
+/// Replaces each `return` with a loop. In a chart, one block may return both `()` and an error,
+/// which plain Rust would reject.
 fn without_returns(mut tokens: &[Token]) -> TokenStream {
     let mut kept = TokenStream::new();
     while let [token, rest @ ..] = tokens {

@@ -195,7 +195,8 @@ impl<'v> View<'v> {
     }
 }
 
-/// Has the pattern's variants completed from that part of the child's `__NAMES`.
+/// Lets the editor complete the pattern's variants from the child's `__NAMES`. `part` is 0 for
+/// outputs, and 1 for final states.
 fn offer_names(child: &dyn ToTokens, part: &TokenStream, pattern: &Pattern) -> TokenStream {
     let names = pattern
         .alternatives()

@@ -227,7 +227,7 @@ impl<'m> StepBuilder<'m> {
         heads.into_iter().map(|head| self.arm(head, None, vec![defer(pass)])).collect()
     }
 
-    /// Those of a state's deferred events that this pass is for.
+    /// The events among `events` whose deferral this pass tries.
     fn deferred_in(self, state: NodeId, events: &[EventId], pass: Pass) -> Vec<EventId> {
         let is_searched = |event| self.plan.routes.is_defer_searched(self.model, state, event);
         let is_tried =

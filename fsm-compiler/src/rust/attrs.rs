@@ -7,7 +7,8 @@ use quote::{ToTokens, quote};
 
 #[derive(Default)]
 pub struct Attrs {
-    /// Everything but `fsm`, `cfg` and `cfg_attr`.
+    /// The attributes that are passed on to the generated code: all but `fsm`, `cfg` and
+    /// `cfg_attr`.
     pub forwarded: Vec<Attr>,
     pub settings: Vec<Setting>,
 }
@@ -28,7 +29,7 @@ pub struct Setting {
 #[derive(Clone, Copy)]
 pub struct Derive<'a> {
     pub path: &'a [Token],
-    /// Its name if it is one of the standard library's, and else empty.
+    /// The derive's name if it is one of the standard library's. Otherwise empty.
     pub std_name: &'a str,
 }
 
@@ -58,7 +59,7 @@ impl Attrs {
         self.forwarded.iter().any(|attr| attr.is(name))
     }
 
-    /// Those that are forwarded, but for the ones of this name.
+    /// The forwarded attributes, except those of this name.
     pub fn without(&self, name: &str) -> TokenStream {
         self.forwarded.iter().filter(|attr| !attr.is(name)).map(Attr::to_token_stream).collect()
     }
@@ -133,7 +134,7 @@ impl ToTokens for Attr {
     }
 }
 
-/// Those that are forwarded.
+/// Writes the forwarded attributes.
 impl ToTokens for Attrs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         self.forwarded.iter().for_each(|attr| attr.to_tokens(tokens));

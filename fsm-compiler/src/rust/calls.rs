@@ -13,6 +13,7 @@ pub struct OwnMacros {
     pub for_timers: bool,
 }
 
+/// One of the chart's own macros.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verb {
     IsIn,
@@ -41,7 +42,7 @@ pub struct ChildCall<'t> {
     pub name: &'t Token,
     /// The brackets after the name.
     pub key: Option<&'t Token>,
-    /// Without the comma before them, or one after.
+    /// The other arguments, without a comma before or after them.
     pub rest: &'t [Token],
 }
 
@@ -82,7 +83,7 @@ impl Verb {
 }
 
 impl MacroCall {
-    /// Whether it stands in a block's own `macro_rules!`, which fills its arguments in.
+    /// Whether the call stands in a block's own `macro_rules!`, which fills its arguments in.
     pub fn is_template(&self) -> bool {
         token::position(&self.arguments, &["$"]).is_some()
     }
@@ -103,7 +104,7 @@ impl<'t> ChildCall<'t> {
         }
     }
 
-    /// Whether its key is `..`.
+    /// Whether the key is `..`, which means every child.
     pub fn is_for_each(&self) -> bool {
         matches!(self.key, Some(key) if matches!(key.children(), [dots] if dots.is("..")))
     }
@@ -140,7 +141,8 @@ pub fn lone_variant(tokens: &[Token]) -> Option<&Token> {
     }
 }
 
-/// Only rustc knows a child's outputs, so this goes by how the pattern looks.
+/// Whether a pattern in `emits` seems to name a bare variant. Only rustc knows a child's outputs,
+/// so this goes by the spelling.
 pub fn looks_like_a_variant(alternative: &[Token]) -> bool {
     match (leading_name(alternative), alternative) {
         (Some(name), [_]) => matches!(name.name(), Some(name) if name.looks_constant()),

@@ -12,23 +12,26 @@ pub struct Code {
     pub facts: Facts,
 }
 
+/// What the reader has found out about a piece of the user's code.
 #[derive(Default)]
 pub struct Facts {
-    /// The variables that it takes from around it.
+    /// The variables that the code uses but doesn't declare.
     pub uses: Vec<Use>,
-    /// These five are sure to concern this very code: they stand in no closure, `async` block or
-    /// item, and in no macro that could make one of them.
+    /// The first `?`. This field and the next four count only what surely belongs to this very
+    /// code. They leave out closures, `async` blocks, items, and macros that could make one of
+    /// those.
     pub question_mark: Option<Span>,
     pub awaits: Option<Span>,
     pub returns: Vec<Return>,
     pub self_value: Option<Span>,
     /// A `break` or `continue` outside every loop.
     pub stray_jump: Option<Span>,
-    /// Whether it calls an unknown macro or can't be read, and so may return, fail or await.
+    /// Whether the code calls an unknown macro or can't be read, and so may return, fail or await.
     pub is_opaque: bool,
     /// Whether such a macro is given a `?` or a `return`.
     pub hints_at_exit: bool,
-    /// Of the chart's own macros, in the order in which they run. `is_in!` is apart.
+    /// The calls of the chart's own macros, in the order in which they run. `is_in!` has its own
+    /// list.
     pub calls: Vec<MacroCall>,
     pub is_in: Vec<MacroCall>,
     /// What the `let`s directly in a block bind.
@@ -37,23 +40,26 @@ pub struct Facts {
     pub macro_words: Vec<String>,
     /// Whether a block's statements are complete and declare nothing, and so need no braces.
     pub is_self_contained: bool,
-    /// Whether it seems never to reach its end. Only the compiler could be sure.
+    /// Whether the code seems never to reach its end. Only rustc could be sure.
     pub may_diverge: bool,
-    /// Whether the compiler wrote it, as the empty holder of a child.
+    /// Whether this crate wrote the code, as the empty holder of a child.
     pub is_ours: bool,
 }
 
+/// How a piece of code uses one variable from outside it.
 pub struct Use {
     pub name: String,
-    /// Where it stands as an operand.
+    /// Where the variable stands as an operand.
     pub places: Vec<Span>,
-    /// Not so for a word among an unknown macro's arguments.
+    /// False if the word stands only among an unknown macro's arguments, where it may not be a
+    /// variable.
     pub is_sure: bool,
-    /// Whether it stands as a whole value, and so may be moved.
+    /// Whether the variable stands as a whole value, and so may be moved.
     pub is_passed: bool,
-    /// Whether it stands only as a key in `json!`, which takes a `&String` but no `&mut String`.
+    /// Whether the variable stands only as a key in `json!`, which takes a `&String` but no
+    /// `&mut String`.
     pub is_only_a_key: bool,
-    /// Where it first stands after a `*`.
+    /// Where the variable first stands after a `*`.
     pub dereferenced: Option<Span>,
 }
 
@@ -63,10 +69,11 @@ pub struct Return {
     pub gives: Gives,
 }
 
-/// What an expression's looks tell of its type. Of several branches, the greatest counts.
+/// A guess at an expression's type, from its syntax alone. Of several branches, the latest variant
+/// in this list counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gives {
-    /// It seems to diverge.
+    /// The expression seems to diverge.
     Never,
     /// `()`
     Nothing,
@@ -143,17 +150,17 @@ impl Code {
         self.facts.uses.iter().find(|used| used.name.as_str() == name)
     }
 
-    /// Whether it may use a variable of this name from around it.
+    /// Whether the code may use a variable of this name from around it.
     pub fn names(&self, name: &str) -> bool {
         self.use_of(name).is_some()
     }
 
-    /// Whether evaluating it can neither fail nor be observed.
+    /// Whether evaluating the code can neither fail nor be observed.
     pub fn is_literal(&self) -> bool {
         self.facts.is_ours || is_literal(&self.tokens)
     }
 
-    /// Whether it looks like `Duration::from_secs(…)`, and so is no `Option`.
+    /// Whether the code looks like `Duration::from_secs(…)`, and so is no `Option`.
     pub fn makes_a_duration(&self) -> bool {
         let [path @ .., ty, colons, function, arguments] = &self.tokens[..] else { return false };
         let mut is_path = ty.is("Duration") && colons.is("::") && arguments.is_parens();
@@ -167,12 +174,12 @@ impl Code {
         self.facts.calls.iter().any(|call| test(call.verb))
     }
 
-    /// Whether it may return an error, in a machine that has them.
+    /// Whether the code may return an error, in a machine that has an error type.
     pub fn may_fail(&self) -> bool {
         self.facts.question_mark.is_some() || self.facts.is_opaque
     }
 
-    /// The same for a block, which may also `return` one.
+    /// Like `may_fail`, for a block, which may also `return` an error.
     pub fn block_may_fail(&self) -> bool {
         let may_be_err =
             |returned: &Return| returned.gives.is_a_value() && returned.gives != Gives::Ok;
@@ -183,7 +190,7 @@ impl Code {
         self.may_fail() || !self.facts.returns.is_empty()
     }
 
-    /// Whether it may await, in an async machine.
+    /// Whether the code may await, in an async machine.
     pub fn may_await(&self) -> bool {
         self.facts.awaits.is_some() || self.facts.is_opaque || self.has_call(Verb::calls_a_child)
     }

@@ -1,9 +1,9 @@
-//! Whether two patterns can't both match. In doubt, they can.
+//! Tells whether two patterns can't both match. In doubt, the answer is that they can.
 
 use super::token::{self, Token};
 use super::{Pattern, text};
 
-/// Whether they differ in literals' values, in ranges of those, or in variants of one type.
+/// Whether the patterns differ in literals' values, in ranges of those, or in variants of one type.
 /// With `names_variants`, a bare name at the top is a variant whatever its case.
 pub fn are_disjoint(one: &[Token], other: &[Token], names_variants: bool) -> bool {
     for &ours in &Pattern::alternatives_of(one) {

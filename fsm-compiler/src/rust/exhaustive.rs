@@ -1,13 +1,14 @@
-//! Whether some patterns leave no value unmatched. In doubt, they leave one.
+//! Tells whether some patterns together match every value. In doubt, the answer is no.
 //!
-//! It knows tuples, references, `bool`, ranges of whole numbers, and types that are written as `Option`
-//! or `Result`. Under any other name those may be the user's own enum, with more variants.
+//! This module knows tuples, references, `bool`, ranges of whole numbers, and types that are
+//! written as `Option` or `Result`. Under any other name those may be the user's own enum, with
+//! more variants.
 
 use super::disjoint::{dereferenced, range, split};
 use super::token::{self, Token};
 use super::{Pattern, Payload, Type, Variant, type_len};
 
-/// The cases multiply with each field. It gives up after this many.
+/// The cases multiply with each field. The test gives up after this many.
 const MOST_CASES: usize = 300;
 
 /// A pattern for each of some values, or their types. No tokens stand for `_`, and for an unknown type.
@@ -23,13 +24,13 @@ enum Head<'t> {
     Other,
 }
 
-/// For the patterns of a whole value. Bare words in lower case are taken to bind.
+/// Whether the patterns match every value of the type. Bare words in lower case are taken to bind.
 pub fn cover_type(patterns: &[&Pattern], ty: &Type) -> bool {
     let rows = Vec::from_iter(patterns.iter().map(|pattern| vec![&pattern.tokens[..]]));
     are_exhaustive(&rows, &[&ty.tokens], &mut { MOST_CASES })
 }
 
-/// The same for those of their alternatives that name this event.
+/// Whether the patterns match every payload of this event.
 pub fn cover_variant(patterns: &[&Pattern], variant: &Variant) -> bool {
     let alternatives = patterns.iter().flat_map(|pattern| pattern.alternatives());
     let rows = alternatives.filter_map(|alternative| match alternative {
@@ -128,7 +129,8 @@ fn head(pattern: &[Token]) -> Head<'_> {
     }
 }
 
-/// Each as a head, with types in the place of its patterns. If all match, every value does.
+/// The cases to split a value of this type into. Each is a head with types in the place of its
+/// patterns. If all cases are matched, every value is.
 fn cases<'t>(ty: &'t [Token], heads: &[&Head<'t>]) -> Vec<Head<'t>> {
     let (name, arguments) = name_and_arguments(ty);
     let argument = |place: usize| vec![arguments.get(place).copied().unwrap_or_default()];
@@ -157,7 +159,8 @@ fn cases<'t>(ty: &'t [Token], heads: &[&Head<'t>]) -> Vec<Head<'t>> {
     }
 }
 
-/// Of what the type refers to, if it is a reference. A tuple's name is `()`.
+/// The name and the generic arguments of a type, looking through references. A tuple's name is
+/// `()`.
 fn name_and_arguments(ty: &[Token]) -> (&str, Row<'_>) {
     let ty = match dereferenced(ty) {
         [tick, _lifetime, rest @ ..] if tick.is("'") => dereferenced(rest),

@@ -14,7 +14,7 @@ pub struct Param {
     pub kind: ParamKind,
     /// Without any `'`.
     pub name: String,
-    /// As an argument.
+    /// The parameter as a generic argument, such as `T` or `'a`.
     pub argument: Vec<Token>,
     /// As declared, but for its default.
     pub declared: Vec<Token>,

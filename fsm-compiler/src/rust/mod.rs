@@ -1,7 +1,7 @@
 //! Users' Rust. It is passed through as tokens, and read only for what the chart must know.
 //!
-//! syn parses an `outline` of the tokens, and `reader` visits the tree. What it can't be sure of, such
-//! as the arguments of a macro that it doesn't know, it reports as the worst case.
+//! syn parses an `outline` of the tokens, and `reader` walks syn's tree. Where the reader can't be
+//! sure, as in the arguments of an unknown macro, it reports the worst case.
 
 mod attrs;
 pub mod calls;

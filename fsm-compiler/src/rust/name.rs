@@ -26,7 +26,8 @@ impl Name {
         Site::of(self.ident.span())
     }
 
-    /// The same name at the same place, for editors, but as the macro's own token, for lints.
+    /// The name with the macro's own hygiene, so that lints pass over it. It keeps its position, so
+    /// that editors still find it.
     pub fn unlinted(&self) -> Ident {
         let mut ident = self.ident.clone();
         ident.set_span(spans::at(ident.span()));

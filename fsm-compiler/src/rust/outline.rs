@@ -144,7 +144,7 @@ impl<'t> Spot<'t> {
         self.after.first().is_some_and(|next| next.is_any(texts))
     }
 
-    /// Whether it is the group that ends a macro's call or definition.
+    /// Whether the token is the group that ends a macro's call or definition.
     fn ends_macro(self) -> bool {
         match self.before {
             [.., word, bang, _] if word.is("macro_rules") && bang.is("!") => true,
@@ -262,7 +262,7 @@ fn add_turbofishes(path: &[Token]) {
 fn needs_no_brackets(spot: Spot<'_>) -> bool {
     let is_called = spot.after.first().is_some_and(|next| next.is_parens() || next.is_brackets());
     match spot.token.children() {
-        // It may be a pattern, as in `$low..=9`.
+        // A negative literal may be a pattern, as in `$low..=9`.
         [minus, number] if minus.is("-") && number.is_literal() => {
             !is_called && !spot.precedes(&[".", "?"])
         }

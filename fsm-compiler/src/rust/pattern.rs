@@ -21,7 +21,8 @@ pub struct Binding {
     pub name: Name,
     pub by_ref: bool,
     pub mutable: bool,
-    /// A bare word is a constant if one is in scope, which only rustc can tell.
+    /// Whether this is surely a binding. A bare word is a constant if one is in scope, which only
+    /// rustc can tell.
     pub is_sure: bool,
 }
 

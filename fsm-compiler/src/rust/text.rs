@@ -17,8 +17,9 @@ pub fn flat_text(tokens: &[Token]) -> String {
     line
 }
 
-/// The same with other words for some variables, states and so on. A word after a `.` is something
-/// else's, and so is one after a `::` unless it may be a variant. A name in a format string counts.
+/// The tokens with the words that `spell` gives in place of some names. A word after a `.` is left
+/// alone. So is a word after a `::`, unless it may be a variant. Names in format strings are
+/// replaced too.
 pub fn respelled(tokens: &[Token], spell: &mut dyn FnMut(&str) -> Option<String>) -> Vec<Token> {
     let mut all = tokens.to_vec();
     for (index, token) in all.iter_mut().enumerate() {

@@ -11,6 +11,7 @@ use std::rc::Rc;
 /// Brackets nested deeper than this are an error, and are left unread, which bounds all recursion.
 pub const DEEPEST_GROUP: usize = 200;
 
+/// A word, an operator, a literal, or a group in brackets.
 #[derive(Clone)]
 pub struct Token {
     pub tree: TokenTree,
@@ -19,10 +20,10 @@ pub struct Token {
     /// The text of a word, an operator or a literal.
     pub text: String,
     pub inner: Option<(Delimiter, Rc<[Token]>)>,
-    /// Whether it is a whole fragment of a `macro_rules!`, such as an `$e:expr`.
+    /// Whether the token is a whole fragment of a `macro_rules!`, such as an `$e:expr`.
     pub is_fragment: bool,
     holds_fragment: bool,
-    /// Whether it is a group too deep to have been looked into.
+    /// Whether the token is a group too deep to have been looked into.
     pub is_unread: bool,
     pub role: Cell<Role>,
 }
@@ -31,8 +32,8 @@ pub struct Token {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Plain,
-    /// A fragment that needs these, because rustc forgets its grouping once it has been through a
-    /// procedural macro.
+    /// A fragment that needs these brackets, because rustc forgets its grouping once it has been
+    /// through a procedural macro.
     Wrapped(Delimiter),
     /// The `<` in a path fragment that stands where Rust wants `::<`.
     Turbofish,
@@ -166,7 +167,7 @@ impl Token {
         matches!(self.last_tree(), TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint)
     }
 
-    /// Those of a word, an operator or a literal.
+    /// The original token trees of a word, an operator or a literal.
     pub fn trees(&self) -> impl Iterator<Item = TokenTree> {
         std::iter::once(&self.tree).chain(&self.tail).cloned()
     }
@@ -199,7 +200,7 @@ impl Token {
         is_keyword(&self.text)
     }
 
-    /// Whether it is a word that could name something.
+    /// Whether the token is a word that could name something.
     pub fn is_name(&self) -> bool {
         self.ident().is_some() && !self.is_keyword()
     }
@@ -245,7 +246,7 @@ impl Token {
         self.group(Delimiter::Bracket).is_some()
     }
 
-    /// Whether it is a fragment of several tokens.
+    /// Whether the token is a fragment of several tokens.
     pub fn is_invisible_group(&self) -> bool {
         self.group(Delimiter::None).is_some()
     }

@@ -52,7 +52,7 @@ impl Type {
         text(&self.tokens)
     }
 
-    /// Whether it holds `'name`.
+    /// Whether the type contains `'name`.
     pub fn has_lifetime(&self, name: &str) -> bool {
         let (mut is_found, mut after_tick) = (false, false);
         token::walk(&self.tokens, &mut |token| {

@@ -11,13 +11,16 @@ pub struct File {
     /// The path of `fsm-core`.
     pub core: TokenStream,
     pub known_cfg: Vec<Token>,
-    /// A `cfg` predicate that must be decided before the charts mean anything, and then the charts.
+    /// A `cfg` predicate that rustc must decide before the charts can be read. Empty if there is
+    /// none.
     pub unknown_cfg: Vec<Token>,
+    /// The charts' tokens, for calling the macro again once that predicate is decided.
     pub source: TokenStream,
     pub machines: Vec<Machine>,
     /// Errors outside any machine.
     pub stray: Diagnostics,
-    /// Only for a formatter. Each comes after those inside it.
+    /// The site of each part, which only `Purpose::Formatter` fills in. A part comes after the
+    /// parts inside it.
     pub parts: Vec<(Part, Site)>,
 }
 
@@ -65,7 +68,7 @@ pub struct Headers {
 #[derive(Default)]
 pub struct Lost {
     pub words: HashSet<String>,
-    /// Whether a state, field, event or header may be among it.
+    /// Whether a state, field, event or header may have been skipped.
     pub declarations: bool,
     pub events: bool,
     pub outputs: bool,
@@ -84,7 +87,7 @@ pub struct Context {
     pub ty: Type,
 }
 
-/// Or outputs, which are declared alike.
+/// The declaration of the events, or of the outputs.
 pub enum Events {
     Declared { attrs: Attrs, lifetimes: Generics, variants: Vec<Variant> },
     Foreign(Type),
@@ -122,12 +125,13 @@ pub struct State {
 #[derive(Default)]
 pub struct Body {
     pub fields: Vec<Field>,
-    /// Of a history: its default.
+    /// The state's `initial`, or a history's default.
     pub initial: Option<Target>,
     pub enter: Option<Code>,
     pub exit: Option<Code>,
     pub update: Option<UpdateBlock>,
     pub pause: Option<Pause>,
+    /// The inner states and the histories.
     pub states: Vec<State>,
     pub defers: Vec<Defer>,
     pub activities: Vec<Activity>,
@@ -150,7 +154,7 @@ pub struct Field {
 pub struct Child {
     pub ty: Type,
     pub key: Option<Key>,
-    /// With their brackets.
+    /// The arguments for the child's `new`, with their brackets.
     pub arguments: Option<Code>,
     /// The place after `with`.
     pub context: Option<Code>,
@@ -186,7 +190,7 @@ pub struct Defer {
 /// `task` or `listen`.
 pub struct Activity {
     pub attrs: Attrs,
-    /// That word.
+    /// Where that word stands.
     pub site: Site,
     pub listens: bool,
     /// The path before `=`, or nothing.
@@ -213,14 +217,15 @@ pub struct Transition {
     /// The trigger's tokens.
     pub site: Site,
     pub trigger: Trigger,
-    /// Of an event, or of a child's `done`.
+    /// The pattern of an event, or of a child's `done`.
     pub pattern: Option<Pattern>,
     /// The name in `on many name @ pattern`.
     pub run: Option<Name>,
-    /// The child that it forwards to, or whose `done` it waits for, with all that is written of that.
+    /// The child that the transition forwards to, or whose `done` it waits for.
     pub child: Option<Name>,
+    /// The text of a child's `done`, such as `link.done(Failed)`.
     pub done_text: String,
-    /// Of a timer.
+    /// The duration and the name, if the trigger is a timer.
     pub delay: Option<Delay>,
     pub guard: Option<Guard>,
     pub try_block: Option<Code>,
@@ -230,7 +235,7 @@ pub struct Transition {
 }
 
 pub struct Delay {
-    /// Only a timer with a name has one.
+    /// The visibility of the timer's reader. Only a timer with a name has one.
     pub vis: Vec<Token>,
     pub name: Option<Name>,
     pub repeats: bool,
@@ -241,7 +246,7 @@ pub struct Delay {
 
 #[derive(Default)]
 pub struct Branch {
-    /// These two are for an arm of a `match`.
+    /// `pattern` and `guard` are set only for an arm of a `match`.
     pub pattern: Option<Pattern>,
     pub guard: Option<Code>,
     pub action: Option<Code>,

@@ -5,7 +5,7 @@ use super::{Cursor, Parsed, Parser, Purpose};
 use crate::rust::{Attr, Attrs, Setting, Token, keep_grouping, text, token};
 
 impl<'t> Parser<'t> {
-    /// Reads the attributes here. Says whether what they are on is there, or a `cfg` removes it.
+    /// Reads the attributes here. Returns false if a `cfg` removes the item that they are on.
     pub(super) fn attrs(&mut self, attrs: &mut Attrs) -> Parsed<bool> {
         let mut is_enabled = true;
         while self.eat("#") {
@@ -73,7 +73,7 @@ impl<'t> Parser<'t> {
         self.cursor = outer;
     }
 
-    /// For items that no attribute can be passed on from.
+    /// Reports the attributes on an item that has no generated code to pass them on to.
     pub(super) fn reject_forwarded(&mut self, attrs: &Attrs, item: &str) {
         for attr in &attrs.forwarded {
             if !attr.is("doc") {

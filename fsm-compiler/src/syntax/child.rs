@@ -55,7 +55,8 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    /// Rust would read the arguments after it as part of the type, as in `Fn(u8)`.
+    /// Reads the child's type. syn can't find its end, because it would read the arguments after it
+    /// as part of the type, as in `Fn(u8)`.
     fn machine_type(&mut self) -> Parsed<Type> {
         let (start, mut open) = (self.position(), 0);
         while let Some(next) = self.peek() {

@@ -187,8 +187,9 @@ impl<'t> Parser<'t> {
         if self.position() == start { Err(self.expected(what)) } else { Ok(self.since(start)) }
     }
 
-    /// The `len` tokens that the reader found, if the chart can go on after them. What is half
-    /// typed or wrong runs up to one of `stops`, for rustc to explain.
+    /// Takes the `len` tokens that syn has accepted, if the chart can go on after them. Otherwise
+    /// the code is half typed or wrong. Then this takes the tokens up to one of `stops`, and leaves
+    /// them for rustc to explain.
     fn rust(&mut self, len: Option<usize>, what: &str, stops: &[&str]) -> Parsed<&'t [Token]> {
         let start = self.position();
         if let Some(len) = len {

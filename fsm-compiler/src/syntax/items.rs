@@ -9,7 +9,7 @@ use crate::rust::{Attrs, Pattern, Token, text, token};
 use fsm_chart::Kind;
 
 const DEEPEST_STATE: usize = 64;
-/// Leaves room in a `NodeId`.
+/// This limit keeps every id within a `NodeId`.
 pub(super) const MOST_STATES: usize = 60_000;
 
 const ONLY_ONCE: [&str; 10] = [
@@ -86,7 +86,8 @@ impl<'t> Parser<'t> {
         self.lost.declarations |= swallows_one || !token::is_among(first_word, &DECLARE_NOTHING);
         self.lost.events |= closest(first_word, &["events"]).is_some();
         self.lost.outputs |= closest(first_word, &["outputs"]).is_some();
-        // Their macros shouldn't be called unknown.
+        // The macros for outputs and children shouldn't be called unknown only because their
+        // declaration was skipped.
         self.declared.for_outputs |= self.lost.outputs;
         self.declared.for_children |= closest(first_word, &["child"]).is_some();
     }

@@ -1,4 +1,4 @@
-//! Tokens → syntax tree. After a mistake it skips to the next item and goes on.
+//! Tokens → syntax tree. After a mistake, the parser skips to the next item and goes on.
 
 /// Reports a mistake that ends the item being read.
 macro_rules! fail {
@@ -30,12 +30,13 @@ struct Reported;
 
 type Parsed<T = ()> = Result<T, Reported>;
 
+/// Who the chart is parsed for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Build,
-    /// It keeps the transitions that are still being typed.
+    /// The parser keeps the transitions that are still being typed.
     Editor,
-    /// It notes the parts, and reads the items under every `cfg`.
+    /// The parser notes the parts, and reads the items under every `cfg`.
     Formatter,
 }
 
@@ -50,8 +51,10 @@ struct Parser<'t> {
     errors: Diagnostics,
     lost: Lost,
     states: usize,
-    /// Those that code is read with, and those that the machine has turned out to have.
+    /// The chart's own macros that code is being read with.
     macros: OwnMacros,
+    /// The macros that the items so far give the machine. If these differ from `macros` in the end,
+    /// the machine is read again.
     declared: OwnMacros,
     /// Whether the machine may have `error:`.
     may_fail: bool,

@@ -1,4 +1,4 @@
-//! What an expression's looks tell of its value, with no types at hand.
+//! Guesses what an expression gives from its syntax alone, since a macro knows no types.
 
 use super::Reader;
 use super::macros::{Standard, fragment_of};

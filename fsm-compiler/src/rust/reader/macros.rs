@@ -26,7 +26,7 @@ pub(super) enum Standard {
 /// One of a list of arguments, with its name if it has one, as in `format!("{n}", n = 1)`.
 struct Argument(Option<Ident>, Expr);
 
-/// They are separated by commas, or by the `;` of `vec![0; 3]`.
+/// Parses a macro's arguments. They are separated by commas, or by the `;` of `vec![0; 3]`.
 fn arguments(input: ParseStream<'_>) -> syn::Result<Vec<Argument>> {
     let mut all = Vec::new();
     while !input.is_empty() {
@@ -63,7 +63,7 @@ impl<'t> Reader<'t> {
         self.local_macros.iter().any(|token| call.path.is_ident(token.word()))
     }
 
-    /// Which of the chart's own macros it is.
+    /// Which of the chart's own macros this call is, if any.
     pub(super) fn verb(&self, call: &syn::Macro) -> Option<Verb> {
         let [.., name, _] = self.outline.spot_of(call)?.before else { return None };
         let is_bare = call.path.is_ident(name.word()) && !self.is_local(call);
@@ -142,7 +142,7 @@ impl<'t> Reader<'t> {
     fn type_fragment(&mut self, spot: Spot<'t>) {
         let inner = spot.token.children();
         let Some(ty) = self.parse(inner, syn::Type::parse) else {
-            // It is a constant among generic arguments.
+            // The fragment is a constant among generic arguments.
             spot.token.role.set(Role::Wrapped(Delimiter::Brace));
             return super::keep_grouping(inner);
         };
@@ -164,7 +164,7 @@ impl<'t> Reader<'t> {
         if is_for_each {
             self.place.times = Times::Any;
         }
-        // Its argument runs first, and may leave the block.
+        // The macro's argument runs first, and may leave the block.
         if verb != Verb::IsIn && !verb.names_a_timer() {
             self.arguments(tokens);
         }
@@ -234,7 +234,7 @@ impl<'t> Reader<'t> {
 
     fn unknown_macro(&mut self, name: &str, tokens: &'t [Token]) {
         self.assume_the_worst();
-        // It may be one of the block's own, or call one.
+        // The macro may be one that the block defines, or may call such a macro.
         self.facts.calls.extend_from_slice(&self.local_calls);
         // Another macro may put its arguments in a closure, where a `return` is not ours to change.
         self.place.trusts_returns &= matches!(name, "select" | "select_biased");
@@ -266,7 +266,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// The body sees the variables here, but runs wherever the macro is called.
+    /// Reads a block's own `macro_rules!`. Its body sees the variables that are in scope here, but
+    /// runs wherever the macro is called.
     pub(super) fn macro_definition(&mut self, definition: &syn::Macro) {
         let Some(Spot { before: [.., name], token: rules, .. }) = self.outline.spot_of(definition)
         else {

@@ -20,12 +20,13 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit::Visit;
 use syn::{Block, Expr, Pat, Stmt};
 
+/// Walks syn's tree of one piece of code, and collects its `Facts`.
 #[derive(Default)]
 struct Reader<'t> {
     outline: Outline<'t>,
     facts: Facts,
     place: Place,
-    /// How often it has had to skip a token.
+    /// How many tokens the reader has had to skip.
     skips: usize,
     has_met_verbatim: bool,
     /// The local variables in scope, innermost last.
@@ -156,7 +157,8 @@ pub(super) fn read_pattern(tokens: &[Token]) -> Vec<Binding> {
     bindings
 }
 
-/// Of a variant's fields, or else of the tokens.
+/// Which values a pattern accepts. With `fields`, this reads the patterns for a variant's fields,
+/// and otherwise it reads `tokens`.
 pub(super) fn read_coverage(tokens: &[Token], fields: Option<&Token>) -> Coverage {
     let (mut reader, mut bindings) = (Reader::default(), Vec::new());
     let accepts_all = match fields {
@@ -235,7 +237,7 @@ impl<'t> Reader<'t> {
                 }
                 Ok(())
             };
-            // It takes any tokens.
+            // This can't fail, since `read_part` accepts any token.
             let _ = parts.parse2(outline);
         });
     }
@@ -271,7 +273,7 @@ impl<'t> Reader<'t> {
         value
     }
 
-    /// The same, but its variables stay in scope.
+    /// Like `scoped`, but the variables that `read` declares stay in scope.
     fn placed<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let place = self.place;
         let value = read(self);

@@ -9,7 +9,8 @@ use syn::parse::Parser;
 use syn::visit::Visit;
 
 impl<'t> Reader<'t> {
-    /// Adds what it binds. Says whether it accepts every value, if its bare words bind.
+    /// Adds what the pattern binds to `bindings`. Returns whether the pattern accepts every value,
+    /// assuming that its bare words bind.
     pub(super) fn pattern(&mut self, pattern: &Pat, bindings: &mut Vec<Binding>) -> bool {
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => true,
@@ -42,7 +43,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// The same for the patterns of a variant's fields, which this group holds.
+    /// Like `pattern`, for the patterns of a variant's fields, which this group holds.
     pub(super) fn fields(&mut self, group: &'t Token, bindings: &mut Vec<Binding>) -> bool {
         let tokens = std::slice::from_ref(group);
         if outline::is_too_deep(tokens) {

@@ -48,7 +48,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Gives its place among the uses, if it comes from around the code.
+    /// Notes a use of the word, and returns its index in `Facts::uses`. Returns `None` if the word
+    /// can't be a variable from outside the code.
     fn use_word(
         &mut self,
         word: &str,
