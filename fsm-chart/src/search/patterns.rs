@@ -56,15 +56,15 @@ impl Run<'_> {
     }
 
     fn decided(&self, id: TransitionId, event: Option<EventId>) -> Option<bool> {
-        for &related in &self.index.related[id.index()] {
+        for &number in &self.index.related[id.index()] {
             let (Related::Equal(one, other) | Related::Disjoint(one, other)) =
-                self.index.chart.related[related];
+                self.index.chart.related[number];
             let other = TransitionId(if one == id.0 { other } else { one });
             let mut answer = if self.surely_matches(other, event) { Some(true) } else { None };
             for &(asked, matches) in &self.matched {
                 answer = if asked == other { Some(matches) } else { answer };
             }
-            match (self.index.chart.related[related], answer) {
+            match (self.index.chart.related[number], answer) {
                 (Related::Equal(..), Some(_)) => return answer,
                 (Related::Disjoint(..), Some(true)) => return Some(false),
                 _ => {}

@@ -77,7 +77,12 @@ impl<'m> Stored<'m> {
         let renames = Renames::of(model);
         let mut stored = Stored {
             fields: fields(model),
-            timers: plan.slots.timers.iter().map(|&slot| timer(model, slot, &renames)).collect(),
+            timers: plan
+                .slots
+                .timers
+                .iter()
+                .map(|&planned| timer(model, planned, &renames))
+                .collect(),
             tasks: model.all_tasks().map(|activity| task(model, activity, &renames)).collect(),
             ..Stored::default()
         };
@@ -161,7 +166,7 @@ fn timer(model: &Model, timer: Timer, renames: &Renames<'_>) -> Identity {
         state: timer.state,
         name: named.map(|named| model[named].name.text.clone()).unwrap_or_default(),
         to: model.stored_targets(transition),
-        spellings: renames.spellings(&|names| spelling::of_timer(model, transition, names)),
+        spellings: renames.spellings(&|respell| spelling::of_timer(model, transition, respell)),
         was: former(&transition.attrs),
         place: timer.slot,
         repeats: transition.repeats,
@@ -174,7 +179,7 @@ fn task(model: &Model, task: ActivityId, renames: &Renames<'_>) -> Identity {
         state: model[task].state,
         name: String::new(),
         to: String::new(),
-        spellings: renames.spellings(&|names| spelling::of_task(model, &model[task], names)),
+        spellings: renames.spellings(&|respell| spelling::of_task(model, &model[task], respell)),
         was: former_events(model, task),
         place: task.index(),
         repeats: false,

@@ -37,9 +37,9 @@ impl Runner<'_> {
             let (Child { ty, placed: Placed { span, rt, .. }, .. }, source) = (Child::new(cx, id), source(cx, id));
             quote_spanned!(span=> __Source::#source((_, ref inner)) => <#ty as #rt::durable::StoreResults>::write_result(inner, serializer),)
         });
-        let read_children = children::each_holder(&Body::new(cx), Mode::Shared, |holder| {
+        let read_children = children::each_holder(&Body::new(cx), Mode::Shared, |child| {
             let (Child { ty, name, placed: Placed { span, rt, .. }, .. }, source) =
-                (&holder, source(cx, holder.id));
+                (&child, source(cx, child.id));
             quote_spanned! {*span=>
                 if let #SOME((key, child)) = #rt::durable::child_with(#name, ticket) {
                     let inner = <#ty as #rt::durable::StoreResults>::read_result(child, ticket, event)?;

@@ -53,10 +53,10 @@ pub fn draft(cx: &Emitter<'_>, name: &TokenStream, values: &Values<'_>) -> Token
 
 /// An arm for each value, placed on what is to blame if it can't be read.
 fn readers(cx: &Emitter<'_>, values: &Values<'_>) -> TokenStream {
-    let kept = values.kept.iter().enumerate().map(|(index, kept_value)| {
+    let kept = values.kept.iter().enumerate().map(|(index, value)| {
         let (key, member) = (number(index), member(cx, values, index));
-        let span = spans::at(kept_value.module.as_ref().unwrap_or(kept_value.ty).site().start);
-        match &kept_value.module {
+        let span = spans::at(value.module.as_ref().unwrap_or(value.ty).site().start);
+        match &value.module {
             Some(module) => quote_spanned!(span=> #key => #module::deserialize(value).map(|read| self.#member = #SOME(read)),),
             None => quote_spanned!(span=> #key => __snapshot::read_into(&mut self.#member, value),),
         }
@@ -70,8 +70,8 @@ fn readers(cx: &Emitter<'_>, values: &Values<'_>) -> TokenStream {
 
 /// For each field that has a `with`, the `impl` through which the runtime calls that module.
 pub fn writers(cx: &Emitter<'_>, fields: &Values<'_>) -> TokenStream {
-    let writers = fields.kept.iter().enumerate().filter_map(|(index, kept_value)| {
-        let (module, index, ty) = (kept_value.module.as_ref()?, number(index), kept_value.ty);
+    let writers = fields.kept.iter().enumerate().filter_map(|(index, value)| {
+        let (module, index, ty) = (value.module.as_ref()?, number(index), value.ty);
         let header = traits::hidden_impl(cx, &[], &[], &quote!(__snapshot::WriteField<#index, #ty>));
         let Placed { span, rt, .. } = cx.names.placed(module.site().start);
         let method = quote_spanned! {span=>
