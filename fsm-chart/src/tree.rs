@@ -18,15 +18,17 @@ impl Kind {
     }
 }
 
+/// The place of the machine, a state or a history in the tree of states.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Node {
     pub kind: Kind,
-    /// Of the machine: itself.
+    /// The state directly around this node. The machine is its own parent.
     pub parent: NodeId,
-    /// How many states lie inside it, at any depth. They follow it directly.
+    /// How many states lie inside this one, at any depth. Their ids directly follow its own.
     pub holds: u16,
 }
 
+/// Questions about how states nest. A slice of [`Node`]s implements this, and so does a chart.
 pub trait Tree {
     fn node(&self, node: NodeId) -> Node;
 
@@ -62,7 +64,7 @@ pub trait Tree {
         NodeIds { start, end: start + self.node(state).holds as usize }
     }
 
-    /// The states directly inside, without histories.
+    /// The inner states directly inside `state`, without histories. These are not child machines.
     fn children(&self, state: NodeId) -> Children<'_, Self> {
         Children { tree: self, rest: self.below(state) }
     }
@@ -131,8 +133,8 @@ pub trait Tree {
     /// The most that `weight` adds up to over states that are active together in `state`.
     fn most_at_once(&self, state: NodeId, weight: &dyn Fn(NodeId) -> usize) -> usize {
         let mut inner = 0;
-        for child in self.children(state) {
-            let inside = self.most_at_once(child, weight);
+        for state_inside in self.children(state) {
+            let inside = self.most_at_once(state_inside, weight);
             if self.is_parallel(state) {
                 inner += inside;
             } else if inside > inner {
@@ -167,9 +169,9 @@ impl<T: Tree + ?Sized> Iterator for Children<'_, T> {
         if self.rest.start >= self.rest.end {
             return None;
         }
-        let child = NodeId::at(self.rest.start);
-        self.rest.start = self.tree.span(child).end;
-        Some(child)
+        let state_inside = NodeId::at(self.rest.start);
+        self.rest.start = self.tree.span(state_inside).end;
+        Some(state_inside)
     }
 }
 

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 pub struct Entering {
     /// The states that are in place, and that the next `enter_all` is to enter.
     placed: Vec<NodeId>,
-    /// Those whose turn hasn't come yet.
+    /// The states that are in place but haven't been entered yet.
     waiting: Vec<NodeId>,
     /// The state whose `enter` or child has just failed, unless an `on error` has left it since.
     interrupted: Option<NodeId>,
@@ -43,7 +43,7 @@ impl Run<'_> {
         self.config.has(state) && !state.is_among(&self.entering.waiting)
     }
 
-    /// States are entered in written order. An `on error` that cuts in enters only its own.
+    /// States are entered in written order. An `on error` that cuts in enters only its own target.
     pub fn enter_all(&mut self) -> Result<(), Cut> {
         let mut placed = core::mem::take(&mut self.entering.placed);
         if placed.is_empty() {
@@ -52,8 +52,7 @@ impl Run<'_> {
         let is_outermost = self.entering.waiting.len() == placed.len();
         placed.sort_unstable();
         for state in placed {
-            if let Some(place) =
-                self.entering.waiting.iter().position(|&other_state| other_state == state)
+            if let Some(place) = self.entering.waiting.iter().position(|&waiting| waiting == state)
             {
                 self.note_entry_for_order(state);
                 self.entering.waiting.remove(place);
@@ -70,7 +69,7 @@ impl Run<'_> {
 
     fn enter(&mut self, state: NodeId) -> Result<(), Cut> {
         let index = self.index;
-        self.void_exit_requests(state);
+        self.drop_exit_requests(state);
         // The target is in place, so a claim on order is judged even if this panics.
         self.entering.has_overflowed |=
             self.raise(index.chart.states[state.index()].enter).is_err();

@@ -8,6 +8,7 @@ use crate::{
 use crate::{ChildId, ChildIds, Raised, Transition, TransitionId, TransitionIds, Tree, Trigger};
 use alloc::{vec, vec::Vec};
 
+/// Tables that are computed once from a chart. They also say where each bit of a `Config` is.
 pub struct Index<'a> {
     pub chart: &'a Chart<'a>,
     pub options: Options<'a>,
@@ -19,11 +20,11 @@ pub struct Index<'a> {
     /// By branch; `None` for `stay`.
     pub scopes: Vec<Option<Scope>>,
     pub timers: Vec<TransitionId>,
-    /// By transition: the bit that says that its timer is spent.
-    pub spent: Vec<usize>,
+    /// By transition: the bit that says that its timer has stopped.
+    pub stopped_bit: Vec<usize>,
     /// By node: where a history's copy of the states' bits starts, if anything leads to it.
     pub memory: Vec<usize>,
-    /// By event: the states that have something to say about it.
+    /// By event: the states that have a transition on it, or defer it.
     pub concerned: Vec<Vec<NodeId>>,
     /// By transition: its places in the chart's `related`.
     pub related: Vec<Vec<usize>>,
@@ -56,7 +57,7 @@ impl<'a> Index<'a> {
             first_branch: Vec::new(),
             scopes: Vec::new(),
             timers: Vec::new(),
-            spent: vec![NONE; chart.transitions.len()],
+            stopped_bit: vec![NONE; chart.transitions.len()],
             memory: vec![NONE; chart.states.len()],
             concerned: Vec::new(),
             related: Vec::new(),
@@ -126,9 +127,10 @@ impl<'a> Index<'a> {
         for state in chart.states {
             index.make_room_to_remember(state.initial.all());
         }
-        let used = index.tree.histories().filter(|state| index.memory[state.index()] != NONE);
-        index.read_on_entry =
-            used.filter(|&state| !index.is_entered_from_inside(index.tree.parent(state))).collect();
+        let used = index.tree.histories().filter(|history| index.memory[history.index()] != NONE);
+        index.read_on_entry = used
+            .filter(|&history| !index.is_entered_from_inside(index.tree.parent(history)))
+            .collect();
         index
     }
 
@@ -136,8 +138,7 @@ impl<'a> Index<'a> {
     fn is_entered_from_inside(&self, state: NodeId) -> bool {
         let branches =
             self.chart.transitions.iter().flat_map(|transition| transition.branches.all());
-        let may_be_history =
-            |&other_state: &NodeId| other_state == state || self.tree.is_history(other_state);
+        let may_be_history = |&target: &NodeId| target == state || self.tree.is_history(target);
         branches.zip(&self.scopes).any(|(branch, scope)| {
             scope.as_ref().is_some_and(|scope| scope.within == state)
                 && branch.targets.all().iter().any(may_be_history)
@@ -162,7 +163,7 @@ impl<'a> Index<'a> {
         match transition.trigger {
             Trigger::After => {
                 self.timers.push(id);
-                self.spent[id.index()] = self.bits;
+                self.stopped_bit[id.index()] = self.bits;
                 self.bits += 1;
             }
             Trigger::Always => add_once(&mut self.with_always, source),
@@ -182,8 +183,8 @@ impl<'a> Index<'a> {
 
     fn concern(&mut self, event: EventId, state: NodeId) {
         let all = EventIds::new(0, self.chart.events.len());
-        let event_ids = EventIds::new(event.index(), event.index() + 1);
-        for event in if self.chart.events_overlap { all } else { event_ids } {
+        let only_this = EventIds::new(event.index(), event.index() + 1);
+        for event in if self.chart.events_overlap { all } else { only_this } {
             add_once(&mut self.concerned[event.index()], state);
         }
     }
@@ -227,7 +228,7 @@ impl<'a> Index<'a> {
         self.tree[0].holds as usize + 1 + 2 * child.index()
     }
 
-    /// The bit that says that a single child has finished in this visit.
+    /// The bit that says that a single child has finished since its state was entered.
     pub fn gone(&self, child: ChildId) -> usize {
         self.called(child) + 1
     }
@@ -239,7 +240,7 @@ impl<'a> Index<'a> {
     pub fn is_running(&self, config: &Config, timer: TransitionId) -> bool {
         let source = self.transition(timer).source;
         config.has(source)
-            && !config.bit(self.spent[timer.index()])
+            && !config.bit(self.stopped_bit[timer.index()])
             && !self.is_paused(config, source)
     }
 
@@ -257,7 +258,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// States come in written order.
+/// Adds the state unless it is the last in the list. Callers add states in written order, so that
+/// prevents duplicates.
 fn add_once(states: &mut Vec<NodeId>, state: NodeId) {
     if !matches!(states.as_slice(), [.., last] if *last == state) {
         states.push(state);
@@ -274,8 +276,9 @@ fn always_may_fail(chart: &Chart<'_>) -> bool {
 }
 
 impl Chart<'_> {
-    /// Whether `reset` can lead anywhere that `new` can't. It runs `exit`s but not the machine's
-    /// `enter`, keeps the machine's timers and children as they are, and leaves a machine after an error.
+    /// Whether `reset` can lead anywhere that `new` can't. `reset` runs `exit`s, but not the
+    /// machine's `enter`. It keeps the machine's timers and children as they are. And the machine
+    /// still exists if `reset` fails.
     pub fn reset_differs(&self) -> bool {
         let [machine, states @ ..] = self.states else { return false };
         let mut differs = self.has_error_transitions()

@@ -1,4 +1,5 @@
-//! Patterns that test a payload. One may match or not, unless another's answer decides it.
+//! Patterns that test a payload. Such a pattern may match or not, unless another pattern's answer
+//! decides it.
 
 use super::Assumption;
 use super::run::Run;
@@ -24,7 +25,7 @@ impl Run<'_> {
         false
     }
 
-    /// `event` is `None` for a `done`.
+    /// `event` is `None` for a `done` or an error.
     pub fn may_match(&mut self, id: TransitionId, event: Option<EventId>) -> bool {
         let matches = match self
             .decided(id, event)
@@ -49,21 +50,21 @@ impl Run<'_> {
             self.matched.contains(&(other, false)) || self.decided(other, event) == Some(false)
         };
         self.index.covers[id.index()].iter().any(|cover| {
-            cover.event.is_none_or(|other_event| Some(other_event) == event)
+            cover.event.is_none_or(|covered| Some(covered) == event)
                 && cover.transitions.iter().filter(|&&other| other != id).all(has_failed)
         })
     }
 
     fn decided(&self, id: TransitionId, event: Option<EventId>) -> Option<bool> {
-        for &related in &self.index.related[id.index()] {
+        for &number in &self.index.related[id.index()] {
             let (Related::Equal(one, other) | Related::Disjoint(one, other)) =
-                self.index.chart.related[related];
+                self.index.chart.related[number];
             let other = TransitionId(if one == id.0 { other } else { one });
             let mut answer = if self.surely_matches(other, event) { Some(true) } else { None };
             for &(asked, matches) in &self.matched {
                 answer = if asked == other { Some(matches) } else { answer };
             }
-            match (self.index.chart.related[related], answer) {
+            match (self.index.chart.related[number], answer) {
                 (Related::Equal(..), Some(_)) => return answer,
                 (Related::Disjoint(..), Some(true)) => return Some(false),
                 _ => {}

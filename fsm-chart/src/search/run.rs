@@ -2,7 +2,7 @@
 
 use super::config::{Call, Config};
 use super::entering::Entering;
-use super::errors::Cause;
+use super::errors::Origin;
 use super::index::Index;
 use super::select::{Offer, Offered};
 use super::{Assumption, NONE, Stimulus};
@@ -19,6 +19,8 @@ pub enum Cut {
     ClaimBroken,
 }
 
+/// Applies one stimulus to a copy of a configuration. The other files in this folder add its
+/// methods for steps, queues, timers, children and errors.
 pub struct Run<'r> {
     pub index: &'r Index<'r>,
     pub config: Config,
@@ -32,17 +34,18 @@ pub struct Run<'r> {
     pub last_error_waits: bool,
     /// Whether an `on error` is being taken.
     pub is_handling_error: bool,
-    /// What such transitions have left in the middle of this step.
+    /// The states that `on error` transitions have left in the middle of this step.
     pub left_on_error: Vec<Extent<'r>>,
-    /// Whether a guard has deferred the event being offered.
+    /// Whether a guard has deferred the current event.
     pub is_watched: bool,
     /// Whether an `exit` block is running.
     pub is_exiting: bool,
-    /// The patterns that were asked about the event being offered, with their answers.
+    /// The patterns that were asked about the current event, with their answers.
     pub matched: Vec<(TransitionId, bool)>,
     /// Whether this run has forgotten a part of the queue.
     pub has_folded: bool,
-    /// Kept only when a path is being explained, each with the number of unknowns read by then.
+    /// The assumptions so far, each with the number of unknowns read by then. They are kept only
+    /// when a path is being explained.
     pub assumptions: Option<Vec<(usize, Assumption)>>,
 }
 
@@ -66,7 +69,7 @@ impl<'r> Run<'r> {
         }
     }
 
-    /// Reads an unknown. A new one starts at the first answer, which should assume the least.
+    /// Reads an unknown. A new unknown starts at the first answer, which should assume the least.
     pub fn choose(&mut self, count: usize) -> usize {
         if count < 2 {
             return 0;
@@ -187,8 +190,8 @@ impl<'r> Run<'r> {
         self.exit_all(Extent::Inside(MACHINE))?;
         // Finishing stopped the machine's own timers.
         if index.is_finished(&self.config) {
-            self.set_timers_spent(MACHINE, false);
-            self.void_exit_requests(MACHINE);
+            self.set_timers_stopped(MACHINE, false);
+            self.drop_exit_requests(MACHINE);
             self.start_named_timers(MACHINE);
         }
         self.config.clear_bits(index.first_memory..index.bits);
@@ -219,7 +222,7 @@ impl<'r> Run<'r> {
         let offered = self.offer(Offer::Polled(Trigger::Always));
         self.config.always_failed = matches!(offered, Err(Cut::Failed));
         if self.config.always_failed {
-            self.blame_last_error(Cause::Always);
+            self.blame_last_error(Origin::Always);
         }
         Ok(offered? == Offered::Taken)
     }
@@ -284,7 +287,7 @@ impl<'r> Run<'r> {
     fn replace(&mut self, within: NodeId, extent: Extent<'_>, targets: &[NodeId]) {
         for &state in &self.active_in(extent) {
             self.config.set_bit(state.index(), false);
-            self.set_timers_spent(state, false);
+            self.set_timers_stopped(state, false);
             self.forget_children(state);
         }
         self.entering.leave(&|state| self.index.tree.is_left(state, extent));
@@ -307,11 +310,11 @@ impl<'r> Run<'r> {
         let targets = if tree.any_inside(targets, state) { targets } else { initial(state) };
         match tree.entry(state, targets) {
             Entry::All => {
-                for child in tree.children(state) {
-                    self.put_in_place(child, targets);
+                for inner_state in tree.children(state) {
+                    self.put_in_place(inner_state, targets);
                 }
             }
-            Entry::Child(child) => self.put_in_place(child, targets),
+            Entry::Child(inner_state) => self.put_in_place(inner_state, targets),
             Entry::History(history) => {
                 let (mut remembered, mut bit) = (Vec::new(), index.memory[history.index()]);
                 for inner in tree.below(state) {

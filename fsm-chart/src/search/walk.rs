@@ -7,6 +7,8 @@ use super::{Assumption, Options, Stage, Stimulus};
 use crate::{BranchId, Chart, MACHINE, TransitionId, Tree};
 use alloc::vec::Vec;
 
+/// A run that goes one stimulus at a time. The page of `cargo fsm` uses it to let a person walk
+/// through a chart.
 pub struct Walk<'a> {
     index: Index<'a>,
     config: Config,
@@ -15,9 +17,10 @@ pub struct Walk<'a> {
 
 /// What comes of a stimulus and the answers so far.
 pub enum Outcome {
-    /// With the branches that were taken.
+    /// The machine has settled, after taking these branches.
     Settled(Stage, Vec<BranchId>),
-    /// What each answer to the next unknown would assume, if anything.
+    /// The walk needs the answer to another unknown. The list has what each answer would assume, if
+    /// anything.
     Asks(Vec<Option<Assumption>>),
     /// A queue overflows, or the machine never settles.
     Panics,
@@ -26,7 +29,7 @@ pub enum Outcome {
 }
 
 impl<'a> Walk<'a> {
-    /// Its first stimulus is `Start`.
+    /// The first stimulus of a new walk must be `Start`.
     pub fn new(chart: &'a Chart<'a>, max_steps: usize) -> Self {
         let options = Options {
             limit: 0,
@@ -49,7 +52,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// It goes on only if the outcome is `Settled`.
+    /// Applies a stimulus with these answers. The walk moves on only if the outcome is `Settled`.
     pub fn go(&mut self, first: Stimulus, mut answers: &[usize]) -> Outcome {
         let mut stage = Stage { stimulus: first, assumptions: Vec::new(), active: Vec::new() };
         let (mut config, mut stimulus, mut taken) = (self.config.clone(), first, Vec::new());
@@ -62,9 +65,9 @@ impl<'a> Walk<'a> {
                 let result = run.apply(stimulus);
                 match (run.counts.get(given), answers.get(given)) {
                     (None, _) => {
-                        stage
-                            .assumptions
-                            .extend(run.assumptions.iter().flatten().map(|answer| answer.1));
+                        stage.assumptions.extend(
+                            run.assumptions.iter().flatten().map(|&(_, assumption)| assumption),
+                        );
                         taken.extend(run.taken.iter().map(|&number| self.branch(number)));
                         break (result, run.config);
                     }
@@ -101,7 +104,7 @@ impl<'a> Walk<'a> {
             let mut answers = [earlier, &[answer]].concat();
             let mut run = self.run(config, &mut answers);
             let _ = run.apply(stimulus);
-            Some(run.assumptions?.into_iter().find(|answer| answer.0 == earlier.len() + 1)?.1)
+            Some(run.assumptions?.into_iter().find(|&(read, _)| read == earlier.len() + 1)?.1)
         };
         Outcome::Asks((0..count).map(assumed).collect())
     }

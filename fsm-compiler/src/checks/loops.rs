@@ -6,17 +6,17 @@ use fsm_chart::{NodeId, Rules, TransitionId, Tree, Trigger};
 use std::fmt::Write;
 
 /// A leaf on the path being followed, with the `always` that it is certain to take.
-struct Visit {
+struct ForcedStep {
     leaf: NodeId,
     transition: TransitionId,
-    /// The leaves that it then is in, as far as they haven't been followed.
+    /// The leaves that are active after the transition, and that haven't been followed yet.
     next: Vec<NodeId>,
 }
 
 pub fn always_comes_to_rest(model: &Model, found: &mut Diagnostics) {
     let (mut is_seen, mut reported) =
         (vec![false; model.tree.len()], vec![false; model.transitions.len()]);
-    let mut path: Vec<Visit> = Vec::new();
+    let mut path: Vec<ForcedStep> = Vec::new();
     let mut starts = model.tree.states();
     loop {
         let leaf = match &mut path[..] {
@@ -42,16 +42,16 @@ pub fn always_comes_to_rest(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-fn report(model: &Model, cycle: &[Visit], reported: &mut [bool], found: &mut Diagnostics) {
+fn report(model: &Model, cycle: &[ForcedStep], reported: &mut [bool], found: &mut Diagnostics) {
     let mut path = String::new();
-    for visit in cycle {
-        if reported[visit.transition.index()] {
+    for step in cycle {
+        if reported[step.transition.index()] {
             return;
         }
-        let _ = write!(path, "{} -> ", model.name(visit.leaf));
+        let _ = write!(path, "{} -> ", model.name(step.leaf));
     }
-    for visit in cycle {
-        reported[visit.transition.index()] = true;
+    for step in cycle {
+        reported[step.transition.index()] = true;
     }
     let (site, first) = (model[cycle[0].transition].site, model.name(cycle[0].leaf));
     error!(
@@ -63,7 +63,7 @@ fn report(model: &Model, cycle: &[Visit], reported: &mut [bool], found: &mut Dia
     }
 }
 
-fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
+fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<ForcedStep>) {
     let tree = model.tree.as_slice();
     if !tree.is_leaf(leaf) || tree.finishes(leaf) {
         return;
@@ -105,7 +105,7 @@ fn add_forced_step(model: &Model, leaf: NodeId, path: &mut Vec<Visit>) {
     } else {
         next.push(leaf);
     }
-    path.push(Visit { leaf, transition: id, next });
+    path.push(ForcedStep { leaf, transition: id, next });
 }
 
 /// Whether a block may fail in or around the states that the transition leaves and enters.
@@ -119,7 +119,8 @@ fn may_meet_an_error(model: &Model, transition: &Transition) -> bool {
     })
 }
 
-/// Whether it is while `leaf` is active: surely, or perhaps, depending on other regions.
+/// Whether the transition is passed over while `leaf` is active. With `perhaps`, a target in
+/// another region counts as active.
 fn is_passed_over(model: &Model, transition: &Transition, leaf: NodeId, perhaps: bool) -> bool {
     let targets = model.passed_over_in(transition);
     for &target in targets {

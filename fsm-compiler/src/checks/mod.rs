@@ -1,4 +1,5 @@
-//! The rules that a chart must obey. Each reads the model and reports; none changes it.
+//! The rules that a chart must obey. Each check reads the model and reports errors. No check
+//! changes the model.
 
 mod activities;
 mod bindings;
@@ -12,6 +13,7 @@ mod durable;
 mod entries;
 mod errors;
 mod loops;
+mod options;
 mod pauses;
 mod proofs;
 mod readers;
@@ -44,7 +46,7 @@ pub fn check(model: &Model, chart: &Chart<'_>, found: &mut Diagnostics) -> bool 
     is_sound
 }
 
-/// Mistakes that leave nothing to generate.
+/// Reports the mistakes that keep the machine from being generated.
 fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::has_states(model, found);
     structure::final_states_are_plain(model, found);
@@ -52,8 +54,8 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     structure::histories_have_something_to_remember(model, found);
     structure::done_can_happen(model, found);
     structure::deferred_events_are_owned(model, found);
-    structure::typestate_has_variants(model, found);
-    structure::can_has_all_the_answers(model, found);
+    options::typestate_has_variants(model, found);
+    options::can_has_all_the_answers(model, found);
     structure::claims_name_states(model, found);
     pauses::pauses_name_other_regions(model, found);
     readers::readers_have_free_names(model, found);
@@ -86,7 +88,7 @@ fn mistakes(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Likely mistakes, which `allow` and `warn` can lower.
+/// Reports likely mistakes. The user can lower their level with `allow` and `warn`.
 fn lints(model: &Model, found: &mut Diagnostics) {
     let reached = coverage::reached(model);
     coverage::unreachable(model, &reached, found);
@@ -105,7 +107,9 @@ fn lints(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Reports a lint at its level, and returns whether it said anything.
+/// Reports a lint at its level. Returns false if the lint is allowed.
+///
+/// The message gets ", or add `#[fsm(allow(…))]`" at its end, so it should end with advice.
 fn report(
     lint: Lint,
     levels: Levels,
@@ -116,7 +120,7 @@ fn report(
     report_if_bound(&[], lint, levels, site, found, message)
 }
 
-/// The same, where an error depends on these words being bindings.
+/// Like `report`, but an error is raised only if all these words turn out to be bindings.
 fn report_if_bound(
     words: &[Ident],
     lint: Lint,

@@ -44,8 +44,8 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         for child in declared.children {
             misplaced(model.child_name(child).site(), "children");
         }
-        for child in tree.children(state) {
-            misplaced(model.name(child).site(), "inner states");
+        for inner in tree.children(state) {
+            misplaced(model.name(inner).site(), "inner states");
         }
         if tree.is_region(state) {
             error!(found, name.site(), "a region can't be final; put `{name}` inside one");
@@ -77,7 +77,7 @@ pub fn parallel_states_have_regions(model: &Model, found: &mut Diagnostics) {
 pub fn histories_have_something_to_remember(model: &Model, found: &mut Diagnostics) {
     for history in model.tree.histories() {
         let (name, state) = (model.name(history), model.tree.parent(history));
-        let advice = "put it in the state whose active child it should remember";
+        let advice = "put it in the state whose inner states it should remember";
         if state == MACHINE {
             error!(
                 found,
@@ -166,40 +166,6 @@ fn check_deferred(model: &Model, alternative: &[Token], found: &mut Diagnostics)
             }
         }
         _ => {}
-    }
-}
-
-pub fn typestate_has_variants(model: &Model, found: &mut Diagnostics) {
-    if let (Some(setting), true) =
-        (model[MACHINE].attrs.setting("typestate"), model.has_foreign_events())
-    {
-        error!(
-            found,
-            setting.name.site(),
-            "`typestate` makes a method of each event; declare them with `events {{ … }}`"
-        );
-    }
-}
-
-pub fn can_has_all_the_answers(model: &Model, found: &mut Diagnostics) {
-    let Some(setting) = model[MACHINE].attrs.setting("can") else { return };
-    let site = setting.name.site();
-    if matches!(model.event_type, EventType::None) && !model.lost.events {
-        return error!(
-            found,
-            site, "`can` asks about an event; declare them with `events {{ … }}`"
-        );
-    }
-    for transition in &model.transitions {
-        if transition.forwards() {
-            error!(
-                found,
-                site,
-                "`can` can't tell what a child would do with a forwarded event; remove `can`, or use \
-                 `send!` in a `do`"
-            );
-            return other_side!(found, transition.site, "this forwards");
-        }
     }
 }
 

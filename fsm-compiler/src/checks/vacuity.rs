@@ -1,4 +1,4 @@
-//! A `never` that the nesting of the states makes true, whatever the transitions do.
+//! The lint for a `never` that the nesting of the states makes true, whatever the transitions do.
 
 use super::report;
 use crate::diagnostics::Diagnostics;
@@ -6,7 +6,7 @@ use crate::model::options::Lint;
 use crate::model::{ClaimKind, Model};
 use fsm_chart::{Logic, MACHINE, Node, NodeId, Tree};
 
-/// Beyond this many ways to choose the active states, nothing is said.
+/// The lint gives up after trying this many configurations.
 const MOST_TRIES: usize = 10_000;
 
 pub fn vacuous(model: &Model, found: &mut Diagnostics) {
@@ -24,7 +24,8 @@ pub fn vacuous(model: &Model, found: &mut Diagnostics) {
     }
 }
 
-/// Tries each choice of a child in the states around those that the condition names.
+/// Whether some configuration makes the condition true. This tries each choice of inner state, in
+/// the states that the condition names and in those around them.
 fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     let (mut matters, mut chosen) = (vec![false; tree.len()], Vec::new());
     for term in condition {
@@ -40,11 +41,8 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     }
     for _ in 0..MOST_TRIES {
         let is_active = |state: NodeId| {
-            for other_state in tree.outward(state) {
-                if other_state != MACHINE
-                    && !tree.is_region(other_state)
-                    && !other_state.is_among(&chosen)
-                {
+            for outer in tree.outward(state) {
+                if outer != MACHINE && !tree.is_region(outer) && !outer.is_among(&chosen) {
                     return false;
                 }
             }
@@ -60,11 +58,12 @@ fn may_be_true(tree: &[Node], condition: &[Logic]) -> bool {
     true
 }
 
-/// Counts like an odometer, and says whether there was a choice left.
+/// Moves `chosen` on to the next combination, as an odometer does. Returns false after the last
+/// one.
 fn choose_next(tree: &[Node], chosen: &mut [NodeId]) -> bool {
-    for child in chosen {
-        let (siblings, next) = (tree.below(tree.parent(*child)), tree.span(*child).end);
-        *child = NodeId::at(if next < siblings.end { next } else { siblings.start });
+    for choice in chosen {
+        let (siblings, next) = (tree.below(tree.parent(*choice)), tree.span(*choice).end);
+        *choice = NodeId::at(if next < siblings.end { next } else { siblings.start });
         if next < siblings.end {
             return true;
         }

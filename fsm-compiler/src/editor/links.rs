@@ -9,6 +9,7 @@ use fsm_chart::{MACHINE, NodeId, Tree};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
+/// One use of a state's name or a field's name in the chart.
 pub(super) struct Link {
     state: NodeId,
     /// The name of that state or of one of its fields, placed on the use.
@@ -64,8 +65,11 @@ impl View<'_> {
 
     fn link(&self, &Link { state, ref name, is_field }: &Link) -> TokenStream {
         let (Names { id, machine, parts, .. }, tree) = (self.names, &self.model.tree);
-        let (state_names, around, form) =
-            (&self.names[state], &self.names[tree.parent(state)].children, self.layout[state].form);
+        let (state_names, around, form) = (
+            &self.names[state],
+            &self.names[tree.parent(state)].inner_enum,
+            self.layout[state].form,
+        );
         if !is_field {
             let is_state = !tree.is_history(state);
             let id = when(is_state, || quote!(let #id::#name;));

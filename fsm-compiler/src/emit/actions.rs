@@ -41,7 +41,8 @@ pub fn function(cx: &Emitter<'_>, action: Action) -> Function {
     f.finish(Signature::new(&format!("{verb}_{}", cx.names[action.state].snake)), statements)
 }
 
-/// Enters or leaves the active ones among any run of states. A loop nests no futures.
+/// A function that enters or leaves the active states in a list. Deeply nested async machines use
+/// it, because a loop nests no futures.
 pub fn loop_function(cx: &Emitter<'_>, verb: Verb) -> Function {
     let (f, id) = (Body::new(cx), &cx.names.id);
     let with_work = cx.tree.below(MACHINE).filter(|&state| cx.plan.moves.has_work(verb.of(state)));
@@ -61,7 +62,8 @@ pub fn loop_function(cx: &Emitter<'_>, verb: Verb) -> Function {
     f.finish(Signature::new(name).taking([quote!(states: &[#id])]), statements)
 }
 
-/// `ALL` leaves the machine out.
+/// The ids of the states inside `state`, as a slice of `ALL`. The indices are one less than ours,
+/// since `ALL` leaves the machine out.
 fn ids_below(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let (id, inner) = (&cx.names.id, cx.tree.below(state));
     let (start, end) = (number(inner.start - 1), number(inner.end - 1));
@@ -72,7 +74,7 @@ fn work(f: &Body<'_>, action: Action) -> TokenStream {
     match action.verb {
         Verb::Enter => enter(f, action.state),
         Verb::Exit => exit(f, action.state),
-        Verb::EnterInside | Verb::ExitInside => step::with_visits(f, &f.flow.inside(action), &[]),
+        Verb::EnterInside | Verb::ExitInside => step::with_code(f, &f.flow.inside(action), &[]),
     }
 }
 
@@ -80,7 +82,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
     let (finishes, slots) = (f.tree.finishes(state), &f.plan.slots);
     let before = TokenStream::from_iter([
         activities::drop_old_results(f, state),
-        timers::begin_visit(f, state),
+        timers::drop_exit_requests(f, state),
         trace::report_move(f, trace::Step::Enter(state)),
         when(finishes && !slots.of(MACHINE).is_empty(), || timers::stop(f, &slots.span(MACHINE))),
         when(finishes, || activities::stop_own_tasks(f)),
@@ -93,7 +95,7 @@ fn enter(f: &Body<'_>, state: NodeId) -> TokenStream {
         when(finishes, || deferred::drop_all(f)),
     ]);
     let is_last = timers.is_empty() && children.is_empty() && last.is_empty();
-    let block = own_block(f, f.model[state].enter, Block::Enter, is_last);
+    let block = user_block(f, f.model[state].enter, Block::Enter, is_last);
     // Each piece comes with whether it may fail, and so ends a part of the entry.
     let pieces =
         [(quote!(#before #block), f.model.block_may_fail(f.model[state].enter)), (timers, false)]
@@ -126,11 +128,11 @@ fn exit(f: &Body<'_>, state: NodeId) -> TokenStream {
         note_finished(f, state, false),
         when(asks_timers, || timers::note_exiting(f, false)),
     ]);
-    let block = own_block(f, block, Block::Exit, after.is_empty());
+    let block = user_block(f, block, Block::Exit, after.is_empty());
     errors::if_entered(f, state, quote!(#before #block #after))
 }
 
-fn own_block(
+fn user_block(
     f: &Body<'_>,
     block: Option<SnippetId>,
     kind: Block,
@@ -153,8 +155,8 @@ pub fn remember(f: &Body<'_>, history: NodeId, test: &TokenStream) -> TokenStrea
     let candidates = if f.tree.kind(history) == Kind::DeepHistory {
         ids_below(f, state)
     } else {
-        let children = f.tree.children(state).map(|child| f.names.id_of(child));
-        quote!(&[#(#children),*])
+        let ids = f.tree.children(state).map(|inner| f.names.id_of(inner));
+        quote!(&[#(#ids),*])
     };
     quote!(#memory = #rt::History::of(#candidates, |id| #test);)
 }
@@ -170,7 +172,8 @@ fn finish_flag(f: &Body<'_>, region: NodeId) -> Option<TokenStream> {
     Some(quote!(#flags[#flag]))
 }
 
-/// Sets the regions' flags from a state that no `enter` has led to.
+/// Sets the regions' flags in a machine that was restored or built from parts, where no state has
+/// been entered.
 pub fn recall_finished(f: &Body<'_>) -> TokenStream {
     let regions = &f.uses.finishing_regions;
     when(!regions.is_empty(), || {

@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::helpers::{Function, Helper, Signature};
 use super::names::SOME;
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, code, number, settling, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
@@ -24,7 +24,7 @@ pub fn invariants_function(cx: &Emitter<'_>) -> Function {
             // With the macro's own span, a panic would be placed on the whole chart.
             let check = quote_spanned!(cx.model[*test].code.site().start=> check(#holds));
             let borrows = Borrows::of_code(cx.model, [*test], Mode::Shared);
-            Visit::Borrowing(borrows, quote!(#rt::Invariant(#name, #text).#check;))
+            StateCode::Borrowing(borrows, quote!(#rt::Invariant(#name, #text).#check;))
         };
         cx.model[state].invariants.iter().map(check).collect()
     });
@@ -38,7 +38,7 @@ pub fn note_left(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     when(cx.model.options.check, || quote!(#rt::left(Self::CHART, #state);))
 }
 
-/// Branches are numbered through the whole chart.
+/// Tells the model checker that a branch was taken. Branches are numbered through the whole chart.
 pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     when(cx.model.options.check, || {
         let earlier = cx.model.transitions[..branch.transition.index()]
@@ -49,7 +49,8 @@ pub fn note_taken(cx: &Emitter<'_>, branch: BranchId) -> TokenStream {
     })
 }
 
-/// A check is no proof if a chart has code for `update` that never ran.
+/// Tells the model checker that `update` was called. A check is no proof if the chart has code for
+/// `update` that never ran.
 pub fn note_update(cx: &Emitter<'_>) -> TokenStream {
     let rt = &cx.names.rt;
     when(cx.features.check && cx.chart.has_updates, || quote!(#rt::updates(Self::CHART);))
@@ -63,7 +64,7 @@ pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
             let show = |field: FieldId| {
                 let name = &cx.model[field].name;
                 let text = name.text.trim_start_matches("r#");
-                Visit::Borrowing(
+                StateCode::Borrowing(
                     Borrows::of_parts([Part::Field(field)], Mode::Shared),
                     quote!(__show(#text, #rt::checking::MaybeDebug(#name).get());),
                 )
@@ -78,13 +79,14 @@ pub fn fields_method(cx: &Emitter<'_>) -> TokenStream {
     })
 }
 
-/// The event goes through `Any`, so its type may have none of the machine's lifetimes.
+/// Whether the model checker can hand this machine its tasks' results. A result goes through `Any`,
+/// so the event's type may have none of the machine's lifetimes.
 pub fn takes_given_results(cx: &Emitter<'_>) -> bool {
     let in_events = cx.model.generics.params.iter().zip(cx.model.event_params());
     let mut kinds = in_events.filter(|&(_, is_used)| is_used).map(|(param, _)| param.kind);
     cx.model.options.check
         && cx.uses.activities > 0
-        && kinds.all(|param_kind| param_kind != ParamKind::Lifetime)
+        && kinds.all(|kind| kind != ParamKind::Lifetime)
 }
 
 /// Takes the event that the model checker has for this child, if it has one. With no runner, nothing

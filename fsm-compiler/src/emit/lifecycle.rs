@@ -5,13 +5,14 @@ use super::children::{self, CallPart};
 use super::methods::{self, Method, sink_param, unless_stub};
 use super::names::SOME;
 use super::types::{self, PrivateField};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, Names, actions, activities, borrows, deferred, if_any, patterns};
 use super::{errors, limits, pauses, settling, timers, values, when};
 use crate::flow::{Borrows, Mode};
 use crate::ids::FieldId;
+use crate::model::{StartWork, StartWorkKind};
 use crate::plan::{Action, Part, Reads, Storage, Timer, Verb};
-use fsm_chart::{MACHINE, NodeId, Rules, Tree};
+use fsm_chart::{MACHINE, Rules, Tree};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -48,19 +49,21 @@ pub fn new(cx: &Emitter<'_>) -> Fragment {
     Fragment { tokens: quote!(#tokens #constant), needs: f.needs() }
 }
 
-/// A check has made sure that starting this machine runs nothing.
+/// The method `const_new`. `checks/constant.rs` has made sure that starting this machine runs
+/// nothing.
 fn const_new(cx: &Emitter<'_>) -> TokenStream {
     let (f, given) = (Body::new(cx).without_self(), given_fields(cx));
     let (names, types): (Vec<_>, Vec<_>) =
         given.iter().map(|&field| (&cx.model[field].name, &cx.model[field].ty)).unzip();
-    let statements = start(&f, Some(timers_of(cx, &initial_states(cx))));
+    let statements = start(&f, Some(initial_timers(cx)));
     quote! {
         #[doc = " Creates the machine in its initial state, as a constant."]
         pub const fn const_new(#(#names: #types),*) -> Self { #statements }
     }
 }
 
-/// `new` as a call of a twin, to which a parent can give its watch.
+/// Writes `new` as a call of `__new`, which also takes a `Watch`. A parent calls `__new` with its
+/// own watch.
 fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenStream {
     let (run, ty) = (&f.names.run, context_type(f));
     let context = f.model.context.as_ref().map(|context| {
@@ -83,7 +86,8 @@ fn watched_new(f: &Body<'_>, method: Method, statements: &TokenStream) -> TokenS
     }
 }
 
-/// If anything fails, the states that were entered are left again.
+/// The body of `new`. If anything fails, the states that were entered are left again. `quiet` is
+/// the result of `quiet_start`.
 fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
     let default = |field: FieldId| {
         let (declared, value) =
@@ -96,11 +100,11 @@ fn start(f: &Body<'_>, quiet: Option<Vec<Timer>>) -> TokenStream {
     });
     let work = when(quiet.is_none(), || {
         let (owe, pauses) = (errors::owe(f, f.tree.states()), pauses::note_change(f));
-        let (own, inner) =
+        let (enter_machine, enter_states) =
             (actions::run(f, Verb::Enter.of(MACHINE)), actions::run_all(f, &f.plan.moves.start));
         let settle = settling::after_step(f);
         let undo = when(f.needs().errors, || if_any(|| quote!(errors.any()), leave_for_good(f)));
-        quote!(#owe #pauses #own #inner #settle #undo)
+        quote!(#owe #pauses #enter_machine #enter_states #settle #undo)
     });
     let machine = construct(f, machine_value(f, Some(state), &quiet.unwrap_or_default()), &work);
     quote!(#defaults #machine)
@@ -114,8 +118,8 @@ fn construct(f: &Body<'_>, machine: TokenStream, work: &TokenStream) -> TokenStr
     quote!(let mut machine = #machine; #work #result)
 }
 
-/// A machine in this state, or else in that of the variable `state`. Its own fields are in scope
-/// under their names.
+/// A struct expression for the machine. If `state` is `None`, the state comes from the variable
+/// `state`. The machine's own fields come from variables of the same names.
 pub fn machine_value(
     cx: &Emitter<'_>,
     state: Option<TokenStream>,
@@ -135,37 +139,31 @@ pub fn machine_value(
 
 /// The timers that `new` starts, if it has no other work once the machine is built.
 fn quiet_start(cx: &Emitter<'_>) -> Option<Vec<Timer>> {
-    let states = initial_states(cx);
-    let timers = timers_of(cx, &states);
+    let timers = initial_timers(cx);
+    let needs_machine = |work: &StartWork| match work.kind {
+        // The values are computed while the machine is being built.
+        StartWorkKind::Value => false,
+        StartWorkKind::FinalState => cx.plan.moves.has_work(Verb::Enter.of(work.state)),
+        _ => true,
+    };
     let is_quiet = !cx.uses.trace
         && (timers.is_empty() || !cx.uses.watch)
-        && Reads::inside(cx.model, &cx.model.start()).histories.is_empty()
-        && states.iter().all(|&state| is_entered_quietly(cx, state));
+        && !cx.model.start_work().iter().any(needs_machine);
     is_quiet.then_some(timers)
 }
 
-fn initial_states(cx: &Emitter<'_>) -> Vec<NodeId> {
-    let mut states = Vec::new();
-    cx.model.start().walk(&mut |entered| states.push(entered.state));
-    states
-}
-
-fn timers_of(cx: &Emitter<'_>, states: &[NodeId]) -> Vec<Timer> {
-    states.iter().flat_map(|&state| cx.plan.slots.of(state)).copied().collect()
-}
-
-fn is_entered_quietly(cx: &Emitter<'_>, state: NodeId) -> bool {
-    cx.model.work_on_entering(state).is_none()
-        && !(cx.tree.is_final(state) && cx.plan.moves.has_work(Verb::Enter.of(state)))
+fn initial_timers(cx: &Emitter<'_>) -> Vec<Timer> {
+    let mut timers = Vec::new();
+    cx.model.start().walk(&mut |entered| timers.extend(cx.plan.slots.of(entered.state)));
+    timers
 }
 
 fn starts_from_literals(cx: &Emitter<'_>) -> bool {
-    let mut defaults = cx.model[MACHINE].fields.filter_map(|field| cx.model[field].default);
-    defaults.all(|default| cx.model[default].code.is_literal())
-        && !Reads::inside(cx.model, &cx.model.start()).runs_code
+    !cx.model.start_work().iter().any(|work| matches!(work.kind, StartWorkKind::Value))
 }
 
-/// `reset`, `stop`, `into_parts`, and the two private methods that get round the chart.
+/// `reset`, `stop`, `into_parts`, and the two private methods that bypass the chart: `change_state`
+/// and `from_parts`.
 pub fn methods(cx: &Emitter<'_>) -> TokenStream {
     TokenStream::from_iter([reset(cx), stop(cx), into_parts(cx), change_state(cx), from_parts(cx)])
 }
@@ -175,7 +173,7 @@ fn leave_for_good(f: &Body<'_>) -> TokenStream {
     TokenStream::from_iter([offer_none, exits, settling::report_leftovers(f)])
 }
 
-/// A poisoned machine has no state to leave.
+/// Leaves the active states, unless the machine is poisoned and so has none.
 pub fn leave_active_states(f: &Body<'_>) -> TokenStream {
     let exits = actions::run(f, Verb::ExitInside.of(MACHINE));
     if f.layout.can_be_poisoned() {
@@ -193,7 +191,7 @@ fn replace_state(f: &Body<'_>, state: &TokenStream) -> TokenStream {
     let restart = when(f.tree.can_be_done(MACHINE), || {
         let is_whole = when(may_be_poisoned, || quote!(!self.state.is_poisoned() &&));
         let restart = TokenStream::from_iter([
-            timers::begin_visit(f, MACHINE),
+            timers::drop_exit_requests(f, MACHINE),
             timers::start_all(f, MACHINE),
         ]);
         if_any(|| quote!(#is_whole self.is_finished()), restart)
@@ -280,7 +278,8 @@ fn into_parts(cx: &Emitter<'_>) -> TokenStream {
     }
 }
 
-/// The public enum in the variable `state` as the machine stores it, if that differs.
+/// Converts the variable `state` from the public enum to the form that the machine stores. Returns
+/// `None` if they are the same.
 fn incoming_state(cx: &Emitter<'_>) -> Option<TokenStream> {
     cx.layout.is_leaf_id().then(|| patterns::leaf_id(cx, &quote!(state)))
 }
@@ -308,7 +307,7 @@ fn from_parts(cx: &Emitter<'_>) -> TokenStream {
     let statements = unless_stub(cx, || {
         let start_timers = walk::each_working_state(&f, |state| {
             let starts = timers::start_all(&f, state);
-            Vec::from_iter((!starts.is_empty()).then_some(Visit::Calling(starts)))
+            Vec::from_iter((!starts.is_empty()).then_some(StateCode::Calling(starts)))
         });
         let work = TokenStream::from_iter([start_timers, actions::recall_finished(&f)]);
         let machine = construct(&f, machine_value(cx, incoming_state(cx), &[]), &work);

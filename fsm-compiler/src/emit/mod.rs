@@ -1,7 +1,8 @@
 //! Plan and flow → tokens. Each module writes one feature of a machine, from top to bottom.
 //!
 //! Code inside a function is written through a `Body`, which hands out the tokens for the context,
-//! the queue and the like, and notes that the function needs them.
+//! the queue and the like, and notes that the function needs them. In all these modules, `f` is
+//! that `Body`, `cx` is the `Emitter`, and `rt` is the path of `fsm_core::runtime`.
 //!
 //! Identifiers made here are invisible to users' code, because `state_machine!` is a `macro_rules!`
 //! around this macro.
@@ -66,7 +67,8 @@ use helpers::Helpers;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// All that is known of the machine that is being written.
+/// Everything that is known about the machine being written. Most functions in `emit` take this as
+/// `cx`.
 pub struct Emitter<'a> {
     model: &'a Model,
     chart: &'a Chart<'a>,
@@ -125,10 +127,11 @@ impl<'a> Emitter<'a> {
         ])
     }
 
-    /// Places a call on the machine's name. The macro's own tokens lie in `fsm-core`, where a backtrace
-    /// would else lead.
+    /// Gives a call the position of the machine's name, so that a backtrace leads to the user's
+    /// chart. The macro's own tokens have positions in `fsm-core`.
     ///
-    /// This is only for calls. rustc would suggest edits to other tokens in the user's file.
+    /// Use this only for calls. rustc would suggest edits to any other token that lies in the
+    /// user's file.
     fn on_machine_name(&self, call: TokenStream) -> TokenStream {
         spans::moved(call, self.model.name(MACHINE).ident.span())
     }
@@ -153,16 +156,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The macro may have the feature because another crate in the build asks for it, so it is
-    /// `fsm-core` that chooses between the error and the code.
+    /// The `serde` impls. This crate may have the feature `serde` only because another crate in the
+    /// build asks for it. So a macro of `fsm-core` chooses between the impls and an error.
     fn snapshot(&self) -> Option<TokenStream> {
         if !(self.model.options.serde && self.plan.is_whole()) {
             return None;
         }
         let message = "`serde` needs the feature of that name; add `features = [\"serde\"]` to the \
                        `fsm-core` dependency";
-        let (core, setting) = (&self.names.core, self.model[MACHINE].attrs.setting("serde"));
-        let error = setting.map(|setting| diagnostics::error(setting.name.site(), message));
+        let (core, error) = (&self.names.core, self.error_on_option("serde", message));
         #[cfg(feature = "serde")]
         let impls = snapshot::impls(self);
         #[cfg(not(feature = "serde"))]
@@ -170,27 +172,28 @@ impl<'a> Emitter<'a> {
         Some(quote!(#core::__with_serde! { { #error } #impls }))
     }
 
+    /// An error on the machine's option of this name, if the chart sets that option. A chart with
+    /// other errors gets none.
+    fn error_on_option(&self, option: &str, message: &str) -> Option<TokenStream> {
+        let setting = self.model[MACHINE].attrs.setting(option).filter(|_| self.plan.is_whole())?;
+        Some(diagnostics::error(setting.name.site(), message))
+    }
+
     fn missing_durable(&self) -> TokenStream {
         let message =
             "`durable` needs the feature of that name; depend on `fsm-durable`, which turns it on";
-        let setting = self.model[MACHINE].attrs.setting("durable").filter(|_| self.plan.is_whole());
-        let (core, error) = (
-            &self.names.core,
-            setting.map(|setting| diagnostics::error(setting.name.site(), message)),
-        );
+        let (core, error) = (&self.names.core, self.error_on_option("durable", message));
         error.map(|error| quote!(#core::__with_durable! { { #error } })).unwrap_or_default()
     }
 
     fn missing_run(&self) -> TokenStream {
         let message = "`run` needs the feature of that name, or `tokio` or `embassy`; add one to the \
                        `features` of the `fsm-core` dependency";
-        let setting = self.model[MACHINE].attrs.setting("run");
-        let setting = setting.filter(|_| self.plan.is_whole() && !self.features.run);
-        setting.map(|setting| diagnostics::error(setting.name.site(), message)).unwrap_or_default()
+        self.error_on_option("run", message).filter(|_| !self.features.run).unwrap_or_default()
     }
 }
 
-/// Has the compiler decide a `cfg` predicate, by calling the macro again under each answer.
+/// Has rustc decide a `cfg` predicate. The expansion calls the macro again, once under each answer.
 pub fn ask_cfg(File { core, known_cfg, unknown_cfg, source, .. }: &File) -> TokenStream {
     let (known, predicate) = (token::stream(known_cfg), token::stream(unknown_cfg));
     quote! {

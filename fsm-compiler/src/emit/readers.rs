@@ -21,7 +21,7 @@ pub fn methods(cx: &Emitter<'_>) -> TokenStream {
     free.map(|all| method(cx, all)).collect()
 }
 
-/// No two of the states that share a reader are active together.
+/// One reader, for all the items that share its name. No two of their states are active together.
 fn method(cx: &Emitter<'_>, all: &[Readable<'_>]) -> TokenStream {
     let (f, first) = (Body::new(cx), &all[0]);
     let (output, doc) = match first.subject {
@@ -71,7 +71,8 @@ fn read(f: &Body<'_>, readable: &Readable<'_>, first: &Readable<'_>) -> TokenStr
         }
     };
     let borrows = Borrows::of_parts([Part::Field(field)], Mode::Shared);
-    let (pattern, state) = (patterns::child(f, MACHINE, Reach::lending(&borrows)), f.state());
+    let (pattern, state) =
+        (patterns::active_inner(f, MACHINE, Reach::lending(&borrows)), f.state());
     let (name, ty) = (readable.name, shown_type(f, field));
     let mut value =
         if single_child(f, field).is_some() { quote!(#name.get()) } else { quote!(#SOME(#name)) };

@@ -4,7 +4,7 @@ use super::body::{Body, Time};
 use super::children::Child;
 use super::helpers::{Function, Helper, Signature};
 use super::names::{OPTION, SOME};
-use super::{Emitter, Names, diagnostics, number, trace, when};
+use super::{Emitter, Names, number, trace, when};
 use crate::spans;
 use fsm_chart::MACHINE;
 use proc_macro2::{Span, TokenStream};
@@ -18,9 +18,7 @@ pub fn recorder_type(cx: &Emitter<'_>) -> TokenStream {
 pub fn missing_feature(cx: &Emitter<'_>) -> TokenStream {
     let message = "`tracing` needs the feature of that name; add `features = [\"tracing\"]` to the \
                    `fsm-core` dependency";
-    let setting = cx.model[MACHINE].attrs.setting("tracing").filter(|_| cx.plan.is_whole());
-    let (core, error) =
-        (&cx.names.core, setting.map(|setting| diagnostics::error(setting.name.site(), message)));
+    let (core, error) = (&cx.names.core, cx.error_on_option("tracing", message));
     error.map(|error| quote!(#core::__with_tracing! { { #error } })).unwrap_or_default()
 }
 
@@ -37,7 +35,7 @@ pub fn engine_id_method(cx: &Emitter<'_>) -> TokenStream {
 }
 
 /// Tells the recorder which states are active as a call begins.
-pub fn look(f: &Body<'_>) -> TokenStream {
+pub fn note_active_states(f: &Body<'_>) -> TokenStream {
     when(f.uses.recorder, || {
         let (this, recorder) = (f.this(), &f.names.recorder);
         quote!(#this.#recorder = #this.#recorder.looking_at::<Self>(&#this);)
@@ -72,7 +70,8 @@ pub fn record(f: &Body<'_>, entry: &TokenStream) -> TokenStream {
     quote!(#(#values)* #core::__record!(#label, #id, #recorder, #entry #(, #fields)*);)
 }
 
-/// A reference as the value of a field of `tracing`'s. A type that can't be one is blamed at `place`.
+/// Turns a reference into the value of a `tracing` field. If its type can't be recorded, rustc
+/// reports that at `place`.
 fn field_value(cx: &Emitter<'_>, reference: &dyn ToTokens, place: Span) -> TokenStream {
     let Names { core, rt, .. } = &cx.names;
     let value = quote_spanned!(spans::at(place)=> value());
@@ -84,7 +83,7 @@ fn field_value(cx: &Emitter<'_>, reference: &dyn ToTokens, place: Span) -> Token
     }
 }
 
-/// Records that the caller's `event` is about to be offered.
+/// Records that the caller's `event` is about to be handled.
 pub fn received(f: &Body<'_>) -> TokenStream {
     when(f.uses.recorder, || trace::run(f, Helper::RecordReceived, Some(trace::event_name(f)), &[]))
 }
@@ -106,7 +105,7 @@ fn function(cx: &Emitter<'_>, name: &str, param: TokenStream, entry: &TokenStrea
     f.finish(Signature::new(name).taking([param].into_iter().chain(fields)), statements)
 }
 
-/// A call of a child, whose key is in the variable `key`.
+/// Wraps a call of a child in a `tracing` span. The child's key is in the variable `key`.
 pub fn in_child_span(
     f: &Body<'_>,
     child: &Child<'_>,

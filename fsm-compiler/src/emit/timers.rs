@@ -3,7 +3,7 @@
 use super::body::{Body, Time};
 use super::helpers::{Function, Helper, Signature};
 use super::names::{DURATION, OPTION, Placed, SOME};
-use super::walk::{self, Visit};
+use super::walk::{self, StateCode};
 use super::{Emitter, Names, borrows, children, code, errors, joined, number, pauses, settling};
 use super::{hosting, step, trace, when};
 use crate::flow::Mode;
@@ -70,7 +70,7 @@ pub fn duration_function(cx: &Emitter<'_>, transition: TransitionId) -> Function
     f.finish(Signature { only_reads: true, ..signature.giving(output) }, quote!(#borrow #value))
 }
 
-/// Whether the duration needs the context, which restoring a snapshot doesn't have.
+/// Whether the duration needs the context. No context is available while a snapshot is restored.
 pub fn needs_context(cx: &Emitter<'_>, timer: Timer) -> bool {
     cx.model[timer.transition].delay.is_some_and(|delay| cx.model[delay].names_context)
 }
@@ -122,10 +122,10 @@ pub fn serve_requests(f: &Body<'_>) -> TokenStream {
             let work = f.if_in(timer.state, quote!(#report #work));
             quote!(if #requests.#take(#index) { #work })
         };
-        let may_restart = raises()
-            .any(|what| matches!(what, Raised::Restart(other_timer) if other_timer == named));
-        let may_cancel = raises()
-            .any(|what| matches!(what, Raised::Cancel(other_timer) if other_timer == named));
+        let may_restart =
+            raises().any(|what| matches!(what, Raised::Restart(asked) if asked == named));
+        let may_cancel =
+            raises().any(|what| matches!(what, Raised::Cancel(asked) if asked == named));
         let slots = timer.slot..timer.slot + 1;
         [
             when(may_restart, || {
@@ -145,18 +145,19 @@ pub fn note_exiting(f: &Body<'_>, is_exiting: bool) -> TokenStream {
     quote!(#requests.is_exiting = #is_exiting;)
 }
 
-/// What an `exit` has asked of the state's timers was meant for an earlier visit.
-pub fn begin_visit(f: &Body<'_>, state: NodeId) -> TokenStream {
-    let begin = |named: NamedTimerId| {
+/// Drops what an `exit` has asked of this state's timers with `restart!` or `cancel!`. The state is
+/// being entered again, and its new timers are not the ones that were meant.
+pub fn drop_exit_requests(f: &Body<'_>, state: NodeId) -> TokenStream {
+    let drop_request = |named: NamedTimerId| {
         let (requests, index) = (f.requests(), number(named.index()));
         quote!(#requests.begin_visit(#index);)
     };
-    let own =
+    let named_timers =
         f.plan.slots.of(state).iter().filter_map(|timer| f.model.timer_name(timer.transition));
-    own.filter(|named| f.uses.asked_in_exit.contains(named)).map(begin).collect()
+    named_timers.filter(|named| f.uses.asked_in_exit.contains(named)).map(drop_request).collect()
 }
 
-/// What comes once in a call, after its first settling and before any timer fires.
+/// The work that a call does once, after its first settling and before any timer fires.
 pub fn open(f: &Body<'_>) -> TokenStream {
     let unstarted = f
         .plan
@@ -202,15 +203,16 @@ pub fn fire_first(f: &Body<'_>) -> TokenStream {
     })
 }
 
-/// Turns `dt` into the time that is left to spend.
+/// Turns `dt` into the runtime's count of the time that has yet to pass.
 fn clock(cx: &Emitter<'_>) -> TokenStream {
     let (rt, is_brief) = (&cx.names.rt, cx.plan.slots.are_brief && !cx.plan.keeps_time_as_family());
     let unit = when(is_brief, || quote!(.in_nanos()));
     quote!(let mut dt = #rt::Time::of(dt) #unit;)
 }
 
-/// The slot of the next timer that is due within `dt`, which is spent up to it, or else of one that
-/// is due with no time passing.
+/// An expression for the slot of the next timer to fire. With `within_dt`, that is the next timer
+/// due within `dt`, and the time up to it is taken off `dt`. Otherwise the timer must be due
+/// already.
 fn next_due(f: &Body<'_>, within_dt: bool) -> TokenStream {
     let (slots, child, this, timers) = (&f.plan.slots, &f.names.child, f.this(), f.timers());
     let may_be_late = slots.may_be_late && (f.plan.keeps_time_as_family() || !slots.are_brief);
@@ -257,7 +259,7 @@ pub fn fire_function(cx: &Emitter<'_>) -> Function {
     } else {
         when(cx.plan.slots.count > 0, || {
             let step = step::write(&f, Occasion::Timer, &cx.flow.step(Occasion::Timer));
-            TokenStream::from_iter([step, errors::finish_entering(&f), spend(&f)])
+            TokenStream::from_iter([step, errors::finish_entering(&f), stop_or_repeat(&f)])
         })
     };
     let settle = settling::after_step(&f);
@@ -268,8 +270,8 @@ pub fn fire_function(cx: &Emitter<'_>) -> Function {
 }
 
 fn fallible_step(f: &Body<'_>) -> TokenStream {
-    let (fired, spend, timers) =
-        (f.call(Helper::Step(Occasion::Timer), [quote!(slot)]), spend(f), f.timers());
+    let (fired, stop_or_repeat, timers) =
+        (f.call(Helper::Step(Occasion::Timer), [quote!(slot)]), stop_or_repeat(f), f.timers());
     let beating = f.plan.slots.timers.iter().filter(|timer| timer.keeps_beat);
     let repeats = joined(beating.map(|&timer| is_timer(f, timer)), &quote!(||));
     let repeats = if repeats.is_empty() { quote!(false) } else { repeats };
@@ -278,7 +280,7 @@ fn fallible_step(f: &Body<'_>) -> TokenStream {
     quote! {
         let fired = #fired;
         if fired.is_some() #(|| #is_recovered.is_some())* {
-            #entering #spend
+            #entering #stop_or_repeat
         } else {
             let repeats = #repeats;
             #timers.fail(slot, repeats);
@@ -287,12 +289,12 @@ fn fallible_step(f: &Body<'_>) -> TokenStream {
 }
 
 /// Ends the timer that has fired, and starts it again if it is an `every` whose state is still active.
-fn spend(f: &Body<'_>) -> TokenStream {
+fn stop_or_repeat(f: &Body<'_>) -> TokenStream {
     let timers = f.timers();
     let repeat = walk::each_active_state(f, |state| {
         let repeat = |&timer: &Timer| {
             let (slot, duration) = (number(timer.slot), hosting::next_beat(f, duration(f, timer)));
-            Visit::Calling(quote!(if slot == #slot { #timers.repeat(#slot, #duration, late); }))
+            StateCode::Calling(quote!(if slot == #slot { #timers.repeat(#slot, #duration, late); }))
         };
         f.plan
             .slots

@@ -14,13 +14,14 @@ use std::mem::take;
 /// Which transitions are tried, and what becomes of one that accepts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Those of the plain `match`. One that accepts is taken.
+    /// Tries the transitions of the plain `match`, and takes the first that accepts.
     Plain,
-    /// Those of the search. One that regions may share is only selected.
+    /// Tries the transitions of the search. A transition that regions may share is only selected,
+    /// and is taken later.
     Search,
-    /// The same, where regions take turns in place of the search.
+    /// Like `Search`, where regions take turns in place of the search.
     Turn(Turn),
-    /// All of them. One that accepts makes `can` answer yes.
+    /// Tries all transitions for `can`, which answers yes if one accepts.
     Ask,
 }
 
@@ -48,22 +49,23 @@ impl<'m> StepBuilder<'m> {
         ops
     }
 
-    /// A transition that is taken replies, so what falls through goes on to the state around.
+    /// Tries the active states inside `state`, and then `state` itself. A transition that is taken
+    /// ends the step, so an outer state sees only what the inner ones didn't take.
     pub(super) fn inner_first(self, state: NodeId, pass: Pass) -> Ops<'m> {
         // Under `can`, a `defer` with no room ends the search without an answer.
         let may_end_inside = pass == Pass::Ask
             && self.tree.below(state).any(|inner| !self.model[inner].defers.is_empty());
-        let mut inner = |child| self.inner_first(child, pass);
+        let mut inner = |inner_state| self.inner_first(inner_state, pass);
         let mut ops = if may_end_inside && self.tree.is_parallel(state) {
             vec![Op::AskRegions(self.tree.children(state).map(inner).collect())]
         } else {
-            self.flow.each_active_child(state, &mut inner)
+            self.flow.each_active_inner(state, &mut inner)
         };
-        let own = self.try_state(state, pass);
-        if may_end_inside && !own.is_empty() {
-            ops.push(Op::If(Test::SearchGoesOn, own));
+        let own_ops = self.try_state(state, pass);
+        if may_end_inside && !own_ops.is_empty() {
+            ops.push(Op::If(Test::SearchGoesOn, own_ops));
         } else {
-            ops.extend(own);
+            ops.extend(own_ops);
         }
         ops
     }
@@ -151,8 +153,8 @@ impl<'m> StepBuilder<'m> {
         tests.fold(attempt, |body, test| vec![Op::If(test, body)])
     }
 
-    /// Tries a transition that has no pattern. One that is sure to be taken needs no `if`, provided
-    /// that nothing follows it in its block.
+    /// Tries a transition that has no pattern. A transition that is sure to be taken needs no `if`,
+    /// provided that nothing follows it in its block.
     fn try_alone(self, id: TransitionId, pass: Pass, ends_block: bool) -> Ops<'m> {
         let transition = &self.model[id];
         let is_sure = transition.is_unconditional()
@@ -225,7 +227,7 @@ impl<'m> StepBuilder<'m> {
         heads.into_iter().map(|head| self.arm(head, None, vec![defer(pass)])).collect()
     }
 
-    /// Those of a state's deferred events that this pass is for.
+    /// The events among `events` whose deferral this pass tries.
     fn deferred_in(self, state: NodeId, events: &[EventId], pass: Pass) -> Vec<EventId> {
         let is_searched = |event| self.plan.routes.is_defer_searched(self.model, state, event);
         let is_tried =

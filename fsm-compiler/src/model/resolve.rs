@@ -134,7 +134,8 @@ impl Model {
         Some(self.snippet_seeing(code?, place, state, self.fields.len()))
     }
 
-    /// The code sees the fields in and around `state` that come before the one numbered `end`.
+    /// Adds a snippet that is written in `state`. The code sees the fields of that state and of the
+    /// states around it, but only those whose index is below `end`.
     pub(super) fn snippet_seeing(
         &mut self,
         mut code: Code,
@@ -145,8 +146,8 @@ impl Model {
         self.add_lenders(state, &mut code);
         let (mut fields, mut raises) = (Vec::new(), Vec::new());
         for state in self.tree.outward(state) {
-            let mut own = self[state].fields;
-            while let Some(field) = own.pop() {
+            let mut declared = self[state].fields;
+            while let Some(field) = declared.pop() {
                 if field.index() < end && code.names(&self[field].name.text) {
                     fields.insert(0, field);
                 }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::Range;
 
+/// The work of entering or leaving a state, or the states inside it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Action {
     pub state: NodeId,
@@ -28,16 +29,18 @@ impl Verb {
     }
 }
 
-/// A branch that has a target.
+/// What a branch with a target does: the states that it leaves and enters, and how it stores the
+/// new ones.
 pub struct Move<'m> {
     pub scope: &'m Scope,
     pub target: &'m Target,
-    /// Only those that have work to do, in order. The same goes for `enters`.
+    /// The exits that have work to do, in order.
     pub exits: Vec<Action>,
+    /// The entries that have work to do, in order.
     pub enters: Vec<Action>,
     pub entered: Entered<'m>,
     pub reads: Reads,
-    /// The slots of the timers that it stops.
+    /// The slots of the timers that the move stops.
     pub stopped: Vec<Range<usize>>,
     /// The parts of `scope.within` that get a new value.
     pub changed: Vec<Part>,
@@ -46,15 +49,18 @@ pub struct Move<'m> {
 
 /// How a move stores the states that it enters.
 pub enum Store {
-    /// The states around them hold nothing else, so the machine's whole state is overwritten.
+    /// The states around the new ones hold nothing else, so the machine's whole state is
+    /// overwritten.
     Whole,
-    /// The changed parts are overwritten in place. They stay whole until then, whatever panics.
+    /// The changed parts are overwritten in place. They keep their old values until then, so a
+    /// panic leaves the machine usable.
     InPlace,
     /// Code takes a field of a state that is left by value. So the whole state is taken out, and
     /// these parts are put back around the new states. The optimiser leaves them where they are.
     Rebuilt { kept: Vec<Part> },
 }
 
+/// The `Move` of every branch, and the actions that have work to do.
 #[derive(Default)]
 pub struct Moves<'m> {
     with_work: BTreeSet<Action>,
@@ -125,7 +131,8 @@ impl<'m> Moves<'m> {
         }
     }
 
-    /// The states inside this one have been noted already.
+    /// Notes whether an action has work to do. The states inside its state must have been noted
+    /// already.
     fn note_work(&mut self, model: &Model, action: Action, has_work: bool) {
         let inside = if action.verb == Verb::Enter { Verb::EnterInside } else { Verb::ExitInside };
         if has_work {
@@ -153,8 +160,9 @@ impl<'m> Moves<'m> {
         let (scope, target) = (branch.scope.as_ref()?, branch.target.as_ref()?);
         let (entered, exits) = (model.arrival(scope, target), exits(model, source, scope));
         let mut changed = layout[scope.within].inner_parts.clone();
-        changed
-            .retain(|part| !matches!(part, Part::Region(state) if !scope.regions.contains(state)));
+        changed.retain(
+            |part| !matches!(part, Part::Region(region) if !scope.regions.contains(region)),
+        );
         Some(Move {
             scope,
             target,
@@ -219,7 +227,7 @@ fn store(model: &Model, layout: &Layout, branch: &Branch, scope: &Scope) -> Stor
         model[snippet].fields.iter().copied().chain(unpacked)
     });
     if named.any(|field| tree.is_left(model[field].state, scope.extent())) {
-        let is_kept = |part: &Part| matches!(*part, Part::Region(other_state) if !tree.holds(other_state, scope.within) && !scope.regions.contains(&other_state));
+        let is_kept = |part: &Part| matches!(*part, Part::Region(region) if !tree.holds(region, scope.within) && !scope.regions.contains(&region));
         let kept = around().flat_map(|state| {
             let regions = layout[state].inner_parts.iter().copied().filter(is_kept);
             model[state].fields.map(Part::Field).chain(regions)
@@ -234,17 +242,17 @@ fn store(model: &Model, layout: &Layout, branch: &Branch, scope: &Scope) -> Stor
 
 /// What entering the states inside `outer` runs, in order.
 fn enters(model: &Model, outer: &Entered<'_>) -> Vec<Action> {
-    if !matches!(outer.inside, Inside::AllChildren) {
+    if !matches!(outer.inside, Inside::All) {
         return vec![Verb::EnterInside.of(outer.state)];
     }
     let mut actions = Vec::new();
-    for child in &outer.children {
-        actions.push(Verb::Enter.of(child.state));
+    for inner in &outer.inner {
+        actions.push(Verb::Enter.of(inner.state));
         // Listing every region in every transition would make the code grow with their product.
-        if model.tree.is_parallel(child.state) {
-            actions.push(Verb::EnterInside.of(child.state));
+        if model.tree.is_parallel(inner.state) {
+            actions.push(Verb::EnterInside.of(inner.state));
         } else {
-            actions.extend(enters(model, child));
+            actions.extend(enters(model, inner));
         }
     }
     actions
@@ -265,9 +273,9 @@ fn exits_inside(model: &Model, source: NodeId, state: NodeId) -> Vec<Action> {
     if model.tree.is_parallel(state) || !model.tree.is_inside(source, state) {
         return vec![Verb::ExitInside.of(state)];
     }
-    let child = model.tree.child_towards(state, source);
-    let mut actions = exits_inside(model, source, child);
-    actions.push(Verb::Exit.of(child));
+    let inner = model.tree.child_towards(state, source);
+    let mut actions = exits_inside(model, source, inner);
+    actions.push(Verb::Exit.of(inner));
     actions
 }
 

@@ -17,7 +17,7 @@ pub fn entry_values(model: &Model) -> Vec<(FieldId, SnippetId)> {
 /// What building the value of some entered states reads, apart from a transition's own values.
 #[derive(Default)]
 pub struct Reads {
-    /// Those of the states that are active already.
+    /// The fields that are read from states which are active already.
     pub fields: Vec<FieldId>,
     pub histories: Vec<NodeId>,
     /// Whether any value is more than a literal.
@@ -43,7 +43,7 @@ impl Reads {
         if let Inside::History(history) = outer.inside {
             return self.add_history(model, history, active);
         }
-        for entered in &outer.children {
+        for entered in &outer.inner {
             let fields = model[entered.state].fields;
             for value in fields.filter_map(|field| entered.value(model, field)) {
                 self.runs_code |= !model[value].code.is_literal();

@@ -2,8 +2,7 @@
 
 use super::layout::leaf_says_it_all;
 use super::{Plan, Route};
-use crate::model::{Inside, Model};
-use crate::rust::Shape;
+use crate::model::{Event, Inside, Model};
 use fsm_chart::{EventId, MACHINE, NodeId, Rules, TransitionId, Tree};
 use std::collections::BTreeSet;
 
@@ -13,8 +12,9 @@ const FEWEST_TRANSITIONS: usize = 6;
 const MOST_CELLS_PER_TRANSITION: usize = 8;
 /// A larger one takes longer to compile than the `match`.
 const MOST_CELLS: usize = 2048;
-/// With code in a quarter of its cells a table still won on the benchmarks; with half it lost on
-/// events that come in a cycle.
+/// At most one in this many used cells may fall back on the `match`. In the benchmarks, a table
+/// with code in a quarter of its cells is faster. With half, it is slower on events that come in a
+/// cycle.
 const FEWEST_CELLS_PER_FALLBACK: usize = 4;
 
 /// What an event does in a state.
@@ -27,7 +27,8 @@ pub enum Cell {
     Match,
 }
 
-/// Also takes the transitions that the table alone serves out of the `match`.
+/// Adds the table to the plan if that makes the step faster. The transitions that only the table
+/// serves are then left out of the `match`.
 pub fn add_if_it_pays(model: &Model, plan: &mut Plan<'_>) {
     if !leaf_says_it_all(model) || !is_dense_and_plain(model, plan) {
         return;
@@ -62,11 +63,8 @@ fn is_dense_and_plain(model: &Model, plan: &Plan<'_>) -> bool {
     let transitions =
         model.transitions.iter().filter(|transition| !transition.events.is_empty()).count();
     let cells = model.tree.below(MACHINE).size() * model.events.len();
-    let is_unit = |event: &crate::model::Event| {
-        event.variant.as_ref().is_some_and(|variant| variant.shape == Shape::Unit)
-    };
     !(plan.uses.defers || plan.uses.trace || plan.uses.children || model.options.check)
-        && model.events.iter().all(is_unit)
+        && model.events.iter().all(Event::is_unit)
         && transitions >= FEWEST_TRANSITIONS
         && cells <= MOST_CELLS.min(transitions * MOST_CELLS_PER_TRANSITION)
 }
@@ -84,7 +82,7 @@ pub(super) fn cell(model: &Model, plan: &Plan<'_>, id: TransitionId) -> Cell {
         return Cell::Match;
     }
     let mut entered = &planned.entered;
-    while let (Inside::AllChildren, [only]) = (entered.inside, &entered.children[..]) {
+    while let (Inside::All, [only]) = (entered.inside, &entered.inner[..]) {
         entered = only;
     }
     if model.tree.is_leaf(entered.state) { Cell::Go(id, entered.state) } else { Cell::Match }

@@ -12,7 +12,7 @@ pub struct Wrapper {
 
 pub struct Method {
     pub event: EventId,
-    /// The wrapper that it leads to, if there is no doubt.
+    /// The wrapper that the method returns, if the event always leads to the same one.
     pub destination: Option<NodeId>,
 }
 
@@ -93,7 +93,7 @@ fn landing(model: &Model, plan: &Plan<'_>, from: NodeId, planned: &Move<'_>) -> 
         && !tree.is_leaf(entered.state)
         && !tree.is_parallel(entered.state)
     {
-        let (Inside::AllChildren, [only, ..]) = (entered.inside, &entered.children[..]) else {
+        let (Inside::All, [only, ..]) = (entered.inside, &entered.inner[..]) else {
             return None;
         };
         entered = only;

@@ -12,14 +12,14 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Runner<'_> {
-    /// It doesn't settle first, which could end the visit that the result belongs to. A result that
-    /// is `Full` comes back, and so does one for a state that is paused.
+    /// The method doesn't settle first, since that could leave the state that the result belongs
+    /// to. It gives the result back if the outcome is `Full`, or if the result's state is paused.
     pub fn deliver_method(&self) -> TokenStream {
         let (cx, delivery) = (self.cx, &self.delivery);
         let f = Body::new(cx);
-        let own = (cx.uses.activities > 0).then(|| receive(&f));
+        let own_arm = (cx.uses.activities > 0).then(|| receive(&f));
         let arms: TokenStream =
-            own.into_iter().chain(cx.model.all_children().map(|id| pass_on(&f, id))).collect();
+            own_arm.into_iter().chain(cx.model.all_children().map(|id| pass_on(&f, id))).collect();
         when(!arms.is_empty(), || {
             let (check, wake) =
                 (f.check_poison(), when(cx.uses.children, || deferred::wake_guarded(&f)));
@@ -86,18 +86,16 @@ fn give_back(source: &dyn ToTokens, test: &TokenStream) -> TokenStream {
 
 /// Whether the task or listener with this number is in a paused state, if any can be.
 fn is_activity_paused(f: &Body<'_>, activity: &TokenStream) -> Option<TokenStream> {
-    let tests = f.model.all_activities().filter_map(|other_activity| {
-        let (number, is_paused) = (
-            number(other_activity.index()),
-            pauses::is_active_and_paused(f, f.model[other_activity].state)?,
-        );
+    let tests = f.model.all_activities().filter_map(|id| {
+        let (number, is_paused) =
+            (number(id.index()), pauses::is_active_and_paused(f, f.model[id].state)?);
         Some(quote!(#activity == #number && #is_paused))
     });
     Some(joined(tests, &quote!(||))).filter(|tests| !tests.is_empty())
 }
 
 /// An event that a guard may defer comes after those that already wait, as it would in `handle`.
-/// Settling for them may end the task's visit, or pause its state.
+/// Settling for them may leave or pause the task's state.
 fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
     let (activities, deferred, patterns) =
         (f.activities(), f.deferred(), deferred::guarded_patterns(f));
@@ -117,11 +115,11 @@ fn after_those_waiting(f: &Body<'_>, offer: &TokenStream) -> TokenStream {
 
 /// The arm for a child's results. The machine's own children get none once it has finished.
 fn pass_on(f: &Body<'_>, id: ChildId) -> TokenStream {
-    let (own, source, state) = (Child::new(f, id), source(f, id), f.model.child_state(id));
-    let (Child { holder, name, .. }, span) = (&own, own.placed.span);
+    let (child, source, state) = (Child::new(f, id), source(f, id), f.model.child_state(id));
+    let (Child { holder, name, .. }, span) = (&child, child.placed.span);
     let (borrow, open) =
-        (borrows::borrow(f, &Borrows::of_child(f.model, id)), own.open_borrow(f, "begin", "key"));
-    let call = own.call(f, Some("back"), "deliver", &quote_spanned!(span=> child, delivery));
+        (borrows::borrow(f, &Borrows::of_child(f.model, id)), child.open_borrow(f, "begin", "key"));
+    let call = child.call(f, Some("back"), "deliver", &quote_spanned!(span=> child, delivery));
     let back = quote!(full = back.map(|delivery| __Delivery(__Source::#source((::core::clone::Clone::clone(&own_key), delivery)))););
     let deliver = quote_spanned!(span=> #borrow if let #SOME(mut child) = #holder::visit(#name, &own_key) { #open #call #back });
     let deliver = if state == MACHINE && f.tree.can_be_done(MACHINE) {

@@ -4,7 +4,7 @@ use super::StepWriter;
 use crate::emit::names::{NONE, SOME};
 use crate::emit::patterns::{self, Reach};
 use crate::emit::{borrows, children, code, errors, joined, limits, pauses, trace, when};
-use crate::flow::{Attempt, ChildMatch, Head, Mode, Op, Ops};
+use crate::flow::{Attempt, Head, InnerMatch, Mode, Op, Ops};
 use crate::model::{Guard, Occasion, Transition};
 use crate::plan::Part;
 use crate::rust::token::stream;
@@ -14,11 +14,11 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 impl<'a> StepWriter<'a> {
-    pub(super) fn match_child(self, child_match: &ChildMatch<'_>) -> TokenStream {
-        let (f, &ChildMatch { of, is_bound, ref arms }) = (self.f, child_match);
+    pub(super) fn match_inner(self, inner_match: &InnerMatch<'_>) -> TokenStream {
+        let (f, &InnerMatch { of, is_bound, ref arms }) = (self.f, inner_match);
         let place = if is_bound {
-            let child = f.names.local(Part::Child(of));
-            quote!(*#child)
+            let inner = f.names.local(Part::Inner(of));
+            quote!(*#inner)
         } else if arms
             .iter()
             .flat_map(|arm| arm.borrows.iter())
@@ -30,7 +30,7 @@ impl<'a> StepWriter<'a> {
         };
         let patterns = arms.iter().map(|arm| {
             let reach = Reach { goal: arm.state, borrows: &arm.borrows };
-            if is_bound { patterns::child(f, of, reach) } else { patterns::stored(f, reach) }
+            if is_bound { patterns::active_inner(f, of, reach) } else { patterns::stored(f, reach) }
         });
         let bodies = arms.iter().map(|arm| self.ops(&arm.body));
         if arms.len() == 1 {
@@ -49,8 +49,8 @@ impl<'a> StepWriter<'a> {
         quote!(match #place { #(#patterns => { #bodies })* #others })
     }
 
-    /// An `if let` would make its test on the transition's line, where a breakpoint would then stop
-    /// for every event.
+    /// This is a `match` even for one arm. An `if let` would make its test on the transition's
+    /// line, so a breakpoint there would stop for every event.
     pub(super) fn match_event(self, attempts: &[Attempt<'_>]) -> TokenStream {
         let (deref, arms) =
             (when(self.is_asking, || quote!(*)), attempts.iter().map(|attempt| self.arm(attempt)));
@@ -133,7 +133,7 @@ impl<'a> StepWriter<'a> {
         Some(quote!(!#is_paused))
     }
 
-    /// What runs when a transition's guard has said no. Its value is `false`.
+    /// What runs when a transition's guard is false. Its value is `false`.
     fn refusal(self, transition: TransitionId) -> Option<TokenStream> {
         let report = trace::report(self.f, trace::Step::Rejected(transition));
         match (self.occasion == Some(Occasion::Event), report.is_empty()) {
@@ -213,8 +213,9 @@ impl<'a> StepWriter<'a> {
         quote!(match done_state { #(#arms)* _ => {} })
     }
 
-    /// A binding moves only once its guard has said yes. This arm returns from its guard instead, so
-    /// the user's guard sees its bindings with the same types as in `handle`.
+    /// A transition's arm in `can`. The arm returns from inside its guard, because a binding moves
+    /// only after the guard. That way the user's guard sees its bindings with the same types as in
+    /// `handle`.
     fn asking_arm(
         self,
         attempt: &Attempt<'_>,
