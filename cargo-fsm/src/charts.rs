@@ -126,7 +126,7 @@ impl Selection {
         if let [word, list] = predicate
             && list.is_parens()
         {
-            let parts = token::list(list.children());
+            let parts = token::list(list.contents());
             let holding = parts.iter().filter(|part| self.holds(part, unset)).count();
             return match word.text.as_str() {
                 "all" => holding == parts.len(),

@@ -39,4 +39,4 @@ pub use impossible::{Array, at, at_mut, impossible};
 pub use rules::Scope;
 pub use rules::{Entry, Extent, Rules, SETTLING, Settling};
 pub use step::{Selected, SharedStep, Work};
-pub use tree::{Children, Kind, Node, Outward, Tree};
+pub use tree::{InnerStates, Kind, Node, Outward, Tree};

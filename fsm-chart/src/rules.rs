@@ -63,7 +63,7 @@ pub enum Entry {
     /// Every inner state: all regions of a parallel state, or nothing for a leaf.
     All,
     /// This one inner state.
-    Child(NodeId),
+    Inner(NodeId),
     /// What this history remembers, or else its default, as if those were the targets.
     History(NodeId),
     /// The state is entered by default, but has no `initial`.
@@ -85,7 +85,7 @@ pub trait Rules: Tree {
         let mut regions = alloc::vec::Vec::new();
         if self.is_parallel(within) {
             let are_all = matches!(self.entry(within, targets), Entry::History(_));
-            for region in self.children(within) {
+            for region in self.inner_states(within) {
                 let is_touched = region.is_among(targets) || self.any_inside(targets, region);
                 if are_all || is_touched || self.holds(region, source) {
                     regions.push(region);
@@ -102,7 +102,7 @@ pub trait Rules: Tree {
             Extent::Inside(within) => self.is_inside(state, within),
             Extent::Regions(regions) => {
                 let within = self.parent(*crate::at(regions, 0));
-                self.is_inside(state, within) && self.child_towards(within, state).is_among(regions)
+                self.is_inside(state, within) && self.inner_towards(within, state).is_among(regions)
             }
         }
     }
@@ -127,7 +127,7 @@ pub trait Rules: Tree {
                 return Entry::History(target);
             }
             if matches!(entry, Entry::Unknown) && self.is_inside(target, state) {
-                entry = Entry::Child(self.child_towards(state, target));
+                entry = Entry::Inner(self.inner_towards(state, target));
             }
         }
         entry
@@ -145,7 +145,7 @@ pub trait Rules: Tree {
         if !self.is_parallel(state) {
             return test(state);
         }
-        for region in self.children(state) {
+        for region in self.inner_states(state) {
             if !self.all_deciding(region, test) {
                 return false;
             }
@@ -156,7 +156,7 @@ pub trait Rules: Tree {
     /// Whether each deciding state is in a final state.
     fn is_done(&self, state: NodeId, is_active: &dyn Fn(NodeId) -> bool) -> bool {
         self.all_deciding(state, &mut |deciding| {
-            for inner in self.children(deciding) {
+            for inner in self.inner_states(deciding) {
                 if self.is_final(inner) && is_active(inner) {
                     return true;
                 }

@@ -65,8 +65,8 @@ pub trait Tree {
     }
 
     /// The inner states directly inside `state`, without histories. These are not child machines.
-    fn children(&self, state: NodeId) -> Children<'_, Self> {
-        Children { tree: self, rest: self.below(state) }
+    fn inner_states(&self, state: NodeId) -> InnerStates<'_, Self> {
+        InnerStates { tree: self, rest: self.below(state) }
     }
 
     /// `node`, then each state around it, out to the machine.
@@ -106,7 +106,7 @@ pub trait Tree {
     }
 
     /// What lies directly in `state` on the way to `node`, which is inside it.
-    fn child_towards(&self, state: NodeId, mut node: NodeId) -> NodeId {
+    fn inner_towards(&self, state: NodeId, mut node: NodeId) -> NodeId {
         while self.parent(node).0 != state.0 {
             node = self.parent(node);
         }
@@ -133,7 +133,7 @@ pub trait Tree {
     /// The most that `weight` adds up to over states that are active together in `state`.
     fn most_at_once(&self, state: NodeId, weight: &dyn Fn(NodeId) -> usize) -> usize {
         let mut inner = 0;
-        for state_inside in self.children(state) {
+        for state_inside in self.inner_states(state) {
             let inside = self.most_at_once(state_inside, weight);
             if self.is_parallel(state) {
                 inner += inside;
@@ -157,12 +157,12 @@ impl Tree for [Node] {
     }
 }
 
-pub struct Children<'t, T: ?Sized> {
+pub struct InnerStates<'t, T: ?Sized> {
     tree: &'t T,
     rest: NodeIds,
 }
 
-impl<T: Tree + ?Sized> Iterator for Children<'_, T> {
+impl<T: Tree + ?Sized> Iterator for InnerStates<'_, T> {
     type Item = NodeId;
 
     fn next(&mut self) -> Option<NodeId> {

@@ -102,7 +102,7 @@ pub trait Durable: StoreResults + Serialize + DeserializeOwned + Send + 'static 
     ) -> Result<Self, Self::Error>;
 
     /// Calls `handle`.
-    fn offer(
+    fn take_event(
         &mut self,
         event: Self::Event,
         ctx: &Self::Context,

@@ -61,20 +61,20 @@ impl<M: Durable> MachineRef<M> {
         self.command(Command::Step(Input::Start(arguments)), None).await.map(drop)
     }
 
-    /// Offers an event, and gives its outcome once the step is stored.
+    /// Sends an event, and gives its outcome once the step is stored.
     pub async fn send(&self, event: M::Event) -> Result<Outcome, Error> {
-        self.offer(event, None).await
+        self.send_event(event, None).await
     }
 
     /// The same, but if an event with this idempotency key has had an outcome, that is given again, and
-    /// this event isn't offered. So it is safe to call this again after any error.
+    /// this event isn't sent. So it is safe to call this again after any error.
     pub async fn send_once(
         &self,
         idempotency_key: &str,
         event: M::Event,
     ) -> Result<Outcome, Error> {
         limits::check_key("the idempotency key", idempotency_key, limits::IDEMPOTENCY_KEY)?;
-        self.offer(event, Some(idempotency_key.to_owned())).await
+        self.send_event(event, Some(idempotency_key.to_owned())).await
     }
 
     /// A copy of the machine as it is stored.
@@ -102,7 +102,7 @@ impl<M: Durable> MachineRef<M> {
         self.command(Command::Expire, None).await.map(drop)
     }
 
-    async fn offer(
+    async fn send_event(
         &self,
         event: M::Event,
         idempotency_key: Option<String>,

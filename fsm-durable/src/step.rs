@@ -163,7 +163,7 @@ impl<M: Durable> Stepper<'_, M> {
                     return Err(Error::Behind);
                 }
                 // The caller hears of this event's failure, and the machine goes on without it.
-                return self.offer(event);
+                return self.take_event(event);
             }
             Input::TaskStarted(task) if task.born == born => {
                 self.record.reports.push(TaskReport {
@@ -205,7 +205,7 @@ impl<M: Durable> Stepper<'_, M> {
     /// Fires each timer that is due until then. Gives `false` if the budget ran out first.
     fn fire_timers(&mut self, until: Nanos, now: Nanos, budget: Budget) -> Result<bool, Error> {
         let (until, mut at_once) = (until.max(self.record.time), 0);
-        self.offer_results()?;
+        self.take_results()?;
         while at_once < MOST_TIMERS_AT_ONCE {
             let (dt, lag) = (time::between(self.record.time, until), time::between(until, now));
             let fired = self.machine.advance_to_timer(dt, lag, self.ctx, &mut self.out);
@@ -214,7 +214,7 @@ impl<M: Durable> Stepper<'_, M> {
                 return Ok(true);
             };
             self.record.time = time::later(self.record.time, wait);
-            self.offer_results()?;
+            self.take_results()?;
             self.fired += 1;
             at_once = if wait.is_zero() { at_once + 1 } else { 0 };
             // Stopping only after time has passed lets the count above find a loop.
@@ -225,9 +225,9 @@ impl<M: Durable> Stepper<'_, M> {
         Err(Error::SetAside("its timers keep firing with no time passing".into()))
     }
 
-    fn offer(mut self, event: M::Event) -> Result<Step<M>, Error> {
+    fn take_event(mut self, event: M::Event) -> Result<Step<M>, Error> {
         let outcome =
-            match self.machine.offer(event, self.ctx, &mut self.out).map_err(Error::failed)? {
+            match self.machine.take_event(event, self.ctx, &mut self.out).map_err(Error::failed)? {
                 fsm_core::Outcome::Transitioned => Outcome::Transitioned,
                 fsm_core::Outcome::Stayed => Outcome::Stayed,
                 fsm_core::Outcome::Deferred => Outcome::Deferred,
@@ -235,7 +235,7 @@ impl<M: Durable> Stepper<'_, M> {
                 fsm_core::Outcome::Unhandled(_) => Outcome::Unhandled,
                 _ => return Err(Error::Full),
             };
-        self.offer_results()?;
+        self.take_results()?;
         self.end(Some(outcome))
     }
 
@@ -246,8 +246,8 @@ impl<M: Durable> Stepper<'_, M> {
         }
     }
 
-    /// Offers the results that wait. Taking one may make room for one that came before it.
-    fn offer_results(&mut self) -> Result<(), Error> {
+    /// Takes the results that wait. Taking one may make room for one that came before it.
+    fn take_results(&mut self) -> Result<(), Error> {
         let mut place = 0;
         while let Some((task, json)) = self.record.results.get(place) {
             let result = self.machine.task_result(*task, &**json);

@@ -43,7 +43,7 @@ impl Outline {
     }
 
     pub fn children(&self, state: usize) -> Vec<usize> {
-        self.0.children(NodeId::at(state)).map(NodeId::index).collect()
+        self.0.inner_states(NodeId::at(state)).map(NodeId::index).collect()
     }
 
     pub fn histories(&self, state: usize) -> Vec<usize> {

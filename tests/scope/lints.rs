@@ -76,6 +76,13 @@ crate::state_machine! {
         state Stale { initial Inner; state Inner { on _ => stay; } }
     }
 
+    pub machine Fading {
+        outputs { #[deprecated] Old, New }
+        trace(_) {}
+        initial A;
+        state A { every 1s do { emit!(New); } }
+    }
+
     machine Private {
         context hidden: &mut Hidden;
         error: Secret;

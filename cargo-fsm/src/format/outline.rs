@@ -64,7 +64,7 @@ impl Reader<'_> {
                     place.end = end;
                     Kind::Rust(part)
                 }
-                None if token.inner.is_some() => Kind::Brackets(self.items(token.children())),
+                None if token.inner.is_some() => Kind::Brackets(self.items(token.contents())),
                 None => Kind::Word,
             };
             end = place.end;

@@ -206,8 +206,8 @@ impl Graph<'_> {
         // Arrows leave a state at its foot, so one that leads back up is shorter if it is turned.
         route.is_turned = source != around
             && target != around
-            && chart.child_towards(around, target).0 < chart.child_towards(around, source).0
-            && !self.diagram.is_leaf(chart.child_towards(around, source));
+            && chart.inner_towards(around, target).0 < chart.inner_towards(around, source).0
+            && !self.diagram.is_leaf(chart.inner_towards(around, source));
         let (source, target) = if route.is_turned { (target, source) } else { (source, target) };
         self.add_edge_in(around, format!("s{}", source.0), target, route);
     }
@@ -265,7 +265,7 @@ impl Graph<'_> {
                 ..JsonNode::default()
             });
         }
-        for child in diagram.children(state) {
+        for child in diagram.inner_states(state) {
             node.children.push(self.node(child)?);
         }
         node.edges = self.edges.remove(&state.0).unwrap_or_default();

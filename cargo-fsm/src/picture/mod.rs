@@ -106,7 +106,7 @@ fn arms(model: &Model, child: &Child) -> Vec<String> {
 /// The start of these blocks or expressions, unless they are empty.
 fn short<'c>(blocks: impl IntoIterator<Item = &'c Code>) -> Option<String> {
     let inside = |code: &Code| match &code.tokens[..] {
-        [block] if block.is_braces() => text(block.children()),
+        [block] if block.is_braces() => text(block.contents()),
         expression => text(expression),
     };
     let all = Vec::from_iter(blocks.into_iter().map(inside)).join(" ");

@@ -204,7 +204,7 @@ impl Tracker {
     fn expects(&self, meaning: &Meaning) -> bool {
         let (tree, state) = (&self.machine.tree, meaning.state);
         let is_active = |state: NodeId| self.active.contains(&state);
-        let has_active_child = |state: NodeId| tree.children(state).any(is_active);
+        let has_active_child = |state: NodeId| tree.inner_states(state).any(is_active);
         let parent = tree.parent(state);
         match meaning.kind {
             _ if self.active.is_empty() => {

@@ -23,7 +23,7 @@ impl Diagram<'_> {
             self.write_inner_lines(MACHINE, &ESCAPE, f)?;
             f.write_str("\"];\n")?;
         }
-        self.children(MACHINE).try_for_each(|state| self.write_node(state, 1, f))?;
+        self.inner_states(MACHINE).try_for_each(|state| self.write_node(state, 1, f))?;
         f.write_str("    start0 [shape=point, width=0.15, fillcolor=black];\n")?;
         for owner in self.nodes() {
             let from = if chart.is_history(owner) { "s" } else { "start" };
@@ -86,7 +86,7 @@ impl Diagram<'_> {
             indent(depth + 1, f)?;
             writeln!(f, "start{number} [shape=point, width=0.15, fillcolor=black];")?;
         }
-        self.children(state).try_for_each(|inner| self.write_node(inner, depth + 1, f))?;
+        self.inner_states(state).try_for_each(|inner| self.write_node(inner, depth + 1, f))?;
         indent(depth, f)?;
         f.write_str("}\n")
     }

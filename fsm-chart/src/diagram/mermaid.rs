@@ -76,7 +76,8 @@ impl Diagram<'_> {
             self.write_inner_lines(parent, &IN_STATE, f)?;
             writeln!(f, "\" as in{}", parent.0)?;
         }
-        self.children(parent).try_for_each(|inner| self.write_mermaid_state(inner, depth, f))?;
+        self.inner_states(parent)
+            .try_for_each(|inner| self.write_mermaid_state(inner, depth, f))?;
         let is_near = |target: &NodeId| parent == MACHINE || chart.parent(*target) == parent;
         for target in self.initial(parent).filter(is_near) {
             indent(depth, f)?;
@@ -88,7 +89,7 @@ impl Diagram<'_> {
             indent(depth, f)?;
             writeln!(f, "[*] --> start{}", parent.0)?;
         }
-        for inner in self.children(parent).filter(|&inner| chart.is_final(inner)) {
+        for inner in self.inner_states(parent).filter(|&inner| chart.is_final(inner)) {
             indent(depth, f)?;
             writeln!(f, "s{} --> [*]", inner.0)?;
         }

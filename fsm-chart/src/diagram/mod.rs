@@ -88,7 +88,7 @@ impl<'d> Diagram<'d> {
 
     /// The states and histories that are drawn directly inside.
     #[inline]
-    pub fn children(self, state: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn inner_states(self, state: NodeId) -> impl Iterator<Item = NodeId> {
         let (chart, is_open) = (self.chart, !self.notes.is_folded(state));
         chart.nodes().filter(move |&node| is_open && node != MACHINE && chart.parent(node) == state)
     }

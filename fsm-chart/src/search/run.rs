@@ -310,11 +310,11 @@ impl<'r> Run<'r> {
         let targets = if tree.any_inside(targets, state) { targets } else { initial(state) };
         match tree.entry(state, targets) {
             Entry::All => {
-                for inner_state in tree.children(state) {
+                for inner_state in tree.inner_states(state) {
                     self.put_in_place(inner_state, targets);
                 }
             }
-            Entry::Child(inner_state) => self.put_in_place(inner_state, targets),
+            Entry::Inner(inner_state) => self.put_in_place(inner_state, targets),
             Entry::History(history) => {
                 let (mut remembered, mut bit) = (Vec::new(), index.memory[history.index()]);
                 for inner in tree.below(state) {

@@ -86,7 +86,7 @@ impl<'m> Contest<'m> {
     /// Whether the search from each leaf inside `state` meets a winner before it gets to `state`.
     fn wins_in_every_leaf(&mut self, state: NodeId) -> bool {
         let (tree, mut any) = (self.model.tree.as_slice(), false);
-        for inner in tree.children(state) {
+        for inner in tree.inner_states(state) {
             if tree.finishes(inner) {
                 continue;
             }

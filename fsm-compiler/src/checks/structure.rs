@@ -44,7 +44,7 @@ pub fn final_states_are_plain(model: &Model, found: &mut Diagnostics) {
         for child in declared.children {
             misplaced(model.child_name(child).site(), "children");
         }
-        for inner in tree.children(state) {
+        for inner in tree.inner_states(state) {
             misplaced(model.name(inner).site(), "inner states");
         }
         if tree.is_region(state) {
@@ -121,7 +121,7 @@ pub fn done_can_happen(model: &Model, found: &mut Diagnostics) {
 }
 
 fn lacking_a_final_state(model: &Model, state: NodeId) -> NodeId {
-    for region in model.tree.children(state) {
+    for region in model.tree.inner_states(state) {
         if model.tree.is_region(region) && !model.tree.can_be_done(region) {
             return lacking_a_final_state(model, region);
         }

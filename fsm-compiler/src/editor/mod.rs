@@ -127,7 +127,7 @@ fn without_returns(mut tokens: &[Token]) -> TokenStream {
             tokens = &rest[len..];
             quote!(loop { #value; })
         } else if token.holds_role() {
-            token.around(without_returns(token.children()))
+            token.around(without_returns(token.contents()))
         } else {
             quote!(#token)
         });

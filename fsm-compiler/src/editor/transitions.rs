@@ -23,7 +23,7 @@ impl<'v> View<'v> {
     pub(super) fn transition(&mut self, transition: &'v Transition) -> TokenStream {
         let finals =
             transition.pattern.as_ref().and_then(|pattern| self.model.named_finals(pattern));
-        self.finals = finals.map_or(&[], Token::children);
+        self.finals = finals.map_or(&[], Token::contents);
         for item in token::list(self.finals) {
             self.link_token(item.first());
         }

@@ -155,7 +155,7 @@ pub fn remember(f: &Body<'_>, history: NodeId, test: &TokenStream) -> TokenStrea
     let candidates = if f.tree.kind(history) == Kind::DeepHistory {
         ids_below(f, state)
     } else {
-        let ids = f.tree.children(state).map(|inner| f.names.id_of(inner));
+        let ids = f.tree.inner_states(state).map(|inner| f.names.id_of(inner));
         quote!(&[#(#ids),*])
     };
     quote!(#memory = #rt::History::of(#candidates, |id| #test);)

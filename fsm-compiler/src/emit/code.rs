@@ -183,7 +183,7 @@ pub fn expand(f: &Body<'_>, mut tokens: &[Token], within: Expansion) -> TokenStr
             Role::Call(verb) => (macro_call(f, verb, &rest[1], within), 2),
             Role::IgnoredSend => (children::ignored_send(f, &rest[1], within), 2),
             Role::Return(len, gives) => (return_value(f, token, &rest[..len], gives, within), len),
-            _ => (token.around(expand(f, token.children(), within)), 0),
+            _ => (token.around(expand(f, token.contents(), within)), 0),
         };
         expanded.extend(quote!(#(#before)* #replacement));
         tokens = &rest[replaced..];
@@ -215,7 +215,7 @@ fn return_value(
 fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) -> TokenStream {
     let call = match verb {
         Verb::IsIn => {
-            let (this, id, state) = (f.this(), &f.names.id, stream(arguments.children()));
+            let (this, id, state) = (f.this(), &f.names.id, stream(arguments.contents()));
             return quote!(#this.is_in(#id::#state));
         }
         Verb::Send | Verb::Start | Verb::Stop => {
@@ -223,13 +223,13 @@ fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) ->
         }
         Verb::Raise => raise(f, arguments, within),
         Verb::Emit => emit(f, arguments, within),
-        Verb::Left => return timers::left(f, arguments.children()),
+        Verb::Left => return timers::left(f, arguments.contents()),
         Verb::Restart | Verb::Cancel => {
             let (requests, method) = (
                 f.requests(),
                 if verb == Verb::Restart { quote!(restart) } else { quote!(cancel) },
             );
-            let timers = f.model.called_timers(arguments.children());
+            let timers = f.model.called_timers(arguments.contents());
             match &Vec::from_iter(timers.iter().map(|timer| number(timer.index())))[..] {
                 [only] => quote!(#requests.#method(#only)),
                 all => quote!({ #(#requests.#method(#all);)* }),
@@ -246,7 +246,7 @@ fn is_template(value: &[Token]) -> bool {
 }
 
 fn raise(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
-    let value = token::unwrapped(arguments.children());
+    let value = token::unwrapped(arguments.contents());
     let is_variant = is_template(value) || f.model.leading_event(value).is_some();
     let prefix = when(is_variant, || f.names.events.prefix(value));
     let (raised, value) = (f.raised(), expand(f, value, within));
@@ -261,7 +261,7 @@ fn raise(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
 }
 
 fn emit(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
-    let (Names { outputs, .. }, value) = (&f.names, token::unwrapped(arguments.children()));
+    let (Names { outputs, .. }, value) = (&f.names, token::unwrapped(arguments.contents()));
     let is_variant = is_template(value)
         || leading_name(value).is_some_and(|name| f.model.output(name.word()).is_some());
     let (ty, prefix) = (outputs.with_lifetime("_"), when(is_variant, || outputs.prefix(value)));

@@ -93,6 +93,6 @@ fn add_associated(generics: &Generics, tokens: &[Token], found: &mut Vec<TokenSt
         if starts && !before.last().is_some_and(|last| last.is("::")) {
             found.extend(type_len(rest).map(|len| &rest[..len]).filter(is_in_scope).map(stream));
         }
-        add_associated(generics, token.children(), found);
+        add_associated(generics, token.contents(), found);
     }
 }

@@ -314,7 +314,7 @@ fn from_parts(cx: &Emitter<'_>) -> TokenStream {
         let fields = cx.model[MACHINE].fields.map(|field| &cx.model[field].name);
         quote!(let #parts_struct { state, #(#fields,)* } = parts; #machine)
     });
-    let doc = " Resumes with no action run and the timers started afresh.";
+    let doc = " Makes a machine in this state. No block runs, and the timers start afresh.";
     Method { doc: Some(doc), name: "from_parts", ..Method::default() }
         .taking([quote!(parts: #parts)])
         .giving(quote!(Self))

@@ -143,7 +143,7 @@ pub fn driving(cx: &Emitter<'_>) -> TokenStream {
 
 fn handle(cx: &Emitter<'_>) -> TokenStream {
     let Names { outcome, event, .. } = &cx.names;
-    let doc = " Offers an event to the active states. One that isn't taken comes back.";
+    let doc = " Handles an event. If no transition takes it, it comes back in the outcome.";
     let method = Method {
         prefix: quote!(#[inline] pub),
         generics: event_lifetimes(cx),

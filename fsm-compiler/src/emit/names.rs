@@ -295,10 +295,14 @@ fn has_deprecated(model: &Model) -> bool {
         EventType::Declared { attrs, .. } => Some(attrs),
         EventType::None | EventType::Foreign(_) => None,
     });
-    let of_events = model.event_variants().flat_map(|variant| {
+    let of_variants = model.event_variants().chain(&model.outputs).flat_map(|variant| {
         [&variant.attrs].into_iter().chain(variant.fields.iter().map(|field| &field.attrs))
     });
     let of_states = model.states.iter().map(|state| &state.attrs).chain([&model.state_attrs]);
     let of_fields = model.fields.iter().map(|field| &field.attrs);
-    of_enums.chain(of_events).chain(of_states).chain(of_fields).any(|attrs| attrs.has("deprecated"))
+    of_enums
+        .chain(of_variants)
+        .chain(of_states)
+        .chain(of_fields)
+        .any(|attrs| attrs.has("deprecated"))
 }

@@ -41,7 +41,7 @@ impl<'l> Reach<'l> {
         let owners = self.bound().map(|borrow| borrow.part.owner(cx.model));
         let inner =
             [self.goal].into_iter().chain(owners).find(|&state| cx.tree.is_inside(state, outer))?;
-        Some(cx.tree.child_towards(outer, inner))
+        Some(cx.tree.inner_towards(outer, inner))
     }
 }
 
@@ -153,7 +153,8 @@ pub fn is_in_any(cx: &Emitter<'_>, place: &TokenStream, states: &[NodeId]) -> To
 
 /// Whether `state` is in one of its own final states.
 pub fn is_in_final(cx: &Emitter<'_>, place: &TokenStream, state: NodeId) -> TokenStream {
-    let finals: Vec<_> = cx.tree.children(state).filter(|&inner| cx.tree.is_final(inner)).collect();
+    let finals: Vec<_> =
+        cx.tree.inner_states(state).filter(|&inner| cx.tree.is_final(inner)).collect();
     is_in_any(cx, place, &finals)
 }
 

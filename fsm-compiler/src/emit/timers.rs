@@ -150,7 +150,7 @@ pub fn note_exiting(f: &Body<'_>, is_exiting: bool) -> TokenStream {
 pub fn drop_exit_requests(f: &Body<'_>, state: NodeId) -> TokenStream {
     let drop_request = |named: NamedTimerId| {
         let (requests, index) = (f.requests(), number(named.index()));
-        quote!(#requests.begin_visit(#index);)
+        quote!(#requests.note_entry(#index);)
     };
     let named_timers =
         f.plan.slots.of(state).iter().filter_map(|timer| f.model.timer_name(timer.transition));
@@ -305,9 +305,9 @@ fn stop_or_repeat(f: &Body<'_>) -> TokenStream {
             .collect()
     });
     if repeat.is_empty() {
-        quote!(#timers.spend(slot);)
+        quote!(#timers.mark_fired(slot);)
     } else {
-        quote!(if let #SOME(late) = #timers.spend(slot) { #repeat })
+        quote!(if let #SOME(late) = #timers.mark_fired(slot) { #repeat })
     }
 }
 

@@ -135,7 +135,7 @@ fn inner_enum(cx: &Emitter<'_>, state: NodeId) -> TokenStream {
     let doc = when(!cx.model.state_attrs.has("doc"), || doc(&text));
     let (derives, attrs, style) =
         (derives::of_states(cx), cx.model.state_attrs.without("derive"), any_style(cx));
-    let variants = cx.tree.children(state).map(|inner| {
+    let variants = cx.tree.inner_states(state).map(|inner| {
         let state = &cx.model[inner];
         let attrs = documented(cx, &state.attrs, &format!("The `{}` state.", state.name));
         let (name, members) =

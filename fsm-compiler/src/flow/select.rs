@@ -57,7 +57,7 @@ impl<'m> StepBuilder<'m> {
             && self.tree.below(state).any(|inner| !self.model[inner].defers.is_empty());
         let mut inner = |inner_state| self.inner_first(inner_state, pass);
         let mut ops = if may_end_inside && self.tree.is_parallel(state) {
-            vec![Op::AskRegions(self.tree.children(state).map(inner).collect())]
+            vec![Op::AskRegions(self.tree.inner_states(state).map(inner).collect())]
         } else {
             self.flow.each_active_inner(state, &mut inner)
         };

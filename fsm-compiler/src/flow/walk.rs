@@ -17,10 +17,10 @@ impl<'m> Flow<'m> {
         ops_of: &mut dyn FnMut(NodeId) -> Ops<'m>,
     ) -> Ops<'m> {
         if self.tree.is_parallel(state) {
-            return self.tree.children(state).flat_map(ops_of).collect();
+            return self.tree.inner_states(state).flat_map(ops_of).collect();
         }
         let mut arms = Vec::new();
-        for inner_state in self.tree.children(state) {
+        for inner_state in self.tree.inner_states(state) {
             let mut body = ops_of(inner_state);
             match &mut body[..] {
                 [] => {}
@@ -48,7 +48,11 @@ impl<'m> Flow<'m> {
         if verb == Verb::EnterInside {
             self.each_active_inner(state, &mut { enter })
         } else if self.tree.is_parallel(state) {
-            Vec::from_iter(self.tree.children(state)).into_iter().rev().flat_map(leave).collect()
+            Vec::from_iter(self.tree.inner_states(state))
+                .into_iter()
+                .rev()
+                .flat_map(leave)
+                .collect()
         } else {
             self.each_active_inner(state, &mut { leave })
         }

@@ -155,7 +155,7 @@ fn may_read_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
         if token.inner.is_some() {
             let role = index.checked_sub(2).map(|name| tokens[name].role.get());
             return may_read_inside(
-                token.children(),
+                token.contents(),
                 holder,
                 matches!(role, Some(Role::Call(_) | Role::IgnoredSend)),
             );

@@ -185,7 +185,7 @@ impl Model {
 
     /// The first region of `state` that is stored in a field of this name.
     fn region_in_field(&self, state: NodeId, field: &str) -> Option<NodeId> {
-        for region in self.tree.children(state) {
+        for region in self.tree.inner_states(state) {
             let name = &self.name(region).text;
             let is_stored = self.holds_anything(region)
                 && matches!(self.node(name), Some(state) if state == region);
@@ -197,7 +197,7 @@ impl Model {
     }
 
     fn check_regions(&self, state: NodeId, found: &mut Diagnostics) {
-        for region in self.tree.children(state) {
+        for region in self.tree.inner_states(state) {
             let (name, field) = (self.name(region), self.name(region).text.to_snake_case());
             let Some(first) = self.region_in_field(state, &field) else { continue };
             if first.0 < region.0 && self.holds_anything(region) && !self.name(first).is(&name.text)

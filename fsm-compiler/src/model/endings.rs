@@ -47,7 +47,7 @@ impl Model {
         if !word.is("done") || !list.is_parens() {
             return None;
         }
-        let is_event = match (&self.event_type, list.children()) {
+        let is_event = match (&self.event_type, list.contents()) {
             (EventType::Foreign(_), [first, ..]) => {
                 !matches!(self.node(first.word()), Some(state) if self.tree.is_final(state))
             }
@@ -64,10 +64,10 @@ impl Model {
         found: &mut Diagnostics,
     ) -> Ending {
         let (mut ending, reported) = (Ending::any(), found.0.len());
-        if list.children().is_empty() {
+        if list.contents().is_empty() {
             error!(found, list.site(), "name a final state in here, or write `on done` alone");
         }
-        for &item in &token::list(list.children()) {
+        for &item in &token::list(list.contents()) {
             let (name, fields) = match token::unwrapped(item) {
                 [name] => (name.name(), None),
                 [name, fields] if fields.is_braces() => (name.name(), Some(fields)),
@@ -87,7 +87,7 @@ impl Model {
             };
             ending.finals.push(state);
             if let Some(fields) = fields {
-                for &field in &token::list(fields.children()) {
+                for &field in &token::list(fields.contents()) {
                     self.add_unpack(state, field, &mut ending, found);
                 }
             }

@@ -111,7 +111,7 @@ impl Model {
 
     fn recall(&self, state: NodeId, history: NodeId) -> Entered<'_> {
         let (way, mut inner) = (self.way_of(history), Vec::new());
-        for inner_state in self.tree.children(state) {
+        for inner_state in self.tree.inner_states(state) {
             if !self.tree.remembers(history, inner_state) {
                 return self.entered(state, None, way);
             }
@@ -140,11 +140,11 @@ impl Model {
         }
         match tree.entry(state, if let Some(target) = target { &target.nodes } else { &[] }) {
             Entry::All => {
-                for inner in tree.children(state) {
+                for inner in tree.inner_states(state) {
                     entered.inner.push(self.entered_inner(inner, target, way));
                 }
             }
-            Entry::Child(inner) => entered.inner.push(self.entered_inner(inner, target, way)),
+            Entry::Inner(inner) => entered.inner.push(self.entered_inner(inner, target, way)),
             Entry::History(history) => entered.inside = Inside::History(history),
             Entry::Unknown => entered.inside = Inside::Unknown,
         }

@@ -36,7 +36,7 @@ impl Model {
                 ast.site, "`on error` needs an error type; declare `error: Type;` in the machine"
             );
         }
-        let pattern = match rest.first().map(|list| (list, token::list(list.children()))) {
+        let pattern = match rest.first().map(|list| (list, token::list(list.contents()))) {
             None => None,
             Some((_, patterns)) if patterns.len() == 1 => {
                 ending.narrow(Pattern::coverage_of_whole(patterns[0]));

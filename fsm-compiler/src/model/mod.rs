@@ -309,7 +309,7 @@ impl Model {
         if self[state].fields.size() > 0 || !self.tree.is_parallel(state) {
             return self[state].fields.size() > 0 || !self.tree.is_leaf(state);
         }
-        self.tree.children(state).any(|region| self.holds_anything(region))
+        self.tree.inner_states(state).any(|region| self.holds_anything(region))
     }
 
     /// Every `initial`, history's default and transition's target.

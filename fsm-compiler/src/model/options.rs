@@ -263,7 +263,7 @@ impl Levels {
 
     fn set(&mut self, setting: &Setting, level: Level, found: &mut Diagnostics) {
         let list = match &setting.value[..] {
-            [list] if list.is_parens() && !list.children().is_empty() => list.children(),
+            [list] if list.is_parens() && !list.contents().is_empty() => list.contents(),
             _ => {
                 return error!(
                     found,

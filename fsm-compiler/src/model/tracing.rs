@@ -54,7 +54,7 @@ impl Model {
         let Some(setting) = self[MACHINE].attrs.setting("tracing") else { return };
         let items = match &setting.value[..] {
             [] => Vec::new(),
-            [list] if list.is_parens() => token::list(list.children()),
+            [list] if list.is_parens() => token::list(list.contents()),
             other => return error!(found, token::site(other), "{USAGE}"),
         };
         let mut recorded = Vec::<(FieldId, Name)>::new();

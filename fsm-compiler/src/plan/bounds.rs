@@ -265,7 +265,7 @@ impl<'m> Search<'m> {
             }
             Cause::Action(Action { state, verb: inside }) => {
                 let verb = if inside == Verb::EnterInside { Verb::Enter } else { Verb::Exit };
-                let inner = model.tree.children(state).map(|inner| {
+                let inner = model.tree.inner_states(state).map(|inner| {
                     self.of(Cause::Action(verb.of(inner)))
                         .and(self.of(Cause::Action(inside.of(inner))))
                 });

@@ -40,7 +40,7 @@ impl Entries {
         let first = self.count();
         self.parts.push(first..first + if has_parts { failures + 1 } else { 0 });
         let mut inner_fails = false;
-        for inner in model.tree.children(state) {
+        for inner in model.tree.inner_states(state) {
             let follows_region = inner_fails && model.tree.is_parallel(state);
             let follows = follows_failure || failures > 0 || follows_region;
             inner_fails |= self.assign(model, inner, follows, has_work);

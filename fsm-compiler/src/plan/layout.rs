@@ -126,7 +126,7 @@ impl Layout {
 fn state_layout(model: &Model, node: NodeId) -> StateLayout {
     let tree = model.tree.as_slice();
     let inner_parts = if tree.is_parallel(node) {
-        let regions = tree.children(node).filter(|&region| model.holds_anything(region));
+        let regions = tree.inner_states(node).filter(|&region| model.holds_anything(region));
         regions.map(Part::Region).collect()
     } else if tree.is_leaf(node) {
         Vec::new()

@@ -273,7 +273,7 @@ fn exits_inside(model: &Model, source: NodeId, state: NodeId) -> Vec<Action> {
     if model.tree.is_parallel(state) || !model.tree.is_inside(source, state) {
         return vec![Verb::ExitInside.of(state)];
     }
-    let inner = model.tree.child_towards(state, source);
+    let inner = model.tree.inner_towards(state, source);
     let mut actions = exits_inside(model, source, inner);
     actions.push(Verb::Exit.of(inner));
     actions

@@ -84,7 +84,7 @@ impl Slots {
         self.states.push(StateSlots { slots: first..first_inner, timers });
         let mut end = first_inner;
         let are_apart = model.tree.is_parallel(state) || unshared.contains(&state);
-        for inner in model.tree.children(state) {
+        for inner in model.tree.inner_states(state) {
             let start = if are_apart { end } else { first_inner };
             end = end.max(self.assign(model, inner, start, unshared));
         }

@@ -88,7 +88,7 @@ impl Attrs {
             if !attr.is("derive") {
                 continue;
             }
-            for &path in &token::list(list.children()) {
+            for &path in &token::list(list.contents()) {
                 let mut words = token::unwrapped(path);
                 if !words.is_empty() && words[0].is("::") {
                     words = &words[1..];

@@ -97,7 +97,7 @@ impl<'t> ChildCall<'t> {
         };
         match token::unwrapped(target) {
             [name] if name.is_name() => Some(ChildCall { name, key: None, rest }),
-            [name, key] if name.is_name() && key.is_brackets() && !key.children().is_empty() => {
+            [name, key] if name.is_name() && key.is_brackets() && !key.contents().is_empty() => {
                 Some(ChildCall { name, key: Some(key), rest })
             }
             _ => None,
@@ -106,7 +106,7 @@ impl<'t> ChildCall<'t> {
 
     /// Whether the key is `..`, which means every child.
     pub fn is_for_each(&self) -> bool {
-        matches!(self.key, Some(key) if matches!(key.children(), [dots] if dots.is("..")))
+        matches!(self.key, Some(key) if matches!(key.contents(), [dots] if dots.is("..")))
     }
 }
 
@@ -119,7 +119,7 @@ pub fn without_last_comma(tokens: &[Token]) -> &[Token] {
 
 /// The patterns in a variant's brackets, but for any `..`.
 pub fn without_rest(fields: &Token) -> Vec<proc_macro2::TokenStream> {
-    let fields = token::list(fields.children()).into_iter();
+    let fields = token::list(fields.contents()).into_iter();
     fields.filter(|field| !matches!(field, [dots] if dots.is(".."))).map(token::stream).collect()
 }
 

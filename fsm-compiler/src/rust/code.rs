@@ -143,7 +143,7 @@ impl Code {
 
     /// The statements of a block.
     pub fn statements(&self) -> &[Token] {
-        self.tokens[0].children()
+        self.tokens[0].contents()
     }
 
     pub fn use_of(&self, name: &str) -> Option<&Use> {
@@ -213,7 +213,7 @@ fn is_literal(tokens: &[Token]) -> bool {
         [minus, number] => minus.is("-") && number.is_literal(),
         [group] if (group.is_brackets() || group.is_parens()) && !group.is_unread => {
             let mut are_all = true;
-            for &item in &token::list(token::split(group.children(), ";")[0]) {
+            for &item in &token::list(token::split(group.contents(), ";")[0]) {
                 are_all &= is_literal(item);
             }
             are_all

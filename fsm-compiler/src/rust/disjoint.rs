@@ -47,7 +47,7 @@ fn differ(one: &[Token], other: &[Token], names_variants: bool) -> bool {
             any_named_differs(ours, theirs)
         }
         (Some(ours), Some(theirs)) if !ours.is_braces() && !theirs.is_braces() => {
-            any_listed_differs(&token::list(ours.children()), &token::list(theirs.children()))
+            any_listed_differs(&token::list(ours.contents()), &token::list(theirs.contents()))
         }
         _ => false,
     }
@@ -94,8 +94,8 @@ pub(super) fn split(tokens: &[Token]) -> Option<(&[Token], Option<&Token>)> {
 }
 
 fn any_named_differs(one: &Token, other: &Token) -> bool {
-    for &ours in &token::list(one.children()) {
-        for &theirs in &token::list(other.children()) {
+    for &ours in &token::list(one.contents()) {
+        for &theirs in &token::list(other.contents()) {
             if let ([name, colon, ours @ ..], [other, other_colon, theirs @ ..]) = (ours, theirs) {
                 let are_alike = colon.is(":") && other_colon.is(":") && name.word() == other.word();
                 if are_alike && are_disjoint(ours, theirs, false) {

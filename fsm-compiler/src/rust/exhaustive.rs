@@ -42,7 +42,7 @@ pub fn cover_variant(patterns: &[&Pattern], variant: &Variant) -> bool {
 }
 
 fn row_of<'t>(fields: &'t Token, variant: &Variant) -> Option<Row<'t>> {
-    let items = token::list(fields.children());
+    let items = token::list(fields.contents());
     if !fields.is_braces() {
         return spread(&items, variant.fields.len());
     }
@@ -119,11 +119,11 @@ fn head(pattern: &[Token]) -> Head<'_> {
             Head::Any
         }
         (_, Some(([], Some(items)))) if items.is_parens() => {
-            Head::Tuple(token::list(items.children()))
+            Head::Tuple(token::list(items.contents()))
         }
         (_, Some(([word], items))) if items.is_none_or(Token::is_parens) => Head::Word(
             word.word(),
-            items.map(|token| token::list(token.children())).unwrap_or_default(),
+            items.map(|token| token::list(token.contents())).unwrap_or_default(),
         ),
         _ => range(pattern).map_or(Head::Other, |(least, most)| Head::Range(least, most)),
     }
@@ -167,7 +167,7 @@ fn name_and_arguments(ty: &[Token]) -> (&str, Row<'_>) {
         ty => ty,
     };
     if let Some(items) = ty.first().filter(|token| token.is_parens()) {
-        return ("()", arguments(items.children()));
+        return ("()", arguments(items.contents()));
     }
     let open = token::position(ty, &["<"]).unwrap_or(ty.len());
     (ty[..open].last().map_or("", Token::word), arguments(ty.get(open + 1..).unwrap_or_default()))

@@ -93,7 +93,7 @@ impl Param {
         for token in tokens {
             let is_lifetime = previous == "'";
             let fits = is_lifetime == (self.kind == ParamKind::Lifetime) && previous != "::";
-            if fits && token.is(&self.name) || self.is_in(token.children()) {
+            if fits && token.is(&self.name) || self.is_in(token.contents()) {
                 return true;
             }
             previous = &token.text;

@@ -92,7 +92,7 @@ pub fn is_whole<T>(tokens: &[Token], parse: fn(ParseStream<'_>) -> syn::Result<T
 
 pub fn is_too_deep(tokens: &[Token]) -> bool {
     fn depth(tokens: &[Token]) -> usize {
-        longest_run(tokens, &|group| BRACKET + depth(group.children()))
+        longest_run(tokens, &|group| BRACKET + depth(group.contents()))
     }
     depth(tokens) > DEEPEST
 }
@@ -207,7 +207,7 @@ impl<'t> Outline<'t> {
     }
 
     fn contents(&mut self, spot: Spot<'t>) -> TokenStream {
-        let (group, inner) = (spot.token, spot.token.children());
+        let (group, inner) = (spot.token, spot.token.contents());
         let is_attribute = group.is_brackets()
             && (spot.follows(&["#"])
                 || matches!(spot.before, [.., hash, bang] if hash.is("#") && bang.is("!")));
@@ -226,7 +226,7 @@ impl<'t> Outline<'t> {
     }
 
     fn add_fragment(&mut self, spot: Spot<'t>, trees: &mut Vec<TokenTree>) {
-        let inner = spot.token.children();
+        let inner = spot.token.contents();
         if is_path(inner) {
             add_turbofishes(inner);
         } else if !needs_no_brackets(spot) {
@@ -261,7 +261,7 @@ fn add_turbofishes(path: &[Token]) {
 
 fn needs_no_brackets(spot: Spot<'_>) -> bool {
     let is_called = spot.after.first().is_some_and(|next| next.is_parens() || next.is_brackets());
-    match spot.token.children() {
+    match spot.token.contents() {
         // A negative literal may be a pattern, as in `$low..=9`.
         [minus, number] if minus.is("-") && number.is_literal() => {
             !is_called && !spot.precedes(&[".", "?"])
@@ -270,7 +270,7 @@ fn needs_no_brackets(spot: Spot<'_>) -> bool {
         [path @ .., bang, group] if bang.is("!") && is_path(path) => !group.is_braces(),
         [first, ..] if first.is_any(&["let", "#"]) => true,
         [first, ..] if first.is_keyword() => {
-            let statement = token::split(spot.token.children(), ";")[0];
+            let statement = token::split(spot.token.contents(), ";")[0];
             let item = Outline { spots: Vec::new(), skims: true }.of(statement);
             let ends = [quote!(#item), quote!(#item;)];
             first.is("use") || ends.into_iter().any(|item| syn::parse2::<syn::Item>(item).is_ok())

@@ -178,7 +178,7 @@ fn binder_len(part: &[Token]) -> usize {
 /// The pattern inside brackets that only group it.
 fn nested_pattern(tokens: &[Token]) -> Option<&[Token]> {
     let [group] = tokens else { return None };
-    let inner = group.children();
+    let inner = group.contents();
     let is_tuple = match inner {
         [] => true,
         [only] => only.is(".."),

@@ -252,7 +252,7 @@ impl Token {
     }
 
     /// The tokens inside, if this is a group of any kind.
-    pub fn children(&self) -> &[Token] {
+    pub fn contents(&self) -> &[Token] {
         match &self.inner {
             Some((_, inner)) => inner,
             None => &[],
@@ -266,7 +266,7 @@ impl Token {
 
     /// Whether any token inside has a role.
     pub fn holds_role(&self) -> bool {
-        self.children().iter().any(|token| token.role.get() != Role::Plain || token.holds_role())
+        self.contents().iter().any(|token| token.role.get() != Role::Plain || token.holds_role())
     }
 
     /// This group, with other tokens inside.
@@ -304,7 +304,7 @@ impl ToTokens for Token {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         match self.role.get() {
             _ if (self.is_fragment || self.holds_fragment) && self.holds_role() => {
-                tokens.extend(self.around(stream(self.children())));
+                tokens.extend(self.around(stream(self.contents())));
             }
             Role::Wrapped(_) => tokens.extend(self.wrapped(self.trees().collect())),
             Role::Turbofish => tokens.extend(quote!(::).into_iter().chain(self.trees())),
@@ -335,7 +335,7 @@ pub fn site(tokens: &[Token]) -> Site {
 /// Looks through the invisible group around a whole fragment.
 pub fn unwrapped(tokens: &[Token]) -> &[Token] {
     match tokens {
-        [only] if only.is_invisible_group() && !only.is_unread => unwrapped(only.children()),
+        [only] if only.is_invisible_group() && !only.is_unread => unwrapped(only.contents()),
         _ => tokens,
     }
 }
@@ -344,13 +344,13 @@ pub fn unwrapped(tokens: &[Token]) -> &[Token] {
 pub fn walk<'t>(tokens: &'t [Token], visit: &mut dyn FnMut(&'t Token)) {
     for token in tokens {
         visit(token);
-        walk(token.children(), visit);
+        walk(token.contents(), visit);
     }
 }
 
 pub fn first_unread(tokens: &[Token]) -> Option<&Token> {
     tokens.iter().find_map(|token| {
-        if token.is_unread { Some(token) } else { first_unread(token.children()) }
+        if token.is_unread { Some(token) } else { first_unread(token.contents()) }
     })
 }
 

@@ -35,7 +35,7 @@ impl Type {
     pub fn bare(&self) -> &[Token] {
         let mut tokens = token::unwrapped(&self.tokens);
         while let [group] = tokens {
-            let inner = group.children();
+            let inner = group.contents();
             if !group.is_parens() || outline::type_len(inner) != Some(inner.len()) {
                 break;
             }
@@ -94,7 +94,7 @@ fn mark_elided(mut tokens: &[Token]) {
                 tokens = after
             }
             _ if token.is_braces() || token.role.get() == Role::Wrapped(Delimiter::Brace) => {}
-            _ => mark_elided(token.children()),
+            _ => mark_elided(token.contents()),
         }
         // In `&'a (A, B)`, the `a` names no function.
         if token.is("'") {
@@ -134,7 +134,7 @@ fn name_lifetimes(tokens: &[Token], next: &mut dyn FnMut() -> TokenStream) -> To
             Role::ElidedLifetime if token.is("&&") => vec![quote!(&), next(), quote!(&)],
             Role::ElidedLifetime => vec![quote!(&), next()],
             Role::ElidedLifetimes => vec![quote!(&), next(), quote!(&), next()],
-            _ if token.holds_role() => vec![token.around(name_lifetimes(token.children(), next))],
+            _ if token.holds_role() => vec![token.around(name_lifetimes(token.contents(), next))],
             _ => vec![token.to_token_stream()],
         };
         named.extend(pieces);

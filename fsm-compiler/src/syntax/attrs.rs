@@ -13,8 +13,8 @@ impl<'t> Parser<'t> {
                 return Err(self.expected("`[`, as in `#[derive(Debug)]`"));
             };
             self.note(Part::Attribute, self.position() - 2);
-            keep_grouping(brackets.children());
-            is_enabled &= self.attr(brackets.children(), self.since(self.position() - 2), attrs);
+            keep_grouping(brackets.contents());
+            is_enabled &= self.attr(brackets.contents(), self.since(self.position() - 2), attrs);
         }
         Ok(is_enabled)
     }
@@ -22,9 +22,9 @@ impl<'t> Parser<'t> {
     fn attr(&mut self, meta: &'t [Token], written: &[Token], attrs: &mut Attrs) -> bool {
         let meta = token::unwrapped(meta);
         match meta {
-            [name, list] if name.is("cfg") => return self.cfg(list.children()),
+            [name, list] if name.is("cfg") => return self.cfg(list.contents()),
             [name, list] if name.is("cfg_attr") => {
-                let parts = token::list(list.children());
+                let parts = token::list(list.contents());
                 let [predicate, inner @ ..] = &parts[..] else { return true };
                 if self.cfg(predicate) {
                     for meta in inner {
@@ -46,7 +46,7 @@ impl<'t> Parser<'t> {
     fn cfg(&mut self, predicate: &'t [Token]) -> bool {
         let (key, mut known) = (text(predicate), self.known_cfg);
         while let [asked, answer, rest @ ..] = known {
-            if text(asked.children()) == key {
+            if text(asked.contents()) == key {
                 return answer.is("true");
             }
             known = rest;
@@ -64,7 +64,7 @@ impl<'t> Parser<'t> {
 
     fn settings(&mut self, list: &'t Token, attrs: &mut Attrs) {
         let outer = self.cursor;
-        for &tokens in &token::list(list.children()) {
+        for &tokens in &token::list(list.contents()) {
             self.cursor = Cursor { tokens, position: 0, around: list.site() };
             if let Ok(name) = self.name("an option, such as `allow(dead_end)`") {
                 attrs.settings.push(Setting { name, value: self.rest().to_vec() });

@@ -51,7 +51,7 @@ impl<'t> Parser<'t> {
         if !self.is_at_end() {
             return Err(self.expected("`]`, or `;` and how many children there is room for"));
         }
-        *key = Some(Key { name, ty, room, text: text(brackets.children()), site: brackets.site() });
+        *key = Some(Key { name, ty, room, text: text(brackets.contents()), site: brackets.site() });
         Ok(())
     }
 
@@ -189,7 +189,7 @@ impl<'t> Parser<'t> {
     /// The pattern in the group here, if there is one.
     fn done_part(&mut self, is_group: fn(&Token) -> bool, what: &str) -> Parsed<&'t [Token]> {
         let Some(group) = self.eat_if(is_group) else { return Ok(&[]) };
-        let tokens = group.children();
+        let tokens = group.contents();
         if !matches!(rust::pattern_len(tokens), Some(len) if len == tokens.len()) {
             fail!(self, group.site(), "expected {what} in here");
         }

@@ -32,8 +32,8 @@ impl Parser<'_> {
         let [only] = operand else { fail!(self, token::site(tokens), "{ADVICE}") };
         let condition = match only.name() {
             Some(name) => Condition::State(name),
-            None if (only.is_parens() || only.is_fragment) && !only.children().is_empty() => {
-                self.condition(only.children())?
+            None if (only.is_parens() || only.is_fragment) && !only.contents().is_empty() => {
+                self.condition(only.contents())?
             }
             None => fail!(self, token::site(tokens), "{ADVICE}"),
         };

@@ -21,7 +21,7 @@ impl<'t> Parser<'t> {
         parse: &mut dyn FnMut(&mut Self) -> Parsed,
     ) -> Parsed {
         let outer = self.cursor;
-        self.cursor = Cursor { tokens: group.children(), position: 0, around: group.site() };
+        self.cursor = Cursor { tokens: group.contents(), position: 0, around: group.site() };
         let parsed = parse(self);
         self.cursor = outer;
         parsed

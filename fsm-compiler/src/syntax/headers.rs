@@ -156,7 +156,7 @@ impl<'t> Parser<'t> {
     /// The name in `trace(step)` or `update(dt)`.
     pub(super) fn parameter(&mut self, what: &str) -> Parsed<&'t Token> {
         if let [parens, ..] = self.rest() {
-            if let ([name], true) = (parens.children(), parens.is_parens()) {
+            if let ([name], true) = (parens.contents(), parens.is_parens()) {
                 if name.is("_") || name.is_name() {
                     self.advance();
                     return Ok(name);

@@ -58,7 +58,7 @@ impl<'t> Parser<'t> {
         }
         // States that nest too deep have had their own error.
         if let Some(group) =
-            token::first_unread(braces.children()).filter(|_| self.errors.0.is_empty())
+            token::first_unread(braces.contents()).filter(|_| self.errors.0.is_empty())
         {
             error!(
                 self.errors,
@@ -78,7 +78,7 @@ impl<'t> Parser<'t> {
     fn whole_body(&mut self, braces: &'t Token, headers: &mut Headers) -> Body {
         let (errors, mut read) = (self.errors.0.len(), Headers::default());
         (self.states, self.macros, self.declared) = (0, OwnMacros::default(), OwnMacros::default());
-        self.may_fail = token::position(braces.children(), &["error"]).is_some();
+        self.may_fail = token::position(braces.contents(), &["error"]).is_some();
         let mut body = self.body(braces, 0, Some(&mut read));
         if self.declared != self.macros {
             self.errors.0.truncate(errors);

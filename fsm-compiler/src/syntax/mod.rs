@@ -71,7 +71,7 @@ struct Cursor<'t> {
 pub fn parse(input: TokenStream, purpose: Purpose) -> File {
     let tokens = token::lex(input.clone());
     let (core, known_cfg, charts): (&[Token], &[Token], &[Token]) = match &tokens[..] {
-        [core, known_cfg, charts @ ..] => (core.children(), known_cfg.children(), charts),
+        [core, known_cfg, charts @ ..] => (core.contents(), known_cfg.contents(), charts),
         _ => (&[], &[], &[]),
     };
     let mut parser = Parser {

@@ -148,7 +148,8 @@ impl<M: FamilyMember, C> World for Alone<'_, M, C> {
         let Self { machine, context, frame, calls } = self;
         timeline.add_timer(frame);
         timeline.drive(machine, |machine, dt| {
-            let end = frame.take_due().and_then(|slot| frame.spend(slot)).and(calls.frame.get());
+            let end =
+                frame.take_due().and_then(|slot| frame.mark_fired(slot)).and(calls.frame.get());
             calls.advance(machine, context, dt, end.map(CallPart::Frame));
         });
     }

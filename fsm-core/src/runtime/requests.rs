@@ -34,7 +34,7 @@ impl<const TIMERS: usize> Requests<TIMERS> {
     /// The timer's state is being entered. A request from an `exit` block was meant for the state
     /// that was left, so it is forgotten.
     #[inline]
-    pub fn begin_visit(&mut self, timer: usize) {
+    pub fn note_entry(&mut self, timer: usize) {
         self.last[timer].take_if(|request| request.is_from_exit);
     }
 

@@ -270,7 +270,7 @@ impl<const SLOTS: usize, S: Slot> Timers<SLOTS, S> {
     /// Ends a timer's step, turns the timer off, and returns how late it was. Returns `None` if the
     /// timer's state has been left, since the slot may belong to another timer by now.
     #[inline]
-    pub fn spend(&mut self, slot: usize) -> Option<Time> {
+    pub fn mark_fired(&mut self, slot: usize) -> Option<Time> {
         let packed = self.slots.get_mut(slot).filter(|packed| packed.is_due())?;
         let timer = packed.timer();
         packed.stop();

@@ -168,7 +168,12 @@ async fn what_is_too_large_or_would_change_is_refused_and_floats_come_back(mut h
 async fn a_new_machine_under_an_old_key_has_its_own_idempotency_keys(mut host: Host) {
     state_machine! {
         #[fsm(durable)]
-        machine Coupon { events: (); initial Valid; state Valid { on () => Used; } final state Used; }
+        machine Coupon {
+            events: ();
+            initial Valid;
+            state Valid { on () => Used; }
+            final state Used;
+        }
     }
     host.deploy(Registry::new().with(Workflow::<Coupon>::new(()))).await;
     let coupon = host.machine::<Coupon>("a");

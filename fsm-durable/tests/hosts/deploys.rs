@@ -155,7 +155,11 @@ async fn a_task_that_an_older_release_lacks_runs_when_the_newer_is_back(mut host
             events: ();
             initial Open;
             state Open {
-                task async move { if !is_answered { std::future::pending().await } };
+                task async move {
+                    if !is_answered {
+                        std::future::pending().await
+                    }
+                };
                 on () => Over;
             }
             final state Over;

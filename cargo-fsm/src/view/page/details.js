@@ -38,7 +38,7 @@ export function showDetails(machine, { states, branches, children }, number, fol
   const to = (/** @type {number} */ other) => anchor(states[other].name, { machine, state: states[other].name });
   /** @type {(other: number) => boolean} */
   const isInside = (other) => other === number || (other > 0 && isInside(states[other].parent));
-  const ends = (/** @type {number[]} */ targets) => (targets.length ? [" → ", ...targets.flatMap((own) => [to(own), " "])] : [" stays"]);
+  const ends = (/** @type {number[]} */ targets) => (targets.length ? [" → ", ...targets.flatMap((target) => [to(target), " "])] : [" stays"]);
   // A transition from outside to a state within enters this one too, and one from within to outside leaves it.
   const incoming = branches.filter(({ source, targets }) => targets.includes(number) || (!isInside(source) && targets.some(isInside)));
   const outgoing = branches.filter(({ source, targets }) => source === number || (isInside(source) && !targets.every(isInside)));
@@ -51,10 +51,10 @@ export function showDetails(machine, { states, branches, children }, number, fol
   byId("state-links").replaceChildren(
     ...list("In", incoming.map(line)),
     ...list("Out", outgoing.map(line)),
-    ...list("Children", children.filter((own) => own.state === number).map((own) => [
-      own.machine ? anchor(`${own.name}: ${own.machine}`, { machine: own.machine }) : `${own.name}: its chart isn't in these files`,
+    ...list("Children", children.filter((child) => child.state === number).map((child) => [
+      child.machine ? anchor(`${child.name}: ${child.machine}`, { machine: child.machine }) : `${child.name}: its chart isn't in these files`,
     ])),
-    ...list("Inside", states.flatMap((own, other) => (other > 0 && own.parent === number ? [[to(other)]] : []))),
+    ...list("Inside", states.flatMap((inner, other) => (other > 0 && inner.parent === number ? [[to(other)]] : []))),
     ...list("Around", number > 0 ? [[to(state.parent)]] : []),
   );
   if (hadFocus) byId("state-name").focus();

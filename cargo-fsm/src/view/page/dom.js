@@ -18,18 +18,18 @@ export function field(id) {
  * @param {(string | Node)[]} children
  */
 export function element(tag, ...children) {
-  const own = document.createElement(tag);
-  own.append(...children);
-  return own;
+  const created = document.createElement(tag);
+  created.append(...children);
+  return created;
 }
 
 /**
  * Sets a text, and leaves it alone if it is the same, so that a selection in it lasts.
- * @param {HTMLElement} own
+ * @param {HTMLElement} node
  * @param {string} text
  */
-export function write(own, text) {
-  if (own.textContent !== text) own.textContent = text;
+export function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /**
@@ -58,44 +58,44 @@ export function enable(button, isEnabled) {
  * @param {string} tag
  * @param {Item[]} items
  * @param {(item: Item) => string | number} keyOf
- * @param {(own: HTMLElement, item: Item) => void} fill
+ * @param {(row: HTMLElement, item: Item) => void} fill
  */
 export function sync(list, tag, items, keyOf, fill) {
   const keys = new Set(items.map((item) => String(keyOf(item))));
   const kept = new Map();
-  for (const own of /** @type {HTMLElement[]} */ (Array.from(list.children))) {
-    if (keys.has(own.dataset.key ?? "")) kept.set(own.dataset.key, own);
-    else own.remove();
+  for (const row of /** @type {HTMLElement[]} */ (Array.from(list.children))) {
+    if (keys.has(row.dataset.key ?? "")) kept.set(row.dataset.key, row);
+    else row.remove();
   }
   items.forEach((item, place) => {
     const key = String(keyOf(item));
-    const own = kept.get(key) ?? element(tag);
-    own.dataset.key = key;
-    fill(own, item);
-    if (list.children[place] !== own) list.insertBefore(own, list.children[place] ?? null);
+    const row = kept.get(key) ?? element(tag);
+    row.dataset.key = key;
+    fill(row, item);
+    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
   });
 }
 
 /**
  * Fills an element with parts of these tags and texts.
- * @param {HTMLElement} own
+ * @param {HTMLElement} row
  * @param {Record<string, string>} parts
  */
-export function writeParts(own, parts) {
+export function writeParts(row, parts) {
   Object.entries(parts).forEach(([tag, text], place) => {
-    write(/** @type {HTMLElement} */ (own.children[place] ?? own.appendChild(element(tag))), text);
+    write(/** @type {HTMLElement} */ (row.children[place] ?? row.appendChild(element(tag))), text);
   });
 }
 
 /**
  * Makes an element an option of its list box.
  * @param {HTMLElement} list
- * @param {HTMLElement} own
+ * @param {HTMLElement} option
  * @param {boolean} isSelected
  */
-export function markOption(list, own, isSelected) {
-  Object.assign(own, { id: `${list.id}-${own.dataset.key}`, role: "option", ariaSelected: String(isSelected) });
-  if (isSelected) list.setAttribute("aria-activedescendant", own.id);
+export function markOption(list, option, isSelected) {
+  Object.assign(option, { id: `${list.id}-${option.dataset.key}`, role: "option", ariaSelected: String(isSelected) });
+  if (isSelected) list.setAttribute("aria-activedescendant", option.id);
 }
 
 /**
@@ -105,9 +105,9 @@ export function markOption(list, own, isSelected) {
  */
 export function scrollTo(list, item) {
   if (!item) return;
-  const [around, own] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
-  if (own.bottom > around.bottom) list.scrollTop += own.bottom - around.bottom + 1;
-  else if (own.top < around.top) list.scrollTop += own.top - around.top;
+  const [around, box] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  if (box.bottom > around.bottom) list.scrollTop += box.bottom - around.bottom + 1;
+  else if (box.top < around.top) list.scrollTop += box.top - around.top;
 }
 
 /**

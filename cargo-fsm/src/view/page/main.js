@@ -44,7 +44,7 @@ let hasPicked = false;
 let isNavigating = false;
 
 const playback = () => ({ walk: undefined, replay: replay?.playback, live })[mode];
-const isSound = () => !!charts?.machines.some((own) => own.label === machine && own.isSound);
+const isSound = () => !!charts?.machines.some((listed) => listed.label === machine && listed.isSound);
 
 async function poll() {
   const [before, now] = [charts, await ask("charts")];
@@ -64,10 +64,10 @@ async function poll() {
  * @param {import("./server.js").Machine[]} machines
  */
 function followRename(machines) {
-  const old = lastSeen.find((own) => own.label === machine);
-  const fresh = machines.filter(({ label }) => !lastSeen.some((own) => own.label === label));
-  const heir = fresh.find((own) => own.name === old?.name) ?? fresh.find((own) => own.file === old?.file);
-  if (!heir || machines.some((own) => own.label === machine)) return;
+  const old = lastSeen.find((listed) => listed.label === machine);
+  const fresh = machines.filter(({ label }) => !lastSeen.some((listed) => listed.label === label));
+  const heir = fresh.find((listed) => listed.name === old?.name) ?? fresh.find((listed) => listed.file === old?.file);
+  if (!heir || machines.some((listed) => listed.label === machine)) return;
   visits.delete(machine);
   machine = heir.label;
   visits.set(machine, visit);
@@ -85,7 +85,7 @@ function switchTo(label) {
 async function followAddress() {
   const address = readAddress();
   const machines = charts?.machines ?? [];
-  const label = (machines.find((own) => own.label === address.machine) ?? machines.find((own) => own.label === machine) ?? machines[0])?.label ?? "";
+  const label = (machines.find((listed) => listed.label === address.machine) ?? machines.find((listed) => listed.label === machine) ?? machines[0])?.label ?? "";
   const isOther = label !== machine || !label;
   hasPicked ||= label === address.machine;
   if (address.mode === "walk" || address.mode === "replay" || (address.mode === "live" && charts?.isFollowing)) mode = address.mode;
@@ -121,7 +121,7 @@ async function draw() {
 
 function showFiles() {
   const { machines = [], problems = "" } = charts ?? {};
-  const labels = machines.map((own) => own.label);
+  const labels = machines.map((listed) => listed.label);
   const isGone = !labels.includes(machine);
   if (!isGone) lastSeen = machines;
   const options = [...(isGone && machine ? [machine] : []), ...labels];
@@ -144,7 +144,7 @@ async function drawPicture() {
 
 /** @param {string[]} runs */
 function showRuns(runs) {
-  for (const own of byId("runs").querySelectorAll(".run")) own.remove();
+  for (const button of byId("runs").querySelectorAll(".run")) button.remove();
   byId("runs").append(...runs.map((run) => {
     const button = element("button", `Replay: ${run.split("\n")[0].split(": this run")[0]}`);
     return Object.assign(button, { className: "run", onclick: () => act(() => paste(run)) });
@@ -156,7 +156,7 @@ function showRuns(runs) {
  * @param {string | undefined} name
  */
 function numberOf(name) {
-  const number = visit.description?.states.findLastIndex((own) => own.name === name) ?? -1;
+  const number = visit.description?.states.findLastIndex((state) => state.name === name) ?? -1;
   return number < 0 ? undefined : number;
 }
 
@@ -182,7 +182,7 @@ async function select(name) {
   const [number, states] = [numberOf(name), visit.description?.states ?? []];
   visit.selected = name;
   const folds = visit.folded.size;
-  for (let own = number ?? 0; own > 0; own = states[own].parent) visit.folded.delete(states[states[own].parent].name);
+  for (let inner = number ?? 0; inner > 0; inner = states[inner].parent) visit.folded.delete(states[states[inner].parent].name);
   if (visit.folded.size < folds) await redraw();
   showSelection();
   if (number !== undefined) camera.reveal(titleOf(number));
@@ -220,7 +220,7 @@ async function reopen(folded) {
 }
 
 async function showMode() {
-  for (const own of ["walk", "replay", "live"]) byId(`show-${own}`).ariaPressed = String(own === mode);
+  for (const name of ["walk", "replay", "live"]) byId(`show-${name}`).ariaPressed = String(name === mode);
   byId("walk").hidden = mode !== "walk";
   byId("paste").hidden = mode !== "replay";
   byId("playback").hidden = !playback();
@@ -237,16 +237,16 @@ async function showMode() {
  * and when the live view opens with no machine in its address.
  */
 async function showPlayback(leads = false) {
-  const own = playback();
-  const isOpening = own === live && !hasPicked;
-  const chosen = await own?.load(isOpening ? undefined : machine);
+  const shown = playback();
+  const isOpening = shown === live && !hasPicked;
+  const chosen = await shown?.load(isOpening ? undefined : machine);
   hasPicked ||= !!chosen;
   if ((leads || isOpening) && chosen?.machine && chosen.machine !== machine) {
     if (leads) history.pushState(null, "");
     switchTo(chosen.machine);
     return draw();
   }
-  own?.show(machine);
+  shown?.show(machine);
   showAddress();
 }
 
@@ -259,12 +259,12 @@ async function paste(text) {
 
 /**
  * Changes the playback, and shows the result.
- * @param {(own: Playback) => unknown} change
+ * @param {(shown: Playback) => unknown} change
  */
 function play(change, leads = false) {
-  const own = playback();
-  if (own) change(own);
-  return own && showPlayback(leads);
+  const shown = playback();
+  if (shown) change(shown);
+  return shown && showPlayback(leads);
 }
 
 /** @param {import("./address.js").Mode} next */
@@ -285,13 +285,13 @@ onClicks({
   undo: () => visit.walk.undo(),
   restart: () => visit.walk.restart(),
   replay: () => paste(field("trace").value),
-  back: () => play((own) => own.step(-1)),
-  forward: () => play((own) => own.step(1)),
-  stop: () => play((own) => own.stopOrGoOn()),
+  back: () => play((shown) => shown.step(-1)),
+  forward: () => play((shown) => shown.step(1)),
+  stop: () => play((shown) => shown.stopOrGoOn()),
   fold: () => toggleFold(visit.selected),
   close: () => select(undefined),
   fit: () => camera.fit(),
-  "fold-all": () => reopen((visit.description?.states ?? []).slice(1).filter((own) => !own.isLeaf).map((own) => own.name)),
+  "fold-all": () => reopen((visit.description?.states ?? []).slice(1).filter((state) => !state.isLeaf).map((state) => state.name)),
   "unfold-all": () => reopen([]),
   "zoom-in": () => camera.zoom(ZOOM),
   "zoom-out": () => camera.zoom(1 / ZOOM),
@@ -305,16 +305,16 @@ byId("filter").oninput = byId("show-unreached").onchange = () => act(showMode);
 byId("show-sequence").onchange = () => act(() => showMode().then(() => camera.fit()));
 byId("position").oninput = () => {
   const at = field("position").valueAsNumber;
-  act(() => play((own) => (own.at = at)));
+  act(() => play((shown) => (shown.at = at)));
 };
 // The list of a running machine scrolls, so a click could end on another step than it began on.
 byId("steps").onpointerdown = (event) => {
   const key = dataAt(event, "key");
-  act(() => play((own) => (key === undefined ? own.step(0) : (own.at = Number(key)))));
+  act(() => play((shown) => (key === undefined ? shown.step(0) : (shown.at = Number(key)))));
 };
 byId("instances").onclick = (event) => {
   const key = dataAt(event, "key");
-  if (key !== undefined) act(() => play((own) => own.choose(Number(key)), true));
+  if (key !== undefined) act(() => play((shown) => shown.choose(Number(key)), true));
 };
 
 /** @param {Event} event */
@@ -341,10 +341,10 @@ document.onkeydown = (event) => {
   const onward = { ArrowLeft: -1, ArrowRight: 1 }[key] ?? (target.id === "steps" ? ({ Home: -Infinity, End: Infinity }[key] ?? down) : undefined);
   if (key === "/") field("search").select();
   else if (key === "Escape") act(() => select(undefined));
-  else if (onward && playback() && !byId("panes").contains(target)) act(() => play((own) => own.step(onward)));
+  else if (onward && playback() && !byId("panes").contains(target)) act(() => play((shown) => shown.step(onward)));
   else if (down && target.id === "instances") {
     act(async () => {
-      await play((own) => own.chooseNext(down), true);
+      await play((shown) => shown.chooseNext(down), true);
       scrollTo(target, target.querySelector("[aria-selected=true]"));
     });
   } else return;

@@ -54,7 +54,7 @@ export class Playback {
   /** @param {number} by */
   chooseNext(by) {
     const listed = this.recording?.listed ?? [];
-    const next = listed[listed.findIndex((own) => own.id === this.instance) + by];
+    const next = listed[listed.findIndex((entry) => entry.id === this.instance) + by];
     if (next) this.choose(next.id);
   }
 
@@ -83,17 +83,17 @@ export class Playback {
     const elsewhere = chosen?.machine && !isOnShow ? ["The recording has no instance of this machine."] : [];
     say("notice", [...(isEmpty ? ["No line of that is a step of these machines."] : []), ...elsewhere, ...remarks].join("\n"));
     if (!isOnShow) return light({});
-    const isRefusal = chosen.steps.find((own) => own.position === chosen.at)?.kind === "guard";
+    const isRefusal = chosen.steps.find((step) => step.position === chosen.at)?.kind === "guard";
     light({ active: chosen.active, [isRefusal ? "refused" : "taken"]: chosen.branches, unreached: chosen.unreached });
   }
 
   /** @param {import("./server.js").Recording} recording */
   showInstances({ listed, chosen, matching, instanceCount, stepCount, otherLines, status }) {
     const list = byId("instances");
-    sync(list, "li", listed, (own) => own.id, (item, own) => {
-      writeParts(item, { b: own.name, small: own.details, span: own.states });
-      markOption(list, item, own.id === chosen?.id);
-      item.title = `${own.name} ${own.details}`;
+    sync(list, "li", listed, (entry) => entry.id, (item, entry) => {
+      writeParts(item, { b: entry.name, small: entry.details, span: entry.states });
+      markOption(list, item, entry.id === chosen?.id);
+      item.title = `${entry.name} ${entry.details}`;
     });
     const counts = [
       `${listed.length < instanceCount ? `${listed.length} of ` : ""}${counted(instanceCount, "instance")}`,
@@ -109,7 +109,7 @@ export class Playback {
     const { id = -1, steps = [], first = 0, end = 0 } = chosen ?? {};
     const at = chosen?.at ?? first - 1;
     const list = byId("steps");
-    sync(list, "li", steps, (own) => own.position, (item, { position, kind, text, seconds, count, notes }) => {
+    sync(list, "li", steps, (step) => step.position, (item, { position, kind, text, seconds, count, notes }) => {
       writeParts(item, { time: timeText(seconds), span: count > 1 ? `${text} ×${count}` : text, small: notes });
       markOption(list, item, position === at);
       item.className = kind;

@@ -12,19 +12,19 @@ const MOST_FOUND = 100;
  * @returns {Match[]}
  */
 function find({ states, branches }, text) {
-  const has = (/** @type {string} */ own) => own.toLowerCase().includes(text);
-  const linesOf = (/** @type {string} */ own) => own.split("\n").filter(has).map((line) => line.trim());
+  const has = (/** @type {string} */ code) => code.toLowerCase().includes(text);
+  const linesOf = (/** @type {string} */ code) => code.split("\n").filter(has).map((line) => line.trim());
   // A state's code holds that of the states inside it, so a line counts for the last state that has it.
-  const inCode = states.map((own) => linesOf(own.code));
+  const inCode = states.map((described) => linesOf(described.code));
   const isInner = (/** @type {number} */ state, /** @type {string} */ line) =>
-    states.some((own, other) => other > 0 && own.parent === state && inCode[other].includes(line));
+    states.some((described, other) => other > 0 && described.parent === state && inCode[other].includes(line));
   /** @type {[number, string][]} */
   const all = [];
-  states.forEach((own, state) => own.name.toLowerCase() === text && all.push([state, ""]));
-  states.forEach((own, state) => has(own.name) && all.push([state, ""]));
+  states.forEach((described, state) => described.name.toLowerCase() === text && all.push([state, ""]));
+  states.forEach((described, state) => has(described.name) && all.push([state, ""]));
   if (text) {
-    branches.forEach((own) => has(own.text) && all.push([own.source, own.text]));
-    states.forEach((own, state) => linesOf(own.doc).forEach((line) => all.push([state, line])));
+    branches.forEach((branch) => has(branch.text) && all.push([branch.source, branch.text]));
+    states.forEach((described, state) => linesOf(described.doc).forEach((line) => all.push([state, line])));
     inCode.forEach((lines, state) => lines.forEach((line) => all.length > MOST_FOUND || isInner(state, line) || all.push([state, line])));
   }
   const byState = Map.groupBy(all, ([state]) => state);
@@ -45,17 +45,17 @@ export function setUpSearch(description, pick) {
   };
   const show = () => {
     const nothing = { state: -1, name: "", why: "Nothing matches." };
-    sync(list, "li", matches.length ? matches : [nothing], (own) => own.state, (item, own) => {
-      writeParts(item, { b: own.name, small: own.why });
-      markOption(list, item, own === matches[chosen]);
+    sync(list, "li", matches.length ? matches : [nothing], (match) => match.state, (item, match) => {
+      writeParts(item, { b: match.name, small: match.why });
+      markOption(list, item, match === matches[chosen]);
     });
     input.setAttribute("aria-activedescendant", `found-${matches[chosen]?.state}`);
     open(true);
     scrollTo(list, list.children[chosen]);
   };
   const search = () => {
-    const own = description();
-    [matches, chosen] = [own ? find(own, input.value.trim().toLowerCase()) : [], 0];
+    const chart = description();
+    [matches, chosen] = [chart ? find(chart, input.value.trim().toLowerCase()) : [], 0];
     show();
   };
   const take = (/** @type {Match | undefined} */ match) => {
@@ -76,5 +76,5 @@ export function setUpSearch(description, pick) {
   };
   // The input would else lose the focus, and close the list before the click.
   list.onmousedown = (event) => event.preventDefault();
-  list.onclick = (event) => take(matches.find((own) => String(own.state) === dataAt(event, "key")));
+  list.onclick = (event) => take(matches.find((match) => String(match.state) === dataAt(event, "key")));
 }

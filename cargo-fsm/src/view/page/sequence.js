@@ -9,9 +9,9 @@ let drawn = "";
  * @param {string} area The first row and column, and those after the last.
  */
 function cell(className, text, area) {
-  const own = Object.assign(element("div", text), { className });
-  own.style.gridArea = area;
-  return own;
+  const created = Object.assign(element("div", text), { className });
+  created.style.gridArea = area;
+  return created;
 }
 
 /** @param {number} lane */
@@ -34,12 +34,12 @@ export function showSequence(sequence) {
     ]),
     ...rows.flatMap(({ from, to, kind, text, seconds }, place) => {
       const [row, left, right] = [place + 2, middle(Math.min(from, to)), middle(Math.max(from, to))];
-      const own = from === to
+      const arrow = from === to
         ? cell(`note ${kind}`, text, `${row} / ${left - 1} / auto / ${left + 1}`)
         : cell(`message ${kind} ${from < to ? "rightward" : "leftward"}`, text, `${row} / ${left} / auto / ${right}`);
-      own.title = from === to ? lanes[from] : `${lanes[from]} to ${lanes[to]}`;
-      own.ariaCurrent = place === current ? "step" : null;
-      return [cell("time", seconds === rows.findLast((earlier, at) => at < place && earlier.seconds !== null)?.seconds ? "" : timeText(seconds), `${row} / 1`), own];
+      arrow.title = from === to ? lanes[from] : `${lanes[from]} to ${lanes[to]}`;
+      arrow.ariaCurrent = place === current ? "step" : null;
+      return [cell("time", seconds === rows.findLast((earlier, at) => at < place && earlier.seconds !== null)?.seconds ? "" : timeText(seconds), `${row} / 1`), arrow];
     }),
   );
   // From the top, the row ends up at the foot, and never under the lanes' names.

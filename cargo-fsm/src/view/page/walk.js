@@ -49,7 +49,7 @@ export class Walk {
   /** @param {string} stimulus */
   async offer(stimulus) {
     // A click may have waited behind another.
-    if (this.position.offers.some((own) => own.stimulus === stimulus)) await this.follow([...this.made(), { stimulus, answers: [] }]);
+    if (this.position.offers.some((offer) => offer.stimulus === stimulus)) await this.follow([...this.made(), { stimulus, answers: [] }]);
   }
 
   /** @param {string} text */
@@ -62,7 +62,7 @@ export class Walk {
 
   /** @param {string} branch */
   async clickLine(branch) {
-    const meant = this.position.offers.filter((own) => own.branches.includes(branch)).map((own) => own.stimulus);
+    const meant = this.position.offers.filter((offer) => offer.branches.includes(branch)).map((offer) => offer.stimulus);
     if (meant.length < 2) return this.offer(meant[0]);
     this.meant = meant;
     this.show();
@@ -81,8 +81,8 @@ export class Walk {
   show() {
     const { frames, answers, events, offers, problem } = this.position;
     const { active = [], taken = [] } = frames.at(-1) ?? {};
-    const hadFocus = [byId("answers"), byId("choices")].some((own) => own.contains(document.activeElement));
-    const leaves = active.map((state) => this.states[state]).filter((own) => own.isLeaf).map((own) => own.name);
+    const hadFocus = [byId("answers"), byId("choices")].some((group) => group.contains(document.activeElement));
+    const leaves = active.map((state) => this.states[state]).filter((described) => described.isLeaf).map((described) => described.name);
     const question = answers.length ? `${this.moves[frames.length].stimulus}: which is so?` : "Which of these happens?";
     const asked = answers.length ? answers : this.meant;
     write(byId("prompt"), asked.length ? question : `${leaves.length ? `In ${leaves.join(", ")}. ` : ""}What happens next?`);
@@ -91,9 +91,9 @@ export class Walk {
       button.onclick = () => act(() => this.answer(text));
     });
     // Each event keeps its button in all states, so that none moves.
-    const stimuli = offers.map((own) => own.stimulus);
+    const stimuli = offers.map((offer) => offer.stimulus);
     const fixed = new Set([...events, "reset"]);
-    if (!answers.length) this.others = stimuli.filter((own) => !fixed.has(own));
+    if (!answers.length) this.others = stimuli.filter((stimulus) => !fixed.has(stimulus));
     sync(byId("choices"), "button", [...fixed, ...this.others], String, (button, stimulus) => {
       write(button, stimulus);
       enable(button, stimuli.includes(stimulus));
@@ -106,7 +106,7 @@ export class Walk {
     scrollTo(byId("moves"), byId("moves").lastElementChild);
     enable(byId("undo"), frames.length > 1 || asked.length > 0 || this.moves[0].answers.length > 0);
     say("notice", problem ?? "");
-    light({ active, taken, offered: offers.flatMap((own) => own.branches) });
+    light({ active, taken, offered: offers.flatMap((offer) => offer.branches) });
     if (hadFocus) this.keepFocus(asked.length > 0);
   }
 
@@ -117,7 +117,7 @@ export class Walk {
   keepFocus(isAsking) {
     if (!isAsking && byId("choices").contains(document.activeElement)) return;
     const buttons = [...byId(isAsking ? "answers" : "choices").querySelectorAll("button")];
-    const last = buttons.find((own) => own.dataset.key === this.position.frames.at(-1)?.text);
-    (last ?? buttons.find((own) => own.ariaDisabled !== "true"))?.focus({ preventScroll: true });
+    const last = buttons.find((button) => button.dataset.key === this.position.frames.at(-1)?.text);
+    (last ?? buttons.find((button) => button.ariaDisabled !== "true"))?.focus({ preventScroll: true });
   }
 }

@@ -33,7 +33,7 @@ impl<'a> Callee<'a> {
             None => quote!(&()),
             Some(_) if call.is_for_each() => quote!(&key),
             Some(brackets) => {
-                let (ty, key) = (&child.key_type, code::expand(f, brackets.children(), within));
+                let (ty, key) = (&child.key_type, code::expand(f, brackets.contents(), within));
                 quote_spanned!(spans::at(brackets.span())=> &<#ty as ::core::clone::Clone>::clone(&(#key)))
             }
         };
@@ -92,7 +92,7 @@ impl<'a> Callee<'a> {
 
 /// `send!`, `start!` or `stop!`, as one operand.
 pub fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion) -> TokenStream {
-    let Some(call) = ChildCall::of(token::unwrapped(arguments.children())) else {
+    let Some(call) = ChildCall::of(token::unwrapped(arguments.contents())) else {
         return TokenStream::new();
     };
     let Some(callee) = Callee::named(f, &call, within) else { return TokenStream::new() };
@@ -107,7 +107,7 @@ pub fn macro_call(f: &Body<'_>, verb: Verb, arguments: &Token, within: Expansion
 
 /// A `send!` whose outcome goes nowhere. It may be for all the children in a holder.
 pub fn ignored_send(f: &Body<'_>, arguments: &Token, within: Expansion) -> TokenStream {
-    let Some(call) = ChildCall::of(token::unwrapped(arguments.children())) else {
+    let Some(call) = ChildCall::of(token::unwrapped(arguments.contents())) else {
         return TokenStream::new();
     };
     let Some(callee) = Callee::named(f, &call, within) else { return TokenStream::new() };
@@ -151,7 +151,7 @@ pub fn start_singles(f: &Body<'_>, state: NodeId) -> Vec<TokenStream> {
                 let code = &f.model[arguments].code;
                 f.runs(code);
                 let (brackets, list) =
-                    (&code.tokens[0], without_last_comma(code.tokens[0].children()));
+                    (&code.tokens[0], without_last_comma(code.tokens[0].contents()));
                 callee.start(f, brackets, &code::expand(f, list, Expansion::of(f, arguments)))
             }
             None => callee.start(f, &child.ty.tokens[0], &TokenStream::new()),

@@ -88,7 +88,7 @@ impl Runner<'_> {
             Some(error) => (quote!(#error), TokenStream::new(), quote!(#ERR(failure.0))),
             None => (quote!(::core::convert::Infallible), quote!(#OK), quote!(match failure {})),
         };
-        let offer = match model.has_events() {
+        let body = match model.has_events() {
             true => quote!(#wrap(Self::handle(self, event, #(#passed),*))),
             false => quote!(match event {}),
         };
@@ -111,8 +111,8 @@ impl Runner<'_> {
                     #wrap(Self::new(#(#locals,)* #(#passed),*))
                 }
 
-                fn offer(&mut self, event: #event, #params) -> #RESULT<#core::Outcome<#event>, #error> {
-                    #offer
+                fn take_event(&mut self, event: #event, #params) -> #RESULT<#core::Outcome<#event>, #error> {
+                    #body
                 }
 
                 fn make_task(self, id: u32, ctx: &#context) -> #core::durable::TaskFuture<'_, Self> {

@@ -115,7 +115,7 @@ fn field(f: &Body<'_>, fields: &Values<'_>, field: FieldId) -> TokenStream {
 }
 
 fn active_inner(f: &Body<'_>, fields: &Values<'_>, state: NodeId) -> TokenStream {
-    let inner_states: Vec<_> = f.tree.children(state).collect();
+    let inner_states: Vec<_> = f.tree.inner_states(state).collect();
     let arms = inner_states.iter().map(|&inner| {
         let pattern =
             if inner_states.last() == Some(&inner) { quote!(_) } else { f.names.id_of(inner) };

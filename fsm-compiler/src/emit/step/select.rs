@@ -36,7 +36,7 @@ impl<'a> StepWriter<'a> {
         if arms.len() == 1 {
             return quote!(#(if let #patterns = #place { #bodies })*);
         }
-        let is_exhaustive = arms.len() == f.tree.children(of).count()
+        let is_exhaustive = arms.len() == f.tree.inner_states(of).count()
             && (is_bound || of == MACHINE && !f.layout.is_leaf_id());
         // If every arm may return, `_` keeps what follows from being called unreachable.
         let goes_on = arms.iter().any(|arm| {

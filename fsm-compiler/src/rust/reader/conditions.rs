@@ -32,7 +32,7 @@ impl Reader<'_> {
                 match (self.fragment_expression(&call.mac), self.outline.spot_of(&call.mac)) {
                     (Some(inner), _) => self.condition(&inner),
                     (None, Some(spot)) if self.verb(&call.mac) == Some(Verb::IsIn) => {
-                        match spot.token.children() {
+                        match spot.token.contents() {
                             [state] => state.name().map_or(Condition::Unknown, Condition::State),
                             _ => Condition::Unknown,
                         }

@@ -8,7 +8,7 @@ use syn::{Expr, Stmt};
 
 impl Reader<'_> {
     pub(super) fn fragment_expression(&mut self, call: &syn::Macro) -> Option<Expr> {
-        self.parse(fragment_of(&self.outline, call)?.token.children(), Expr::parse)
+        self.parse(fragment_of(&self.outline, call)?.token.contents(), Expr::parse)
     }
 
     pub(super) fn what_it_gives(&mut self, expr: &Expr) -> Gives {

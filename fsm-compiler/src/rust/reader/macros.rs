@@ -99,14 +99,14 @@ impl<'t> Reader<'t> {
         self.scoped(|reader| match (reader.verb(call), reader.standard(call)) {
             _ if spot.token.is_invisible_group() => reader.expression_fragment(spot, is_statement),
             (Some(verb), _) => reader.chart_macro(verb, spot),
-            (None, Some(kind)) => reader.standard_macro(&kind, spot.token.children()),
-            (None, None) => reader.unknown_macro(&last_name(&call.path), spot.token.children()),
+            (None, Some(kind)) => reader.standard_macro(&kind, spot.token.contents()),
+            (None, None) => reader.unknown_macro(&last_name(&call.path), spot.token.contents()),
         });
     }
 
     /// rustc forgets a fragment's grouping once it has been through a procedural macro.
     fn expression_fragment(&mut self, spot: Spot<'t>, is_statement: bool) {
-        let inner = spot.token.children();
+        let inner = spot.token.contents();
         let parsed = match self.place.is_unsure {
             // Among an unknown macro's arguments, a fragment may be of any kind.
             true => self.parse(inner, Expr::parse),
@@ -134,13 +134,13 @@ impl<'t> Reader<'t> {
     pub(super) fn type_macro(&mut self, call: &syn::Macro) {
         match self.outline.spot_of(call) {
             Some(spot) if spot.token.is_invisible_group() => self.type_fragment(spot),
-            Some(spot) => super::keep_grouping(spot.token.children()),
+            Some(spot) => super::keep_grouping(spot.token.contents()),
             None => {}
         }
     }
 
     fn type_fragment(&mut self, spot: Spot<'t>) {
-        let inner = spot.token.children();
+        let inner = spot.token.contents();
         let Some(ty) = self.parse(inner, syn::Type::parse) else {
             // The fragment is a constant among generic arguments.
             spot.token.role.set(Role::Wrapped(Delimiter::Brace));
@@ -156,7 +156,7 @@ impl<'t> Reader<'t> {
     }
 
     fn chart_macro(&mut self, verb: Verb, spot: Spot<'t>) {
-        let ([.., name, _], tokens) = (spot.before, spot.token.children()) else { return };
+        let ([.., name, _], tokens) = (spot.before, spot.token.contents()) else { return };
         let is_for_each =
             verb == Verb::Send && ChildCall::of(tokens).is_some_and(|call| call.is_for_each());
         let is_ignored = is_for_each || verb == Verb::Send && self.is_ignored(spot);
@@ -260,7 +260,7 @@ impl<'t> Reader<'t> {
             (self.verb(call), self.standard(call), self.outline.spot_of(call))
         {
             let words = &mut self.facts.macro_words;
-            token::walk(spot.token.children(), &mut |token| {
+            token::walk(spot.token.contents(), &mut |token| {
                 words.extend(token.name().map(|name| name.text))
             });
         }
@@ -276,11 +276,11 @@ impl<'t> Reader<'t> {
         self.local_macros.push(name);
         let (first, was_opaque, skips) = (self.facts.calls.len(), self.facts.is_opaque, self.skips);
         self.place.trusts_returns = false;
-        for rule in rules.children().windows(2).filter(|pair| pair[0].is("=>")) {
+        for rule in rules.contents().windows(2).filter(|pair| pair[0].is("=>")) {
             let before = self.skips;
-            self.read_loosely(rule[1].children());
+            self.read_loosely(rule[1].contents());
             if self.skips > before {
-                self.use_every_word(rule[1].children());
+                self.use_every_word(rule[1].contents());
             }
         }
         (self.facts.is_opaque, self.skips) = (was_opaque, skips);

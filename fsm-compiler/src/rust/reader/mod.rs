@@ -78,7 +78,7 @@ pub fn keep_grouping(tokens: &[Token]) {
 }
 
 pub(super) fn read_block(braces: &Token, macros: OwnMacros) -> Facts {
-    let tokens = braces.children();
+    let tokens = braces.contents();
     let mut reader =
         Reader { chart_macros: macros, last_token: tokens.last(), ..Reader::default() };
     let Some(statements) = reader.parse_or_assume_the_worst(tokens, Block::parse_within) else {

@@ -83,7 +83,7 @@ impl<'t> Reader<'t> {
 
     fn pattern_macro(&mut self, call: &syn::Macro, bindings: &mut Vec<Binding>) -> bool {
         let Some(spot) = self.outline.spot_of(call) else { return false };
-        let inner = spot.token.children();
+        let inner = spot.token.contents();
         if !spot.token.is_invisible_group() {
             super::keep_grouping(inner);
             self.use_every_word(inner);

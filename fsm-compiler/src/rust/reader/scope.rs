@@ -24,7 +24,7 @@ pub(super) fn add_keys<'t>(tokens: &'t [Token], keys: &mut Vec<&'t str>) {
         if token.is(":") && index > 0 {
             keys.push(tokens[index - 1].word());
         }
-        add_keys(token.children(), keys);
+        add_keys(token.contents(), keys);
     }
 }
 
@@ -94,7 +94,7 @@ impl Reader<'_> {
                     self.use_captures(&format, &[], false);
                 }
             }
-            self.use_every_word(token.children());
+            self.use_every_word(token.contents());
             is_member = token.is_any(&[".", "'", "$"]);
         }
     }

@@ -20,7 +20,7 @@ impl Cell {
     pub const fn new(_: &mut ::fsm_core::runtime::Same<Vec<u8>>) -> Self {
         Self { state: CellState::Before }
     }
-    /// Offers an event to the active states. One that isn't taken comes back.
+    /// Handles an event. If no transition takes it, it comes back in the outcome.
     #[inline]
     pub fn handle(
         &mut self,
@@ -203,7 +203,7 @@ impl Cell {
     ) {
         self.state = state;
     }
-    /// Resumes with no action run and the timers started afresh.
+    /// Makes a machine in this state. No block runs, and the timers start afresh.
     fn from_parts(parts: CellParts, _: &mut ::fsm_core::runtime::Same<Vec<u8>>) -> Self {
         let CellParts { state } = parts;
         Self { state }

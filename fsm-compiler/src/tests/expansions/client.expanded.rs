@@ -88,7 +88,7 @@ const _: () = {
             machine.__settle(requests, out);
             machine
         }
-        /// Offers an event to the active states. One that isn't taken comes back.
+        /// Handles an event. If no transition takes it, it comes back in the outcome.
         #[inline]
         pub fn handle(
             &mut self,
@@ -240,7 +240,7 @@ const _: () = {
                 }
                 _ => {}
             }
-            self.timers.spend(slot);
+            self.timers.mark_fired(slot);
             self.__settle(requests, out);
         }
         #[inline]
@@ -450,7 +450,7 @@ const _: () = {
             }
             self.__settle(requests, out);
         }
-        /// Resumes with no action run and the timers started afresh.
+        /// Makes a machine in this state. No block runs, and the timers start afresh.
         fn from_parts(
             parts: ClientParts,
             _: &Network,

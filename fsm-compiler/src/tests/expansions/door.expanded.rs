@@ -38,7 +38,7 @@ impl Door {
     pub const fn new() -> Self {
         Self { state: DoorState::Closed }
     }
-    /// Offers an event to the active states. One that isn't taken comes back.
+    /// Handles an event. If no transition takes it, it comes back in the outcome.
     #[inline]
     pub fn handle(&mut self, event: DoorEvent) -> ::fsm_core::Outcome<DoorEvent> {
         let mut refusal = ::fsm_core::runtime::Refusal::NONE;
@@ -153,7 +153,7 @@ impl Door {
             Self::__enter_opened();
         }
     }
-    /// Resumes with no action run and the timers started afresh.
+    /// Makes a machine in this state. No block runs, and the timers start afresh.
     fn from_parts(parts: DoorParts) -> Self {
         let DoorParts { state } = parts;
         Self { state }

@@ -75,7 +75,7 @@ const _: () = {
                 timers: ::fsm_core::runtime::Timers::<1>::stopped(),
             }
         }
-        /// Offers an event to the active states. One that isn't taken comes back.
+        /// Handles an event. If no transition takes it, it comes back in the outcome.
         #[inline]
         pub async fn handle<'a>(
             &mut self,
@@ -200,7 +200,7 @@ const _: () = {
                     }
                     _ => {}
                 }
-                self.timers.spend(slot);
+                self.timers.mark_fired(slot);
                 self.__settle(net).await;
             }
         }
@@ -388,7 +388,7 @@ const _: () = {
             }
             self.__settle(net).await;
         }
-        /// Resumes with no action run and the timers started afresh.
+        /// Makes a machine in this state. No block runs, and the timers start afresh.
         async fn from_parts(parts: ClientParts, _: &mut Network) -> Self {
             let ClientParts { state, received } = parts;
             let mut machine = Self {

@@ -22,6 +22,7 @@ mod slots;
 mod tree;
 #[cfg(feature = "std")]
 mod unlimited;
+mod updates;
 #[cfg(feature = "std")]
 mod wakers;
 mod watch;
@@ -40,12 +41,13 @@ pub use keyed::keyed as unlimited;
 pub use keyed::{Many, keyed};
 #[cfg(feature = "std")]
 pub(crate) use lending_problem::has_any_activity;
-pub use lending_problem::{Updates, has_updates, lending_problem};
+pub use lending_problem::lending_problem;
 pub use listeners::{listener, wrap};
 pub use slots::{ActivityResult, listener_slot, task};
 pub use tree::{Both, FollowMachine, PollTree, StartTasks, Tagged, TaskTree, nothing, tagged};
 #[cfg(feature = "std")]
 pub use unlimited::unlimited;
+pub use updates::{Updates, has_updates};
 pub use watch::Watch;
 
 pub(crate) use round::{Phase, Round};

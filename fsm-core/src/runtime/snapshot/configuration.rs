@@ -27,7 +27,7 @@ impl Active<'_> {
                 continue;
             }
             if chart.is_parallel(state) {
-                chart.children(state).for_each(|region| self.add(region));
+                chart.inner_states(state).for_each(|region| self.add(region));
             } else if !self.has_child(state)? && fill {
                 if state == MACHINE {
                     return Err(Problem::NoState);
@@ -50,7 +50,7 @@ impl Active<'_> {
 
     fn has_child(&self, state: NodeId) -> Result<bool, Problem> {
         let name = |state: NodeId| self.chart.states[state.index()].name;
-        let mut children = self.chart.children(state).filter(|&child| self.has(child));
+        let mut children = self.chart.inner_states(state).filter(|&child| self.has(child));
         match (children.next(), children.next()) {
             (Some(one), Some(other)) => Err(Problem::BothActive(name(one), name(other))),
             (only, _) => Ok(only.is_some()),
@@ -64,8 +64,10 @@ impl Active<'_> {
         let targets = if chart.any_inside(targets, state) { targets } else { initial(state) };
         self.add(state);
         match chart.entry(state, targets) {
-            Entry::All => chart.children(state).try_for_each(|region| self.enter(region, targets)),
-            Entry::Child(child) => self.enter(child, targets),
+            Entry::All => {
+                chart.inner_states(state).try_for_each(|region| self.enter(region, targets))
+            }
+            Entry::Inner(inner) => self.enter(inner, targets),
             Entry::History(history) => self.enter(state, initial(history)),
             Entry::Unknown => Err(Problem::NoInitial(chart.states[state.index()].name)),
         }

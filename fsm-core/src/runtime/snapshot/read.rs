@@ -204,7 +204,7 @@ impl<
     }
 
     fn active_child(&self, state: NodeId) -> NodeId {
-        let child = M::CHART.data.children(state).find(|&child| self.is_active(child));
+        let child = M::CHART.data.inner_states(state).find(|&child| self.is_active(child));
         child.expect("`open` completed the active states")
     }
 
