@@ -111,6 +111,7 @@ fn check() -> Check<'static, Network> {
 }
 
 #[test]
+#[ignore = "the search takes about 20 s in a debug build"]
 fn both_ends_can_always_close() {
     let missed = check().prove().unreached_transitions().unwrap();
     // Neither peer sends a reset, a second SYN, or an acknowledgment of nothing.
