@@ -150,12 +150,11 @@ fn levels(package: &Package) {
 
 fn children(package: &Package) {
     output_of(package.cargo("build", "children", CHILDREN).arg("--release"));
-    for (how, what, most) in [
-        ("run", "`run` over 10,000 children whose tasks end one by one", Some(20.0)),
-        // Each call ends by bringing every child's timers up to date, so this one is quadratic.
-        ("advance", "`advance(next_timeout())` until 10,000 children have ended", None),
+    for (how, what) in [
+        ("run", "`run` over 10,000 children whose tasks end one by one"),
+        ("advance", "`advance(next_timeout())` until 10,000 children have ended"),
     ] {
-        compare(&format!("{what}: time over 1,000's"), [1000, 10_000], most, |size| {
+        compare(&format!("{what}: time over 1,000's"), [1000, 10_000], Some(20.0), |size| {
             package.time("release/children", &[how, &size.to_string()])
         });
     }

@@ -5,6 +5,7 @@ use core::{cell::Cell, cmp::Ordering, time::Duration};
 use fsm_core::state_machine;
 
 state_machine! {
+    #[derive(Clone, Debug, PartialEq)]
     machine Peer {
         events { Ping }
         outputs { Pong }
@@ -13,6 +14,7 @@ state_machine! {
         final state Gone;
     }
 
+    #[derive(Clone, Debug, PartialEq)]
     machine Hub {
         let counted: u32 = 0;
         let echoes: bool = false;
@@ -72,6 +74,63 @@ fn they_know_the_time_when_a_timers_block_looks_at_them() {
     let mut site = site_with(1);
     site.advance(ms(5000));
     assert_eq!(site.left, Some(ms(6000)));
+}
+
+state_machine! {
+    #[derive(Clone, Debug, PartialEq)]
+    #[fsm(catch_up)]
+    machine Network {
+        events { Open(u8), Tell(u8, HubEvent) }
+        pub child hubs[id: u8]: Hub emits { Counted => {} }
+        initial On;
+        state On {
+            on Open(id) do { start!(hubs[id]).unwrap(); }
+            on Tell(id, event) do { send!(hubs[id], event); }
+        }
+    }
+}
+
+/// Two hubs, which nothing has looked at. Their peers joined at 0 s, 1 s, 2 s and 3 s, and it is 4 s.
+fn network() -> Network {
+    let mut network = Network::new();
+    (0..2).for_each(|hub| assert!(network.handle(NetworkEvent::Open(hub)).is_handled()));
+    for peer in 0..4 {
+        let join = NetworkEvent::Tell(peer % 2, HubEvent::Join(peer.into()));
+        assert!(network.handle(join).is_handled());
+        (0..10).for_each(|_| network.advance(ms(100)));
+    }
+    network
+}
+
+fn timeouts(network: &Network) -> Vec<Duration> {
+    let peers = network.hubs.iter().flat_map(|(_, hub)| hub.peers.iter());
+    peers.filter_map(|(_, peer)| peer.next_timeout()).collect()
+}
+
+#[test]
+fn they_know_the_time_however_they_are_first_looked_at() {
+    let seen = network();
+    assert_eq!(timeouts(&seen), [6000, 8000, 7000, 9000].map(ms));
+    assert_eq!(network(), seen);
+    assert_eq!(timeouts(&network().clone()), timeouts(&seen));
+    assert_eq!(network().hubs.get(&1).unwrap().next_timeout(), Some(ms(7000)));
+
+    let mut slept = network();
+    slept.catch_up(ms(500));
+    assert_eq!(timeouts(&slept), [5500, 7500, 6500, 8500].map(ms));
+}
+
+#[test]
+fn threads_may_look_at_them_together() {
+    let network = network();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                assert_eq!(network.next_timeout(), Some(ms(6000)));
+                assert_eq!(timeouts(&network), [6000, 8000, 7000, 9000].map(ms));
+            });
+        }
+    });
 }
 
 thread_local! {

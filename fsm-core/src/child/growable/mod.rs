@@ -1,11 +1,14 @@
 //! Any number of children by key.
 //!
 //! Firing one timer must not cost a look at every child. So the children are listed by when they
-//! are due. A child is told of the time that has passed only when it is called, when the parent's
-//! call ends, or when the chart's code may look at it.
+//! are due. A child is told of the time that has passed when it is called. All are told when the
+//! parent's call ends, or when the chart's code may look at them. With `std`, even that is put off
+//! until someone does look.
 //!
 //! A child is *restless* if any call may have work for it. Restless children are listed too. The
 //! others are called only for an event or a timer.
+
+mod lazy;
 
 #[cfg(all(feature = "run", feature = "std"))]
 use super::changes::{Changed, Changes};
@@ -17,13 +20,16 @@ use crate::runtime::{Unobserved, Wait};
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
 use fsm_chart::Trigger;
+use lazy::Lazy;
 
 /// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Growable<K, M> {
-    children: BTreeMap<K, (RunningChild<M>, Unobserved<Listed>)>,
+    children: Lazy<Children<K, M>, Now>,
     lists: Unobserved<Lists<K>>,
 }
+
+type Children<K, M> = BTreeMap<K, (RunningChild<M>, Unobserved<Listed>)>;
 
 #[derive(Clone)]
 struct Lists<K> {
@@ -122,6 +128,14 @@ impl Listed {
     }
 }
 
+/// Tells every child the time, and has each do so for its own children.
+fn tell_all<K, M: FamilyMember>(children: &mut Children<K, M>, now: Now) {
+    for (running, Unobserved(listed)) in children.values_mut() {
+        listed.tell(&mut running.machine, now);
+        family::tell_time(&mut running.machine);
+    }
+}
+
 /// Whether the machine has a timer or a recorder, or one of its children has, at any depth.
 const fn counts_time(chart: &Chart) -> bool {
     let (transitions, mut transition, mut child) = (chart.data.transitions, 0, 0);
@@ -162,17 +176,17 @@ impl<K, M> Growable<K, M> {
     where
         K: Borrow<Q> + Ord,
     {
-        self.children.get(key).map(|(running, _)| &running.machine)
+        self.children.force().get(key).map(|(running, _)| &running.machine)
     }
 
     /// How many children there are.
     pub fn len(&self) -> usize {
-        self.children.len()
+        self.children.peek(BTreeMap::len)
     }
 
     /// Whether there is no child.
     pub fn is_empty(&self) -> bool {
-        self.children.is_empty()
+        self.children.peek(BTreeMap::is_empty)
     }
 
     /// Always false. This method lets a chart switch between this holder and the bounded one.
@@ -182,7 +196,7 @@ impl<K, M> Growable<K, M> {
 
     /// The children with their keys, ascending.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &M)> + Clone {
-        self.children.iter().map(|(key, (running, _))| (key, &running.machine))
+        self.children.force().iter().map(|(key, (running, _))| (key, &running.machine))
     }
 }
 
@@ -194,7 +208,7 @@ impl<K, M> Default for Growable<K, M> {
 
 impl<K, M> Empty for Growable<K, M> {
     const EMPTY: Self = Self {
-        children: BTreeMap::new(),
+        children: Lazy::new(BTreeMap::new()),
         lists: Unobserved(Lists {
             now: Now { nanos: 0, is_credited: false },
             due: BTreeSet::new(),
@@ -215,11 +229,14 @@ impl<K: fmt::Debug, M: fmt::Debug> fmt::Debug for Growable<K, M> {
 
 impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
     /// The entries of the children that are restless, and of the one that is due first.
-    fn few_entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
+    fn few_entries<'c>(
+        &'c self,
+        children: &'c Children<K, M>,
+    ) -> impl Iterator<Item = (&'c K, &'c M, Duration)> {
         let Lists { now, due, restless, .. } = &self.lists.0;
         let first = due.first().map(|(_, key)| key).filter(|&key| !restless.contains(key));
         restless.iter().chain(first).filter_map(|key| {
-            let (running, listed) = self.children.get(key)?;
+            let (running, listed) = children.get(key)?;
             Some((key, &running.machine, between(listed.0.told, now.nanos)))
         })
     }
@@ -228,8 +245,11 @@ impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
     /// children catch up when the kind changes.
     fn move_time(&mut self, nanos: i128, is_credited: bool) {
         if self.lists.0.now.is_credited != is_credited {
-            self.apply(Command::TellTime);
+            tell_all(self.children.get_mut(), self.lists.0.now);
         }
+        // A new `TellTime` comes before anyone can read a timer. Until then, code that only tests a
+        // key must not cost a look at every child.
+        self.children.cancel();
         self.lists.0.now = Now { nanos: self.lists.0.now.nanos + nanos, is_credited };
     }
 
@@ -250,31 +270,31 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn entries(&self) -> impl Iterator<Item = (&K, &M, Duration)> {
         let now = self.lists.0.now.nanos;
-        let all = self.children.iter();
+        let all = self.children.force().iter();
         all.map(move |(key, (running, listed))| {
             (key, &running.machine, between(listed.0.told, now))
         })
     }
 
     fn visit<'h>(&'h mut self, key: &'h K) -> Option<ChildBorrow<'h, K, M>> {
-        let (running, Unobserved(listed)) = self.children.get_mut(key)?;
+        let (running, Unobserved(listed)) = self.children.get_mut().get_mut(key)?;
         listed.tell(&mut running.machine, self.lists.0.now);
         Some(ChildBorrow::new(key, running).listed(Listing { lists: &mut self.lists.0, listed }))
     }
 
     fn has_room(&self, key: &K) -> bool {
-        !self.children.contains_key(key)
+        !self.children.peek(|children| children.contains_key(key))
     }
 
     fn insert(&mut self, key: K, machine: Option<M>) {
         let Some(machine) = machine else { return };
         let mut listed = Listed { told: self.lists.0.now.nanos, due: None, is_restless: false };
         Listing { lists: &mut self.lists.0, listed: &mut listed }.renew(&key, &machine);
-        self.children.insert(key, (RunningChild::new(machine), Unobserved(listed)));
+        self.children.get_mut().insert(key, (RunningChild::new(machine), Unobserved(listed)));
     }
 
     fn remove(&mut self, key: &K) -> Option<M> {
-        let (running, Unobserved(mut listed)) = self.children.remove(key)?;
+        let (running, Unobserved(mut listed)) = self.children.get_mut().remove(key)?;
         let mut listing = Listing { lists: &mut self.lists.0, listed: &mut listed };
         listing.unlist_timer(key);
         listing.list_as_restless(key, false);
@@ -286,7 +306,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn machines(&mut self) -> impl Iterator<Item = (&K, &mut M)> {
         let now = self.lists.0.now;
-        self.children.iter_mut().map(move |(key, (running, Unobserved(listed)))| {
+        self.children.get_mut().iter_mut().map(move |(key, (running, Unobserved(listed)))| {
             listed.tell(&mut running.machine, now);
             (key, &mut running.machine)
         })
@@ -294,7 +314,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     #[cfg(feature = "run")]
     fn machine(&mut self, key: &K) -> Option<&mut M> {
-        self.children.get_mut(key).map(|(running, _)| &mut running.machine)
+        self.children.get_mut().get_mut(key).map(|(running, _)| &mut running.machine)
     }
 
     #[cfg(all(feature = "run", feature = "std"))]
@@ -306,8 +326,9 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
                 all.for_each(|(key, child)| start(key, child));
             }
             Changed::Few { keys, .. } => {
+                let children = self.children.get_mut();
                 for key in &keys {
-                    let Some((running, listed)) = self.children.get_mut(key) else { continue };
+                    let Some((running, listed)) = children.get_mut(key) else { continue };
                     listed.0.tell(&mut running.machine, self.lists.0.now);
                     if family::is_running(&running.machine) {
                         start(key, &mut running.machine);
@@ -322,7 +343,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
         if query.is_for_few() && !self.lists.0.has_marks {
-            query.children(self, self.few_entries(), slot, earlier);
+            self.children.peek(|all| query.children(self, self.few_entries(all), slot, earlier));
         } else {
             query.children(self, self.entries(), slot, earlier);
         }
@@ -345,9 +366,12 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::Fire(_) => return,
             Command::Shift { ahead, back, .. } => lists.now.nanos += nanos(ahead) - nanos(back),
             Command::Edit(_) => lists.has_marks = true,
-            Command::TellTime | Command::EndCatchUp => {}
+            Command::TellTime => return self.children.postpone(tell_all, before),
+            Command::EndCatchUp => {}
         }
-        for (key, (running, Unobserved(listed))) in &mut self.children {
+        // Work that was put off is for the time before a `Shift`, so it can't wait any longer.
+        self.children.force();
+        for (key, (running, Unobserved(listed))) in self.children.get_mut() {
             listed.tell(&mut running.machine, before);
             listed.told = lists.now.nanos;
             family::apply(&mut running.machine, command);
@@ -363,7 +387,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     }
 
     fn key_after(&self, last: Option<&K>) -> Option<K> {
-        self.children.range::<K, _>(after(last)).next().map(|(key, _)| key.clone())
+        self.children.peek(|all| all.range::<K, _>(after(last)).next().map(|(key, _)| key.clone()))
     }
 
     fn restless_after(&self, last: Option<&K>) -> Option<K> {
