@@ -80,13 +80,15 @@ state_machine! {
     #[derive(Clone, Debug, PartialEq)]
     #[fsm(catch_up)]
     machine Network {
-        events { Open(u8), Tell(u8, HubEvent) }
+        events { Open(u8), Tell(u8, HubEvent), Break }
         pub child hubs[id: u8]: Hub emits { Counted => {} }
         initial On;
         state On {
             on Open(id) do { start!(hubs[id]).unwrap(); }
             on Tell(id, event) do { send!(hubs[id], event); }
+            on Break => Breaking;
         }
+        state Breaking { after 10ms do { panic!("broken") } }
     }
 }
 
@@ -118,6 +120,14 @@ fn they_know_the_time_however_they_are_first_looked_at() {
     let mut slept = network();
     slept.catch_up(ms(500));
     assert_eq!(timeouts(&slept), [5500, 7500, 6500, 8500].map(ms));
+}
+
+#[test]
+fn a_panic_hides_no_time_of_earlier_calls_from_them() {
+    let mut network = network();
+    assert!(network.handle(NetworkEvent::Break).is_handled());
+    assert_eq!(panic_message(|| network.advance(ms(10))), "broken");
+    assert_eq!(timeouts(&network), [5990, 7990, 6990, 8990].map(ms));
 }
 
 #[test]
@@ -181,6 +191,8 @@ fn comparisons_for_one_timer(start: fn(u32) -> LeasesEvent) -> u32 {
     COMPARISONS.set(0);
     leases.advance(leases.next_timeout().unwrap());
     let comparisons = COMPARISONS.get();
+    let has = |id| leases.any.contains_key(&id) || leases.bounded.contains_key(&id);
+    assert!((0..=200).filter(|&id| has(Counted(id))).eq(1..200));
     let left = |id| leases.any.get(&id).or(leases.bounded.get(&id))?.next_timeout();
     assert!((0..=200).map(Counted).filter_map(left).eq((1..200).map(ms)));
     comparisons
@@ -194,4 +206,36 @@ fn a_call_passes_over_those_that_are_idle() {
 #[test]
 fn a_large_bounded_holder_finds_keys_by_halving() {
     assert!(comparisons_for_one_timer(LeasesEvent::Bounded) < 200 * 30);
+}
+
+state_machine! {
+    machine Fuse {
+        error: ();
+        initial Lit;
+        state Lit { after 1s try { Err(())?; } => Burnt; }
+        final state Burnt;
+    }
+
+    machine Bundle {
+        error: ();
+        child fuses[id: u8]: Fuse;
+        enter { start!(fuses[0]).unwrap(); }
+        initial On;
+        state On { after 1h do {} }
+    }
+
+    machine Depot {
+        error: ();
+        child bundles[id: u8]: Bundle;
+        enter { start!(bundles[0]).unwrap(); }
+        initial On;
+        state On;
+    }
+}
+
+#[test]
+fn a_timer_that_has_failed_is_still_due_at_any_depth() {
+    let mut depot = Depot::new().unwrap();
+    assert_eq!(depot.advance(ms(1500)), Err(()));
+    assert_eq!(depot.next_timeout(), Some(Duration::ZERO));
 }

@@ -136,3 +136,46 @@ async fn a_task_goes_on_though_making_the_next_one_has_panicked() {
     assert!(!crate::outlasts(1, runner.as_mut().step()).await);
     assert!(runner.machine().is_finished());
 }
+
+state_machine! {
+    machine Lamp {
+        initial On;
+        state On { after 1s => Off; }
+        final state Off;
+    }
+
+    machine Room {
+        pub child lamps[id: u8]: Lamp;
+        enter { start!(lamps[0]).unwrap(); }
+        initial Lit;
+        state Lit { after 200ms do {} }
+    }
+
+    #[fsm(run)]
+    machine House {
+        let left: Option<std::time::Duration> = None;
+        child rooms[id: u8]: Room;
+        enter { start!(rooms[0]).unwrap(); }
+        initial Open;
+        state Open { after 300ms do { *left = rooms.get(&0).unwrap().next_timeout(); } }
+    }
+}
+
+/// A late timer takes the family's time back, to before what a look has told the lamp.
+#[tokio::test(start_paused = true)]
+async fn a_look_at_them_changes_no_timeout_after_a_late_timer() {
+    for looks in [false, true] {
+        let mut house = House::new();
+        let mut runner = pin!(house.runner(Tokio));
+        runner.as_mut().meanwhile(sleep(ms(400))).await;
+        if looks {
+            let lamp = runner.machine().rooms.get(&0).unwrap().lamps.get(&0).unwrap();
+            assert_eq!(lamp.next_timeout(), Some(ms(600)));
+        }
+        while runner.machine().left.is_none() {
+            runner.as_mut().step().await;
+        }
+        assert_eq!(runner.machine().left, Some(ms(700)));
+        assert_eq!(runner.machine().next_timeout(), Some(ms(600)));
+    }
+}

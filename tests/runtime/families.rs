@@ -239,16 +239,23 @@ fn a_snapshot_whose_children_do_not_fit_is_an_error() {
 }
 
 #[test]
-fn children_that_a_cut_call_has_left_behind_on_time_are_not_saved_until_they_know_it() {
-    let mut kitchen = busy_kitchen();
-    let out = &mut sink(|_: KitchenOutput| std::panic::resume_unwind(Box::new(())));
-    assert!(
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| kitchen.advance(ms(6), out)))
-            .is_err()
-    );
-    assert!(serde_json::to_string(&kitchen).unwrap_err().to_string().contains("`advance` by zero"));
-    kitchen.advance(ms(0), &mut Vec::new());
-    let restored: Kitchen =
-        serde_json::from_str(&serde_json::to_string(&kitchen).unwrap()).unwrap();
-    assert_eq!(restored.extra.get(&1).unwrap().next_timeout(), Some(ms(490)));
+fn children_are_saved_with_the_right_time_or_not_at_all_after_a_call_was_cut() {
+    for was_looked_at in [false, true] {
+        let mut kitchen = busy_kitchen();
+        if was_looked_at {
+            assert_eq!(kitchen.extra.get(&1).unwrap().next_timeout(), Some(ms(496)));
+        }
+        let out = &mut sink(|_: KitchenOutput| std::panic::resume_unwind(Box::new(())));
+        let cut = std::panic::AssertUnwindSafe(|| kitchen.advance(ms(6), out));
+        assert!(std::panic::catch_unwind(cut).is_err());
+        // If nobody has looked, the earlier call's update is still to come, and serves for both.
+        if was_looked_at {
+            let refusal = serde_json::to_string(&kitchen).unwrap_err().to_string();
+            assert!(refusal.contains("`advance` by zero"));
+            kitchen.advance(ms(0), &mut Vec::new());
+        }
+        let restored: Kitchen =
+            serde_json::from_str(&serde_json::to_string(&kitchen).unwrap()).unwrap();
+        assert_eq!(restored.extra.get(&1).unwrap().next_timeout(), Some(ms(490)));
+    }
 }

@@ -162,7 +162,8 @@ fn may_read_inside(tokens: &[Token], holder: &str, is_call: bool) -> bool {
         }
         let is_harmless = match &tokens[index + 1..] {
             [dot, method, ..]
-                if dot.is(".") && method.is_any(&["len", "is_empty", "is_full", "is_in"]) =>
+                if dot.is(".")
+                    && method.is_any(&["len", "is_empty", "is_full", "contains_key", "is_in"]) =>
             {
                 true
             }

@@ -27,6 +27,14 @@ impl<K, M, const N: usize> Bounded<K, M, N> {
             .map(|(_, running)| &running.machine)
     }
 
+    /// Whether there is a child with this key.
+    pub fn contains_key<Q: Ord + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.get(key).is_some()
+    }
+
     /// How many children there are.
     pub fn len(&self) -> usize {
         self.0.partition_point(Option::is_some)

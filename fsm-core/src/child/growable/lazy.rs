@@ -42,9 +42,9 @@ mod locked {
             self.work = Some((work, argument));
         }
 
-        /// Forgets the work, if it is still to do.
-        pub fn cancel(&mut self) {
-            self.work = None;
+        /// Gives another argument to the work, if it is still to do.
+        pub fn revise(&mut self, argument: A) {
+            self.work = self.work.map(|(work, _)| (work, argument));
         }
 
         /// The value, with the work done.
@@ -95,7 +95,7 @@ mod at_once {
             work(&mut self.0, argument);
         }
 
-        pub fn cancel(&mut self) {}
+        pub fn revise(&mut self, _: A) {}
 
         pub fn force(&self) -> &T {
             &self.0
@@ -159,8 +159,15 @@ mod tests {
         *lazy.get_mut() += 1;
         assert_eq!(lazy.peek(|&sum| sum), 2);
         assert_eq!((*lazy.force(), *lazy.force(), lazy.peek(|&sum| sum)), (102, 102, 102));
-        lazy.postpone(add, 1000);
-        lazy.cancel();
-        assert_eq!(*lazy.force(), 102);
+    }
+
+    #[test]
+    fn only_work_that_is_still_to_do_is_revised() {
+        let mut lazy = Lazy::new(1);
+        lazy.postpone(add, 10);
+        lazy.revise(100);
+        assert_eq!(*lazy.force(), 101);
+        lazy.revise(1000);
+        assert_eq!(*lazy.force(), 101);
     }
 }

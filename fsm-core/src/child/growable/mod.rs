@@ -179,6 +179,15 @@ impl<K, M> Growable<K, M> {
         self.children.force().get(key).map(|(running, _)| &running.machine)
     }
 
+    /// Whether there is a child with this key. Unlike `get`, it never brings the children's timers up to
+    /// date.
+    pub fn contains_key<Q: Ord + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q> + Ord,
+    {
+        self.children.peek(|children| children.contains_key(key))
+    }
+
     /// How many children there are.
     pub fn len(&self) -> usize {
         self.children.peek(BTreeMap::len)
@@ -247,10 +256,8 @@ impl<K: ChildKey, M: FamilyMember> Growable<K, M> {
         if self.lists.0.now.is_credited != is_credited {
             tell_all(self.children.get_mut(), self.lists.0.now);
         }
-        // A new `TellTime` comes before anyone can read a timer. Until then, code that only tests a
-        // key must not cost a look at every child.
-        self.children.cancel();
         self.lists.0.now = Now { nanos: self.lists.0.now.nanos + nanos, is_credited };
+        self.children.revise(self.lists.0.now);
     }
 
     /// Shows a runner the children that may have lost a task, or have gone, since it last looked.
@@ -283,7 +290,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
     }
 
     fn has_room(&self, key: &K) -> bool {
-        !self.children.peek(|children| children.contains_key(key))
+        !self.contains_key(key)
     }
 
     fn insert(&mut self, key: K, machine: Option<M>) {
@@ -343,7 +350,8 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
 
     fn answer(&self, query: &mut Query<'_>, slot: usize, earlier: usize) {
         if query.is_for_few() && !self.lists.0.has_marks {
-            self.children.peek(|all| query.children(self, self.few_entries(all), slot, earlier));
+            self.children
+                .peek(|all| query.few_children(self, self.few_entries(all), slot, earlier));
         } else {
             query.children(self, self.entries(), slot, earlier);
         }
@@ -369,8 +377,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::TellTime => return self.children.postpone(tell_all, before),
             Command::EndCatchUp => {}
         }
-        // Work that was put off is for the time before a `Shift`, so it can't wait any longer.
-        self.children.force();
+        self.children.revise(lists.now);
         for (key, (running, Unobserved(listed))) in self.children.get_mut() {
             listed.tell(&mut running.machine, before);
             listed.told = lists.now.nanos;

@@ -25,6 +25,9 @@ enum Question<'l> {
     /// How many children are restless, and how many timers have failed or have yet to start.
     #[cfg(feature = "alloc")]
     Restless,
+    /// How many timers have failed or have yet to start, and aren't paused.
+    #[cfg(feature = "alloc")]
+    WaitingForCall,
     /// How many machines there are below this one.
     Machines,
     /// How many results wait in a runner for a child to have room.
@@ -80,6 +83,8 @@ impl<'l> Query<'l> {
     pub fn reaches_paused(&self) -> bool {
         match self.question {
             Question::Due | Question::Timeout | Question::Busy => false,
+            #[cfg(feature = "alloc")]
+            Question::WaitingForCall => false,
             #[cfg(feature = "run")]
             Question::Failed => false,
             #[cfg(feature = "check")]
@@ -94,7 +99,8 @@ impl<'l> Query<'l> {
     pub(crate) fn is_for_few(&self) -> bool {
         match self.question {
             Question::Due | Question::Timeout | Question::TimerText(_) => true,
-            Question::Busy | Question::Poisoned | Question::Restless => true,
+            Question::Busy | Question::Poisoned => true,
+            Question::Restless | Question::WaitingForCall => true,
             #[cfg(feature = "run")]
             Question::Failed => true,
             _ => false,
@@ -121,13 +127,36 @@ impl<'l> Query<'l> {
             }
             Question::Timeout => self.keep_if_earliest(timers.next_timeout().map(Wait::Left), 0, 0),
             #[cfg(feature = "alloc")]
-            Question::Restless => self.count += timers.waiting_for_a_call(),
+            Question::Restless | Question::WaitingForCall => {
+                self.count += timers.waiting_for_a_call()
+            }
             #[cfg(feature = "run")]
             Question::Failed => self.count += timers.failed(),
             #[cfg(feature = "check")]
             Question::Timers(show) => timers.iter().for_each(show),
             _ => {}
         }
+    }
+
+    /// Like `children`, for a holder that lists when its children are due. Their own timers may be
+    /// behind the time, or ahead of it after a late timer, so the timeout comes from that list.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn few_children<'h, H: Holder + 'h>(
+        &mut self,
+        holder: &'h H,
+        entries: impl Iterator<Item = (&'h H::Key, &'h H::Machine, Duration)>,
+        slot: usize,
+        earlier: usize,
+    ) {
+        let Question::Timeout = self.question else {
+            return self.children(holder, entries, slot, earlier);
+        };
+        let listed = holder.first_due().map(|(wait, _)| wait.left());
+        // A timer that waits for a call isn't listed. Its timeout is zero, whatever the time.
+        let unlisted = entries
+            .filter_map(|(_, child, _)| child.next_timeout().filter(|_| waits_for_call(child)));
+        self.keep_if_earliest(unlisted.chain(listed).min().map(Wait::Left), 0, 0);
     }
 
     /// Puts the question to these entries of a holder. The holder comes after `earlier` of the
@@ -160,6 +189,8 @@ impl<'l> Query<'l> {
                 Question::Poisoned => self.count += usize::from(is_poisoned(child)),
                 #[cfg(feature = "alloc")]
                 Question::Restless => self.count += usize::from(is_restless(child)),
+                #[cfg(feature = "alloc")]
+                Question::WaitingForCall => self.count += usize::from(waits_for_call(child)),
                 Question::Machines => self.count += size(child),
                 #[cfg(feature = "run")]
                 Question::Blocked => self.count += usize::from(has_blocked_result(child)),
@@ -298,6 +329,11 @@ pub(crate) fn is_restless<M: FamilyMember>(machine: &M) -> bool {
         || machine.is_finished()
         || !machine.is_idle()
         || Query::at(machine, Question::Restless).count > 0
+}
+
+#[cfg(feature = "alloc")]
+fn waits_for_call(machine: &impl FamilyMember) -> bool {
+    Query::at(machine, Question::WaitingForCall).count > 0
 }
 
 /// Applies a command to a machine and its children. A machine that has finished gets no time, and
