@@ -1,6 +1,6 @@
 //! What calling code sees, which is the same for every host.
 
-use crate::registry::Command;
+use crate::workflow::Command;
 use crate::{Durable, Error, Input, Outcome, limits};
 use fsm_core::StateId;
 use futures_util::future::BoxFuture;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Why a call wasn't carried out. After any of these but `Unavailable`, nothing of it was stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -73,4 +74,11 @@ pub(crate) fn panic_text(panic: &(dyn Any + Send)) -> String {
         "a panic: {}",
         message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
     )
+}
+
+/// Turns a panic into [`Error::SetAside`]. The work has only a copy of the machine, so a panic leaves
+/// nothing half done.
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(Error::SetAside(panic_text(&*panic))))
 }

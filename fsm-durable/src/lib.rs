@@ -18,12 +18,13 @@ mod sqlite;
 mod step;
 mod task;
 mod time;
+mod workflow;
 
 pub use client::{Client, MachineRef};
 pub use error::Error;
 pub use fsm_core::durable::{Durable, Nothing};
 pub use record::open;
-pub use registry::{Problem, Registry, Workflow};
+pub use registry::{Problem, Registry};
 #[cfg(feature = "restate")]
 pub use restate::Restate;
 #[cfg(feature = "sqlite")]
@@ -31,6 +32,7 @@ pub use sqlite::Sqlite;
 pub use step::{Input, Outcome, Output, Step, step};
 pub use task::{TaskId, run_task, task_id};
 pub use time::Time;
+pub use workflow::Workflow;
 
 /// Text in JSON, which is passed on without being read.
 type Json = Box<serde_json::value::RawValue>;

@@ -1,10 +1,9 @@
 //! What is stored for a machine. `tests/stored` has a record of each version, which must always open.
 
-use crate::error::panic_text;
+use crate::error::without_panic;
 use crate::time::{self, Nanos};
 use crate::{Durable, Error, Json, limits};
 use serde::{Deserialize, Serialize};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::SystemTime;
 
 const VERSION: u32 = 1;
@@ -124,10 +123,4 @@ pub fn open<M: Durable>(record: &str, now: SystemTime) -> Result<M, Error> {
         machine.pass_time(time::between(record.time, time::nanos(now)).min(wake));
         Ok(machine)
     })
-}
-
-/// The work has only a copy of the machine, so a panic leaves nothing half done.
-pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|panic| Err(Error::SetAside(panic_text(&*panic))))
 }

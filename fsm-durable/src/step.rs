@@ -1,6 +1,7 @@
 //! One step: from a stored record, an input and the time, to a new record and its effects.
 
-use crate::record::{Record, TaskReport, without_panic};
+use crate::error::without_panic;
+use crate::record::{Record, TaskReport};
 use crate::time::{self, Nanos};
 use crate::{Durable, Error, TaskId, Time, limits};
 use serde::{Deserialize, Serialize};

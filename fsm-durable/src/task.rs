@@ -1,7 +1,7 @@
 //! Running one task, apart from its machine.
 
-use crate::error::panic_text;
-use crate::record::{Record, without_panic};
+use crate::error::{panic_text, without_panic};
+use crate::record::Record;
 use crate::time::Nanos;
 use crate::{Durable, Error, limits};
 use futures_util::FutureExt;

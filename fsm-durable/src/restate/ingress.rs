@@ -3,8 +3,8 @@
 use super::plan::{Answer, Request};
 use crate::client::{Address, Host};
 use crate::record::Record;
-use crate::registry::Command;
 use crate::time::{self, Nanos};
+use crate::workflow::Command;
 use crate::{Error, Outcome};
 use futures_util::future::BoxFuture;
 use restate_sdk::ingress::{ClientError, RequestTarget, ReqwestClient};

@@ -1,8 +1,8 @@
 //! Decides what an object does for a request. It reads the clock and runs the chart's code, so Restate
 //! keeps its result, and a retry only carries that out.
 
-use crate::registry::{AnyWorkflow, Change, Command, Stored};
 use crate::time::{self, Nanos};
+use crate::workflow::{AnyWorkflow, Change, Command, Stored};
 use crate::{Error, Input, Json, Outcome, Output, TaskId, Time};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;

@@ -4,8 +4,8 @@ mod store;
 mod worker;
 
 use crate::client::{Address, Host};
-use crate::registry::Command;
 use crate::time::{self, Nanos};
+use crate::workflow::Command;
 use crate::{Client, Durable, Error, Outcome, Problem, Registry};
 use fsm_core::StateId;
 use futures_util::future::BoxFuture;

@@ -1,8 +1,8 @@
 //! The tables, and every statement on them.
 
 use crate::client::Address;
-use crate::registry::Stored;
 use crate::time::Nanos;
+use crate::workflow::Stored;
 use crate::{Error, Json, Outcome, Output, Problem};
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Params, Result};

@@ -3,8 +3,8 @@
 use super::Inbox;
 use super::store::Store;
 use crate::client::Address;
-use crate::registry::{Change, Command, Stored};
 use crate::time::{self, Nanos};
+use crate::workflow::{Change, Command, Stored};
 use crate::{Error, Input, Json, Outcome, Output, Registry, TaskId, Time};
 use std::collections::HashMap;
 use std::sync::mpsc::Receiver;

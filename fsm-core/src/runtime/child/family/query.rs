@@ -1,14 +1,12 @@
-//! One line of time for a machine and all its children, at any depth.
-//!
-//! Generated code only passes a [`Query`] or a [`Command`] on to its timers and its children. What
-//! those mean is written here, once. Timers go by slot, and a machine's children are numbered after
-//! its own slots.
+//! The questions that the runtime asks of a machine and all its children.
 
-use super::{FamilyMember, Holder};
 use crate::Status;
+#[cfg(feature = "check")]
+use crate::runtime::Timer;
 use crate::runtime::activities::Ticket;
+use crate::runtime::child::{FamilyMember, Holder};
 use crate::runtime::time::difference;
-use crate::runtime::{Activities, Activity, Hosting, Recorder, Slot, Time, Timer, Timers, Wait};
+use crate::runtime::{Activities, Slot, Timers, Wait};
 use core::time::Duration;
 
 /// What a [`Query`] asks.
@@ -25,7 +23,7 @@ enum Question<'l> {
     /// How many children are restless, and how many timers have failed or have yet to start.
     #[cfg(feature = "alloc")]
     Restless,
-    /// How many timers have failed or have yet to start, and aren't paused.
+    /// Whether any timer that isn't paused has failed or has yet to start. If so, the count isn't zero.
     #[cfg(feature = "alloc")]
     WaitingForCall,
     /// How many machines there are below this one.
@@ -211,103 +209,15 @@ impl<'l> Query<'l> {
     }
 }
 
-/// A change that goes to a machine and to all its children.
-#[derive(Clone, Copy)]
-pub enum Command<'c> {
-    /// Lets this much time pass, in which no timer comes due.
-    Pass(Duration),
-    /// The step of the timer in this slot begins.
-    Fire(usize),
-    /// Children by key learn late of time that has passed. This has them all catch up.
-    TellTime,
-    /// Moves the family's time ahead and back, whatever becomes due.
-    Shift {
-        ahead: Duration,
-        back: Duration,
-        is_missed: bool,
-    },
-    /// A runner's `Shift`, of which children with no limit may learn late.
-    Credit {
-        ahead: Duration,
-        back: Duration,
-    },
-    EndCatchUp,
-    /// Forgets the tasks of a runner that is gone.
-    ForgetRunner,
-    /// The model checker replaces each timer, in an order that only the active states decide.
-    Edit(&'c dyn Fn(Timer) -> Timer),
-    /// A host of durable machines steps the family, whose time is this far behind the clock.
-    Host(Duration),
-    /// That host is shown each outstanding task, and whether a timeout stands beside it.
-    Tasks(&'c dyn Fn(&mut Activity, bool)),
-}
-
-impl Command<'_> {
-    #[inline(always)]
-    pub fn timers<const SLOTS: usize>(self, timers: &mut Timers<SLOTS, impl Slot>) {
-        match self {
-            Command::Pass(time) => timers.pass(time),
-            Command::Fire(slot) => timers.fire(slot),
-            Command::Shift { ahead, back, is_missed } => timers.shift(ahead, back, is_missed),
-            Command::Credit { ahead, back } => timers.shift(ahead, back, false),
-            Command::EndCatchUp => timers.end_catch_up(),
-            #[cfg(feature = "check")]
-            Command::Edit(edit) => timers.edit(edit),
-            #[cfg(not(feature = "check"))]
-            Command::Edit(_) => {}
-            Command::TellTime | Command::ForgetRunner | Command::Host(_) | Command::Tasks(_) => {}
-        }
-    }
-
-    #[inline]
-    pub fn hosting(self, hosting: &mut Hosting) {
-        if let Command::Host(behind) = self {
-            hosting.set_lag(behind);
-        }
-    }
-
-    #[inline]
-    pub fn task(self, task: &mut Activity, has_timeout: bool) {
-        if let (Command::Tasks(show), false) = (self, task.has_finished) {
-            show(task, has_timeout);
-        }
-    }
-
-    #[inline]
-    pub fn recorder<const WORDS: usize>(self, recorder: &mut Recorder<WORDS>) {
-        match self {
-            Command::Pass(time) => recorder.shift(time, Duration::ZERO),
-            Command::Shift { ahead, back, .. } | Command::Credit { ahead, back } => {
-                recorder.shift(ahead, back);
-            }
-            _ => {}
-        }
-    }
-
-    /// Like `timers`, for timers that may be paused. `paused` has an item for each slot.
-    #[inline]
-    pub fn pausable_timers<const SLOTS: usize>(
-        self,
-        timers: &mut Timers<SLOTS, impl Slot>,
-        paused: &[bool],
-    ) {
-        if self.reaches_paused() {
-            self.timers(timers);
-        } else {
-            timers.change_unpaused(paused, |timers| self.timers(timers));
-        }
-    }
-
-    /// Whether the command concerns timers and children that are paused.
-    #[inline]
-    pub fn reaches_paused(self) -> bool {
-        !matches!(self, Command::Pass(_) | Command::Shift { .. } | Command::Credit { .. })
-    }
+/// The timer that fires next, with its slot.
+#[inline]
+pub(super) fn first_timer(machine: &impl FamilyMember) -> Option<(Wait, usize)> {
+    Query::at(machine, Question::Due).earliest.map(|(wait, _, slot)| (wait, slot))
 }
 
 #[inline]
 pub(crate) fn due(machine: &impl FamilyMember) -> Option<Wait> {
-    Query::at(machine, Question::Due).earliest.map(|(wait, ..)| wait)
+    first_timer(machine).map(|(wait, _)| wait)
 }
 
 #[cfg(feature = "run")]
@@ -336,42 +246,6 @@ fn waits_for_call(machine: &impl FamilyMember) -> bool {
     Query::at(machine, Question::WaitingForCall).count > 0
 }
 
-/// Applies a command to a machine and its children. A machine that has finished gets no time, and
-/// shows no tasks.
-#[inline]
-pub(crate) fn apply(machine: &mut impl FamilyMember, command: Command<'_>) {
-    if let Command::ForgetRunner = command {
-        machine.activities().iter_mut().for_each(Activity::forget_runner);
-    }
-    let is_for_running = !command.reaches_paused() || matches!(command, Command::Tasks(_));
-    if !(machine.has_lost_state() || is_for_running && machine.is_finished()) {
-        machine.apply(command);
-    }
-}
-
-#[inline]
-pub(crate) fn pass(machine: &mut impl FamilyMember, time: Duration) {
-    apply(machine, Command::Pass(time));
-}
-
-/// Begins `catch_up`.
-#[inline]
-pub fn miss(machine: &mut impl FamilyMember, time: Duration) {
-    apply(machine, Command::Shift { ahead: time, back: Duration::ZERO, is_missed: true });
-}
-
-/// Ends `catch_up`, in a family in which timers may be paused.
-#[inline]
-pub fn end_catch_up(machine: &mut impl FamilyMember) {
-    apply(machine, Command::EndCatchUp);
-}
-
-/// Ends a call that has let time pass.
-#[inline]
-pub fn tell_time(machine: &mut impl FamilyMember) {
-    apply(machine, Command::TellTime);
-}
-
 #[inline]
 pub(crate) fn each_ticket(machine: &impl FamilyMember, show: &dyn Fn(Ticket)) {
     Query::at(machine, Question::Tickets(show));
@@ -390,7 +264,7 @@ pub(crate) fn failed_timers(machine: &impl FamilyMember) -> usize {
 /// How the timer that fires next is written.
 #[cold]
 pub(crate) fn first_timer_text(machine: &impl FamilyMember) -> &'static str {
-    let slot = Query::at(machine, Question::Due).earliest.map_or(0, |(.., slot)| slot);
+    let slot = first_timer(machine).map_or(0, |(_, slot)| slot);
     Query::at(machine, Question::TimerText(slot)).text.unwrap_or_else(|| machine.timer_text(slot))
 }
 
@@ -423,11 +297,6 @@ pub(crate) fn each_timer(machine: &impl FamilyMember, show: &dyn Fn(Timer)) {
     Query::at(machine, Question::Timers(show));
 }
 
-pub fn pass_time(machine: &mut impl FamilyMember, time: Duration) {
-    pass(machine, time);
-    tell_time(machine);
-}
-
 pub fn next_timeout(machine: &impl FamilyMember) -> Option<Duration> {
     Query::at(machine, Question::Timeout).earliest.map(|(wait, ..)| wait.left())
 }
@@ -443,41 +312,4 @@ pub fn is_poisoned(machine: &impl FamilyMember) -> bool {
 /// How many machines there are in the family.
 pub fn size(machine: &impl FamilyMember) -> usize {
     1 + Query::at(machine, Question::Machines).count
-}
-
-/// Lets time pass until the family's earliest timer that is due within `dt`, and returns its slot.
-/// The time that passed is taken from `dt`. If no timer is due, all of `dt` passes.
-#[inline]
-pub fn next_due(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
-    let rest = dt.duration();
-    let due = Query::at(machine, Question::Due).earliest.filter(|&(wait, ..)| wait.left() <= rest);
-    let wait = due.map_or(rest, |(wait, ..)| wait.left());
-    if !wait.is_zero() {
-        pass(machine, wait);
-        *dt = dt.minus(Time::of(wait)).0;
-    }
-    let (.., slot) = due?;
-    machine.apply(Command::Fire(slot));
-    Some(slot)
-}
-
-/// Like `next_due`, for a family whose timers may be late.
-#[inline]
-pub fn next_due_or_late(machine: &mut impl FamilyMember, dt: &mut Time) -> Option<usize> {
-    let first = Query::at(machine, Question::Due).earliest;
-    let (ahead, back) = dt.spend_until(first.map(|(wait, ..)| wait));
-    if !ahead.is_zero() {
-        pass(machine, ahead);
-    } else if !back.is_zero() {
-        apply(machine, Command::Shift { ahead, back, is_missed: false });
-    }
-    let (.., slot) = first.filter(|(wait, ..)| wait.left() == ahead)?;
-    machine.apply(Command::Fire(slot));
-    Some(slot)
-}
-
-/// Begins the step of the timer that has been due the longest.
-#[inline]
-pub fn take_due(machine: &mut impl FamilyMember) -> Option<usize> {
-    next_due(machine, &mut Time::of(Duration::ZERO))
 }
