@@ -87,8 +87,6 @@ impl Clock {
 
     /// The least time in which `carried` grows by this much.
     const fn time_for(&self, amount: u128) -> Duration {
-        const SECOND: u128 = 1_000_000_000;
-        let nanos = amount.div_ceil(self.ticks as u128);
-        Duration::new((nanos / SECOND) as u64, (nanos % SECOND) as u32)
+        crate::runtime::from_nanos(amount.div_ceil(self.ticks as u128))
     }
 }

@@ -1,7 +1,7 @@
 //! What a machine with `#[fsm(durable)]` knows of the host that steps it.
 
 use super::time::{Delay, sum};
-use super::{Activities, Unobserved};
+use super::{Activities, Unobserved, from_nanos};
 use core::fmt::{self, Debug, Formatter};
 use core::time::Duration;
 
@@ -49,8 +49,7 @@ impl Hosting {
         let Some(rest) = lag.as_nanos().checked_rem(period.as_nanos()) else {
             return Some(period);
         };
-        let rest = Duration::new((rest / 1_000_000_000) as u64, (rest % 1_000_000_000) as u32);
-        Some(sum(lag - rest, period))
+        Some(sum(lag - from_nanos(rest), period))
     }
 }
 

@@ -60,6 +60,19 @@ impl Time {
     }
 }
 
+/// Like `Duration::from_nanos`, for a number of any size. One that is too large gives `Duration::MAX`.
+#[inline]
+pub(crate) const fn from_nanos(nanos: u128) -> Duration {
+    // Dividing 128 bits is slow, and only a time beyond 584 years needs it.
+    if nanos <= u64::MAX as u128 {
+        Duration::from_nanos(nanos as u64)
+    } else if nanos <= Duration::MAX.as_nanos() {
+        Duration::new((nanos / SECOND as u128) as u64, (nanos % SECOND as u128) as u32)
+    } else {
+        Duration::MAX
+    }
+}
+
 /// Like `saturating_add`. That method would leave the panic of `Duration::new` in a program that is
 /// optimised for size.
 #[inline]

@@ -1,7 +1,7 @@
 //! The thread that takes the steps. Nothing outside the file happens until they are committed.
 
 use super::Inbox;
-use super::store::Store;
+use super::store::{Row, Store};
 use crate::client::Address;
 use crate::time::{self, Nanos};
 use crate::workflow::{Change, Command, Stored};
@@ -217,37 +217,46 @@ impl Worker {
             return Ok(Err(Error::SetAside(why)));
         }
         let time = Time { input: time::system_time(came), now: SystemTime::now() };
-        Ok(
-            match (
-                workflow.apply(&to.key, row.as_ref().map(|row| &*row.record), command, time),
-                &row,
-            ) {
-                (Ok(Change::Store(stored)), _) => {
-                    self.store.save(&to, row.as_ref(), &stored)?;
-                    let outcome = stored.outcome;
-                    once.zip(outcome)
-                        .map(|((row, key), outcome)| self.store.save_outcome(row, key, outcome))
-                        .transpose()?;
-                    self.effects.push(Effect::Stepped(to, stored));
-                    Ok(outcome)
+        let record = row.as_ref().map(|row| &*row.record);
+        let change = workflow.apply(&to.key, record, command, time);
+        let result = self.store_change(to, row.as_ref(), change)?;
+        if let (Some((row, key)), Ok(Some(outcome))) = (once, &result) {
+            self.store.save_outcome(row, key, *outcome)?;
+        }
+        Ok(result)
+    }
+
+    /// Writes what a command has come to, and notes what is to happen after the commit. `row` is the
+    /// machine as it was before. The two errors are as for `apply`.
+    fn store_change(
+        &mut self,
+        at: Address,
+        row: Option<&Row>,
+        change: Result<Change, Error>,
+    ) -> rusqlite::Result<Result<Option<Outcome>, Error>> {
+        match change {
+            Ok(Change::Store(stored)) => {
+                self.store.save(&at, row, &stored)?;
+                let outcome = stored.outcome;
+                self.effects.push(Effect::Stepped(at, stored));
+                Ok(Ok(outcome))
+            }
+            Ok(Change::Remove) => {
+                if let Some(row) = row {
+                    self.store.remove(&at, row)?;
                 }
-                (Ok(Change::Remove), row) => {
-                    row.iter().try_for_each(|row| self.store.remove(&to, row))?;
-                    self.effects.push(Effect::Ended(to, Error::NotFound));
-                    Ok(None)
+                self.effects.push(Effect::Ended(at, Error::NotFound));
+                Ok(Ok(None))
+            }
+            Err(error) => {
+                if let (Error::SetAside(why), Some(row)) = (&error, row) {
+                    self.store.set_aside(row, why)?;
+                    self.effects.push(Effect::Report(at.clone(), error.clone()));
+                    self.effects.push(Effect::Ended(at, error.clone()));
                 }
-                (Err(Error::SetAside(why)), Some(row)) => {
-                    self.store.set_aside(row, &why)?;
-                    let error = Error::SetAside(why);
-                    self.effects.extend([
-                        Effect::Report(to.clone(), error.clone()),
-                        Effect::Ended(to, error.clone()),
-                    ]);
-                    Err(error)
-                }
-                (Err(error), _) => Err(error),
-            },
-        )
+                Ok(Err(error))
+            }
+        }
     }
 
     /// A caller may have gone, so a reply that can't be sent is no failure.

@@ -16,7 +16,7 @@ use crate::Chart;
 use crate::runtime::child::family::{self, Command, Query};
 use crate::runtime::child::holder::{ChildBorrow, ChildKey, Holder, RunningChild};
 use crate::runtime::child::{Empty, FamilyMember};
-use crate::runtime::{Unobserved, Wait};
+use crate::runtime::{Unobserved, Wait, from_nanos};
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::{borrow::Borrow, fmt, ops::Bound, time::Duration};
 use fsm_chart::Trigger;
@@ -25,6 +25,7 @@ use lazy::Lazy;
 /// Holds the children of `child flights[id: K]: M;`. Needs the `alloc` feature.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Growable<K, M> {
+    /// The work that may be put off is `tell_all`. Whatever shows a child to the user forces it.
     children: Lazy<Children<K, M>, Now>,
     lists: Unobserved<Lists<K>>,
 }
@@ -157,13 +158,7 @@ fn nanos(time: Duration) -> i128 {
 /// The time from `earlier` to `later`, or zero if they are the other way round.
 #[inline]
 fn between(earlier: i128, later: i128) -> Duration {
-    const SECOND: i128 = 1_000_000_000;
-    let nanos = (later - earlier).max(0);
-    match u64::try_from(nanos) {
-        Ok(nanos) => Duration::from_nanos(nanos),
-        Err(_) => u64::try_from(nanos / SECOND)
-            .map_or(Duration::MAX, |seconds| Duration::new(seconds, (nanos % SECOND) as u32)),
-    }
+    from_nanos(u128::try_from(later - earlier).unwrap_or(0))
 }
 
 fn after<K>(last: Option<&K>) -> (Bound<&K>, Bound<&K>) {
@@ -377,6 +372,7 @@ impl<K: ChildKey, M: FamilyMember> Holder for Growable<K, M> {
             Command::TellTime => return self.children.postpone(tell_all, before),
             Command::EndCatchUp => {}
         }
+        // A `Shift` has moved the time, and a `tell_all` that was put off must not move it back.
         self.children.revise(lists.now);
         for (key, (running, Unobserved(listed))) in self.children.get_mut() {
             listed.tell(&mut running.machine, before);
