@@ -5,16 +5,17 @@ use fsm_core::durable::Lossless;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Of a machine's key.
+/// The most bytes in a machine's key.
 pub const KEY: usize = 256;
-/// Of an idempotency key. There is room for the id of a task or an output.
+/// The most bytes in an idempotency key. There is room for the id of a task or an output.
 pub const IDEMPOTENCY_KEY: usize = 1024;
-/// Of an event, an output, a task's result or a machine's arguments, as JSON.
+/// The most bytes in an event, an output, a task's result or a machine's arguments, as JSON.
 pub const MESSAGE: usize = 256 << 10;
-/// Of a stored machine with all its children, and of all the outputs of one step.
+/// The most bytes in a stored machine with all its children, and in all the outputs of one step.
 pub const RECORD: usize = 2 << 20;
 
-/// serde_json writes values that are nested deeper than this, but doesn't read them.
+/// serde_json writes values of any depth, but refuses to read very deep ones. So a value with more
+/// brackets than this is read back once, as a test.
 const SURELY_READABLE_DEPTH: usize = 120;
 
 pub(crate) fn check(what: &str, bytes: usize, limit: usize) -> Result<(), Error> {

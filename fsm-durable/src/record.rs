@@ -14,7 +14,7 @@ pub(crate) struct Record {
     version: u32,
     machine: String,
     pub key: String,
-    /// It tells this machine from others that have had its key.
+    /// When the machine was started. That tells it from others that have had its key.
     pub born: Nanos,
     /// The machine's timers are as of this time.
     pub time: Nanos,
@@ -109,7 +109,7 @@ impl Record {
         serde_json::from_str::<Self>(text).ok().map(|record| record.born)
     }
 
-    /// Such as `Order/7/1798761600000000000/output/3`.
+    /// The id of a task or an output, such as `Order/7/1798761600000000000/output/3`.
     pub fn id(&self, kind: &str, number: u64) -> String {
         format!("{}/{}/{}/{kind}/{number}", self.machine, self.key, self.born)
     }

@@ -45,7 +45,7 @@ impl Default for Registry {
 }
 
 impl Registry {
-    /// It has no workflows, and prints problems to standard error.
+    /// Makes a registry that has no workflows, and prints problems to standard error.
     pub fn new() -> Self {
         Self {
             workflows: BTreeMap::new(),

@@ -49,7 +49,7 @@ pub enum Outcome {
     Stayed,
     /// It is stored in the machine, for later.
     Deferred,
-    /// Every guard has said no.
+    /// There are transitions for it, but all their guards have said no.
     Rejected,
     /// No active state has a transition for it.
     Unhandled,
@@ -65,7 +65,7 @@ impl Outcome {
 /// One of a machine's outputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Output<O> {
-    /// No other output has it, and it is the same each time that this one is delivered.
+    /// An id that no other output has. It is the same each time that this output is delivered.
     pub id: String,
     /// The key of the machine that gave it.
     pub key: String,
@@ -77,13 +77,13 @@ pub struct Output<O> {
 /// and only then answer the caller and start the tasks.
 #[non_exhaustive]
 pub struct Step<M: Durable> {
-    /// It takes the place of the old one.
+    /// The machine's new record, to store in place of the old one.
     pub record: String,
-    /// It is there if the input was an event.
+    /// What has become of the event, if the input was one.
     pub outcome: Option<Outcome>,
-    /// In the order in which they are to be delivered.
+    /// What the machine has emitted, in the order in which it is to be delivered.
     pub outputs: Vec<Output<M::Output>>,
-    /// All that should be running now. Start those that aren't, and drop any other.
+    /// All the tasks that should be running now. Start those that aren't, and drop any other.
     pub tasks: Vec<TaskId>,
     /// When the next [`Input::Wake`] is due.
     pub wake_at: Option<SystemTime>,

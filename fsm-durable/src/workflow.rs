@@ -62,7 +62,7 @@ pub(crate) enum Command {
     Expire,
 }
 
-/// What it then has to store.
+/// What a host has to store after a command.
 pub(crate) enum Change {
     Store(Stored),
     Remove,
@@ -74,10 +74,10 @@ pub(crate) struct Stored {
     pub outcome: Option<Outcome>,
     pub outputs: Vec<Output<Json>>,
     pub tasks: Vec<TaskId>,
-    /// For the next timer, or for its expiry.
+    /// When the machine's next timer is due, or else when the machine expires.
     pub wake_at: Option<Nanos>,
     active: Vec<&'static str>,
-    /// Those with no state inside them.
+    /// The active states that have no state inside them.
     #[cfg_attr(
         not(feature = "sqlite"),
         expect(dead_code, reason = "only SQLite lists machines by state")
@@ -96,7 +96,9 @@ impl Stored {
     }
 }
 
+/// A [`Workflow`] of any machine's type.
 pub(crate) trait AnyWorkflow: Send + Sync {
+    /// Works out what a command does to the machine with this record. It stores nothing.
     fn apply(
         &self,
         key: &str,
@@ -105,7 +107,7 @@ pub(crate) trait AnyWorkflow: Send + Sync {
         time: Time,
     ) -> Result<Change, Error>;
 
-    /// Gives the command that tells the machine how the task has ended.
+    /// Runs a task, and gives the command that tells the machine how it has ended.
     fn run_task<'r>(
         &'r self,
         record: String,
@@ -113,6 +115,7 @@ pub(crate) trait AnyWorkflow: Send + Sync {
         started: Box<dyn FnOnce() + Send + 'r>,
     ) -> BoxFuture<'r, Command>;
 
+    /// Hands an output to the user's handler. The error is a message for the registry to report.
     fn deliver(&self, output: Output<Json>, client: Client) -> BoxFuture<'_, Result<(), String>>;
 }
 

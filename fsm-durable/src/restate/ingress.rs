@@ -17,7 +17,8 @@ use std::time::{Duration, Instant};
 /// A cluster that has lost a node has this long to answer again.
 const PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(200);
-/// A waiter that asks again takes the place of another, so without this they would spin.
+/// How long a waiter pauses before it asks again. An object keeps only so many waiters, and each new one
+/// pushes out the oldest, so with no pause they would spin.
 const WAITERS_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Ingress {

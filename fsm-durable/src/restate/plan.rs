@@ -16,7 +16,7 @@ const MOST_WAITERS: usize = 100;
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub command: Command,
-    /// By the sender's clock, since the request may wait while no worker runs.
+    /// When the command was sent. That is by the sender's clock, since the request may wait while no worker runs.
     pub came: Nanos,
     /// A random number, by which a caller knows the answer to its own request.
     pub caller: u64,
@@ -76,15 +76,15 @@ pub struct Plan {
     /// The new record, if there is one.
     pub record: Option<String>,
     pub removes: bool,
-    /// The tasks in `start` have yet to be added to them.
+    /// The new bookkeeping. The tasks in `start` are added to it once they have their invocations.
     pub bookkeeping: Bookkeeping,
     pub start: Vec<TaskId>,
-    /// The invocations of tasks.
+    /// The invocations of the tasks that are no longer outstanding.
     pub cancel: Vec<String>,
     pub outputs: Vec<Output<Json>>,
     /// The time of a delayed call to send, and the wait until then.
     pub alarm: Option<(Nanos, Duration)>,
-    /// By awakeable.
+    /// The waits that are over, each with the id of the awakeable on which its caller waits.
     pub wait_ends: Vec<(String, WaitEnd)>,
     /// Whether to report the error. That is done once for each cause, and again after a deploy.
     pub sets_aside: bool,

@@ -226,7 +226,7 @@ impl Store {
         self.rows("SELECT DISTINCT key FROM outputs WHERE machine = ?", [machine], |row| row.get(0))
     }
 
-    /// With its number in the table.
+    /// The machine's oldest output that hasn't been delivered, with its number in the table.
     pub fn first_output(&self, of: &Address) -> Result<Option<(i64, Output<Json>)>> {
         let query = "SELECT number, id, value FROM outputs WHERE machine = ? AND key = ? ORDER BY number LIMIT 1";
         self.row(query, (of.machine, &of.key), |row| {

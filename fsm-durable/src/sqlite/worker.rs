@@ -17,7 +17,7 @@ use tokio::task::AbortHandle;
 const BATCH: usize = 256;
 /// The wall clock may be set, or the computer may sleep, so it is read again after this.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-/// After the file has failed.
+/// How long the worker waits before it tries a file again that has failed.
 const PAUSE: Duration = Duration::from_secs(1);
 /// An output whose handler fails is tried again after a time that doubles.
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
@@ -48,7 +48,7 @@ enum Effect {
     Reply(Reply<Option<Outcome>>, Result<Option<Outcome>, Error>),
     Wait(Address, &'static str, Reply<String>),
     Stepped(Address, Stored),
-    /// The machine takes no more steps, or this error has ended a wait for it.
+    /// Cancels the machine's tasks, and gives this error to all who wait for it.
     Ended(Address, Error),
     Report(Address, Error),
     Delivered(Address),
