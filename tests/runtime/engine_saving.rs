@@ -56,6 +56,7 @@ fn a_copy_goes_on_as_the_original_does() {
         (0..100).for_each(|step| act(&mut engine, &ids, seed * 1000 + step));
         let mut copies = copies(&engine);
         for engine in copies.iter_mut().chain([&mut engine]) {
+            (0..10).for_each(|_| _ = engine.register_with(|out| Bell::new(50, out)));
             (100..300).for_each(|step| act(engine, &ids, seed * 1000 + step));
         }
         for copy in &mut copies {
@@ -64,7 +65,6 @@ fn a_copy_goes_on_as_the_original_does() {
             assert!(ids.iter().all(|&id| copy.is_paused(id) == engine.is_paused(id)));
             assert!(!ids.contains(&copy.register_with(|out| Bell::new(1, out))));
         }
-        assert_eq!(engine.register_with(|out| Bell::new(1, out)), *copies[0].ids().last().unwrap());
     }
 }
 
@@ -91,6 +91,7 @@ fn a_save_that_cannot_be_opened_whole_is_refused() {
     };
     assert!(problem("/format", json!(2)).contains("saved in format 2"));
     assert!(problem("/machines", json!([])).contains("don't match"));
+    assert!(problem("/machines", json!([stored()["machines"][0]])).contains("don't match"));
     assert!(
         problem("/machines/0/id", stored()["machines"][1]["id"].clone()).contains("don't match")
     );

@@ -19,10 +19,10 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     where
         M: Handle<E, C, S, R>,
     {
-        match self.indices.get(id) {
+        match self.ids.index(id) {
             None => Err(Undelivered::Gone(event)),
-            Some(&index) if self.machines.is_paused(index) => Err(Undelivered::Paused(event)),
-            Some(&index) => {
+            Some(index) if self.machines.is_paused(index) => Err(Undelivered::Paused(event)),
+            Some(index) => {
                 self.sink.set_source(id);
                 Ok(self.machines.call(index, |machine| machine.handle(event, ctx, &mut self.sink)))
             }
@@ -48,7 +48,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     ) where
         M: Handle<E, C, S, R>,
     {
-        for (index, &id) in self.ids.iter().enumerate() {
+        for (index, &id) in self.ids.running().iter().enumerate() {
             if !self.machines.is_paused(index) {
                 self.sink.set_source(id);
                 self.machines.call(index, |machine| {

@@ -22,6 +22,7 @@
 
 mod clock;
 mod events;
+mod ids;
 mod outputs;
 #[cfg(feature = "serde")]
 mod saving;
@@ -31,19 +32,13 @@ mod ticks;
 
 pub use clock::Clock;
 pub use events::Undelivered;
+pub use ids::MachineId;
 pub use outputs::{EngineSink, Labelled};
 
 use crate::{Status, Update};
-use alloc::vec::Vec;
 use core::{convert::Infallible, fmt, time::Duration};
-use slotmap::SlotMap;
+use ids::Ids;
 use storage::Storage;
-
-slotmap::new_key_type! {
-    /// Identifies a machine in the engine that registered it. After the machine is removed, the id
-    /// matches no other machine until its slot has been reused 2³¹ times.
-    pub struct MachineId;
-}
 
 /// Holds machines of one type, or of any mix as `Box<dyn Update<C, S>>` or
 /// `Box<dyn Reactive<E, C, S>>`.
@@ -60,9 +55,8 @@ slotmap::new_key_type! {
 /// saved if they can.
 #[derive(Clone)]
 pub struct Engine<M, S = ()> {
-    /// Each machine's index in `ids` and `machines`.
-    indices: SlotMap<MachineId, usize>,
-    ids: Vec<MachineId>,
+    ids: Ids,
+    /// In the running order of `ids`.
     machines: Storage<M>,
     sink: S,
 }
@@ -82,91 +76,85 @@ impl<M> Engine<M> {
 
 impl<M, S> Engine<M, S> {
     fn empty(sink: S) -> Self {
-        Self { indices: SlotMap::with_key(), ids: Vec::new(), machines: Storage::new(), sink }
+        Self { ids: Ids::default(), machines: Storage::new(), sink }
     }
 
     /// The number of machines, including paused and finished ones.
     pub fn len(&self) -> usize {
-        self.ids.len()
+        self.ids().len()
     }
 
     /// Whether there are no machines.
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty()
+        self.ids().is_empty()
     }
 
     /// Whether the machine is in the engine.
     pub fn contains(&self, id: MachineId) -> bool {
-        self.indices.contains_key(id)
+        self.ids.index(id).is_some()
     }
 
     /// The machines' ids, in running order.
     pub fn ids(&self) -> &[MachineId] {
-        &self.ids
+        self.ids.running()
     }
 }
 
 impl<M: Status, S> Engine<M, S> {
     /// Adds a machine, which runs from the next tick on.
     pub fn register(&mut self, machine: M) -> MachineId {
-        let id = self.indices.insert(self.ids.len());
+        let id = self.ids.push();
         self.push(id, machine);
         id
     }
 
-    /// Adds a machine whose id is in `indices` already.
+    /// Adds a machine whose id is in `ids` already.
     fn push(&mut self, id: MachineId, mut machine: M) {
         tell_id(&mut machine, Some(id));
-        self.ids.push(id);
         self.machines.push(machine);
     }
 
     /// Removes a machine and returns it. No `exit` block runs.
     pub fn unregister(&mut self, id: MachineId) -> Option<M> {
-        let index = self.indices.remove(id)?;
-        self.ids.swap_remove(index);
-        if let Some(&moved) = self.ids.get(index) {
-            self.indices[moved] = index;
-        }
-        let mut machine = self.machines.swap_remove(index);
+        let mut machine = self.machines.swap_remove(self.ids.swap_remove(id)?);
         tell_id(&mut machine, None);
         Some(machine)
     }
 
     /// The machine, if it is in the engine.
     pub fn get(&self, id: MachineId) -> Option<&M> {
-        Some(self.machines.get(*self.indices.get(id)?))
+        Some(self.machines.get(self.ids.index(id)?))
     }
 
     /// The machine, if it is in the engine. A paused one can be changed this way too.
     pub fn get_mut(&mut self, id: MachineId) -> Option<&mut M> {
-        Some(self.machines.get_mut(*self.indices.get(id)?))
+        Some(self.machines.get_mut(self.ids.index(id)?))
     }
 
     /// Every machine, in running order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (MachineId, &M)> {
-        self.ids.iter().enumerate().map(|(index, &id)| (id, self.machines.get(index)))
+        self.ids().iter().enumerate().map(|(index, &id)| (id, self.machines.get(index)))
     }
 
     /// Every machine, in running order.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (MachineId, &mut M)> {
-        self.ids.iter().copied().zip(self.machines.iter_mut())
+        self.ids.running().iter().copied().zip(self.machines.iter_mut())
     }
 
     /// Pauses a machine, so that it gets no updates, time or events. Returns whether it is in the
     /// engine.
     pub fn pause(&mut self, id: MachineId) -> bool {
-        self.indices.get(id).inspect(|&&index| self.machines.set_paused(index, true)).is_some()
+        self.ids.index(id).inspect(|&index| self.machines.set_paused(index, true)).is_some()
     }
 
     /// Lets a paused machine continue where it stopped. Returns whether it is in the engine.
     pub fn resume(&mut self, id: MachineId) -> bool {
-        self.indices.get(id).inspect(|&&index| self.machines.set_paused(index, false)).is_some()
+        self.ids.index(id).inspect(|&index| self.machines.set_paused(index, false)).is_some()
     }
 
     /// Whether the machine is in the engine and paused.
     pub fn is_paused(&self, id: MachineId) -> bool {
-        self.indices.get(id).is_some_and(|&index| self.machines.is_paused(index))
+        self.ids.index(id).is_some_and(|index| self.machines.is_paused(index))
     }
 
     /// The time until the next timer of any machine that isn't paused. Idle machines stay skipped.
@@ -180,7 +168,7 @@ impl<M: Status, S> Engine<M, S> {
         let mut index = 0;
         core::iter::from_fn(move || {
             index = (index..self.len()).find(|&index| self.machines.is_finished(index))?;
-            let id = self.ids[index];
+            let id = self.ids()[index];
             Some((id, self.unregister(id)?))
         })
     }
@@ -203,8 +191,8 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
         &mut self,
         new: impl FnOnce(&mut S) -> Result<M, E>,
     ) -> Result<MachineId, E> {
-        let id = self.indices.insert(self.ids.len());
-        let reservation = Reservation { indices: &mut self.indices, id };
+        let id = self.ids.push();
+        let reservation = Reservation { ids: &mut self.ids, id };
         self.sink.set_source(id);
         let machine = new(&mut self.sink)?;
         core::mem::forget(reservation);
@@ -217,7 +205,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     where
         M: Update<C, S, R>,
     {
-        let machine = self.machines.get_mut(*self.indices.get(id)?);
+        let machine = self.machines.get_mut(self.ids.index(id)?);
         self.sink.set_source(id);
         Some(machine.reset(ctx, &mut self.sink))
     }
@@ -238,12 +226,12 @@ fn tell_id(machine: &mut impl Status, id: Option<MachineId>) {
 
 /// Frees a new id if the machine's constructor fails or panics.
 struct Reservation<'a> {
-    indices: &'a mut SlotMap<MachineId, usize>,
+    ids: &'a mut Ids,
     id: MachineId,
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        self.indices.remove(self.id);
+        self.ids.swap_remove(self.id);
     }
 }

@@ -1,6 +1,6 @@
 //! Saves an engine, and loads it again. Needs the `serde` feature.
 
-use super::{Engine, Labelled, MachineId};
+use super::{Engine, Ids, Labelled, MachineId};
 use crate::Status;
 use alloc::vec::Vec;
 use serde::de::{Deserialize, Deserializer, Error};
@@ -13,11 +13,11 @@ const FORMAT: u32 = 1;
 /// when one is loaded.
 #[derive(Serialize, serde::Deserialize)]
 #[serde(rename = "Engine", deny_unknown_fields)]
-struct Saved<Ids, M, S> {
+struct Saved<Map, M, S> {
     #[serde(deserialize_with = "known_format")]
     format: u32,
-    /// The map of ids. It also holds the slots of removed machines, so that their ids stay unused.
-    ids: Ids,
+    /// The map of ids. It also holds those of removed machines, so that they stay unused.
+    ids: Map,
     /// In running order.
     machines: Vec<Entry<M>>,
     sink: Option<S>,
@@ -54,15 +54,12 @@ impl<M: Status, S> Engine<M, S> {
         // Looking at an idle machine gives it the time that it is owed.
         let entry = |(id, machine)| Entry { id, paused: self.is_paused(id), machine };
         let machines = self.iter().map(entry).collect();
-        Saved { format: FORMAT, ids: &self.indices, machines, sink }.serialize(to)
+        Saved { format: FORMAT, ids: self.ids.saved(), machines, sink }.serialize(to)
     }
 
     fn load<T, E: Error>(mut self, Saved { ids, machines, .. }: Loaded<M, T>) -> Result<Self, E> {
-        let is_listed = |(index, entry): (usize, &Entry<M>)| ids.get(entry.id) == Some(&index);
-        if ids.len() != machines.len() || !machines.iter().enumerate().all(is_listed) {
-            return Err(E::custom("this saved engine's `ids` don't match its `machines`"));
-        }
-        self.indices = ids;
+        self.ids = Ids::load(ids, machines.iter().map(|entry| entry.id).collect())
+            .ok_or_else(|| E::custom("this saved engine's `ids` don't match its `machines`"))?;
         for Entry { id, paused, machine } in machines {
             self.push(id, machine);
             if paused {

@@ -10,7 +10,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     where
         M: Update<C, S>,
     {
-        let (ids, sink) = (self.ids.as_slice(), &mut self.sink);
+        let (ids, sink) = (self.ids.running(), &mut self.sink);
         self.machines
             .tick(dt, |index, machine| machine.update(dt, ctx, sink_for(index, ids, sink)));
     }
@@ -25,7 +25,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     ) where
         M: Update<C, S, Result<(), E>>,
     {
-        let (ids, sink) = (self.ids.as_slice(), &mut self.sink);
+        let (ids, sink) = (self.ids.running(), &mut self.sink);
         self.machines.tick(dt, |index, machine| {
             if let Err(error) = machine.update(dt, ctx, sink_for(index, ids, sink)) {
                 on_error(ids[index], error);
@@ -38,7 +38,7 @@ impl<M: Status, S: EngineSink> Engine<M, S> {
     where
         M: UpdateShared<C, S>,
     {
-        let (ids, sink) = (self.ids.as_slice(), &mut self.sink);
+        let (ids, sink) = (self.ids.running(), &mut self.sink);
         self.machines
             .tick(dt, |index, machine| machine.update_shared(dt, ctx, sink_for(index, ids, sink)));
     }
