@@ -54,7 +54,8 @@ fn refusal(error: Error) -> (StatusCode, String) {
         Error::Exists => StatusCode::CONFLICT,
         Error::TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
         Error::Invalid(_) => StatusCode::BAD_REQUEST,
-        Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
+        // The caller should try these again later.
+        Error::Unavailable(_) | Error::Full | Error::Behind => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, format!("{error}\n"))
