@@ -71,6 +71,20 @@ state_machine! {
         state Off { after 1s => On; }
         state On { after 1s => Off; }
     }
+
+    #[fsm(tracing(degrees))]
+    machine Kettle {
+        let degrees: u8 = 0;
+        initial Plugged;
+        state Plugged {
+            initial Heating;
+            state Heating {
+                update { *degrees += 10; }
+                on update if *degrees >= 100 => Boiling;
+            }
+            state Boiling { after 1s => Heating; }
+        }
+    }
 }
 
 /// The kitchen's first cook is still busy when the kitchen is idle again.
@@ -117,6 +131,15 @@ fn main() {
             let mut lamp = Lamp::new(1);
             lamp.clone().advance(Duration::from_secs(2));
             return lamp.advance(Duration::from_secs(1));
+        }
+        Some("frames") => {
+            log.with_max_level(Level::TRACE).json().init();
+            let mut kettle = Kettle::new();
+            for frame in 1..=12 {
+                println!("Frame {frame}");
+                kettle.update(Duration::from_millis(100));
+            }
+            return;
         }
         Some("text") => log.init(),
         Some("flat") => log.json().flatten_event(true).with_span_list(false).init(),

@@ -141,6 +141,37 @@ test("a file is followed from before it exists, from the middle of a run, and wh
   await shows("#steps li:first-child span", "enter Kitchen");
 });
 
+test("a step that comes in every frame stays as it is while the view is stopped on it", async (t) => {
+  const [follow, log] = [`${folder}/frames.log`, output("recorded", "frames")];
+  const [early, late] = log.split("Frame 4");
+  writeFileSync(follow, early);
+  const { page, press, lit, says, shows } = await view(t, "frames", kitchen, { follow });
+  const frames = (count) => [`Heating on update rejected by *degrees >= 100 ×${count}`, `update Heating ×${count}`];
+  await shows("#steps li:nth-child(n + 4) span", ...frames(3));
+  await press("Stop");
+  await says("#stop", "Go on");
+  appendFileSync(follow, late);
+  await says("#steps", "enter Boiling");
+  await shows("#steps li:is(:nth-child(4), :nth-child(5)) span", ...frames(3));
+  await shows("#instances small", "degrees=20");
+  await lit("Heating");
+  await page.locator("#steps").press("End");
+  await lit("Boiling");
+});
+
+test("a folded state shows that it hides what was never reached", async (t) => {
+  const { page, paste, press, lit, shows, shoot } = await view(t, "hidden", kitchen);
+  await paste(output("recorded", "frames"));
+  await page.locator("#steps").press("End");
+  await lit("Boiling");
+  await page.getByLabel("Never reached").check();
+  await shows(".item.unreached", "after 1s");
+  await shows(".hides-unreached");
+  await press("Fold all");
+  await shows(".header.hides-unreached > text:first-child", "Plugged");
+  await shoot();
+});
+
 test("the guards are watched live, stopped and gone back through", async (t) => {
   const { page, press, lit, says, shows, shoot } = await view(t, "guards", read("examples/guards/minds.rs"), { input: run("guards", "--record") });
   await shows("#instances small", "id=0 MachineId(2v1)", "id=1 MachineId(3v1)", "id=2 MachineId(4v1)");
@@ -151,6 +182,9 @@ test("the guards are watched live, stopped and gone back through", async (t) => 
   const [step, count] = [await page.locator(CURRENT).textContent(), await page.locator("#counts").textContent()];
   await page.waitForFunction((old) => document.getElementById("counts").textContent !== old, count);
   await shows(CURRENT, step);
+  // How far the game has come by now depends on the machine, but its beginning is always the same.
+  await page.locator("#steps").press("Home");
+  await shows(CURRENT, "enter Guard");
   await page.locator("#steps .guard", { hasText: /Patrol on update rejected by .* ×\d+/ }).first().click();
   await lit("Patrol");
   await says(".item.refused", "SIGHT");

@@ -24,6 +24,14 @@ struct Reached {
     has_polled_steps: bool,
 }
 
+/// What no instance of a machine has reached.
+pub struct Unreached {
+    pub states: Vec<NodeId>,
+    pub branches: BTreeSet<BranchId>,
+    /// The states that have any of those inside them, which a fold would hide.
+    pub around: BTreeSet<NodeId>,
+}
+
 impl Coverage {
     pub(super) fn note(&mut self, machine: &str, report: &Report<'_>, has_moved: bool) {
         // A run shows only where each call ends.
@@ -54,17 +62,25 @@ impl Coverage {
 
     /// What no instance of this machine has reached, unless the recording can't tell. Transitions that
     /// print the same line count as reached together.
-    pub fn unreached(&self, machine: &Vocabulary) -> Option<(Vec<NodeId>, BTreeSet<BranchId>)> {
+    pub fn unreached(&self, machine: &Vocabulary) -> Option<Unreached> {
         let reached = self.machines.get(&machine.name).filter(|_| !self.has_gaps)?;
         let is_unreached = |state: &NodeId| !reached.texts.contains(machine.state_name(*state));
-        let (mut taken, mut others) = (BTreeSet::new(), BTreeSet::new());
-        for (line, meaning) in
-            machine.lines.iter().filter(|(_, meaning)| meaning.kind == Kind::Transition)
-        {
-            let may_be_taken =
-                reached.texts.contains(line) || meaning.is_polled && !reached.has_polled_steps;
-            if may_be_taken { &mut taken } else { &mut others }.extend(&meaning.branches);
+        let states = Vec::from_iter(machine.tree.below(MACHINE).filter(is_unreached));
+        let (taken, others): (Vec<_>, Vec<_>) = (machine.lines.iter())
+            .filter(|(_, meaning)| meaning.kind == Kind::Transition)
+            .partition(|(line, meaning)| {
+                reached.texts.contains(*line) || meaning.is_polled && !reached.has_polled_steps
+            });
+        let taken = BTreeSet::from_iter(taken.iter().flat_map(|(_, meaning)| &meaning.branches));
+        let (mut branches, mut sources) = (BTreeSet::new(), Vec::new());
+        for (_, meaning) in others {
+            for &branch in meaning.branches.iter().filter(|branch| !taken.contains(branch)) {
+                branches.insert(branch);
+                sources.push(meaning.state);
+            }
         }
-        Some((machine.tree.below(MACHINE).filter(is_unreached).collect(), &others - &taken))
+        let around =
+            states.iter().chain(&sources).flat_map(|&state| machine.tree.outward(state).skip(1));
+        Some(Unreached { around: around.collect(), states, branches })
     }
 }

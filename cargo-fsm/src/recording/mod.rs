@@ -123,6 +123,8 @@ pub struct Recording {
     pub coverage: Coverage,
     /// Whether this is the numbered run of a failure, rather than a log.
     is_run: bool,
+    /// The first step that a later one may be merged into. A stopped page may show those before it.
+    first_open: StepNumber,
     dropped_steps: u64,
     forgotten_instances: u64,
     /// How many lines were no step.
@@ -191,6 +193,19 @@ impl Recording {
     pub fn last_of_move(&self, number: StepNumber) -> StepNumber {
         let count = if self.is_run { self.instances.len() as u64 } else { 1 };
         number - number % count + count - 1
+    }
+
+    /// Keeps the steps up to this one as they are, since a page has stopped there.
+    ///
+    /// It closes all the steps so far, so that the steps of one frame stay together.
+    pub fn freeze(&mut self, moment: StepNumber) {
+        if moment >= self.first_open {
+            self.first_open = self.next_step();
+        }
+    }
+
+    fn next_step(&self) -> StepNumber {
+        self.dropped_steps + self.steps.len() as u64
     }
 
     pub fn step_count(&self) -> usize {
@@ -271,6 +286,7 @@ impl Recording {
     }
 
     fn push(&mut self, id: InstanceId, report: &Report<'_>) {
+        let number = self.next_step();
         let Some(instance) = self.instances.get_mut(&id) else { return };
         self.coverage.note(&instance.machine, report, *instance.active != *report.active);
         instance.active = self.texts.share(report.active);
@@ -284,15 +300,15 @@ impl Recording {
             active: instance.active.clone(),
             notes: self.texts.share(report.notes),
         };
-        let latest =
-            instance.steps.iter().rev().map(|number| (number - self.dropped_steps) as usize);
-        let mut polled = latest
+        let open = instance.steps.iter().rev().take_while(|&&earlier| earlier >= self.first_open);
+        let mut polled = open
+            .map(|earlier| (earlier - self.dropped_steps) as usize)
             .take(MOST_POLLED)
             .take_while(|&index| step.is_polled && self.steps[index].is_polled);
         if let Some(index) = polled.find(|&index| self.steps[index].line == step.line) {
             self.steps[index] = Step { count: self.steps[index].count.saturating_add(1), ..step };
         } else {
-            instance.steps.push_back(self.dropped_steps + self.steps.len() as u64);
+            instance.steps.push_back(number);
             self.steps.push_back(step);
             self.stepless.remove(&id);
         }

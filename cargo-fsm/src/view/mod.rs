@@ -126,8 +126,14 @@ impl View {
                         .map(|(_, shared)| shared),
                     None => self.followed.as_ref().map(|followed| &followed.recording),
                 };
-                let recording = recording.context("that recording is gone; paste it again")?;
-                json!(playback::answer(&recording.lock(), watched, &query))
+                let mut recording =
+                    recording.context("that recording is gone; paste it again")?.lock();
+                let playback = playback::answer(&recording, watched, &query);
+                let answer = json!(playback);
+                if let Some(moment) = playback.moment() {
+                    recording.freeze(moment);
+                }
+                answer
             }
         })
     }

@@ -44,6 +44,13 @@ pub struct Playback<'p> {
     chosen: Option<Chosen<'p>>,
 }
 
+impl Playback<'_> {
+    /// Where the page has stopped, unless it follows the newest step.
+    pub fn moment(&self) -> Option<StepNumber> {
+        self.chosen.as_ref()?.moment
+    }
+}
+
 /// The instance on show.
 #[derive(Serialize)]
 struct Chosen<'c> {
@@ -62,8 +69,15 @@ struct Chosen<'c> {
     active: Vec<u16>,
     branches: Vec<String>,
     sequence: Option<Sequence<'c>>,
-    /// The states and the branches that no instance of the machine has reached.
-    unreached: Option<(Vec<u16>, Vec<String>)>,
+    unreached: Option<Unreached>,
+}
+
+/// What no instance of the machine has reached, by the numbers and keys of the picture.
+#[derive(Serialize)]
+struct Unreached {
+    states: Vec<u16>,
+    branches: Vec<String>,
+    around: Vec<u16>,
 }
 
 #[derive(Serialize)]
@@ -196,16 +210,17 @@ fn unreached(
     recording: &Recording,
     machine: &Vocabulary,
     remarks: &mut Vec<String>,
-) -> Option<(Vec<u16>, Vec<String>)> {
-    let Some((states, branches)) = recording.coverage.unreached(machine) else {
+) -> Option<Unreached> {
+    let Some(unreached) = recording.coverage.unreached(machine) else {
         remarks.push(
             "This recording doesn't show every step, so it can't tell what was never reached."
                 .into(),
         );
         return None;
     };
-    Some((
-        states.iter().map(|state| state.0).collect(),
-        branches.into_iter().map(branch_key).collect(),
-    ))
+    Some(Unreached {
+        states: unreached.states.iter().map(|state| state.0).collect(),
+        branches: unreached.branches.into_iter().map(branch_key).collect(),
+        around: unreached.around.iter().map(|state| state.0).collect(),
+    })
 }

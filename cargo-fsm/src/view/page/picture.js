@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 
 /**
  * States go by number, and branches by key.
- * @typedef {{ active?: number[], taken?: string[], refused?: string[], offered?: string[], unreached?: [number[], string[]] | null }} Lights
+ * @typedef {{ active?: number[], taken?: string[], refused?: string[], offered?: string[], unreached?: import("./server.js").Unreached | null }} Lights
  */
 
 const picture = byId("picture");
@@ -45,10 +45,12 @@ export function markSelected(state) {
 
 /** @param {Lights} lights */
 export function light({ active = [], taken = [], refused = [], offered = [], unreached }) {
-  const [neverEntered, neverTaken] = [new Set(unreached?.[0]), new Set(unreached?.[1])];
+  const [neverEntered, neverTaken, around] = [new Set(unreached?.states), new Set(unreached?.branches), new Set(unreached?.around)];
   for (const part of parts("[data-state]")) {
     part.classList.toggle("active", active.includes(Number(part.dataset.state)));
     part.classList.toggle("unreached", neverEntered.has(Number(part.dataset.state)));
+    // A folded state is drawn as a leaf.
+    part.classList.toggle("hides-unreached", part.classList.contains("leaf") && around.has(Number(part.dataset.state)));
   }
   for (const part of parts("[data-branch], [data-branches]")) {
     const keys = (part.dataset.branch ?? part.dataset.branches ?? "").split(" ");

@@ -19,9 +19,10 @@
  * @typedef {{ lanes: string[], rows: SequenceRow[], current: number | null }} Sequence
  * @typedef {{ position: number, kind: string, text: string, seconds: number | null, count: number, notes: string }} Step
  * @typedef {{ id: number, name: string, details: string, states: string }} Listed
+ * @typedef {{ states: number[], branches: string[], around: number[] }} Unreached
  * @typedef {{
  *   id: number, machine: string | null, moment: number | null, first: number, at: number | null, end: number, steps: Step[],
- *   active: number[], branches: string[], sequence: Sequence | null, unreached: [number[], string[]] | null,
+ *   active: number[], branches: string[], sequence: Sequence | null, unreached: Unreached | null,
  * }} Chosen
  * @typedef {{
  *   remarks: string[], status: string | null, stepCount: number, otherLines: number, instanceCount: number,
