@@ -25,5 +25,7 @@ fn main() {
     let path = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("contenders.rs");
     std::fs::write(path, format!("{modules}\npub const ENTRIES: &[Entry] = &[{entries}];"))
         .unwrap();
+    let flags = std::env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    println!("cargo::rustc-env=IS_ALIGNED={}", flags.contains("align-all-functions"));
     println!("cargo::rerun-if-changed=src/charts.rs\ncargo::rerun-if-changed=src/sources.rs");
 }

@@ -113,6 +113,8 @@ fn contenders_agree() {
 }
 
 fn bytes() {
+    // The alignment in `.cargo/config.toml` slows csv-core on long fields, which would flatter us.
+    let is_aligned = env!("IS_ALIGNED") == "true";
     for race in parsing::races() {
         race.check();
         let [mut ours, mut theirs] = [race.ours, race.theirs].map(|parse| {
@@ -120,12 +122,9 @@ fn bytes() {
             move || _ = black_box(parse(black_box(input)))
         });
         let speed = time_ratios(41, &mut [&mut ours, &mut theirs])[1];
-        row(
-            &race.name,
-            speed,
-            (race.target.map_or(Bound::Unbounded, Bound::Included), Bound::Unbounded),
-            "",
-        );
+        let least = race.target.filter(|_| !is_aligned).map_or(Bound::Unbounded, Bound::Included);
+        let detail = if is_aligned { "judged only with `RUSTFLAGS=`" } else { "" };
+        row(&race.name, speed, (least, Bound::Unbounded), detail);
     }
 }
 

@@ -81,6 +81,9 @@ impl ByteSet {
                 return bytes.get(stops.trailing_zeros() as usize / 8..).unwrap_or_default();
             }
             bytes = if HAS_VECTORS { self.skip_vectors(later) } else { later };
+            if let (true, Some(vector)) = (HAS_VECTORS, bytes.first_chunk()) {
+                return bytes.get(self.first_stop(vector)..).unwrap_or_default();
+            }
         }
         while let [byte, later @ ..] = bytes {
             if !self.holds_all(&[*byte]) {
@@ -100,6 +103,17 @@ impl ByteSet {
             bytes = later;
         }
         bytes
+    }
+
+    /// Tests all the vector's words at once. A branch for each would often be mispredicted.
+    #[inline(always)]
+    fn first_stop(&self, vector: &[u8; VECTOR]) -> usize {
+        let (vector, mut stops) = (u128::from_le_bytes(*vector), 0);
+        for word in 0..u128::BITS / usize::BITS {
+            let shift = word * usize::BITS;
+            stops |= (self.stops_in((vector >> shift) as usize) as u128) << shift;
+        }
+        stops.trailing_zeros() as usize / 8
     }
 
     /// With no early end and no `bool`s, this loop becomes a few vector instructions.
