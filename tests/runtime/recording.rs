@@ -253,3 +253,30 @@ pub mod strict {
         }
     }
 }
+
+#[test]
+fn feed_records_each_byte_as_handle_does() {
+    state_machine! {
+        #[fsm(feed, tracing(count))]
+        machine Digits {
+            let count: u32 = 0;
+            events: u8;
+            initial Reading;
+            state Reading {
+                on b'0' if *count == 0 => stay;
+                on b'0'..=b'9' do { *count += 1; }
+            }
+        }
+    }
+    let (lines, bytes) = (Lines::record(Level::TRACE), b"10!");
+    let steps = || {
+        let step = |event: &Value| ["message", "count"].map(|name| event["fields"][name].clone());
+        Vec::from_iter(lines.take().iter().map(step))
+    };
+    let mut digits = Digits::new();
+    bytes.iter().for_each(|&byte| _ = digits.handle(byte));
+    let handled = steps();
+    assert_eq!(handled.last(), Some(&[json!("unhandled u8"), json!(2)]));
+    assert_eq!(Digits::new().feed(bytes), 2);
+    assert_eq!(steps(), handled);
+}

@@ -117,12 +117,14 @@ fn is_watched_by_always(model: &Model, run: &Transition) -> bool {
 }
 
 /// Whether the transition can go on to the next byte by running its state's `match` again. That
-/// needs a leaf outside all regions, because a step tries such a leaf first.
+/// needs a leaf outside all regions, because a step tries such a leaf first. A traced machine never
+/// loops, since it reports how each byte's step begins and ends.
 fn can_loop(model: &Model, plan: &Plan<'_>, id: TransitionId) -> bool {
     let (transition, tree) = (&model[id], model.tree.as_slice());
     let leaves_no_work =
         |code: SnippetId| model[code].raises.is_empty() && !model.block_may_fail(Some(code));
-    transition.branches.iter().any(|branch| branch.target.is_none())
+    !plan.uses.trace
+        && transition.branches.iter().any(|branch| branch.target.is_none())
         && transition.code_before_leaving().all(leaves_no_work)
         && plan.routes.of(id) == Route::Plain
         && tree.is_leaf(transition.source)
