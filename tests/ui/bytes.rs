@@ -15,6 +15,8 @@ fsm_core::state_machine! {
             on many b'0'..=b'9' do {}
             on many digits do {}
             on many run @ do {}
+            on many run @ !b'"' do {}
+            on 7 | !ESC => A;
         }
     }
 

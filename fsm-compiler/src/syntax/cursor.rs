@@ -218,7 +218,16 @@ impl<'t> Parser<'t> {
         let start = self.position();
         let tokens = self.rust(rust::pattern_len(self.rest()), what, stops);
         self.note(Part::Pattern, start);
-        tokens
+        let tokens = tokens?;
+        let starts_pattern = |at: usize| at == 0 || tokens[at - 1].is_any(&["@", "|"]);
+        if let Some(at) = (0..tokens.len()).find(|&at| tokens[at].is("!") && starts_pattern(at)) {
+            fail!(
+                self,
+                tokens[at].site(),
+                "a pattern can't be negated; match what you want to leave out first, and then `_`"
+            );
+        }
+        Ok(tokens)
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
