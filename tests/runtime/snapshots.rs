@@ -353,3 +353,34 @@ fn generic_machines_and_foreign_events_round_trip() {
     assert!(text.contains(r#""deferred":[{"event":"_","due":false,"fields":{"_":5},"#), "{text}");
     assert_eq!(serde_json::from_str::<Inbox<'_, u8, ()>>(&text).unwrap(), inbox);
 }
+
+#[test]
+fn an_event_that_waits_for_a_paused_state_is_not_tried_early() {
+    state_machine! {
+        #[fsm(serde)]
+        #[derive(Debug, PartialEq)]
+        machine Desk {
+            #[derive(Debug, PartialEq)]
+            events { Job, Lunch }
+            initial Open;
+            parallel state Open {
+                state Clerk {
+                    pause while Away;
+                    initial Busy;
+                    state Busy { defer Job; on Lunch => Free; }
+                    state Free { on Job => Busy; }
+                }
+                state Clock {
+                    initial Here;
+                    state Here { on Lunch => Away; }
+                    state Away { on Lunch => Here; }
+                }
+            }
+        }
+    }
+    let mut desk = Desk::new();
+    assert!(desk.handle(DeskEvent::Job).is_handled() && desk.handle(DeskEvent::Lunch).is_handled());
+    let saved = json!(desk);
+    assert_eq!(saved["deferred"][0]["due"], false);
+    assert_eq!(serde_json::from_value::<Desk>(saved).unwrap(), desk);
+}

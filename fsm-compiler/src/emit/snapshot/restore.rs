@@ -5,7 +5,7 @@ use crate::emit::body::{Body, Time};
 use crate::emit::names::{NONE, OK, RESULT, SOME};
 use crate::emit::values::{self, Member};
 use crate::emit::{
-    Emitter, Names, actions, deferred, generics, lifecycle, number, patterns, timers, when,
+    Emitter, Names, actions, deferred, generics, lifecycle, number, patterns, pauses, timers, when,
 };
 use crate::ids::FieldId;
 use crate::plan::Part;
@@ -160,7 +160,7 @@ fn resume_timers(f: &Body<'_>) -> TokenStream {
     resume.collect()
 }
 
-/// An event that the chart no longer defers is due at once.
+/// An event that the chart no longer defers is due at once, unless it waits for a paused state.
 fn deferred_events(f: &Body<'_>, stored: &Stored<'_>) -> TokenStream {
     let events = stored.deferrable.iter().enumerate().map(|(index, deferrable)| {
         let (index, (event, variables)) = (number(index), deferred_event(f, deferrable));
@@ -181,6 +181,7 @@ fn deferred_events(f: &Body<'_>, stored: &Stored<'_>) -> TokenStream {
             },
         )
     });
+    let otherwise = pauses::is_awaited(f).unwrap_or_else(|| quote!(false));
     let (deferred, room, sources) =
         (f.deferred(), number(deferred::room(f)), number(f.uses.activities));
     quote! {
@@ -189,7 +190,7 @@ fn deferred_events(f: &Body<'_>, stored: &Stored<'_>) -> TokenStream {
             let (source, mut payload) = (waiting.source(), waiting.payload);
             let event = match waiting.event { #(#events)* _ => ::core::unreachable!() };
             __snapshot::Draft::finish::<__D::Error>(&payload)?;
-            let is_still_deferred = match event { #(#deferring)* _ => false };
+            let is_still_deferred = match event { #(#deferring)* _ => #otherwise };
             __snapshot::defer::<_, __D::Error, #room, #sources>(&mut #deferred, event, waiting.is_due || !is_still_deferred, source)?;
         }
     }
