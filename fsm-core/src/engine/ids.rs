@@ -27,10 +27,12 @@ fn mark(place: usize) -> usize {
 }
 
 impl Ids {
+    #[inline]
     pub fn running(&self) -> &[MachineId] {
         &self.running
     }
 
+    #[inline]
     pub fn index(&self, id: MachineId) -> Option<usize> {
         self.indices.get(id).copied().filter(|&index| index < self.running.len())
     }
