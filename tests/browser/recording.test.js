@@ -162,6 +162,7 @@ test("a step that comes in every frame stays as it is while the view is stopped 
 test("a folded state shows that it hides what was never reached", async (t) => {
   const { page, paste, press, lit, shows, shoot } = await view(t, "hidden", kitchen);
   await paste(output("recorded", "frames"));
+  await shows(CURRENT, "enter Kettle");
   await page.locator("#steps").press("End");
   await lit("Boiling");
   await page.getByLabel("Never reached").check();
