@@ -59,12 +59,14 @@ fn a_copy_goes_on_as_the_original_does() {
             (0..10).for_each(|_| _ = engine.register_with(|out| Bell::new(50, out)));
             (100..300).for_each(|step| act(engine, &ids, seed * 1000 + step));
         }
-        for copy in &mut copies {
+        for copy in &copies {
             assert_eq!(copy.sink(), engine.sink(), "seed {seed}");
             assert!(copy.iter().eq(engine.iter()), "seed {seed}");
             assert!(ids.iter().all(|&id| copy.is_paused(id) == engine.is_paused(id)));
-            assert!(!ids.contains(&copy.register_with(|out| Bell::new(1, out))));
         }
+        let next = engine.register_with(|out| Bell::new(1, out));
+        assert!(!ids.contains(&next));
+        assert_eq!(copies.map(|mut copy| copy.register_with(|out| Bell::new(1, out))), [next; 5]);
     }
 }
 
