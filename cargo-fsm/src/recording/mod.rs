@@ -123,7 +123,8 @@ pub struct Recording {
     pub coverage: Coverage,
     /// Whether this is the numbered run of a failure, rather than a log.
     is_run: bool,
-    /// The first step that a later one may be merged into. A stopped page may show those before it.
+    /// A polled step that comes again is merged into its earlier step, but only from this number on.
+    /// The steps before it must not change, since a stopped page may be showing them.
     first_open: StepNumber,
     dropped_steps: u64,
     forgotten_instances: u64,
@@ -197,7 +198,8 @@ impl Recording {
 
     /// Keeps the steps up to this one as they are, since a page has stopped there.
     ///
-    /// It closes all the steps so far, so that the steps of one frame stay together.
+    /// The later steps that have come so far are kept as they are too. Otherwise some steps of the next
+    /// frame would be merged and others added, which would mix up their order.
     pub fn freeze(&mut self, moment: StepNumber) {
         if moment >= self.first_open {
             self.first_open = self.next_step();

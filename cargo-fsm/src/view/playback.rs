@@ -77,6 +77,7 @@ struct Chosen<'c> {
 struct Unreached {
     states: Vec<u16>,
     branches: Vec<String>,
+    /// The states that have any of those inside them. The page marks the ones that are folded.
     around: Vec<u16>,
 }
 

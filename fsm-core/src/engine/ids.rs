@@ -9,14 +9,17 @@ slotmap::new_key_type! {
     pub struct MachineId;
 }
 
+/// The ids of an engine's machines. When a machine is removed, its id is *retired*.
+///
 /// A `SlotMap` doesn't save the order in which it reuses its free slots, so a loaded one would give
-/// other ids than the original. For that reason a retired id stays in the map until its slot is needed.
+/// other ids than the original. For that reason a retired id stays in the map until its slot is needed,
+/// with a value that records its place in that order.
 #[derive(Clone, Default)]
 pub struct Ids {
     /// Each machine's index in `running`, and the `mark` of each retired id.
     indices: SlotMap<MachineId, usize>,
     running: Vec<MachineId>,
-    /// The ids of removed machines. The slot of the last is reused first.
+    /// The slot of the last of these is reused first.
     retired: Vec<MachineId>,
 }
 

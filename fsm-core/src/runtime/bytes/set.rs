@@ -81,6 +81,7 @@ impl ByteSet {
                 return bytes.get(stops.trailing_zeros() as usize / 8..).unwrap_or_default();
             }
             bytes = if HAS_VECTORS { self.skip_vectors(later) } else { later };
+            // If a whole vector is left, `skip_vectors` has found a stop in it.
             if let (true, Some(vector)) = (HAS_VECTORS, bytes.first_chunk()) {
                 return bytes.get(self.first_stop(vector)..).unwrap_or_default();
             }
@@ -105,7 +106,8 @@ impl ByteSet {
         bytes
     }
 
-    /// Tests all the vector's words at once. A branch for each would often be mispredicted.
+    /// The index of the vector's first stop. This tests all of the vector's words at once, since a
+    /// branch for each would often be mispredicted.
     #[inline(always)]
     fn first_stop(&self, vector: &[u8; VECTOR]) -> usize {
         let (vector, mut stops) = (u128::from_le_bytes(*vector), 0);
